@@ -1,0 +1,1 @@
+"""Wizard-of-Oz studies in Jupyter. Start with `Study`."""

@@ -1,0 +1,1 @@
+"""DataFrames from any source of events."""

@@ -1,0 +1,1 @@
+"""Whatever writes drafts: one small contract, one module per kind."""

@@ -1,0 +1,1 @@
+"""Coding agents in their terminal UIs, with an adapter each."""

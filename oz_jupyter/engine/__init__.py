@@ -1,0 +1,1 @@
+"""Runs sessions: the effects that the model's rules call for."""

@@ -1,0 +1,78 @@
+"""`OZ_HOME`: where everything secret or machine-bound is kept, away from folders that people zip and commit."""
+
+import getpass
+import hashlib
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from oz_jupyter.model.errors import OzError
+
+
+def oz_home() -> Path:
+    chosen = os.environ.get("OZ_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else user_data_path("oz-jupyter", appauthor=False)
+
+
+def private_folder(path: Path) -> Path:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise OzError(f"Cannot make {path}: {error.strerror}. Set OZ_HOME to a folder that you can write.") from None
+    return path
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step, readable by this user alone."""
+    handle, temporary = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def digest(text: str) -> str:
+    """Stands for a path or an id where a file name or a tmux target is needed."""
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class StudyHome:
+    """One study's corner of `OZ_HOME`. It goes by the folder's real path, so a copy of the folder has none of it."""
+
+    path: Path
+
+    @classmethod
+    def of(cls, folder: Path) -> "StudyHome":
+        return cls(oz_home() / "studies" / digest(str(folder.resolve())))
+
+    @classmethod
+    def all(cls) -> list["StudyHome"]:
+        return [cls(path) for path in sorted(oz_home().glob("studies/*")) if path.is_dir()]
+
+    @property
+    def key(self) -> str:
+        return self.path.name
+
+    def agent_name(self, session: str) -> str:
+        return f"agent-{digest(session)}"
+
+    def agents(self, session: str) -> Path:
+        """Holds every workspace and transcript of one session."""
+        return self.path / "agents" / digest(session)
+
+    def sockets(self) -> Path:
+        """Not under `OZ_HOME`, since a socket's whole path is limited to about 100 bytes."""
+        posix = hasattr(os, "getuid")
+        parent = Path("/tmp", f"oz-{os.getuid()}") if posix else Path(tempfile.gettempdir(), f"oz-{getpass.getuser()}")
+        found = private_folder(parent).lstat()
+        if posix and (found.st_uid != os.getuid() or found.st_mode & 0o077):
+            raise OzError(f"{parent} is not private to you, so Oz will not keep its sockets there. Remove it.")
+        return private_folder(parent / digest(str(self.path)))

@@ -1,0 +1,1 @@
+"""The study's SQLite log: append, read, erase."""

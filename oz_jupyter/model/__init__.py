@@ -1,0 +1,1 @@
+"""Settings, events, commands, state and the rules between them. Pure: no I/O."""

@@ -1,0 +1,114 @@
+"""What a seat can ask of the engine. Each has an id, so that one sent twice counts once."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.record import Record
+from oz_jupyter.model.settings import Level
+
+MAX_TEXT = 200_000
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+
+
+class Request(Record):
+    id: Annotated[str, Field(min_length=1, max_length=64)]
+
+
+class SessionCommand(Request):
+    session: str | None = None
+    """A seat that belongs to one session may leave this out."""
+
+
+class Send(SessionCommand):
+    type: Literal["send"] = "send"
+    text: Text
+    data: JsonValue = None
+
+
+class Stop(SessionCommand):
+    """Stops one turn, or with none named every open one."""
+
+    type: Literal["stop"] = "stop"
+    turn: int | None = None
+
+
+class Reply(SessionCommand):
+    """Answers `turn`; with none named the oldest open one, or speaks unprompted if none is open.
+
+    `merge` also covers every earlier open turn, and makes the newest the default. `unprompted` answers nothing.
+    """
+
+    type: Literal["reply"] = "reply"
+    text: Text
+    data: JsonValue = None
+    turn: int | None = None
+    merge: bool = False
+    unprompted: bool = False
+
+
+class Approve(SessionCommand):
+    """Sends the draft, or `text` as an edit of it. `attempt` names the draft that the operator saw."""
+
+    type: Literal["approve"] = "approve"
+    turn: int
+    attempt: int | None = None
+    text: Text | None = None
+
+
+class Reject(SessionCommand):
+    """Asks for another attempt, after a draft or a failure."""
+
+    type: Literal["reject"] = "reject"
+    turn: int
+    attempt: int | None = None
+    note: Text | None = None
+
+
+class Switch(SessionCommand):
+    """The operator's switches. `backend` is one of the labels that the session's view offers."""
+
+    type: Literal["switch"] = "switch"
+    level: Level | None = None
+    backend: str | None = None
+
+
+class Configure(SessionCommand):
+    type: Literal["configure"] = "configure"
+    settings: dict[str, JsonValue]
+
+
+class Reset(SessionCommand):
+    type: Literal["reset"] = "reset"
+
+
+class End(SessionCommand):
+    type: Literal["end"] = "end"
+
+
+class Withdraw(SessionCommand):
+    type: Literal["withdraw"] = "withdraw"
+
+
+class Note(SessionCommand):
+    type: Literal["note"] = "note"
+    kind: Annotated[str, Field(pattern=r"^[\w.\- ]+$", max_length=100)]
+    data: dict[str, JsonValue]
+
+
+class Declare(Request):
+    """Starts a session, or applies to it the settings that changed since it was last declared."""
+
+    type: Literal["declare"] = "declare"
+    participant: Annotated[str, Field(max_length=200)]
+    sitting: Annotated[int, Field(ge=1)] = 1
+    purpose: Purpose = "study"
+    settings: dict[str, JsonValue]
+
+    @property
+    def session(self) -> str:
+        return self.participant if self.sitting == 1 else f"{self.participant}#{self.sitting}"
+
+
+Command = Send | Stop | Reply | Approve | Reject | Switch | Configure | Reset | End | Withdraw | Note | Declare

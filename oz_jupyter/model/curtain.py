@@ -1,0 +1,53 @@
+"""The one function that decides what a participant's seat is sent. Its frames are built from nothing."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from oz_jupyter.model.parts import Parts
+from oz_jupyter.model.record import Record
+from oz_jupyter.model.state import SessionState, TurnState
+
+
+class Message(Record):
+    id: int
+    """Unique in the session, and the order to show them in."""
+    author: Literal["you", "assistant"]
+    parts: Parts
+    done: bool
+    ref: str | None
+    """The id of the `send` that made it."""
+
+
+class Chat(Record):
+    """The messages that are new or changed. With `fresh` they replace all that the client holds."""
+
+    type: Literal["chat"] = "chat"
+    position: int
+    fresh: bool
+    name: str
+    working: bool
+    ended: bool
+    messages: list[Message]
+
+
+def curtain(session: SessionState, position: int) -> Chat:
+    """What a participant who has everything up to `position` is still owed."""
+    front = session.front
+    fresh = position == 0 or not front.cleared_at <= position <= front.position
+    turns = front.turns.since(front.cleared_at if fresh else position)
+    messages = [message for number in turns for message in _messages(session.turns[number])]
+    return Chat(
+        position=front.position,
+        fresh=fresh,
+        name=session.settings.name,
+        working=bool(session.open_turns),
+        ended=session.status != "open",
+        messages=sorted(messages, key=lambda message: message.id),
+    )
+
+
+def _messages(turn: TurnState) -> Iterator[Message]:
+    if turn.prompt_place is not None:
+        yield Message(id=turn.prompt_place, author="you", parts=turn.prompt or (), done=True, ref=turn.sent_as)
+    if turn.reply_place is not None:
+        yield Message(id=turn.reply_place, author="assistant", parts=turn.shown, done=turn.status != "open", ref=None)

@@ -1,0 +1,21 @@
+"""Errors that a user can cause. Each message names the cause and the cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OzError(Exception):
+    """The root of every error that a user can cause."""
+
+
+class OzTimeoutError(OzError, TimeoutError):
+    """A wait ran out."""
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
+    """The error for a word that is not among `choices`, with the nearest one that is."""
+    known = list(choices)
+    near = get_close_matches(str(given).lower(), known, n=1, cutoff=0.5)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    listing = f"Choose from: {', '.join(known)}." if known else "There are none."
+    return OzError(f"Unknown {what} {given!r}.{hint} {listing}")

@@ -1,0 +1,49 @@
+"""What a backend is told: the message, and whatever it missed of the conversation as the participant saw it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from oz_jupyter.model.parts import data_of, text_of
+from oz_jupyter.model.state import SessionState, TurnState
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An earlier turn. `prompt` is None for an unprompted reply, and `reply` is empty if none was shown."""
+
+    prompt: str | None
+    reply: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    data: JsonValue = None
+    missed: tuple[Exchange, ...] = ()
+    """Earlier turns that this agent did not see, or whose reply was not its draft."""
+    rejected: str | None = None
+    """The last draft for this message, if the operator turned it down."""
+    note: str | None = None
+    """What the operator wants instead."""
+    shown: str = ""
+    """The start of the reply, which the participant already has."""
+
+
+def prompt_for(session: SessionState, turn: TurnState, known: Mapping[int, str]) -> tuple[Prompt, dict[int, str]]:
+    """The prompt for an agent that believes the replies were `known`, and the replies that it puts right."""
+    others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
+    past = (each for each in others if each.status != "open" or each.number < turn.number)
+    missed = [each for each in past if known.get(each.number) != text_of(each.shown)]
+    rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
+    draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
+    prompt = Prompt(
+        text=text_of(turn.prompt or ()),
+        data=data_of(turn.prompt or ()),
+        missed=tuple(Exchange(text_of(each.prompt) if each.prompt else None, text_of(each.shown)) for each in missed),
+        rejected=text_of(draft) if draft else None,
+        note=next((attempt.note for attempt in reversed(rejections) if attempt.note), None),
+        shown=text_of(turn.shown),
+    )
+    return prompt, {each.number: text_of(each.shown) for each in missed}

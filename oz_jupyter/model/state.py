@@ -1,0 +1,154 @@
+"""A study as it stands: what `fold` makes of the events so far. Nothing else changes it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import takewhile
+from typing import Generic, Literal, TypeVar
+
+from pydantic import JsonValue
+
+from oz_jupyter.model.events import Decision, Ending, Purpose
+from oz_jupyter.model.parts import Parts
+from oz_jupyter.model.settings import Backend, Design, Level, Settings
+
+K = TypeVar("K", bound=Hashable)
+
+TurnStatus = Literal["open", "answered", "merged", "stopped", "unanswered"]
+SessionStatus = Literal["open"] | Ending
+AttemptStatus = Literal["drafting", "ready", "rejected", "failed", "cancelled"]
+ToolStatus = Literal["running", "ok", "error", "denied", "interrupted"]
+AgentStatus = Literal["none", "starting", "ready", "failed"]
+
+
+class Changes(Generic[K]):
+    """Keys by when they last changed, so that catching a client up costs only what it missed."""
+
+    def __init__(self) -> None:
+        self._at: dict[K, int] = {}
+
+    def touch(self, key: K, position: int) -> None:
+        self._at.pop(key, None)
+        self._at[key] = position
+
+    def since(self, position: int) -> list[K]:
+        newer = takewhile(lambda item: item[1] > position, reversed(self._at.items()))
+        return [key for key, _ in newer][::-1]
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    input: JsonValue
+    status: ToolStatus = "running"
+    output: str = ""
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One try by a backend at a draft."""
+
+    number: int
+    backend: str
+    rehearsal: bool
+    status: AttemptStatus = "drafting"
+    draft: Parts | None = None
+    reason: str | None = None
+    note: str | None = None
+    tools: dict[str, ToolCall] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class TurnState:
+    number: int
+    chat: int
+    level: Level
+    backend: str
+    status: TurnStatus = "open"
+    prompt: Parts | None = None
+    asked_at: datetime | None = None
+    sent_as: str | None = None
+    """The id of the command that asked it."""
+    attempts: list[Attempt] = field(default_factory=list)
+    shown: Parts = ()
+    """The reply as far as the participant has it."""
+    streamed_by: Attempt | None = None
+    answered_at: datetime | None = None
+    decision: Decision | None = None
+    source: str | None = None
+    operator: str | None = None
+    rehearsal: bool = False
+    merged_into: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    prompt_place: int | None = None
+    reply_place: int | None = None
+    """Where each first appeared among the changes to the front stage."""
+
+    def attempt(self, status: AttemptStatus) -> Attempt | None:
+        """The latest attempt, if that is its status."""
+        return self.attempts[-1] if self.attempts and self.attempts[-1].status == status else None
+
+    @property
+    def draft(self) -> Parts | None:
+        """The last draft that a backend finished, whatever became of it."""
+        return next((each.draft for each in reversed(self.attempts) if each.draft is not None), None)
+
+
+@dataclass(slots=True)
+class AgentState:
+    status: AgentStatus = "none"
+    version: str | None = None
+    reason: str | None = None
+
+
+@dataclass(slots=True)
+class Front:
+    """Counts only changes that the participant can see, since gaps in the log's numbers would betray the rest."""
+
+    position: int = 0
+    cleared_at: int = 0
+    turns: Changes[int] = field(default_factory=Changes)
+
+
+@dataclass(slots=True)
+class Work:
+    """The attempt that a backend is on."""
+
+    turn: TurnState
+    attempt: Attempt
+    backend: Backend
+
+
+@dataclass(slots=True)
+class SessionState:
+    id: str
+    participant: str
+    sitting: int
+    purpose: Purpose
+    started_at: datetime
+    status: SessionStatus = "open"
+    ended_at: datetime | None = None
+    erased: bool = False
+    settings: Settings = field(default_factory=Settings)
+    declared: dict[str, JsonValue] = field(default_factory=dict)
+    backends: dict[str, Backend] = field(default_factory=dict)
+    """Every backend that it has had, by label."""
+    chat: int = 1
+    """Goes up with each reset."""
+    turns: dict[int, TurnState] = field(default_factory=dict)
+    open_turns: dict[int, TurnState] = field(default_factory=dict)
+    work: Work | None = None
+    agent: AgentState = field(default_factory=AgentState)
+    commands: dict[str, int | None] = field(default_factory=dict)
+    """The commands already carried out, each with the turn that it acted on."""
+    front: Front = field(default_factory=Front)
+    changed: Changes[int] = field(default_factory=Changes)
+
+
+@dataclass(slots=True)
+class State:
+    position: int = 0
+    design: Design = field(default_factory=Design)
+    sessions: dict[str, SessionState] = field(default_factory=dict)
+    changed: Changes[str] = field(default_factory=Changes)

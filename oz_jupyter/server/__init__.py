@@ -1,0 +1,1 @@
+"""Seats, sockets, pages and the hosts that serve them."""

@@ -1,0 +1,95 @@
+"""The messages on a socket, as JSON text frames. Private: the front end's types are generated from these.
+
+A client opens with `Hello`. It is then sent what its seat may see, from its position on, and an `Ack` or `Refused`
+for each request. The change that a command caused is sent before its `Ack`.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from oz_jupyter.model.backstage import Backstage, Drafting
+from oz_jupyter.model.commands import Command, Request
+from oz_jupyter.model.curtain import Chat
+from oz_jupyter.model.record import Record
+
+MAX_FRAME = 4 * 2**20
+LinkRole = Literal["participant", "operator", "observer"]
+
+
+class Hello(Record):
+    type: Literal["hello"] = "hello"
+    seat: str = ""
+    """The token from a link. Behind the Jupyter login there is none, and the next three say what to open."""
+    study: str | None = None
+    session: str | None = None
+    role: Literal["participant", "owner"] = "owner"
+    position: int = 0
+    """From the last frame that this client got."""
+    watch: str | None = None
+    """The session whose turns it holds. A seat that belongs to one session always watches that one."""
+    view: bool = True
+    """False for a client that is sent only `Position`, since it shows no panel."""
+    open: str | None = None
+    """A folder that the local Python client asks this host to run, if nobody does."""
+
+
+class Watch(Record):
+    type: Literal["watch"] = "watch"
+    session: str
+
+
+class Ping(Record):
+    """Answered by `Pong`. A browser has no other way to notice a dead connection."""
+
+    type: Literal["ping"] = "ping"
+
+
+class GetLink(Request):
+    type: Literal["link"] = "link"
+    session: str | None
+    role: LinkRole
+
+
+class Share(Request):
+    type: Literal["share"] = "share"
+    on: bool = True
+    url: str | None = None
+
+
+class Ack(Record):
+    type: Literal["ack"] = "ack"
+    id: str
+    turn: int | None = None
+    url: str | None = None
+    qr: str | None = None
+    """The QR code of a link, as an SVG data URI."""
+
+
+class Refused(Record):
+    type: Literal["refused"] = "refused"
+    id: str | None
+    message: str
+
+
+class Denied(Record):
+    """The answer to a `Hello` that opens nothing. The socket then closes; with `retry` it is worth coming back."""
+
+    type: Literal["denied"] = "denied"
+    message: str
+    retry: bool = False
+
+
+class Position(Record):
+    type: Literal["position"] = "position"
+    position: int
+
+
+class Pong(Record):
+    type: Literal["pong"] = "pong"
+
+
+ClientMessage = Annotated[Hello | Watch | Ping | GetLink | Share | Command, Field(discriminator="type")]
+ServerMessage = Annotated[
+    Chat | Backstage | Drafting | Position | Ack | Refused | Denied | Pong, Field(discriminator="type")
+]
