@@ -1,0 +1,119 @@
+"""What the rehearsal model answers: a directive in the message if there is one, else an improvised reply."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends.rehearsal.replies import improvise
+
+_DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
+_TOOL = re.compile(r"\[\[tool\s+([\w.-]+)\s*")
+_PIECES = 24
+_PIECE_GAP_S = 0.02
+_LINE_GAP_S = 0.1
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call to the model."""
+
+    message: str
+    """The participant's own words."""
+    system: str = ""
+    rejected: str | None = None
+    shown: str = ""
+    results: tuple[str, ...] = ()
+    """What the tools that the model just called gave back."""
+    tools: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    """Each text that was sent since the model last spoke, as it arrived."""
+    body: JsonValue = field(default=None, repr=False)
+    key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    input: JsonValue
+
+
+@dataclass(frozen=True)
+class Answer:
+    pieces: tuple[str, ...] = ()
+    gap_s: float = 0.0
+    call: Call | None = None
+    status: int = 200
+    hang: bool = False
+    """Fall silent after the pieces, until the caller gives up."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+    async def stream(self) -> AsyncIterator[str]:
+        for index, piece in enumerate(self.pieces):
+            if index:
+                await asyncio.sleep(self.gap_s)
+            yield piece
+        if self.hang:
+            await asyncio.Event().wait()
+
+
+Script = Callable[[Request], Answer | str]
+
+
+def answer(script: Script, request: Request) -> Answer:
+    given = script(request)
+    return Answer((given,)) if isinstance(given, str) else given
+
+
+def count_tokens(text: str) -> int:
+    """The usual rule of thumb, so that a dry run has figures of the right size."""
+    return len(text) // 4 + 1
+
+
+def default_script(request: Request) -> Answer:
+    if request.results:
+        return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
+    directives = list(_DIRECTIVE.finditer(request.message))
+    directed = _follow(directives[-1]) if directives else None
+    return directed or _paced(improvise(request.message, request.system, request.rejected, request.shown))
+
+
+def _follow(directive: re.Match[str]) -> Answer | None:
+    """None if the directive is malformed, which makes it ordinary text."""
+    word, argument = directive[1], directive[2] or ""
+    number = int(argument) if re.fullmatch(r"[0-9]{1,5}", argument) else 0
+    if word == "say":
+        return Answer((argument,))
+    if word == "slow" and number:
+        lines = "\n".join(f"line {each}" for each in range(1, number + 1))
+        return Answer(tuple(lines.splitlines(keepends=True)), _LINE_GAP_S)
+    if word == "fail" and 400 <= number < 600:
+        return Answer(status=number)
+    if word == "hang":
+        return Answer(hang=True)
+    if word == "tool" and (tool := _TOOL.match(directive.string, directive.start())):
+        # The JSON may itself hold "]]", so it decides where the directive ends.
+        rest = directive.string[tool.end() :]
+        try:
+            arguments = {} if rest.startswith("]]") else json.JSONDecoder().raw_decode(rest)[0]
+        except (ValueError, RecursionError):
+            return None
+        return Answer(("Let me check.",), call=Call(tool[1], arguments))
+    return None
+
+
+def _paced(text: str) -> Answer:
+    words = re.findall(r"\s*\S+\s*", text)
+    size = len(words) // _PIECES + 1
+    return Answer(tuple("".join(words[at : at + size]) for at in range(0, len(words), size)), _PIECE_GAP_S)
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.strip()}\n{fence}"

@@ -1,0 +1,119 @@
+"""A study's private tmux server. Every call here blocks, so keep them off the event loop."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from oz_jupyter.model.errors import OzError
+
+_START_S = 20
+_START_TRIES = 3
+_OPTIONS = (
+    # A dead pane keeps its last output for the operator.
+    ("set", "-g", "remain-on-exit", "on"),
+    # Otherwise whoever attaches would copy variables of theirs into the session.
+    ("set", "-g", "update-environment", ""),
+    ("set", "-g", "default-shell", "/bin/sh"),
+    ("set", "-s", "escape-time", "10"),
+    ("set", "-g", "status-left", ""),
+    ("set", "-g", "status-right", "To leave the agent running: Ctrl-b, then d "),
+    ("set", "-g", "status-right-length", "50"),
+    # There is no shell to bring a suspended program back.
+    ("bind", "-n", "C-z", "display-message", "An agent cannot be suspended. To leave it running: Ctrl-b, then d"),
+)
+
+
+class TmuxError(OzError):
+    """tmux is missing, or refused a command."""
+
+
+def find_tmux() -> str:
+    if found := shutil.which("tmux"):
+        return found
+    if sys.platform == "win32":
+        raise TmuxError("A harness needs tmux, which Windows does not have. Run Oz inside WSL.")
+    cure = "brew install tmux" if sys.platform == "darwin" else "sudo apt-get install tmux"
+    raise TmuxError(f"A harness needs tmux, which is not installed. Run: {cure}")
+
+
+def signal_group(leader: int, number: int) -> None:
+    # macOS answers EPERM for a group that holds only zombies.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, number)
+
+
+class TmuxServer:
+    """It starts with its first session and exits with its last."""
+
+    def __init__(self, sockets: Path) -> None:
+        self.folder = sockets
+        self.socket = sockets / "tmux"
+
+    def run(self, *arguments: str) -> list[str]:
+        from libtmux import Server
+
+        find_tmux()
+        done = Server(socket_path=self.socket).cmd(*arguments)
+        if done.returncode:
+            raise TmuxError(f"tmux said: {' '.join(done.stderr) or 'nothing, and failed'}.")
+        return done.stdout
+
+    def new_session(self, name: str, command: list[str]) -> str:
+        """Run `command` in a new session, and return its pane's id."""
+        options = [word for option in _OPTIONS for word in (*option, ";")]
+        session = ["new-session", "-d", "-s", name, "-n", "agent", "-x", "120", "-y", "40", "-P", "-F", "#{pane_id}"]
+        line = [find_tmux(), "-u", "-S", str(self.socket), "-f", os.devnull, "start-server", ";", *options, *session]
+        # Not through libtmux: a server keeps the environment of the call that starts it, and libtmux passes on ours.
+        environment = {"PATH": os.defpath, "HOME": str(self.folder), "SHELL": "/bin/sh"}
+        environment |= {key: os.environ[key] for key in ("LANG", "LC_ALL", "LC_CTYPE") if key in os.environ}
+        # A server that is just exiting, because its last session closed, drops the call.
+        for _ in range(_START_TRIES):
+            try:
+                done = subprocess.run(
+                    [*line, *command],
+                    env=environment,
+                    cwd="/",
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    text=True,
+                    timeout=_START_S,
+                )
+            except subprocess.TimeoutExpired:
+                raise TmuxError(f"tmux did not answer in {_START_S} s. Close the study and open it again.") from None
+            if done.stdout.startswith("%"):
+                return done.stdout.strip()
+        raise TmuxError(f"tmux could not start a session: {done.stderr.strip()}. Oz needs tmux 3.0 or later.")
+
+    def sessions(self) -> list[str]:
+        return self._list("list-sessions", "-F", "#{session_name}")
+
+    def end_session(self, name: str) -> None:
+        """End a session and whatever runs in its panes, if there is one."""
+        self._kill_panes("-s", "-t", f"={name}:")
+        self._list("kill-session", "-t", f"={name}")
+
+    def clear(self) -> None:
+        self._kill_panes("-a")
+        self._list("kill-server")
+
+    def attach_command(self, name: str) -> list[str]:
+        return [find_tmux(), "-u", "-S", str(self.socket), "attach-session", "-t", f"={name}"]
+
+    def _kill_panes(self, *which: str) -> None:
+        # tmux only hangs up, which a stuck program ignores.
+        for pid in self._list("list-panes", *which, "-F", "#{?pane_dead,,#{pane_pid}}"):
+            if pid:
+                signal_group(int(pid), signal.SIGKILL)
+
+    def _list(self, *arguments: str) -> list[str]:
+        """For commands to which no tmux, no server and no such session all mean that there is nothing."""
+        if not self.socket.exists():
+            return []
+        try:
+            return self.run(*arguments)
+        except TmuxError:
+            return []
