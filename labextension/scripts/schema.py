@@ -1,0 +1,17 @@
+"""Prints the JSON Schema of the socket's messages, and their limits, for types.js."""
+
+import json
+
+from pydantic import TypeAdapter
+
+from oz_jupyter.model.commands import MAX_TEXT
+from oz_jupyter.server.protocol import MAX_FRAME, ClientMessage, ServerMessage
+
+roots, schema = TypeAdapter.json_schemas(
+    [
+        ("ClientMessage", "validation", TypeAdapter(ClientMessage)),
+        ("ServerMessage", "serialization", TypeAdapter(ServerMessage)),
+    ]
+)
+definitions = schema["$defs"] | {name: root for (name, _), root in roots.items()}
+print(json.dumps({"definitions": definitions, "limits": {"MAX_TEXT": MAX_TEXT, "MAX_FRAME": MAX_FRAME}}))

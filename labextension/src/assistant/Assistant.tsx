@@ -1,0 +1,149 @@
+import type { Signal } from "@preact/signals";
+import { render } from "preact";
+import { useRef } from "preact/hooks";
+import { Icon } from "../common/Icon";
+import { Banner, Blank, Dots, Panel } from "../common/Panel";
+import { Prose } from "../common/Prose";
+import type { Address } from "../common/socket";
+import { TextBox } from "../common/TextBox";
+import { Transcript } from "../common/Transcript";
+import { type ChatMessage, openChat } from "./api";
+import { ChatStore } from "./store";
+import "./assistant.css";
+
+/** Shows the panel in `element`, and returns the function that removes it. */
+export function mountAssistant(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
+  const chat = openChat(address);
+  chat.on("state", ({ name }) => name && onTitle?.(name));
+  render(<Assistant store={new ChatStore(chat, address.key)} />, element);
+  return () => {
+    render(null, element);
+    chat.close();
+  };
+}
+
+function Assistant({ store }: { store: ChatStore }) {
+  const { name, connection, sending, working, ended } = store.state.value;
+  const empty = !store.timeline.entries.value.length && !sending.length;
+  return (
+    <Panel kind="cx-assistant">
+      <div class="cx-header">
+        <span class="cx-avatar">
+          <Icon name="spark" />
+        </span>
+        <h2 dir="auto">{name ?? "Chat"}</h2>
+      </div>
+      <Transcript timeline={store.timeline} Row={Row} following={store.following}>
+        {empty && <Empty store={store} />}
+        {sending.map(({ id, text }) => (
+          <div key={id} class="cx-row cx-asked">
+            <Bubble text={text} />
+            <span class="cx-aside cx-late">{connection.state === "online" ? "Sending…" : "Waiting to send"}</span>
+          </div>
+        ))}
+        {working && !ended && connection.state === "online" && (
+          <div class="cx-row cx-working">
+            <Dots />
+            <span class="cx-unseen">Working…</span>
+          </div>
+        )}
+      </Transcript>
+      <div class="cx-footer">
+        {!empty && <Trouble store={store} />}
+        <Composer store={store} />
+      </div>
+    </Panel>
+  );
+}
+
+function Bubble({ text }: { text: string }) {
+  return (
+    <div class="cx-bubble" dir="auto">
+      {text}
+    </div>
+  );
+}
+
+function Row({ item }: { item: Signal<ChatMessage> }) {
+  const { author, text, done } = item.value;
+  if (!text) return null;
+  return author === "you" ? (
+    <div class="cx-row cx-asked">
+      <Bubble text={text} />
+    </div>
+  ) : (
+    // Busy, so that a screen reader waits for the whole reply and does not start again with each piece.
+    <div class="cx-row cx-answered" aria-busy={!done}>
+      <Prose text={text} />
+    </div>
+  );
+}
+
+function Empty({ store }: { store: ChatStore }) {
+  const { name, connection, ended } = store.state.value;
+  if (connection.state === "denied") {
+    return (
+      <Blank icon="lock" title="This chat cannot be opened">
+        {connection.reason}
+      </Blank>
+    );
+  }
+  if (ended) return <Blank icon="talk" title="This conversation has ended" />;
+  if (connection.state === "offline") {
+    return (
+      <Blank icon="alert" title="Reconnecting…">
+        {connection.reason ?? "There is no connection just now. Keep this page open."}
+      </Blank>
+    );
+  }
+  return name === null ? <Blank icon="talk" title="Connecting…" /> : <Blank icon="spark" title="How can I help?" />;
+}
+
+function Trouble({ store }: { store: ChatStore }) {
+  const { connection, ended } = store.state.value;
+  if (connection.state === "denied") return <Banner tone="bad">{connection.reason}</Banner>;
+  if (ended) return <Banner tone="calm">This conversation has ended.</Banner>;
+  if (connection.state !== "offline") return null;
+  return <Banner tone="warn">Reconnecting… What you send will go through when the connection is back.</Banner>;
+}
+
+function Composer({ store }: { store: ChatStore }) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const { connection, working, ended } = store.state.value;
+  const closed = ended || connection.state === "denied";
+  const andFocus = (action: () => void) => () => {
+    action();
+    field.current?.focus();
+  };
+  return (
+    <>
+      {store.problem.value && !closed && <Banner tone="bad">{store.problem.value}</Banner>}
+      <div class="cx-composer">
+        <TextBox
+          name="Message"
+          placeholder={closed ? "" : "Ask anything"}
+          text={store.text.value}
+          closed={closed}
+          field={field}
+          onText={(text) => store.type(text)}
+          onSend={() => store.send()}
+        />
+        {working && !closed && (
+          <button type="button" class="cx-round" aria-label="Stop" title="Stop" onClick={andFocus(store.chat.stop)}>
+            <Icon name="stop" />
+          </button>
+        )}
+        <button
+          type="button"
+          class="cx-round cx-send"
+          aria-label="Send"
+          title="Send"
+          disabled={closed || !store.text.value.trim()}
+          onClick={andFocus(() => store.send())}
+        >
+          <Icon name="up" />
+        </button>
+      </div>
+    </>
+  );
+}

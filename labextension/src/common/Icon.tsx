@@ -1,0 +1,20 @@
+const PATHS = {
+  up: "M12 19V5M6 11l6-6 6 6",
+  down: "M12 5v14M6 13l6 6 6-6",
+  stop: "M8 8h8v8H8zM10 10h4v4h-4zM12 10v4",
+  spark: "M12 3c.7 5.4 3.6 8.3 9 9-5.4.7-8.3 3.6-9 9-.7-5.4-3.6-8.3-9-9 5.4-.7 8.3-3.6 9-9z",
+  lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
+  alert: "M12 4 2.5 20h19zM12 10v4M12 17v.1",
+  hidden: "M3 12c5-8 13-8 18 0-5 8-13 8-18 0zM4 20 20 4",
+  talk: "M4 5h16v11H11l-4 4v-4H4z",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="cx-icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,41 @@
+import type { ComponentChildren } from "preact";
+import { Icon, type IconName } from "./Icon";
+import "./panel.css";
+import "./prose.css";
+import "./transcript.css";
+
+export function Panel({ kind, children }: { kind: string; children: ComponentChildren }) {
+  return <div class={`cx ${kind}`}>{children}</div>;
+}
+
+/** Fills the place of something that is not there, and says why. */
+export function Blank({ icon, title, children }: { icon: IconName; title: string; children?: ComponentChildren }) {
+  return (
+    <div class="cx-blank">
+      <span class="cx-blank-mark">
+        <Icon name={icon} />
+      </span>
+      <p class="cx-blank-title">{title}</p>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Banner({ tone, children }: { tone: "calm" | "warn" | "bad"; children: ComponentChildren }) {
+  return (
+    <div class={`cx-banner cx-${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      {tone !== "calm" && <Icon name="alert" />}
+      <span>{children}</span>
+    </div>
+  );
+}
+
+export function Dots() {
+  return (
+    <span class="cx-dots" aria-hidden="true">
+      <i />
+      <i />
+      <i />
+    </span>
+  );
+}

@@ -1,0 +1,46 @@
+import type { Ref } from "preact";
+
+interface Props {
+  name: string;
+  placeholder: string;
+  text: string;
+  closed?: boolean;
+  field: Ref<HTMLTextAreaElement>;
+  onText(text: string): void;
+  onSend(): void;
+  /** Sees each key first, and returns true if it dealt with it. */
+  onKey?(event: KeyboardEvent): boolean;
+}
+
+/** Safari ends a composition before its Enter arrives, and marks that key only by this code. */
+export const composing = (event: KeyboardEvent): boolean => event.isComposing || event.keyCode === 229;
+
+/** Grows with its text. Enter sends, and Shift+Enter breaks the line. */
+export function TextBox({ name, placeholder, text, closed, field, onText, onSend, onKey }: Props) {
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (composing(event)) return;
+    if (onKey?.(event)) {
+      event.preventDefault();
+    } else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      if (!event.repeat) onSend();
+    }
+  };
+  return (
+    // The stylesheet sizes the box from an invisible copy of the text; this much of it is enough to fill the box.
+    <div class="cx-textbox" data-text={text.slice(0, 4000)}>
+      <textarea
+        ref={field}
+        aria-label={name}
+        placeholder={placeholder}
+        value={text}
+        disabled={closed}
+        rows={1}
+        dir="auto"
+        enterkeyhint="send"
+        onInput={(event) => onText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+    </div>
+  );
+}

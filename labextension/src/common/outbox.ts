@@ -1,0 +1,61 @@
+import { signal } from "@preact/signals";
+import { type ClientMessage, MAX_FRAME, MAX_TEXT } from "./protocol";
+import { Stored } from "./storage";
+
+export type Request = Extract<ClientMessage, { id: string }>;
+type WithoutId<R> = R extends unknown ? Omit<R, "id"> : never;
+export type NewRequest = WithoutId<Request>;
+
+/** JSON with each lone surrogate replaced, since the server can neither parse nor store one. */
+export function encode(message: ClientMessage): string {
+  return JSON.stringify(message).replace(/\\(?:ud[89a-f]..|.)/g, (found) => (found.length > 2 ? "\ufffd" : found));
+}
+
+/** The requests that the server has not answered yet, in order. With a key, they outlive a reload. */
+export class Outbox {
+  readonly requests = signal<readonly Request[]>([]);
+  private readonly stored: Stored<Request[]> | null;
+
+  constructor(key?: string) {
+    this.stored = key === undefined ? null : new Stored(`outbox:${key}`);
+    this.requests.value = this.stored?.read() ?? [];
+  }
+
+  /** Throws, in words for the person who typed it, if the server could never take it. */
+  add(body: NewRequest): Request {
+    const request: Request = { ...body, id: newId() };
+    checkSize(request);
+    this.requests.value = [...this.requests.value, request];
+    // Another panel in this tab may use the same key, so the stored list is changed rather than replaced.
+    this.stored?.write([...(this.stored.read() ?? []), request]);
+    return request;
+  }
+
+  take(id: string): Request | undefined {
+    const request = this.requests.value.find((each) => each.id === id);
+    if (!request) return undefined;
+    this.requests.value = this.requests.value.filter((each) => each !== request);
+    const rest = this.stored?.read()?.filter((each) => each.id !== id);
+    this.stored?.write(rest?.length ? rest : null);
+    return request;
+  }
+}
+
+/** `crypto.randomUUID` does not exist on a page served over plain http. */
+function newId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+function checkSize(request: Request): void {
+  for (const value of Object.values(request)) {
+    // The server counts code points.
+    const length = typeof value === "string" && value.length > MAX_TEXT ? [...value].length : 0;
+    if (length > MAX_TEXT) {
+      const [given, limit] = [length, MAX_TEXT].map((n) => n.toLocaleString("en"));
+      throw new Error(`That is too long: ${given} characters, and the limit is ${limit}. Send it in parts.`);
+    }
+  }
+  if (new TextEncoder().encode(encode(request)).length > MAX_FRAME) {
+    throw new Error("That is too large to send. Send it in parts.");
+  }
+}

@@ -1,0 +1,4 @@
+import { mountAssistant } from "../assistant/Assistant";
+import { runPage } from "./page";
+
+runPage(mountAssistant);

@@ -1,0 +1,4 @@
+import { mountOperator } from "../operator/Operator";
+import { runPage } from "./page";
+
+runPage(mountOperator);

@@ -1,0 +1,135 @@
+import type { Signal } from "@preact/signals";
+import { Icon } from "../common/Icon";
+import { Blank } from "../common/Panel";
+import { Prose } from "../common/Prose";
+import type { SessionView, TurnView } from "../common/protocol";
+import { Transcript } from "../common/Transcript";
+import { count, dataOf, textOf } from "../common/text";
+import type { Desk } from "./desk";
+import { Fold } from "./Fold";
+import { Tools } from "./Tools";
+import type { Line } from "./view";
+
+/** What the participant sees, with a line of small print under each message. */
+export function Conversation({ desk, session }: { desk: Desk; session: SessionView }) {
+  const { timeline, loaded } = desk.view;
+  const sending = desk.pending.value.filter((each) => each.type === "reply" || each.type === "approve");
+  const online = desk.socket.connection.value.state === "online";
+  return (
+    <Transcript timeline={timeline} Row={Row} following={desk.following}>
+      {!timeline.entries.value.length && !sending.length && <Empty session={session} loaded={loaded.value} />}
+      {sending.map(({ id, text }) => (
+        <div key={id} class="op-card op-sending cx-warn cx-late">
+          <b>{online ? "Sending…" : "Not sent yet: it goes when the connection is back"}</b>
+          <p dir="auto">{text ?? "The approved draft"}</p>
+        </div>
+      ))}
+    </Transcript>
+  );
+}
+
+function Empty({ session, loaded }: { session: SessionView; loaded: boolean }) {
+  if (!loaded) return <Blank icon="talk" title="Loading…" />;
+  if (session.status === "withdrawn") {
+    return (
+      <Blank icon="lock" title={`${session.id} withdrew`}>
+        The conversation is erased.
+      </Blank>
+    );
+  }
+  return (
+    <Blank icon="talk" title="Nothing said yet">
+      {session.status === "open" && `What ${session.id} types to “${session.name}” appears here.`}
+    </Blank>
+  );
+}
+
+function Row({ item }: { item: Signal<Line> }) {
+  const { side, turn } = item.value;
+  return side === "prompt" ? <Asked turn={turn} /> : <Answered turn={turn} />;
+}
+
+function Asked({ turn }: { turn: TurnView }) {
+  const text = textOf(turn.prompt ?? []);
+  const fate = {
+    open: "waiting",
+    answered: null,
+    merged: `answered with #${turn.merged_into}`,
+    stopped: "stopped",
+    unanswered: "unanswered",
+  }[turn.status];
+  return (
+    <div class="cx-row cx-asked">
+      {text && (
+        <div class="cx-bubble" dir="auto">
+          {text}
+        </div>
+      )}
+      <Data data={dataOf(turn.prompt ?? [])} />
+      <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
+        <span>#{turn.number}</span>
+        {fate && <span>{fate}</span>}
+      </div>
+      {turn.status !== "open" && turn.reply_place === null && <Attempts turn={turn} />}
+    </div>
+  );
+}
+
+function Answered({ turn }: { turn: TurnView }) {
+  const { number, status, decision, source, asked_at, answered_at } = turn;
+  const seconds = asked_at && answered_at ? (Date.parse(answered_at) - Date.parse(asked_at)) / 1000 : null;
+  const tokens = (turn.input_tokens ?? 0) + (turn.output_tokens ?? 0);
+  return (
+    <div class="cx-row cx-answered" aria-busy={status === "open"}>
+      <Prose text={textOf(turn.shown)} />
+      <Data data={dataOf(turn.shown)} />
+      <div class="op-tags">
+        <span>{turn.prompt_place === null ? `#${number} unprompted` : `#${number}`}</span>
+        {status === "open" && (
+          <span>
+            <Icon name="lock" /> already shown, cannot be taken back
+          </span>
+        )}
+        {status === "stopped" && <span>stopped</span>}
+        {decision && <span class="op-decision">{decision}</span>}
+        {source && <span>{source}</span>}
+        {seconds !== null && <span>{seconds.toFixed(1)} s</span>}
+        {tokens > 0 && <span>{count(tokens, "token")}</span>}
+      </div>
+      {status !== "open" && <Attempts turn={turn} />}
+    </div>
+  );
+}
+
+function Data({ data }: { data: unknown }) {
+  if (data === null) return null;
+  return (
+    <Fold summary="Data">
+      <pre>{JSON.stringify(data, null, 2)}</pre>
+    </Fold>
+  );
+}
+
+/** What happened backstage in a finished turn, unless it was only a draft that went out as it was. */
+function Attempts({ turn: { attempts, shown } }: { turn: TurnView }) {
+  const calls = attempts.reduce((sum, { tools }) => sum + tools.length, 0);
+  if (!calls && attempts.every(({ draft, reason }) => !reason && (draft === null || draft === textOf(shown))))
+    return null;
+  const summary = [count(attempts.length, "attempt"), calls > 0 && count(calls, "tool call")].filter(Boolean);
+  return (
+    <Fold summary={`Backstage: ${summary.join(", ")}`}>
+      {attempts.map(({ number, backend, rehearsal, status, draft, reason, note, tools }) => (
+        <div key={number} class={`op-card op-past ${status === "failed" ? "cx-bad" : "op-backstage"}`}>
+          <b>
+            Attempt {number} by {backend}
+            {rehearsal && " on the rehearsal model"}
+            {status !== "ready" && `, ${status}`}
+          </b>
+          <Tools tools={tools} />
+          {(draft || reason) && <p dir="auto">{draft || reason}</p>}
+          {note && <p dir="auto">Note: {note}</p>}
+        </div>
+      ))}
+    </Fold>
+  );
+}

@@ -1,0 +1,100 @@
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { useRef } from "preact/hooks";
+import { Banner, Blank, Panel } from "../common/Panel";
+import type { SessionView } from "../common/protocol";
+import type { Address } from "../common/socket";
+import { Conversation } from "./Conversation";
+import { Draft } from "./Draft";
+import { Desk } from "./desk";
+import { Header } from "./Header";
+import { ReplyBox, TurnPicker } from "./ReplyBox";
+import { Sessions } from "./Sessions";
+import "./operator.css";
+import "./backstage.css";
+
+/** Shows the panel in `element`, and returns the function that removes it. */
+export function mountOperator(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
+  const desk = new Desk(address);
+  const stopTitle = effect(() => {
+    const needy = desk.view.byUrgency.value.filter(({ need }) => need).length;
+    onTitle?.(`${needy ? `(${needy}) ` : ""}${desk.view.role.value === "observer" ? "Observer" : "Operator"}`);
+  });
+  render(<Operator desk={desk} />, element);
+  return () => {
+    render(null, element);
+    stopTitle();
+    desk.socket.close();
+  };
+}
+
+function Operator({ desk }: { desk: Desk }) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const main = useRef<HTMLDivElement>(null);
+  const focusBox = () => (field.current ?? main.current)?.focus();
+  const { state, reason } = desk.socket.connection.value;
+  const session = desk.view.session.value;
+  return (
+    <Panel kind="op">
+      {desk.view.warning.value && <Banner tone="bad">{desk.view.warning.value}</Banner>}
+      {session && state === "denied" && <Banner tone="bad">{reason}</Banner>}
+      {session && state === "offline" && (
+        <Banner tone="warn">Reconnecting… What you see may be out of date. {reason}</Banner>
+      )}
+      {session ? (
+        <div class="op-layout">
+          <Sessions desk={desk} onPick={focusBox} />
+          <div class="op-main" tabIndex={-1} ref={main}>
+            <Header desk={desk} session={session} />
+            <AgentFailure desk={desk} session={session} />
+            <Conversation desk={desk} session={session} />
+            <div class="op-dock">
+              <TurnPicker desk={desk} focusBox={focusBox} />
+              <Draft desk={desk} session={session} focusBox={focusBox} />
+              {desk.view.role.value === "observer" ? (
+                <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
+              ) : session.status === "open" || desk.text.value ? (
+                <ReplyBox desk={desk} session={session} field={field} focusBox={focusBox} />
+              ) : (
+                <Banner tone="calm">This session has ended.</Banner>
+              )}
+            </div>
+          </div>
+        </div>
+      ) : (
+        <NoSession desk={desk} />
+      )}
+    </Panel>
+  );
+}
+
+/** Why the agent is down, unless the failed attempt on show already says so. */
+function AgentFailure({ desk, session: { agent, status } }: { desk: Desk; session: SessionView }) {
+  const onShow = desk.turn.value?.attempts.at(-1)?.reason;
+  if (status !== "open" || agent.status !== "failed" || !agent.reason || agent.reason === onShow) return null;
+  return <Banner tone="bad">{agent.reason}</Banner>;
+}
+
+function NoSession({ desk }: { desk: Desk }) {
+  const { state, reason } = desk.socket.connection.value;
+  if (state === "connecting") return <Blank icon="talk" title="Connecting…" />;
+  if (state === "denied") {
+    return (
+      <Blank icon="lock" title="This panel cannot be opened">
+        {reason}
+      </Blank>
+    );
+  }
+  if (state === "offline") {
+    return (
+      <Blank icon="alert" title="Reconnecting…">
+        {reason ?? "The server does not answer. Check that it is running."}
+      </Blank>
+    );
+  }
+  return (
+    <Blank icon="talk" title="No sessions yet">
+      Start one with <code>study.session("P01")</code> and it appears here.
+    </Blank>
+  );
+}

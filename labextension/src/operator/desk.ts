@@ -1,0 +1,192 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { NewRequest, Request } from "../common/outbox";
+import type { AttemptView, Backstage, Switch, TurnView } from "../common/protocol";
+import { type Address, Socket } from "../common/socket";
+import { Stored } from "../common/storage";
+import { rejoin, textOf } from "../common/text";
+import { type Aim, type Typed, Unsent } from "./unsent";
+import { View } from "./view";
+
+/** What an operator is doing: whom they watch, which turn they are on, what they typed, and their commands. */
+export class Desk {
+  readonly view = new View();
+  readonly socket: Socket;
+  readonly following = signal(true);
+  private readonly problems = signal<ReadonlyMap<string | null, string | null>>(new Map());
+  /** Null until the first frame has named the study. */
+  private readonly unsent = signal<Unsent | null>(null);
+  private readonly lastWatched: Stored<string>;
+
+  readonly problem = computed(() => this.problems.value.get(this.view.watching.value) ?? null);
+  readonly typed = computed(() => (this.view.watching.value === null ? null : this.typedFor(this.view.watching.value)));
+  /** What is in the box. */
+  readonly text = computed(() => this.typed.value?.edit?.text ?? this.typed.value?.text ?? "");
+  readonly mayAct = computed(() => {
+    const denied = this.socket.connection.value.state === "denied";
+    return !denied && this.view.role.value !== "observer" && this.view.session.value?.status === "open";
+  });
+  /** Commands for this session that the server has not answered yet. */
+  readonly pending = computed(() => {
+    return this.socket.outbox.requests.value.filter((each) => sessionOf(each) === this.view.watching.value);
+  });
+  /** The open turns that no pending command will close, so that a quick second reply goes to the next one. */
+  readonly waiting = computed(() => {
+    return this.view.openTurns.value.filter((turn) => !this.pending.value.some((each) => closes(each, turn.number)));
+  });
+  /** What Enter will answer. Null means an unprompted reply. */
+  readonly aim = computed<Aim | null>(() => {
+    const { edit, aim } = this.typed.value ?? {};
+    if (edit) return { turn: edit.turn, merge: false };
+    // Text stays with the turn that it was written for, even if that is over, and never slides to another unseen.
+    if (aim && (this.text.value || this.waiting.value.some(({ number }) => number === aim.turn))) return aim;
+    const oldest = this.waiting.value[0];
+    return oldest ? { turn: oldest.number, merge: false } : null;
+  });
+  /** The turn that is aimed at, while it is open. */
+  readonly turn = computed(() => this.waiting.value.find(({ number }) => number === this.aim.value?.turn) ?? null);
+  /** Its draft, if that is ready for a decision. */
+  readonly ready = computed(() => {
+    const attempt = this.turn.value?.attempts.at(-1);
+    return attempt?.status === "ready" && !this.aim.value?.merge ? attempt : null;
+  });
+
+  constructor(address: Address) {
+    this.lastWatched = new Stored(`watching:${address.key}`);
+    this.socket = new Socket(address, {
+      resume: () => this.view.resume(),
+      receive: (frame) => {
+        if (frame.type === "backstage" || frame.type === "drafting") this.view.receive(frame);
+        if (frame.type === "backstage") this.catchUp(frame);
+        if (frame.type === "refused") this.report(frame.message);
+      },
+      answered: (request, answer) => {
+        if (answer.type === "refused") this.takeBack(request, answer.message);
+      },
+    });
+  }
+
+  watch(session: string): void {
+    if (session === this.view.watching.value) return;
+    this.lastWatched.write(session);
+    this.following.value = true;
+    batch(() => this.view.watch(session));
+    this.socket.tell({ type: "watch", session });
+  }
+
+  type(text: string): void {
+    const edit = this.typed.value?.edit;
+    this.change(edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value });
+    if (this.problem.value) this.report(null);
+  }
+
+  aimAt(aim: Aim | null): void {
+    this.change({ aim });
+  }
+
+  /** Sends what is in the box. */
+  send(): void {
+    const [text, aim, edit] = [this.text.value, this.aim.value, this.typed.value?.edit];
+    if (!text.trim()) return;
+    if (!this.view.loaded.value) {
+      this.report("Not sent: this conversation has not loaded yet. Your text is kept.");
+      return;
+    }
+    const command: NewRequest = edit
+      ? { type: "approve", turn: edit.turn, attempt: edit.attempt, text: edit.shown + text }
+      : { type: "reply", text, ...(aim ?? { unprompted: true }) };
+    if (this.command(command)) this.change(edit ? { edit: null, aim: null } : { text: "", aim: null });
+  }
+
+  approve(turn: TurnView, attempt: AttemptView): void {
+    if (this.command({ type: "approve", turn: turn.number, attempt: attempt.number })) this.aimAt(null);
+  }
+
+  reject(turn: TurnView, attempt: AttemptView, note = ""): boolean {
+    return this.command({ type: "reject", turn: turn.number, attempt: attempt.number, note: note.trim() || null });
+  }
+
+  stop(turn: TurnView): void {
+    if (this.command({ type: "stop", turn: turn.number })) this.aimAt(null);
+  }
+
+  switch(change: Pick<Switch, "level" | "backend">): void {
+    this.command({ type: "switch", ...change });
+  }
+
+  edit(turn: TurnView, attempt: AttemptView): void {
+    this.startEdit(turn, attempt.number, attempt.draft ?? "");
+  }
+
+  cancelEdit(): void {
+    this.change({ edit: null });
+  }
+
+  private startEdit(turn: TurnView, attempt: number, whole: string): void {
+    const shown = whole.startsWith(textOf(turn.shown)) ? textOf(turn.shown) : "";
+    this.change({ edit: { turn: turn.number, attempt, shown, text: whole.slice(shown.length) } });
+  }
+
+  /** Names the session each time, so that a command that waits out a cut cannot reach whoever is watched by then. */
+  private command(body: NewRequest): boolean {
+    try {
+      this.socket.request({ ...body, session: this.view.watching.value } as NewRequest);
+    } catch (error) {
+      this.report((error as Error).message);
+      return false;
+    }
+    this.report(null);
+    this.following.value = true;
+    return true;
+  }
+
+  private catchUp({ study, sessions }: Backstage): void {
+    this.unsent.value ??= new Unsent(study);
+    for (const { id, status } of sessions) if (status === "withdrawn") this.unsent.value.drop(id);
+    if (this.view.watching.value !== null) return;
+    // The only time that the panel chooses: before there is any recipient.
+    const first = this.view.byUrgency.value;
+    const session = first.find(({ id }) => id === this.lastWatched.read()) ?? first[0];
+    if (session) this.watch(session.id);
+  }
+
+  /** Says why a command was refused, and puts its text back in the box of the session that it was for. */
+  private takeBack(request: Request, reason: string): void {
+    const session = sessionOf(request);
+    const text = "text" in request ? request.text : null;
+    const typed = session === null ? null : this.typedFor(session);
+    if (session === null || !text || !typed || this.view.sessions.value.get(session)?.status === "withdrawn") {
+      this.report(reason, session);
+      return;
+    }
+    this.report(`Not sent. ${reason} Your text is kept.`, session);
+    const turn = this.view.openTurns.value.find(({ number }) => "turn" in request && number === request.turn);
+    const here = session === this.view.watching.value ? turn : undefined;
+    const attempt = here?.attempts.at(-1);
+    const sameDraft = request.type === "approve" && attempt?.status === "ready" && attempt.number === request.attempt;
+    if (here && sameDraft && !typed.edit) {
+      this.startEdit(here, attempt.number, text);
+    } else {
+      const aim = here ? { turn: here.number, merge: request.type === "reply" && request.merge === true } : null;
+      this.unsent.value?.change(session, { text: rejoin(text, typed.text), aim });
+    }
+  }
+
+  private typedFor(session: string): Typed | null {
+    return this.unsent.value?.get(session) ?? null;
+  }
+
+  private change(change: Partial<Typed>): void {
+    if (this.view.watching.value !== null) this.unsent.value?.change(this.view.watching.value, change);
+  }
+
+  private report(problem: string | null, session = this.view.watching.value): void {
+    this.problems.value = new Map(this.problems.value).set(session, problem);
+  }
+}
+
+const sessionOf = (request: Request): string | null => ("session" in request ? (request.session ?? null) : null);
+
+function closes(request: Request, turn: number): boolean {
+  if (request.type === "reply" && request.merge) return turn <= (request.turn ?? 0);
+  return (request.type === "reply" || request.type === "approve" || request.type === "stop") && request.turn === turn;
+}

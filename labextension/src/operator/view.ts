@@ -1,0 +1,103 @@
+import { computed, signal } from "@preact/signals";
+import type { Backstage, Drafting, SessionView, TurnView } from "../common/protocol";
+import { Timeline } from "../common/timeline";
+
+/** One side of a turn, as a row of the conversation. */
+export interface Line {
+  side: "prompt" | "reply";
+  turn: TurnView;
+}
+
+/** The backstage as this seat has been told it: every session, and the turns of the one that it watches. */
+export class View {
+  readonly role = signal<Backstage["role"] | null>(null);
+  readonly warning = signal<string | null>(null);
+  readonly sessions = signal<ReadonlyMap<string, SessionView>>(new Map());
+  readonly watching = signal<string | null>(null);
+  /** Whether the watched session's turns have arrived. */
+  readonly loaded = signal(false);
+  readonly timeline = new Timeline<Line>();
+  readonly openTurns = signal<readonly TurnView[]>([]);
+  readonly drafting = signal<Drafting | null>(null);
+  readonly tokens = signal({ input: 0, output: 0 });
+  /** The server's clock less this browser's, in milliseconds. */
+  readonly clockOffset = signal(0);
+
+  readonly session = computed(() => {
+    return this.watching.value === null ? null : (this.sessions.value.get(this.watching.value) ?? null);
+  });
+  readonly byUrgency = computed(() => [...this.sessions.value.values()].sort(byUrgency));
+
+  private readonly turns = new Map<number, TurnView>();
+  private position = 0;
+
+  resume(): { position: number; watch: string | null } {
+    return { position: this.loaded.value ? this.position : 0, watch: this.watching.value };
+  }
+
+  watch(session: string): void {
+    this.watching.value = session;
+    this.loaded.value = false;
+    this.drafting.value = null;
+    this.takeTurns([], true);
+  }
+
+  receive(frame: Backstage | Drafting): void {
+    if (frame.type === "drafting") {
+      if (frame.session === this.watching.value) this.drafting.value = frame;
+      return;
+    }
+    const chat = this.session.value?.chat;
+    this.position = frame.position;
+    this.role.value = frame.role;
+    this.warning.value = frame.warning;
+    this.clockOffset.value = Date.parse(frame.now) - Date.now();
+    if (frame.sessions.length) {
+      this.sessions.value = new Map([
+        ...this.sessions.value,
+        ...frame.sessions.map((each) => [each.id, each] as const),
+      ]);
+    }
+    this.watching.value ??= frame.watching;
+    // Frames about the session that was watched before may still be on their way.
+    if (frame.watching === null || frame.watching !== this.watching.value || !(frame.fresh || this.loaded.value))
+      return;
+    this.loaded.value = true;
+    if (this.session.value?.status === "withdrawn") this.takeTurns([], true);
+    else this.takeTurns(frame.turns, frame.fresh || chat !== this.session.value?.chat);
+  }
+
+  private takeTurns(changed: TurnView[], fresh: boolean): void {
+    if (!fresh && !changed.length) return;
+    if (fresh) this.turns.clear();
+    // A reset clears the participant's panel, and this one shows what they see.
+    const current = changed.filter((turn) => turn.chat === this.session.value?.chat);
+    const open = new Map(fresh ? [] : this.openTurns.value.map((turn) => [turn.number, turn]));
+    let { input, output } = fresh ? { input: 0, output: 0 } : this.tokens.value;
+    for (const turn of current) {
+      const before = this.turns.get(turn.number);
+      input += (turn.input_tokens ?? 0) - (before?.input_tokens ?? 0);
+      output += (turn.output_tokens ?? 0) - (before?.output_tokens ?? 0);
+      this.turns.set(turn.number, turn);
+      if (turn.status === "open") open.set(turn.number, turn);
+      else open.delete(turn.number);
+    }
+    this.tokens.value = { input, output };
+    this.openTurns.value = [...open.values()].sort((a, b) => a.number - b.number);
+    this.timeline.update(current.flatMap(linesOf), fresh);
+  }
+}
+
+function linesOf(turn: TurnView): [number, Line][] {
+  const lines: [number, Line][] = [];
+  if (turn.prompt_place !== null) lines.push([turn.prompt_place, { side: "prompt", turn }]);
+  if (turn.reply_place !== null) lines.push([turn.reply_place, { side: "reply", turn }]);
+  return lines;
+}
+
+/** Whoever needs the operator comes first, then whoever waits for a backend; in each group, the longest wait. */
+function byUrgency(a: SessionView, b: SessionView): number {
+  const group = (each: SessionView) => (each.need ? 0 : each.waiting_since ? 1 : each.status === "open" ? 2 : 3);
+  const since = (each: SessionView) => (each.waiting_since ? Date.parse(each.waiting_since) : 0);
+  return group(a) - group(b) || since(a) - since(b) || a.id.localeCompare(b.id, "en", { numeric: true });
+}
