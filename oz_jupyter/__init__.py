@@ -1,1 +1,35 @@
 """Wizard-of-Oz studies in Jupyter. Start with `Study`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.version import VERSION
+
+if TYPE_CHECKING:
+    from oz_jupyter.analysis.reader import read
+    from oz_jupyter.client.session import Session
+    from oz_jupyter.client.study import Study
+    from oz_jupyter.client.turn import Turn
+
+__all__ = ["OzError", "Session", "Study", "Turn", "read"]
+__version__ = VERSION
+
+# Loaded on first use, so that Jupyter's start and the `oz` command do not wait for pandas.
+_HOMES = {"Session": "client.session", "Study": "client.study", "Turn": "client.turn", "read": "analysis.reader"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def _jupyter_server_extension_points() -> list[dict[str, object]]:
+    from oz_jupyter.server.jupyter import OzExtension
+
+    return [{"module": OzExtension.__module__, "app": OzExtension}]

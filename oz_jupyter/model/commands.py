@@ -108,7 +108,11 @@ class Declare(Request):
 
     @property
     def session(self) -> str:
-        return self.participant if self.sitting == 1 else f"{self.participant}#{self.sitting}"
+        return session_id(self.participant, self.sitting)
+
+
+def session_id(participant: str, sitting: int) -> str:
+    return participant if sitting == 1 else f"{participant}#{sitting}"
 
 
 Command = Send | Stop | Reply | Approve | Reject | Switch | Configure | Reset | End | Withdraw | Note | Declare

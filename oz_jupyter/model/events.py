@@ -82,6 +82,14 @@ class TurnAsked(Said):
     backend: str
 
 
+class TurnOpened(Body):
+    """A turn with no prompt, for an unprompted reply."""
+
+    kind = "turn.opened"
+    level: Level
+    backend: str
+
+
 class ReplyStreamed(Body):
     """A piece of the reply, shown before the rest."""
 

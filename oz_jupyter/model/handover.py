@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from pydantic import JsonValue
 
 from oz_jupyter.model.parts import data_of, text_of
 from oz_jupyter.model.state import SessionState, TurnState
+
+# Characters. A long conversation must not overflow the context of the model that takes it over.
+MAX_MISSED = 100_000
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Exchange:
 
     prompt: str | None
     reply: str
+    seen: bool = False
+    """This agent was given the prompt before, and needs telling only what became of the reply."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +41,25 @@ def prompt_for(session: SessionState, turn: TurnState, known: Mapping[int, str])
     """The prompt for an agent that believes the replies were `known`, and the replies that it puts right."""
     others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
     past = (each for each in others if each.status != "open" or each.number < turn.number)
-    missed = [each for each in past if known.get(each.number) != text_of(each.shown)]
+    missed = {each.number: _exchange(each, known) for each in past if known.get(each.number) != text_of(each.shown)}
     rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
     draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),
-        missed=tuple(Exchange(text_of(each.prompt) if each.prompt else None, text_of(each.shown)) for each in missed),
+        missed=_latest(list(missed.values())),
         rejected=text_of(draft) if draft else None,
         note=next((attempt.note for attempt in reversed(rejections) if attempt.note), None),
         shown=text_of(turn.shown),
     )
-    return prompt, {each.number: text_of(each.shown) for each in missed}
+    return prompt, {number: exchange.reply for number, exchange in missed.items()}
+
+
+def _exchange(turn: TurnState, known: Mapping[int, str]) -> Exchange:
+    return Exchange(text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen=turn.number in known)
+
+
+def _latest(exchanges: list[Exchange]) -> tuple[Exchange, ...]:
+    sizes = accumulate(len(each.prompt or "") + len(each.reply) for each in reversed(exchanges))
+    fitting = sum(size <= MAX_MISSED for size in sizes)
+    return tuple(exchanges[-max(fitting, 1) :])

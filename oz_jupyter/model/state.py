@@ -51,6 +51,7 @@ class Attempt:
     number: int
     backend: str
     rehearsal: bool
+    definition: Backend
     status: AttemptStatus = "drafting"
     draft: Parts | None = None
     reason: str | None = None
@@ -61,6 +62,7 @@ class Attempt:
 @dataclass(slots=True)
 class TurnState:
     number: int
+    seq: int
     chat: int
     level: Level
     backend: str
@@ -117,7 +119,6 @@ class Work:
 
     turn: TurnState
     attempt: Attempt
-    backend: Backend
 
 
 @dataclass(slots=True)

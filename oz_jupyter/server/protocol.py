@@ -62,6 +62,7 @@ class Ack(Record):
     id: str
     turn: int | None = None
     url: str | None = None
+    port: int | None = None
     qr: str | None = None
     """The QR code of a link, as an SVG data URI."""
 

@@ -1,0 +1,65 @@
+.PHONY: help demo test test-full lint bench screenshot test-tools
+
+NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$p && break; done)
+BIN = .venv/bin
+FRONT_END = $(shell find labextension -type d \( -name node_modules -o -name lib \) -prune -o -type f \
+	! -name package-lock.json ! -name '*.tsbuildinfo' -print)
+# The tests keep their harnesses apart from your own OZ_HOME.
+TESTING = PATH="$(CURDIR)/$(BIN):$$PATH" OZ_HOME="$(CURDIR)/.cache/oz-home"
+NPM = $(TESTING) npm --prefix labextension run --silent
+
+help:
+	@echo "make demo        open the quickstart, with pi on the rehearsal model"
+	@echo "make test        install what the tests need, and run them"
+	@echo "make test-full   also the tests that need root, large downloads or the corpora"
+	@echo "make lint        ruff, mypy, import-linter, Biome and tsc"
+	@echo "make bench       what Oz adds to a turn"
+	@echo "make screenshot  remake the README's picture"
+
+demo: .venv/.package
+	@$(BIN)/oz demo
+
+test: test-tools
+	$(NPM) test
+	$(TESTING) $(BIN)/pytest -n 2
+
+test-full: test-tools
+	$(NPM) test
+	$(TESTING) $(BIN)/pytest -n 2 -m "full or not full"
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(NPM) lint
+
+bench: test-tools
+	$(TESTING) $(BIN)/python -m tests.benchmarks.turn_overhead
+
+screenshot: test-tools
+	$(TESTING) $(BIN)/python -m tests.browser.screenshot
+
+test-tools: .venv/.dev
+	@$(TESTING) $(BIN)/python -m tests.prepare
+	@$(TESTING) $(BIN)/oz install pi claude
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Oz needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python"; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
+		sudo=$$(test "$$(id -u)" = 0 || echo sudo); package=$(notdir $(PYTHON))-venv; \
+		$${sudo:+sudo -n} sh -c "apt-get update -qq && apt-get install -y -qq $$package" || \
+		{ echo "Python's venv module is missing. Run this, then try again: $$sudo apt-get install $$package"; exit 1; }; }
+	$(PYTHON) -m venv .venv
+
+.venv/.package: pyproject.toml $(FRONT_END) | $(BIN)/pip
+	@echo "Installing Oz and building its panels. The first time takes a few minutes."
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml $(FRONT_END) | $(BIN)/pip
+	@echo "Installing Oz with its test tools. The first time takes a few minutes."
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@ .venv/.package

@@ -1,0 +1,81 @@
+"""A study's frames, each current as of the call."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Protocol, get_args
+
+import pandas as pd
+
+from oz_jupyter.analysis.columns import EVENTS, SESSIONS, TURNS, TurnRow, frame
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.errors import unknown
+from oz_jupyter.model.events import Event, Purpose
+from oz_jupyter.model.fold import fold
+from oz_jupyter.model.state import SessionState, State
+
+Include = str | Iterable[str]
+
+
+class Source(Protocol):
+    def events(self, after: int = 0) -> Iterator[Event]: ...
+
+
+class Follower:
+    """The state of a source, brought up to date by folding only what is new."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._state = State()
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def now(self) -> Iterator[State]:
+        with self._lock:
+            for event in self.source.events(self._state.position):
+                fold(self._state, event)
+            yield self._state
+
+
+class Frames:
+    """Practice and bot sessions are left out of each frame unless `include` names them."""
+
+    def __init__(self, source: Source) -> None:
+        self._follower = Follower(source)
+
+    def turns(self, *, include: Include = ()) -> pd.DataFrame:
+        """One row for each turn, in order."""
+        with self._follower.now() as state:
+            return turns_frame(_chosen(state, include))
+
+    def sessions(self, *, include: Include = ()) -> pd.DataFrame:
+        """One row for each session."""
+        with self._follower.now() as state:
+            return frame(SESSIONS, _chosen(state, include))
+
+    def events(self, *, include: Include = ()) -> pd.DataFrame:
+        """One row for each event in the log."""
+        events = list(self._follower.source.events())
+        with self._follower.now() as state:
+            wanted = {None, *(session.id for session in _chosen(state, include))}
+        return frame(EVENTS, [event for event in events if event.session in wanted])
+
+
+def read(folder: str | PathLike[str]) -> Frames:
+    """A study's frames with no engine. Changes no data, and works on a read-only folder."""
+    return Frames(LogReader(Path(folder).expanduser().resolve()))
+
+
+def turns_frame(sessions: Iterable[SessionState]) -> pd.DataFrame:
+    rows = [TurnRow(session, turn) for session in sessions for turn in session.turns.values()]
+    return frame(TURNS, sorted(rows, key=lambda row: row.turn.seq))
+
+
+def _chosen(state: State, include: Include) -> list[SessionState]:
+    purposes = ["study", "pilot", *([include] if isinstance(include, str) else include)]
+    for purpose in purposes:
+        if purpose not in get_args(Purpose):
+            raise unknown("purpose", purpose, get_args(Purpose))
+    return [session for session in state.sessions.values() if session.purpose in purposes]

@@ -1,0 +1,51 @@
+"""`oz demo`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oz_jupyter.model.errors import OzError
+
+_NOTEBOOK = "quickstart.ipynb"
+_PACKAGE = Path(__file__).parent.parent
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where to put the notebook and its study.")] = Path("oz-demo"),
+) -> None:
+    """Open the quickstart in JupyterLab, with pi on the rehearsal model. Needs no account or key."""
+    from oz_jupyter.backends.harness.install import ensure_installed
+    from oz_jupyter.runner.programs import ensure_program
+
+    ensure_program("tmux")
+    ensure_installed("pi", print)
+    folder = folder.expanduser().resolve()
+    _copy_notebook(folder)
+    oz = "oz" if shutil.which("oz") == sys.argv[0] else sys.argv[0]
+    print(
+        f'For your own Claude Code: `{oz} install claude && {oz} login claude`, then backend="claude" in the notebook.'
+    )
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}"]
+    command.append(f"--LabApp.default_url=/lab/tree/{_NOTEBOOK}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        print("There is no display here, so open the address that JupyterLab prints below.")
+        command.append("--no-browser")
+    sys.stdout.flush()
+    os.execv(sys.executable, command)
+
+
+def _copy_notebook(folder: Path) -> None:
+    """Never over an earlier copy, which may hold somebody's work."""
+    installed, checkout = _PACKAGE / "notebooks" / _NOTEBOOK, _PACKAGE.parent / "notebooks" / _NOTEBOOK
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / _NOTEBOOK).exists():
+            shutil.copyfile(checkout if checkout.exists() else installed, folder / _NOTEBOOK)
+    except OSError as error:
+        raise OzError(f"Cannot write in {folder}: {error.strerror}. Name another folder: oz demo FOLDER") from None

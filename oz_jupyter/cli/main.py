@@ -1,0 +1,25 @@
+"""The `oz` command."""
+
+import sys
+
+import typer
+
+from oz_jupyter.cli.attach import attach
+from oz_jupyter.cli.demo import demo
+from oz_jupyter.cli.install import install
+from oz_jupyter.cli.login import login
+from oz_jupyter.cli.serve import serve
+from oz_jupyter.model.errors import OzError
+
+app = typer.Typer(
+    help="Wizard-of-Oz studies in Jupyter.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+for command in (demo, serve, install, login, attach):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="oz")
+    except OzError as error:
+        sys.exit(f"oz: {error}")

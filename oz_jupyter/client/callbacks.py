@@ -1,0 +1,98 @@
+"""`study.on`: calls a researcher's function for each new event of a kind."""
+
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from datetime import datetime
+from inspect import isbuiltin, iscoroutinefunction
+
+from pydantic import JsonValue
+
+from oz_jupyter.analysis.reader import Follower
+from oz_jupyter.client.connection import Connection
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.events import BODIES
+
+
+@dataclass(frozen=True)
+class Event:
+    """What a callback is given: one row of `study.events()`."""
+
+    seq: int
+    time: datetime
+    session: str | None
+    turn: int | None
+    actor: str
+    kind: str
+    data: dict[str, JsonValue]
+
+
+Callback = Callable[[Event], object]
+
+# For the whole process, since re-running a cell makes a new `Study` too.
+_subscriptions: dict[Hashable, "Subscription"] = {}
+
+
+class Subscription:
+    """Each has its own thread, so a callback may wait without holding up the others."""
+
+    def __init__(self, connection: Connection, follower: Follower, kind: str, callback: Callback) -> None:
+        kinds = [each for each in BODIES if each != "user"]
+        if not isinstance(kind, str) or not (kind in kinds or kind.startswith("user.")):
+            raise unknown("event kind", kind, [*kinds, "user.KIND"])
+        if not callable(callback) or iscoroutinefunction(callback):
+            raise OzError("The callback must be a plain function that takes one argument, the event.")
+        self._connection = connection
+        self._closed = False
+        self._key = (connection.folder, kind, _name(callback))
+        if earlier := _subscriptions.get(self._key):
+            earlier.close()
+        _subscriptions[self._key] = self
+        with follower.now() as state:
+            after = state.position
+        threading.Thread(target=self._run, args=(follower, after, kind, callback), name="oz-on", daemon=True).start()
+
+    def close(self) -> None:
+        """Stop calling back."""
+        self._closed = True
+        if _subscriptions.get(self._key) is self:
+            del _subscriptions[self._key]
+        self._connection.wake()
+
+    def _run(self, follower: Follower, after: int, kind: str, callback: Callback) -> None:
+        try:
+            for _ in self._connection.changes(None):
+                last = self._connection.closed
+                for each in list(follower.source.events(after)):
+                    after = each.seq
+                    if each.kind == kind and not self._closed:
+                        envelope = (each.seq, each.time, each.session, each.turn, each.actor, each.kind)
+                        _call(callback, Event(*envelope, each.body.plain()))
+                if last or self._closed:
+                    return
+        except OzError as error:
+            if not (self._closed or self._connection.closed):
+                print(f"The callback for {kind} has stopped. {error}", file=sys.stderr)
+        finally:
+            self.close()
+
+
+def _call(callback: Callback, event: Event) -> None:
+    try:
+        callback(event)
+    except Exception:  # The researcher's own error: shown, and the next event still arrives.
+        print(f"The callback for {event.kind} failed on event {event.seq}:\n{traceback.format_exc()}", file=sys.stderr)
+
+
+def _name(callback: Callback) -> Hashable:
+    """What stays the same when a cell is re-run, and differs between two callbacks."""
+    if isbuiltin(callback):
+        return callback  # Such as the `append` of one list.
+    name = getattr(callback, "__qualname__", None)
+    if name and name.endswith("<lambda>"):
+        code = callback.__code__
+        constants = [each for each in code.co_consts if not isinstance(each, type(code))]
+        return code.co_code, code.co_names, code.co_freevars, repr(constants)
+    return name or id(callback)

@@ -1,0 +1,167 @@
+"""The Python client's socket to whichever process runs the study. It reconnects by itself."""
+
+import json
+import os
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import JsonValue, TypeAdapter
+from pydantic_core import PydanticSerializationError, to_json
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.registry import JUPYTER_LINK, Control, read_control, read_record
+from oz_jupyter.model.commands import Request
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.record import build
+from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, Hello, Position, Refused
+
+PATIENCE_S = 20.0
+"""How long a call waits for a server that has gone to come back."""
+_RETRY_S = 0.1
+_FRAMES: TypeAdapter[Ack | Refused | Denied | Position] = TypeAdapter(Ack | Refused | Denied | Position)
+
+
+def dial(control: Control | None, folder: Path, *, opening: bool) -> ClientConnection | None:
+    """A socket with an owner's seat, or None if that host does not run the study. `opening` asks it to."""
+    if control is None:
+        return None
+    hello = Hello(seat=control.key, study=StudyHome.of(folder).key, view=False, open=str(folder) if opening else None)
+    socket = None
+    with suppress(OSError, WebSocketException, ValueError):
+        socket = connect(control.url, proxy=None, compression=None, open_timeout=5, close_timeout=1, ping_interval=None)
+        socket.send(hello.model_dump_json())
+        answer = _FRAMES.validate_json(socket.recv())
+        if not isinstance(answer, Denied):
+            return socket
+        if not answer.retry:
+            socket.close()
+            raise OzError(answer.message)
+    if socket:
+        socket.close()
+    return None
+
+
+def recorded_host(folder: Path) -> Control | None:
+    record = read_record(StudyHome.of(folder))
+    return record.control if record else None
+
+
+def jupyter_host() -> Control | None:
+    link = os.environ.get(JUPYTER_LINK)
+    return read_control(Path(link)) if link else None
+
+
+class Connection:
+    def __init__(self, folder: Path, socket: ClientConnection) -> None:
+        self.folder = folder
+        self.closed = False
+        self._socket: ClientConnection | None = socket
+        self._lost_at = 0.0
+        self._news = threading.Condition()
+        self._heard = 0
+        self._answers: dict[str, Ack | Refused | None] = {}
+        threading.Thread(target=self._listen, name="oz-client", daemon=True).start()
+
+    def request(self, kind: type[Request], /, **fields: object) -> Ack:
+        """Returns once the request is carried out. If the socket drops it is sent again, and counts once."""
+        request = build(kind, {"id": uuid.uuid4().hex, **plain(fields)})
+        frame = request.model_dump_json()
+        if len(frame.encode()) > MAX_FRAME:
+            raise OzError(f"That is too large to send. The limit is {MAX_FRAME // 2**20} MB; put large data in a file.")
+        self._answers[request.id] = None
+        sent_on = None
+        try:
+            for _ in self.changes(None):
+                answer, socket = self._answers[request.id], self._socket
+                if isinstance(answer, Refused):
+                    raise OzError(answer.message)
+                if answer:
+                    return answer
+                self.require()
+                if socket and socket is not sent_on:
+                    sent_on = socket
+                    with suppress(OSError, WebSocketException):
+                        socket.send(frame)
+            raise AssertionError("changes(None) does not end")
+        finally:
+            del self._answers[request.id]
+
+    def changes(self, timeout: float | None) -> Iterator[None]:
+        """Yields at once, and again whenever there may be news, until the time is up."""
+        deadline = float("inf") if timeout is None else time.monotonic() + timeout
+        while True:
+            heard = self._heard
+            yield
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return
+            with self._news:
+                if self._heard == heard:
+                    self._news.wait(min(left, 1.0))
+
+    def require(self) -> None:
+        """Raises if no more news can be expected."""
+        if self.closed:
+            raise OzError("This study object is closed. Open the study again with oz.Study(folder).")
+        if self._socket is None and time.monotonic() - self._lost_at > PATIENCE_S:
+            raise OzError(
+                f"The process that ran the study in {self.folder} has stopped. What it acknowledged is saved. "
+                "Start it again, or run oz.Study(folder) again to carry on here."
+            )
+
+    def close(self) -> None:
+        self.closed = True
+        self.wake()
+        if socket := self._socket:
+            socket.close_socket()  # No closing handshake: the garbage collector may call this on any thread.
+
+    def wake(self) -> None:
+        with self._news:
+            self._heard += 1
+            self._news.notify_all()
+
+    def _listen(self) -> None:
+        while not self.closed:
+            if self._socket:
+                self._hear(self._socket)
+                self._lost_at, self._socket = time.monotonic(), None
+            else:
+                time.sleep(_RETRY_S if time.monotonic() - self._lost_at < PATIENCE_S else 1)
+                # It only attaches. Taking the study over would keep the restarted server from getting it back.
+                with suppress(OzError):
+                    self._socket = dial(recorded_host(self.folder), self.folder, opening=False)
+            self.wake()
+        self.close()
+
+    def _hear(self, socket: ClientConnection) -> None:
+        with suppress(OSError, WebSocketException):
+            for raw in socket:
+                frame = _FRAMES.validate_json(raw)
+                if isinstance(frame, Ack | Refused) and frame.id in self._answers:
+                    self._answers[frame.id] = frame
+                self.wake()
+
+
+def plain(fields: dict[str, object]) -> dict[str, JsonValue]:
+    """As JSON would have it, with NumPy's and pandas' values as Python's own."""
+
+    def fallback(value: object) -> object:
+        if type(value).__name__ in ("NAType", "NaTType"):
+            return None
+        convert: Callable[[], object] | None = getattr(value, "tolist", None)
+        if convert is None:
+            raise TypeError(f"a {type(value).__name__} is not text, a number, a list or a dict")
+        return convert()
+
+    try:
+        values: dict[str, JsonValue] = json.loads(to_json(fields, fallback=fallback, inf_nan_mode="null"))
+    except (PydanticSerializationError, TypeError, ValueError) as error:
+        cause = str(error).rpartition("Error: ")[2]
+        raise OzError(f"That cannot be stored, so nothing was done: {cause}.") from None
+    return values

@@ -1,0 +1,100 @@
+"""A study: a folder with one design and one log."""
+
+import weakref
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, get_args
+
+from oz_jupyter.analysis.reader import Frames
+from oz_jupyter.client.attach import attach
+from oz_jupyter.client.callbacks import Callback, Subscription
+from oz_jupyter.client.connection import plain
+from oz_jupyter.client.session import Session
+from oz_jupyter.files.home import StudyHome
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.commands import Declare, session_id
+from oz_jupyter.model.errors import unknown
+from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.rules import overridden
+from oz_jupyter.server.network import announce
+from oz_jupyter.server.protocol import Share
+
+if TYPE_CHECKING:
+    from ipywidgets import DOMWidget
+
+
+class Study(Frames):
+    """Opens the study in `folder`, which is made if it is missing.
+
+    It attaches to the engine that owns the folder, else to this kernel's Jupyter server, else runs one in this process.
+    """
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self._folder = Path(folder).expanduser().resolve()
+        self._connection, self._host = attach(self._folder)
+        super().__init__(LogReader(self._folder))
+        # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
+        # turn and callback holds the follower, so the connection lasts for as long as any of them does.
+        weakref.finalize(self._follower, self._connection.close).atexit = False
+
+    def __repr__(self) -> str:
+        with self._follower.now() as state:
+            turns = sum(len(session.turns) for session in state.sessions.values())
+            return f"<Study {self._folder.name}: {len(state.sessions)} sessions, {turns} turns>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Disconnect, and stop the engine and its agents if this object started them. The frames still work."""
+        self._connection.close()
+        if self._host:
+            self._host.stop()
+
+    def session(self, participant: str, *, sitting: int = 1, purpose: str = "study", **settings: object) -> Session:
+        """Start that session, or return it. Called again, it applies only the settings that changed in the call."""
+        if purpose not in get_args(Purpose):
+            raise unknown("purpose", purpose, get_args(Purpose))
+        participant = str(participant) if isinstance(participant, Integral | str) else participant
+        self._connection.request(Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings)
+        session = session_id(participant, int(sitting))
+        with self._follower.now() as state:
+            status = state.sessions[session].status
+            differences = overridden(state, state.sessions[session], plain(settings))
+        if status != "open":
+            print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")
+        elif differences:
+            live = ", ".join(f"{key}={value!r}" for key, value in differences.items())
+            print(f"Session {session} keeps live settings that differ from this call: {live}. See session.set().")
+        return Session(self, session)
+
+    def operator(self) -> "DOMWidget":
+        """The operator's panel, with every session."""
+        return self._panel("operator", None)
+
+    def on(self, kind: str, callback: Callback) -> Subscription:
+        """Call `callback(event)` on a background thread for each new event of that kind, until the handle is closed.
+
+        A later callback of the same name replaces it, so a cell can be re-run.
+        """
+        self._connection.require()
+        return Subscription(self._connection, self._follower, kind, callback)
+
+    def share(self, url: str | None = None) -> None:
+        """Let other devices open this study's links: over the local network, or through the tunnel at `url`."""
+        shared = self._connection.request(Share, url=url)
+        assert shared.url is not None and shared.port is not None
+        print(announce(shared.url, shared.port))
+
+    def unshare(self) -> None:
+        """Make links local again. A tunnel works for as long as it runs, so stop that too."""
+        self._connection.request(Share, on=False)
+
+    def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
+        from oz_jupyter.client.widgets import Panel
+
+        return Panel(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)

@@ -1,0 +1,97 @@
+"""A study's state, and the only way to change it: decide, commit, fold, publish."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+
+from oz_jupyter.log.store import Entry, Store, WriteError
+from oz_jupyter.log.writer import Writer
+from oz_jupyter.model.drafting import next_step
+from oz_jupyter.model.events import Event, Fact
+from oz_jupyter.model.fold import fold
+from oz_jupyter.model.state import State
+
+Rule = Callable[[], list[Fact]]
+Listener = Callable[[], None]
+_RETRY_S = 1.0
+
+
+class Ledger:
+    def __init__(self, store: Store, state: State) -> None:
+        self.state = state
+        self.warning: str | None = None
+        """Why the log cannot be written, for as long as it cannot."""
+        self._writer = Writer(store, self._committed)
+        self._locks: dict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing = False
+
+    def subscribe(self, session: str | None, listener: Listener) -> Callable[[], None]:
+        """Call `listener` after each change to a session, or with None to any. Returns the way to stop."""
+        self._listeners[session].add(listener)
+        return lambda: self._listeners[session].discard(listener)
+
+    def publish(self, session: str | None) -> None:
+        sessions = list(self._listeners) if session is None else [session, None]
+        for listener in [listener for each in sessions for listener in self._listeners[each]]:
+            listener()
+
+    async def apply(self, session: str | None, rule: Rule, command: str | None = None) -> None:
+        """Commit what `rule` decides, and what follows from it. No other rule runs for the session in between."""
+        async with self._locks[session]:
+            await self._commit(Entry(session, rule(), command))
+            try:
+                while session in self.state.sessions and (facts := next_step(self.state.sessions[session])):
+                    await self._commit(Entry(session, facts))
+            except WriteError:
+                # The rule's own facts are safe, so its caller is told of success.
+                self.record(session, list)
+
+    def record(self, session: str | None, rule: Rule) -> asyncio.Task[None]:
+        """Like `apply`, for what has already happened and cannot be refused: it waits out a full disk."""
+        task = asyncio.create_task(self._insist(session, rule))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def erase(self, session: str) -> None:
+        await self._writer.erase(session)
+
+    async def close(self) -> None:
+        self._closing = True
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+        await self._writer.close()
+
+    async def _insist(self, session: str | None, rule: Rule) -> None:
+        while True:
+            if self.warning:
+                if self._closing:
+                    return
+                await asyncio.sleep(_RETRY_S)
+            try:
+                await self.apply(session, rule)
+            except WriteError:
+                continue
+            return
+
+    async def _commit(self, entry: Entry) -> None:
+        if not entry.facts:
+            return
+        try:
+            await self._writer.append(entry)
+        except WriteError as error:
+            self._warn(str(error))
+            raise
+        self._warn(None)
+
+    def _committed(self, events: list[Event]) -> None:
+        for event in events:
+            fold(self.state, event)
+        self.publish(events[0].session)
+
+    def _warn(self, warning: str | None) -> None:
+        if warning != self.warning:
+            self.warning = warning
+            self.publish(None)

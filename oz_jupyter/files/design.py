@@ -1,0 +1,39 @@
+"""Reads `study.toml`, however an editor saved it."""
+
+import codecs
+import tomllib
+from pathlib import Path
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.settings import Design, parse_design
+
+STUDY_FILE = "study.toml"
+
+
+def read_design(folder: Path) -> Design:
+    """The folder's design, or an empty one if it has no study file."""
+    path = folder / STUDY_FILE
+    try:
+        text = _decode(path.read_bytes())
+        return parse_design(tomllib.loads(text))
+    except FileNotFoundError:
+        if path.with_suffix(".toml.txt").exists():
+            raise OzError(f"{path}.txt is not read. Rename it to {STUDY_FILE}.") from None
+        return Design()
+    except OSError as error:
+        raise OzError(f"Cannot read {path}: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = ' Put values between straight quotes ("), not curly ones.' if set("“”‘’") & set(text) else ""
+        raise OzError(f"{path} is not valid TOML: {error}.{hint}") from None
+    except OzError as error:
+        raise OzError(f"{path}: {error}") from None
+
+
+def _decode(raw: bytes) -> str:
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        try:
+            return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise OzError("Its text encoding is not known. Save it as UTF-8.")

@@ -1,0 +1,60 @@
+"""What `OZ_HOME` records of each study: its real path, who runs it, and at which address."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from oz_jupyter.files.home import StudyHome, write_private
+from oz_jupyter.model.record import Record
+
+JUPYTER_LINK = "OZ_JUPYTER_LINK"
+"""The variable through which a kernel finds the file that holds its Jupyter server's `Control`."""
+
+
+class Control(Record):
+    """How an owner on this machine reaches a host."""
+
+    url: str
+    key: str
+    pid: int
+
+
+class Sharing(Record):
+    network: bool = False
+    url: str | None = None
+
+
+class StudyRecord(Record):
+    folder: Path
+    study: str
+    """The id in the log, which tells this study from an earlier one at the same path."""
+    port: int
+    sharing: Sharing = Sharing()
+    host: str
+    """Names the host that last ran it. That host reopens it on starting, if it is `live`."""
+    live: bool
+    control: Control | None
+
+
+def read_record(home: StudyHome) -> StudyRecord | None:
+    try:
+        return StudyRecord.model_validate_json((home.path / "record.json").read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def former_homes(study: str) -> list[StudyHome]:
+    """What a study left behind each time that its folder was moved."""
+    records = {home: read_record(home) for home in StudyHome.all()}
+    return [home for home, record in records.items() if record and record.study == study and not record.folder.exists()]
+
+
+def write_record(home: StudyHome, record: StudyRecord) -> None:
+    write_private(home.path / "record.json", record.model_dump_json(indent=1))
+
+
+def read_control(path: Path) -> Control | None:
+    try:
+        return Control.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None

@@ -1,0 +1,75 @@
+"""The log on disk, as `docs/data.md` describes it."""
+
+import json
+import sqlite3
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import ERASABLE, Actor, Body, Event, body_class
+
+LOG_FILE = "log.sqlite"
+FORMAT = 1
+APPLICATION_ID = 0x4F5A4C47  # "OZLG"
+COLUMNS = "seq, time, session, turn, actor, kind, command, data, content"
+Row = tuple[int, int, str | None, int | None, Actor, str, str | None, str, str | None]
+
+SCHEMA = (
+    "CREATE TABLE study (id TEXT NOT NULL)",
+    """CREATE TABLE events (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        time INTEGER NOT NULL,
+        session TEXT,
+        turn INTEGER,
+        actor TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        command TEXT,
+        data TEXT NOT NULL,
+        content TEXT
+    )""",
+    "CREATE INDEX events_by_session ON events (session)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+def study_id(db: sqlite3.Connection, path: Path) -> str | None:
+    """The id of the study in this file, or None if it is blank. Refuses a file that this version cannot read."""
+    if db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0:
+        return None
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise OzError(f"{path} is not an Oz log, and was left as it is. Move it away, or choose another folder.")
+    found = db.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise OzError(f"{path} has format {found}, and this Oz reads up to {FORMAT}. Upgrade oz-jupyter to open it.")
+    return str(db.execute("SELECT id FROM study").fetchone()[0])
+
+
+def unreadable(path: Path, cause: object) -> OzError:
+    return OzError(f"Cannot open {path}: {cause}. It was left as it is. If it is damaged, restore it from a backup.")
+
+
+def to_row(event: Event) -> Row:
+    data = event.body.model_dump(mode="json")
+    content = {name: data.pop(name) for name in _erasable(type(event.body))}
+    envelope = (event.seq, (event.time - _EPOCH) // _TICK, event.session, event.turn, event.actor, event.kind)
+    return (*envelope, event.command, _dump(data), _dump(content) if content else None)
+
+
+def from_row(row: Row) -> Event:
+    seq, time, session, turn, actor, kind, command, data, content = row
+    body = body_class(kind).model_validate(json.loads(data) | (json.loads(content) if content else {}))
+    return Event(seq, _EPOCH + time * _TICK, session, turn, actor, kind, command, body)
+
+
+@cache
+def _erasable(body: type[Body]) -> tuple[str, ...]:
+    return tuple(name for name, field in body.model_fields.items() if ERASABLE in field.metadata)
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,143 @@
+"""The single writer of a study's log. Every call blocks until it is on disk."""
+
+import sqlite3
+import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from oz_jupyter.log.format import COLUMNS, LOG_FILE, SCHEMA, from_row, study_id, to_row, unreadable
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Event, Fact, kind_of
+
+
+class TakenError(OzError):
+    """Another engine owns the study."""
+
+
+class WriteError(OzError):
+    """Nothing of what was asked is in the log."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Facts that are committed together or not at all."""
+
+    session: str | None
+    facts: Sequence[Fact]
+    command: str | None = None
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / LOG_FILE
+        self._lock = FileLock(folder / ".lock", thread_local=False)
+        with ExitStack() as undo:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                self._lock.acquire(blocking=False)
+                undo.callback(self._lock.release)
+                self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+                undo.callback(self._db.close)
+                self.study = self._prepare()
+                last = self._db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+                self._last = from_row(last) if last else None
+                self._file = self._path.stat()
+            except Timeout:
+                raise TakenError(f"Another process is running the study in {folder}.") from None
+            except OSError as error:
+                raise OzError(
+                    f"Cannot run a study in {folder}: {error.strerror}. "
+                    "Choose a folder that you can write, or use oz.read(folder) to only read it."
+                ) from None
+            except (sqlite3.Error, ValueError) as error:
+                raise unreadable(self._path, error) from None
+            undo.pop_all()
+
+    def _prepare(self) -> str:
+        study = study_id(self._db, self._path)
+        with suppress(sqlite3.OperationalError):  # Some network file systems have no WAL; the plain journal serves.
+            self._db.execute("PRAGMA journal_mode = WAL")
+        self._db.execute("PRAGMA synchronous = FULL")
+        self._db.execute("PRAGMA secure_delete = ON")
+        if study is None:
+            study = uuid.uuid4().hex
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                for statement in SCHEMA:
+                    self._db.execute(statement)
+                self._db.execute("INSERT INTO study VALUES (?)", (study,))
+        return study
+
+    def in_place(self) -> bool:
+        """False once the file has been deleted, moved or replaced."""
+        try:
+            found = self._path.stat()
+        except OSError:
+            return False
+        return (found.st_dev, found.st_ino) == (self._file.st_dev, self._file.st_ino)
+
+    def append(self, entries: Sequence[Entry]) -> list[list[Event]]:
+        if not self.in_place():
+            raise WriteError(f"{self._path} was moved or deleted, so nothing can be recorded. Put it back.")
+        now = datetime.now(UTC)
+        # A clock that is set back must not put a reply before its question.
+        seq, time = (self._last.seq, max(now, self._last.time)) if self._last else (0, now)
+        batches = [
+            [
+                Event(seq := seq + 1, time, entry.session, f.turn, f.actor, kind_of(f.body), entry.command, f.body)
+                for f in entry.facts
+            ]
+            for entry in entries
+        ]
+        events = [event for batch in batches for event in batch]
+        try:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                self._db.executemany(f"INSERT INTO events ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)", map(to_row, events))
+        except sqlite3.Error as error:
+            raise self._unwritable(error) from None
+        self._last = events[-1] if events else self._last
+        return batches
+
+    def erase(self, session: str) -> None:
+        """Blank a session's content and keep its rows. Returns only if the bytes are gone from file and journal."""
+        try:
+            self._db.execute("UPDATE events SET content = NULL WHERE session = ?", (session,))
+            # Rows that SQLite once moved between pages can leave copies in the gaps, which only a rebuild clears.
+            self._db.execute("VACUUM")
+            blocked = self._checkpoint()
+        except sqlite3.Error as error:
+            raise self._unwritable(error) from None
+        if blocked:
+            raise OzError(
+                f"The session is withdrawn, but its words are still in {self._path}, because another program "
+                "is reading that file. Close that program and withdraw the session again."
+            )
+
+    def close(self) -> None:
+        # A closed study is one self-contained file, unless a reader holds it just now.
+        with suppress(sqlite3.Error):
+            if self.in_place():
+                self._checkpoint()
+                self._db.execute("PRAGMA journal_mode = DELETE")
+        self._db.close()
+        self._lock.release()
+
+    def _checkpoint(self) -> bool:
+        # Other sessions' commits queue behind this, so it must not wait long for a reader.
+        self._db.execute("PRAGMA busy_timeout = 1000")
+        try:
+            return bool(self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
+        finally:
+            self._db.execute("PRAGMA busy_timeout = 5000")
+
+    def _unwritable(self, error: sqlite3.Error) -> WriteError:
+        return WriteError(
+            f"Cannot write to {self._path}: {error}. Nothing is being recorded or delivered. "
+            "Free some disk space, and close any other program that has the file open."
+        )

@@ -1,0 +1,172 @@
+"""What each command comes to: the facts to log, or the reason that it is refused."""
+
+from typing import assert_never
+
+from pydantic import JsonValue
+
+from oz_jupyter.model import commands as c
+from oz_jupyter.model import delivery
+from oz_jupyter.model import events as e
+from oz_jupyter.model.backstage import choices
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.events import Actor, Fact
+from oz_jupyter.model.parts import parts_of
+from oz_jupyter.model.seats import Seat
+from oz_jupyter.model.settings import Settings, Written, change, opening_settings
+from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
+from oz_jupyter.model.version import VERSION
+
+
+def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> list[Fact]:
+    """For a command that `authorise` has let through. A participant may be shown the refusals of theirs."""
+    session = state.sessions.get(session_id)
+    if isinstance(command, c.Declare):
+        return _declare_again(state, session, command) if session else _start(state, command)
+    if session is None:
+        raise unknown("session", session_id, state.sessions)
+    if session.status != "open":
+        return _after_the_end(session, command)
+    match command:
+        case c.Send():
+            _refuse_empty(command.text, command.data)
+            level, backend = session.settings.level, session.settings.backend.name
+            asked = e.TurnAsked(parts=parts_of(command.text, command.data), level=level, backend=backend)
+            return [Fact(asked, len(session.turns) + 1, "participant")]
+        case c.Stop():
+            turns = [number for number in session.open_turns if command.turn in (None, number)]
+            actor: Actor = "participant" if seat.role == "participant" else "operator"
+            return [Fact(e.TurnStopped(), number, actor) for number in turns]
+        case c.Reply():
+            return _reply(session, command, seat.role)
+        case c.Approve():
+            if command.text is not None:
+                _refuse_empty(command.text, None)
+            turn = _open_turn(session, command.turn)
+            attempt = _current(turn, turn.attempt("ready"), command.attempt)
+            return [delivery.approve(turn, attempt, command.text, seat.role)]
+        case c.Reject():
+            turn = _open_turn(session, command.turn)
+            failure = turn.attempt("failed")
+            attempt = _current(turn, failure or turn.attempt("ready"), None if failure else command.attempt)
+            return [Fact(e.DraftRejected(attempt=attempt.number, note=command.note or None), turn.number, "operator")]
+        case c.Switch():
+            return _configure(session, _switched(state, session, seat, command), "operator")
+        case c.Configure():
+            return _configure(session, change(session.settings, state.design, command.settings), "owner")
+        case c.Reset():
+            return [Fact(e.SessionReset(), actor="owner")]
+        case c.End():
+            return [Fact(e.SessionEnded(status="completed"), actor="owner")]
+        case c.Withdraw():
+            return [_WITHDRAWAL]
+        case c.Note():
+            return [_note(command)]
+        case _:
+            assert_never(command)
+
+
+def overridden(state: State, session: SessionState, written: Written) -> dict[str, object]:
+    """The session's live value of each of these settings that it does not follow."""
+    live = dict(session.settings)
+    asked = dict(change(session.settings, state.design, written))
+    shown = live | {"backend": session.settings.backend.label}
+    return {key: shown[key] for key in written if live[key] != asked[key]}
+
+
+_WITHDRAWAL = Fact(e.SessionEnded(status="withdrawn"), actor="owner")
+
+
+def _after_the_end(session: SessionState, command: c.Command) -> list[Fact]:
+    withdrawn = session.status == "withdrawn"
+    match command:
+        case c.End() | c.Stop():
+            return []
+        case c.Withdraw():
+            return [] if withdrawn else [_WITHDRAWAL]
+        case c.Note() if not withdrawn:
+            return [_note(command)]
+        case c.Send():
+            raise OzError("This conversation has ended, so the message was not sent.")
+    raise OzError(f"Session {session.id!r} has ended. To go on, start another with sitting={session.sitting + 1}.")
+
+
+def _start(state: State, command: c.Declare) -> list[Fact]:
+    participant = command.participant
+    if not participant or participant != participant.strip() or not participant.isprintable():
+        raise OzError(
+            f"{participant!r} cannot be a participant id. Use one line with no space at its ends, like 'P01'."
+        )
+    settings = opening_settings(state.design, command.settings)
+    started = e.SessionStarted(
+        participant=participant, sitting=command.sitting, purpose=command.purpose, oz_version=VERSION
+    )
+    configured = e.SessionConfigured(settings=settings, declared=command.settings)
+    return [Fact(started, actor="owner"), Fact(configured, actor="owner")]
+
+
+def _declare_again(state: State, session: SessionState, command: c.Declare) -> list[Fact]:
+    if (session.participant, session.sitting) != (command.participant, command.sitting):
+        raise OzError(f"{session.id!r} already names a session of {session.participant!r}. Use another participant id.")
+    if command.purpose not in ("study", session.purpose):
+        raise OzError(
+            f"Session {session.id!r} was started with purpose={session.purpose!r}, which cannot change. "
+            "Use another participant id or sitting."
+        )
+    last = session.declared
+    changed = {key: value for key, value in command.settings.items() if key not in last or last[key] != value}
+    settings = change(session.settings, state.design, changed)
+    if not changed or session.status != "open":
+        return []
+    return [Fact(e.SessionConfigured(settings=settings, declared=changed), actor="owner")]
+
+
+def _reply(session: SessionState, command: c.Reply, operator: str) -> list[Fact]:
+    _refuse_empty(command.text, command.data)
+    waiting = list(session.open_turns.values())
+    if command.unprompted or (command.turn is None and not waiting):
+        number = len(session.turns) + 1
+        opened = e.TurnOpened(level=session.settings.level, backend=session.settings.backend.name)
+        return [Fact(opened, number, "operator"), delivery.write(number, None, command.text, command.data, operator)]
+    default = waiting[-1:] if command.merge else waiting[:1]
+    turn = default[0] if command.turn is None else _open_turn(session, command.turn)
+    covered = [each.number for each in waiting if command.merge and each.number < turn.number]
+    merges = [Fact(e.TurnMerged(into=turn.number), number, "operator") for number in covered]
+    return [*merges, delivery.write(turn.number, turn, command.text, command.data, operator)]
+
+
+def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch) -> Settings:
+    offered, settings = choices(state, session, seat), session.settings
+    if command.backend is not None and command.backend not in offered:
+        raise unknown("backend", command.backend, offered)
+    backend = settings.backend if command.backend is None else offered[command.backend]
+    return settings.model_copy(update={"backend": backend, "level": command.level or settings.level})
+
+
+def _configure(session: SessionState, settings: Settings, actor: Actor) -> list[Fact]:
+    return [] if settings == session.settings else [Fact(e.SessionConfigured(settings=settings), actor=actor)]
+
+
+def _note(command: c.Note) -> Fact:
+    return Fact(e.UserLogged(name=command.kind, data=command.data), actor="owner")
+
+
+def _open_turn(session: SessionState, number: int) -> TurnState:
+    turn = session.turns.get(number)
+    if turn is None:
+        raise OzError(f"Session {session.id!r} has no turn {number}.")
+    if turn.status != "open":
+        raise OzError(f"Turn {number} is already {turn.status}, so nothing was sent.")
+    return turn
+
+
+def _current(turn: TurnState, attempt: Attempt | None, seen: int | None) -> Attempt:
+    if seen is not None and (attempt is None or seen != attempt.number):
+        raise OzError(f"That draft of turn {turn.number} is outdated, so nothing was done. Read the next one first.")
+    if attempt is None:
+        raise OzError(f"Turn {turn.number} has no draft at the moment. Wait for one, or reply by hand.")
+    return attempt
+
+
+def _refuse_empty(text: str, data: JsonValue) -> None:
+    if not text.strip() and data is None:
+        raise OzError("The message is empty. Type something first.")

@@ -1,0 +1,3 @@
+"""The version of Oz, which each session records."""
+
+VERSION = "0.1.0"

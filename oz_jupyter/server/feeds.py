@@ -1,0 +1,105 @@
+"""What each kind of seat is still owed. A feed keeps a position and no queue, so a slow client costs no memory."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Protocol
+
+from oz_jupyter.engine.engine import Engine
+from oz_jupyter.model.backstage import Backstage, Drafting, session_view, turn_view
+from oz_jupyter.model.curtain import curtain
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.record import Record
+from oz_jupyter.model.seats import UNAVAILABLE, Seat
+from oz_jupyter.model.state import SessionState
+from oz_jupyter.server.protocol import Hello, Position
+
+
+class Feed(Protocol):
+    def pending(self) -> Sequence[Record]: ...
+
+
+def feed_for(engine: Engine, seat: Seat, hello: Hello) -> Feed:
+    if seat.role == "participant":
+        assert seat.session is not None
+        return ChatFeed(engine.state.sessions[seat.session], hello.position)
+    if seat.role == "owner" and not hello.view:
+        return PositionFeed(engine)
+    return BackstageFeed(engine, seat, hello)
+
+
+class ChatFeed:
+    """Sends nothing when only the backstage changed: even an empty frame would tell."""
+
+    def __init__(self, session: SessionState, position: int) -> None:
+        self._session = session
+        self._position = position
+        self._greeted = False
+
+    def pending(self) -> Sequence[Record]:
+        if self._greeted and self._position == self._session.front.position:
+            return []
+        chat = curtain(self._session, self._position)
+        self._greeted, self._position = True, chat.position
+        return [chat]
+
+
+class PositionFeed:
+    def __init__(self, engine: Engine) -> None:
+        self._state = engine.state
+        self._position = -1
+
+    def pending(self) -> Sequence[Record]:
+        if self._position == self._state.position:
+            return []
+        self._position = self._state.position
+        return [Position(position=self._position)]
+
+
+class BackstageFeed:
+    def __init__(self, engine: Engine, seat: Seat, hello: Hello) -> None:
+        self._engine = engine
+        self._seat = seat
+        self._watching = seat.session or (hello.watch if hello.watch in engine.state.sessions else None)
+        self._turns_from = hello.position if 0 <= hello.position <= engine.state.position else 0
+        self._sessions_from = 0
+        self._design = engine.state.design
+        self._owed = True
+        self._warning: str | None = None
+        self._drafting: Drafting | None = None
+
+    def watch(self, session: str) -> None:
+        if not self._seat.sees(session) or session not in self._engine.state.sessions:
+            raise OzError(UNAVAILABLE)
+        self._watching, self._turns_from, self._owed, self._drafting = session, 0, True, None
+
+    def pending(self) -> Sequence[Record]:
+        frames: list[Record] = [*self._changes()]
+        drafting = self._engine.drafting(self._watching) if self._watching else None
+        if drafting and drafting != self._drafting:
+            frames.append(drafting)
+        self._drafting = drafting
+        return frames
+
+    def _changes(self) -> list[Backstage]:
+        state, warning = self._engine.state, self._engine.ledger.warning
+        if state.design is not self._design:
+            self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
+        sessions = [each for each in state.changed.since(self._sessions_from) if self._seat.sees(each)]
+        if not (sessions or self._owed or warning != self._warning):
+            return []
+        watched = state.sessions[self._watching] if self._watching else None
+        turns = [watched.turns[n] for n in sorted(watched.changed.since(self._turns_from))] if watched else []
+        frame = Backstage(
+            study=self._engine.study,
+            role=self._seat.role,
+            position=state.position,
+            now=datetime.now(UTC),
+            warning=warning,
+            sessions=[session_view(state, state.sessions[each], self._seat) for each in sessions],
+            watching=self._watching,
+            fresh=self._turns_from == 0,
+            turns=[turn_view(turn) for turn in turns],
+        )
+        self._sessions_from = self._turns_from = state.position
+        self._owed, self._warning = False, warning
+        return [frame]

@@ -1,0 +1,114 @@
+"""Runs studies on a thread of its own. The Jupyter extension, `oz serve` and a plain script each start one."""
+
+import asyncio
+import logging
+import os
+import secrets
+import threading
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import TypeVar
+
+from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.registry import Control, read_record
+from oz_jupyter.log.format import LOG_FILE
+from oz_jupyter.log.store import TakenError
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.seats import UNAVAILABLE, Seat
+from oz_jupyter.server.listener import Listener
+from oz_jupyter.server.network import LOOPBACK
+from oz_jupyter.server.protocol import Hello
+from oz_jupyter.server.socket import DeniedError, SeatSocket, Served
+from oz_jupyter.server.study import ServedStudy
+
+T = TypeVar("T")
+NOT_RUNNING = "This conversation is not running just now. It will carry on when it is started again."
+_log = logging.getLogger(__name__)
+
+
+class Host:
+    """With its own event loop, nothing else in the process can stall a turn, not even saving a large notebook."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.studies: dict[str, ServedStudy] = {}
+        self._opening = asyncio.Lock()
+        self._stopped = False
+        self._loop = asyncio.SelectorEventLoop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="oz-host", daemon=True)
+        self._thread.start()
+        self._listener = self.call(self._listen())
+        url = f"ws://{LOOPBACK}:{self._listener.port}/socket"
+        self.control = Control(url=url, key=secrets.token_hex(32), pid=os.getpid())
+
+    def call(self, coroutine: Coroutine[None, None, T]) -> T:
+        """Run something on the host's loop, from any other thread."""
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+    async def open(self, folder: Path, port: int | None = None) -> ServedStudy:
+        key = StudyHome.of(folder).key
+        async with self._opening:
+            if self._stopped:
+                raise DeniedError(NOT_RUNNING, retry=True)
+            if key in self.studies and not self.studies[key].engine.in_place():
+                await self.studies.pop(key).close()  # Its folder was deleted, to start again.
+            if key not in self.studies:
+                self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port)
+            return self.studies[key]
+
+    async def reopen(self) -> None:
+        """Open the live studies that a host of this name ran last, so that their links work again."""
+        for record in filter(None, map(read_record, StudyHome.all())):
+            if record.host == self.name and record.live and (record.folder / LOG_FILE).exists():
+                try:
+                    study = await self.open(record.folder)
+                except OzError as error:
+                    _log.warning("Could not reopen a study. %s", error)
+                else:
+                    if study.sharing.network or study.sharing.url:
+                        _log.warning("The study in %s is still shared at %s", record.folder, study.address)
+
+    def stop(self) -> None:
+        if self._loop.is_closed():
+            return
+        try:
+            self.call(self._close())
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    async def _listen(self) -> Listener:
+        return Listener([("/socket", OwnerSocket, {"host": self})], 0)
+
+    async def _close(self) -> None:
+        async with self._opening:
+            self._stopped = True
+            await self._listener.close()
+            await asyncio.gather(*(study.close() for study in self.studies.values()))
+            self.studies.clear()
+        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in leftovers:
+            task.cancel()
+        await asyncio.gather(*leftovers, return_exceptions=True)
+
+
+class OwnerSocket(SeatSocket):
+    """On a loopback port that is never shared, for the Python client and for panels behind the Jupyter login."""
+
+    def initialize(self, host: Host) -> None:
+        self._host = host
+
+    async def admit(self, hello: Hello) -> tuple[Served, Seat]:
+        if not secrets.compare_digest(hello.seat.encode(), self._host.control.key.encode()):
+            raise DeniedError(UNAVAILABLE, retry=True)
+        try:
+            study = await self._host.open(Path(hello.open)) if hello.open else self._host.studies.get(hello.study or "")
+        except TakenError as error:
+            raise DeniedError(str(error), retry=True) from None
+        if study is None:
+            raise DeniedError(NOT_RUNNING, retry=True)
+        known = hello.session in study.engine.state.sessions
+        if not known and (hello.session is not None or hello.role == "participant"):
+            raise DeniedError("This conversation no longer exists. Run the notebook's cells again.")
+        return study, Seat(role=hello.role, session=hello.session)

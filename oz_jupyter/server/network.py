@@ -1,0 +1,56 @@
+"""This machine's addresses, and what people are told about one that is shared."""
+
+import io
+import ipaddress
+import re
+import socket
+from urllib.parse import urlsplit
+
+import psutil
+import segno
+
+from oz_jupyter.model.errors import OzError
+
+LOOPBACK = "127.0.0.1"
+_VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "cni", "podman", "tun", "utun", "wg")
+
+
+def own_addresses() -> list[str]:
+    """Where another computer could reach this one, the likeliest first."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        (name.lower().startswith(_VIRTUAL), address.is_link_local, str(address))
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+        if not (address := ipaddress.ip_address(entry.address)).is_loopback
+    ]
+    return [address for *_, address in sorted(found, key=lambda each: each[:2])]
+
+
+def tunnel_address(url: str) -> str:
+    url = url.strip().rstrip("/")
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", url):
+        raise OzError(f"{url!r} is not a web address. Give the tunnel's, such as https://name.example.org.")
+    return url
+
+
+def announce(address: str, port: int) -> str:
+    """What `study.share()` and `oz serve --share` print. It holds no seat, so a saved notebook may keep it."""
+    drawing = io.StringIO()
+    segno.make_qr(address).terminal(out=drawing, compact=True, border=2)
+    # Forced to light on dark, since a notebook's light theme would otherwise invert the code.
+    code = "\n".join(f"\x1b[97;40m{line}\x1b[0m" for line in drawing.getvalue().splitlines())
+    parts = urlsplit(address)
+    lines = [f"The study is shared at {address}", code]
+    if parts.scheme == "https":
+        lines.append("Encrypted: yes, by HTTPS as far as the tunnel or proxy, whose provider can read the messages.")
+    else:
+        lines.append("Not encrypted: others on this network can read the messages and links. Use a network you trust.")
+    own = own_addresses()
+    if parts.hostname not in own:
+        lines.append(f"Point the tunnel at http://{LOOPBACK}:{port}, and at nothing else.")
+    elif others := [f"http://{each}:{port}" for each in own if each != parts.hostname]:
+        lines.append(f"If the other device cannot reach it, share one of these as the url: {', '.join(others)}")
+    lines.append("Open the address on the other device to check that it gets through, then give it session.link().")
+    return "\n".join(lines)

@@ -1,0 +1,39 @@
+"""The tokens behind a study's links. They are kept under `OZ_HOME`, never in the study folder."""
+
+import secrets
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from oz_jupyter.files.home import StudyHome, write_private
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.seats import Seat
+
+
+class Seats:
+    def __init__(self, home: StudyHome) -> None:
+        self._path: Path = home.path / "seats.json"
+        self._format = TypeAdapter(dict[str, Seat])
+        try:
+            self._seats = self._format.validate_json(self._path.read_bytes())
+        except FileNotFoundError:
+            self._seats = {}
+        except (OSError, ValidationError):
+            raise OzError(f"Cannot read {self._path}. If you delete it, the study opens with new links.") from None
+
+    def find(self, token: str) -> Seat | None:
+        return self._seats.get(token)
+
+    def token(self, seat: Seat) -> str:
+        """The same token each time, on disk before anybody holds it."""
+        for token, held in self._seats.items():
+            if held == seat:
+                return token
+        token = secrets.token_hex(16)  # Letters and digits alone survive mail programs and a double click.
+        seats = self._seats | {token: seat}
+        try:
+            write_private(self._path, self._format.dump_json(seats).decode())
+        except OSError as error:
+            raise OzError(f"Cannot save the link in {self._path}: {error.strerror}.") from None
+        self._seats = seats
+        return token

@@ -1,0 +1,155 @@
+"""One client's WebSocket: a hello that opens a seat, then requests in and frames out."""
+
+import asyncio
+import json
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Protocol
+
+from pydantic import TypeAdapter, ValidationError
+from tornado.websocket import WebSocketClosedError, WebSocketHandler
+
+from oz_jupyter.engine.engine import Engine
+from oz_jupyter.log.store import WriteError
+from oz_jupyter.model.commands import MAX_TEXT
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.record import Record, explain
+from oz_jupyter.model.seats import UNAVAILABLE, Seat
+from oz_jupyter.server.feeds import BackstageFeed, Feed, feed_for
+from oz_jupyter.server.protocol import Ack, ClientMessage, Denied, GetLink, Hello, Ping, Pong, Refused, Share, Watch
+
+_HELLO_S = 10
+_TRY_AGAIN = "That did not go through. Please try again."
+_log = logging.getLogger(__name__)
+
+
+class Served(Protocol):
+    """What a socket needs of the study that it is connected to."""
+
+    engine: Engine
+    sockets: set["SeatSocket"]
+
+    def administer(self, request: GetLink | Share) -> Ack: ...
+
+
+class DeniedError(OzError):
+    def __init__(self, message: str, *, retry: bool = False) -> None:
+        super().__init__(message)
+        self.retry = retry
+
+
+@cache
+def _messages() -> TypeAdapter[ClientMessage]:
+    return TypeAdapter(ClientMessage)
+
+
+class SeatSocket(WebSocketHandler, ABC):
+    _study: Served
+    _seat: Seat
+    _feed: Feed | None = None
+    _leave: Sequence[Callable[[], object]] = ()
+    _gone = False
+
+    @abstractmethod
+    async def admit(self, hello: Hello) -> tuple[Served, Seat]:
+        """The study and seat that a hello opens. Raises an `OzError` that is safe to show whoever sent it."""
+
+    def open(self, *args: str, **kwargs: str) -> None:
+        self.set_nodelay(True)
+        self._impatience = asyncio.get_running_loop().call_later(_HELLO_S, self.close)
+        self._leave = [self._impatience.cancel]
+
+    def on_close(self) -> None:
+        self._gone = True
+        for leave in self._leave:
+            leave()
+        self._leave = ()
+
+    async def on_message(self, message: str | bytes) -> None:
+        # Tornado reads the next message only after this returns, which keeps a client's commands in order.
+        with suppress(WebSocketClosedError):
+            if self._feed is None:
+                await self._greet(message)
+            else:
+                answer = await self._answer(message)
+                await self._send([*self._feed.pending(), *answer])
+
+    async def _greet(self, message: str | bytes) -> None:
+        self._impatience.cancel()
+        try:
+            hello = Hello.model_validate_json(message)
+            self._study, self._seat = await self.admit(hello)
+        except (ValidationError, OzError) as error:
+            reason = str(error) if isinstance(error, OzError) else UNAVAILABLE
+            await self._send([Denied(message=reason, retry=isinstance(error, DeniedError) and error.retry)])
+            self.close()
+            return
+        if self._gone:
+            return
+        engine, seat, changed = self._study.engine, self._seat, asyncio.Event()
+        self._feed = feed_for(engine, seat, hello)
+        self._study.sockets.add(self)
+        self._leave = [
+            lambda: self._study.sockets.discard(self),
+            engine.ledger.subscribe(seat.session, changed.set),
+            asyncio.create_task(self._pump(self._feed, changed)).cancel,
+            *([engine.attend(seat.session)] if seat.role == "participant" and seat.session else []),
+        ]
+        await self._send(self._feed.pending())
+
+    async def _answer(self, raw: str | bytes) -> list[Record]:
+        participant = self._seat.role == "participant"
+        try:
+            return await self._carry_out(_messages().validate_json(raw))
+        except ValidationError as error:
+            first = error.errors()[0]
+            if (first["loc"], first["type"]) == (("send", "text"), "string_too_long"):
+                reason = f"The message is too long. The limit is {MAX_TEXT:,} characters."
+            else:
+                reason = UNAVAILABLE if participant else str(explain(error))
+        except WriteError as error:
+            reason = _TRY_AGAIN if participant else str(error)
+        except OzError as error:
+            reason = str(error)
+        except Exception:  # Our own fault. Closing the socket would only make the client send it again.
+            _log.exception("A request failed")
+            reason = _TRY_AGAIN if participant else "Oz failed on this request. The server's log has the details."
+        return [Refused(id=_id_in(raw), message=reason)]
+
+    async def _carry_out(self, message: ClientMessage) -> list[Record]:
+        match message:
+            case Ping():
+                return [Pong()]
+            case Watch() if isinstance(self._feed, BackstageFeed):
+                self._feed.watch(message.session)
+                return []
+            case GetLink() | Share() if self._seat.may(type(message)):
+                return [self._study.administer(message)]
+            case Hello() | Watch() | GetLink() | Share():
+                raise OzError(UNAVAILABLE)
+        turn = await self._study.engine.execute(self._seat, message)
+        return [Ack(id=message.id, turn=None if self._seat.role == "participant" else turn)]
+
+    async def _pump(self, feed: Feed, changed: asyncio.Event) -> None:
+        with suppress(WebSocketClosedError):
+            while await changed.wait():
+                changed.clear()
+                await self._send(feed.pending())
+
+    async def _send(self, frames: Sequence[Record]) -> None:
+        # All are written before any is awaited, so that two senders cannot interleave.
+        written = [self.write_message(frame.model_dump_json()) for frame in frames]
+        if written:
+            await asyncio.gather(*written)
+
+
+def _id_in(raw: str | bytes) -> str | None:
+    """The id of a request that may be malformed, so that its sender can stop waiting."""
+    try:
+        found = json.loads(raw).get("id")
+    except (ValueError, AttributeError, RecursionError):
+        return None
+    return found if isinstance(found, str) and found.isascii() and len(found) <= 64 else None

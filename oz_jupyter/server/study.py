@@ -1,0 +1,160 @@
+"""A study that this process runs: its engine, its seats, its port, and its record under `OZ_HOME`."""
+
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import segno
+
+from oz_jupyter.engine.engine import Engine
+from oz_jupyter.files.registry import Control, Sharing, StudyRecord, read_record, write_record
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.seats import Seat
+from oz_jupyter.server.listener import Listener, Route, page_routes
+from oz_jupyter.server.network import LOOPBACK, own_addresses, tunnel_address
+from oz_jupyter.server.protocol import Ack, GetLink, Hello, Share
+from oz_jupyter.server.seats import Seats
+from oz_jupyter.server.socket import DeniedError, SeatSocket, Served
+
+_log = logging.getLogger(__name__)
+
+
+class ServedStudy:
+    def __init__(self, engine: Engine, host: str, control: Control, earlier: StudyRecord | None, port: int | None):
+        self.engine = engine
+        self.sockets: set[SeatSocket] = set()
+        self.seats = Seats(engine.home)
+        self.sharing = earlier.sharing if earlier else Sharing()
+        self._host = host
+        self._control: Control | None = control
+        self._saved: StudyRecord | None = None
+        self._listener = self._listen(port, earlier.port if earlier else None)
+
+    @classmethod
+    async def open(cls, folder: Path, host: str, control: Control, port: int | None) -> "ServedStudy":
+        engine = await Engine.open(folder)
+        study = None
+        try:
+            earlier = read_record(engine.home)
+            if earlier and earlier.study != engine.study:
+                # Another study used to be at this path. Its links and workspaces must not pass to this one.
+                shutil.rmtree(engine.home.path)
+                earlier = None
+            # A folder that was copied here can name any backend and key, so opening it starts none.
+            await engine.resume(agents=earlier is not None)
+            study = cls(engine, host, control, earlier, port)
+            study._save()
+        except BaseException:
+            await (study or engine).close()
+            raise
+        engine.ledger.subscribe(None, study._save_liveness)
+        return study
+
+    @property
+    def port(self) -> int:
+        return self._listener.port
+
+    @property
+    def address(self) -> str:
+        if self.sharing.url:
+            return self.sharing.url
+        reachable = own_addresses() if self.sharing.network else []
+        return f"http://{next(iter(reachable), LOOPBACK)}:{self.port}"
+
+    def administer(self, request: GetLink | Share) -> Ack:
+        if isinstance(request, Share):
+            self._share(request)
+            return Ack(id=request.id, url=self.address, port=self.port)
+        sessions = self.engine.state.sessions
+        if request.session not in sessions and (request.session is not None or request.role == "participant"):
+            raise unknown("session", request.session, sessions)
+        token = self.seats.token(Seat(role=request.role, session=request.session))
+        # After the #, a token stays in the browser and out of every proxy's log.
+        url = f"{self.address}/{'chat' if request.role == 'participant' else 'console'}/#{token}"
+        return Ack(id=request.id, url=url, qr=segno.make_qr(url).svg_data_uri(scale=5, light="white"))
+
+    async def close(self) -> None:
+        await self._listener.close()
+        for socket in list(self.sockets):
+            socket.close()
+            socket.on_close()
+        self._control = None
+        with suppress(OzError):  # A stale record costs the next client one refused connection.
+            self._save()
+        await self.engine.close()
+
+    def _listen(self, port: int | None, earlier: int | None) -> Listener:
+        routes: list[Route] = [("/(?:chat|console)/socket", LinkSocket, {"study": self}), *page_routes()]
+        try:
+            return Listener(routes, port or earlier, network=self.sharing.network)
+        except OzError as error:
+            if port or not earlier:
+                raise
+            _log.warning(
+                "%s The study in %s has moved to a new port, so make its links again.", error, self.engine.folder
+            )
+            return Listener(routes, None, network=self.sharing.network)
+
+    def _share(self, request: Share) -> None:
+        if not request.on:
+            sharing = Sharing()
+        elif request.url is not None:
+            url = tunnel_address(request.url)
+            direct = urlsplit(url).hostname in own_addresses() and url.endswith(f":{self.port}")
+            sharing = Sharing(url=url, network=direct)
+        elif own_addresses():
+            sharing = Sharing(network=True)
+        else:
+            raise OzError("This computer is on no network. Join the one that the participant is on, and share again.")
+        self._listener.rebind(network=sharing.network)
+        self.sharing = sharing
+        self._save()
+        if not request.on:
+            for socket in list(self.sockets):
+                if socket.request.remote_ip != LOOPBACK:
+                    socket.close()
+
+    def _live(self) -> bool:
+        return any(session.status == "open" for session in reversed(self.engine.state.sessions.values()))
+
+    def _save_liveness(self) -> None:
+        if self._saved and self._saved.live != self._live():
+            try:
+                self._save()
+            except OzError as error:
+                _log.warning("%s", error)
+
+    def _save(self) -> None:
+        engine = self.engine
+        self._saved = StudyRecord(
+            folder=engine.folder,
+            study=engine.study,
+            port=self.port,
+            sharing=self.sharing,
+            host=self._host,
+            live=self._live(),
+            control=self._control,
+        )
+        try:
+            write_record(engine.home, self._saved)
+        except OSError as error:
+            raise OzError(f"Cannot write in {engine.home.path}: {error.strerror}. Check OZ_HOME.") from None
+
+
+class LinkSocket(SeatSocket):
+    def initialize(self, study: ServedStudy) -> None:
+        self._served = study
+
+    def check_origin(self, origin: str) -> bool:
+        # Some tunnels rewrite the Host header.
+        shared = self._served.sharing.url
+        tunnelled = shared is not None and urlsplit(origin).netloc.lower() == urlsplit(shared).netloc.lower()
+        return tunnelled or super().check_origin(origin)
+
+    async def admit(self, hello: Hello) -> tuple[Served, Seat]:
+        seat = self._served.seats.find(hello.seat)
+        if seat is None or (seat.session is not None and seat.session not in self._served.engine.state.sessions):
+            raise DeniedError("This link is not valid. Check that it is complete, or ask for a new one.")
+        return self._served, seat
