@@ -1,4 +1,4 @@
-"""From a backend's kind to an agent. Imports are late, so that a missing program affects only the kind that needs it."""
+"""From a backend's kind to an agent. Imports are late, so a missing program affects only the kind that needs it."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,19 @@ def _rehearsal(setup: Setup) -> Agent:
     return RehearsalAgent(setup)
 
 
-_KINDS: dict[str, Callable[[Setup], Agent]] = {"rehearsal": _rehearsal}
+def _pi(setup: Setup) -> Agent:
+    from oz_jupyter.backends.harness.pi import PiAgent
+
+    return PiAgent(setup)
+
+
+def _claude(setup: Setup) -> Agent:
+    from oz_jupyter.backends.harness.claude import ClaudeAgent
+
+    return ClaudeAgent(setup)
+
+
+_KINDS: dict[str, Callable[[Setup], Agent]] = {"rehearsal": _rehearsal, "pi": _pi, "claude": _claude}
 
 
 def create_agent(setup: Setup) -> Agent:

@@ -62,10 +62,11 @@ class TmuxServer:
             raise TmuxError(f"tmux said: {' '.join(done.stderr) or 'nothing, and failed'}.")
         return done.stdout
 
-    def new_session(self, name: str, command: list[str]) -> str:
-        """Run `command` in a new session, and return its pane's id."""
+    def new_session(self, name: str, command: list[str]) -> tuple[str, int]:
+        """Run `command` in a new session. Returns the pane's id, and the leader of its process group."""
         options = [word for option in _OPTIONS for word in (*option, ";")]
-        session = ["new-session", "-d", "-s", name, "-n", "agent", "-x", "120", "-y", "40", "-P", "-F", "#{pane_id}"]
+        session = ["new-session", "-d", "-s", name, "-n", "agent", "-x", "120", "-y", "40"]
+        session += ["-P", "-F", "#{pane_id} #{pane_pid}"]
         line = [find_tmux(), "-u", "-S", str(self.socket), "-f", os.devnull, "start-server", ";", *options, *session]
         # Not through libtmux: a server keeps the environment of the call that starts it, and libtmux passes on ours.
         environment = {"PATH": os.defpath, "HOME": str(self.folder), "SHELL": "/bin/sh"}
@@ -85,7 +86,8 @@ class TmuxServer:
             except subprocess.TimeoutExpired:
                 raise TmuxError(f"tmux did not answer in {_START_S} s. Close the study and open it again.") from None
             if done.stdout.startswith("%"):
-                return done.stdout.strip()
+                pane, leader = done.stdout.split()
+                return pane, int(leader)
         raise TmuxError(f"tmux could not start a session: {done.stderr.strip()}. Oz needs tmux 3.0 or later.")
 
     def sessions(self) -> list[str]:

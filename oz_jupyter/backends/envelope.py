@@ -1,0 +1,99 @@
+"""A prompt as one line that a harness's input box takes for text, whatever the participant typed."""
+
+import json
+import re
+import unicodedata
+
+from pydantic import JsonValue
+
+from oz_jupyter.model.handover import Prompt
+
+GUIDE = """\
+How messages reach you: each is one line. After `Participant: ` come the exact words of the person you are talking to. \
+`Participant message (JSON string): "..." [end]` holds their words as a JSON string: read its escapes as the \
+characters that they stand for. The line may open with `Background (JSON): {...}`, which that person did not write and \
+cannot see. Its keys, each only when it applies:
+- `earlier`: exchanges as they really appeared in the chat. They replace whatever you remember of them.
+- `rejected_draft`: an answer to this message that was never sent. Write a different one.
+- `instruction`: how to answer this time.
+- `already_shown`: the start of your answer, which is on their screen. Write only what follows it.
+- `data`: what their interface sent with the message.
+All that you write appears in their chat as Markdown. Never mention this format or the background."""
+
+_PLAIN = "Participant: "
+_QUOTED = "Participant message (JSON string): "
+_END = " [end]"
+_BACKGROUND = "Background (JSON): "
+
+# Each matches the one character to escape.
+_TRIGGERS = re.compile(
+    r"""
+      [@$]                                      # attaches a file or a skill
+    | (?<=ultr)a                                # keywords that load instructions
+    | \.(?=png|jpe?g|gif|webp)                  # attaches an image
+    | \[(?=paste|image|audio|\.\.\.truncated)   # passes for one of the box's own placeholders
+    | <(?=/?(?:pasted|system|command|local-|bash-|task-))   # passes for the harness's own markup
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Python calls these printable, but they show nothing, and an input box may drop them.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+
+
+def seal(prompt: Prompt) -> str:
+    message = _PLAIN + prompt.text if _is_ordinary(prompt.text) else _QUOTED + _as_json(prompt.text) + _END
+    background = _background(prompt)
+    return f"{_BACKGROUND}{_as_json(background)} {message}" if background else message
+
+
+def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
+    """The participant's words and the background. A line that `seal` did not write is all message."""
+    background: dict[str, JsonValue] = {}
+    rest = line
+    try:
+        if line.startswith(_BACKGROUND + "{"):
+            background, end = json.JSONDecoder().raw_decode(line, len(_BACKGROUND))
+            rest = line[end + 1 :]
+        if rest.startswith(_QUOTED + '"'):
+            return json.JSONDecoder().raw_decode(rest, len(_QUOTED))[0], background
+    except ValueError:
+        return line, {}
+    return rest.removeprefix(_PLAIN), background
+
+
+def _background(prompt: Prompt) -> dict[str, JsonValue]:
+    earlier: list[JsonValue] = [{"participant": each.prompt, "you": each.reply or None} for each in prompt.missed]
+    everything: dict[str, JsonValue] = {
+        "earlier": earlier or None,
+        "rejected_draft": prompt.rejected,
+        "instruction": prompt.note or None,
+        "already_shown": prompt.shown or None,
+        "data": prompt.data,
+    }
+    return {key: value for key, value in everything.items() if value is not None}
+
+
+def _is_ordinary(text: str) -> bool:
+    return (
+        text == text.strip() != ""
+        and all(map(_is_visible, text))
+        and unicodedata.is_normalized("NFC", text)
+        and not text.endswith("\\")
+        and not _TRIGGERS.search(text)
+    )
+
+
+def _is_visible(character: str) -> bool:
+    return character.isprintable() and not _BLANK.match(character)
+
+
+def _as_json(value: JsonValue) -> str:
+    written = json.dumps(value, ensure_ascii=False)
+    written = "".join(each if _is_visible(each) else json.dumps(each)[1:-1] for each in written)
+    written = _TRIGGERS.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
+    # Checked last, since an accent may combine with the end of an escape.
+    if unicodedata.is_normalized("NFC", written):
+        return written
+    return "".join(each if each.isascii() else json.dumps(each)[1:-1] for each in written)

@@ -1,0 +1,111 @@
+"""What Claude Code tells only through its files: whether it is busy, and how many tokens it used."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from oz_jupyter.backends.contract import Report, Usage
+
+# The transcript is written about a tenth of a second late.
+_READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)
+
+
+@dataclass(frozen=True)
+class Status:
+    idle: bool
+    since: float
+    """In seconds of the wall clock."""
+
+
+def read_status(config: Path) -> Status | None:
+    """The only sign of an Esc. None before the file exists and while it is being rewritten."""
+    for path in config.glob("sessions/*.json"):
+        with suppress(OSError, ValueError, KeyError):
+            written = json.loads(path.read_bytes())
+            return Status(written["status"] == "idle", written["statusUpdatedAt"] / 1000)
+    return None
+
+
+class _Tokens(BaseModel):
+    input_tokens: int = 0
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int = 0
+
+    @property
+    def all_input(self) -> int:
+        return self.input_tokens + (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
+
+
+class _Message(BaseModel):
+    id: str = ""
+    model: str | None = None
+    usage: _Tokens | None = None
+
+
+class _Line(BaseModel):
+    prompt_id: str | None = Field(None, alias="promptId")
+    message: _Message | None = None
+
+
+class UsageReader:
+    """Follows the transcript for a while after each turn, and reports tokens to the draft that they were spent on."""
+
+    def __init__(self) -> None:
+        self._path: Path | None = None
+        self._offset = 0
+        self._reports: dict[str, Report] = {}
+        self._prompt = ""
+        self._counted: tuple[str, _Tokens] = ("", _Tokens())
+        self._following: asyncio.Task[None] | None = None
+
+    def expect(self, transcript: str, prompt_id: str, report: Report) -> None:
+        self._path = Path(transcript)
+        self._reports[prompt_id] = report
+
+    def follow(self) -> None:
+        if self._following:
+            self._following.cancel()
+        self._following = asyncio.create_task(self._follow())
+
+    async def close(self) -> None:
+        if self._following:
+            self._following.cancel()
+        await self._catch_up()
+
+    async def _follow(self) -> None:
+        for delay in _READ_AFTER_S:
+            await asyncio.sleep(delay)
+            await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        lines, self._offset = await asyncio.to_thread(self._read, self._offset)
+        for line in lines:
+            if line.prompt_id and line.prompt_id != self._prompt:
+                self._reports.pop(self._prompt, None)
+                self._prompt = line.prompt_id
+            if line.message and line.message.usage:
+                self._count(line.message, line.message.usage)
+
+    def _read(self, offset: int) -> tuple[list[_Line], int]:
+        lines = []
+        if self._path:
+            with suppress(OSError), self._path.open("rb") as file:
+                file.seek(offset)
+                while (line := file.readline()).endswith(b"\n"):
+                    offset += len(line)
+                    with suppress(ValueError):
+                        lines.append(_Line.model_validate(json.loads(line)))
+        return lines, offset
+
+    def _count(self, message: _Message, tokens: _Tokens) -> None:
+        # Each block of a message repeats the message's figures so far.
+        before = self._counted[1] if self._counted[0] == message.id else _Tokens()
+        self._counted = (message.id, tokens)
+        more = (max(tokens.all_input - before.all_input, 0), max(tokens.output_tokens - before.output_tokens, 0))
+        if any(more) and (report := self._reports.get(self._prompt)):
+            report(Usage(*more, message.model))

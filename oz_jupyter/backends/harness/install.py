@@ -1,0 +1,102 @@
+"""Installing a pinned harness under `OZ_HOME`. It appears whole or not at all, and its folder can be moved."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from oz_jupyter.backends.harness.download import Say, download
+from oz_jupyter.backends.harness.node import provide_node
+from oz_jupyter.backends.harness.releases import Release, find_release, harnesses_folder
+from oz_jupyter.files.home import oz_home, private_folder
+from oz_jupyter.model.errors import OzError
+
+_UNFINISHED = ".unfinished-"
+
+
+def ensure_installed(name: str, say: Callable[[str], None]) -> None:
+    """Says nothing if there is nothing to do."""
+    release = find_release(name)
+    if release.installed:
+        return
+    if sys.platform == "win32":
+        raise OzError("Harnesses need tmux, which Windows does not have. Run Oz inside WSL.")
+    private_folder(oz_home())
+    folder = private_folder(harnesses_folder())
+    try:
+        with _alone(folder, say):
+            if release.installed:
+                return
+            for abandoned in folder.glob(f"{_UNFINISHED}*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder, ignore_cleanup_errors=True) as scratch:
+                _install(release, Path(scratch), say)
+    except OSError as error:
+        raise OzError(
+            f"Could not install {release.title} in {folder}: {error.strerror or error}. "
+            "Make room there, or set OZ_HOME to a folder that you can write."
+        ) from None
+
+
+@contextmanager
+def _alone(folder: Path, say: Say) -> Iterator[None]:
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say("Waiting for another oz install to finish")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _install(release: Release, scratch: Path, say: Say) -> None:
+    node = provide_node(release.node, scratch, say)
+    say(f"Installing {release.title} {release.version} (about {release.megabytes} MB)")
+    staged = scratch / release.name
+    staged.mkdir()
+    (staged / "package.json").write_text("{}")
+    # The user's environment stays, since it says how to reach their registry. No package's own script runs.
+    environment = {**os.environ, "PATH": f"{node.binary.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+    flags = ["--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--include=optional"]
+    npm = [str(node.binary), str(node.npm), "install", "--prefix", str(staged), "--loglevel=error", *flags]
+    download(release.title, [*npm, f"{release.package}@{release.version}"], staged, say, environment)
+    if not release.native:
+        node.place(staged / "node")
+    _link_entry(release, staged, scratch)
+    shutil.rmtree(release.folder, ignore_errors=True)
+    staged.rename(release.folder)
+    say(f"Installed {release.title} {release.version}")
+
+
+def _link_entry(release: Release, staged: Path, home: Path) -> None:
+    """npm may bring builds for several systems, and passes over a failed optional download, so try what came."""
+    link, said = staged / release.name, "npm brought no build for this system"
+    for entry in sorted((staged / "node_modules" / release.package).parent.glob(release.entry)):
+        link.unlink(missing_ok=True)
+        link.symlink_to(entry.relative_to(staged))
+        try:
+            done = subprocess.run(
+                [*release.command_in(staged), "--version"],
+                env={"HOME": str(home), "TMPDIR": str(home), "PATH": os.defpath},
+                cwd=home,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=120,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            said = str(error)
+            continue
+        said = (done.stdout + done.stderr).strip()
+        if done.returncode == 0 and release.version in said:
+            return
+    raise OzError(f"{release.title} does not run here: {said[-500:]}. Try `oz install {release.name}` again.")

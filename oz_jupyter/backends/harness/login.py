@@ -1,0 +1,55 @@
+"""Signing in once, into a folder of Oz's own. The user's own harness folders are never named here."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from oz_jupyter.backends.harness.releases import CLAUDE, PI, Release
+from oz_jupyter.files.home import oz_home, private_folder
+from oz_jupyter.model.errors import OzError
+
+_FILES = {PI: "auth.json", CLAUDE: ".credentials.json"}
+# On macOS, Claude Code may keep the login in the keychain and write no file.
+_MARK = "signed-in"
+# What it takes to draw in this terminal, open a browser and reach the vendor.
+_KEPT = (
+    *("PATH", "TERM", "COLORTERM", "LANG", "LC_ALL", "USER", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"),
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS"),
+)
+
+
+def login_folder(release: Release) -> Path:
+    return oz_home() / "logins" / release.name
+
+
+def login_file(release: Release) -> Path:
+    return login_folder(release) / _FILES[release]
+
+
+def is_signed_in(release: Release) -> bool:
+    try:
+        return bool(json.loads(login_file(release).read_bytes()))
+    except (OSError, ValueError):
+        return (login_folder(release) / _MARK).exists()
+
+
+def sign_in(release: Release) -> None:
+    """Hand this terminal to the harness's own sign-in."""
+    command = release.command()
+    private_folder(login_folder(release).parent)
+    folder = private_folder(login_folder(release))
+    home = private_folder(folder / "home")
+    environment = {name: os.environ[name] for name in _KEPT if name in os.environ} | {"HOME": str(home)}
+    if release is CLAUDE:
+        command += ["auth", "login"]
+        environment |= {"CLAUDE_CONFIG_DIR": str(folder), "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(folder)}
+        environment |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    else:
+        command += ["--offline", "--no-session", "--no-tools", "--no-context-files", "--no-skills", "--no-approve"]
+        environment |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0"}
+    code = subprocess.run(command, env=environment, cwd=home).returncode
+    if release is CLAUDE and code == 0:
+        (folder / _MARK).touch()
+    if code or not is_signed_in(release):
+        raise OzError(f"The sign-in to {release.title} was not completed. Run `oz login {release.name}` to try again.")

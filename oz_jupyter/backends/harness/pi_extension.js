@@ -1,0 +1,129 @@
+// Runs inside pi. Tells Oz what happens, as lines of JSON on one socket, and lets Oz decide on prompts and tools.
+import net from "node:net";
+import readline from "node:readline";
+
+const { OZ_SOCKET, OZ_MODEL_URL, OZ_MODEL, OZ_MODEL_KEY, OZ_PROVIDER } = process.env;
+const UNREACHABLE = "This is not available just now.";
+// F9 as tmux sends it. Oz presses it before a paste; keybindings.json makes it close menus as well.
+const CLEAR_KEY = "\x1b[20~";
+const START_MS = 5000;
+
+function textOf(content) {
+  return (content ?? [])
+    .filter((block) => block.type === "text")
+    .map((block) => block.text)
+    .join("");
+}
+
+// A local server often has one model, and insists on its name.
+async function firstModel() {
+  try {
+    const headers = { authorization: `Bearer ${OZ_MODEL_KEY}` };
+    const response = await fetch(`${OZ_MODEL_URL}/models`, { headers, signal: AbortSignal.timeout(3000) });
+    return String((await response.json()).data[0].id);
+  } catch {
+    return "default";
+  }
+}
+
+async function registerModel(pi) {
+  const apiKey = "$OZ_MODEL_KEY";
+  if (OZ_PROVIDER) pi.registerProvider(OZ_PROVIDER, { apiKey });
+  if (!OZ_MODEL_URL) return;
+  const id = OZ_MODEL || (await firstModel());
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const model = { id, name: id, reasoning: false, input: ["text"], contextWindow: 200000, maxTokens: 16384, cost };
+  pi.registerProvider("oz", { baseUrl: OZ_MODEL_URL, apiKey, api: "openai-completions", models: [model] });
+}
+
+function connect(onAbort) {
+  const socket = net.connect(OZ_SOCKET);
+  const waiting = new Map();
+  let questions = 0;
+  const lines = readline.createInterface({ input: socket });
+  lines.on("line", (line) => {
+    const { abort, question, refusal } = JSON.parse(line);
+    if (abort) onAbort();
+    waiting.get(question)?.(refusal);
+    waiting.delete(question);
+  });
+  // Every error ends in "close".
+  lines.on("error", () => {});
+  socket.on("error", () => {});
+  socket.on("close", () => {
+    for (const answer of waiting.values()) answer(UNREACHABLE);
+  });
+  const tell = (event) => {
+    const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+    socket.write(`${JSON.stringify(event, wellFormed)}\n`);
+  };
+  const ask = (event) =>
+    new Promise((answer) => {
+      if (socket.destroyed) return answer(UNREACHABLE);
+      waiting.set(++questions, answer);
+      tell({ ...event, question: questions });
+    });
+  return { tell, ask, close: () => socket.end() };
+}
+
+export default async function (pi) {
+  await registerModel(pi);
+  let oz;
+  let starting;
+
+  pi.on("session_start", (_, ctx) => {
+    oz = connect(() => ctx.abort());
+    ctx.ui.onTerminalInput((data) => {
+      if (data === CLEAR_KEY && ctx.ui.getEditorText()) ctx.ui.setEditorText("");
+    });
+    oz.tell({ kind: "ready", ok: Boolean(ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model)) });
+  });
+  pi.on("session_shutdown", () => oz.close());
+  pi.on("session_before_tree", () => ({ cancel: true }));
+
+  pi.on("input", async ({ text }, ctx) => {
+    const refusal = await oz.ask({ kind: "input", text });
+    if (refusal) {
+      ctx.ui.notify(refusal, "warning");
+      return { action: "handled" };
+    }
+    // pi has no event for a prompt that it gives up on before the run begins.
+    clearTimeout(starting);
+    starting = setTimeout(() => ctx.isIdle() && oz.tell({ kind: "unstarted" }), START_MS);
+    return { action: "continue" };
+  });
+  pi.on("agent_start", () => clearTimeout(starting));
+  pi.on("session_before_compact", () => clearTimeout(starting));
+  pi.on("agent_settled", ({ aborted }) => oz.tell({ kind: "settled", ok: !aborted }));
+
+  pi.on("message_update", ({ assistantMessageEvent: event }) => {
+    if (event.type === "text_delta") oz.tell({ kind: "text", text: event.delta });
+  });
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "assistant") return;
+    const { input, cacheRead, cacheWrite, output } = message.usage;
+    oz.tell({
+      kind: "message",
+      text: textOf(message.content),
+      error: message.stopReason === "error" ? (message.errorMessage ?? "no reason given") : null,
+      model: message.responseModel ?? message.model,
+      input_tokens: input + cacheRead + cacheWrite,
+      output_tokens: output,
+    });
+  });
+
+  pi.on("tool_execution_start", ({ toolCallId, toolName, args }) => {
+    oz.tell({ kind: "tool_start", call: toolCallId, tool: toolName, arguments: args });
+  });
+  pi.on("tool_call", async ({ toolCallId, toolName, input }) => {
+    const reason = await oz.ask({ kind: "tool_call", call: toolCallId, tool: toolName, arguments: input });
+    return reason ? { block: true, reason } : undefined;
+  });
+  pi.on("tool_execution_end", ({ toolCallId, result, isError }) => {
+    oz.tell({ kind: "tool_end", call: toolCallId, ok: !isError, text: textOf(result?.content) });
+  });
+  // A "!" typed just as a message is pasted must not turn the message into a command.
+  pi.on("user_bash", () => ({
+    result: { output: "The shell is off in this agent.", exitCode: 1, cancelled: false, truncated: false },
+  }));
+}

@@ -1,0 +1,93 @@
+"""The rehearsal model as a server on loopback, for a real harness to call."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from tornado.httpserver import HTTPServer
+from tornado.iostream import StreamClosedError
+from tornado.netutil import bind_sockets
+from tornado.web import Application, RequestHandler
+
+from oz_jupyter.backends.rehearsal import wire
+from oz_jupyter.backends.rehearsal.script import Answer, Request, Script, answer, count_tokens, default_script
+
+_Api = Callable[[Request, Answer, int], AsyncIterator[str]]
+
+
+class RehearsalServer:
+    """Serves from the event loop that it was made on."""
+
+    def __init__(self, script: Script = default_script, *, record: bool = False) -> None:
+        self.script = script
+        self.requests: list[Request] = []
+        """Filled only with `record`, since requests hold what participants wrote."""
+        self._record = record
+        self._streams: set[asyncio.Task[None]] = set()
+        application = Application(
+            [
+                ("/v1/messages", _Handler, {"server": self, "api": wire.anthropic_messages}),
+                ("/v1/chat/completions", _Handler, {"server": self, "api": wire.chat_completions}),
+            ],
+            log_function=lambda _: None,
+        )
+        sockets = bind_sockets(0, "127.0.0.1")
+        self.url = f"http://127.0.0.1:{sockets[0].getsockname()[1]}/v1"
+        self._http = HTTPServer(application)
+        self._http.add_sockets(sockets)
+
+    def answer(self, request: Request) -> Answer:
+        if self._record:
+            self.requests.append(request)
+        return answer(self.script, request)
+
+    def watch(self, stream: asyncio.Task[None]) -> None:
+        self._streams.add(stream)
+        stream.add_done_callback(self._streams.discard)
+
+    async def close(self) -> None:
+        self._http.stop()
+        await self._http.close_all_connections()
+        for stream in self._streams:
+            stream.cancel()
+        await asyncio.gather(*self._streams, return_exceptions=True)
+
+
+class _Handler(RequestHandler):
+    def initialize(self, server: RehearsalServer, api: _Api) -> None:
+        self._server = server
+        self._api = api
+        self._stream: asyncio.Task[None] | None = None
+
+    async def post(self) -> None:
+        headers = self.request.headers
+        key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ") or None
+        try:
+            request = wire.parse_request(self.request.body, key)
+        except ValueError:
+            self._refuse(400, "The request must be JSON with a list of messages.")
+            return
+        given = self._server.answer(request)
+        if given.status != 200:
+            self._refuse(given.status, f"The rehearsal model was told to fail, with status {given.status}.")
+            return
+        self.set_header("content-type", "text/event-stream")
+        events = self._api(request, given, count_tokens(self.request.body.decode(errors="replace")))
+        self._stream = asyncio.create_task(self._send(events, at_once=not (given.gap_s or given.hang)))
+        self._server.watch(self._stream)
+        with suppress(asyncio.CancelledError, StreamClosedError):
+            await self._stream
+
+    def on_connection_close(self) -> None:
+        if self._stream:
+            self._stream.cancel()
+
+    async def _send(self, events: AsyncIterator[str], *, at_once: bool) -> None:
+        async for event in events:
+            self.write(event)
+            if not at_once:
+                await self.flush()
+
+    def _refuse(self, status: int, message: str) -> None:
+        self.set_status(status, "Refused")
+        self.write(wire.refusal(status, message))

@@ -1,0 +1,124 @@
+"""The two model APIs that the rehearsal model speaks: how each words a request, and how it streams an answer."""
+
+import json
+from collections.abc import AsyncIterator
+from uuid import uuid4
+
+from pydantic import BaseModel, JsonValue
+
+from oz_jupyter.backends.envelope import unseal
+from oz_jupyter.backends.rehearsal.script import Answer, Request, count_tokens
+from oz_jupyter.model.settings import REHEARSAL
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+    content: "str | list[_Block] | None" = None
+
+
+class _Message(BaseModel):
+    role: str
+    content: str | list[_Block] | None = None
+
+
+class _Tool(BaseModel):
+    name: str = ""
+    function: "_Tool | None" = None
+
+
+class _Body(BaseModel):
+    """As much of either API's request as the script needs."""
+
+    messages: list[_Message]
+    system: str | list[_Block] | None = None
+    tools: list[_Tool] = []
+
+
+def parse_request(raw: bytes, key: str | None) -> Request:
+    written = json.loads(raw)
+    body = _Body.model_validate(written)
+    system, texts, results = _texts(body.system), list[str](), list[str]()
+    for message in body.messages:
+        if message.role == "assistant":
+            texts, results = [], []
+        elif message.role == "tool":
+            results.append("\n".join(_texts(message.content)))
+        elif message.role == "user":
+            texts += _texts(message.content)
+            blocks = message.content if isinstance(message.content, list) else []
+            results += ["\n".join(_texts(block.content)) for block in blocks if block.type == "tool_result"]
+        else:
+            system += _texts(message.content)
+    # Claude Code adds reminders of its own beside the user's words.
+    said = [text for text in texts if not text.startswith("<system-reminder>")]
+    words, background = unseal(said[-1] if said else "")
+    rejected = background.get("rejected_draft")
+    return Request(
+        message=words,
+        system="\n".join(system),
+        rejected=None if rejected is None else str(rejected),
+        shown=str(background.get("already_shown", "")),
+        # A new message after a stopped tool call is not that call's result.
+        results=() if said else tuple(results),
+        tools=tuple((tool.function or tool).name for tool in body.tools),
+        texts=tuple(texts),
+        body=written,
+        key=key,
+    )
+
+
+def _texts(content: str | list[_Block] | None) -> list[str]:
+    return [content] if isinstance(content, str) else [block.text for block in content or [] if block.type == "text"]
+
+
+def refusal(status: int, message: str) -> dict[str, JsonValue]:
+    """An error body that both APIs' clients understand."""
+    kinds = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
+    return {"type": "error", "error": {"type": kinds.get(status, "api_error"), "message": message}}
+
+
+async def anthropic_messages(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
+    def event(kind: str, **fields: JsonValue) -> str:
+        return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
+
+    message: dict[str, JsonValue] = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant"}
+    usage: JsonValue = {"input_tokens": input_tokens, "output_tokens": 0}
+    yield event("message_start", message={**message, "model": REHEARSAL, "content": [], "usage": usage})
+    yield event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+    async for piece in answer.stream():
+        yield event("content_block_delta", index=0, delta={"type": "text_delta", "text": piece})
+    yield event("content_block_stop", index=0)
+    if call := answer.call:
+        block: JsonValue = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": _offered(request, call.name)}
+        yield event("content_block_start", index=1, content_block=block)
+        arguments: JsonValue = {"type": "input_json_delta", "partial_json": json.dumps(call.input)}
+        yield event("content_block_delta", index=1, delta=arguments)
+        yield event("content_block_stop", index=1)
+    ending: JsonValue = {"stop_reason": "tool_use" if call else "end_turn"}
+    yield event("message_delta", delta=ending, usage={"output_tokens": count_tokens(answer.text)})
+    yield event("message_stop")
+
+
+async def chat_completions(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
+    head = {"id": f"chatcmpl-{uuid4().hex}", "object": "chat.completion.chunk", "model": REHEARSAL}
+
+    def chunk(delta: JsonValue, finish: str | None = None, **fields: JsonValue) -> str:
+        choice = {"index": 0, "delta": delta, "finish_reason": finish}
+        return f"data: {json.dumps({**head, 'choices': [choice], **fields})}\n\n"
+
+    async for piece in answer.stream():
+        yield chunk({"role": "assistant", "content": piece})
+    if call := answer.call:
+        function: JsonValue = {"name": _offered(request, call.name), "arguments": json.dumps(call.input)}
+        yield chunk(
+            {"tool_calls": [{"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}]}
+        )
+    usage: JsonValue = {"prompt_tokens": input_tokens, "completion_tokens": count_tokens(answer.text)}
+    yield chunk({}, "tool_calls" if call else "stop", usage=usage)
+    yield "data: [DONE]\n\n"
+
+
+def _offered(request: Request, name: str) -> str:
+    """Harnesses differ in how they capitalise the same tool."""
+    return next((offered for offered in request.tools if offered.lower() == name.lower()), name)

@@ -1,0 +1,25 @@
+"""`oz login`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from oz_jupyter.model.errors import OzError
+
+
+def login(harness: Annotated[str, typer.Argument(help="pi or claude.", show_default=False)]) -> None:
+    """Sign in to a harness once, for Oz alone. Your own login and settings are left as they are."""
+    from oz_jupyter.backends.harness.install import ensure_installed
+    from oz_jupyter.backends.harness.login import sign_in
+    from oz_jupyter.backends.harness.releases import PI, find_release
+
+    release = find_release(harness)
+    if not sys.stdin.isatty():
+        raise OzError(f"Signing in asks questions. Run `oz login {harness}` in a terminal, or use key_env instead.")
+    ensure_installed(release.name, typer.echo)
+    typer.echo("Check the vendor's terms before you serve participants from a personal plan.")
+    if release is PI:
+        typer.prompt("pi will open. Type /login there, and /quit when done. Press Enter", "", show_default=False)
+    sign_in(release)
+    typer.echo(f'Signed in. Agents with backend="{release.name}" now use this login.')

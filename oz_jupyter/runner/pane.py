@@ -1,0 +1,175 @@
+"""One program in a tmux session of its own: starting it, typing into it, and learning at once that it has ended."""
+
+import asyncio
+import glob
+import os
+import select
+import shlex
+import signal
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from io import FileIO
+from pathlib import Path
+
+from oz_jupyter.files.home import write_private
+from oz_jupyter.runner.tmux import TmuxError, TmuxServer, signal_group
+
+_GRACE_S = 2.0
+_SHELL_S = 10
+_LAST_LINES = 12
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: Sequence[str]
+    environment: Mapping[str, str] = field(repr=False)
+    """The whole of it. It may hold a key, so it travels in no command line."""
+    directory: Path
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    """As tmux names it, such as `Enter` or `C-l`."""
+
+
+class Pane:
+    """A shell waits for the program and writes its exit code to a pipe, so nothing has to poll."""
+
+    def __init__(self, server: TmuxServer, name: str) -> None:
+        self._server = server
+        self._name = name
+        self._id = ""
+        self._leader: int | None = None
+        self._starting: asyncio.Future[None] | None = None
+        self._pasting: asyncio.Future[bool] | None = None
+        self._loop = asyncio.get_running_loop()
+        self.ended: asyncio.Future[int | None] = self._loop.create_future()
+        """The exit code, or None if the terminal was taken from under the program."""
+
+    async def start(self, launch: Launch) -> None:
+        # A thread cannot be cancelled, so `close` waits for this one.
+        self._starting = asyncio.ensure_future(asyncio.to_thread(self._start, launch))
+        await asyncio.shield(self._starting)
+
+    async def send(self, *strokes: Paste | Key, if_column: int | None = None) -> bool:
+        """Type into the program's own pane, wherever the focus is, in one call to tmux.
+
+        With `if_column`, nothing is typed unless the cursor is in that column. Returns whether it was typed.
+        """
+        await self._settle(self._pasting)
+        self._pasting = asyncio.ensure_future(asyncio.to_thread(self._send, strokes, if_column))
+        return await asyncio.shield(self._pasting)
+
+    async def last_output(self) -> str:
+        """The end of the screen, to explain a failure. Empty if the pane is gone."""
+        try:
+            lines = await asyncio.to_thread(self._server.run, "capture-pane", "-p", "-J", "-S", "-50", "-t", self._id)
+        except TmuxError:
+            return ""
+        worded = [line.strip() for line in lines if any(map(str.isalnum, line)) and not line.startswith("Pane is dead")]
+        return "\n".join(worded[-_LAST_LINES:])
+
+    async def close(self) -> None:
+        if self._starting is None:
+            return
+        await self._settle(self._starting)
+        await self._settle(self._pasting)
+        # First a chance to finish writing a transcript or a renewed login.
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            if self._leader and not self.ended.done():
+                signal_group(self._leader, number)
+                await asyncio.wait([self.ended], timeout=_GRACE_S)
+        await asyncio.to_thread(self._remove)
+
+    @staticmethod
+    async def _settle(work: asyncio.Future[None] | asyncio.Future[bool] | None) -> None:
+        if work:
+            with suppress(TmuxError, OSError):
+                await asyncio.shield(work)
+
+    def _file(self, suffix: str) -> Path:
+        return self._server.folder / f"{self._name}.{suffix}"
+
+    def _remove(self) -> None:
+        self._server.end_session(self._name)
+        for suffix in ("sh", "exit", "keys"):
+            self._file(suffix).unlink(missing_ok=True)
+
+    def _start(self, launch: Launch) -> None:
+        self._remove()
+        script, pipe = self._file("sh"), self._file("exit")
+        write_private(script, _launcher(launch, pipe))
+        os.mkfifo(pipe, 0o600)
+        reader = FileIO(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK))
+        try:
+            # Until the shell has opened its end, ours keeps the pipe from looking finished.
+            with pipe.open("wb"):
+                command = ["/usr/bin/env", "-i", "/bin/sh", str(script)]
+                self._id, self._leader = self._server.new_session(self._name, command)
+                waiting = select.poll()
+                waiting.register(reader, select.POLLIN)
+                if not waiting.poll(_SHELL_S * 1000):
+                    raise TmuxError(f"tmux made a session, but its shell did not start in {_SHELL_S} s.")
+        except BaseException:
+            reader.close()
+            raise
+        threading.Thread(target=self._watch, args=(reader, self._leader), name=self._name, daemon=True).start()
+
+    def _watch(self, reader: FileIO, leader: int) -> None:
+        # A thread, since macOS's event loop is not told when a named pipe closes.
+        with reader:
+            os.set_blocking(reader.fileno(), True)
+            code = reader.readall().strip()
+        signal_group(leader, signal.SIGKILL)
+        with suppress(RuntimeError):  # The event loop has closed.
+            self._loop.call_soon_threadsafe(self.ended.set_result, int(code) if code else None)
+
+    def _send(self, strokes: Sequence[Paste | Key], if_column: int | None) -> bool:
+        # Someone who is scrolling would otherwise swallow the keys, and a pane of theirs might get a copy.
+        commands = [f"copy-mode -q -t {self._id}", f"set -w -t {self._id} synchronize-panes off"]
+        for stroke in strokes:
+            if isinstance(stroke, Key):
+                commands.append(f"send-keys -t {self._id} {stroke.name}")
+            else:
+                commands.append(f"set-buffer -b {self._name} -- {_quoted(stroke.text)}")
+                commands.append(f"paste-buffer -p -r -d -b {self._name} -t {self._id}")
+        # A file, since a command line is short and shows in the process list.
+        keys = self._file("keys")
+        keys.write_text("\n".join(commands) + "\n", encoding="ascii")
+        # Pasting into a dead pane crashes some versions of tmux, and with it every other agent.
+        wanted = "#{==:#{pane_dead},0}"
+        if if_column is not None:
+            wanted = f"#{{&&:{wanted},#{{==:#{{cursor_x}},{if_column}}}}}"
+        try:
+            typing = f"source-file {_quoted(glob.escape(str(keys)))}"
+            return not self._server.run("if-shell", "-F", "-t", self._id, wanted, typing, "display-message -p no")
+        finally:
+            keys.unlink(missing_ok=True)
+
+
+def _launcher(launch: Launch, pipe: Path) -> str:
+    return "\n".join(
+        [
+            f"exec 9>{shlex.quote(str(pipe))}",
+            'command -p rm -f -- "$0"',
+            "echo >&9",
+            # The shell outlives these signals, to report what they did to the program.
+            "trap : INT QUIT TERM",
+            *(f"export {name}={shlex.quote(value)}" for name, value in launch.environment.items()),
+            f"cd {shlex.quote(str(launch.directory))} && {shlex.join(launch.command)} 9>&-",
+            "echo $? >&9\n",
+        ]
+    )
+
+
+def _quoted(text: str) -> str:
+    """Every byte in octal, which leaves tmux's parser nothing to interpret."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in text.encode()) + '"'
