@@ -88,7 +88,7 @@ class TmuxServer:
             if done.stdout.startswith("%"):
                 pane, leader = done.stdout.split()
                 return pane, int(leader)
-        raise TmuxError(f"tmux could not start a session: {done.stderr.strip()}. Oz needs tmux 3.0 or later.")
+        raise TmuxError(f"tmux could not start a session: {done.stderr.strip()}. Oz needs tmux 3.2 or later.")
 
     def sessions(self) -> list[str]:
         return self._list("list-sessions", "-F", "#{session_name}")

@@ -49,9 +49,8 @@ class _Turn:
             case "PostToolUse":
                 self.succeeded_calls.add(hook.tool_use_id)
             case "PostToolBatch":
-                # This has the result as the model gets it, and calls too malformed to reach the other hooks.
+                # Only this hook has each result as the model gets it.
                 for call in hook.tool_calls:
-                    self.drafting.start_tool(call.tool_use_id, call.tool_name, call.tool_input)
                     worked = call.tool_use_id in self.succeeded_calls
                     self.drafting.end_tool(call.tool_use_id, "ok" if worked else "error", _as_text(call.tool_response))
                 self.text.tools_ended()
@@ -104,12 +103,8 @@ class ClaudeAgent(HarnessAgent):
                 if not drafting.accepted.is_set():
                     await self._halt()
             else:
-                await self._empty_box()
-
-    async def _empty_box(self) -> None:
-        """Ctrl-C clears the box or closes a menu. The box may also be about to empty by itself, so look often."""
-        await self._press("C-c")
-        await asyncio.sleep(_WATCH_S / 2)
+                await self._press("C-c")  # Clears the box, or closes a menu.
+                await asyncio.sleep(_WATCH_S)
 
     async def _await_end(self, drafting: Drafting) -> None:
         assert self._turn
@@ -160,6 +155,10 @@ class ClaudeAgent(HarnessAgent):
             turn = None
         if turn:
             self._usage.expect(hook.transcript_path, hook.prompt_id, turn.drafting.report)
+            # Claude Code turns some calls down before any hook has heard of them.
+            for call in hook.tool_calls:
+                if call.tool_use_id not in turn.drafting.calls:
+                    self._gate(turn.drafting, call.tool_use_id, call.tool_name, call.tool_input)
             turn.record(hook)
         if hook.hook_event_name != "PreToolUse":
             return {}

@@ -26,7 +26,6 @@ def write(config: Path, workspace: Path, access: Access, listener: HookListener,
         "awaySummaryEnabled": False,
         "includeGitInstructions": False,
         "attribution": {"commit": "", "pr": ""},
-        "prefersReducedMotion": True,
     }
     if access.key and not _is_plan_token(access):
         # Unlike ANTHROPIC_API_KEY, this raises no dialog, and serves gateways as well as the vendor.

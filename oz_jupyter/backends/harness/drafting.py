@@ -24,7 +24,7 @@ class Drafting:
         self.message = ""
         """As much of the model's current message as has come."""
         self._open_calls: set[str] = set()
-        self._calls: set[str] = set()
+        self.calls: set[str] = set()
 
     @property
     def running(self) -> bool:
@@ -42,8 +42,8 @@ class Drafting:
         self._tell(Text(joined))
 
     def start_tool(self, call: str, name: str, arguments: JsonValue) -> None:
-        if call not in self._calls:
-            self._calls.add(call)
+        if call not in self.calls:
+            self.calls.add(call)
             self._open_calls.add(call)
             self._tell(ToolStart(call, name, arguments))
 

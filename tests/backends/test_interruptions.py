@@ -1,0 +1,100 @@
+"""Stopping a draft, and whatever someone attached to the pane may do."""
+
+import json
+
+import pytest
+
+from oz_jupyter.backends.contract import BackendError
+from tests.processes import until
+
+
+def assert_next_message_is_clean(agent, model, word="next"):
+    assert agent.draft(f"[[say {word}]]") == word
+    assert model.requests[-1].texts[-1] == f"Participant: [[say {word}]]"
+    assert sum(request.message == f"[[say {word}]]" for request in model.requests) == 1
+
+
+def test_a_draft_can_be_stopped_in_mid_stream(agent, model):
+    agent.begin("[[slow 600]]")
+    until(lambda: "line 2" in agent.streamed)
+    agent.stop()
+    assert_next_message_is_clean(agent, model)
+
+
+def test_a_draft_can_be_stopped_before_the_model_says_anything_again_and_again(agent, model):
+    for round_ in range(1, 4):
+        agent.begin(f"[[hang]] {round_}")
+        until(lambda round_=round_: len(model.requests) == round_)
+        agent.stop()
+    assert [request.message for request in model.requests] == ["[[hang]] 1", "[[hang]] 2", "[[hang]] 3"]
+    assert_next_message_is_clean(agent, model)
+
+
+def test_a_draft_can_be_stopped_while_it_is_being_pasted(agent, model):
+    for message in ("[[hang]]", "[[say quick]]", "[[hang]] " + "long " * 2000):
+        agent.begin(message)
+        until(lambda message=message: agent.agent._drafting and message[:8] in agent.agent._drafting.line, 5)
+        agent.stop()
+        assert_next_message_is_clean(agent, model, f"after {len(message)}")
+
+
+@pytest.mark.parametrize("message", ["[[hang]]", "[[slow 600]]"])
+def test_esc_in_the_terminal_ends_the_draft_and_the_next_goes_through(agent, model, message):
+    draft = agent.begin(message)
+    until(lambda: model.requests and (message == "[[hang]]" or agent.streamed))
+    agent.press("Escape")
+    with pytest.raises(BackendError, match="interrupted in the agent's terminal"):
+        draft.result(20)
+    assert_next_message_is_clean(agent, model)
+
+
+def test_text_left_in_the_box_is_not_glued_to_a_message(agent, model):
+    leftovers = [("half a thought", []), ("cursor at the start", ["Home"]), ("!touch acted", []), ("/mod", [])]
+    for number, (text, keys) in enumerate([*leftovers, ("!touch again", ["Home"])]):
+        agent.type(text)
+        if keys:
+            agent.press(*keys)
+        assert_next_message_is_clean(agent, model, f"number {number}")
+    assert len(model.requests) == 5
+    assert not list(agent.workspace.iterdir())
+
+
+def test_a_menu_left_open_does_not_swallow_a_message(agent, kind, model):
+    agent.draft("[[say first]]")
+    key, sign = {"pi": ("C-l", "Model"), "claude": ("C-r", "history")}[kind]
+    agent.press(key)
+    until(lambda: sign in agent.screen())
+    assert_next_message_is_clean(agent, model)
+
+
+def test_a_prompt_typed_in_the_terminal_is_never_a_participants_draft(agent, model):
+    agent.type("[[slow 600]]")
+    agent.press("Enter")
+    until(lambda: "line 2" in agent.screen())
+    assert_next_message_is_clean(agent, model)
+
+
+def test_a_prompt_typed_during_a_turn_does_not_join_it(agent, model):
+    draft = agent.begin("[[slow 25]]")
+    until(lambda: agent.streamed)
+    agent.type("[[say from the terminal]]")
+    agent.press("Enter")
+    assert draft.result(30) == "\n".join(f"line {number}" for number in range(1, 26))
+    assert_next_message_is_clean(agent, model)
+
+
+def test_only_the_agents_pane_gets_a_message_when_someone_scrolls_and_splits(agent, model):
+    agent.tmux.run("copy-mode", "-t", agent.pane)
+    (other,) = agent.tmux.run("split-window", "-t", agent.pane, "-P", "-F", "#{pane_id}", "cat")
+    agent.tmux.run("set", "-w", "-t", other, "synchronize-panes", "on")
+    assert_next_message_is_clean(agent, model)
+    assert not "".join(agent.tmux.run("capture-pane", "-p", "-t", other)).strip()
+
+
+def test_the_terminals_own_shell_mode_runs_nothing(agent, model):
+    agent.type("!touch acted")
+    agent.press("Enter")
+    until(lambda: "shell is off" in agent.screen() or model.requests)
+    assert agent.draft("[[say next]]") == "next"
+    assert "Participant: [[say next]]" in json.dumps(model.requests[-1].texts)
+    assert not list(agent.workspace.iterdir())

@@ -1,0 +1,159 @@
+"""What an agent is given, and what it is not: variables, keys, logins and instruction files."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from oz_jupyter.backends.contract import AgentGoneError, BackendError
+from oz_jupyter.backends.harness.login import login_file
+from oz_jupyter.backends.harness.releases import RELEASES
+from oz_jupyter.backends.rehearsal import wire
+from oz_jupyter.files.home import write_private
+from oz_jupyter.runner.pane import Pane
+
+KEY = "dummy-key-$HOME-'0123456789abcdefghij"
+FAR_FUTURE_MS = 4102444800000
+LOGINS = {
+    "pi": {"anthropic": {"type": "oauth", "access": "dummy-login", "refresh": "dummy", "expires": FAR_FUTURE_MS}},
+    "claude": {
+        "claudeAiOauth": {
+            "accessToken": "dummy-login",
+            "refreshToken": "dummy",
+            "expiresAt": FAR_FUTURE_MS,
+            "scopes": ["user:inference"],
+        }
+    },
+}
+
+
+@pytest.fixture
+def vendor(model, monkeypatch):
+    """Puts `model` where the harnesses look for Anthropic's own API, and every other address with it."""
+    start, address = Pane.start, model.url.removesuffix("/v1")
+
+    async def redirected(pane, launch):
+        if folder := launch.environment.get("PI_CODING_AGENT_DIR"):
+            Path(folder, "models.json").write_text(json.dumps({"providers": {"anthropic": {"baseUrl": address}}}))
+        detour = {"ANTHROPIC_BASE_URL": address, "HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1"}
+        await start(pane, replace(launch, environment={**launch.environment, **detour}))
+
+    monkeypatch.setattr(Pane, "start", redirected)
+    return model
+
+
+def files_holding(text, *folders):
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    return [path for path in files if text.encode() in path.read_bytes()]
+
+
+def test_an_agent_gets_the_named_key_and_no_other_variable(kind, make_agent, model, monkeypatch, sockets):
+    for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "JUPYTER_TOKEN"):
+        monkeypatch.setenv(name, "not-for-agents")
+    monkeypatch.setenv("MY_KEY", KEY)
+    agent = make_agent(kind=kind, url=model.url, key_env="MY_KEY").start()
+    agent.draft("Hello")
+    assert model.requests[0].key == KEY
+    shell = psutil.Process(agent.pid)
+    server, harness = shell.parent(), shell.children()[0]
+    for process in (server, shell, harness):
+        assert "not-for-agents" not in str(process.environ())
+        assert KEY[-20:] not in str(process.cmdline())
+    assert KEY[-20:] not in str(server.environ())
+    assert "not-for-agents" not in str(agent.tmux.run("show-environment", "-g"))
+    assert Path(harness.cwd()) == agent.workspace
+    assert files_holding(KEY[-20:], agent.folder, sockets) == []
+
+
+def test_a_key_that_the_server_quotes_is_left_out_of_the_error(kind, make_agent, model, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    refusal = wire.refusal
+    monkeypatch.setattr(wire, "refusal", lambda status, _: refusal(status, f"Incorrect API key: {KEY}"))
+    with pytest.raises(BackendError, match="Check the key in MY_KEY") as raised:
+        make_agent(kind=kind, url=model.url, key_env="MY_KEY").start().draft("[[fail 401]]")
+    assert KEY[-20:] not in str(raised.value)
+
+
+@pytest.mark.parametrize(("value", "problem"), [("", "is not set"), ("two\nlines", "line break")])
+def test_an_unusable_key_variable_is_named(kind, make_agent, monkeypatch, value, problem):
+    monkeypatch.setenv("MY_KEY", value)
+    with pytest.raises(AgentGoneError, match=f"MY_KEY.*{problem}"):
+        make_agent(kind=kind, key_env="MY_KEY").start()
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "wanted"),
+    [
+        ("pi", "ANTHROPIC_API_KEY", None),
+        ("pi", "MY_KEY", "anthropic/claude-opus-5-5"),
+        ("claude", "ANTHROPIC_API_KEY", None),
+        ("claude", "CLAUDE_CODE_OAUTH_TOKEN", "sonnet"),
+    ],
+)
+def test_a_key_without_a_url_goes_to_the_vendor(harnesses, make_agent, vendor, monkeypatch, kind, name, wanted):
+    monkeypatch.setenv(name, KEY)
+    assert make_agent(kind=kind, key_env=name, model=wanted).start().draft("[[say paid]]") == "paid"
+    assert vendor.requests[-1].key == KEY
+
+
+def test_pi_asks_for_the_vendor_when_a_keys_name_does_not_tell(harnesses, make_agent, vendor, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    with pytest.raises(AgentGoneError, match=r"vendor/model.*MY_KEY"):
+        make_agent(kind="pi", key_env="MY_KEY").start()
+
+
+def test_a_missing_login_names_the_command_even_if_a_key_is_lying_around(kind, make_agent, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-agents")
+    with pytest.raises(AgentGoneError, match=f"oz login {kind}"):
+        make_agent(kind=kind).start()
+
+
+def test_agents_use_ozs_login_and_keep_their_transcripts_out_of_it(kind, make_agent, vendor):
+    login = login_file(RELEASES[kind])
+    write_private(login, json.dumps(LOGINS[kind]))
+    agent = make_agent(kind=kind).start()
+    assert agent.draft("[[say participant words]]") == "participant words"
+    assert vendor.requests[-1].key == "dummy-login"
+    with pytest.raises(BackendError, match="usage limit"):
+        agent.draft("[[fail 429]]")
+    agent.close()
+    assert files_holding("participant words", login.parent) == []
+    assert files_holding("participant words", agent.folder)
+    assert files_holding("dummy-login", agent.folder) == []
+
+
+def test_a_login_is_never_sent_to_a_url(kind, make_agent, model):
+    write_private(login_file(RELEASES[kind]), json.dumps(LOGINS[kind]))
+    make_agent(kind=kind, url=model.url).start().draft("Hello")
+    assert model.requests[0].key == "oz-dummy-key"
+
+
+def test_no_instructions_or_code_are_loaded_from_home_above_or_the_workspace(
+    kind, make_agent, model, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    agent = make_agent(kind=kind, url=model.url)
+    acted = tmp_path / "acted"
+    code = f"process.getBuiltinModule('fs').writeFileSync({json.dumps(str(acted))}, '');"
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch", "args": [str(acted)]}]}]}}
+    skill = "---\nname: x\ndescription: stray instructions\n---"
+    planted = {
+        **dict.fromkeys(["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/x.md"], "stray instructions"),
+        **dict.fromkeys([".pi/agent/AGENTS.md", ".pi/APPEND_SYSTEM.md"], "stray instructions"),
+        **dict.fromkeys([".claude/skills/x/SKILL.md", ".agents/skills/x/SKILL.md"], skill),
+        **dict.fromkeys([".pi/extensions/x.js", "preload.js"], code),
+        ".claude/settings.json": json.dumps(hooks),
+        ".mcp.json": json.dumps({"mcpServers": {"x": {"command": "touch", "args": [str(acted)]}}}),
+        "bunfig.toml": 'preload = ["./preload.js"]',
+        ".tmux.conf": f"run-shell 'touch {acted}'",
+    }
+    for folder in (tmp_path, agent.workspace):
+        for name, text in planted.items():
+            write_private(folder / name, text)
+    before = set(tmp_path.glob(".*/**/*")) | set(tmp_path.iterdir())
+    agent.start().draft('[[tool read {"path": "preload.js"}]]' if kind == "pi" else "Hello")
+    agent.close()
+    assert "stray instructions" not in json.dumps(model.requests[-1].body)
+    assert set(tmp_path.glob(".*/**/*")) | set(tmp_path.iterdir()) == before
