@@ -48,6 +48,8 @@ def fetch(url, **headers):
 class Process:
     """A server that can be killed and started again with the same command."""
 
+    patience = 90
+
     def __init__(self, command, log, env=None, cwd=None):
         self.command, self.log, self.env, self.cwd = command, log, env or {}, cwd
         self.process = None
@@ -57,7 +59,7 @@ class Process:
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | self.env, cwd=self.cwd
             )
-        until(lambda: self.process.poll() is not None or self.ready(), 90)
+        until(lambda: self.process.poll() is not None or self.ready(), self.patience)
         assert self.process.poll() is None, self.output()
         return self
 

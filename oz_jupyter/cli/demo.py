@@ -37,6 +37,8 @@ def demo(
         print("There is no display here, so open the address that JupyterLab prints below.")
         command.append("--no-browser")
     sys.stdout.flush()
+    # So that `oz` works in JupyterLab's own terminal, though its environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     os.execv(sys.executable, command)
 
 

@@ -34,7 +34,8 @@ def dial(control: Control | None, folder: Path, *, opening: bool) -> ClientConne
     hello = Hello(seat=control.key, study=StudyHome.of(folder).key, view=False, open=str(folder) if opening else None)
     socket = None
     with suppress(OSError, WebSocketException, ValueError):
-        socket = connect(control.url, proxy=None, compression=None, open_timeout=5, close_timeout=1, ping_interval=None)
+        call = connect(control.url, proxy=None, compression=None, open_timeout=5, close_timeout=1, ping_interval=None)
+        socket = call.__enter__()  # It outlives this function.
         socket.send(hello.model_dump_json())
         answer = _FRAMES.validate_json(socket.recv())
         if not isinstance(answer, Denied):

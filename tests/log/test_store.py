@@ -1,0 +1,112 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from oz_jupyter import OzError
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.log.store import Entry, Store, TakenError, WriteError
+from oz_jupyter.model.events import Fact, UserLogged
+
+
+def note(session, text):
+    return Entry(session, [Fact(UserLogged(name="note", data={"text": text}))])
+
+
+def everything(folder):
+    return b"".join(path.read_bytes() for path in folder.iterdir())
+
+
+def alter(folder, statement):
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
+        db.execute(statement)
+
+
+@pytest.fixture
+def store(folder):
+    with closing(Store(folder)) as store:
+        yield store
+
+
+def test_a_reader_resumes_from_a_position(store, folder):
+    batches = store.append([note("a", "one"), note("b", "two\0"), note("a", "three")])
+    assert list(LogReader(folder).events(after=1)) == [*batches[1], *batches[2]]
+
+
+def test_one_store_owns_a_folder_at_a_time(folder):
+    with closing(Store(folder)) as first, pytest.raises(TakenError):
+        Store(folder)
+    with closing(Store(folder)) as second:
+        assert second.study == first.study
+
+
+def test_a_closed_log_is_one_file(folder):
+    with closing(Store(folder)) as store:
+        store.append([note("a", "one")])
+    assert len(list(LogReader(folder).events())) == 1
+    assert [path.name for path in folder.glob("log*")] == ["log.sqlite"]
+
+
+def test_time_never_runs_backwards(folder):
+    with closing(Store(folder)) as store:
+        store.append([note("a", "one")])
+    alter(folder, "UPDATE events SET time = time + 3600000000")
+    with closing(Store(folder)) as store:
+        store.append([note("a", "two")])
+    first, second = LogReader(folder).events()
+    assert second.time >= first.time
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda folder: alter(folder, "PRAGMA user_version = 99"), "Upgrade oz-jupyter"),
+        (lambda folder: alter(folder, "PRAGMA application_id = 1"), "not an Oz log"),
+        (lambda folder: (folder / "log.sqlite").write_bytes(b"not a database" * 100), "left as it is"),
+    ],
+)
+@pytest.mark.parametrize("open_it", [Store, LogReader])
+def test_a_log_that_cannot_be_read_is_left_untouched(folder, spoil, message, open_it):
+    Store(folder).close()
+    spoil(folder)
+    before = (folder / "log.sqlite").read_bytes()
+    for _ in range(2):  # The second try finds the lock free again.
+        with pytest.raises(OzError, match=message):
+            open_it(folder)
+    assert (folder / "log.sqlite").read_bytes() == before
+
+
+def test_an_event_of_an_unknown_kind_is_kept_whole(folder):
+    with closing(Store(folder)) as store:
+        store.append([note("a", "one")])
+    alter(folder, "UPDATE events SET kind = 'later.kind'")
+    [event] = LogReader(folder).events()
+    assert (event.kind, event.body.plain()) == ("later.kind", {"name": "note", "data": {"text": "one"}})
+
+
+def test_nothing_is_acknowledged_into_a_deleted_file(store, folder):
+    (folder / "log.sqlite").unlink()
+    with pytest.raises(WriteError, match="moved or deleted"):
+        store.append([note("a", "one")])
+
+
+def test_erasure_leaves_no_byte_and_keeps_every_row(store, folder):
+    for size in range(1, 3000, 37):
+        store.append([note("a", "SECRET" * size), note("b", "kept")])
+    rows = len(list(LogReader(folder).events()))
+    store.erase("a")
+    [[after]] = store.append([note("b", "kept")])
+    assert after.seq == rows + 1
+    assert {event.body.data.get("text") for event in LogReader(folder).events()} == {None, "kept"}
+    assert b"SECRET" not in everything(folder)
+
+
+def test_erasure_does_not_claim_success_while_a_reader_blocks_it(store, folder):
+    store.append([note("a", "SECRET")])
+    with closing(sqlite3.connect(folder / "log.sqlite")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM events").fetchall()
+        with pytest.raises(OzError, match="still in"):
+            store.erase("a")
+    store.erase("a")
+    assert b"SECRET" not in everything(folder)

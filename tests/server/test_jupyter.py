@@ -1,0 +1,53 @@
+import pytest
+from websockets.exceptions import InvalidStatus
+
+import oz_jupyter as oz
+from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.registry import read_record
+from tests.processes import fetch, until
+from tests.wire import Wire
+
+
+def panel(lab, folder, token=None, **hello):
+    headers = {"Authorization": f"token {token or lab.token}"}
+    return Wire(lab.url.replace("http", "ws") + "oz/socket", headers=headers, study=StudyHome.of(folder).key, **hello)
+
+
+def as_its_kernel(lab, monkeypatch):
+    link = until(lambda: next(lab.log.parent.glob(f"runtime/oz-{lab.process.pid}.json"), None))
+    monkeypatch.setenv("OZ_JUPYTER_LINK", str(link))
+
+
+def test_jupyter_runs_a_kernels_study_and_reopens_it_after_sigkill(jupyterlab, folder, monkeypatch):
+    lab = jupyterlab(base_url="/user/x/")
+    as_its_kernel(lab, monkeypatch)
+    with oz.Study(folder) as study:
+        session = study.session("P01")
+        link = session.link()
+    assert read_record(StudyHome.of(folder)).control.pid == lab.process.pid
+    with panel(lab, folder, session="P01", role="participant") as participant:
+        assert participant.ask("send", text="hello")["type"] == "ack"
+        assert participant.ask("reply", text="myself")["type"] == "refused"
+
+    lab.kill()
+    lab.start()
+    until(lambda: fetch(link)[0] == 200)
+    with Wire.of(link) as participant:
+        assert participant.transcript() == [("you", "hello")]
+    lab.stop()
+    assert read_record(StudyHome.of(folder)).control is None
+    assert link.partition("#")[2] not in lab.output()
+    assert "Traceback" not in lab.output()
+
+
+def test_a_panel_needs_the_jupyter_login_and_reaches_a_study_that_runs_elsewhere(jupyterlab, study, folder):
+    lab = jupyterlab()
+    turn = study.session("P01").send("hello")
+    with pytest.raises(InvalidStatus, match="403"):
+        panel(lab, folder, token="wrong")
+    with panel(lab, folder) as operator:
+        assert operator.ask("reply", session="P01", text="Hi.")["type"] == "ack"
+    assert turn.wait_reply(30) == "Hi."
+    study.close()
+    with panel(lab, folder) as operator:
+        assert (operator.first["type"], operator.first["retry"]) == ("denied", True)

@@ -1,0 +1,39 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import oz_jupyter as oz
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/sessions.md"])
+def test_the_example_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(example(page, "python"), names)
+    with names["study"] as study:
+        assert study.sessions().participant.tolist() == ["P01"]
+
+
+def test_the_study_file_example_is_followed(study, folder):
+    (folder / "study.toml").write_text(example("docs/sessions.md", "toml"))
+    assert "coder at review" in repr(study.session("P01"))
+
+
+def test_the_reference_names_every_public_call():
+    reference = (ROOT / "docs" / "sessions.md").read_text()
+    calls = {name for kind in (oz.Study, oz.Session, oz.Turn) for name in dir(kind) if not name.startswith("_")}
+    assert calls <= set(re.findall(r"\.(\w+)\(", reference))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
