@@ -17,13 +17,13 @@ const bundle = (entry, outfile, options) =>
   });
 
 /**
- * The highlighter has "operator" tokens, the Markdown parser has nesting "levels", and the minifier may name a
- * variable "oz". A participant who searches the page's source should find none of them. A \u escape means the same
+ * The highlighter has "operator" tokens, the Markdown parser has nesting "levels", and "oz" turns up by chance in
+ * minified code. A participant who searches the page's source should find none of them. A \u escape means the same
  * in a name, a string and a pattern; it goes on the second letter, since the first may follow a backslash.
  */
 function escapeTelltales(file) {
   const escaped = (word) => `${word[0]}\\u${word.charCodeAt(1).toString(16).padStart(4, "0")}${word.slice(2)}`;
-  writeFileSync(file, readFileSync(file, "utf8").replace(/operator|level|(?<![a-z])oz(?![a-z])/gi, escaped));
+  writeFileSync(file, readFileSync(file, "utf8").replace(/operator|level|(?<![a-z])oz/gi, escaped));
 }
 
 for (const output of [STATIC, "../oz_jupyter/labextension", "lib"]) rmSync(output, { recursive: true, force: true });

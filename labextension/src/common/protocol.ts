@@ -280,6 +280,7 @@ export interface Ack {
   id: string;
   turn: number | null;
   url: string | null;
+  port: number | null;
   qr: string | null;
 }
 export interface Refused {

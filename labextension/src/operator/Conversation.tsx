@@ -122,7 +122,7 @@ function Attempts({ turn: { attempts, shown } }: { turn: TurnView }) {
         <div key={number} class={`op-card op-past ${status === "failed" ? "cx-bad" : "op-backstage"}`}>
           <b>
             Attempt {number} by {backend}
-            {rehearsal && " on the rehearsal model"}
+            {rehearsal && backend !== "rehearsal" && " on the rehearsal model"}
             {status !== "ready" && `, ${status}`}
           </b>
           <Tools tools={tools} />

@@ -35,10 +35,11 @@ export function Draft({ desk, session, focusBox }: Pick<Props, "desk" | "session
 function Card(props: Props & { title: ComponentChildren; aside: string; children: ComponentChildren }) {
   const { turn, attempt, session } = props;
   const failed = attempt.status === "failed";
+  const unseen = session.acting_level !== "auto";
   return (
     <section class={`op-card op-draft ${failed ? "cx-bad" : "op-backstage"}`} aria-label={`Draft for ${session.id}`}>
       <div class="op-card-title">
-        <Icon name={failed ? "alert" : "hidden"} />
+        <Icon name={failed ? "alert" : unseen ? "hidden" : "talk"} />
         <b>{props.title}</b>
         <span>{props.aside}</span>
         <span class="op-card-by">

@@ -30,16 +30,14 @@ export function Header({ desk, session }: { desk: Desk; session: SessionView }) 
           {session.waiting_since && <Waiting since={session.waiting_since} view={desk.view} />}
         </span>
         {session.purpose !== "study" && <span class="op-pill cx-calm">{session.purpose}</span>}
-        {session.rehearsal && (
-          <span class="op-rehearsal" title="Drafts come from a script, not from a real model.">
-            Rehearsal model
-          </span>
-        )}
       </div>
-      <div class="op-controls">
-        <Switches desk={desk} session={session} />
-        <Agent view={desk.view} session={session} />
-      </div>
+      {session.rehearsal && (
+        <span class="op-rehearsal" title="Drafts come from a script, not from a real model.">
+          Rehearsal model
+        </span>
+      )}
+      <Switches desk={desk} session={session} />
+      <Agent view={desk.view} session={session} />
     </div>
   );
 }
@@ -49,7 +47,7 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
   const asked = desk.pending.value.filter((each) => each.type === "switch");
   const backend = asked.findLast((each) => each.backend)?.backend ?? session.backend;
   return (
-    <>
+    <div class="op-controls">
       {/* Buttons, since the arrow keys would take a radio group through every level on the way. */}
       <fieldset class="op-segments" aria-label="Level" disabled={!desk.mayAct.value}>
         {session.levels.map((level) => (
@@ -64,9 +62,7 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
           </button>
         ))}
       </fieldset>
-      <label class="cx-unseen" for={id}>
-        Backend
-      </label>
+      <label for={id}>Backend</label>
       <select
         id={id}
         title="Backend"
@@ -80,7 +76,7 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
           </option>
         ))}
       </select>
-    </>
+    </div>
   );
 }
 
@@ -91,7 +87,7 @@ function Agent({ view, session }: { view: View; session: SessionView }) {
   const { input, output } = view.tokens.value;
   return (
     <span class="op-agent">
-      {session.level !== session.acting_level && <span>Acts as {session.acting_level}: no backend drafts</span>}
+      {session.level !== session.acting_level && <span>Acts as {session.acting_level}</span>}
       {status !== "none" && (
         <span class={`op-light ${AGENT_TONES[status]}`} title={version ? `Version ${version}` : undefined}>
           Agent {status}

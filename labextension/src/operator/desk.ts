@@ -158,7 +158,7 @@ export class Desk {
       this.report(reason, session);
       return;
     }
-    this.report(`Not sent. ${reason} Your text is kept.`, session);
+    this.report(`${reason} Your text is kept.`, session);
     const turn = this.view.openTurns.value.find(({ number }) => "turn" in request && number === request.turn);
     const here = session === this.view.watching.value ? turn : undefined;
     const attempt = here?.attempts.at(-1);

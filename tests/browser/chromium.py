@@ -1,0 +1,18 @@
+"""A real browser: the Chromium on PATH, or else Playwright's own."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+# Loopback under a name that the browser does not trust, as it would not a laptop on the same network.
+LAN_NAME = "laptop.test"
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=20_000)
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    flags = ["--no-proxy-server", f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=flags) as browser:
+        yield browser
