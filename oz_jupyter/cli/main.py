@@ -1,5 +1,6 @@
 """The `oz` command."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,8 @@ for command in (demo, serve, install, login, attach):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A console that cannot draw a QR code must not stop the server.
     try:
         app(prog_name="oz")
     except OzError as error:

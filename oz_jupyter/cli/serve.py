@@ -40,7 +40,7 @@ async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> st
     from oz_jupyter.files.home import StudyHome
     from oz_jupyter.files.registry import read_record
     from oz_jupyter.log.store import TakenError
-    from oz_jupyter.server.network import announce
+    from oz_jupyter.server.network import announce, qr_in_text
     from oz_jupyter.server.protocol import GetLink, Share
 
     try:
@@ -51,10 +51,10 @@ async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> st
         raise OzError(f"{error}{who} Stop that first, or use it as it is with oz.Study(folder).") from None
     if share:
         study.administer(Share(id="serve"))
-    shared = study.sharing.network or study.sharing.url
-    lines = [
-        announce(study.address, study.port) if shared else f"Serving {folder} at {study.address} (this computer only)"
-    ]
+    if study.sharing.network or study.sharing.url:
+        lines = [announce(study.address, study.port), qr_in_text(study.address)]
+    else:
+        lines = [f"Serving {folder} at {study.address} (this computer only)"]
     try:
         read_design(folder)
     except OzError as error:

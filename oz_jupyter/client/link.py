@@ -1,7 +1,13 @@
-"""A link that stays out of saved notebooks."""
+"""How addresses are shown. A link stays out of saved notebooks."""
 
+import io
+from base64 import b64encode
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+import segno
+
+from oz_jupyter.server.network import qr_in_text
 
 if TYPE_CHECKING:
     from ipywidgets import Widget
@@ -26,3 +32,16 @@ class Link(str):
     def _repr_mimebundle_(self, **options: object) -> dict[str, object]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self._panel().model_id}
         return {"text/plain": repr(self), "application/vnd.jupyter.widget-view+json": view}
+
+
+def show_qr(address: str) -> None:
+    """In a notebook as a picture, since the gaps between its lines of text keep a camera from reading the code."""
+    from IPython.core.getipython import get_ipython
+
+    shell = get_ipython()
+    if shell is None or not hasattr(shell, "kernel"):
+        print(qr_in_text(address))
+        return
+    picture = io.BytesIO()
+    segno.make_qr(address).save(picture, kind="png", scale=5)
+    shell.display_pub.publish({"image/png": b64encode(picture.getvalue()).decode(), "text/plain": "<QR code>"})

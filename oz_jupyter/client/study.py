@@ -10,6 +10,7 @@ from oz_jupyter.analysis.reader import Frames
 from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.connection import plain
+from oz_jupyter.client.link import show_qr
 from oz_jupyter.client.session import Session
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
@@ -89,6 +90,7 @@ class Study(Frames):
         shared = self._connection.request(Share, url=url)
         assert shared.url is not None and shared.port is not None
         print(announce(shared.url, shared.port))
+        show_qr(shared.url)
 
     def unshare(self) -> None:
         """Make links local again. A tunnel works for as long as it runs, so stop that too."""

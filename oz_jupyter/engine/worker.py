@@ -144,16 +144,20 @@ class Worker:
         )
 
     async def _draft(self, running: Running, work: Work) -> None:
-        session, deadline = self._session, self._session.settings.deadline_s
+        def wanted() -> bool:
+            return session.work is work and not self._closing
+
+        session = self._session
         prompt, told = prompt_for(session, work.turn, running.known)
         self.reporter = reporter = Reporter(self._ledger, session, work)
         text, reason, cut_short = None, None, False
         try:
             call = running.agent.draft(prompt, reporter.report)
-            text = whole(await self._while(lambda: session.work is work and not self._closing, call, deadline))
+            text = whole(await self._while(wanted, call, lambda: session.settings.deadline_s))
         except UnwantedError:
             cut_short = True
-            if session.work is work and not self._closing:
+            if wanted():
+                deadline = session.settings.deadline_s
                 reason = f"No draft came within {deadline:g} s (deadline_s). Try again, or answer by hand."
         except Exception as error:  # As above.
             reason = _reason(error)
@@ -182,22 +186,32 @@ class Worker:
         await self._note(AgentFailed(reason=running.gone or "") if failed else AgentStopped())
 
     async def _while(
-        self, wanted: Callable[[], bool], call: Coroutine[None, None, T], timeout: float | None = None
+        self, wanted: Callable[[], bool], call: Coroutine[None, None, T], limit: Callable[[], float] | None = None
     ) -> T:
-        """The call's result; but it is cancelled as soon as it is no longer wanted, or is out of time."""
-        task = asyncio.create_task(call)
+        """The call's result; but it is cancelled once it is no longer wanted, or has taken `limit()` seconds."""
+        loop, task = asyncio.get_running_loop(), asyncio.create_task(call)
+        started = loop.time()
+        alarm: asyncio.TimerHandle | None = None
+
+        def cancel() -> None:
+            if not task.cancelling():
+                task.cancel()
 
         def check() -> None:
-            if not wanted() and not task.cancelling():
-                task.cancel()
+            nonlocal alarm
+            if alarm:
+                alarm.cancel()
+            if not wanted():
+                cancel()
+            elif limit:
+                alarm = loop.call_at(started + limit(), cancel)
 
         self._check = check
         check()
-        await asyncio.wait([task], timeout=timeout)
+        await asyncio.wait([task])
         self._check = None
-        if not task.done():
-            task.cancel()
-            await asyncio.wait([task])
+        if alarm:
+            alarm.cancel()
         if task.cancelled():
             raise UnwantedError
         return task.result()

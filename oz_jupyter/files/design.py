@@ -8,6 +8,11 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.settings import Design, parse_design
 
 STUDY_FILE = "study.toml"
+# What a word processor or a web page leaves in text that is pasted from it.
+_PASTED = {
+    "“”‘’": ' Put values between straight quotes ("), not curly ones.',
+    "\u00a0": " It holds non-breaking spaces: retype the spaces on that line.",
+}
 
 
 def read_design(folder: Path) -> Design:
@@ -23,7 +28,7 @@ def read_design(folder: Path) -> Design:
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     except tomllib.TOMLDecodeError as error:
-        hint = ' Put values between straight quotes ("), not curly ones.' if set("“”‘’") & set(text) else ""
+        hint = "".join(advice for marks, advice in _PASTED.items() if set(marks) & set(text))
         raise OzError(f"{path} is not valid TOML: {error}.{hint}") from None
     except OzError as error:
         raise OzError(f"{path}: {error}") from None

@@ -35,14 +35,17 @@ def tunnel_address(url: str) -> str:
     return url
 
 
-def announce(address: str, port: int) -> str:
-    """What `study.share()` and `oz serve --share` print. It holds no seat, so a saved notebook may keep it."""
+def qr_in_text(address: str) -> str:
     drawing = io.StringIO()
     segno.make_qr(address).terminal(out=drawing, compact=True, border=2)
-    # Forced to light on dark, since a notebook's light theme would otherwise invert the code.
-    code = "\n".join(f"\x1b[97;40m{line}\x1b[0m" for line in drawing.getvalue().splitlines())
+    # Forced to light on dark, since a light theme would otherwise invert the code.
+    return "\n".join(f"\x1b[97;40m{line}\x1b[0m" for line in drawing.getvalue().splitlines())
+
+
+def announce(address: str, port: int) -> str:
+    """What `study.share()` and `oz serve --share` say. It holds no seat, so a saved notebook may keep it."""
     parts = urlsplit(address)
-    lines = [f"The study is shared at {address}", code]
+    lines = [f"The study is shared at {address}"]
     if parts.scheme == "https":
         lines.append("Encrypted: yes, by HTTPS as far as the tunnel or proxy, whose provider can read the messages.")
     else:

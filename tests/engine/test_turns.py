@@ -126,6 +126,14 @@ def test_a_failure_goes_to_the_operator_while_the_participant_sees_work(study, s
     assert turn.wait_reply(30) == "By hand."
 
 
+def test_a_deadline_can_be_changed_mid_turn(study):
+    session = study.session("P01", backend="rehearsal")
+    session.send("[[slow 500]]")
+    showing(session)
+    session.set(deadline_s=0.01)
+    assert "within 0.01 s" in until(lambda: logged(study, "draft.failed"))[0]["reason"]
+
+
 def test_tool_calls_are_logged(study):
     study.session("P01", backend="rehearsal").send('[[tool read {"path": "a.txt"}]]').wait_reply(30)
     [call], [result] = logged(study, "tool.called"), logged(study, "tool.finished")

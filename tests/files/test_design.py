@@ -20,6 +20,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
     [
         ("[assistant]\nname = Ada\n", "line 2"),
         ("[assistant]\nname = “Ada”\n", "straight quotes"),
+        ("seed =\u00a07\n", "non-breaking"),
         ("[asistant]\n", "Did you mean 'assistant'"),
         ('assistant = "x"\n', "must be a table"),
         ('[assistant]\nbackend = "codr"\n[backends.coder]\nkind = "pi"\n', "Did you mean 'coder'"),

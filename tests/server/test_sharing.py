@@ -3,10 +3,13 @@ import os
 import re
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 import psutil
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
@@ -107,3 +110,10 @@ with Wire.of({link!r}) as seat:
     assert not reachable(owners_port)
     python(researcher, f"{study}.unshare()")
     assert not reachable(8100)
+
+
+def test_a_notebook_is_given_the_qr_code_as_a_picture(folder):
+    cell = new_code_cell(f"import oz_jupyter as oz; oz.Study({str(folder)!r}).share('https://study.example')")
+    [said, picture] = NotebookClient(new_notebook(cells=[cell]), timeout=120).execute().cells[0].outputs
+    assert "https://study.example" in said.text
+    assert b64decode(picture.data["image/png"]).startswith(b"\x89PNG")
