@@ -13,6 +13,8 @@ LAN_NAME = "laptop.test"
 def chromium():
     expect.set_options(timeout=20_000)
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    flags = ["--no-proxy-server", f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1"]
+    # No other name resolves, so that a test neither reaches nor needs the internet.
+    hosts = f"MAP {LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    flags = ["--no-proxy-server", f"--host-resolver-rules={hosts}"]
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=flags) as browser:
         yield browser
