@@ -19,7 +19,6 @@ def login(harness: Annotated[str, typer.Argument(help="pi or claude.", show_defa
         raise OzError(f"Signing in asks questions. Run `oz login {harness}` in a terminal, or use key_env instead.")
     ensure_installed(release.name, typer.echo)
     typer.echo("Check the vendor's terms before you serve participants from a personal plan.")
-    if release is PI:
-        typer.prompt("pi will open. Type /login there, and /quit when done. Press Enter", "", show_default=False)
-    sign_in(release)
+    question = "Whose models, in pi's spelling (anthropic, openai, google, github-copilot, openrouter, ...)"
+    sign_in(release, typer.prompt(question).strip() if release is PI else None)
     typer.echo(f'Signed in. Agents with backend="{release.name}" now use this login.')

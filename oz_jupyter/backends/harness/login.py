@@ -34,20 +34,18 @@ def is_signed_in(release: Release) -> bool:
         return (login_folder(release) / _MARK).exists()
 
 
-def sign_in(release: Release) -> None:
-    """Hand this terminal to the harness's own sign-in."""
-    command = release.command()
+def sign_in(release: Release, vendor: str | None) -> None:
+    """Hand this terminal to the harness's own sign-in. Only pi has a choice of vendor."""
+    command = [*release.command(), "auth", "login", *([vendor] if vendor else [])]
     private_folder(login_folder(release).parent)
     folder = private_folder(login_folder(release))
     home = private_folder(folder / "home")
     environment = {name: os.environ[name] for name in _KEPT if name in os.environ} | {"HOME": str(home)}
     if release is CLAUDE:
-        command += ["auth", "login"]
         environment |= {"CLAUDE_CONFIG_DIR": str(folder), "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(folder)}
         environment |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     else:
-        command += ["--offline", "--no-session", "--no-tools", "--no-context-files", "--no-skills", "--no-approve"]
-        environment |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0"}
+        environment |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0", "PI_OFFLINE": "1"}
     code = subprocess.run(command, env=environment, cwd=home).returncode
     if release is CLAUDE and code == 0:
         (folder / _MARK).touch()

@@ -1,0 +1,72 @@
+"""Claude Code's hooks race, in orders that a real run shows too rarely to test there."""
+
+import json
+import urllib.error
+import urllib.request
+from itertools import permutations
+
+import pytest
+
+from oz_jupyter.backends.harness.claude_hooks import Hook, HookListener
+from oz_jupyter.backends.harness.claude_text import DisplayedText
+from oz_jupyter.backends.harness.drafting import Drafting
+
+
+def piece(message, index, delta, final=False):
+    return Hook(hook_event_name="MessageDisplay", message_id=message, index=index, delta=delta, final=final)
+
+
+def assemble(*pieces):
+    drafting = Drafting("", lambda _: None)
+    text = DisplayedText(drafting)
+    for each in pieces:
+        text.add(each)
+    return drafting, text
+
+
+def test_pieces_in_any_order_give_the_same_text():
+    for order in permutations([piece("a", 0, " one\n"), piece("a", 1, "two\n"), piece("a", 2, " ", final=True)]):
+        assert not assemble(*order[:2])[1].has_reached("one\ntwo")
+        drafting, text = assemble(*order)
+        assert text.has_reached("one\ntwo")
+        assert drafting.text == " one\ntwo\n "
+
+
+def test_the_same_words_before_a_tool_are_not_taken_for_the_last_message():
+    drafting, text = assemble(piece("a", 0, "OK", final=True))
+    text.tools_ended()
+    assert not text.has_reached("OK")
+    text.add(piece("b", 0, "OK", final=True))
+    assert text.has_reached("OK")
+    assert drafting.text == "OK\n\nOK"
+
+
+@pytest.mark.parametrize(
+    ("pieces", "draft"),
+    [
+        ([], "one\ntwo"),
+        ([piece("a", 0, " one\n")], " one\ntwo"),
+        ([piece("a", 0, "broken off\n"), piece("b", 0, "one\ntwo", final=True)], "broken off\n\n\none\ntwo"),
+    ],
+)
+def test_a_piece_that_never_comes_is_made_up_from_the_stop_hook(pieces, draft):
+    drafting, text = assemble(*pieces)
+    text.finish("one\ntwo")
+    assert drafting.text == draft
+
+
+def test_the_hook_port_hears_only_those_who_know_its_secret(background):
+    heard = []
+
+    async def listen():
+        return HookListener(lambda hook: heard.append(hook.delta) or {})
+
+    listener = background.run(listen())
+    url = listener.settings()["Stop"][0]["hooks"][0]["url"]
+    post = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    body = json.dumps({"hook_event_name": "MessageDisplay", "delta": "half \ud83d"}).encode()
+    with pytest.raises(urllib.error.HTTPError, match="404"):
+        post(url[:-1], body)
+    post(url, body).close()
+    background.run(listener.close())
+    assert heard == ["half ?"]
