@@ -32,20 +32,23 @@ _TRIGGERS = re.compile(
     | (?<=ultr)a                                # keywords that load instructions
     | \.(?=png|jpe?g|gif|webp)                  # attaches an image
     | \[(?=paste|image|audio|\.\.\.truncated)   # passes for one of the box's own placeholders
+    | \[(?=(?-i:[IO]))                         # at the end of a paste, passes for the terminal's focus report
     | <(?=/?(?:pasted|system|command|local-|bash-|task-))   # passes for the harness's own markup
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# With such a last word, Enter would pick a completion.
+_COMPLETABLE = re.compile(r"(^|\s)[:/#~&]\S*$")
 # Python calls these printable, but they show nothing, and an input box may drop them.
-_BLANK = re.compile(
-    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
-)
+_BLANK = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0]")
 
 
-def seal(prompt: Prompt) -> str:
-    message = _PLAIN + prompt.text if _is_ordinary(prompt.text) else _QUOTED + _as_json(prompt.text) + _END
+def seal(prompt: Prompt, *, strict: bool = False) -> str:
+    """`strict` gives up readability: always a JSON string, and only ASCII."""
+    plain = not strict and _is_ordinary(prompt.text)
+    message = _PLAIN + prompt.text if plain else _QUOTED + _as_json(prompt.text, strict) + _END
     background = _background(prompt)
-    return f"{_BACKGROUND}{_as_json(background)} {message}" if background else message
+    return f"{_BACKGROUND}{_as_json(background, strict)} {message}" if background else message
 
 
 def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
@@ -82,15 +85,18 @@ def _is_ordinary(text: str) -> bool:
         and unicodedata.is_normalized("NFC", text)
         and not text.endswith("\\")
         and not _TRIGGERS.search(text)
+        and not _COMPLETABLE.search(text)
     )
 
 
 def _is_visible(character: str) -> bool:
+    if character > "\uffff" and unicodedata.category(character) == "Mn":
+        return False
     return character.isprintable() and not _BLANK.match(character)
 
 
-def _as_json(value: JsonValue) -> str:
-    written = json.dumps(value, ensure_ascii=False)
+def _as_json(value: JsonValue, only_ascii: bool) -> str:
+    written = json.dumps(value, ensure_ascii=only_ascii)
     written = "".join(each if _is_visible(each) else json.dumps(each)[1:-1] for each in written)
     written = _TRIGGERS.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
     # Checked last, since an accent may combine with the end of an escape.

@@ -10,6 +10,7 @@ import pytest
 from oz_jupyter.backends.harness.claude_hooks import Hook, HookListener
 from oz_jupyter.backends.harness.claude_text import DisplayedText
 from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.model.handover import Prompt
 
 
 def piece(message, index, delta, final=False):
@@ -17,7 +18,7 @@ def piece(message, index, delta, final=False):
 
 
 def assemble(*pieces):
-    drafting = Drafting("", lambda _: None)
+    drafting = Drafting(Prompt("Go on"), lambda _: None)
     text = DisplayedText(drafting)
     for each in pieces:
         text.add(each)
@@ -45,6 +46,7 @@ def test_the_same_words_before_a_tool_are_not_taken_for_the_last_message():
     ("pieces", "draft"),
     [
         ([], "one\ntwo"),
+        ([piece("a", 0, "as displayed", final=True)], "as displayed"),
         ([piece("a", 0, " one\n")], " one\ntwo"),
         ([piece("a", 0, "broken off\n"), piece("b", 0, "one\ntwo", final=True)], "broken off\n\n\none\ntwo"),
     ],

@@ -39,8 +39,8 @@ def assert_rows(study, exchanges):
 def test_every_real_message_arrives_whole_and_its_real_reply_lands_in_its_row(kind, study, model):
     csv.field_size_limit(2**24)
     with (SHARED / "corpora" / "realhumaneval_chat.csv").open(encoding="utf-8", newline="") as file:
-        rows = [(ast.literal_eval(row["request"])[-1], row["response"]) for row in csv.DictReader(file)]
-    exchanges = [(last["content"], reply) for last, reply in rows if last["role"] == "user" and last["content"].strip()]
+        rows = [(ast.literal_eval(row["request"]), row["response"]) for row in csv.DictReader(file)]
+    exchanges = [(history[-1]["content"], reply) for history, reply in rows if history]
     assert len(exchanges) == 521
     for start in range(0, len(exchanges), TURNS_A_SESSION):
         session = study.session(f"P{start}", backend={"kind": kind, "url": model.url})

@@ -11,9 +11,9 @@ texts = st.lists(st.sampled_from(TROUBLE) | st.text(max_size=8)).map("".join)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(texts, st.none() | texts)
-def test_any_message_becomes_one_harmless_line_that_gives_it_back(text, rejected):
-    line = seal(Prompt(text, rejected=rejected))
+@given(texts, st.none() | texts, st.booleans())
+def test_any_message_becomes_one_harmless_line_that_gives_it_back(text, rejected, strict):
+    line = seal(Prompt(text, rejected=rejected), strict=strict)
     assert unseal(line) == (text, {} if rejected is None else {"rejected_draft": rejected})
     assert line.startswith(("Participant", "Background"))
     assert line.isprintable()

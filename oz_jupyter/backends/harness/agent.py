@@ -95,7 +95,7 @@ class HarnessAgent(ABC):
         return self.release.version
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
-        drafting = Drafting(envelope.seal(prompt), report)
+        drafting = Drafting(prompt, report)
         with self._call():
             await self._while_alive(self._halt(), HALT_S, "was still busy")
             self._drafting = drafting
@@ -129,10 +129,7 @@ class HarnessAgent(ABC):
     def _admit(self, submitted: str) -> str | None:
         """Why a prompt that was submitted in the terminal may not go to the model, or None if it may."""
         drafting = self._drafting
-        if drafting is None or drafting.ended.is_set():
-            return None
-        if submitted == drafting.line and not drafting.accepted.is_set():
-            drafting.accepted.set()
+        if drafting is None or drafting.ended.is_set() or drafting.accept(submitted):
             return None
         return "Oz held this back, since a participant's turn is under way."
 

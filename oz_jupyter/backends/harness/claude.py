@@ -38,7 +38,6 @@ class _Turn:
         self.drafting = drafting
         self.earlier_prompts = earlier_prompts
         self.text = DisplayedText(drafting)
-        self.answered = asyncio.Event()
         self.last_message: str | None = None
         self.succeeded_calls: set[str] = set()
 
@@ -93,14 +92,14 @@ class ClaudeAgent(HarnessAgent):
             await asyncio.sleep(0.02)
 
     async def _deliver(self, drafting: Drafting) -> None:
-        turn = self._turn = _Turn(drafting, set(self._prompts))
-        pieces = [Paste(piece) for piece in _split(drafting.line)]
-        while not drafting.accepted.is_set():
-            turn.answered.clear()
+        self._turn = _Turn(drafting, set(self._prompts))
+        while not drafting.accepted:
+            pieces = map(Paste, _split(drafting.line))
+            drafting.judged.clear()
             # Backspace leaves shell mode, the one state that has the cursor where an empty box has it.
             if await self._pane.send(Key("BSpace"), *pieces, Key("Enter"), if_column=_EMPTY_BOX_COLUMN):
-                await turn.answered.wait()
-                if not drafting.accepted.is_set():
+                await drafting.judged.wait()
+                if not drafting.accepted:
                     await self._halt()
             else:
                 await self._press("C-c")  # Clears the box, or closes a menu.
@@ -170,10 +169,7 @@ class ClaudeAgent(HarnessAgent):
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
     def _submit(self, hook: Hook) -> Reply:
-        refusal = self._admit(hook.prompt)
-        if self._turn and self._turn.drafting.line in hook.prompt:
-            self._turn.answered.set()
-        if refusal:
+        if refusal := self._admit(hook.prompt):
             return {"decision": "block", "reason": refusal}
         self._prompts.add(hook.prompt_id)
         self._submitted_at, self._stopped_at = time.time(), 0.0

@@ -41,7 +41,8 @@ class DisplayedText:
         for message in self._messages.values():
             self._drain(message)
         so_far = self._drafting.message.lstrip() if self._spoke_since_tools() else ""
-        if last_message in so_far:
+        # A whole message that still differs had some markup of Claude Code's own taken out for display.
+        if last_message in so_far or (so_far and list(self._messages.values())[-1].done):
             return
         if so_far and last_message.startswith(so_far):
             self._drafting.add(last_message[len(so_far) :])

@@ -6,14 +6,19 @@ from typing import Literal
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import Report, Text, ToolEnd, ToolStart
+from oz_jupyter.backends.envelope import seal
+from oz_jupyter.model.handover import Prompt
 
 
 class Drafting:
-    def __init__(self, line: str, report: Report) -> None:
-        self.line = line
+    def __init__(self, prompt: Prompt, report: Report) -> None:
+        self._prompt = prompt
+        self.line = seal(prompt)
         """What is pasted, and so what the harness must acknowledge."""
         self.report = report
-        self.accepted = asyncio.Event()
+        self.judged = asyncio.Event()
+        """The paste has been submitted. Unless it was also accepted, it must be made again."""
+        self.accepted = False
         self.ended = asyncio.Event()
         self.failure: str | None = None
         """What the harness said of a failed call to the model."""
@@ -28,7 +33,18 @@ class Drafting:
 
     @property
     def running(self) -> bool:
-        return self.accepted.is_set() and not self.ended.is_set()
+        return self.accepted and not self.ended.is_set()
+
+    def accept(self, submitted: str) -> bool:
+        """Whether this is the paste, with nothing added or changed."""
+        if self.accepted or self.line.split()[0] not in submitted:
+            return False
+        self.accepted = submitted == self.line
+        if self.line not in submitted:
+            # The input box acts on something that the envelope does not know of.
+            self.line = seal(self._prompt, strict=True)
+        self.judged.set()
+        return self.accepted
 
     def begin_message(self) -> None:
         self.message = ""

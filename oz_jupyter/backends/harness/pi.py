@@ -59,7 +59,6 @@ class PiAgent(HarnessAgent):
         self._has_model = False
         self._idle = asyncio.Event()
         self._idle.set()
-        self._answered = asyncio.Event()
 
     async def _prepare(self, instructions: Path) -> tuple[list[str], dict[str, str]]:
         socket = self._setup.sockets / f"{self._setup.name}.sock"
@@ -104,12 +103,12 @@ class PiAgent(HarnessAgent):
             raise AgentGoneError(f'pi has no model that it may use. Write model as "vendor/model", {cure}')
 
     async def _deliver(self, drafting: Drafting) -> None:
-        while not drafting.accepted.is_set():
+        while not drafting.accepted:
             await self._halt()
-            self._answered.clear()
+            drafting.judged.clear()
             # One piece: pi puts a space before a paste that looks like a path.
             await self._pane.send(*_CLEAR, Paste(drafting.line), Key("Enter"))
-            await self._answered.wait()
+            await drafting.judged.wait()
 
     async def _await_end(self, drafting: Drafting) -> None:
         await drafting.ended.wait()
@@ -151,8 +150,6 @@ class PiAgent(HarnessAgent):
                 refusal = self._admit(event.text)
                 if refusal is None:
                     self._idle.clear()
-                if self._drafting and self._drafting.line in event.text:
-                    self._answered.set()
                 return refusal
             case "tool_call":
                 return self._gate(drafting, event.call, event.tool, event.arguments)
