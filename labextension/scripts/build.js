@@ -1,5 +1,5 @@
 // Bundles one entry file per host. jupyter-builder then packs lib/ as the prebuilt labextension.
-import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const STATIC = "../oz_jupyter/static";
@@ -13,6 +13,7 @@ const bundle = (entry, outfile, options) =>
     format: "esm",
     target: ["es2022", "chrome111", "firefox113", "safari16.4"],
     logLevel: "warning",
+    metafile: true,
     ...options,
   });
 
@@ -26,14 +27,25 @@ function escapeTelltales(file) {
   writeFileSync(file, readFileSync(file, "utf8").replace(/operator|level|(?<![a-z])oz/gi, escaped));
 }
 
+/** The licences of the bundled libraries, which have to travel with them. */
+function licences(bundles) {
+  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  return [...folders].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `# ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${file}`, "utf8")}\n`;
+  });
+}
+
 for (const output of [STATIC, "../oz_jupyter/labextension", "lib"]) rmSync(output, { recursive: true, force: true });
 
-await Promise.all([
+const bundles = await Promise.all([
   bundle("hosts/chat.tsx", `${STATIC}/chat/app.js`),
   bundle("hosts/console.tsx", `${STATIC}/console/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { packages: "external", minify: false }),
 ]);
+writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
 escapeTelltales(`${STATIC}/chat/app.js`);
 for (const page of ["chat", "console"]) copyFileSync(`src/hosts/${page}.html`, `${STATIC}/${page}/index.html`);

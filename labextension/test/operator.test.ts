@@ -32,6 +32,17 @@ test("text does not slide to the next turn when its own closes, and is kept", ()
   expect(desk.problem.value).toContain("Turn 1 is answered.");
 });
 
+test("an edit of a turn that has closed can be moved on to the next, as the operator's own words", () => {
+  const first = turn(1, { attempts: [ready(1, "draft")] });
+  const { desk, wire } = open(first);
+  desk.edit(first, ready(1, "draft"));
+  wire.say(backstage({ turns: [turn(1, { status: "stopped" }), turn(2)] }));
+  expect(desk.astray.value).toBe(true);
+  desk.moveOn();
+  desk.send();
+  expect(wire.requests).toMatchObject([{ type: "reply", turn: 2, text: "draft" }]);
+});
+
 test("a merge covers only the turns that the operator saw", () => {
   const { desk, wire, send } = open(turn(1), turn(2));
   desk.aimAt({ turn: 2, merge: true });

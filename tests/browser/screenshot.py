@@ -58,7 +58,7 @@ def main():
         try:
             lab.start()
             with chromium() as browser:
-                page = browser.new_page(viewport={"width": 1320, "height": 1000}, device_scale_factor=1.5)
+                page = browser.new_page(viewport={"width": 1320, "height": 1020}, device_scale_factor=1.5)
                 stage(Notebook(page, lab, "pilot.ipynb"))
                 page.screenshot(path=TARGET, animations="disabled")
         finally:

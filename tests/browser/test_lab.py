@@ -29,7 +29,6 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, 
     notebook = Notebook(page, lab, "quickstart.ipynb")
     chat, desk = notebook.assistant, notebook.operator
     notebook.command("notebook:run-all-cells")
-    expect(page.locator(".jp-OutputArea [data-mime-type$='.error'], [data-mime-type$='.stderr']")).to_have_count(0)
 
     chat.say("Hello, who are you?")
     desk.button("Edit").click(timeout=90_000)
@@ -40,6 +39,7 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, 
     expect(chat.replies).to_contain_text("Mind the curtain.")
     notebook.start('print("ROW", study.turns()[["source", "decision", "prompt"]].values.tolist())')
     expect(page.get_by_text("ROW [[")).to_have_text("ROW [['pi', 'edited', 'Hello, who are you?']]")
+    expect(page.locator(".jp-OutputArea [data-mime-type$='.error'], [data-mime-type$='.stderr']")).to_have_count(0)
     [turn] = oz.read(lab.root / "quickstart").turns().itertuples()
     assert (turn.draft, turn.reply) == (draft, f"{draft} Mind the curtain.")
 

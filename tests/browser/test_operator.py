@@ -22,7 +22,7 @@ def test_drafts_are_approved_edited_and_replaced_by_keyboard_alone(both):
     session, chat, desk = both(**REVIEW)
     keyboard = desk.page.keyboard
     desk.shows("Rehearsal model")
-    desk.box.focus()
+    expect(desk.box).to_be_focused()
 
     def next_draft(text):
         chat.say(f"[[say {text}]]")
@@ -128,6 +128,16 @@ def test_a_failure_shows_its_reason_backstage_and_can_be_tried_again_or_answered
     desk.say("by hand")
     expect(chat.replies).to_have_text(["by hand"])
     assert rows(session, "source") == [["human"]]
+
+
+def test_an_agent_that_cannot_start_shows_its_cure_to_the_operator_alone(both):
+    _, chat, desk = both(backend={"kind": "pi", "model": "rehearsal"})
+    expect(desk.root.get_by_role("alert")).to_contain_text("oz install pi")
+    chat.say("hello")
+    expect(desk.draft).to_contain_text("oz install pi")
+    expect(desk.root.get_by_role("alert")).to_have_count(1)
+    expect(chat.working).to_be_attached()
+    expect(chat.root).not_to_contain_text("install")
 
 
 def test_the_backend_and_level_can_be_switched_mid_turn(both):

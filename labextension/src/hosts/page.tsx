@@ -9,6 +9,13 @@ type Mount = (element: Element, address: Address, onTitle: (title: string) => vo
 export function runPage(mount: Mount): void {
   const root = document.querySelector("main") as HTMLElement;
   let remove: (() => void) | undefined;
+  // The box may be drawn only once the server has answered.
+  const focuser = new MutationObserver(() => {
+    const box = root.querySelector("textarea");
+    if (!box) return;
+    focuser.disconnect();
+    if (document.activeElement === document.body) box.focus();
+  });
 
   function open(): void {
     remove?.();
@@ -24,11 +31,11 @@ export function runPage(mount: Mount): void {
       );
       return;
     }
+    // On a phone, focus would raise the keyboard over the conversation.
+    if (!matchMedia("(pointer: coarse)").matches) focuser.observe(root, { childList: true, subtree: true });
     remove = mount(root, { url: socketUrl("socket"), hello: { seat }, key: seat }, (title) => {
       document.title = title;
     });
-    // On a phone, focus would raise the keyboard over the conversation.
-    if (matchMedia("(pointer: fine)").matches) root.querySelector("textarea")?.focus();
   }
 
   addEventListener("hashchange", open);

@@ -51,12 +51,13 @@ function Operator({ desk }: { desk: Desk }) {
             <div class="op-dock">
               <TurnPicker desk={desk} focusBox={focusBox} />
               <Draft desk={desk} session={session} focusBox={focusBox} />
+              {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
               {desk.view.role.value === "observer" ? (
                 <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
-              ) : session.status === "open" || desk.text.value ? (
-                <ReplyBox desk={desk} session={session} field={field} focusBox={focusBox} />
               ) : (
-                <Banner tone="calm">This session has ended.</Banner>
+                (session.status === "open" || desk.text.value) && (
+                  <ReplyBox desk={desk} session={session} field={field} focusBox={focusBox} />
+                )
               )}
             </div>
           </div>

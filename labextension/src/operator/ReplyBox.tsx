@@ -32,17 +32,22 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
     desk.edit(open, draft);
     return true;
   };
-  const open = turn.value;
+  const [open, next] = [turn.value, desk.waiting.value[0]];
   return (
     <div class="op-reply">
       {desk.problem.value && <Banner tone="bad">{desk.problem.value}</Banner>}
-      {!desk.problem.value && desk.view.loaded.value && aim.value && !open && (
-        <Banner tone="warn">#{aim.value.turn} was closed while you typed. Your text is kept.</Banner>
+      {!desk.problem.value && desk.mayAct.value && desk.astray.value && (
+        <Banner tone="warn">#{aim.value?.turn} was closed while you typed. Your text is kept.</Banner>
       )}
       <div class="op-to">
         <span>
           To <b>{session.id}</b> · {purpose(desk)}
         </span>
+        {desk.astray.value && desk.mayAct.value && (
+          <button type="button" class="op-quiet" onClick={andFocus(() => desk.moveOn())}>
+            {next ? `Use for #${next.number}` : "Use unprompted"}
+          </button>
+        )}
         {edit && (
           <button type="button" class="op-quiet" onClick={andFocus(() => desk.cancelEdit())}>
             Discard changes
@@ -89,7 +94,9 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
 /** What Enter will do. */
 function purpose(desk: Desk): string {
   const [aim, turn] = [desk.aim.value, desk.turn.value];
+  if (!desk.mayAct.value) return "not sent";
   if (!aim) return "unprompted";
+  if (desk.astray.value) return `#${aim.turn} is closed`;
   if (desk.typed.value?.edit) return `your edit answers #${aim.turn}`;
   if (aim.merge) {
     const covered = desk.waiting.value.filter(({ number }) => number <= aim.turn);
@@ -106,8 +113,7 @@ const MARKS: Record<string, string> = { ready: "draft", failed: "failed", drafti
 export function TurnPicker({ desk, focusBox }: Pick<Props, "desk" | "focusBox">) {
   const [waiting, aim] = [desk.waiting.value, desk.aim.value];
   const newest = waiting.at(-1);
-  const astray = aim !== null && !desk.turn.value && desk.view.loaded.value;
-  if (desk.typed.value?.edit || !newest || (waiting.length < 2 && !astray)) return null;
+  if (desk.typed.value?.edit || !newest || (waiting.length < 2 && !desk.astray.value)) return null;
   const choice = ({ number }: TurnView, merge: boolean) => ({
     "aria-pressed": aim?.turn === number && aim.merge === merge,
     onClick() {

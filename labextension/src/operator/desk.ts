@@ -44,6 +44,8 @@ export class Desk {
   });
   /** The turn that is aimed at, while it is open. */
   readonly turn = computed(() => this.waiting.value.find(({ number }) => number === this.aim.value?.turn) ?? null);
+  /** Whether it closed while the operator typed. */
+  readonly astray = computed(() => this.view.loaded.value && this.aim.value !== null && !this.turn.value);
   /** Its draft, if that is ready for a decision. */
   readonly ready = computed(() => {
     const attempt = this.turn.value?.attempts.at(-1);
@@ -119,6 +121,12 @@ export class Desk {
 
   cancelEdit(): void {
     this.change({ edit: null });
+  }
+
+  /** Frees what was typed for a turn that has since closed, so that it goes to the next one. */
+  moveOn(): void {
+    const typed = this.typed.value;
+    if (typed) this.change({ text: rejoin(typed.edit?.text ?? "", typed.text), aim: null, edit: null });
   }
 
   private startEdit(turn: TurnView, attempt: number, whole: string): void {
