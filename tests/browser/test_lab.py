@@ -20,7 +20,7 @@ START = 'import oz_jupyter as oz\nstudy = oz.Study("pilot")\nsession = study.ses
 @pytest.fixture
 def page(new_page):
     # Tall enough that JupyterLab, which draws only the cells in view, keeps both panels.
-    return new_page(viewport={"width": 1200, "height": 2600}, permissions=["clipboard-read", "clipboard-write"])
+    return new_page(viewport={"width": 1200, "height": 3600}, permissions=["clipboard-read", "clipboard-write"])
 
 
 def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, jupyterlab, page):
@@ -42,6 +42,11 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, 
     expect(page.locator(".jp-OutputArea [data-mime-type$='.error'], [data-mime-type$='.stderr']")).to_have_count(0)
     [turn] = oz.read(lab.root / "quickstart").turns().itertuples()
     assert (turn.draft, turn.reply) == (draft, f"{draft} Mind the curtain.")
+
+    for cell in json.loads(QUICKSTART.read_text())["cells"][-2:]:
+        notebook.start("".join(cell["source"]))
+    expect(page.locator("table.dataframe").last).to_contain_text("Hello, who are you?")
+    expect(page.locator(".vega-embed canvas, .vega-embed svg.marks")).to_have_count(2)
 
     # The cell runs for ten seconds, and then for as long as the exchange takes.
     notebook.start(

@@ -99,3 +99,16 @@ def test_open_pages_carry_on_after_the_server_is_killed_mid_turn(folder, serve, 
     desk.button("Approve").click()
     expect(chat.replies).to_have_text(["typed before the crash", "still here"])
     assert list(oz.read(folder).turns()["prompt"]) == ["[[slow 900]]", "[[say still here]]"]
+
+
+def test_while_the_log_cannot_be_written_the_operator_is_warned_and_no_text_is_lost(both, folder):
+    _, chat, desk = both()
+    away = folder.rename(folder.with_name("elsewhere"))
+    chat.say("hello")
+    chat.shows("Please try again")
+    expect(chat.box).to_have_value("hello")
+    expect(desk.root.get_by_role("alert")).to_contain_text("Put it back")
+    away.rename(folder)
+    chat.box.press("Enter")
+    expect(desk.prompts).to_have_text(["hello"])
+    expect(desk.root).not_to_contain_text("Put it back")
