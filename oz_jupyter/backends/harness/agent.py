@@ -64,7 +64,7 @@ class HarnessAgent(ABC):
 
     @abstractmethod
     async def _deliver(self, drafting: Drafting) -> None:
-        """Paste into an empty input box of the idle harness, and return once it is accepted."""
+        """Halt the harness, paste into its emptied input box, and return once that is accepted."""
 
     @abstractmethod
     async def _await_end(self, drafting: Drafting) -> None:
@@ -97,7 +97,6 @@ class HarnessAgent(ABC):
     async def draft(self, prompt: Prompt, report: Report) -> str:
         drafting = Drafting(prompt, report)
         with self._call():
-            await self._while_alive(self._halt(), HALT_S, "was still busy")
             self._drafting = drafting
             # Shielded, since half a delivery would leave the input box in a state that nobody knows.
             self._delivery = asyncio.create_task(self._deliver(drafting))

@@ -92,15 +92,14 @@ class ClaudeAgent(HarnessAgent):
             await asyncio.sleep(0.02)
 
     async def _deliver(self, drafting: Drafting) -> None:
-        self._turn = _Turn(drafting, set(self._prompts))
         while not drafting.accepted:
+            await self._halt()
+            self._turn = _Turn(drafting, set(self._prompts))
             pieces = map(Paste, _split(drafting.line))
             drafting.judged.clear()
             # Backspace leaves shell mode, the one state that has the cursor where an empty box has it.
             if await self._pane.send(Key("BSpace"), *pieces, Key("Enter"), if_column=_EMPTY_BOX_COLUMN):
                 await drafting.judged.wait()
-                if not drafting.accepted:
-                    await self._halt()
             else:
                 await self._press("C-c")  # Clears the box, or closes a menu.
                 await asyncio.sleep(_WATCH_S)
