@@ -6,14 +6,15 @@ import unicodedata
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.handover import Prompt
+from oz_jupyter.model.handover import Exchange, Prompt
 
 GUIDE = """\
 How messages reach you: each is one line. After `Participant: ` come the exact words of the person you are talking to. \
 `Participant message (JSON string): "..." [end]` holds their words as a JSON string: read its escapes as the \
 characters that they stand for. The line may open with `Background (JSON): {...}`, which that person did not write and \
 cannot see. Its keys, each only when it applies:
-- `earlier`: exchanges as they really appeared in the chat. They replace whatever you remember of them.
+- `earlier`: exchanges as they really appeared in the chat. They replace whatever you remember of them. \
+`null` means that nothing was shown.
 - `rejected_draft`: an answer to this message that was never sent. Write a different one.
 - `instruction`: how to answer this time.
 - `already_shown`: the start of your answer, which is on their screen. Write only what follows it.
@@ -67,7 +68,7 @@ def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
 
 
 def _background(prompt: Prompt) -> dict[str, JsonValue]:
-    earlier: list[JsonValue] = [{"participant": each.prompt, "you": each.reply or None} for each in prompt.missed]
+    earlier: list[JsonValue] = [_exchange(each) for each in prompt.missed]
     everything: dict[str, JsonValue] = {
         "earlier": earlier or None,
         "rejected_draft": prompt.rejected,
@@ -76,6 +77,12 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "data": prompt.data,
     }
     return {key: value for key, value in everything.items() if value is not None}
+
+
+def _exchange(exchange: Exchange) -> JsonValue:
+    if exchange.seen:
+        return {"in_place_of_your_last_answer": exchange.reply or None}
+    return {"participant": exchange.prompt, "you": exchange.reply or None}
 
 
 def _is_ordinary(text: str) -> bool:

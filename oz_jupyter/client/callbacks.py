@@ -2,18 +2,23 @@
 
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from inspect import isbuiltin, iscoroutinefunction
+from uuid import uuid4
 
 from pydantic import JsonValue
 
 from oz_jupyter.analysis.reader import Follower
-from oz_jupyter.client.connection import Connection
+from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import BODIES
+from oz_jupyter.server.protocol import AwaitEvents
+
+_SPELL_S = 10
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,10 @@ class Subscription:
         self._closed = True
         if _subscriptions.get(self._key) is self:
             del _subscriptions[self._key]
-        self._connection.wake()
 
     def _run(self, follower: Follower, after: int, kind: str, callback: Callback) -> None:
         try:
-            for _ in self._connection.changes(None):
+            while True:
                 last = self._connection.closed
                 for each in list(follower.source.events(after)):
                     after = each.seq
@@ -72,6 +76,10 @@ class Subscription:
                         _call(callback, Event(*envelope, each.body.plain()))
                 if last or self._closed:
                     return
+                try:
+                    self._connection.attempt(AwaitEvents(id=uuid4().hex, seconds=_SPELL_S, after=after), _SPELL_S)
+                except LostError:
+                    time.sleep(0 if self._connection.closed else 1)  # The server may yet be started again.
         except OzError as error:
             if not (self._closed or self._connection.closed):
                 print(f"The callback for {kind} has stopped. {error}", file=sys.stderr)

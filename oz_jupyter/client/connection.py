@@ -1,13 +1,15 @@
 """The Python client's socket to whichever process runs the study. It reconnects by itself."""
 
 import json
+import math
 import os
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 from pydantic import JsonValue, TypeAdapter
 from pydantic_core import PydanticSerializationError, to_json
@@ -25,6 +27,10 @@ PATIENCE_S = 20.0
 """How long a call waits for a server that has gone to come back."""
 _RETRY_S = 0.1
 _FRAMES: TypeAdapter[Ack | Refused | Denied | Position] = TypeAdapter(Ack | Refused | Denied | Position)
+
+
+class LostError(OzError):
+    """There is no engine at the other end."""
 
 
 def dial(control: Control | None, folder: Path, *, opening: bool) -> ClientConnection | None:
@@ -64,68 +70,58 @@ class Connection:
         self.closed = False
         self._socket: ClientConnection | None = socket
         self._lost_at = 0.0
-        self._news = threading.Condition()
-        self._heard = 0
-        self._answers: dict[str, Ack | Refused | None] = {}
+        self._mail: dict[str | None, SimpleQueue[Ack | Refused | None]] = {}
         threading.Thread(target=self._listen, name="oz-client", daemon=True).start()
 
     def request(self, kind: type[Request], /, **fields: object) -> Ack:
         """Returns once the request is carried out. If the socket drops it is sent again, and counts once."""
-        request = build(kind, {"id": uuid.uuid4().hex, **plain(fields)})
+        answer = self.attempt(build(kind, {"id": uuid.uuid4().hex, **plain(fields)}), math.inf)
+        assert answer is not None
+        return answer
+
+    def attempt(self, request: Request, seconds: float) -> Ack | None:
+        """Like `request`, but gives up after that long."""
         frame = request.model_dump_json()
         if len(frame.encode()) > MAX_FRAME:
             raise OzError(f"That is too large to send. The limit is {MAX_FRAME // 2**20} MB; put large data in a file.")
-        self._answers[request.id] = None
-        sent_on = None
+        deadline, sent_on = time.monotonic() + seconds, None
+        mail = self._mail.setdefault(request.id, SimpleQueue())
         try:
-            for _ in self.changes(None):
-                answer, socket = self._answers[request.id], self._socket
-                if isinstance(answer, Refused):
-                    raise OzError(answer.message)
-                if answer:
-                    return answer
+            while (left := deadline - time.monotonic()) > 0:
                 self.require()
-                if socket and socket is not sent_on:
+                if (socket := self._socket) and socket is not sent_on:
                     sent_on = socket
                     with suppress(OSError, WebSocketException):
                         socket.send(frame)
-            raise AssertionError("changes(None) does not end")
+                with suppress(Empty):
+                    answer = mail.get(timeout=min(left, 1))
+                    if isinstance(answer, Refused):
+                        raise OzError(answer.message)
+                    if answer:
+                        return answer
+            return None
         finally:
-            del self._answers[request.id]
-
-    def changes(self, timeout: float | None) -> Iterator[None]:
-        """Yields at once, and again whenever there may be news, until the time is up."""
-        deadline = float("inf") if timeout is None else time.monotonic() + timeout
-        while True:
-            heard = self._heard
-            yield
-            left = deadline - time.monotonic()
-            if left <= 0:
-                return
-            with self._news:
-                if self._heard == heard:
-                    self._news.wait(min(left, 1.0))
+            del self._mail[request.id]
 
     def require(self) -> None:
-        """Raises if no more news can be expected."""
+        """Raises if no answer can be expected."""
         if self.closed:
-            raise OzError("This study object is closed. Open the study again with oz.Study(folder).")
+            raise LostError("This study object is closed. Open the study again with oz.Study(folder).")
         if self._socket is None and time.monotonic() - self._lost_at > PATIENCE_S:
-            raise OzError(
+            raise LostError(
                 f"The process that ran the study in {self.folder} has stopped. What it acknowledged is saved. "
                 "Start it again, or run oz.Study(folder) again to carry on here."
             )
 
     def close(self) -> None:
         self.closed = True
-        self.wake()
+        self._wake()
         if socket := self._socket:
             socket.close_socket()  # No closing handshake: the garbage collector may call this on any thread.
 
-    def wake(self) -> None:
-        with self._news:
-            self._heard += 1
-            self._news.notify_all()
+    def _wake(self) -> None:
+        for mail in list(self._mail.values()):
+            mail.put(None)
 
     def _listen(self) -> None:
         while not self.closed:
@@ -137,16 +133,15 @@ class Connection:
                 # It only attaches. Taking the study over would keep the restarted server from getting it back.
                 with suppress(OzError):
                     self._socket = dial(recorded_host(self.folder), self.folder, opening=False)
-            self.wake()
+            self._wake()
         self.close()
 
     def _hear(self, socket: ClientConnection) -> None:
         with suppress(OSError, WebSocketException):
             for raw in socket:
                 frame = _FRAMES.validate_json(raw)
-                if isinstance(frame, Ack | Refused) and frame.id in self._answers:
-                    self._answers[frame.id] = frame
-                self.wake()
+                if isinstance(frame, Ack | Refused) and (mail := self._mail.get(frame.id)):
+                    mail.put(frame)
 
 
 def plain(fields: dict[str, object]) -> dict[str, JsonValue]:

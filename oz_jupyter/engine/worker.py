@@ -169,7 +169,9 @@ class Worker:
         elif reason:
             await self._record(lambda: drafting.failed(session, work, reason, reporter.text))
         self.reporter = None
-        running.known |= told | {work.turn.number: reporter.text if text is None else text}
+        written = reporter.text if text is None else text
+        # A harness that is stopped before its first word may drop the prompt, and with it what it was told.
+        running.known |= (told if written else {}) | {work.turn.number: written}
         if cut_short and running.part == self._part:
             await self._interrupt(running)
 

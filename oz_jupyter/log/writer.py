@@ -1,48 +1,55 @@
-"""Keeps the disk off the event loop: one thread commits whatever has queued up."""
+"""Commits together whatever was asked for in one round of the event loop."""
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from oz_jupyter.log.store import Entry, Store
 from oz_jupyter.model.events import Event
 
 
 class Writer:
+    """Commits on the loop itself. Everything else there waits on a commit anyway, and handing each to a thread cost
+    more than the disk did. The slower the disk, the more entries gather for the next one.
+    """
+
     def __init__(self, store: Store, committed: Callable[[list[Event]], None]) -> None:
-        """`committed` is called on the loop with each entry's events, in the log's order, once they are on disk."""
+        """`committed` is called with each entry's events, in the log's order, once they are on disk."""
         self._store = store
         self._committed = committed
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="oz-log")
         self._queue: list[tuple[Entry, asyncio.Future[None]]] = []
-        self._draining: asyncio.Task[None] | None = None
+        self._exclusive = asyncio.Lock()
 
     async def append(self, entry: Entry) -> None:
-        done = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        done = loop.create_future()
         self._queue.append((entry, done))
-        if self._draining is None or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
+        loop.call_soon(self._commit)
         await asyncio.shield(done)
 
     async def erase(self, session: str) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._store.erase, session)
+        await self._in_thread(lambda: self._store.erase(session))
 
     async def close(self) -> None:
-        if self._draining:
-            await self._draining
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._store.close)
-        self._thread.shutdown()
+        self._commit()
+        await self._in_thread(self._store.close)
 
-    async def _drain(self) -> None:
-        while self._queue:
-            taken, self._queue = self._queue, []
-            entries = [entry for entry, _ in taken]
-            try:
-                batches = await asyncio.get_running_loop().run_in_executor(self._thread, self._store.append, entries)
-                for events, (_, done) in zip(batches, taken, strict=True):
-                    self._committed(events)
-                    done.set_result(None)
-            except Exception as error:  # Handed on: each caller raises it.
-                for _, done in taken:
-                    if not done.done():
-                        done.set_exception(error)
+    async def _in_thread(self, slow: Callable[[], None]) -> None:
+        try:
+            async with self._exclusive:
+                await asyncio.to_thread(slow)
+        finally:
+            self._commit()
+
+    def _commit(self) -> None:
+        if not self._queue or self._exclusive.locked():
+            return
+        taken, self._queue = self._queue, []
+        try:
+            batches = self._store.append([entry for entry, _ in taken])
+            for events, (_, done) in zip(batches, taken, strict=True):
+                self._committed(events)
+                done.set_result(None)
+        except Exception as error:  # Handed on: each caller raises it.
+            for _, done in taken:
+                if not done.done():
+                    done.set_exception(error)

@@ -20,7 +20,7 @@ class Exchange:
     prompt: str | None
     reply: str
     seen: bool = False
-    """This agent was given the prompt before, and needs telling only what became of the reply."""
+    """This agent drafted a reply to it, and needs telling only what became of that."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def prompt_for(session: SessionState, turn: TurnState, known: Mapping[int, str])
 
 
 def _exchange(turn: TurnState, known: Mapping[int, str]) -> Exchange:
-    return Exchange(text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen=turn.number in known)
+    return Exchange(
+        text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen=bool(known.get(turn.number))
+    )
 
 
 def _latest(exchanges: list[Exchange]) -> tuple[Exchange, ...]:

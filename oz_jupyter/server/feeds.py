@@ -23,7 +23,7 @@ def feed_for(engine: Engine, seat: Seat, hello: Hello) -> Feed:
         assert seat.session is not None
         return ChatFeed(engine.state.sessions[seat.session], hello.position)
     if seat.role == "owner" and not hello.view:
-        return PositionFeed(engine)
+        return GreetingFeed(engine.state.position)
     return BackstageFeed(engine, seat, hello)
 
 
@@ -43,16 +43,13 @@ class ChatFeed:
         return [chat]
 
 
-class PositionFeed:
-    def __init__(self, engine: Engine) -> None:
-        self._state = engine.state
-        self._position = -1
+class GreetingFeed:
+    def __init__(self, position: int) -> None:
+        self._owed = [Position(position=position)]
 
     def pending(self) -> Sequence[Record]:
-        if self._position == self._state.position:
-            return []
-        self._position = self._state.position
-        return [Position(position=self._position)]
+        owed, self._owed = self._owed, []
+        return owed
 
 
 class BackstageFeed:

@@ -6,12 +6,13 @@ for each request. The change that a command caused is sent before its `Ack`.
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from oz_jupyter.model.backstage import Backstage, Drafting
 from oz_jupyter.model.commands import Command, Request
 from oz_jupyter.model.curtain import Chat
 from oz_jupyter.model.record import Record
+from oz_jupyter.model.waiting import Awaited
 
 MAX_FRAME = 4 * 2**20
 LinkRole = Literal["participant", "operator", "observer"]
@@ -29,7 +30,7 @@ class Hello(Record):
     watch: str | None = None
     """The session whose turns it holds. A seat that belongs to one session always watches that one."""
     view: bool = True
-    """False for a client that is sent only `Position`, since it shows no panel."""
+    """False for a client that shows no panel. It is sent one `Position`, and then only answers."""
     open: str | None = None
     """A folder that the local Python client asks this host to run, if nobody does."""
 
@@ -57,10 +58,34 @@ class Share(Request):
     url: str | None = None
 
 
+class Wait(Request):
+    """Acknowledged when it is over, or after `seconds`. Other requests do not queue behind it."""
+
+    seconds: Annotated[float, Field(ge=0, le=3600)]
+
+
+class AwaitTurn(Wait):
+    type: Literal["await turn"] = "await turn"
+    session: str
+    turn: int
+    awaited: Awaited
+
+
+class AwaitEvents(Wait):
+    type: Literal["await events"] = "await events"
+    after: int
+
+
 class Ack(Record):
+    """Sent without its empty fields, whose very names would tell a participant too much."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
     type: Literal["ack"] = "ack"
     id: str
     turn: int | None = None
+    text: str | None = None
+    attempt: int | None = None
     url: str | None = None
     port: int | None = None
     qr: str | None = None
@@ -90,7 +115,9 @@ class Pong(Record):
     type: Literal["pong"] = "pong"
 
 
-ClientMessage = Annotated[Hello | Watch | Ping | GetLink | Share | Command, Field(discriminator="type")]
+ClientMessage = Annotated[
+    Hello | Watch | Ping | GetLink | Share | AwaitTurn | AwaitEvents | Command, Field(discriminator="type")
+]
 ServerMessage = Annotated[
     Chat | Backstage | Drafting | Position | Ack | Refused | Denied | Pong, Field(discriminator="type")
 ]

@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import Protocol
 
 from pydantic import TypeAdapter, ValidationError
@@ -19,7 +19,21 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.server.feeds import BackstageFeed, Feed, feed_for
-from oz_jupyter.server.protocol import Ack, ClientMessage, Denied, GetLink, Hello, Ping, Pong, Refused, Share, Watch
+from oz_jupyter.server.protocol import (
+    Ack,
+    AwaitEvents,
+    AwaitTurn,
+    ClientMessage,
+    Denied,
+    GetLink,
+    Hello,
+    Ping,
+    Pong,
+    Refused,
+    Share,
+    Watch,
+)
+from oz_jupyter.server.waits import wait_out
 
 _HELLO_S = 10
 _TRY_AGAIN = "That did not go through. Please try again."
@@ -53,6 +67,10 @@ class SeatSocket(WebSocketHandler, ABC):
     _leave: Sequence[Callable[[], object]] = ()
     _gone = False
 
+    @cached_property
+    def _tasks(self) -> set[asyncio.Task[None]]:
+        return set()
+
     @abstractmethod
     async def admit(self, hello: Hello) -> tuple[Served, Seat]:
         """The study and seat that a hello opens. Raises an `OzError` that is safe to show whoever sent it."""
@@ -67,6 +85,8 @@ class SeatSocket(WebSocketHandler, ABC):
         for leave in self._leave:
             leave()
         self._leave = ()
+        for task in self._tasks:
+            task.cancel()
 
     async def on_message(self, message: str | bytes) -> None:
         # Tornado reads the next message only after this returns, which keeps a client's commands in order.
@@ -95,9 +115,9 @@ class SeatSocket(WebSocketHandler, ABC):
         self._leave = [
             lambda: self._study.sockets.discard(self),
             engine.ledger.subscribe(seat.session, changed.set),
-            asyncio.create_task(self._pump(self._feed, changed)).cancel,
             *([engine.attend(seat.session)] if seat.role == "participant" and seat.session else []),
         ]
+        self._start(self._pump(self._feed, changed))
         await self._send(self._feed.pending())
 
     async def _answer(self, raw: str | bytes) -> list[Record]:
@@ -128,10 +148,22 @@ class SeatSocket(WebSocketHandler, ABC):
                 return []
             case GetLink() | Share() if self._seat.may(type(message)):
                 return [self._study.administer(message)]
-            case Hello() | Watch() | GetLink() | Share():
+            case AwaitTurn() | AwaitEvents() if self._seat.may(type(message)):
+                self._start(self._wait(message))
+                return []
+            case Hello() | Watch() | GetLink() | Share() | AwaitTurn() | AwaitEvents():
                 raise OzError(UNAVAILABLE)
         turn = await self._study.engine.execute(self._seat, message)
         return [Ack(id=message.id, turn=None if self._seat.role == "participant" else turn)]
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _wait(self, wait: AwaitTurn | AwaitEvents) -> None:
+        with suppress(WebSocketClosedError):
+            await self._send([await wait_out(self._study.engine.ledger, wait)])
 
     async def _pump(self, feed: Feed, changed: asyncio.Event) -> None:
         with suppress(WebSocketClosedError):
@@ -141,9 +173,13 @@ class SeatSocket(WebSocketHandler, ABC):
 
     async def _send(self, frames: Sequence[Record]) -> None:
         # All are written before any is awaited, so that two senders cannot interleave.
-        written = [self.write_message(frame.model_dump_json()) for frame in frames]
+        written = [self.write_message(_encode(frame)) for frame in frames]
         if written:
             await asyncio.gather(*written)
+
+
+def _encode(frame: Record) -> str:
+    return frame.model_dump_json(exclude_none=isinstance(frame, Ack))
 
 
 def _id_in(raw: str | bytes) -> str | None:

@@ -7,6 +7,8 @@ export type ClientMessage =
   | Ping
   | GetLink
   | Share
+  | AwaitTurn
+  | AwaitEvents
   | Send
   | Stop
   | Reply
@@ -54,6 +56,20 @@ export interface Share {
   type: "share";
   on?: boolean;
   url?: string | null;
+}
+export interface AwaitTurn {
+  id: string;
+  seconds: number;
+  type: "await turn";
+  session: string;
+  turn: number;
+  awaited: "reply" | "draft";
+}
+export interface AwaitEvents {
+  id: string;
+  seconds: number;
+  type: "await events";
+  after: number;
 }
 export interface Send {
   id: string;
@@ -275,13 +291,18 @@ export interface Position {
   type: "position";
   position: number;
 }
+/**
+ * Sent without its empty fields, whose very names would tell a participant too much.
+ */
 export interface Ack {
   type: "ack";
   id: string;
-  turn: number | null;
-  url: string | null;
-  port: number | null;
-  qr: string | null;
+  turn?: number | null;
+  text?: string | null;
+  attempt?: number | null;
+  url?: string | null;
+  port?: number | null;
+  qr?: string | null;
 }
 export interface Refused {
   type: "refused";

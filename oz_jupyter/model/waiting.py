@@ -1,0 +1,40 @@
+"""What somebody who waits on a turn is told."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.parts import text_of
+from oz_jupyter.model.state import SessionState, TurnState
+
+Awaited = Literal["reply", "draft"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    attempt: int | None = None
+
+
+def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> Outcome | None:
+    """None for as long as it may still come."""
+    if session.status == "withdrawn":
+        raise OzError(f"Session {session.id!r} was withdrawn, and its content erased.")
+    covering, ready = session.turns[turn.merged_into or turn.number], turn.attempt("ready")
+    if awaited == "reply" and covering.status == "answered":
+        return Outcome(text_of(covering.shown))
+    if awaited == "draft" and ready:
+        return Outcome(text_of(ready.draft or ()), ready.number)
+    if turn.status != "open":
+        raise OzError(f"Turn {turn.number} ended without a {awaited}: it is {turn.status}.")
+    return None
+
+
+def holdup(session: SessionState, turn: TurnState) -> str:
+    if failed := turn.attempt("failed"):
+        return f"The backend failed, so it waits for the operator: {failed.reason}"
+    if turn.attempt("ready"):
+        return "Its draft waits for the operator: use the operator panel or turn.approve()."
+    if session.settings.acting_level == "manual":
+        return "No backend is asked at level manual: use the operator panel or session.reply()."
+    return "The backend is still at work." if turn.attempt("drafting") else "It is queued behind an earlier turn."

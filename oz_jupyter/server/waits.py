@@ -1,0 +1,41 @@
+"""Answers a Python client's wait once it is over, so that the client does no work while a turn is under way."""
+
+import asyncio
+
+from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.state import State
+from oz_jupyter.model.waiting import outcome
+from oz_jupyter.server.protocol import Ack, AwaitEvents, AwaitTurn, Refused
+
+
+async def wait_out(ledger: Ledger, wait: AwaitTurn | AwaitEvents) -> Ack | Refused:
+    """A bare `Ack` if the time runs out."""
+    loop = asyncio.get_running_loop()
+    answer: asyncio.Future[Ack | Refused] = loop.create_future()
+
+    def look(fallback: Ack | None = None) -> None:
+        if not answer.done() and (found := _answer(ledger.state, wait) or fallback):
+            answer.set_result(found)
+
+    unsubscribe = ledger.subscribe(wait.session if isinstance(wait, AwaitTurn) else None, look)
+    alarm = loop.call_later(wait.seconds, look, Ack(id=wait.id))
+    try:
+        look()
+        return await answer
+    finally:
+        alarm.cancel()
+        unsubscribe()
+
+
+def _answer(state: State, wait: AwaitTurn | AwaitEvents) -> Ack | Refused | None:
+    if isinstance(wait, AwaitEvents):
+        return Ack(id=wait.id) if state.position > wait.after else None
+    session = state.sessions.get(wait.session)
+    if session is None or wait.turn not in session.turns:
+        return Refused(id=wait.id, message="That turn is no longer in the study. Open the study again.")
+    try:
+        found = outcome(session, session.turns[wait.turn], wait.awaited)
+    except OzError as error:
+        return Refused(id=wait.id, message=str(error))
+    return Ack(id=wait.id, text=found.text, attempt=found.attempt) if found else None
