@@ -12,7 +12,7 @@ from oz_jupyter.model import delivery
 from oz_jupyter.model.events import Body, Fact, TokensUsed, ToolCalled, ToolFinished
 from oz_jupyter.model.state import SessionState, Work
 
-# Pieces are gathered for this long, so that a fast model does not cost a commit for each token.
+# Pieces are gathered for this long, so that a fast model does not cost a commit for each token, nor an instant one any.
 _COALESCE_S = 0.05
 
 
@@ -63,12 +63,12 @@ class Reporter:
     async def _show(self) -> None:
         session = self._session
         while self._owed and session.work is self.work:
+            await asyncio.sleep(_COALESCE_S)
             self._owed = False
             self._ledger.publish(session.id)
             await asyncio.shield(
                 self._ledger.record(session.id, lambda: delivery.stream(session, self.work, self.text))
             )
-            await asyncio.sleep(_COALESCE_S)
 
     def _log(self, body: Body) -> None:
         facts = [Fact(body, self.work.turn.number, "backend")]

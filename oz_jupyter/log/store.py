@@ -1,4 +1,4 @@
-"""The single writer of a study's log. Every call blocks until it is on disk."""
+"""The single writer of a study's log. Every call blocks until it is committed."""
 
 import sqlite3
 import uuid
@@ -12,7 +12,11 @@ from filelock import FileLock, Timeout
 
 from oz_jupyter.log.format import COLUMNS, LOG_FILE, SCHEMA, from_row, study_id, to_row, unreadable
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Event, Fact, kind_of
+from oz_jupyter.model.events import DraftReady, DraftStarted, Event, Fact, TokensUsed, kind_of
+
+# A power cut may take the last of these, and the turn is then drafted again. They reach the disk with the next commit
+# that waits for it, which halves a turn's waits.
+_WORK_IN_PROGRESS = (DraftStarted, DraftReady, TokensUsed)
 
 
 class TakenError(OzError):
@@ -30,6 +34,11 @@ class Entry:
     session: str | None
     facts: Sequence[Fact]
     command: str | None = None
+
+    @property
+    def promised(self) -> bool:
+        """Whether it is acknowledged or shown, and so must outlast a power cut as well as a crash."""
+        return not all(isinstance(fact.body, _WORK_IN_PROGRESS) for fact in self.facts)
 
 
 class Store:
@@ -62,7 +71,7 @@ class Store:
         study = study_id(self._db, self._path)
         with suppress(sqlite3.OperationalError):  # Some network file systems have no WAL; the plain journal serves.
             self._db.execute("PRAGMA journal_mode = WAL")
-        self._db.execute("PRAGMA synchronous = FULL")
+        self._sync(True)
         self._db.execute("PRAGMA secure_delete = ON")
         if study is None:
             study = uuid.uuid4().hex
@@ -96,6 +105,7 @@ class Store:
         ]
         events = [event for batch in batches for event in batch]
         try:
+            self._sync(any(entry.promised for entry in entries))
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany(f"INSERT INTO events ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)", map(to_row, events))
@@ -107,6 +117,7 @@ class Store:
     def erase(self, session: str) -> None:
         """Blank a session's content and keep its rows. Returns only if the bytes are gone from file and journal."""
         try:
+            self._sync(True)
             self._db.execute("UPDATE events SET content = NULL WHERE session = ?", (session,))
             # Rows that SQLite once moved between pages can leave copies in the gaps, which only a rebuild clears.
             self._db.execute("VACUUM")
@@ -127,6 +138,9 @@ class Store:
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
         self._lock.release()
+
+    def _sync(self, wait: bool) -> None:
+        self._db.execute(f"PRAGMA synchronous = {'FULL' if wait else 'NORMAL'}")
 
     def _checkpoint(self) -> bool:
         # Other sessions' commits queue behind this, so it must not wait long for a reader.

@@ -13,7 +13,7 @@ class Writer:
     """
 
     def __init__(self, store: Store, committed: Callable[[list[Event]], None]) -> None:
-        """`committed` is called with each entry's events, in the log's order, once they are on disk."""
+        """`committed` is called with each entry's events, in the log's order, once they are committed."""
         self._store = store
         self._committed = committed
         self._queue: list[tuple[Entry, asyncio.Future[None]]] = []
