@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from oz_jupyter.log.format import COLUMNS, LOG_FILE, SCHEMA, from_row, study_id, to_row, unreadable
+from oz_jupyter.log.keeper import kept_open
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import DraftReady, DraftStarted, Event, Fact, TokensUsed, kind_of
 
@@ -44,18 +45,17 @@ class Entry:
 class Store:
     def __init__(self, folder: Path) -> None:
         self._path = folder / LOG_FILE
+        self._journal = folder / f"{LOG_FILE}-wal"
         self._lock = FileLock(folder / ".lock", thread_local=False)
         with ExitStack() as undo:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 self._lock.acquire(blocking=False)
                 undo.callback(self._lock.release)
-                self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-                undo.callback(self._db.close)
-                self.study = self._prepare()
+                self.study = self._connect()
+                undo.callback(self._disconnect)
                 last = self._db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq DESC LIMIT 1").fetchone()
                 self._last = from_row(last) if last else None
-                self._file = self._path.stat()
             except Timeout:
                 raise TakenError(f"Another process is running the study in {folder}.") from None
             except OSError as error:
@@ -66,6 +66,31 @@ class Store:
             except (sqlite3.Error, ValueError) as error:
                 raise unreadable(self._path, error) from None
             undo.pop_all()
+
+    def _connect(self) -> str:
+        with ExitStack() as opened:
+            self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+            opened.callback(self._db.close)
+            study = self._prepare()
+            self._file = _identity(self._path)
+            opened.callback(self._tidy)
+            self._db.execute("SELECT id FROM study").fetchall()  # Makes the journal, if there was none.
+            opened.enter_context(kept_open(self._path))
+            self._journal_file = _identity(self._journal)
+            # A commit holds up the event loop, so it does not wait long for another program's lock.
+            self._db.execute("PRAGMA busy_timeout = 200")
+            self._opened = opened.pop_all()
+        return study
+
+    def _disconnect(self) -> None:
+        self._opened.close()
+
+    def _tidy(self) -> None:
+        """A closed study is one self-contained file, unless a reader holds it just now."""
+        with suppress(sqlite3.Error):
+            if self.in_place():
+                self._checkpoint()
+                self._db.execute("PRAGMA journal_mode = DELETE")
 
     def _prepare(self) -> str:
         study = study_id(self._db, self._path)
@@ -84,11 +109,7 @@ class Store:
 
     def in_place(self) -> bool:
         """False once the file has been deleted, moved or replaced."""
-        try:
-            found = self._path.stat()
-        except OSError:
-            return False
-        return (found.st_dev, found.st_ino) == (self._file.st_dev, self._file.st_ino)
+        return _identity(self._path) == self._file
 
     def append(self, entries: Sequence[Entry]) -> list[list[Event]]:
         if not self.in_place():
@@ -105,11 +126,14 @@ class Store:
         ]
         events = [event for batch in batches for event in batch]
         try:
+            if _identity(self._journal) != self._journal_file:
+                self._disconnect()  # Somebody tidied it away. This saves what it held, through the open handle.
+                self._connect()
             self._sync(any(entry.promised for entry in entries))
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 self._db.executemany(f"INSERT INTO events ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)", map(to_row, events))
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise self._unwritable(error) from None
         self._last = events[-1] if events else self._last
         return batches
@@ -131,27 +155,26 @@ class Store:
             )
 
     def close(self) -> None:
-        # A closed study is one self-contained file, unless a reader holds it just now.
-        with suppress(sqlite3.Error):
-            if self.in_place():
-                self._checkpoint()
-                self._db.execute("PRAGMA journal_mode = DELETE")
-        self._db.close()
+        self._disconnect()
         self._lock.release()
 
     def _sync(self, wait: bool) -> None:
         self._db.execute(f"PRAGMA synchronous = {'FULL' if wait else 'NORMAL'}")
 
     def _checkpoint(self) -> bool:
-        # Other sessions' commits queue behind this, so it must not wait long for a reader.
-        self._db.execute("PRAGMA busy_timeout = 1000")
-        try:
-            return bool(self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
-        finally:
-            self._db.execute("PRAGMA busy_timeout = 5000")
+        """Whether a reader kept it from emptying the journal. Commits queue behind this, so it tries only briefly."""
+        return all(self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] for _ in range(5))
 
-    def _unwritable(self, error: sqlite3.Error) -> WriteError:
+    def _unwritable(self, error: Exception) -> WriteError:
         return WriteError(
             f"Cannot write to {self._path}: {error}. Nothing is being recorded or delivered. "
             "Free some disk space, and close any other program that has the file open."
         )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino

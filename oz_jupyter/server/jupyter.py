@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -91,6 +92,10 @@ class OzExtension(ExtensionApp):
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
         self._host = host = Host(f"JupyterLab in {serverapp.root_dir}")
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+            # Closing the terminal would end Jupyter on the spot, and leave the agents running in tmux.
+            with suppress(ValueError):  # Jupyter is embedded, off the main thread.
+                signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
         write_private(self._link, host.control.model_dump_json())
         await asyncio.to_thread(host.call, host.reopen())
 

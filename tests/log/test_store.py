@@ -90,6 +90,22 @@ def test_nothing_is_acknowledged_into_a_deleted_file(store, folder):
         store.append([note("a", "one")])
 
 
+def test_a_journal_that_was_tidied_away_is_saved_and_made_again(store, folder):
+    store.append([note("a", "one")])
+    for suffix in ("-wal", "-shm"):
+        (folder / f"log.sqlite{suffix}").unlink()
+    store.append([note("a", "two")])
+    assert [event.body.data["text"] for event in LogReader(folder).events()] == ["one", "two"]
+
+
+def test_another_programs_lock_is_an_error_and_passes(store, folder):
+    with closing(sqlite3.connect(folder / "log.sqlite")) as editor:
+        editor.execute("BEGIN IMMEDIATE")
+        with pytest.raises(WriteError, match="any other program"):
+            store.append([note("a", "one")])
+    assert store.append([note("a", "one")])[0][0].seq == 1
+
+
 def test_erasure_leaves_no_byte_and_keeps_every_row(store, folder):
     for size in range(1, 3000, 37):
         store.append([note("a", "SECRET" * size), note("b", "kept")])

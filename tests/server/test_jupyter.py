@@ -1,3 +1,7 @@
+import signal
+import sqlite3
+from contextlib import closing
+
 import pytest
 from websockets.exceptions import InvalidStatus
 
@@ -51,3 +55,30 @@ def test_a_panel_needs_the_jupyter_login_and_reaches_a_study_that_runs_elsewhere
     study.close()
     with panel(lab, folder) as operator:
         assert (operator.first["type"], operator.first["retry"]) == ("denied", True)
+
+
+def test_downloading_a_live_log_and_then_opening_it_elsewhere_loses_nothing(jupyterlab, monkeypatch):
+    lab = jupyterlab()
+    as_its_kernel(lab, monkeypatch)
+    with oz.Study(lab.root / "pilot") as study:
+        session = study.session("P01")
+        for count in range(1, 6):
+            session.send("hello")
+            for suffix in ("", "-wal", "-shm"):
+                assert fetch(f"{lab.url}files/pilot/log.sqlite{suffix}?token={lab.token}")[0] == 200
+            with closing(sqlite3.connect(lab.root / "pilot" / "log.sqlite")) as browser:
+                browser.execute("SELECT count(*) FROM events").fetchall()
+            assert (lab.root / "pilot" / "log.sqlite-wal").exists()
+            assert len(study.turns()) == count
+        lab.kill()
+    assert len(oz.read(lab.root / "pilot").turns()) == 5
+
+
+def test_closing_jupyters_terminal_ends_its_agents(jupyterlab, folder, monkeypatch):
+    lab = jupyterlab()
+    as_its_kernel(lab, monkeypatch)
+    with oz.Study(folder) as study:
+        study.session("P01", backend="rehearsal").send("[[say hi]]").wait_reply(30)
+    lab.process.send_signal(signal.SIGHUP)
+    lab.process.wait(30)
+    assert oz.read(folder).events().kind.iloc[-1] == "agent.stopped"
