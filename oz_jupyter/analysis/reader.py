@@ -4,12 +4,12 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
 from typing import Protocol, get_args
 
 import pandas as pd
 
 from oz_jupyter.analysis.columns import EVENTS, SESSIONS, TURNS, TurnRow, frame
+from oz_jupyter.files.design import folder_path
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import unknown
 from oz_jupyter.model.events import Event, Purpose
@@ -65,7 +65,7 @@ class Frames:
 
 def read(folder: str | PathLike[str]) -> Frames:
     """A study's frames with no engine. Changes no data, and works on a read-only folder."""
-    return Frames(LogReader(Path(folder).expanduser().resolve()))
+    return Frames(LogReader(folder_path(folder)))
 
 
 def turns_frame(sessions: Iterable[SessionState]) -> pd.DataFrame:

@@ -79,8 +79,11 @@ class Agent(Protocol):
     async def draft(self, prompt: Prompt, report: Report) -> str:
         """Write one draft: the Markdown of all that the model said in this turn. May be cancelled."""
 
-    async def interrupt(self) -> None:
-        """Follows a cancelled `draft`. Return, within seconds, once ready for a prompt, or raise `AgentGoneError`."""
+    async def interrupt(self) -> bool:
+        """Follows a cancelled `draft`. Return, within seconds, once ready for a prompt, or raise `AgentGoneError`.
+
+        Returns whether the agent is sure to remember the cancelled prompt. If not, it is told again.
+        """
 
     async def close(self) -> None:
         """Leave no process behind. Always called, also after a failed or cancelled `start`. Never raises."""

@@ -14,7 +14,7 @@ How messages reach you: each is one line. After `Participant: ` come the exact w
 characters that they stand for. The line may open with `Background (JSON): {...}`, which that person did not write and \
 cannot see. Its keys, each only when it applies:
 - `earlier`: exchanges as they really appeared in the chat. They replace whatever you remember of them. \
-`null` means that nothing was shown.
+`in_place_of_your_last_answer` is what they were shown instead of that. `null` means that nothing was shown.
 - `rejected_draft`: an answer to this message that was never sent. Write a different one.
 - `instruction`: how to answer this time.
 - `already_shown`: the start of your answer, which is on their screen. Write only what follows it.

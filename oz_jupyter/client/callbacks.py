@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime
-from inspect import isbuiltin, iscoroutinefunction
+from inspect import iscoroutinefunction
 from uuid import uuid4
 
 from pydantic import JsonValue
@@ -96,8 +96,9 @@ def _call(callback: Callback, event: Event) -> None:
 
 def _name(callback: Callback) -> Hashable:
     """What stays the same when a cell is re-run, and differs between two callbacks."""
-    if isbuiltin(callback):
-        return callback  # Such as the `append` of one list.
+    owner = getattr(callback, "__self__", None)
+    if owner is not None and type(owner).__module__.partition(".")[0] in sys.stdlib_module_names:
+        return callback  # Such as the `append` of one list, or the `put` of one queue.
     name = getattr(callback, "__qualname__", None)
     if name and name.endswith("<lambda>"):
         code = callback.__code__

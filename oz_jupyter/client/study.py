@@ -3,7 +3,6 @@
 import weakref
 from numbers import Integral
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Self, get_args
 
 from oz_jupyter.analysis.reader import Frames
@@ -12,6 +11,7 @@ from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.connection import plain
 from oz_jupyter.client.link import show_qr
 from oz_jupyter.client.session import Session
+from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.commands import Declare, session_id
@@ -32,7 +32,7 @@ class Study(Frames):
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self._folder = Path(folder).expanduser().resolve()
+        self._folder = folder_path(folder)
         self._connection, self._host = attach(self._folder)
         super().__init__(LogReader(self._folder))
         # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
@@ -64,13 +64,16 @@ class Study(Frames):
         self._connection.request(Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings)
         session = session_id(participant, int(sitting))
         with self._follower.now() as state:
-            status = state.sessions[session].status
+            status, settled = state.sessions[session].status, state.sessions[session].settings
+            unasked = settled.level == "manual" and settled.backend.kind != "human"
             differences = overridden(state, state.sessions[session], plain(settings))
         if status != "open":
             print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")
         elif differences:
             live = ", ".join(f"{key}={value!r}" for key, value in differences.items())
             print(f"Session {session} keeps live settings that differ from this call: {live}. See session.set().")
+        elif settings.keys() & {"backend", "level"} == {"backend"} and unasked:
+            print(f'Session {session} is at level="manual", so its backend is not asked. Add level="review" or "auto".')
         return Session(self, session)
 
     def operator(self) -> "DOMWidget":

@@ -2,12 +2,13 @@
 
 import math
 import time
+from numbers import Real
 from uuid import uuid4
 
 from oz_jupyter.analysis.reader import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.model.commands import Approve, Reject, Stop
-from oz_jupyter.model.errors import OzTimeoutError
+from oz_jupyter.model.errors import OzError, OzTimeoutError
 from oz_jupyter.model.waiting import Awaited, Outcome, holdup, outcome
 from oz_jupyter.server.protocol import AwaitTurn
 
@@ -52,6 +53,8 @@ class Turn:
         self._connection.request(Stop, session=self._session, turn=self._number)
 
     def _wait(self, awaited: Awaited, timeout: float | None) -> Outcome:
+        if not isinstance(timeout, Real | None):
+            raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         lost = None
         try:

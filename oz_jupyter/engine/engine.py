@@ -37,6 +37,8 @@ class Engine:
         self.study = store.study
         self.in_place = store.in_place
         self.ledger = Ledger(store, state)
+        self.notice: str | None = None
+        """What the host wants every operator to know."""
         self._workers: dict[str, Worker] = {}
         self._closed = False
 

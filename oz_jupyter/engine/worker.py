@@ -16,7 +16,7 @@ from oz_jupyter.files.home import StudyHome, digest, private_folder
 from oz_jupyter.model import drafting
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import AgentFailed, AgentReady, AgentStarting, AgentStopped, Body, Fact
-from oz_jupyter.model.handover import prompt_for
+from oz_jupyter.model.handover import Memory, prompt_for
 from oz_jupyter.model.settings import Backend
 from oz_jupyter.model.state import SessionState, Work
 
@@ -37,8 +37,7 @@ class Part:
 class Running:
     agent: Agent
     part: Part
-    known: dict[int, str] = field(default_factory=dict)
-    """What it believes each turn's reply was."""
+    memory: Memory = field(default_factory=Memory)
     gone: str | None = None
 
 
@@ -148,7 +147,7 @@ class Worker:
             return session.work is work and not self._closing
 
         session = self._session
-        prompt, told = prompt_for(session, work.turn, running.known)
+        prompt, told = prompt_for(session, work.turn, running.memory)
         self.reporter = reporter = Reporter(self._ledger, session, work)
         text, reason, cut_short = None, None, False
         try:
@@ -169,17 +168,16 @@ class Worker:
         elif reason:
             await self._record(lambda: drafting.failed(session, work, reason, reporter.text))
         self.reporter = None
-        written = reporter.text if text is None else text
-        # A harness that is stopped before its first word may drop the prompt, and with it what it was told.
-        running.known |= (told if written else {}) | {work.turn.number: written}
-        if cut_short and running.part == self._part:
-            await self._interrupt(running)
+        if cut_short and running.part == self._part and not await self._interrupt(running):
+            return
+        running.memory = running.memory.after(work.turn.number, reporter.text if text is None else text, told)
 
-    async def _interrupt(self, running: Running) -> None:
+    async def _interrupt(self, running: Running) -> bool:
         try:
-            await running.agent.interrupt()
+            return await running.agent.interrupt()
         except Exception as error:  # One that will not stop is replaced.
             running.gone = _reason(error)
+            return False
 
     async def _retire(self, running: Running) -> None:
         self._running = None

@@ -1,7 +1,8 @@
-"""Reads `study.toml`, however an editor saved it."""
+"""Finds a study's folder, and reads its `study.toml` however an editor saved it."""
 
 import codecs
 import tomllib
+from os import PathLike
 from pathlib import Path
 
 from oz_jupyter.model.errors import OzError
@@ -13,6 +14,13 @@ _PASTED = {
     "“”‘’": ' Put values between straight quotes ("), not curly ones.',
     "\u00a0": " It holds non-breaking spaces: retype the spaces on that line.",
 }
+
+
+def folder_path(folder: object) -> Path:
+    """A study's real path, from what a user gave."""
+    if not isinstance(folder, str | PathLike) or folder == "":
+        raise OzError(f'A study is a folder, such as "pilot", and {folder!r} does not name one.')
+    return Path(folder).expanduser().resolve()
 
 
 def read_design(folder: Path) -> Design:

@@ -93,7 +93,7 @@ class Withdraw(SessionCommand):
 
 class Note(SessionCommand):
     type: Literal["note"] = "note"
-    kind: Annotated[str, Field(pattern=r"^[\w.\- ]+$", max_length=100)]
+    kind: Annotated[str, Field(min_length=1, max_length=100)]
     data: dict[str, JsonValue]
 
 

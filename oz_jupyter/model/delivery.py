@@ -1,5 +1,7 @@
 """The one way out. Nothing else makes an event that shows the participant a reply, or a piece of one."""
 
+import re
+
 from pydantic import JsonValue
 
 from oz_jupyter.model.events import Decision, Fact, ReplyStreamed, TurnAnswered
@@ -38,7 +40,7 @@ def write(number: int, turn: TurnState | None, text: str, data: JsonValue, opera
     shown = text_of(turn.shown) if turn else ""
     replacing = bool(shown) or (turn is not None and turn.draft is not None)
     body = TurnAnswered(
-        parts=parts_of(_continued(shown, text), data),
+        parts=parts_of(_continued(shown, text, by_hand=True), data),
         decision="replaced" if replacing else "written",
         source="human",
         operator=operator,
@@ -48,7 +50,7 @@ def write(number: int, turn: TurnState | None, text: str, data: JsonValue, opera
 
 def _send_draft(turn: TurnState, attempt: Attempt, edit: str | None, decision: Decision, operator: str | None) -> Fact:
     draft = attempt.draft or ()
-    text = _continued(text_of(turn.shown), text_of(draft) if edit is None else edit)
+    text = _continued(text_of(turn.shown), text_of(draft) if edit is None else edit, by_hand=decision == "edited")
     body = TurnAnswered(
         parts=parts_of(text, data_of(draft)),
         decision=decision,
@@ -59,8 +61,21 @@ def _send_draft(turn: TurnState, attempt: Attempt, edit: str | None, decision: D
     return Fact(body, turn.number, "operator" if operator else "backend")
 
 
-def _continued(shown: str, text: str) -> str:
-    """Shown text is never retracted."""
+def _continued(shown: str, text: str, *, by_hand: bool) -> str:
+    """Shown text is never retracted. A backend carries on inside an open code block; a person starts afresh."""
     if text.startswith(shown):
         return text
+    if by_hand and (fence := _open_fence(shown)):
+        shown = f"{shown}\n{fence}"
     return f"{shown}\n\n{text}" if text else shown
+
+
+def _open_fence(markdown: str) -> str | None:
+    """The line that would close the code block which the text ends in."""
+    opened = None
+    for indent, marks, rest in re.findall(r"^( *)(`{3,}|~{3,})([^`\n]*)$", markdown, re.MULTILINE):
+        if opened is None:
+            opened = indent + marks
+        elif marks.startswith(opened.strip()) and not rest.strip():
+            opened = None
+    return opened

@@ -15,7 +15,7 @@ class OzTimeoutError(OzError, TimeoutError):
 def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
     """The error for a word that is not among `choices`, with the nearest one that is."""
     known = list(choices)
-    near = get_close_matches(str(given).lower(), known, n=1, cutoff=0.5)
+    near = get_close_matches(str(given).lower(), known, n=1, cutoff=0.6)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     listing = f"Choose from: {', '.join(known)}." if known else "There are none."
     return OzError(f"Unknown {what} {given!r}.{hint} {listing}")

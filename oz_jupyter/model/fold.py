@@ -174,6 +174,7 @@ def _tool_finished(session: SessionState, body: e.ToolFinished, event: e.Event) 
 @_on(e.TokensUsed)
 def _tokens_used(session: SessionState, body: e.TokensUsed, event: e.Event) -> None:
     turn = _turn(session, event)
+    turn.model = body.model or turn.model
     turn.input_tokens = (turn.input_tokens or 0) + body.input_tokens
     turn.output_tokens = (turn.output_tokens or 0) + body.output_tokens
 

@@ -1,7 +1,7 @@
 """What a backend is told: the message, and whatever it missed of the conversation as the participant saw it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from pydantic import JsonValue
@@ -20,7 +20,7 @@ class Exchange:
     prompt: str | None
     reply: str
     seen: bool = False
-    """This agent drafted a reply to it, and needs telling only what became of that."""
+    """The agent's last words were a reply to it, so it needs telling only what became of them."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,24 @@ class Prompt:
     """The start of the reply, which the participant already has."""
 
 
-def prompt_for(session: SessionState, turn: TurnState, known: Mapping[int, str]) -> tuple[Prompt, dict[int, str]]:
-    """The prompt for an agent that believes the replies were `known`, and the replies that it puts right."""
+@dataclass(frozen=True)
+class Memory:
+    """What one agent believes each turn's reply was."""
+
+    replies: Mapping[int, str] = field(default_factory=dict)
+    last: int | None = None
+    """The turn for which it last wrote anything."""
+
+    def after(self, turn: int, written: str, told: Mapping[int, str]) -> "Memory":
+        return Memory({**self.replies, **told, turn: written}, turn if written else self.last)
+
+
+def prompt_for(session: SessionState, turn: TurnState, memory: Memory) -> tuple[Prompt, dict[int, str]]:
+    """The prompt for an agent with that memory, and the replies that it puts right."""
     others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
     past = (each for each in others if each.status != "open" or each.number < turn.number)
-    missed = {each.number: _exchange(each, known) for each in past if known.get(each.number) != text_of(each.shown)}
+    wrong = (each for each in past if memory.replies.get(each.number) != text_of(each.shown))
+    missed = {each.number: _exchange(each, seen=each.number == memory.last) for each in wrong}
     rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
     draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
     prompt = Prompt(
@@ -55,10 +68,8 @@ def prompt_for(session: SessionState, turn: TurnState, known: Mapping[int, str])
     return prompt, {number: exchange.reply for number, exchange in missed.items()}
 
 
-def _exchange(turn: TurnState, known: Mapping[int, str]) -> Exchange:
-    return Exchange(
-        text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen=bool(known.get(turn.number))
-    )
+def _exchange(turn: TurnState, *, seen: bool) -> Exchange:
+    return Exchange(text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen)
 
 
 def _latest(exchanges: list[Exchange]) -> tuple[Exchange, ...]:

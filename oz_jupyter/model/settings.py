@@ -114,6 +114,8 @@ def _define(name: str, written: Written) -> Backend:
         raise OzError("key_env must be the name of an environment variable, such as MY_KEY, and not the key itself.")
     if backend.url is not None and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", backend.url):
         raise OzError("url must look like http://127.0.0.1:8000/v1, with no password or query. Name a key in key_env.")
+    if backend.kind == "human" and len(written) > 1:
+        raise OzError("A human backend takes no key but its kind. Remove the others.")
     if backend.rehearsal and backend.url:
         raise OzError("The rehearsal model is built in and has no url. Remove the url, or name another model.")
     return backend

@@ -81,6 +81,7 @@ class TurnState:
     operator: str | None = None
     rehearsal: bool = False
     merged_into: int | None = None
+    model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     prompt_place: int | None = None

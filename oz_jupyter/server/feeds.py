@@ -78,7 +78,7 @@ class BackstageFeed:
         return frames
 
     def _changes(self) -> list[Backstage]:
-        state, warning = self._engine.state, self._engine.ledger.warning
+        state, warning = self._engine.state, self._engine.ledger.warning or self._engine.notice
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [each for each in state.changed.since(self._sessions_from) if self._seat.sees(each)]

@@ -56,4 +56,5 @@ def announce(address: str, port: int) -> str:
     elif others := [f"http://{each}:{port}" for each in own if each != parts.hostname]:
         lines.append(f"If the other device cannot reach it, share one of these as the url: {', '.join(others)}")
     lines.append("Open the address on the other device to check that it gets through, then give it session.link().")
+    lines.append("It stays shared, also after a restart, until you call study.unshare().")
     return "\n".join(lines)

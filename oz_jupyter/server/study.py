@@ -89,12 +89,11 @@ class ServedStudy:
         routes: list[Route] = [("/(?:chat|console)/socket", LinkSocket, {"study": self}), *page_routes()]
         try:
             return Listener(routes, port or earlier, network=self.sharing.network)
-        except OzError as error:
+        except OzError:
             if port or not earlier:
                 raise
-            _log.warning(
-                "%s The study in %s has moved to a new port, so make its links again.", error, self.engine.folder
-            )
+            self.engine.notice = f"Port {earlier} was in use, so this study has a new one. Make its links again."
+            _log.warning("%s: %s", self.engine.folder, self.engine.notice)
             return Listener(routes, None, network=self.sharing.network)
 
     def _share(self, request: Share) -> None:

@@ -20,7 +20,7 @@ START = 'import oz_jupyter as oz\nstudy = oz.Study("pilot")\nsession = study.ses
 @pytest.fixture
 def page(new_page):
     # Tall enough that JupyterLab, which draws only the cells in view, keeps both panels.
-    return new_page(viewport={"width": 1200, "height": 3600}, permissions=["clipboard-read", "clipboard-write"])
+    return new_page(viewport={"width": 1200, "height": 3000}, permissions=["clipboard-read", "clipboard-write"])
 
 
 def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, jupyterlab, page):

@@ -40,6 +40,14 @@ def test_re_running_a_cell_replaces_its_callback_and_no_other(study, folder):
     assert (calls, sorted(others)) == ([(2, 1), (2, 2)], ["a", "a", "b", "b"])
 
 
+def test_two_queues_are_two_callbacks(study):
+    queues = [Queue(), Queue()]
+    for queue in queues:
+        study.on("user.tick", queue.put)
+    study.session("P01").log("tick")
+    assert [queue.get(timeout=30).kind for queue in queues] == ["user.tick"] * 2
+
+
 def test_a_closed_handle_is_not_called_again(study):
     closed, kept = [], []
     study.on("user.tick", closed.append).close()

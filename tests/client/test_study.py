@@ -26,6 +26,12 @@ def test_re_running_a_cell_applies_only_what_changed_and_says_what_differs(study
     assert len(study.sessions()) == 1
 
 
+def test_a_backend_that_will_not_be_asked_is_pointed_out(study, capsys):
+    study.session("P01")
+    study.session("P01", backend="rehearsal")
+    assert "backend is not asked" in capsys.readouterr().out
+
+
 def test_ids_stay_text_and_sittings_are_separate_sessions(study):
     for participant, sitting in (("007", 1), ("007", 2), (np.int64(7), 1), ("../a b;$(c)", 1)):
         study.session(participant, sitting=sitting, backend="rehearsal").send("[[say hi]]").wait_reply(30)
@@ -50,6 +56,8 @@ def test_ids_stay_text_and_sittings_are_separate_sessions(study):
         (lambda study: study.session("P01").send("hi", data="x" * 5_000_000), "too large"),
         (lambda study: study.session("P01").link("owner"), "Unknown role"),
         (lambda study: study.session("P01").log(""), "kind"),
+        (lambda study: study.session("P02", backend={"kind": "human", "model": "x"}), "no key but"),
+        (lambda study: oz.Study(None), "is a folder"),
         (lambda study: study.turns(include="bots"), "'bot'"),
     ],
 )

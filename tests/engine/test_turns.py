@@ -25,7 +25,7 @@ def test_a_reviewed_turn_becomes_a_row(study):
     row = study.turns().iloc[0]
     assert (row.prompt, row.draft, row.reply) == ("[[say A draft.]]", "A draft.", "An edit.")
     assert (row.level, row.source, row.decision, row.operator) == ("review", "rehearsal", "edited", "owner")
-    assert row.rehearsal and row.output_tokens > 0
+    assert row.model == "rehearsal" and row.rehearsal and row.output_tokens > 0
     assert row.latency_s == pytest.approx((row.answered_at - row.asked_at).total_seconds())
 
 

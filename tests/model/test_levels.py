@@ -3,7 +3,7 @@ import pytest
 from oz_jupyter import OzError
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import drafting
-from oz_jupyter.model.handover import MAX_MISSED, Exchange, prompt_for
+from oz_jupyter.model.handover import MAX_MISSED, Exchange, Memory, prompt_for
 from tests.model.stage import Stage
 
 
@@ -66,6 +66,17 @@ def test_a_takeover_continues_what_was_shown():
     stage.stream("Once upon ")
     stage.do(c.Reply, text="Sorry, no.")
     assert stage.replies() == ["Once upon\n\nSorry, no."]
+
+
+@pytest.mark.parametrize(
+    ("shown", "closing"), [("```python\nx = 1", "\n```"), ("````md\n```\nx", "\n````"), ("~~~\nx\n~~~\n```a``` b", "")]
+)
+def test_a_takeover_inside_a_code_block_closes_it_first(shown, closing):
+    stage = Stage(backend="pi")
+    stage.send("hi")
+    stage.stream(shown)
+    stage.do(c.Reply, text="Do not run that.")
+    assert stage.replies() == [f"{shown}{closing}\n\nDo not run that."]
 
 
 def test_lowering_the_level_cuts_the_stream_and_holds_the_rest():
@@ -145,7 +156,7 @@ def test_an_agent_is_told_what_it_missed_and_what_was_really_shown():
     for text in "abc":
         stage.send(text)
         stage.do(c.Reply, text=text.upper())
-    prompt, told = prompt_for(stage.session, stage.send("d"), {2: "B", 3: "its draft"})
+    prompt, told = prompt_for(stage.session, stage.send("d"), Memory({2: "B", 3: "its draft"}, last=3))
     assert prompt.missed == (Exchange("a", "A"), Exchange("c", "C", seen=True))
     assert told == {1: "A", 3: "C"}
 
@@ -155,5 +166,5 @@ def test_a_long_history_is_cut_from_its_start():
     for letter in "abc":
         stage.send(letter * (MAX_MISSED // 3))
         stage.do(c.Reply, text="ok")
-    prompt, _ = prompt_for(stage.session, stage.send("d"), {})
+    prompt, _ = prompt_for(stage.session, stage.send("d"), Memory())
     assert [each.prompt[0] for each in prompt.missed] == ["b", "c"]

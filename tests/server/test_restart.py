@@ -104,6 +104,6 @@ def test_a_study_whose_port_was_taken_opens_on_another_and_says_so(folder, caplo
     with oz.Study(folder) as study:
         old = study.session("P01").link()
     with socket.create_server(("127.0.0.1", urlsplit(old).port)), oz.Study(folder) as study:
-        with Wire.of(study.session("P01").link()) as participant:
-            assert participant.first["type"] == "chat"
-        assert "make its links again" in caplog.text
+        with Wire.of(study.session("P01").link("operator")) as operator:
+            assert "Make its links again" in operator.first["warning"]
+        assert "Make its links again" in caplog.text

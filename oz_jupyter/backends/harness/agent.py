@@ -40,6 +40,8 @@ class HarnessAgent(ABC):
     """An adapter fills in the abstract methods, and calls `_admit` and `_gate` from its hooks."""
 
     release: ClassVar[Release]
+    drops_unanswered: ClassVar[bool] = False
+    """Stopped before the model's first word, it takes the prompt back out of its conversation."""
     _pane: Pane
     _access: Access
 
@@ -108,11 +110,12 @@ class HarnessAgent(ABC):
                 drafting.abandoned = True
             return self._result(drafting)
 
-    async def interrupt(self) -> None:
+    async def interrupt(self) -> bool:
         with self._call():
             if self._delivery:
                 await self._while_alive(asyncio.shield(self._delivery), HALT_S, "had not taken the message")
             await self._while_alive(self._halt(), HALT_S, "had not stopped")
+        return not self.drops_unanswered or bool(self._drafting and self._drafting.text)
 
     async def close(self) -> None:
         self._between_calls = False

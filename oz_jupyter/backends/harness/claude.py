@@ -64,6 +64,7 @@ class _Turn:
 
 class ClaudeAgent(HarnessAgent):
     release = CLAUDE
+    drops_unanswered = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

@@ -24,9 +24,6 @@ def write(config: Path, workspace: Path, access: Access, listener: HookListener,
         "disableDeepLinkRegistration": "disable",
         "promptSuggestionEnabled": False,
         "awaySummaryEnabled": False,
-        # Its animations compete with the turn itself for Claude Code's one thread.
-        "prefersReducedMotion": True,
-        "spinnerTipsEnabled": False,
         "includeGitInstructions": False,
         "attribution": {"commit": "", "pr": ""},
     }

@@ -39,8 +39,8 @@ class RehearsalAgent:
             report(ToolEnd(call, "ok", _NO_TOOL))
             request = replace(request, results=(_NO_TOOL,))
 
-    async def interrupt(self) -> None:
-        """Cancelling the draft was all it took."""
+    async def interrupt(self) -> bool:
+        return True
 
     async def close(self) -> None:
         """There is nothing to end."""
