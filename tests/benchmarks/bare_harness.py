@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 
 from oz_jupyter.backends import envelope
@@ -51,22 +52,48 @@ class BarePi(Bare, PiAgent):
 
 
 class BareClaude(Bare, ClaudeAgent):
+    """With an HTTP hook, the cheapest kind, since it starts no process."""
+
     async def _prepare(self, instructions):
         arguments, variables = await super()._prepare(instructions)
         path = self._config / "oz-settings.json"
         settings = json.loads(path.read_text())
-        settings["hooks"] = {event: settings["hooks"][event] for event in ("SessionStart", "Stop")}
+        hooks = settings["hooks"]
+        settings["hooks"] = {"SessionStart": hooks["SessionStart"], "Stop": self._stop_hook(hooks["Stop"])}
         path.write_text(json.dumps(settings))
         return arguments, variables
+
+    def _stop_hook(self, over_http):
+        return over_http
 
     def _handle(self, hook):
         self.turn_ended.set()
         return {}
 
 
-def bare_harness(kind, url, root, sockets):
-    workspace, folder = root / f"{kind}-workspace", root / f"{kind}-folder"
-    workspace.mkdir()
-    folder.mkdir()
-    setup = Setup(Backend(name=kind, kind=kind, url=url), "", workspace, folder, sockets, f"bare-{kind}", print)
-    return {"pi": BarePi, "claude": BareClaude}[kind](setup)
+class BareClaudeCommand(BareClaude):
+    """With the usual kind of hook, a command: here a shell that writes one byte to a pipe."""
+
+    def _stop_hook(self, over_http):
+        pipe, loop = self._setup.folder / "ended", asyncio.get_running_loop()
+        os.mkfifo(pipe)
+        reader = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
+        loop.add_reader(reader, lambda: os.read(reader, 1) and self.turn_ended.set())
+        self._cleanup.callback(os.close, reader)
+        self._cleanup.callback(loop.remove_reader, reader)
+        return [{"hooks": [{"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(pipe)]}]}]
+
+
+HOOKS = {"pi": {"extension": BarePi}, "claude": {"command": BareClaudeCommand, "HTTP": BareClaude}}
+
+
+def bare_harnesses(kind, url, root, sockets):
+    """One for each kind of hook that the harness has."""
+    harnesses = {}
+    for hook, harness in HOOKS[kind].items():
+        workspace, folder = root / f"{kind}-{hook}-workspace", root / f"{kind}-{hook}-folder"
+        workspace.mkdir()
+        folder.mkdir()
+        backend = Backend(name=kind, kind=kind, url=url)
+        harnesses[hook] = harness(Setup(backend, "", workspace, folder, sockets, f"bare-{kind}-{hook}", print))
+    return harnesses

@@ -1,7 +1,7 @@
 """What Oz adds to a turn: `session.send(...).wait_reply()` at level auto, less the same turn on the bare harness.
 
-The two take turns, in alternating order, against one model that answers at once. The bare harness has the cheapest
-end-of-turn hook there is, one that starts no process. Its clock stops when that hook is heard.
+They take turns, in every order, against one model that answers at once. A bare harness gets the same paste and has
+one end-of-turn hook that does nothing. Its clock stops when that hook is heard.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from itertools import cycle, permutations
 from pathlib import Path
 from statistics import median
 
@@ -17,10 +18,12 @@ import oz_jupyter as oz
 from oz_jupyter.backends.harness.releases import RELEASES, harnesses_folder
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.files.home import StudyHome
-from tests.benchmarks.bare_harness import bare_harness
+from tests.benchmarks.bare_harness import bare_harnesses
 from tests.harness_fixtures import Background
 
 TARGET_MS = 25
+# The target is set against each harness's usual kind of hook. This one shows the floor beneath that.
+FOR_REFERENCE = "HTTP"
 WARM_UP = 5
 TURNS = 60
 # A harness goes on drawing and saving after its turn, which must not be charged to the next one.
@@ -29,7 +32,7 @@ SETTLE_S = 0.25
 
 def measure(kind, study, url, root, background):
     session = study.session(kind, backend={"kind": kind, "url": url}, level="auto")
-    bare = bare_harness(kind, url, root, StudyHome.of(root / "study").sockets())
+    bares = bare_harnesses(kind, url, root, StudyHome.of(root / "study").sockets())
 
     def through_oz(message):
         began = time.perf_counter()
@@ -38,20 +41,24 @@ def measure(kind, study, url, root, background):
         assert reply in message
         return taken
 
-    def without_oz(message):
-        return background.run(bare.time_turn(message))
+    def without_oz(bare):
+        return lambda message: background.run(bare.time_turn(message))
 
-    times = {through_oz: [], without_oz: []}
+    ways = {"Oz": through_oz} | {hook: without_oz(bare) for hook, bare in bares.items()}
+    times = {name: [] for name in ways}
+    orders = cycle(permutations(ways))
     try:
-        background.run(bare.start())
+        for bare in bares.values():
+            background.run(bare.start())
         for number in range(WARM_UP + TURNS):
-            for way in list(times)[:: 1 if number % 2 else -1]:
-                times[way].append(1000 * way(f"[[say This is reply {number}.]]"))
+            for name in next(orders):
+                times[name].append(1000 * ways[name](f"[[say This is reply {number}.]]"))
                 time.sleep(SETTLE_S)
     finally:
-        background.run(bare.close())
+        for bare in bares.values():
+            background.run(bare.close())
         session.end()
-    return median(times[through_oz][WARM_UP:]), median(times[without_oz][WARM_UP:])
+    return {name: median(taken[WARM_UP:]) for name, taken in times.items()}
 
 
 async def serve():
@@ -61,7 +68,7 @@ async def serve():
 def main():
     installed, over = harnesses_folder(), False
     print(f"Median of {TURNS} turns each, in ms, on {os.cpu_count()} cores. The target is {TARGET_MS} added at most.")
-    print(f"{'harness':<22}{'bare':>8}{'with Oz':>9}{'added':>8}{'load':>7}")
+    print(f"{'harness':<22}{'bare hook':<11}{'bare':>7}{'with Oz':>9}{'added':>8}{'load':>7}")
     with tempfile.TemporaryDirectory() as scratch, closing(Background()) as background:
         root = Path(scratch)
         (root / "oz-home").mkdir()
@@ -70,10 +77,14 @@ def main():
         model = background.run(serve())
         with oz.Study(root / "study") as study:
             for kind, release in RELEASES.items():
-                with_oz, bare = measure(kind, study, model.url, root, background)
-                over |= with_oz - bare > TARGET_MS
-                name = f"{release.title} {release.version}"
-                print(f"{name:<22}{bare:>8.1f}{with_oz:>9.1f}{with_oz - bare:>8.1f}{os.getloadavg()[0]:>7.1f}")
+                medians = measure(kind, study, model.url, root, background)
+                with_oz, name = medians.pop("Oz"), f"{release.title} {release.version}"
+                for hook, bare in medians.items():
+                    added, load = with_oz - bare, os.getloadavg()[0]
+                    verdict = "  over the target" if added > TARGET_MS else ""
+                    verdict += "  (for reference)" if hook == FOR_REFERENCE else ""
+                    print(f"{name:<22}{hook:<11}{bare:>7.1f}{with_oz:>9.1f}{added:>8.1f}{load:>7.1f}{verdict}")
+                    over |= added > TARGET_MS and hook != FOR_REFERENCE
         background.run(model.close())
         shutil.rmtree(StudyHome.of(root / "study").sockets())
     if over:
