@@ -55,6 +55,7 @@ class PiAgent(HarnessAgent):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._writer: asyncio.StreamWriter | None = None
+        self._listening: asyncio.Task[None] | None = None
         self._ready = asyncio.Event()
         self._has_model = False
         self._idle = asyncio.Event()
@@ -65,6 +66,7 @@ class PiAgent(HarnessAgent):
         server = await asyncio.start_unix_server(self._listen, socket, limit=_LONGEST_LINE)
         self._cleanup.callback(socket.unlink, missing_ok=True)
         self._cleanup.callback(server.close)
+        self._cleanup.push_async_callback(self._hang_up)
         config = private_folder(self._setup.folder / "config")
         arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(Path(__file__).with_name("pi_extension.js"))]
         # grep and find are left out, since pi would have to download a program for each.
@@ -124,7 +126,7 @@ class PiAgent(HarnessAgent):
         if self._writer:
             writer.close()
             return
-        self._writer = writer
+        self._writer, self._listening = writer, asyncio.current_task()
         try:
             with suppress(OSError):
                 while (line := await reader.readline()).endswith(b"\n"):
@@ -135,6 +137,11 @@ class PiAgent(HarnessAgent):
         finally:
             writer.close()
             self._broken.set()
+
+    async def _hang_up(self) -> None:
+        if self._writer and self._listening:
+            self._writer.transport.abort()
+            await asyncio.wait([self._listening])
 
     def _write(self, message: JsonValue) -> None:
         if self._writer and not self._writer.is_closing():
