@@ -19,21 +19,20 @@ _MANAGERS = {
 }
 
 
-def ensure_program(program: str, package: str | None = None) -> None:
+def ensure_program(program: str) -> None:
     if shutil.which(program):
         return
-    package = package or program
     manager = next((name for name in _MANAGERS if shutil.which(name)), None)
     if manager is None:
-        ways = {"darwin": f"Install Homebrew, then run: brew install {package}", "win32": "On Windows, use Oz in WSL."}
-        raise OzError(f"{program} is missing. {ways.get(sys.platform, f'Install the package {package}.')}")
+        ways = {"darwin": f"Install Homebrew, then run: brew install {program}", "win32": "On Windows, use Oz in WSL."}
+        raise OzError(f"{program} is missing. {ways.get(sys.platform, f'Install the package {program}.')}")
     sudo = [] if manager == "brew" or os.geteuid() == 0 else ["sudo"]
     *preparation, install = _MANAGERS[manager]
-    steps = [*preparation, [*install, package]]
+    steps = [*preparation, [*install, program]]
     if not sudo or (
         shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
     ):
-        print(f"Installing {package} with {manager}...", flush=True)
+        print(f"Installing {program} with {manager}...", flush=True)
         for step in steps:
             subprocess.run(
                 [*sudo, *step], stdin=subprocess.DEVNULL, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
