@@ -20,6 +20,7 @@ def serve(
     share: Annotated[bool, typer.Option("--share", help="Let other devices on this network open its links.")] = False,
 ) -> None:
     """Run a study without Jupyter, until Ctrl+C."""
+    from oz_jupyter.files.design import folder_path
     from oz_jupyter.server.host import Host
 
     stop = threading.Event()
@@ -28,7 +29,7 @@ def serve(
             signal.signal(getattr(signal, name), lambda *_: stop.set())
     host = Host("oz serve")
     try:
-        print(host.call(_open(host, folder.expanduser().resolve(), port, share)), flush=True)
+        print(host.call(_open(host, folder_path(folder), port, share)), flush=True)
         while not stop.wait(1):  # Windows delivers Ctrl+C only between waits.
             pass
     finally:
@@ -51,7 +52,7 @@ async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> st
         raise OzError(f"{error}{who} Stop that first, or use it as it is with oz.Study(folder).") from None
     if share:
         study.administer(Share(id="serve"))
-    if study.sharing.network or study.sharing.url:
+    if study.sharing.on:
         lines = [announce(study.address, study.port), qr_in_text(study.address)]
     else:
         lines = [f"Serving {folder} at {study.address} (this computer only)"]

@@ -49,8 +49,16 @@ class Ledger:
                 self.record(session, list)
 
     def record(self, session: str | None, rule: Rule) -> asyncio.Task[None]:
-        """Like `apply`, for what has already happened and cannot be refused: it waits out a full disk."""
-        task = asyncio.create_task(self._insist(session, rule))
+        """Like `apply`, for what has already happened and cannot be refused: it waits out a full disk.
+
+        What an agent reports after its session was withdrawn is dropped, since it would outlast the erasure.
+        """
+
+        def unless_withdrawn() -> list[Fact]:
+            known = self.state.sessions.get(session or "")
+            return [] if known and known.status == "withdrawn" else rule()
+
+        task = asyncio.create_task(self._insist(session, unless_withdrawn))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task

@@ -72,4 +72,4 @@ class Reporter:
 
     def _log(self, body: Body) -> None:
         facts = [Fact(body, self.work.turn.number, "backend")]
-        self._ledger.record(self._session.id, lambda: [] if self._session.status == "withdrawn" else facts)
+        self._ledger.record(self._session.id, lambda: facts)

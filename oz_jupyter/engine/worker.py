@@ -217,7 +217,7 @@ class Worker:
         return task.result()
 
     async def _note(self, body: Body) -> None:
-        await self._record(lambda: [] if self._session.status == "withdrawn" else [Fact(body)])
+        await self._record(lambda: [Fact(body)])
 
     async def _record(self, rule: Rule) -> None:
         task = self._ledger.record(self._session.id, rule)

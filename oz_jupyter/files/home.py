@@ -51,7 +51,11 @@ class StudyHome:
 
     @classmethod
     def of(cls, folder: Path) -> "StudyHome":
-        return cls(oz_home() / "studies" / digest(str(folder.resolve())))
+        return cls.keyed(digest(str(folder.resolve())))
+
+    @classmethod
+    def keyed(cls, key: str) -> "StudyHome":
+        return cls(oz_home() / "studies" / key)
 
     @classmethod
     def all(cls) -> list["StudyHome"]:

@@ -23,6 +23,10 @@ class Sharing(Record):
     network: bool = False
     url: str | None = None
 
+    @property
+    def on(self) -> bool:
+        return self.network or bool(self.url)
+
 
 class StudyRecord(Record):
     folder: Path

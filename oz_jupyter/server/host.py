@@ -65,7 +65,7 @@ class Host:
                 except OzError as error:
                     _log.warning("Could not reopen a study. %s", error)
                 else:
-                    if study.sharing.network or study.sharing.url:
+                    if study.sharing.on:
                         _log.warning("The study in %s is still shared at %s", record.folder, study.address)
 
     def stop(self) -> None:

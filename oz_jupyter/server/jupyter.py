@@ -18,7 +18,7 @@ from tornado.httpclient import HTTPClientError
 from tornado.web import HTTPError
 from tornado.websocket import WebSocketClientConnection, WebSocketError, WebSocketHandler, websocket_connect
 
-from oz_jupyter.files.home import StudyHome, oz_home, write_private
+from oz_jupyter.files.home import StudyHome, write_private
 from oz_jupyter.files.registry import JUPYTER_LINK, read_record
 from oz_jupyter.server.host import NOT_RUNNING, Host
 from oz_jupyter.server.listener import STATIC
@@ -56,7 +56,7 @@ class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
 
     async def _connect(self, hello: Hello) -> None:
         key = hello.study or ""
-        record = read_record(StudyHome(oz_home() / "studies" / key)) if re.fullmatch(r"[0-9a-f]+", key) else None
+        record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
         if record and record.control:
             with suppress(OSError, HTTPClientError, WebSocketError):
                 self._host = host = await websocket_connect(record.control.url, max_message_size=2**30)
