@@ -34,7 +34,8 @@ class Backend(Record):
     @property
     def label(self) -> str:
         """Tells apart two backends that were defined in Python, and so are both named after their kind."""
-        detail = self.model or (urlsplit(self.url).netloc if self.url else self.key_env)
+        # The fold calls this on what is already logged, so it parses nothing that could raise.
+        detail = self.model or (self.url.partition("://")[2].partition("/")[0] if self.url else self.key_env)
         return f"{self.name} ({detail})" if detail and self.name == self.kind else self.name
 
 
@@ -112,13 +113,22 @@ def _define(name: str, written: Written) -> Backend:
     # Neither message repeats the value, which may be a key.
     if backend.key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", backend.key_env):
         raise OzError("key_env must be the name of an environment variable, such as MY_KEY, and not the key itself.")
-    if backend.url is not None and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", backend.url):
+    if backend.url is not None and not _is_endpoint(backend.url):
         raise OzError("url must look like http://127.0.0.1:8000/v1, with no password or query. Name a key in key_env.")
     if backend.kind == "human" and len(written) > 1:
         raise OzError("A human backend takes no key but its kind. Remove the others.")
     if backend.rehearsal and backend.url:
         raise OzError("The rehearsal model is built in and has no url. Remove the url, or name another model.")
     return backend
+
+
+def _is_endpoint(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        reachable = bool(parts.hostname) and parts.port != 0
+    except ValueError:  # Such as a placeholder in square brackets, or a port that is no number.
+        return False
+    return reachable and bool(re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url))
 
 
 def _table(written: Written, key: str) -> dict[str, JsonValue]:

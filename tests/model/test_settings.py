@@ -16,6 +16,10 @@ from tests.model.stage import Stage
         ({"backend": {"model": "x"}}, "needs a kind"),
         ({"backend": {"kind": "pi", "modle": "x"}}, "Did you mean 'model'"),
         ({"backend": {"kind": "pi", "url": "localhost:8000"}}, "url must look like"),
+        ({"backend": {"kind": "pi", "url": "http://[your-server]:8000/v1"}}, "url must look like"),
+        ({"backend": {"kind": "pi", "url": "http://localhost\uff1a8000/v1"}}, "url must look like"),
+        ({"backend": {"kind": "pi", "url": "http://localhost:PORT/v1"}}, "url must look like"),
+        ({"backend": {"kind": "pi", "url": "http://:8000/v1"}}, "url must look like"),
         ({"backend": {"kind": "pi", "model": "rehearsal", "url": "http://127.0.0.1/v1"}}, "has no url"),
         ({"backend": {"kind": "pi", "runs_in": "sandbox"}}, "runs_in"),
         ({"deadline_s": 0}, "deadline_s"),
@@ -32,6 +36,11 @@ def test_a_key_pasted_into_the_settings_is_refused_and_not_repeated(key):
     with pytest.raises(OzError) as refusal:
         opening_settings(Design(), {"backend": {"kind": "pi", **key}})
     assert "hunter2" not in str(refusal.value)
+
+
+def test_an_endpoint_may_be_an_ipv6_address():
+    stage = Stage(backend={"kind": "pi", "url": "http://[::1]:8000/v1"})
+    assert list(stage.session.backends) == ["pi ([::1]:8000)"]
 
 
 def test_arguments_win_over_the_study_file():
