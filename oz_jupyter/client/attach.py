@@ -25,8 +25,9 @@ def attach(folder: Path) -> tuple[Connection, "Host | None"]:
             return Connection(folder, socket), host
         time.sleep(0.05)  # Somebody else has the lock, and is about to say where they can be reached.
     raise OzError(
-        f"Another process is running the study in {folder}, and cannot be reached from here. It may belong to "
-        "another user or use another OZ_HOME. Stop it, or use oz.read(folder) to only read the study."
+        f"Another process is running the study in {folder}, and cannot be reached from here. It may have "
+        "opened the folder under an earlier name, belong to another user or use another OZ_HOME. Stop it or restart "
+        "its kernel, or use oz.read(folder) to only read the study."
     )
 
 

@@ -35,7 +35,7 @@ class Engine:
         self.home = StudyHome.of(folder)
         self.state = state
         self.study = store.study
-        self.in_place = store.in_place
+        self.is_in = store.is_in
         self.ledger = Ledger(store, state)
         self.notice: str | None = None
         """What the host wants every operator to know."""

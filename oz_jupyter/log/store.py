@@ -111,6 +111,10 @@ class Store:
         """False once the file has been deleted, moved or replaced."""
         return _identity(self._path) == self._file
 
+    def is_in(self, folder: Path) -> bool:
+        """Whether that folder holds this very file, under whatever name the folder has now."""
+        return _identity(folder / LOG_FILE) == self._file
+
     def append(self, entries: Sequence[Entry]) -> list[list[Event]]:
         if not self.in_place():
             raise WriteError(f"{self._path} was moved or deleted, so nothing can be recorded. Put it back.")

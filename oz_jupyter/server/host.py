@@ -50,8 +50,10 @@ class Host:
         async with self._opening:
             if self._stopped:
                 raise DeniedError(NOT_RUNNING, retry=True)
-            if key in self.studies and not self.studies[key].engine.in_place():
-                await self.studies.pop(key).close()  # Its folder was deleted, to start again.
+            for other, study in list(self.studies.items()):
+                # Its folder was deleted to start again, or renamed to this one, whose lock it still holds.
+                if (other == key) != study.engine.is_in(folder):
+                    await self.studies.pop(other).close()
             if key not in self.studies:
                 self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port)
             return self.studies[key]
@@ -64,6 +66,8 @@ class Host:
                     study = await self.open(record.folder)
                 except OzError as error:
                     _log.warning("Could not reopen a study. %s", error)
+                except Exception:  # One damaged study must not keep the others' links dead.
+                    _log.exception("Could not reopen the study in %s.", record.folder)
                 else:
                     if study.sharing.on:
                         _log.warning("The study in %s is still shared at %s", record.folder, study.address)

@@ -82,3 +82,31 @@ def test_closing_jupyters_terminal_ends_its_agents(jupyterlab, folder, monkeypat
     lab.process.send_signal(signal.SIGHUP)
     lab.process.wait(30)
     assert oz.read(folder).events().kind.iloc[-1] == "agent.stopped"
+
+
+def test_a_study_that_is_renamed_while_it_runs_opens_under_its_new_name(jupyterlab, monkeypatch):
+    lab = jupyterlab()
+    as_its_kernel(lab, monkeypatch)
+    with oz.Study(lab.root / "quickstart") as study:
+        study.session("P01", backend="rehearsal").send("[[say one]]").wait_reply(30)
+    with oz.Study((lab.root / "quickstart").rename(lab.root / "pilot")) as study:
+        study.session("P01").send("[[say two]]").wait_reply(30)
+    lab.kill()
+    assert oz.read(lab.root / "pilot").turns().reply.tolist() == ["one", "two"]
+    assert not (lab.root / "quickstart").exists()
+
+
+def test_a_damaged_study_does_not_keep_another_from_reopening(jupyterlab, monkeypatch):
+    lab = jupyterlab()
+    as_its_kernel(lab, monkeypatch)
+    links = {}
+    for name in "ab":
+        with oz.Study(lab.root / name) as study:
+            links[StudyHome.of(lab.root / name).key] = study.session("P01").link()
+    lab.stop()
+    first, second = StudyHome.all()
+    with closing(sqlite3.connect(read_record(first).folder / "log.sqlite")) as editor, editor:
+        editor.execute("DELETE FROM events WHERE kind = 'session.started'")
+    lab.start()
+    until(lambda: fetch(links[second.key])[0] == 200)
+    assert "Could not reopen" in lab.output()
