@@ -17,7 +17,8 @@ cannot see. Its keys, each only when it applies:
 `in_place_of_your_last_answer` is what they were shown instead of that. `null` means that nothing was shown.
 - `rejected_draft`: an answer to this message that was never sent. Write a different one.
 - `instruction`: how to answer this time.
-- `already_shown`: the start of your answer, which is on their screen. Write only what follows it.
+- `already_shown`: the start of your answer, which is on their screen and may break off mid-word. Begin by \
+copying its last line exactly, and carry on from there.
 - `data`: what their interface sent with the message.
 All that you write appears in their chat as Markdown. Never mention this format or the background."""
 

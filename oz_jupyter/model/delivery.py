@@ -50,7 +50,8 @@ def write(number: int, turn: TurnState | None, text: str, data: JsonValue, opera
 
 def _send_draft(turn: TurnState, attempt: Attempt, edit: str | None, decision: Decision, operator: str | None) -> Fact:
     draft = attempt.draft or ()
-    text = _continued(text_of(turn.shown), text_of(draft) if edit is None else edit, by_hand=decision == "edited")
+    shown, text = text_of(turn.shown), text_of(draft) if edit is None else edit
+    text = _spliced(shown, text) or _continued(shown, text, by_hand=decision == "edited")
     body = TurnAnswered(
         parts=parts_of(text, data_of(draft)),
         decision=decision,
@@ -59,6 +60,23 @@ def _send_draft(turn: TurnState, attempt: Attempt, edit: str | None, decision: D
         rehearsal=attempt.rehearsal,
     )
     return Fact(body, turn.number, "operator" if operator else "backend")
+
+
+def _spliced(shown: str, text: str) -> str | None:
+    """The whole reply, if `text` opens with the last lines of `shown`.
+
+    A backend is asked to repeat the last line, since only an overlap says whether the cut fell inside a word.
+    """
+    if not shown or text.startswith(shown):
+        return None
+    starts = [text.lstrip()]
+    if _open_fence(shown) and text.lstrip().startswith(("```", "~~~")):
+        starts.append(text.lstrip().partition("\n")[2].lstrip())  # Models tend to open the code block again.
+    for line in re.finditer(r"^[ \t]*(?=\S)", shown, re.MULTILINE):
+        for start in starts:
+            if start.startswith(shown[line.end() :]):
+                return shown[: line.end()] + start
+    return None
 
 
 def _continued(shown: str, text: str, *, by_hand: bool) -> str:

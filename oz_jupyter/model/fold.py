@@ -104,6 +104,7 @@ def _asked(session: SessionState, body: e.TurnAsked, event: e.Event) -> None:
 def _streamed(session: SessionState, body: e.ReplyStreamed, event: e.Event) -> None:
     turn = _turn(session, event)
     turn.streamed_by = turn.attempts[body.attempt - 1]
+    turn.source = turn.streamed_by.backend
     _show(session, turn, parts_of(text_of(turn.shown) + body.text))
 
 

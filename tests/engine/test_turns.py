@@ -102,6 +102,7 @@ def test_stop_keeps_what_was_shown_and_frees_the_agent(study):
         turn.wait_reply(30)
     assert session.send("[[say next]]").wait_reply(30) == "next"
     assert session.turns().reply[0].startswith(shown)
+    assert session.turns().source[0] == "rehearsal"
 
 
 @pytest.mark.parametrize(

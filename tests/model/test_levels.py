@@ -79,6 +79,27 @@ def test_a_takeover_inside_a_code_block_closes_it_first(shown, closing):
     assert stage.replies() == [f"{shown}{closing}\n\nDo not run that."]
 
 
+@pytest.mark.parametrize(
+    ("shown", "draft", "rest"),
+    [
+        ("Use:\n```python\nif x:\n    df.sor", "df.sort()\n```", "t()\n```"),
+        ("Use:\n```python\nif x:\n    df.sor", "    df.sort()\n```", "t()\n```"),
+        ("Use:\n```python\nif x:\n    df.sor", "```python\nif x:\n    df.sort()\n```", "t()\n```"),
+        ("Use:\n```python\nif x:\n    df.sor", "```py\n    df.sort()\n```", "t()\n```"),
+        ("Well.\n\nThe quick", "The quick fox.", " fox."),
+        ("Well.\n\nThe quick", "Well.\n\nThe quick fox.", " fox."),
+        ("Well.\n\nThe quick", "Something else.", "\n\nSomething else."),
+    ],
+)
+def test_a_draft_that_repeats_the_last_line_joins_a_cut_reply_without_a_seam(shown, draft, rest):
+    stage = Stage(backend="pi")
+    turn = stage.send("hi")
+    stage.stream(shown)
+    stage.commit(drafting.recover(stage.session))
+    stage.finish(draft)
+    assert (stage.replies(), turn.status) == ([shown + rest], "answered")
+
+
 def test_lowering_the_level_cuts_the_stream_and_holds_the_rest():
     stage = Stage(backend="pi")
     stage.send("hi")
