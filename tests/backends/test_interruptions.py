@@ -67,6 +67,14 @@ def test_a_menu_left_open_does_not_swallow_a_message(agent, kind, model):
     assert_next_message_is_clean(agent, model)
 
 
+@pytest.mark.parametrize("kind", ["claude"])
+def test_claude_codes_editor_and_pickers_do_not_open(harnesses, agent, model):
+    for number, keys in enumerate([["C-g"], ["C-x", "C-e"], ["M-p"], ["M-o"], ["M-t"]]):
+        agent.press(*keys)
+        agent.type(f"still in the box {number}")
+        assert_next_message_is_clean(agent, model, f"number {number}")
+
+
 def test_a_prompt_typed_in_the_terminal_is_never_a_participants_draft(agent, model):
     agent.type("[[slow 600]]")
     agent.press("Enter")

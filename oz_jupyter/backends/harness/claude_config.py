@@ -10,6 +10,8 @@ from oz_jupyter.backends.harness.releases import CLAUDE
 from oz_jupyter.files.home import write_private
 
 _SWITCHED_OFF = ("NONESSENTIAL_TRAFFIC", "CLAUDE_MDS", "AUTO_MEMORY", "ATTACHMENTS", "AGENT_VIEW", "BACKGROUND_TASKS")
+# These open an editor or a picker that, left open, would take a participant's message in place of the input box.
+_UNBOUND = ("ctrl+g", "ctrl+x ctrl+e", "meta+p", "meta+o", "meta+t")
 _PLAN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 
 
@@ -17,6 +19,8 @@ def write(config: Path, workspace: Path, access: Access, listener: HookListener,
     """Returns the settings file."""
     state = {"hasCompletedOnboarding": True, "projects": {str(workspace): {"hasTrustDialogAccepted": True}}}
     write_private(config / ".claude.json", json.dumps(state))
+    keys = {"bindings": [{"context": "Chat", "bindings": dict.fromkeys(_UNBOUND)}]}
+    write_private(config / "keybindings.json", json.dumps(keys))
     # SessionStart takes no HTTP hook.
     touch = {"type": "command", "command": "/bin/sh", "args": ["-c", ': > "$0"', str(ready_file)]}
     settings: dict[str, object] = {
