@@ -128,3 +128,13 @@ def test_a_missing_or_wrong_token_says_so_and_a_pasted_link_takes_over(study, vi
         expect(chat.replies).to_have_text([text])
         expect(chat.box).to_have_value("")
         chat.box.fill("private")
+
+
+def test_a_reply_that_opens_with_a_long_number_has_room_for_every_digit(study, visit):
+    session = study.session("P01")
+    chat = visit(session.link())
+    session.reply("128450. That many rows.")
+    item = chat.replies.locator("ol[start='128450'] > li")
+    expect(item).to_have_css("list-style-position", "inside")
+    session.reply("1. Load it.\n2. Sort it.")
+    expect(chat.replies.last.locator("li").first).to_have_css("list-style-position", "outside")

@@ -49,6 +49,19 @@ parser.core.ruler.push("direction", ({ tokens }) => {
   }
 });
 
+// "128450." is a list to Markdown, and a number hung in a fixed margin would lose its first digits.
+parser.core.ruler.push("numbers", ({ tokens }) => {
+  const lists: { list: (typeof tokens)[number]; next: number }[] = [];
+  for (const token of tokens) {
+    if (token.type === "ordered_list_open") lists.push({ list: token, next: Number(token.attrGet("start") ?? 1) });
+    else if (token.type === "ordered_list_close") lists.pop();
+    const open = lists.at(-1);
+    if (open && token.type === "list_item_open" && token.level === open.list.level + 1 && open.next++ >= 100) {
+      open.list.attrSet("class", "cx-long-numbers");
+    }
+  }
+});
+
 const TAGS =
   "a blockquote br button code div em h1 h2 h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul";
 
