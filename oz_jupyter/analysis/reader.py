@@ -74,7 +74,8 @@ def turns_frame(sessions: Iterable[SessionState]) -> pd.DataFrame:
 
 
 def _chosen(state: State, include: Include) -> list[SessionState]:
-    purposes = ["study", "pilot", *([include] if isinstance(include, str) else include)]
+    several = isinstance(include, Iterable) and not isinstance(include, str)
+    purposes = ["study", "pilot", *(include if several else [include])]
     for purpose in purposes:
         if purpose not in get_args(Purpose):
             raise unknown("purpose", purpose, get_args(Purpose))

@@ -54,6 +54,7 @@ class Subscription:
         self._key = (connection.folder, kind, _name(callback))
         if earlier := _subscriptions.get(self._key):
             earlier.close()
+            print(f"This replaces the earlier callback of the same name for {kind}.")
         _subscriptions[self._key] = self
         with follower.now() as state:
             after = state.position
@@ -103,5 +104,7 @@ def _name(callback: Callback) -> Hashable:
     if name and name.endswith("<lambda>"):
         code = callback.__code__
         constants = [each for each in code.co_consts if not isinstance(each, type(code))]
-        return code.co_code, code.co_names, code.co_freevars, repr(constants)
+        # Lambdas that a loop makes, one for each participant, differ only in these.
+        bound = [each for each in callback.__defaults__ or () if isinstance(each, str | int | float)]
+        return code.co_code, code.co_names, code.co_freevars, repr(constants + bound)
     return name or id(callback)

@@ -148,16 +148,24 @@ def plain(fields: dict[str, object]) -> dict[str, JsonValue]:
     """As JSON would have it, with NumPy's and pandas' values as Python's own."""
 
     def fallback(value: object) -> object:
-        if type(value).__name__ in ("NAType", "NaTType"):
-            return None
         convert: Callable[[], object] | None = getattr(value, "tolist", None)
         if convert is None:
             raise TypeError(f"a {type(value).__name__} is not text, a number, a list or a dict")
-        return convert()
+        return _without_missing(convert())
 
     try:
-        values: dict[str, JsonValue] = json.loads(to_json(fields, fallback=fallback, inf_nan_mode="null"))
-    except (PydanticSerializationError, TypeError, ValueError) as error:
+        written = to_json(_without_missing(fields), fallback=fallback, inf_nan_mode="null")
+        values: dict[str, JsonValue] = json.loads(written)
+    except (PydanticSerializationError, TypeError, ValueError, RecursionError) as error:
         cause = str(error).rpartition("Error: ")[2]
         raise OzError(f"That cannot be stored, so nothing was done: {cause}.") from None
     return values
+
+
+def _without_missing(value: object) -> object:
+    """pandas' NaT passes for a datetime, so the serialiser would never offer it to a fallback."""
+    if isinstance(value, dict):
+        return {key: _without_missing(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_without_missing(each) for each in value]
+    return None if type(value).__name__ in ("NAType", "NaTType") else value

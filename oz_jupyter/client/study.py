@@ -15,7 +15,7 @@ from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.commands import Declare, session_id
-from oz_jupyter.model.errors import unknown
+from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.rules import overridden
 from oz_jupyter.server.network import announce
@@ -60,7 +60,9 @@ class Study(Frames):
         """Start that session, or return it. Called again, it applies only the settings that changed in the call."""
         if purpose not in get_args(Purpose):
             raise unknown("purpose", purpose, get_args(Purpose))
-        participant = str(participant) if isinstance(participant, Integral | str) else participant
+        if not isinstance(participant, Integral | str):
+            raise OzError(f'A participant id is text, such as "P01", and {participant!r} is not.')
+        participant = str(participant)
         self._connection.request(Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings)
         session = session_id(participant, int(sitting))
         with self._follower.now() as state:

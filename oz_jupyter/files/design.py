@@ -20,7 +20,10 @@ def folder_path(folder: object) -> Path:
     """A study's real path, from what a user gave."""
     if not isinstance(folder, str | PathLike) or folder == "":
         raise OzError(f'A study is a folder, such as "pilot", and {folder!r} does not name one.')
-    return Path(folder).expanduser().resolve()
+    try:
+        return Path(folder).expanduser().resolve()
+    except (RuntimeError, ValueError) as error:  # An unknown ~user, a loop of links, or a NUL.
+        raise OzError(f"Cannot find the folder {str(folder)!r}: {error}") from None
 
 
 def read_design(folder: Path) -> Design:

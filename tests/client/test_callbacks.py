@@ -24,7 +24,7 @@ def test_a_callback_can_play_the_operator(study):
     assert session.send("hello").wait_reply(30) == "HELLO"
 
 
-def test_re_running_a_cell_replaces_its_callback_and_no_other(study, folder):
+def test_re_running_a_cell_replaces_its_callback_and_no_other(study, folder, capsys):
     calls, others = [], []
     for run in (1, 2):
 
@@ -38,6 +38,15 @@ def test_re_running_a_cell_replaces_its_callback_and_no_other(study, folder):
         study.session("P01").log("tick", n=n)
     until(lambda: (2, 2) in calls and len(others) >= 4)
     assert (calls, sorted(others)) == ([(2, 1), (2, 2)], ["a", "a", "b", "b"])
+    assert capsys.readouterr().out.count("replaces the earlier callback") == 2
+
+
+def test_a_loop_can_make_a_lambda_for_each_participant(study):
+    heard = Queue()
+    for who in ("P01", "P02"):
+        study.on("user.tick", lambda event, who=who: heard.put(who))
+    study.session("P01").log("tick")
+    assert {heard.get(timeout=30), heard.get(timeout=30)} == {"P01", "P02"}
 
 
 def test_two_queues_are_two_callbacks(study):

@@ -58,7 +58,11 @@ def test_ids_stay_text_and_sittings_are_separate_sessions(study):
         (lambda study: study.session("P01").log(""), "kind"),
         (lambda study: study.session("P02", backend={"kind": "human", "model": "x"}), "no key but"),
         (lambda study: oz.Study(None), "is a folder"),
+        (lambda study: oz.Study("~nosuchuser/pilot"), "Cannot find the folder"),
+        (lambda study: study.session(b"P02"), "participant id"),
+        (lambda study: study.session("P01").set(backend={"kind": "pi", "url": "http://[server]/v1"}), "url must"),
         (lambda study: study.turns(include="bots"), "'bot'"),
+        (lambda study: study.turns(include=True), "Unknown purpose"),
     ],
 )
 def test_a_mistake_names_its_cause_and_changes_nothing(study, call, message):
@@ -84,6 +88,11 @@ def test_a_researchers_own_event_takes_numpy_and_pandas_values(study):
     study.session("P01").log("rating", kind="likert", value=np.int64(4), all=np.array([1.5, np.nan]), none=pd.NA)
     last = study.events().iloc[-1]
     assert (last.kind, last.data) == ("user.rating", {"kind": "likert", "value": 4, "all": [1.5, None], "none": None})
+
+
+def test_a_missing_time_is_stored_as_null(study):
+    study.session("P01").send("hi", data={"due": pd.NaT, "all": pd.Series([pd.Timestamp("2030-01-02"), pd.NaT])})
+    assert study.turns().prompt_data[0] == {"due": None, "all": ["2030-01-02T00:00:00", None]}
 
 
 def test_a_time_out_is_both_kinds_of_error_and_says_what_is_awaited(study):
