@@ -1,3 +1,5 @@
+import os
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -8,6 +10,7 @@ from websockets.exceptions import InvalidStatus
 import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.registry import read_record
+from oz_jupyter.server.host import Host
 from tests.processes import fetch, until
 from tests.wire import Wire
 
@@ -110,3 +113,15 @@ def test_a_damaged_study_does_not_keep_another_from_reopening(jupyterlab, monkey
     lab.start()
     until(lambda: fetch(links[second.key])[0] == 200)
     assert "Could not reopen" in lab.output()
+
+
+def test_a_hard_linked_backup_does_not_pass_for_a_renamed_study(folder, tmp_path):
+    host = Host("test")
+    try:
+        running = host.call(host.open(folder))
+        backup = shutil.copytree(folder, tmp_path / "backup", copy_function=os.link)
+        with pytest.raises(oz.OzError, match="Another process"):
+            host.call(host.open(backup))
+        assert list(host.studies.values()) == [running]
+    finally:
+        host.stop()
