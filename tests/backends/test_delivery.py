@@ -87,6 +87,11 @@ def test_the_draft_is_the_models_exact_markdown(agent, model):
         assert agent.draft("Go on") == reply
 
 
+def test_an_emoji_that_the_model_splits_between_two_pieces_comes_back_whole(agent, model):
+    model.script = lambda request: Answer(("a \ud83d", "\ude42 b"))
+    assert agent.draft("Go on") == "a 🙂 b"
+
+
 def test_text_is_reported_while_the_model_is_still_writing(agent, model):
     model.script = lambda request: Answer(("first line\n", "second line\n"), gap_s=0.01, hang=True)
     draft = agent.begin("Go on")

@@ -70,6 +70,7 @@ export default async function (pi) {
   await registerModel(pi);
   let oz;
   let starting;
+  let half = "";
 
   pi.on("session_start", (_, ctx) => {
     oz = connect(() => ctx.abort());
@@ -97,10 +98,15 @@ export default async function (pi) {
   pi.on("agent_settled", ({ aborted }) => oz.tell({ kind: "settled", ok: !aborted }));
 
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
-    if (event.type === "text_delta") oz.tell({ kind: "text", text: event.delta });
+    if (event.type !== "text_delta") return;
+    // A piece may end in the first half of an emoji, which waits for the second.
+    const text = half + event.delta;
+    half = /[\ud800-\udbff]$/.test(text) ? text.slice(-1) : "";
+    oz.tell({ kind: "text", text: text.slice(0, text.length - half.length) });
   });
   pi.on("message_end", ({ message }) => {
     if (message.role !== "assistant") return;
+    half = "";
     const { input, cacheRead, cacheWrite, output } = message.usage;
     oz.tell({
       kind: "message",
