@@ -43,6 +43,22 @@ def test_a_session_carries_on_after_sigkill_mid_turn(folder, serve, harnesses, k
     until(lambda: not agents_of(folder))
 
 
+@pytest.mark.parametrize("kind", ["pi", "claude"])
+def test_a_harness_that_dies_mid_turn_leaves_the_turn_with_the_operator(study, folder, harnesses, kind):
+    session = study.session("P01", backend={"kind": kind, "model": "rehearsal"}, level="review")
+    with Wire.of(session.link()) as participant, Wire.of(session.link("operator")) as operator:
+        session.send("[[slow 600]]")
+        operator.until(lambda frame: frame["type"] == "drafting")
+        agents = agents_of(folder)
+        [shell] = [each for each in agents if each.parent() not in agents]
+        shell.children()[0].kill()
+        frame = operator.until(lambda frame: frame.get("sessions") and frame["sessions"][0]["need"] == "rescue")
+        assert "SIGKILL" in frame["turns"][0]["attempts"][-1]["reason"]
+        assert participant.transcript() == [("you", "[[slow 600]]")]
+        assert [each["working"] for each in participant.frames if each["type"] == "chat"] == [False, True]
+    assert session.send("[[say a new agent]]").wait_draft(60) == "a new agent"
+
+
 def test_no_acknowledged_message_is_lost_or_doubled_by_a_kill(folder, serve):
     server = serve(folder)
     with oz.Study(folder) as study, ThreadPoolExecutor(1) as pool:
