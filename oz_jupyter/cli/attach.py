@@ -28,10 +28,12 @@ def attach(
     participant: Annotated[str | None, typer.Argument(help="A participant or session.", show_default=False)] = None,
 ) -> None:
     """Open a running agent's terminal in yours. Leave it running with Ctrl-b, then d."""
+    from oz_jupyter.files.design import folder_path
+
     find_tmux()
-    if folder is not None and not folder.expanduser().is_dir():
+    if folder is not None and not folder_path(folder).is_dir():
         raise OzError(f"There is no folder {folder}. Give the study's folder first, then the participant.")
-    homes = StudyHome.all() if folder is None else [StudyHome.of(folder.expanduser())]
+    homes = StudyHome.all() if folder is None else [StudyHome.of(folder_path(folder))]
     agent = _choose([agent for home in homes for agent in _running(home)], participant)
     if not sys.stdin.isatty():
         raise OzError("oz attach needs a terminal. In JupyterLab, open one with File > New > Terminal.")

@@ -19,11 +19,12 @@ def demo(
 ) -> None:
     """Open the quickstart in JupyterLab, with pi on the rehearsal model. Needs no account or key."""
     from oz_jupyter.backends.harness.install import ensure_installed
+    from oz_jupyter.files.design import folder_path
     from oz_jupyter.runner.programs import ensure_program
 
     ensure_program("tmux")
     ensure_installed("pi", print)
-    folder = folder.expanduser().resolve()
+    folder = folder_path(folder)
     _copy_notebook(folder)
     oz = "oz" if shutil.which("oz") == sys.argv[0] else sys.argv[0]
     print(

@@ -35,6 +35,7 @@ class Engine:
         self.home = StudyHome.of(folder)
         self.state = state
         self.study = store.study
+        self.in_place = store.in_place
         self.is_in = store.is_in
         self.ledger = Ledger(store, state)
         self.notice: str | None = None
@@ -93,10 +94,10 @@ class Engine:
 
     def drafting(self, session: str) -> Drafting | None:
         reporter = self._workers[session].reporter if session in self._workers else None
-        if reporter is None or reporter.work is not self.state.sessions[session].work or not reporter.text:
+        if reporter is None or reporter.work is not self.state.sessions[session].work or not (text := reporter.text):
             return None
         work = reporter.work
-        return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=reporter.text)
+        return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=text)
 
     async def close(self) -> None:
         self._closed = True

@@ -109,7 +109,7 @@ class Store:
 
     def in_place(self) -> bool:
         """False once the file has been deleted, moved or replaced."""
-        return _identity(self._path) == self._file
+        return self.is_in(self._path.parent)
 
     def is_in(self, folder: Path) -> bool:
         """Whether that folder holds this very file, under whatever name the folder has now."""

@@ -52,7 +52,7 @@ class Host:
                 raise DeniedError(NOT_RUNNING, retry=True)
             for other, study in list(self.studies.items()):
                 # Its folder was deleted to start again, or renamed to this one, whose lock it still holds.
-                if not study.engine.is_in(study.engine.folder) and (other == key or study.engine.is_in(folder)):
+                if not study.engine.in_place() and (other == key or study.engine.is_in(folder)):
                     await self.studies.pop(other).close()
             if key not in self.studies:
                 self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port)

@@ -6,7 +6,7 @@ import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
-import { Transcript } from "../common/Transcript";
+import { Bubble, Transcript } from "../common/Transcript";
 import { type ChatMessage, openChat } from "./api";
 import { ChatStore } from "./store";
 import "./assistant.css";
@@ -53,14 +53,6 @@ function Assistant({ store }: { store: ChatStore }) {
         <Composer store={store} />
       </div>
     </Panel>
-  );
-}
-
-function Bubble({ text }: { text: string }) {
-  return (
-    <div class="cx-bubble" dir="auto">
-      {text}
-    </div>
   );
 }
 

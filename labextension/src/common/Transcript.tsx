@@ -66,6 +66,15 @@ export function Transcript<T>({ timeline, Row, following, children }: Props<T>) 
   );
 }
 
+/** A participant's words, as typed. */
+export function Bubble({ text }: { text: string }) {
+  return (
+    <div class="cx-bubble" dir="auto">
+      {text}
+    </div>
+  );
+}
+
 function Rows<T>({ timeline, Row, following }: Props<T>) {
   const entries = timeline.entries.value;
   const first = useRef(0);

@@ -3,7 +3,7 @@ import { Icon } from "../common/Icon";
 import { Blank } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { SessionView, TurnView } from "../common/protocol";
-import { Transcript } from "../common/Transcript";
+import { Bubble, Transcript } from "../common/Transcript";
 import { count, dataOf, textOf } from "../common/text";
 import type { Desk } from "./desk";
 import { Fold } from "./Fold";
@@ -60,11 +60,7 @@ function Asked({ turn }: { turn: TurnView }) {
   }[turn.status];
   return (
     <div class="cx-row cx-asked">
-      {text && (
-        <div class="cx-bubble" dir="auto">
-          {text}
-        </div>
-      )}
+      {text && <Bubble text={text} />}
       <Data data={dataOf(turn.prompt ?? [])} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>

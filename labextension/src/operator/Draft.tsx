@@ -7,6 +7,7 @@ import type { AttemptView, SessionView, TurnView } from "../common/protocol";
 import { composing } from "../common/TextBox";
 import { textOf } from "../common/text";
 import type { Desk } from "./desk";
+import { Key } from "./Key";
 import { Tools } from "./Tools";
 
 const APPROVE_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
@@ -196,13 +197,5 @@ function Failed(props: Props) {
         </div>
       )}
     </Card>
-  );
-}
-
-function Key({ children }: { children: string }) {
-  return (
-    <span class="op-key" aria-hidden="true">
-      {children}
-    </span>
   );
 }

@@ -4,6 +4,7 @@ import type { SessionView, TurnView } from "../common/protocol";
 import { TextBox } from "../common/TextBox";
 import { textOf } from "../common/text";
 import type { Desk } from "./desk";
+import { Key } from "./Key";
 
 interface Props {
   desk: Desk;
@@ -82,9 +83,7 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
           onClick={andFocus(() => desk.send())}
         >
           Send
-          <span class="op-key" aria-hidden="true">
-            ↵
-          </span>
+          <Key>↵</Key>
         </button>
       </div>
     </div>

@@ -10,9 +10,9 @@ import secrets
 from collections.abc import Callable
 
 from pydantic import BaseModel, JsonValue
-from tornado.httpserver import HTTPServer
-from tornado.netutil import bind_sockets
-from tornado.web import Application, HTTPError, RequestHandler
+from tornado.web import HTTPError, RequestHandler
+
+from oz_jupyter.backends.loopback import LoopbackServer
 
 Reply = dict[str, JsonValue]
 
@@ -49,11 +49,8 @@ class Hook(ToolUse):
 class HookListener:
     def __init__(self, handle: Callable[[Hook], Reply]) -> None:
         secret = secrets.token_urlsafe()
-        routes = Application([("/(.*)", _Handler, {"secret": secret, "handle": handle})], log_function=lambda _: None)
-        sockets = bind_sockets(0, "127.0.0.1")
-        self._url = f"http://127.0.0.1:{sockets[0].getsockname()[1]}/{secret}"
-        self._http = HTTPServer(routes)
-        self._http.add_sockets(sockets)
+        self._http = LoopbackServer(("/(.*)", _Handler, {"secret": secret, "handle": handle}))
+        self._url = f"{self._http.url}/{secret}"
 
     def settings(self) -> dict[str, JsonValue]:
         hook: Reply = {"type": "http", "url": self._url, "timeout": _TIMEOUT_S}
@@ -62,8 +59,7 @@ class HookListener:
         return {event: [{"hooks": [gate if event == "PreToolUse" else hook]}] for event in _EVENTS}
 
     async def close(self) -> None:
-        self._http.stop()
-        await self._http.close_all_connections()
+        await self._http.close()
 
 
 class _Handler(RequestHandler):

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from tornado.httpserver import HTTPServer
 from tornado.iostream import StreamClosedError
-from tornado.netutil import bind_sockets
-from tornado.web import Application, RequestHandler
+from tornado.web import RequestHandler
 
+from oz_jupyter.backends.loopback import LoopbackServer
 from oz_jupyter.backends.rehearsal import wire
 from oz_jupyter.backends.rehearsal.script import Answer, Request, Script, answer, count_tokens, default_script
 
@@ -24,17 +23,11 @@ class RehearsalServer:
         """Filled only with `record`, since requests hold what participants wrote."""
         self._record = record
         self._streams: set[asyncio.Task[None]] = set()
-        application = Application(
-            [
-                ("/v1/messages", _Handler, {"server": self, "api": wire.anthropic_messages}),
-                ("/v1/chat/completions", _Handler, {"server": self, "api": wire.chat_completions}),
-            ],
-            log_function=lambda _: None,
+        self._http = LoopbackServer(
+            ("/v1/messages", _Handler, {"server": self, "api": wire.anthropic_messages}),
+            ("/v1/chat/completions", _Handler, {"server": self, "api": wire.chat_completions}),
         )
-        sockets = bind_sockets(0, "127.0.0.1")
-        self.url = f"http://127.0.0.1:{sockets[0].getsockname()[1]}/v1"
-        self._http = HTTPServer(application)
-        self._http.add_sockets(sockets)
+        self.url = f"{self._http.url}/v1"
 
     def answer(self, request: Request) -> Answer:
         if self._record:
@@ -46,8 +39,7 @@ class RehearsalServer:
         stream.add_done_callback(self._streams.discard)
 
     async def close(self) -> None:
-        self._http.stop()
-        await self._http.close_all_connections()
+        await self._http.close()
         for stream in self._streams:
             stream.cancel()
         await asyncio.gather(*self._streams, return_exceptions=True)

@@ -1,0 +1,8 @@
+/** The shortcut that a button shows. */
+export function Key({ children }: { children: string }) {
+  return (
+    <span class="op-key" aria-hidden="true">
+      {children}
+    </span>
+  );
+}

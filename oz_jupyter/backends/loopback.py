@@ -1,0 +1,19 @@
+"""An HTTP server for a harness to call: on a free loopback port, and served from the loop that it was made on."""
+
+from typing import Any
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application, RequestHandler
+
+
+class LoopbackServer:
+    def __init__(self, *routes: tuple[str, type[RequestHandler], dict[str, Any]]) -> None:
+        sockets = bind_sockets(0, "127.0.0.1")
+        self.url = f"http://127.0.0.1:{sockets[0].getsockname()[1]}"
+        self._http = HTTPServer(Application(list(routes), log_function=lambda _: None))
+        self._http.add_sockets(sockets)
+
+    async def close(self) -> None:
+        self._http.stop()
+        await self._http.close_all_connections()
