@@ -1,15 +1,17 @@
 """What the engine asks of a backend, and what it gets back. The engine keeps the queue, the deadline and restarts."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.handover import Prompt
-from oz_jupyter.model.settings import Backend
+from oz_jupyter.model.permissions import Action
+from oz_jupyter.model.tools import Outcome, Tool, ToolResult
 
 
 class BackendError(OzError):
@@ -20,20 +22,8 @@ class AgentGoneError(BackendError):
     """The agent is of no more use. The engine closes it, and starts another for the next attempt."""
 
 
-@dataclass(frozen=True)
-class Setup:
-    backend: Backend
-    persona: str
-    workspace: Path
-    """Exists, and outlives a restart of the agent. Its tools may touch nothing else."""
-    folder: Path
-    """Exists and is empty: for this agent's configuration and transcripts. Erased on withdrawal."""
-    sockets: Path
-    """A private folder with a short path, shared by the study's agents."""
-    name: str
-    """Safe as a file name and tmux target. No two running agents of a study have the same."""
-    on_gone: Callable[[str], None]
-    """To call, once and on the event loop, with the reason if the agent dies between drafts."""
+class DraftInterruptedError(BackendError):
+    """Somebody stopped the draft in the agent's terminal. They meant to, so no fallback takes the turn."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +43,7 @@ class ToolStart:
 @dataclass(frozen=True)
 class ToolEnd:
     call: str
-    outcome: Literal["ok", "error", "denied"]
+    outcome: Outcome
     output: str
 
 
@@ -68,6 +58,64 @@ class Usage:
 
 Progress = Text | ToolStart | ToolEnd | Usage
 Report = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A prompt that somebody submitted in the agent's terminal."""
+
+    text: str
+    held_back: bool = False
+    """It never reached the model, since a participant's turn was under way."""
+
+
+@dataclass(frozen=True)
+class Answered:
+    """What the agent said to such a prompt. No participant sees it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """`start` is held up by something slow or by a screen that needs a person. Worded for the operator."""
+
+    reason: str
+
+
+Aside = Typed | Answered | Waiting | ToolStart | ToolEnd | Usage
+"""What happens outside any draft."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    backend: Backend
+    persona: str
+    study: Path
+    """The study's folder, from which the relative paths in a backend's keys start."""
+    workspace: Path
+    """Exists, is seeded, and outlives a restart of the agent."""
+    folder: Path
+    """For configuration and transcripts. The same for each start of this agent, and erased on withdrawal."""
+    tools: tuple[Tool, ...]
+    """The application's tools, to offer to the model."""
+    call_tool: Callable[[str, JsonValue], Awaitable[ToolResult]]
+    """Gates, runs and logs a call of one of `tools`, so the agent reports no `ToolStart` or `ToolEnd` for it."""
+    on_gone: Callable[[str], None]
+    """To call, once and on the event loop, with the reason if the agent dies between drafts."""
+
+    # The rest serves the kinds that Oz ships, and is no part of the public contract.
+    session: str
+    sockets: Path
+    """A private folder with a short path, shared by the study's agents."""
+    name: str
+    """Safe as a file name and tmux target. No two running agents of a study have the same."""
+    permit: Callable[[Action], Awaitable[str | None]]
+    """Why one of the agent's own tools may not run, worded for the model, or None if it may.
+
+    It can take up to `LONGEST_WAIT_S`. Cancelling it withdraws the request.
+    """
+    aside: Callable[[Aside], None]
 
 
 class Agent(Protocol):
@@ -87,3 +135,14 @@ class Agent(Protocol):
 
     async def close(self) -> None:
         """Leave no process behind. Always called, also after a failed or cancelled `start`. Never raises."""
+
+
+Origin = Literal["new", "resumed", "adopted"]
+
+
+@runtime_checkable
+class Lasting(Protocol):
+    """An agent that keeps its conversation in `Setup.folder`. Any other is told all of it after each start."""
+
+    origin: Origin
+    """Set by `start`. Unless it is "new", the agent remembers every draft that it finished in that folder."""

@@ -1,40 +1,55 @@
 """From a backend's kind to an agent. Imports are late, so a missing program affects only the kind that needs it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
-from oz_jupyter.backends.contract import Agent, Setup
+from oz_jupyter.backends.contract import Agent, AgentGoneError, Setup
+from oz_jupyter.files.kinds import GROUP, added_kinds
 
-
-def _rehearsal(setup: Setup) -> Agent:
-    from oz_jupyter.backends.rehearsal.agent import RehearsalAgent
-
-    return RehearsalAgent(setup)
-
-
-def _pi(setup: Setup) -> Agent:
-    from oz_jupyter.backends.harness.pi import PiAgent
-
-    return PiAgent(setup)
-
-
-def _claude(setup: Setup) -> Agent:
-    from oz_jupyter.backends.harness.claude import ClaudeAgent
-
-    return ClaudeAgent(setup)
-
-
-_KINDS: dict[str, Callable[[Setup], Agent]] = {"rehearsal": _rehearsal, "pi": _pi, "claude": _claude}
+_BUILT_IN = {
+    "rehearsal": "rehearsal.agent:RehearsalAgent",
+    "pi": "harness.pi:PiAgent",
+    "claude": "harness.claude:ClaudeAgent",
+    "codex": "harness.codex:CodexAgent",
+    "terminal": "harness.terminal:TerminalAgent",
+    "openai": "api.openai:OpenAIAgent",
+    "anthropic": "api.anthropic:AnthropicAgent",
+    "local": "local.agent:LocalAgent",
+    "script": "script:ScriptAgent",
+}
 
 
 def create_agent(setup: Setup) -> Agent:
-    """An agent that has not started. Whatever is wrong with its set-up is raised by `start`."""
-    return _KINDS[setup.backend.kind](setup)
+    """An agent that has not started. Whatever else is wrong with its set-up is raised by `start`."""
+    return load_kind(setup.backend.kind)(setup)
 
 
-async def clear_agents(sockets: Path) -> None:
-    """End whatever still runs on a study's tmux server, and the server."""
+def load_kind(kind: str) -> Callable[[Setup], Agent]:
+    """Blocks for as long as the import takes."""
+    if kind in _BUILT_IN:
+        entry = EntryPoint(kind, f"oz_jupyter.backends.{_BUILT_IN[kind]}", GROUP)
+    elif kind in added_kinds():
+        entry = added_kinds()[kind]
+    else:
+        raise AgentGoneError(f"No installed package has the backend kind {kind!r}. Install it where Oz runs.")
+    try:
+        factory: Callable[[Setup], Agent] = entry.load()
+    except Exception as error:  # Somebody else's code, which can raise anything.
+        raise AgentGoneError(f"The kind {kind!r} ({entry.value}) could not be loaded: {error!r}.") from None
+    return factory
+
+
+async def clear_agents(sockets: Path, keep: Collection[str] = ()) -> None:
+    """End whatever still runs on a study's tmux server, but for the agents of these names."""
     from oz_jupyter.runner.tmux import TmuxServer
 
-    await asyncio.to_thread(TmuxServer(sockets).clear)
+    def clear() -> None:
+        server = TmuxServer(sockets)
+        if not keep:
+            server.clear()
+        for name in set(server.sessions()) - set(keep):
+            server.end_session(name)
+
+    await asyncio.to_thread(clear)

@@ -14,10 +14,10 @@ from oz_jupyter.engine.ledger import Ledger, Rule
 from oz_jupyter.engine.progress import Reporter, whole
 from oz_jupyter.files.home import StudyHome, digest, private_folder
 from oz_jupyter.model import drafting
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import AgentFailed, AgentReady, AgentStarting, AgentStopped, Body, Fact
 from oz_jupyter.model.handover import Memory, prompt_for
-from oz_jupyter.model.settings import Backend
 from oz_jupyter.model.state import SessionState, Work
 
 T = TypeVar("T")
@@ -131,6 +131,9 @@ class Worker:
                 self._running.gone = whole(reason)
                 self._wake()
 
+        async def permit(action):
+            return None if action.harmless else "This tool is not available here."
+
         own = private_folder(self._home.agents(self._session.id) / f"{part.chat}-{digest(part.backend.label)[:8]}")
         return Setup(
             backend=part.backend,
@@ -140,6 +143,12 @@ class Worker:
             sockets=self._home.sockets(),
             name=self._home.agent_name(self._session.id),
             on_gone=on_gone,
+            study=own,
+            tools=(),
+            call_tool=None,
+            session=self._session.id,
+            permit=permit,
+            aside=lambda _: None,
         )
 
     async def _draft(self, running: Running, work: Work) -> None:

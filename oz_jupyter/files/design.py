@@ -5,6 +5,7 @@ import tomllib
 from os import PathLike
 from pathlib import Path
 
+from oz_jupyter.files.kinds import added_kinds
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.settings import Design, parse_design
 
@@ -31,11 +32,11 @@ def read_design(folder: Path) -> Design:
     path = folder / STUDY_FILE
     try:
         text = _decode(path.read_bytes())
-        return parse_design(tomllib.loads(text))
+        return parse_design(tomllib.loads(text), tuple(added_kinds()))
     except FileNotFoundError:
         if path.with_suffix(".toml.txt").exists():
             raise OzError(f"{path}.txt is not read. Rename it to {STUDY_FILE}.") from None
-        return Design()
+        return Design(added_kinds=tuple(added_kinds()))
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     except tomllib.TOMLDecodeError as error:

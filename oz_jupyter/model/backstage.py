@@ -5,11 +5,12 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.events import Decision, Purpose
 from oz_jupyter.model.parts import Parts, text_of
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import Role, Seat
-from oz_jupyter.model.settings import KINDS, LEVELS, Backend, Level
+from oz_jupyter.model.settings import LEVELS, Level
 from oz_jupyter.model.state import (
     AgentStatus,
     Attempt,
@@ -123,7 +124,7 @@ class Drafting(Record):
 
 def choices(state: State, session: SessionState, seat: Seat) -> dict[str, Backend]:
     """The backends that a seat may switch to. Only an owner brings in a harness that the study has not named."""
-    kinds = KINDS if seat.role == "owner" else ("human", "rehearsal")
+    kinds = ("human", "rehearsal", "pi", "claude", "codex", "local") if seat.role == "owner" else ("human", "rehearsal")
     bare = {kind: Backend(name=kind, kind=kind) for kind in kinds if kind not in state.design.backends}
     return bare | {backend.label: backend for backend in (*session.backends.values(), *state.design.backends.values())}
 

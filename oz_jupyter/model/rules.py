@@ -7,12 +7,13 @@ from pydantic import JsonValue
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import delivery
 from oz_jupyter.model import events as e
+from oz_jupyter.model.backend import Written
 from oz_jupyter.model.backstage import choices
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
 from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings import Settings, Written, change, opening_settings
+from oz_jupyter.model.settings import Settings, change, opening_settings
 from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
 from oz_jupyter.model.version import VERSION
 

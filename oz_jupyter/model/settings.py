@@ -1,45 +1,22 @@
 """The one set of keys that configures an assistant, and how what people write becomes it."""
 
-import re
-from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
-from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue
 
+from oz_jupyter.model.backend import FUNCTION, HUMAN, IN_TMUX, KINDS, Backend, Written, define_backend
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.permissions import EVERYTHING, Permissions, define_permissions
 from oz_jupyter.model.record import Record, build
 
 Level = Literal["manual", "review", "auto"]
 LEVELS: tuple[Level, ...] = get_args(Level)
-KINDS = ("human", "rehearsal", "pi", "claude")
-REHEARSAL = "rehearsal"
+Post = Literal["backend", "fallback"]
+"""The setting that an agent was started for."""
+POSTS: tuple[Post, ...] = get_args(Post)
 
-Written = Mapping[str, JsonValue]
-"""Keys and values as somebody wrote them, not yet checked."""
-
-
-class Backend(Record):
-    name: str
-    kind: str
-    model: str | None = None
-    url: str | None = None
-    key_env: str | None = None
-    runs_in: Literal["local"] = "local"
-
-    @property
-    def rehearsal(self) -> bool:
-        return REHEARSAL in (self.kind, self.model)
-
-    @property
-    def label(self) -> str:
-        """Tells apart two backends that were defined in Python, and so are both named after their kind."""
-        # The fold calls this on what is already logged, so it parses nothing that could raise.
-        detail = self.model or (self.url.partition("://")[2].partition("/")[0] if self.url else self.key_env)
-        return f"{self.name} ({detail})" if detail and self.name == self.kind else self.name
-
-
-HUMAN = Backend(name="human", kind="human")
+_Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+_Path = Annotated[str, Field(min_length=1)]
 
 
 class Settings(Record):
@@ -47,11 +24,20 @@ class Settings(Record):
     persona: str = ""
     backend: Backend = HUMAN
     level: Level = "manual"
-    deadline_s: Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)] = 180.0
+    deadline_s: _Seconds = 180.0
+    fallback: Backend = HUMAN
+    token_budget: Annotated[int, Field(ge=0)] | None = None
+    idle_s: _Seconds = 1800.0
+    workspace: _Path | None = None
+    tools: _Path | None = None
+    permissions: Permissions = Permissions()
 
     @property
     def acting_level(self) -> Level:
         return "manual" if self.backend.kind == "human" else self.level
+
+    def at(self, post: Post) -> Backend:
+        return self.backend if post == "backend" else self.fallback
 
 
 class Design(Record):
@@ -60,13 +46,16 @@ class Design(Record):
     seed: int | None = None
     assistant: dict[str, JsonValue] = Field(default_factory=dict)
     backends: dict[str, Backend] = Field(default_factory=dict)
+    added_kinds: tuple[str, ...] = ()
+    """Those that other packages bring."""
 
 
-def parse_design(written: Written) -> Design:
-    _refuse_unknown("key", written, Design)
+def parse_design(written: Written, added_kinds: tuple[str, ...] = ()) -> Design:
+    _refuse_unknown("key", written, [key for key in Design.model_fields if key != "added_kinds"])
     tables = _table(written, "backends")
-    backends = {name: _define(name, _table(tables, name)) for name in tables}
-    design = build(Design, {**written, "assistant": _table(written, "assistant"), "backends": backends})
+    backends = {name: define_backend(name, _table(tables, name), added_kinds) for name in tables}
+    parsed = {"assistant": _table(written, "assistant"), "backends": backends, "added_kinds": added_kinds}
+    design = build(Design, {**written, **parsed})
     opening_settings(design, {})
     return design
 
@@ -81,54 +70,44 @@ def opening_settings(design: Design, written: Written) -> Settings:
 
 
 def change(settings: Settings, design: Design, written: Written) -> Settings:
-    _refuse_unknown("setting", written, Settings)
+    _refuse_unknown("setting", written, list(Settings.model_fields))
     values = {**dict(settings), **written}
     if values["level"] not in LEVELS:
         raise unknown("level", values["level"], LEVELS)
     if "backend" in written:
         values["backend"] = _find(design, written["backend"])
-    return build(Settings, values)
+    if "fallback" in written:
+        values["fallback"] = HUMAN if written["fallback"] is None else _find(design, written["fallback"])
+    if "permissions" in written:
+        values["permissions"] = define_permissions({} if written["permissions"] is None else written["permissions"])
+    return safe(build(Settings, values))
+
+
+def safe(settings: Settings) -> Settings:
+    """Refuses settings that would hand this computer to a participant without saying so."""
+    permissions = settings.permissions
+    cure = f'Give that backend runs_in = "sandbox", or accept the risk with permissions = {{{EVERYTHING} = true}}.'
+    for backend in map(settings.at, POSTS):
+        if backend.kind not in IN_TMUX or backend.runs_in.isolated or permissions.allow_everything_on_this_computer:
+            continue
+        if backend.kind == "terminal":
+            raise OzError(f"Oz cannot gate the tools of a terminal backend, and {backend.name} is not isolated. {cure}")
+        if rule := permissions.blanket:
+            raise OzError(f"The rule {rule!r} lets a participant use this computer through {backend.name}. {cure}")
+    return settings
 
 
 def _find(design: Design, written: JsonValue) -> Backend:
+    kinds = [*KINDS, *design.added_kinds]
+    if isinstance(written, dict) and written.keys() == {FUNCTION}:  # How the Python client names a function.
+        return Backend(name=str(written[FUNCTION]), kind=FUNCTION)
     if isinstance(written, dict):
-        return _define(str(written.get("kind")), written)
+        return define_backend(str(written.get("kind")), written, design.added_kinds)
     if isinstance(written, str) and written in design.backends:
         return design.backends[written]
-    if written in KINDS:
-        return _define(str(written), {"kind": written})
-    raise unknown("backend", written, dict.fromkeys([*design.backends, *KINDS]))
-
-
-def _define(name: str, written: Written) -> Backend:
-    keys = [key for key in Backend.model_fields if key != "name"]
-    for key in written:
-        if key not in keys:
-            raise unknown("backend key", key, keys)
-    if "kind" not in written:
-        raise OzError(f"A backend needs a kind. Add one of: {', '.join(KINDS)}.")
-    if written["kind"] not in KINDS:
-        raise unknown("backend kind", written["kind"], KINDS)
-    backend = build(Backend, {**written, "name": name})
-    # Neither message repeats the value, which may be a key.
-    if backend.key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", backend.key_env):
-        raise OzError("key_env must be the name of an environment variable, such as MY_KEY, and not the key itself.")
-    if backend.url is not None and not _is_endpoint(backend.url):
-        raise OzError("url must look like http://127.0.0.1:8000/v1, with no password or query. Name a key in key_env.")
-    if backend.kind == "human" and len(written) > 1:
-        raise OzError("A human backend takes no key but its kind. Remove the others.")
-    if backend.rehearsal and backend.url:
-        raise OzError("The rehearsal model is built in and has no url. Remove the url, or name another model.")
-    return backend
-
-
-def _is_endpoint(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        reachable = bool(parts.hostname) and parts.port != 0
-    except ValueError:  # Such as a placeholder in square brackets, or a port that is no number.
-        return False
-    return reachable and bool(re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url))
+    if written in kinds:
+        return define_backend(str(written), {"kind": written}, design.added_kinds)
+    raise unknown("backend", written, dict.fromkeys([*design.backends, *kinds]))
 
 
 def _table(written: Written, key: str) -> dict[str, JsonValue]:
@@ -138,7 +117,7 @@ def _table(written: Written, key: str) -> dict[str, JsonValue]:
     return value
 
 
-def _refuse_unknown(what: str, written: Written, model: type[Record]) -> None:
+def _refuse_unknown(what: str, written: Written, keys: list[str]) -> None:
     for key in written:
-        if key not in model.model_fields:
-            raise unknown(what, key, model.model_fields)
+        if key not in keys:
+            raise unknown(what, key, keys)

@@ -8,9 +8,10 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.events import Decision, Ending, Purpose
 from oz_jupyter.model.parts import Parts
-from oz_jupyter.model.settings import Backend, Design, Level, Settings
+from oz_jupyter.model.settings import Design, Level, Settings
 
 K = TypeVar("K", bound=Hashable)
 

@@ -4,25 +4,56 @@ import asyncio
 
 from oz_jupyter.backends.contract import Setup, Text
 from oz_jupyter.backends.registry import create_agent
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.handover import Prompt
-from oz_jupyter.model.settings import Backend
+from oz_jupyter.model.tools import ToolResult
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.processes import until
 
 
 class Driver:
-    def __init__(self, background, root, sockets, name, persona="", **backend):
+    """`allow` is an async function that answers for the operator, and `functions` run the application's `tools`."""
+
+    def __init__(self, background, root, sockets, name, persona="", tools=(), functions=None, **backend):
         self._background = background
         self._task = None
         self.gone = []
         self.progress = []
+        self.asides = []
+        self.asked = []
+        self.called = []
+        self.allow = None
+        self.functions = functions or {}
         self.tmux = TmuxServer(sockets)
         self.workspace, self.folder = root / "work space", root / name
         self.workspace.mkdir(parents=True, exist_ok=True)
-        self.folder.mkdir()
-        backend = Backend(name="test", **backend)
-        self.setup = Setup(backend, persona, self.workspace, self.folder, sockets, name, self.gone.append)
+        self.folder.mkdir(exist_ok=True)
+        self.setup = Setup(
+            backend=Backend(name="test", **backend),
+            persona=persona,
+            study=root,
+            workspace=self.workspace,
+            folder=self.folder,
+            tools=tuple(tools),
+            call_tool=self._call_tool,
+            on_gone=self.gone.append,
+            session="P01",
+            sockets=sockets,
+            name=name,
+            permit=self._permit,
+            aside=self.asides.append,
+        )
         self.agent = create_agent(self.setup)
+
+    async def _permit(self, action):
+        if action.harmless:
+            return None
+        self.asked.append(action)
+        return None if self.allow and await self.allow(action) else "This was not allowed."
+
+    async def _call_tool(self, name, arguments):
+        self.called.append((name, arguments))
+        return ToolResult("ok", self.functions[name](**arguments))
 
     def start(self):
         self.version = self._background.run(self.agent.start())

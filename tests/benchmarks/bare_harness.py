@@ -9,8 +9,8 @@ from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import Setup
 from oz_jupyter.backends.harness.claude import ClaudeAgent
 from oz_jupyter.backends.harness.pi import PiAgent
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.handover import Prompt
-from oz_jupyter.model.settings import Backend
 from oz_jupyter.runner.pane import Key, Paste
 
 PI_EXTENSION = """

@@ -21,7 +21,7 @@ from tests.model.stage import Stage
         ({"backend": {"kind": "pi", "url": "http://localhost:PORT/v1"}}, "url must look like"),
         ({"backend": {"kind": "pi", "url": "http://:8000/v1"}}, "url must look like"),
         ({"backend": {"kind": "pi", "model": "rehearsal", "url": "http://127.0.0.1/v1"}}, "has no url"),
-        ({"backend": {"kind": "pi", "runs_in": "sandbox"}}, "runs_in"),
+        ({"backend": {"kind": "pi", "runs_in": "sandbx"}}, "Did you mean 'sandbox'"),
         ({"deadline_s": 0}, "deadline_s"),
         ({"persona": 3}, "persona"),
     ],

@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue
 
 from oz_jupyter.backends.envelope import unseal
 from oz_jupyter.backends.rehearsal.script import Answer, Request, count_tokens
-from oz_jupyter.model.settings import REHEARSAL
+from oz_jupyter.model.backend import REHEARSAL
 
 
 class _Block(BaseModel):

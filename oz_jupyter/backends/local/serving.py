@@ -1,0 +1,101 @@
+"""Gets an agent a local model: from a running server, or from a llama-server that a study's agents share."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oz_jupyter.backends.contract import BackendError, Setup, Waiting
+from oz_jupyter.backends.keys import DUMMY_KEY, read_key
+from oz_jupyter.backends.local.gguf import find_gguf, is_file, is_hub_id
+from oz_jupyter.backends.local.llama import CONTEXT, LlamaServer, find_llama_server
+from oz_jupyter.backends.local.running import find_running, list_models, not_found
+from oz_jupyter.model.backend import LOCAL
+
+_NOTICE_S = 5
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    url: str
+    model: str
+    key: str = field(repr=False)
+    context: int | None = None
+    """In tokens, where that is known."""
+    server: LlamaServer | None = None
+    """If Oz started it. Once that has ended, the agent is gone."""
+
+
+@dataclass
+class _Shared:
+    server: LlamaServer
+    starting: asyncio.Task[None]
+    users: int = 0
+
+
+_shared: dict[tuple[Path, Path], _Shared] = {}
+
+
+@asynccontextmanager
+async def local_model(setup: Setup) -> AsyncIterator[LocalModel]:
+    """For the `local` kind, and for a harness whose url is "local". Raises `OzError`."""
+    backend, model = setup.backend, setup.backend.model
+    key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY
+    if backend.url and backend.url != LOCAL:
+        url = backend.url.rstrip("/")
+        if not (names := [model] if model else await asyncio.to_thread(list_models, url, key)):
+            raise BackendError(f"No server with a model answers at {url}. Start it, and load a model.")
+        yield LocalModel(url, names[0], key)
+    elif not (model and is_file(model)) and (found := await asyncio.to_thread(find_running, model)):
+        yield LocalModel(*found, key)
+    elif model and (is_file(model) or is_hub_id(model)):
+        async with _started(model, setup) as server:
+            yield LocalModel(server.url, server.model, server.key, CONTEXT, server)
+    else:
+        raise await asyncio.to_thread(not_found, model)
+
+
+@asynccontextmanager
+async def _started(model: str, setup: Setup) -> AsyncIterator[LlamaServer]:
+    find_llama_server()
+    slow = Waiting(f"Fetching and loading {model}. The first time can take minutes.")
+    notice = asyncio.get_running_loop().call_later(_NOTICE_S, setup.aside, slow)
+    try:
+        gguf = await _in_background(lambda: find_gguf(model, setup.study))
+        shared = _shared.get(place := (setup.sockets, gguf))
+        if shared is None or shared.server.ended.done():
+            server = LlamaServer(gguf, setup.sockets)
+            shared = _shared[place] = _Shared(server, asyncio.create_task(server.start()))
+        shared.users += 1
+        try:
+            await asyncio.shield(shared.starting)
+            notice.cancel()
+            yield shared.server
+        finally:
+            shared.users -= 1
+            if not shared.users:
+                if _shared.get(place) is shared:
+                    del _shared[place]
+                shared.starting.cancel()
+                await asyncio.gather(shared.starting, return_exceptions=True)
+                await shared.server.close()
+    finally:
+        notice.cancel()
+
+
+def _in_background(find: Callable[[], Path]) -> asyncio.Future[Path]:
+    """Not in the loop's own threads, which Python waits for on leaving, however much of a download is left."""
+    result: Future[Path] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(find())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, name="oz-model", daemon=True).start()
+    return asyncio.wrap_future(result)

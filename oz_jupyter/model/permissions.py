@@ -1,0 +1,121 @@
+"""Whether a tool call runs, waits for the operator or is refused. The same for every backend."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, StrictBool
+
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.record import Record, build
+
+ActionKind = Literal["read", "write", "shell", "application", "other"]
+Verdict = Literal["allow", "ask", "deny"]
+
+LONGEST_WAIT_S = 600
+"""A harness's own hook must be willing to wait longer than this."""
+EVERYTHING = "allow_everything_on_this_computer"
+
+_RULE = re.compile(r"([\w.*-]+)(?:\((.+)\))?", re.DOTALL)
+_COMPOUND = re.compile(r"[;&|<>`$(){}\n\r\\]")
+# What harnesses call these, so that a rule copied from their settings means what it seems to.
+_SYNONYMS = {"bash": "shell", "edit": "write"}
+
+
+@dataclass(frozen=True)
+class Action:
+    """A tool call, in terms that do not depend on the harness."""
+
+    kind: ActionKind
+    tool: str
+    """As the model called it."""
+    input: JsonValue = None
+    subjects: tuple[str, ...] = ()
+    """The command, or every real path that the call may touch: relative inside the workspace, else absolute."""
+    harmless: bool = False
+    """A file tool that keeps to the workspace and plants no configuration, or an application tool that only reads."""
+
+
+class Permissions(Record):
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    wait_s: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S, strict=True)] = 60.0
+    operator_links_run_code: StrictBool = False
+    allow_everything_on_this_computer: StrictBool = False
+
+    @property
+    def blanket(self) -> str | None:
+        """The first rule that lets an agent run any command or touch any file."""
+        return next(filter(_is_blanket, self.allow), None)
+
+
+def define_permissions(written: JsonValue) -> Permissions:
+    if not isinstance(written, dict):
+        raise OzError('permissions is a table, such as {allow = ["shell(ls *)"], deny = ["write"]}.')
+    for key in written.keys() - Permissions.model_fields.keys():
+        raise unknown("permissions key", key, Permissions.model_fields)
+    listed = {key: [value] for key, value in written.items() if key in ("allow", "deny") and isinstance(value, str)}
+    permissions = build(Permissions, {**written, **listed})
+    for rule in (*permissions.allow, *permissions.deny):
+        if not _RULE.fullmatch(rule):
+            raise OzError(f'{rule!r} is not a rule. Write a tool, or a tool and a pattern: "write", "shell(ls *)".')
+    return permissions
+
+
+def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic: bool) -> Verdict:
+    if any(_denies(rule, action) for rule in permissions.deny):
+        return "deny"
+    if action.harmless or (action.kind == "application" and automatic):
+        return "allow"
+    if action.kind == "application":
+        # Only by name: opening the shell to a sandboxed agent must not let it place orders unseen.
+        return "allow" if action.tool in permissions.allow else "ask"
+    if permissions.allow_everything_on_this_computer:
+        return "allow"
+    rules = [rule for rule in permissions.allow if isolated or not _is_blanket(rule)]
+    return "allow" if any(_allows(rule, action) for rule in rules) else "ask"
+
+
+def _parts(rule: str) -> tuple[str, str]:
+    tool, _, rest = rule.partition("(")
+    return _SYNONYMS.get(tool.lower(), tool.lower()), rest[:-1] or "*"
+
+
+def _names(tool: str, action: Action) -> bool:
+    return fnmatchcase(action.tool.lower() if action.kind in ("application", "other") else action.kind, tool)
+
+
+def _is_blanket(rule: str) -> bool:
+    tool, pattern = _parts(rule)
+    return any(fnmatchcase(kind, tool) for kind in ("read", "write", "shell")) and not pattern.strip("*?/ ")
+
+
+def _denies(rule: str, action: Action) -> bool:
+    tool, pattern = _parts(rule)
+    subjects = list(action.subjects)
+    if action.kind == "shell":
+        subjects += [piece.strip() for command in action.subjects for piece in _COMPOUND.split(command)]
+    return _names(tool, action) and (pattern == "*" or any(_fits(each, pattern, action) for each in subjects))
+
+
+def _allows(rule: str, action: Action) -> bool:
+    tool, pattern = _parts(rule)
+    if not _names(tool, action) or pattern == "*":
+        return _names(tool, action)
+    if action.kind == "shell":
+        # "ls *" must not cover "ls; rm -r ~".
+        fitting = (
+            each == pattern or (_fits(each, pattern, action) and not _COMPOUND.search(each)) for each in action.subjects
+        )
+    else:
+        # Nor "*.csv" a file outside the workspace.
+        fitting = (
+            each.startswith("/") == pattern.startswith("/") and _fits(each, pattern, action) for each in action.subjects
+        )
+    return bool(action.subjects) and all(fitting)
+
+
+def _fits(subject: str, pattern: str, action: Action) -> bool:
+    """`ls *` covers `ls` as well, and `/data/*` the folder itself."""
+    return fnmatchcase(subject, pattern) or subject == pattern.removesuffix(" *" if action.kind == "shell" else "/*")
