@@ -1,0 +1,33 @@
+"""Tools as an MCP server on loopback. It keeps no session, so a harness goes on calling it after Oz has restarted."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+from pydantic import JsonValue
+
+from oz_jupyter.model.permissions import LONGEST_WAIT_S
+from oz_jupyter.model.tools import Tool, ToolResult
+
+CallTool = Callable[[str, JsonValue], Awaitable[ToolResult]]
+
+SERVER = "oz"
+PREFIX = f"mcp__{SERVER}__"
+"""What every harness puts before a tool's name."""
+CALL_S = 2 * LONGEST_WAIT_S
+"""How long a harness must be willing to wait: for the operator, and then for the tool."""
+
+
+@asynccontextmanager
+async def serve_tools(tools: Sequence[Tool], call_tool: CallTool, secret: str) -> AsyncIterator[str]:
+    """Yields the URL, whose path is `secret`. A call is cancelled when its caller hangs up or withdraws it."""
+    # The SDK takes about a second to import.
+    await asyncio.to_thread(import_module, "oz_jupyter.backends.harness.mcp_http")
+    from oz_jupyter.backends.harness.mcp_http import ToolServer
+
+    server = ToolServer(SERVER, tools, call_tool, secret)
+    try:
+        yield server.url
+    finally:
+        await server.close()
