@@ -4,9 +4,11 @@ import urllib.error
 import urllib.request
 from http.client import IncompleteRead
 
+import openai
 import pytest
 
 from oz_jupyter.backends.contract import BackendError, Text, ToolEnd, ToolStart, Usage
+from oz_jupyter.backends.rehearsal.script import Answer, Call, Request, default_script
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from tests.processes import until
 
@@ -104,3 +106,41 @@ def test_closing_the_server_ends_an_answer_that_hangs(background):
         background.run(server.close())
         with pytest.raises(IncompleteRead):
             response.read()
+
+
+@pytest.fixture
+def client(model):
+    with openai.OpenAI(base_url=model.url, api_key="dummy", max_retries=0) as client:
+        yield client
+
+
+def test_openais_own_client_streams_a_response_that_calls_a_namespaced_tool(model, client):
+    tools = [{"type": "namespace", "name": "mcp__oz", "tools": [{"type": "function", "name": "find"}]}]
+    events = list(client.responses.create(model="any", input='[[tool find {"n": 1}]]', tools=tools, stream=True))
+    assert [event.delta for event in events if event.type == "response.output_text.delta"] == ["Let me check."]
+    call = events[-1].response.output[1]
+    assert (call.namespace, call.name, json.loads(call.arguments)) == ("mcp__oz", "find", {"n": 1})
+    assert model.requests[0].tools == ("mcp__oz__find",)
+    assert [each.id for each in client.models.list()] == ["rehearsal"]
+
+
+def test_an_answer_chooses_its_headers_and_its_model(model, client):
+    model.script = lambda _: Answer(status=429, headers={"retry-after": "7"})
+    with pytest.raises(openai.RateLimitError) as refused:
+        client.chat.completions.create(model="any", messages=[], stream=True)
+    assert refused.value.response.headers["retry-after"] == "7"
+    model.script = lambda _: Answer(("Hi",), model="dated-2")
+    chunks = client.chat.completions.create(model="any", messages=[], stream=True)
+    assert {chunk.model for chunk in chunks} == {"dated-2"}
+
+
+@pytest.mark.parametrize(
+    ("tools", "call"),
+    [
+        (("Read", "Bash"), Call("Bash", {"command": "ls -l"})),
+        (("exec_command", "write_stdin"), Call("exec_command", {"cmd": "ls -l"})),
+        ((), Call("shell", {"command": "ls -l"})),
+    ],
+)
+def test_shell_calls_whichever_shell_tool_is_offered(tools, call):
+    assert default_script(Request("[[shell ls -l]]", tools=tools)).call == call

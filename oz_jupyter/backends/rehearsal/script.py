@@ -3,14 +3,15 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
 from oz_jupyter.backends.rehearsal.replies import improvise
+from oz_jupyter.model.backend import REHEARSAL
 
-_DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
+_DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
 _TOOL = re.compile(r"\[\[tool\s+([\w.-]+)\s*")
 _PIECES = 24
 _PIECE_GAP_S = 0.02
@@ -29,10 +30,17 @@ class Request:
     results: tuple[str, ...] = ()
     """What the tools that the model just called gave back."""
     tools: tuple[str, ...] = ()
+    """One that is offered in a namespace is written `NAMESPACE__NAME`."""
     texts: tuple[str, ...] = ()
     """Each text that was sent since the model last spoke, as it arrived."""
     body: JsonValue = field(default=None, repr=False)
     key: str | None = field(default=None, repr=False)
+
+    def offered(self, name: str) -> str | None:
+        """Harnesses differ in how they capitalise the same tool, and in what they put before its name."""
+        same = (tool for tool in self.tools if tool.lower() == name.lower())
+        prefixed = (tool for tool in self.tools if tool.lower().endswith(f"__{name.lower()}"))
+        return next(same, None) or next(prefixed, None)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Answer:
     status: int = 200
     hang: bool = False
     """Fall silent after the pieces, until the caller gives up."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    model: str = REHEARSAL
 
     @property
     def text(self) -> str:
@@ -80,11 +90,11 @@ def default_script(request: Request) -> Answer:
     if request.results:
         return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
     directives = list(_DIRECTIVE.finditer(request.message))
-    directed = _follow(directives[-1]) if directives else None
+    directed = _follow(directives[-1], request) if directives else None
     return directed or _paced(improvise(request.message, request.system, request.rejected, request.shown))
 
 
-def _follow(directive: re.Match[str]) -> Answer | None:
+def _follow(directive: re.Match[str], request: Request) -> Answer | None:
     """None if the directive is malformed, which makes it ordinary text."""
     word, argument = directive[1], directive[2] or ""
     number = int(argument) if re.fullmatch(r"[0-9]{1,5}", argument) else 0
@@ -97,6 +107,8 @@ def _follow(directive: re.Match[str]) -> Answer | None:
         return Answer(status=number)
     if word == "hang":
         return Answer(hang=True)
+    if word == "shell" and argument:
+        return Answer(("Let me check.",), call=_shell(argument, request))
     if word == "tool" and (tool := _TOOL.match(directive.string, directive.start())):
         # The JSON may itself hold "]]", so it decides where the directive ends.
         rest = directive.string[tool.end() :]
@@ -106,6 +118,14 @@ def _follow(directive: re.Match[str]) -> Answer | None:
             return None
         return Answer(("Let me check.",), call=Call(tool[1], arguments))
     return None
+
+
+def _shell(command: str, request: Request) -> Call:
+    if request.offered("exec_command"):
+        return Call("exec_command", {"cmd": command})
+    if request.offered("exec"):  # Codex offers its newer models one tool, whose JavaScript calls the others.
+        return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
+    return Call(request.offered("bash") or "shell", {"command": command})
 
 
 def _paced(text: str) -> Answer:

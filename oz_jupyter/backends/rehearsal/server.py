@@ -8,9 +8,11 @@ from tornado.iostream import StreamClosedError
 from tornado.web import RequestHandler
 
 from oz_jupyter.backends.loopback import LoopbackServer
-from oz_jupyter.backends.rehearsal import wire
+from oz_jupyter.backends.rehearsal import responses, wire
 from oz_jupyter.backends.rehearsal.script import Answer, Request, Script, answer, count_tokens, default_script
+from oz_jupyter.model.backend import REHEARSAL
 
+_Parse = Callable[[bytes, str | None], Request]
 _Api = Callable[[Request, Answer, int], AsyncIterator[str]]
 
 
@@ -24,8 +26,14 @@ class RehearsalServer:
         self._record = record
         self._streams: set[asyncio.Task[None]] = set()
         self._http = LoopbackServer(
-            ("/v1/messages", _Handler, {"server": self, "api": wire.anthropic_messages}),
-            ("/v1/chat/completions", _Handler, {"server": self, "api": wire.chat_completions}),
+            ("/v1/messages", _Handler, {"server": self, "parse": wire.parse_request, "api": wire.anthropic_messages}),
+            (
+                "/v1/chat/completions",
+                _Handler,
+                {"server": self, "parse": wire.parse_request, "api": wire.chat_completions},
+            ),
+            ("/v1/responses", _Handler, {"server": self, "parse": responses.parse_request, "api": responses.stream}),
+            ("/v1/models", _Models, {}),
         )
         self.url = f"{self._http.url}/v1"
 
@@ -45,9 +53,15 @@ class RehearsalServer:
         await asyncio.gather(*self._streams, return_exceptions=True)
 
 
+class _Models(RequestHandler):
+    def get(self) -> None:
+        self.write({"object": "list", "data": [{"id": REHEARSAL, "object": "model", "created": 0, "owned_by": "oz"}]})
+
+
 class _Handler(RequestHandler):
-    def initialize(self, server: RehearsalServer, api: _Api) -> None:
+    def initialize(self, server: RehearsalServer, parse: _Parse, api: _Api) -> None:
         self._server = server
+        self._parse = parse
         self._api = api
         self._stream: asyncio.Task[None] | None = None
 
@@ -55,11 +69,13 @@ class _Handler(RequestHandler):
         headers = self.request.headers
         key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ") or None
         try:
-            request = wire.parse_request(self.request.body, key)
+            request = self._parse(self.request.body, key)
         except ValueError:
             self._refuse(400, "The request must be JSON with a list of messages.")
             return
         given = self._server.answer(request)
+        for name, value in given.headers.items():
+            self.set_header(name, value)
         if given.status != 200:
             self._refuse(given.status, f"The rehearsal model was told to fail, with status {given.status}.")
             return

@@ -1,4 +1,4 @@
-"""The two model APIs that the rehearsal model speaks: how each words a request, and how it streams an answer."""
+"""Anthropic Messages and OpenAI chat completions: how each words a request, and how it streams an answer."""
 
 import json
 from collections.abc import AsyncIterator
@@ -8,7 +8,9 @@ from pydantic import BaseModel, JsonValue
 
 from oz_jupyter.backends.envelope import unseal
 from oz_jupyter.backends.rehearsal.script import Answer, Request, count_tokens
-from oz_jupyter.model.backend import REHEARSAL
+
+# Harnesses put notes of their own beside the user's words.
+_HARNESS_NOTES = ("<system-reminder>", "<environment_context>", "<turn_aborted>")
 
 
 class _Block(BaseModel):
@@ -50,8 +52,14 @@ def parse_request(raw: bytes, key: str | None) -> Request:
             results += ["\n".join(_texts(block.content)) for block in blocks if block.type == "tool_result"]
         else:
             system += _texts(message.content)
-    # Claude Code adds reminders of its own beside the user's words.
-    said = [text for text in texts if not text.startswith("<system-reminder>")]
+    tools = [(tool.function or tool).name for tool in body.tools]
+    return compose(system, texts, results, tools, written, key)
+
+
+def compose(
+    system: list[str], texts: list[str], results: list[str], tools: list[str], body: JsonValue, key: str | None
+) -> Request:
+    said = [text for text in texts if not text.startswith(_HARNESS_NOTES)]
     words, background = unseal(said[-1] if said else "")
     rejected = background.get("rejected_draft")
     return Request(
@@ -61,9 +69,9 @@ def parse_request(raw: bytes, key: str | None) -> Request:
         shown=str(background.get("already_shown", "")),
         # A new message after a stopped tool call is not that call's result.
         results=() if said else tuple(results),
-        tools=tuple((tool.function or tool).name for tool in body.tools),
+        tools=tuple(tools),
         texts=tuple(texts),
-        body=written,
+        body=body,
         key=key,
     )
 
@@ -73,7 +81,7 @@ def _texts(content: str | list[_Block] | None) -> list[str]:
 
 
 def refusal(status: int, message: str) -> dict[str, JsonValue]:
-    """An error body that both APIs' clients understand."""
+    """An error body that every API's client understands."""
     kinds = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
     return {"type": "error", "error": {"type": kinds.get(status, "api_error"), "message": message}}
 
@@ -84,13 +92,14 @@ async def anthropic_messages(request: Request, answer: Answer, input_tokens: int
 
     message: dict[str, JsonValue] = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant"}
     usage: JsonValue = {"input_tokens": input_tokens, "output_tokens": 0}
-    yield event("message_start", message={**message, "model": REHEARSAL, "content": [], "usage": usage})
+    yield event("message_start", message={**message, "model": answer.model, "content": [], "usage": usage})
     yield event("content_block_start", index=0, content_block={"type": "text", "text": ""})
     async for piece in answer.stream():
         yield event("content_block_delta", index=0, delta={"type": "text_delta", "text": piece})
     yield event("content_block_stop", index=0)
     if call := answer.call:
-        block: JsonValue = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": _offered(request, call.name)}
+        name = request.offered(call.name) or call.name
+        block: JsonValue = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name, "input": {}}
         yield event("content_block_start", index=1, content_block=block)
         arguments: JsonValue = {"type": "input_json_delta", "partial_json": json.dumps(call.input)}
         yield event("content_block_delta", index=1, delta=arguments)
@@ -101,7 +110,7 @@ async def anthropic_messages(request: Request, answer: Answer, input_tokens: int
 
 
 async def chat_completions(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
-    head = {"id": f"chatcmpl-{uuid4().hex}", "object": "chat.completion.chunk", "model": REHEARSAL}
+    head = {"id": f"chatcmpl-{uuid4().hex}", "object": "chat.completion.chunk", "model": answer.model}
 
     def chunk(delta: JsonValue, finish: str | None = None, **fields: JsonValue) -> str:
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
@@ -110,15 +119,16 @@ async def chat_completions(request: Request, answer: Answer, input_tokens: int) 
     async for piece in answer.stream():
         yield chunk({"role": "assistant", "content": piece})
     if call := answer.call:
-        function: JsonValue = {"name": _offered(request, call.name), "arguments": json.dumps(call.input)}
+        name = request.offered(call.name) or call.name
+        function: JsonValue = {"name": name, "arguments": json.dumps(call.input)}
         yield chunk(
             {"tool_calls": [{"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}]}
         )
-    usage: JsonValue = {"prompt_tokens": input_tokens, "completion_tokens": count_tokens(answer.text)}
+    output = count_tokens(answer.text)
+    usage: JsonValue = {
+        "prompt_tokens": input_tokens,
+        "completion_tokens": output,
+        "total_tokens": input_tokens + output,
+    }
     yield chunk({}, "tool_calls" if call else "stop", usage=usage)
     yield "data: [DONE]\n\n"
-
-
-def _offered(request: Request, name: str) -> str:
-    """Harnesses differ in how they capitalise the same tool."""
-    return next((offered for offered in request.tools if offered.lower() == name.lower()), name)
