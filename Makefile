@@ -44,7 +44,7 @@ screenshot: test-tools
 
 test-tools: .venv/.dev
 	@$(TESTING) $(BIN)/python -m tests.prepare
-	@$(TESTING) $(BIN)/oz install pi claude
+	@$(TESTING) $(BIN)/oz install pi claude codex
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "Oz needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python"; exit 1; }

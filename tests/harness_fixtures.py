@@ -14,11 +14,11 @@ INSTALLED = Path(__file__).resolve().parent.parent / ".cache" / "oz-home" / "har
 
 @pytest.fixture
 def harnesses(oz_home):
-    """pi and Claude Code, in this test's own OZ_HOME."""
+    """pi, Claude Code and Codex, in this test's own OZ_HOME."""
     oz_home.mkdir(parents=True, exist_ok=True)
     (oz_home / "harnesses").symlink_to(INSTALLED)
     if not all(release.installed for release in RELEASES.values()):
-        pytest.fail("The harnesses are not installed. Run: OZ_HOME=.cache/oz-home oz install pi claude")
+        pytest.fail("The harnesses are not installed. Run: OZ_HOME=.cache/oz-home oz install pi claude codex")
     return oz_home / "harnesses"
 
 

@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 
-def install(harnesses: Annotated[list[str], typer.Argument(help="pi, claude, or both.", show_default=False)]) -> None:
+def install(
+    harnesses: Annotated[list[str], typer.Argument(help="Any of pi, claude and codex.", show_default=False)],
+) -> None:
     """Install the tested version of a harness, for Oz alone."""
     from oz_jupyter.backends.harness.install import ensure_installed
     from oz_jupyter.backends.harness.releases import find_release

@@ -8,7 +8,7 @@ import typer
 from oz_jupyter.model.errors import OzError
 
 
-def login(harness: Annotated[str, typer.Argument(help="pi or claude.", show_default=False)]) -> None:
+def login(harness: Annotated[str, typer.Argument(help="pi, claude or codex.", show_default=False)]) -> None:
     """Sign in to a harness once, for Oz alone. Your own login and settings are left as they are."""
     from oz_jupyter.backends.harness.install import ensure_installed
     from oz_jupyter.backends.harness.login import sign_in

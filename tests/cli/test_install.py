@@ -29,8 +29,8 @@ def version(release):
 
 
 def test_what_is_installed_is_left_alone_and_runs_from_another_oz_home(harnesses, only_tmux):
-    done = oz_install("pi", "claude", PATH=only_tmux)
-    assert (done.returncode, done.stdout.count("already installed")) == (0, 2)
+    done = oz_install("pi", "claude", "codex", PATH=only_tmux)
+    assert (done.returncode, done.stdout.count("already installed")) == (0, 3)
     assert all(release.version in version(release) for release in RELEASES.values())
 
 

@@ -1,4 +1,4 @@
-"""A real sign-in needs an account, so pi is given a dummy key, and a script stands in for Claude Code's sign-in."""
+"""A real sign-in needs an account, so pi is given a dummy key, and scripts stand in for the others' sign-in."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from oz_jupyter.backends.harness.login import is_signed_in, login_file, login_folder
-from oz_jupyter.backends.harness.releases import CLAUDE, PI
+from oz_jupyter.backends.harness.releases import CLAUDE, CODEX, PI
 from tests.processes import OZ, until
 
 
@@ -70,6 +70,20 @@ def test_claude_code_is_pointed_at_ozs_own_folder_and_given_none_of_the_users_ke
     assert (code, "vendor's terms" in said) == (0, True)
     assert is_signed_in(CLAUDE)
     assert "not-for-oz" not in (login_folder(CLAUDE) / "seen").read_text()
+    assert not list(users_home.iterdir())
+
+
+def test_codex_keeps_its_login_in_a_file_in_ozs_own_folder(harnesses, oz_home, users_home):
+    real = (CODEX.folder / "codex").resolve()
+    harnesses.unlink()
+    CODEX.folder.mkdir(parents=True)
+    program = CODEX.folder / "codex"
+    # The real program, made to take a dummy key where it would open a browser.
+    program.write_text(f'#!/bin/sh\necho "dummy-$ANTHROPIC_API_KEY" | "{real}" "$1" --with-api-key\n')
+    program.chmod(0o755)
+    code, said = oz_login("codex")
+    assert (code, "Signed in" in said) == (0, True)
+    assert json.loads(login_file(CODEX).read_text())["OPENAI_API_KEY"] == "dummy-"
     assert not list(users_home.iterdir())
 
 

@@ -5,11 +5,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from oz_jupyter.backends.harness.releases import CLAUDE, PI, Release
+from oz_jupyter.backends.harness.releases import CLAUDE, CODEX, PI, Release
 from oz_jupyter.files.home import oz_home, private_folder
 from oz_jupyter.model.errors import OzError
 
-_FILES = {PI: "auth.json", CLAUDE: ".credentials.json"}
+_FILES = {PI: "auth.json", CLAUDE: ".credentials.json", CODEX: "auth.json"}
 # On macOS, Claude Code may keep the login in the keychain and write no file.
 _MARK = "signed-in"
 # What it takes to draw in this terminal, open a browser and reach the vendor.
@@ -36,7 +36,8 @@ def is_signed_in(release: Release) -> bool:
 
 def sign_in(release: Release, vendor: str | None) -> None:
     """Hand this terminal to the harness's own sign-in. Only pi has a choice of vendor."""
-    command = [*release.command(), "auth", "login", *([vendor] if vendor else [])]
+    verb = ["login"] if release is CODEX else ["auth", "login"]
+    command = [*release.command(), *verb, *([vendor] if vendor else [])]
     private_folder(login_folder(release).parent)
     folder = private_folder(login_folder(release))
     home = private_folder(folder / "home")
@@ -44,6 +45,12 @@ def sign_in(release: Release, vendor: str | None) -> None:
     if release is CLAUDE:
         environment |= {"CLAUDE_CONFIG_DIR": str(folder), "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(folder)}
         environment |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    elif release is CODEX:
+        environment |= {"CODEX_HOME": str(folder)}
+        # Each agent has a folder of its own, and a keychain entry would belong to this one alone.
+        (folder / "config.toml").write_text('cli_auth_credentials_store = "file"\n')
+        if "SSH_CONNECTION" in os.environ:  # The usual sign-in ends with a browser calling this machine's loopback.
+            command.append("--device-auth")
     else:
         environment |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0", "PI_OFFLINE": "1"}
     code = subprocess.run(command, env=environment, cwd=home).returncode

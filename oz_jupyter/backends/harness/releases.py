@@ -61,7 +61,17 @@ CLAUDE = Release(
     entry="claude-code-*/claude",
     native=True,
 )
-RELEASES = {release.name: release for release in (PI, CLAUDE)}
+CODEX = Release(
+    name="codex",
+    title="Codex",
+    package="@openai/codex",
+    version="0.177.3",
+    megabytes=410,
+    node=(16, 0),
+    entry="codex-*/vendor/*/bin/codex",
+    native=True,
+)
+RELEASES = {release.name: release for release in (PI, CLAUDE, CODEX)}
 
 
 def find_release(name: str) -> Release:
