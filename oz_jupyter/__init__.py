@@ -11,12 +11,19 @@ if TYPE_CHECKING:
     from oz_jupyter.client.session import Session
     from oz_jupyter.client.study import Study
     from oz_jupyter.client.turn import Turn
+    from oz_jupyter.model.tools import read_only
 
-__all__ = ["OzError", "Session", "Study", "Turn", "read"]
+__all__ = ["OzError", "Session", "Study", "Turn", "read", "read_only"]
 __version__ = VERSION
 
 # Loaded on first use, so that Jupyter's start and the `oz` command do not wait for pandas.
-_HOMES = {"Session": "client.session", "Study": "client.study", "Turn": "client.turn", "read": "analysis.reader"}
+_HOMES = {
+    "Session": "client.session",
+    "Study": "client.study",
+    "Turn": "client.turn",
+    "read": "analysis.reader",
+    "read_only": "model.tools",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -69,6 +69,7 @@ TURNS: Sequence[Column[TurnRow]] = (
     Column("asked_at", TIME, lambda r: r.turn.asked_at),
     Column("answered_at", TIME, lambda r: r.turn.answered_at),
     Column("latency_s", "float64", lambda r: _latency(r.turn)),
+    Column("permission_s", "float64", lambda r: r.turn.permission_s),
     Column("model", TEXT, lambda r: r.turn.model),
     Column("input_tokens", "Int64", lambda r: r.turn.input_tokens),
     Column("output_tokens", "Int64", lambda r: r.turn.output_tokens),

@@ -1,1 +1,27 @@
-"""Whatever writes drafts: one small contract, one module per kind."""
+"""Whatever writes drafts. These names are the public contract, which docs/own-backend.md explains."""
+
+from oz_jupyter.backends.contract import (
+    Agent,
+    AgentGoneError,
+    BackendError,
+    Report,
+    Setup,
+    Text,
+    ToolEnd,
+    ToolStart,
+    Usage,
+)
+from oz_jupyter.model.handover import Prompt
+
+__all__ = [
+    "Agent",
+    "AgentGoneError",
+    "BackendError",
+    "Prompt",
+    "Report",
+    "Setup",
+    "Text",
+    "ToolEnd",
+    "ToolStart",
+    "Usage",
+]

@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Origin as Origin
 from oz_jupyter.model.handover import Prompt
 from oz_jupyter.model.permissions import Action
 from oz_jupyter.model.tools import Outcome, Tool, ToolResult
@@ -135,9 +136,6 @@ class Agent(Protocol):
 
     async def close(self) -> None:
         """Leave no process behind. Always called, also after a failed or cancelled `start`. Never raises."""
-
-
-Origin = Literal["new", "resumed", "adopted"]
 
 
 @runtime_checkable

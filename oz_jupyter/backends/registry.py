@@ -41,6 +41,12 @@ def load_kind(kind: str) -> Callable[[Setup], Agent]:
     return factory
 
 
+async def running_agents(sockets: Path) -> list[str]:
+    from oz_jupyter.runner.tmux import TmuxServer
+
+    return await asyncio.to_thread(TmuxServer(sockets).sessions)
+
+
 async def clear_agents(sockets: Path, keep: Collection[str] = ()) -> None:
     """End whatever still runs on a study's tmux server, but for the agents of these names."""
     from oz_jupyter.runner.tmux import TmuxServer

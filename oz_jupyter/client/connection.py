@@ -10,8 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Annotated
 
-from pydantic import JsonValue, TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 from pydantic_core import PydanticSerializationError, to_json
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
@@ -21,12 +22,13 @@ from oz_jupyter.files.registry import JUPYTER_LINK, Control, read_control, read_
 from oz_jupyter.model.commands import Request
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import build
-from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, Hello, Position, Refused
+from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, FunctionCall, FunctionStop, Hello, Position, Refused
 
 PATIENCE_S = 20.0
 """How long a call waits for a server that has gone to come back."""
 _RETRY_S = 0.1
-_FRAMES: TypeAdapter[Ack | Refused | Denied | Position] = TypeAdapter(Ack | Refused | Denied | Position)
+_Frame = Ack | Refused | Denied | Position | FunctionCall | FunctionStop
+_FRAMES: TypeAdapter[_Frame] = TypeAdapter(Annotated[_Frame, Field(discriminator="type")])
 
 
 class LostError(OzError):
@@ -40,7 +42,15 @@ def dial(control: Control | None, folder: Path, *, opening: bool) -> ClientConne
     hello = Hello(seat=control.key, study=StudyHome.of(folder).key, view=False, open=str(folder) if opening else None)
     socket = None
     with suppress(OSError, WebSocketException, ValueError):
-        call = connect(control.url, proxy=None, compression=None, open_timeout=5, close_timeout=1, ping_interval=None)
+        call = connect(
+            control.url,
+            proxy=None,
+            compression=None,
+            open_timeout=5,
+            close_timeout=1,
+            ping_interval=None,
+            max_size=None,
+        )
         socket = call.__enter__()  # It outlives this function.
         socket.send(hello.model_dump_json())
         answer = _FRAMES.validate_json(socket.recv())
@@ -65,7 +75,16 @@ def jupyter_host() -> Control | None:
 
 
 class Connection:
-    def __init__(self, folder: Path, socket: ClientConnection) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        socket: ClientConnection,
+        on_call: Callable[[FunctionCall | FunctionStop], None] | None = None,
+        on_return: Callable[[], None] | None = None,
+    ) -> None:
+        """Both callbacks run on the listening thread; `on_return` after each reconnection."""
+        self._on_call = on_call
+        self._on_return = on_return
         self.folder = folder
         self.closed = False
         self._socket: ClientConnection | None = socket
@@ -81,9 +100,7 @@ class Connection:
 
     def attempt(self, request: Request, seconds: float) -> Ack | None:
         """Like `request`, but gives up after that long."""
-        frame = request.model_dump_json()
-        if len(frame.encode()) > MAX_FRAME:
-            raise OzError(f"That is too large to send. The limit is {MAX_FRAME // 2**20} MB; put large data in a file.")
+        frame = _encode(request)
         deadline, sent_on = time.monotonic() + seconds, None
         mail = self._mail.setdefault(request.id, SimpleQueue())
         try:
@@ -102,6 +119,12 @@ class Connection:
             return None
         finally:
             del self._mail[request.id]
+
+    def tell(self, request: Request) -> None:
+        """Sends it once, if there is a socket, and waits for nothing."""
+        if socket := self._socket:
+            with suppress(OSError, WebSocketException):
+                socket.send(_encode(request))
 
     def require(self) -> None:
         """Raises if no answer can be expected."""
@@ -133,6 +156,8 @@ class Connection:
                 # It only attaches. Taking the study over would keep the restarted server from getting it back.
                 with suppress(OzError):
                     self._socket = dial(recorded_host(self.folder), self.folder, opening=False)
+                if self._socket and self._on_return:
+                    self._on_return()
             self._wake()
         self.close()
 
@@ -142,6 +167,15 @@ class Connection:
                 frame = _FRAMES.validate_json(raw)
                 if isinstance(frame, Ack | Refused) and (mail := self._mail.get(frame.id)):
                     mail.put(frame)
+                elif isinstance(frame, FunctionCall | FunctionStop) and self._on_call:
+                    self._on_call(frame)
+
+
+def _encode(request: Request) -> str:
+    frame = request.model_dump_json()
+    if len(frame.encode()) > MAX_FRAME:
+        raise OzError(f"That is too large to send. The limit is {MAX_FRAME // 2**20} MB; put large data in a file.")
+    return frame
 
 
 def plain(fields: dict[str, object]) -> dict[str, JsonValue]:

@@ -3,20 +3,23 @@
 import weakref
 from numbers import Integral
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Self, get_args
 
 from oz_jupyter.analysis.reader import Frames
 from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.connection import plain
+from oz_jupyter.client.functions import Lender
 from oz_jupyter.client.link import show_qr
 from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.commands import Declare, session_id
+from oz_jupyter.model.commands import Declare
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
 from oz_jupyter.server.network import announce
 from oz_jupyter.server.protocol import Share
@@ -34,6 +37,7 @@ class Study(Frames):
     def __init__(self, folder: str | PathLike[str]) -> None:
         self._folder = folder_path(folder)
         self._connection, self._host = attach(self._folder)
+        self._lender = Lender(self._folder)
         super().__init__(LogReader(self._folder))
         # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
         # turn and callback holds the follower, so the connection lasts for as long as any of them does.
@@ -53,6 +57,7 @@ class Study(Frames):
     def close(self) -> None:
         """Disconnect, and stop the engine and its agents if this object started them. The frames still work."""
         self._connection.close()
+        self._lender.close()
         if self._host:
             self._host.stop()
 
@@ -63,8 +68,11 @@ class Study(Frames):
         if not isinstance(participant, Integral | str):
             raise OzError(f'A participant id is text, such as "P01", and {participant!r} is not.')
         participant = str(participant)
+        session = build(
+            Declare, {"id": "-", **plain({"participant": participant, "sitting": sitting}), "settings": {}}
+        ).session
+        settings = self._sendable(session, settings)
         self._connection.request(Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings)
-        session = session_id(participant, int(sitting))
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = settled.level == "manual" and settled.backend.kind != "human"
@@ -100,6 +108,17 @@ class Study(Frames):
     def unshare(self) -> None:
         """Make links local again. A tunnel works for as long as it runs, so stop that too."""
         self._connection.request(Share, on=False)
+
+    def _sendable(self, session: str, settings: dict[str, object]) -> dict[str, object]:
+        """Functions are lent first, since a turn that is waiting goes to them the moment that they are set."""
+        self._connection.require()
+        named, functions = self._lender.name(settings)
+        self._lender.lend(session, functions)
+        for key in named.keys() & {"tools", "workspace"}:
+            # In a notebook, a path may as well start from the notebook's own folder.
+            if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
+                named[key] = Path(path).resolve() if path and Path(path).exists() else path
+        return named
 
     def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
         from oz_jupyter.client.widgets import Panel

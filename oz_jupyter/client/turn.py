@@ -7,9 +7,11 @@ from uuid import uuid4
 
 from oz_jupyter.analysis.reader import Follower
 from oz_jupyter.client.connection import Connection, LostError
+from oz_jupyter.client.permission import Permission
 from oz_jupyter.model.commands import Approve, Reject, Stop
 from oz_jupyter.model.errors import OzError, OzTimeoutError
-from oz_jupyter.model.waiting import Awaited, Outcome, holdup, outcome
+from oz_jupyter.model.events import PermissionAsked
+from oz_jupyter.model.waiting import NOUNS, Awaited, Outcome, holdup, outcome
 from oz_jupyter.server.protocol import AwaitTurn
 
 _SPELL_S = 60
@@ -37,8 +39,13 @@ class Turn:
     def wait_draft(self, timeout: float | None = None) -> str:
         """The backend's finished draft, never a rejected one."""
         draft = self._wait("draft", timeout)
-        self._seen = draft.attempt
+        self._seen = draft.number
         return draft.text
+
+    def wait_permission(self, timeout: float | None = None) -> Permission:
+        """The oldest of this turn's tool calls that wait for the operator."""
+        asked = PermissionAsked.model_validate_json(self._wait("permission", timeout).text)
+        return Permission(self._connection, self._session, asked)
 
     def approve(self, text: str | None = None) -> None:
         """Send the draft, or `text` as an edit of it. Refused if the draft that `wait_draft` gave is outdated."""
@@ -74,5 +81,5 @@ class Turn:
             if found := outcome(session, turn, awaited):
                 return found
             raise lost or OzTimeoutError(
-                f"Turn {turn.number} has no {awaited} after {timeout:g} s. {holdup(session, turn)}"
+                f"Turn {turn.number} has no {NOUNS[awaited]} after {timeout:g} s. {holdup(session, turn)}"
             )

@@ -1,4 +1,4 @@
-"""Runs one study: takes commands from seats, and keeps a worker on each session that needs one."""
+"""Runs one study: takes commands from seats, and keeps a crew on each session that needs one."""
 
 import asyncio
 import logging
@@ -8,9 +8,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from oz_jupyter.backends.registry import clear_agents
+from oz_jupyter.backends.registry import clear_agents, running_agents
+from oz_jupyter.backends.script import read_script
+from oz_jupyter.engine.casting import find_seed, part_for
+from oz_jupyter.engine.crew import Crew
+from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
-from oz_jupyter.engine.worker import Worker
+from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.toolbox import Toolbox
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.registry import former_homes
@@ -20,11 +25,13 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model.backstage import Drafting
 from oz_jupyter.model.drafting import recover
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Fact, SessionErased, StudyDesigned
+from oz_jupyter.model.events import Fact, SessionConfigured, SessionErased, StudyDesigned, ToolCalled, ToolsOffered
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.rules import decide
 from oz_jupyter.model.seats import Seat, authorise
+from oz_jupyter.model.settings import POSTS, Settings
 from oz_jupyter.model.state import State
+from oz_jupyter.model.tools import Tool
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +47,9 @@ class Engine:
         self.ledger = Ledger(store, state)
         self.notice: str | None = None
         """What the host wants every operator to know."""
-        self._workers: dict[str, Worker] = {}
+        self.lenders = Lenders()
+        self._crews: dict[str, Crew] = {}
+        self._toolboxes: dict[str, Toolbox] = {}
         self._closed = False
 
     @classmethod
@@ -50,18 +59,30 @@ class Engine:
 
     async def resume(self, *, agents: bool) -> None:
         """Pick up where the last run stopped. Without `agents`, none starts until a session is next used."""
-        await clear_agents(self.home.sockets())
+        sockets = self.home.sockets()
+        alive = await running_agents(sockets) if agents else []
+        wanted = {
+            self.home.agent_name(session.id, post): (session.id, post)
+            for session in self.state.sessions.values()
+            for post in POSTS
+            if session.agents[post].terminal and part_for(session, post)
+        }
+        survivors = {name: wanted[name] for name in alive if name in wanted}
+        await clear_agents(sockets, keep=survivors)
         with suppress(OzError):  # A mistake in the study file must not stop the sessions that are under way.
             await self._read_design()
         for session in list(self.state.sessions.values()):
             await self.ledger.apply(session.id, partial(recover, session))
             if session.work and agents:
-                self._worker(session.id)
+                self._crew(session.id)
             if session.status == "withdrawn":
                 try:
                     await self._erase(session.id)
                 except OzError as error:
                     _log.warning("%s", error)
+        for name, post in survivors.values():
+            if crew := self._crew(name):
+                crew.workers[post].adopt()
 
     async def execute(self, seat: Seat, command: c.Command) -> int | None:
         """Carry out a command once, however often it is sent. Returns the turn that it acted on."""
@@ -69,51 +90,85 @@ class Engine:
         # Ids are kept apart by role, so that a participant cannot use up one that the operator will send.
         key = f"{seat.role}:{command.id}"
 
+        decided: list[Fact] = []
+        tools: tuple[Tool, ...] | None = None
+
         def rule() -> list[Fact]:
             known = self.state.sessions.get(session)
-            return [] if known and key in known.commands else decide(self.state, seat, session, command)
+            decided[:] = [] if known and key in known.commands else decide(self.state, seat, session, command)
+            changed = tools is not None and tools != (known.tools if known else ())
+            return [*decided, Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else decided
 
-        if isinstance(command, c.Declare) or (isinstance(command, c.Configure) and "backend" in command.settings):
-            await self._read_design()
+        if isinstance(command, c.Declare | c.Configure):
+            if isinstance(command, c.Declare) or command.settings.keys() & set(POSTS):
+                await self._read_design()
+            tools = await self._check_files(session, command, rule())
         await self.ledger.apply(session, rule, key)
         if isinstance(command, c.Withdraw):
             await self._erase(session)
-        elif isinstance(command, c.End) and session in self._workers:
-            await self._workers[session].close()
-        else:
-            self._worker(session)
+        elif isinstance(command, c.End) and session in self._crews:
+            await self._crews[session].close()
+        elif crew := self._crew(session):
+            for fact in decided:
+                if isinstance(fact.body, ToolCalled):
+                    crew.stage.carry_out(fact.body, fact.turn)
         return self.state.sessions[session].commands.get(key)
 
     def attend(self, session: str) -> Callable[[], None]:
         """A participant has connected. Returns what to call when they leave."""
-        worker = self._worker(session)
-        if worker is None:
+        crew = self._crew(session)
+        if crew is None:
             return lambda: None
-        worker.attend(1)
-        return partial(worker.attend, -1)
+        crew.attend(1)
+        return partial(crew.attend, -1)
 
     def drafting(self, session: str) -> Drafting | None:
-        reporter = self._workers[session].reporter if session in self._workers else None
-        if reporter is None or reporter.work is not self.state.sessions[session].work or not (text := reporter.text):
+        crew, work = self._crews.get(session), self.state.sessions[session].work
+        reporter = crew.workers[work.attempt.post].reporter if crew and work else None
+        if reporter is None or reporter.work is not work or not (text := reporter.text):
             return None
-        work = reporter.work
         return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=text)
 
     async def close(self) -> None:
         self._closed = True
         try:
-            await asyncio.gather(*(worker.close() for worker in self._workers.values()))
+            await asyncio.gather(*(crew.close() for crew in self._crews.values()))
+            await asyncio.gather(*(toolbox.close() for toolbox in self._toolboxes.values()))
             sockets = self.home.sockets()
             await clear_agents(sockets)
             shutil.rmtree(sockets, ignore_errors=True)
         finally:
             await self.ledger.close()
 
-    def _worker(self, session: str) -> Worker | None:
+    def _crew(self, session: str) -> Crew | None:
         state = self.state.sessions[session]
-        if session not in self._workers and state.status == "open" and not self._closed:
-            self._workers[session] = Worker(self.ledger, self.home, state)
-        return self._workers.get(session)
+        if session not in self._crews and state.status == "open" and not self._closed:
+            self._crews[session] = Crew(Stage(self.folder, self.ledger, self.lenders, state, self._toolbox(session)))
+        return self._crews.get(session)
+
+    def _toolbox(self, session: str) -> Toolbox:
+        return self._toolboxes.setdefault(session, Toolbox(self.folder, session))
+
+    async def _check_files(
+        self, session: str, command: c.Declare | c.Configure, facts: list[Fact]
+    ) -> tuple[Tool, ...] | None:
+        """Refuses settings that name a file with a mistake, before a participant meets it.
+
+        Returns the tools, if the command names them: that is how an edit of their file takes effect.
+        """
+        known = self.state.sessions.get(session)
+        if known and known.status != "open":
+            return None
+        before = known.settings if known else Settings()
+        after = next((fact.body.settings for fact in facts if isinstance(fact.body, SessionConfigured)), before)
+        if after.workspace and after.workspace != before.workspace:
+            find_seed(self.folder, after.workspace)
+        for post in POSTS:
+            if (file := after.at(post).file) and file != before.at(post).file:
+                await asyncio.to_thread(read_script, self.folder, file)
+        if isinstance(command, c.Configure) and "tools" not in command.settings:
+            return None
+        return await self._toolbox(session).describe(after.tools) if after.tools else ()
 
     async def _read_design(self) -> None:
         design = await asyncio.to_thread(read_design, self.folder)
@@ -125,8 +180,8 @@ class Engine:
         state = self.state.sessions[session]
         if state.erased:
             return
-        if worker := self._workers.get(session):
-            await worker.close()
+        if crew := self._crews.get(session):
+            await crew.close()
         try:
             for home in (self.home, *former_homes(self.study)):
                 with suppress(FileNotFoundError):

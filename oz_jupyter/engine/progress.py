@@ -1,13 +1,11 @@
-"""Turns what an agent reports during one attempt into events and flicker."""
+"""Turns what an agent reports into events and flicker."""
 
 import asyncio
-import json
 from typing import assert_never
-
-from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import Progress, Text, ToolEnd, ToolStart, Usage
 from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.engine.scrub import Scrubber, whole
 from oz_jupyter.model import delivery
 from oz_jupyter.model.events import Body, Fact, TokensUsed, ToolCalled, ToolFinished
 from oz_jupyter.model.state import SessionState, Work
@@ -16,39 +14,46 @@ from oz_jupyter.model.state import SessionState, Work
 _COALESCE_S = 0.05
 
 
-def whole(text: str) -> str:
-    """Text that can be stored: a JavaScript harness can report half of a surrogate pair."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def as_fact(progress: ToolStart | ToolEnd | Usage, work: Work | None, scrub: Scrubber, *, own: bool = True) -> Fact:
+    """`own` is whether a tool is the agent's, and not the application's."""
+    attempt = work.attempt.number if work else None
+    body: Body
+    match progress:
+        case ToolStart(call, name, arguments):
+            stored = scrub.json(arguments)
+            body = ToolCalled(attempt=attempt, call=whole(call), name=whole(name), application=not own, input=stored)
+        case ToolEnd(call, outcome, output):
+            body = ToolFinished(attempt=attempt, call=whole(call), outcome=outcome, output=scrub.text(output))
+        case Usage(read, written, model):
+            body = TokensUsed(attempt=attempt, input_tokens=read, output_tokens=written, model=model and whole(model))
+        case _:
+            assert_never(progress)
+    return Fact(body, work.turn.number if work else None, "backend")
 
 
 class Reporter:
+    """For one attempt."""
+
     def __init__(self, ledger: Ledger, session: SessionState, work: Work) -> None:
         self.work = work
         self._ledger = ledger
         self._session = session
+        self._scrub = Scrubber(session)
         self._text = ""
         self._owed = False
         self._showing: asyncio.Task[None] | None = None
 
     @property
     def text(self) -> str:
-        return whole(self._text)
+        return self._scrub.unfinished(self._text)
 
     def report(self, progress: Progress) -> None:
-        attempt = self.work.attempt.number
-        match progress:
-            case Text(delta):
-                self._text += delta
-                self.show()
-            case ToolStart(call, name, arguments):
-                stored: JsonValue = json.loads(whole(json.dumps(arguments, ensure_ascii=False)))
-                self._log(ToolCalled(attempt=attempt, call=whole(call), name=whole(name), input=stored))
-            case ToolEnd(call, outcome, output):
-                self._log(ToolFinished(attempt=attempt, call=whole(call), outcome=outcome, output=whole(output)))
-            case Usage(read, written, model):
-                self._log(TokensUsed(attempt=attempt, input_tokens=read, output_tokens=written, model=model))
-            case _:
-                assert_never(progress)
+        if isinstance(progress, Text):
+            self._text += progress.delta
+            self.show()
+        else:
+            facts = [as_fact(progress, self.work, self._scrub)]
+            self._ledger.record(self._session.id, lambda: facts)
 
     def show(self) -> None:
         """Offer the text so far to the operator, and to delivery."""
@@ -69,7 +74,3 @@ class Reporter:
             await asyncio.shield(
                 self._ledger.record(session.id, lambda: delivery.stream(session, self.work, self.text))
             )
-
-    def _log(self, body: Body) -> None:
-        facts = [Fact(body, self.work.turn.number, "backend")]
-        self._ledger.record(self._session.id, lambda: facts)

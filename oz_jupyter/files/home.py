@@ -65,8 +65,8 @@ class StudyHome:
     def key(self) -> str:
         return self.path.name
 
-    def agent_name(self, session: str) -> str:
-        return f"agent-{digest(session)}"
+    def agent_name(self, session: str, post: str = "backend") -> str:
+        return f"{'agent' if post == 'backend' else 'spare'}-{digest(session)}"
 
     def agents(self, session: str) -> Path:
         """Holds every workspace and transcript of one session."""

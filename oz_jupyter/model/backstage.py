@@ -1,6 +1,7 @@
 """What an operator's or observer's seat is sent."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import islice
 from typing import Literal
 
 from pydantic import JsonValue
@@ -8,22 +9,28 @@ from pydantic import JsonValue
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.events import Decision, Purpose
 from oz_jupyter.model.parts import Parts, text_of
+from oz_jupyter.model.permissions import ActionKind
 from oz_jupyter.model.record import Record
+from oz_jupyter.model.requests import may_allow
 from oz_jupyter.model.seats import Role, Seat
-from oz_jupyter.model.settings import LEVELS, Level
+from oz_jupyter.model.settings import LEVELS, Level, Post
 from oz_jupyter.model.state import (
     AgentStatus,
     Attempt,
     AttemptStatus,
+    Pending,
     SessionState,
     SessionStatus,
     State,
+    ToolCall,
     ToolStatus,
     TurnState,
     TurnStatus,
 )
+from oz_jupyter.model.tools import Tool
 
-Need = Literal["reply", "review", "rescue"]
+Need = Literal["reply", "review", "rescue", "permission", "setup"]
+_CALLS_SHOWN = 10
 
 
 class ToolView(Record):
@@ -37,6 +44,7 @@ class AttemptView(Record):
     number: int
     backend: str
     rehearsal: bool
+    post: Post
     status: AttemptStatus
     draft: str | None
     reason: str | None
@@ -73,6 +81,32 @@ class AgentView(Record):
     reason: str | None
 
 
+class TerminalView(Record):
+    post: Post
+    may_type: bool
+
+
+class RequestView(Record):
+    """A tool call that waits for permission."""
+
+    number: int
+    turn: int | None
+    action: ActionKind
+    name: str
+    input: JsonValue
+    subjects: list[str]
+    isolated: bool
+    until: datetime
+    may_allow: bool
+
+
+class Toolkit(Record):
+    """The application's tools, and the latest calls that were no part of a draft."""
+
+    tools: list[Tool]
+    calls: list[ToolView]
+
+
 class SessionView(Record):
     id: str
     purpose: Purpose
@@ -88,6 +122,12 @@ class SessionView(Record):
     backends: list[str]
     rehearsal: bool
     agent: AgentView
+    fallback: str | None
+    terminals: list[TerminalView]
+    keyboard: Post | None
+    requests: list[RequestView]
+    tokens: int
+    token_budget: int | None
     open_turns: int
     waiting_since: datetime | None
     need: Need | None
@@ -110,6 +150,8 @@ class Backstage(Record):
     fresh: bool
     """The turns replace all that the client holds."""
     turns: list[TurnView]
+    toolkit: Toolkit | None
+    """The watched session's, if it has changed."""
 
 
 class Drafting(Record):
@@ -124,13 +166,14 @@ class Drafting(Record):
 
 def choices(state: State, session: SessionState, seat: Seat) -> dict[str, Backend]:
     """The backends that a seat may switch to. Only an owner brings in a harness that the study has not named."""
-    kinds = ("human", "rehearsal", "pi", "claude", "codex", "local") if seat.role == "owner" else ("human", "rehearsal")
+    kinds = ["human", "rehearsal", *(["pi", "claude", "codex", "local"] if seat.role == "owner" else [])]
     bare = {kind: Backend(name=kind, kind=kind) for kind in kinds if kind not in state.design.backends}
     return bare | {backend.label: backend for backend in (*session.backends.values(), *state.design.backends.values())}
 
 
 def session_view(state: State, session: SessionState, seat: Seat) -> SessionView:
-    settings, agent = session.settings, session.agent
+    settings = session.settings
+    agent = session.agents[session.work.attempt.post if session.work else "backend"]
     oldest = next(iter(session.open_turns.values()), None)
     working = agent.status == "ready" and session.work is not None
     return SessionView(
@@ -147,6 +190,16 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         backends=list(choices(state, session, seat)),
         rehearsal=settings.backend.rehearsal,
         agent=AgentView(status="working" if working else agent.status, version=agent.version, reason=agent.reason),
+        fallback=None if settings.fallback.kind == "human" else settings.fallback.label,
+        terminals=[
+            TerminalView(post=post, may_type=seat.may_run_code(settings.permissions, isolated=each.isolated))
+            for post, each in session.agents.items()
+            if each.terminal
+        ],
+        keyboard=session.keyboard,
+        requests=[_request_view(session, pending, seat) for pending in session.pending.values()],
+        tokens=session.tokens,
+        token_budget=settings.token_budget,
         open_turns=len(session.open_turns),
         waiting_since=oldest.asked_at if oldest else None,
         need=_need(session),
@@ -158,21 +211,50 @@ def turn_view(turn: TurnState) -> TurnView:
     return TurnView(**same, attempts=[_attempt_view(attempt) for attempt in turn.attempts])
 
 
+def toolkit(session: SessionState) -> Toolkit:
+    latest = islice(reversed(session.calls.values()), _CALLS_SHOWN)
+    return Toolkit(tools=list(session.tools), calls=[_tool_view(call) for call in latest])
+
+
+def _tool_view(call: ToolCall) -> ToolView:
+    return ToolView.model_validate(call, from_attributes=True)
+
+
+def _request_view(session: SessionState, pending: Pending, seat: Seat) -> RequestView:
+    asked = pending.asked
+    return RequestView(
+        number=asked.request,
+        turn=pending.turn,
+        action=asked.action,
+        name=asked.name,
+        input=asked.input,
+        subjects=list(asked.subjects),
+        isolated=asked.isolated,
+        until=pending.since + timedelta(seconds=asked.wait_s),
+        may_allow=may_allow(session, seat, asked),
+    )
+
+
 def _attempt_view(attempt: Attempt) -> AttemptView:
     return AttemptView(
         number=attempt.number,
         backend=attempt.backend,
         rehearsal=attempt.rehearsal,
+        post=attempt.post,
         status=attempt.status,
         draft=None if attempt.draft is None else text_of(attempt.draft),
         reason=attempt.reason,
         note=attempt.note,
-        tools=[ToolView.model_validate(tool, from_attributes=True) for tool in attempt.tools.values()],
+        tools=[_tool_view(tool) for tool in attempt.tools.values()],
     )
 
 
 def _need(session: SessionState) -> Need | None:
     turns = session.open_turns.values()
+    if session.pending:
+        return "permission"
+    if any(agent.status == "waiting" and agent.terminal for agent in session.agents.values()):
+        return "setup"
     if any(turn.attempt("failed") for turn in turns):
         return "rescue"
     if any(turn.attempt("ready") for turn in turns):

@@ -74,6 +74,22 @@ class Switch(SessionCommand):
     backend: str | None = None
 
 
+class Permit(SessionCommand):
+    """Answers a tool call that waits for permission."""
+
+    type: Literal["permit"] = "permit"
+    request: int
+    allow: bool
+
+
+class CallTool(SessionCommand):
+    """Calls one of the application's tools. It is acknowledged once logged, and its result follows in the log."""
+
+    type: Literal["call tool"] = "call tool"
+    name: str
+    input: dict[str, JsonValue]
+
+
 class Configure(SessionCommand):
     type: Literal["configure"] = "configure"
     settings: dict[str, JsonValue]
@@ -115,4 +131,5 @@ def session_id(participant: str, sitting: int) -> str:
     return participant if sitting == 1 else f"{participant}#{sitting}"
 
 
-Command = Send | Stop | Reply | Approve | Reject | Switch | Configure | Reset | End | Withdraw | Note | Declare
+_Operating = Reply | Approve | Reject | Switch | Permit | CallTool
+Command = Send | Stop | _Operating | Configure | Reset | End | Withdraw | Note | Declare

@@ -11,8 +11,10 @@ from typing import Annotated, ClassVar, Literal, TypeVar
 from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.model.parts import Parts, data_of, text_of
+from oz_jupyter.model.permissions import ActionKind
 from oz_jupyter.model.record import Record
-from oz_jupyter.model.settings import Design, Level, Settings
+from oz_jupyter.model.settings import Design, Level, Post, Settings
+from oz_jupyter.model.tools import Outcome, Tool
 
 T = TypeVar("T")
 ERASABLE = object()
@@ -22,6 +24,8 @@ Actor = Literal["participant", "operator", "owner", "backend", "oz"]
 Purpose = Literal["study", "pilot", "practice", "bot"]
 Decision = Literal["written", "approved", "edited", "replaced", "automatic"]
 Ending = Literal["completed", "withdrawn"]
+Failure = Literal["error", "deadline", "interrupted", "budget"]
+Origin = Literal["new", "resumed", "adopted"]
 
 
 class Body(Record):
@@ -120,6 +124,7 @@ class DraftStarted(Body):
     attempt: int
     backend: str
     rehearsal: bool
+    post: Post = "backend"
 
 
 class DraftReady(Said):
@@ -144,52 +149,121 @@ class DraftCancelled(Body):
 class DraftFailed(Body):
     kind = "draft.failed"
     attempt: int
+    cause: Failure = "error"
     reason: Content[str] = ""
     text: Content[str] = ""
 
 
+class ToolsOffered(Body):
+    """The application's tools from here on."""
+
+    kind = "tools.offered"
+    tools: tuple[Tool, ...]
+
+
 class ToolCalled(Body):
+    """With no attempt, it is the operator's own call or follows from a prompt typed in the agent's terminal."""
+
     kind = "tool.called"
-    attempt: int
+    attempt: int | None
     call: str
     name: str
+    application: bool = False
     input: Content[JsonValue] = None
 
 
 class ToolFinished(Body):
     kind = "tool.finished"
-    attempt: int
+    attempt: int | None
     call: str
-    outcome: Literal["ok", "error", "denied"]
+    outcome: Outcome
     output: Content[str] = ""
+
+
+class PermissionAsked(Body):
+    kind = "permission.asked"
+    request: int
+    attempt: int | None
+    action: ActionKind
+    name: str
+    isolated: bool
+    wait_s: float
+    input: Content[JsonValue] = None
+    subjects: Content[tuple[str, ...]] = ()
+
+
+class PermissionDecided(Body):
+    kind = "permission.decided"
+    request: int
+    allowed: bool
+    cause: Literal["operator", "settings changed", "no answer", "call ended"]
+    operator: str | None = None
 
 
 class TokensUsed(Body):
     kind = "tokens.used"
-    attempt: int
+    attempt: int | None
     input_tokens: int
     output_tokens: int
     model: str | None = None
 
 
-class AgentStarting(Body):
+class AtPost(Body):
+    post: Post = "backend"
+
+
+class AgentStarting(AtPost):
     kind = "agent.starting"
     backend: str
     rehearsal: bool
+    terminal: bool = False
+    isolated: bool = False
 
 
-class AgentReady(Body):
+class AgentWaiting(AtPost):
+    kind = "agent.waiting"
+    reason: Content[str] = ""
+
+
+class AgentReady(AtPost):
     kind = "agent.ready"
     version: str | None = None
+    origin: Origin = "new"
 
 
-class AgentFailed(Body):
+class AgentFailed(AtPost):
     kind = "agent.failed"
     reason: Content[str] = ""
 
 
-class AgentStopped(Body):
+class AgentStopped(AtPost):
     kind = "agent.stopped"
+    idle: bool = False
+
+
+class KeyboardTaken(AtPost):
+    kind = "keyboard.taken"
+    operator: str
+
+
+class KeyboardReleased(AtPost):
+    kind = "keyboard.released"
+
+
+class KeysPressed(AtPost):
+    kind = "keyboard.pressed"
+    keys: Content[str] = ""
+
+
+class TerminalPrompted(AtPost):
+    kind = "terminal.prompted"
+    held_back: bool
+    text: Content[str] = ""
+
+
+class TerminalAnswered(AtPost):
+    kind = "terminal.answered"
+    text: Content[str] = ""
 
 
 class UserLogged(Body):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 from pydantic import JsonValue
 
@@ -14,6 +13,15 @@ MAX_MISSED = 100_000
 
 
 @dataclass(frozen=True)
+class Call:
+    """A finished call of an application tool. Its effect stands, whatever became of the draft."""
+
+    name: str
+    input: JsonValue
+    output: str
+
+
+@dataclass(frozen=True)
 class Exchange:
     """An earlier turn. `prompt` is None for an unprompted reply, and `reply` is empty if none was shown."""
 
@@ -21,6 +29,7 @@ class Exchange:
     reply: str
     seen: bool = False
     """The agent's last words were a reply to it, so it needs telling only what became of them."""
+    calls: tuple[Call, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,12 @@ class Prompt:
     """What the operator wants instead."""
     shown: str = ""
     """The start of the reply, which the participant already has."""
+    history: tuple[Exchange, ...] = ()
+    """Every earlier turn as the participant saw it, for an agent that keeps no conversation of its own."""
+    calls: tuple[Call, ...] = ()
+    """Made for this message already, in an earlier attempt or by the operator."""
+    number: int = 1
+    """Which of the participant's messages in this chat it is."""
 
 
 @dataclass(frozen=True)
@@ -52,27 +67,36 @@ class Memory:
 def prompt_for(session: SessionState, turn: TurnState, memory: Memory) -> tuple[Prompt, dict[int, str]]:
     """The prompt for an agent with that memory, and the replies that it puts right."""
     others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
-    past = (each for each in others if each.status != "open" or each.number < turn.number)
-    wrong = (each for each in past if memory.replies.get(each.number) != text_of(each.shown))
-    missed = {each.number: _exchange(each, seen=each.number == memory.last) for each in wrong}
+    past = [each for each in others if each.status != "open" or each.number < turn.number]
+    wrong = [each for each in past if memory.replies.get(each.number) != text_of(each.shown)]
     rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
     draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),
-        missed=_latest(list(missed.values())),
+        missed=_latest(wrong, memory.last),
         rejected=text_of(draft) if draft else None,
         note=next((attempt.note for attempt in reversed(rejections) if attempt.note), None),
         shown=text_of(turn.shown),
+        history=_latest(past, None),
+        calls=_calls(turn),
+        number=1 + sum(each.prompt is not None and each.number < turn.number for each in past),
     )
-    return prompt, {number: exchange.reply for number, exchange in missed.items()}
+    return prompt, {each.number: text_of(each.shown) for each in wrong}
 
 
-def _exchange(turn: TurnState, *, seen: bool) -> Exchange:
-    return Exchange(text_of(turn.prompt) if turn.prompt else None, text_of(turn.shown), seen)
+def _calls(turn: TurnState) -> tuple[Call, ...]:
+    return tuple(Call(each.name, each.input, each.output) for each in turn.calls if each.status == "ok")
 
 
-def _latest(exchanges: list[Exchange]) -> tuple[Exchange, ...]:
-    sizes = accumulate(len(each.prompt or "") + len(each.reply) for each in reversed(exchanges))
-    fitting = sum(size <= MAX_MISSED for size in sizes)
-    return tuple(exchanges[-max(fitting, 1) :])
+def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:
+    exchanges: list[Exchange] = []
+    size = 0
+    for turn in reversed(turns):
+        prompt = text_of(turn.prompt) if turn.prompt else None
+        exchange = Exchange(prompt, text_of(turn.shown), turn.number == seen, _calls(turn))
+        size += len(prompt or "") + len(exchange.reply) + sum(len(call.output) for call in exchange.calls)
+        if exchanges and size > MAX_MISSED:
+            break
+        exchanges.append(exchange)
+    return tuple(reversed(exchanges))

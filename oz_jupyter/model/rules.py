@@ -5,7 +5,7 @@ from typing import assert_never
 from pydantic import JsonValue
 
 from oz_jupyter.model import commands as c
-from oz_jupyter.model import delivery
+from oz_jupyter.model import delivery, requests
 from oz_jupyter.model import events as e
 from oz_jupyter.model.backend import Written
 from oz_jupyter.model.backstage import choices
@@ -13,7 +13,7 @@ from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
 from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings import Settings, change, opening_settings
+from oz_jupyter.model.settings import POSTS, Settings, change, opening_settings, safe
 from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
 from oz_jupyter.model.version import VERSION
 
@@ -52,6 +52,10 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
             return [Fact(e.DraftRejected(attempt=attempt.number, note=command.note or None), turn.number, "operator")]
         case c.Switch():
             return _configure(session, _switched(state, session, seat, command), "operator")
+        case c.Permit():
+            return [requests.answer(session, seat, command.request, allow=command.allow)]
+        case c.CallTool():
+            return [_call(session, command)]
         case c.Configure():
             return _configure(session, change(session.settings, state.design, command.settings), "owner")
         case c.Reset():
@@ -70,7 +74,8 @@ def overridden(state: State, session: SessionState, written: Written) -> dict[st
     """The session's live value of each of these settings that it does not follow."""
     live = dict(session.settings)
     asked = dict(change(session.settings, state.design, written))
-    shown = live | {"backend": session.settings.backend.label}
+    shown = live | {post: session.settings.at(post).label for post in POSTS}
+    shown["permissions"] = session.settings.permissions.model_dump(mode="json", exclude_defaults=True)
     return {key: shown[key] for key in written if live[key] != asked[key]}
 
 
@@ -140,11 +145,19 @@ def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch
     if command.backend is not None and command.backend not in offered:
         raise unknown("backend", command.backend, offered)
     backend = settings.backend if command.backend is None else offered[command.backend]
-    return settings.model_copy(update={"backend": backend, "level": command.level or settings.level})
+    return safe(settings.model_copy(update={"backend": backend, "level": command.level or settings.level}))
 
 
 def _configure(session: SessionState, settings: Settings, actor: Actor) -> list[Fact]:
     return [] if settings == session.settings else [Fact(e.SessionConfigured(settings=settings), actor=actor)]
+
+
+def _call(session: SessionState, command: c.CallTool) -> Fact:
+    if command.name not in (names := [tool.name for tool in session.tools]):
+        raise unknown("tool", command.name, names)
+    call = f"operator-{len(session.calls) + 1}"
+    called = e.ToolCalled(attempt=None, call=call, name=command.name, application=True, input=command.input)
+    return Fact(called, next(iter(session.open_turns), None), "operator")
 
 
 def _note(command: c.Note) -> Fact:

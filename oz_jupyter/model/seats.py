@@ -4,6 +4,7 @@ from typing import Literal
 
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.permissions import Permissions
 from oz_jupyter.model.record import Record
 
 Role = Literal["participant", "observer", "operator", "owner"]
@@ -12,12 +13,16 @@ Role = Literal["participant", "observer", "operator", "owner"]
 POWERS: dict[Role, tuple[type[c.Request], ...]] = {
     "participant": (c.Send, c.Stop),
     "observer": (),
-    "operator": (c.Reply, c.Approve, c.Reject, c.Stop, c.Switch),
+    "operator": (c.Reply, c.Approve, c.Reject, c.Stop, c.Switch, c.Permit, c.CallTool),
     "owner": (c.Request,),
 }
 
 # One wording for every refusal, so that it tells a participant nothing about what else exists.
 UNAVAILABLE = "That is not available with this link."
+UNTRUSTED = (
+    "This agent is not isolated, so that would run code on the study's computer, which this link may not. "
+    'The owner can set runs_in = "sandbox", or permissions = {operator_links_run_code = true}.'
+)
 
 
 class Seat(Record):
@@ -30,6 +35,10 @@ class Seat(Record):
 
     def sees(self, session: str) -> bool:
         return self.session in (None, session)
+
+    def may_run_code(self, permissions: Permissions, *, isolated: bool) -> bool:
+        """Through an agent: by taking its keyboard, or by allowing one of its own tools."""
+        return self.role == "owner" or (self.role == "operator" and (isolated or permissions.operator_links_run_code))
 
 
 def authorise(seat: Seat, command: c.Command) -> str:

@@ -9,9 +9,10 @@ from typing import Generic, Literal, TypeVar
 from pydantic import JsonValue
 
 from oz_jupyter.model.backend import Backend
-from oz_jupyter.model.events import Decision, Ending, Purpose
+from oz_jupyter.model.events import Decision, Ending, Failure, PermissionAsked, Purpose
 from oz_jupyter.model.parts import Parts
-from oz_jupyter.model.settings import Design, Level, Settings
+from oz_jupyter.model.settings import POSTS, Design, Level, Post, Settings
+from oz_jupyter.model.tools import Tool
 
 K = TypeVar("K", bound=Hashable)
 
@@ -19,7 +20,7 @@ TurnStatus = Literal["open", "answered", "merged", "stopped", "unanswered"]
 SessionStatus = Literal["open"] | Ending
 AttemptStatus = Literal["drafting", "ready", "rejected", "failed", "cancelled"]
 ToolStatus = Literal["running", "ok", "error", "denied", "interrupted"]
-AgentStatus = Literal["none", "starting", "ready", "failed"]
+AgentStatus = Literal["none", "starting", "waiting", "ready", "failed"]
 
 
 class Changes(Generic[K]):
@@ -41,8 +42,18 @@ class Changes(Generic[K]):
 class ToolCall:
     name: str
     input: JsonValue
+    application: bool
     status: ToolStatus = "running"
     output: str = ""
+
+
+@dataclass(slots=True)
+class Pending:
+    """A tool call that waits for permission."""
+
+    asked: PermissionAsked
+    turn: int | None
+    since: datetime
 
 
 @dataclass(slots=True)
@@ -53,11 +64,15 @@ class Attempt:
     backend: str
     rehearsal: bool
     definition: Backend
+    post: Post
     status: AttemptStatus = "drafting"
     draft: Parts | None = None
+    failure: Failure | None = None
     reason: str | None = None
     note: str | None = None
     tools: dict[str, ToolCall] = field(default_factory=dict)
+    excused_s: float = 0.0
+    """How long a person took over its permissions, which does not count against its deadline."""
 
 
 @dataclass(slots=True)
@@ -85,6 +100,9 @@ class TurnState:
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    permission_s: float = 0.0
+    calls: list[ToolCall] = field(default_factory=list)
+    """Every call of an application tool for it, whoever made it."""
     prompt_place: int | None = None
     reply_place: int | None = None
     """Where each first appeared among the changes to the front stage."""
@@ -104,6 +122,9 @@ class AgentState:
     status: AgentStatus = "none"
     version: str | None = None
     reason: str | None = None
+    terminal: bool = False
+    """It has one, for as long as this is true."""
+    isolated: bool = False
 
 
 @dataclass(slots=True)
@@ -142,11 +163,28 @@ class SessionState:
     turns: dict[int, TurnState] = field(default_factory=dict)
     open_turns: dict[int, TurnState] = field(default_factory=dict)
     work: Work | None = None
-    agent: AgentState = field(default_factory=AgentState)
+    agents: dict[Post, AgentState] = field(default_factory=lambda: {post: AgentState() for post in POSTS})
+    keyboard: Post | None = None
+    """The agent whose keyboard somebody has taken."""
+    tokens: int = 0
+    tools: tuple[Tool, ...] = ()
+    calls: dict[str, ToolCall] = field(default_factory=dict)
+    """Those outside any attempt."""
+    tools_changed: int = 0
+    """The last event that changed either of those two."""
+    pending: dict[int, Pending] = field(default_factory=dict)
+    verdicts: dict[int, bool | None] = field(default_factory=dict)
+    """Whether each request so far was allowed."""
+    permission_clock: datetime | None = None
+    """When the requests that are pending last changed."""
     commands: dict[str, int | None] = field(default_factory=dict)
     """The commands already carried out, each with the turn that it acted on."""
     front: Front = field(default_factory=Front)
     changed: Changes[int] = field(default_factory=Changes)
+
+    @property
+    def over_budget(self) -> bool:
+        return self.settings.token_budget is not None and self.tokens >= self.settings.token_budget
 
 
 @dataclass(slots=True)

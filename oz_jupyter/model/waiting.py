@@ -5,15 +5,17 @@ from typing import Literal
 
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.parts import text_of
-from oz_jupyter.model.state import SessionState, TurnState
+from oz_jupyter.model.state import Pending, SessionState, TurnState
 
-Awaited = Literal["reply", "draft"]
+Awaited = Literal["reply", "draft", "permission"]
+NOUNS = {"reply": "reply", "draft": "draft", "permission": "request for permission"}
 
 
 @dataclass(frozen=True)
 class Outcome:
     text: str
-    attempt: int | None = None
+    number: int | None = None
+    """Of the attempt, or of the request for permission."""
 
 
 def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> Outcome | None:
@@ -26,15 +28,25 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> Outcome
     if awaited == "draft" and ready:
         return Outcome(text_of(ready.draft or ()), ready.number)
     if turn.status != "open":
-        raise OzError(f"Turn {turn.number} ended without a {awaited}: it is {turn.status}.")
+        raise OzError(f"Turn {turn.number} ended without a {NOUNS[awaited]}: it is {turn.status}.")
+    if awaited == "permission" and (pending := _pending(session, turn)):
+        return Outcome(pending.asked.model_dump_json(), pending.asked.request)
     return None
 
 
 def holdup(session: SessionState, turn: TurnState) -> str:
+    if pending := _pending(session, turn):
+        return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
     if failed := turn.attempt("failed"):
         return f"The backend failed, so it waits for the operator: {failed.reason}"
     if turn.attempt("ready"):
         return "Its draft waits for the operator: use the operator panel or turn.approve()."
     if session.settings.acting_level == "manual":
         return "No backend is asked at level manual: use the operator panel or session.reply()."
+    if (attempt := turn.attempt("drafting")) and (agent := session.agents[attempt.post]).status == "waiting":
+        return agent.reason or ""
     return "The backend is still at work." if turn.attempt("drafting") else "It is queued behind an earlier turn."
+
+
+def _pending(session: SessionState, turn: TurnState) -> Pending | None:
+    return next((each for each in session.pending.values() if each.turn == turn.number), None)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.model.backstage import Backstage, Drafting, session_view, turn_view
+from oz_jupyter.model.backstage import Backstage, Drafting, session_view, toolkit, turn_view
 from oz_jupyter.model.curtain import curtain
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record
@@ -96,6 +96,7 @@ class BackstageFeed:
             watching=self._watching,
             fresh=self._turns_from == 0,
             turns=[turn_view(turn) for turn in turns],
+            toolkit=toolkit(watched) if watched and (self._owed or watched.tools_changed > self._turns_from) else None,
         )
         self._sessions_from = self._turns_from = state.position
         self._owed, self._warning = False, warning

@@ -6,12 +6,14 @@ for each request. The change that a command caused is sent before its `Ack`.
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.model.backstage import Backstage, Drafting
 from oz_jupyter.model.commands import Command, Request
 from oz_jupyter.model.curtain import Chat
+from oz_jupyter.model.handover import Prompt
 from oz_jupyter.model.record import Record
+from oz_jupyter.model.settings import Post
 from oz_jupyter.model.waiting import Awaited
 
 MAX_FRAME = 4 * 2**20
@@ -76,6 +78,83 @@ class AwaitEvents(Wait):
     after: int
 
 
+class Look(Record):
+    """Shows one agent's terminal on this socket, in place of any other. With no `session`, none."""
+
+    type: Literal["look"] = "look"
+    session: str | None
+    post: Post = "backend"
+
+
+class Hold(Record):
+    """Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`."""
+
+    type: Literal["hold"] = "hold"
+    on: bool
+
+
+class Press(Record):
+    """Never sent again after a reconnection: a late key could answer another question."""
+
+    type: Literal["press"] = "press"
+    keys: Annotated[str, Field(max_length=20_000)]
+
+
+class Screen(Record):
+    """Output of the terminal in view, in base64. One with a size starts it afresh."""
+
+    type: Literal["screen"] = "screen"
+    data: str = ""
+    columns: int | None = None
+    rows: int | None = None
+    problem: str | None = None
+
+
+class Holding(Record):
+    type: Literal["holding"] = "holding"
+    on: bool
+
+
+class Lend(Request):
+    """This client has that function backend, for as long as it stays connected."""
+
+    type: Literal["lend"] = "lend"
+    session: str
+    function: str
+
+
+class FunctionCall(Record):
+    type: Literal["function call"] = "function call"
+    call: str
+    session: str
+    function: str
+    persona: str
+    prompt: Prompt
+    tools: list[str]
+
+
+class FunctionStop(Record):
+    type: Literal["function stop"] = "function stop"
+    call: str
+
+
+class FunctionSaid(Request):
+    """More of a draft, or its end. Not acknowledged."""
+
+    type: Literal["function said"] = "function said"
+    call: str
+    text: str
+    error: str | None
+    done: bool
+
+
+class FunctionTool(Request):
+    type: Literal["function tool"] = "function tool"
+    call: str
+    name: str
+    input: JsonValue
+
+
 class Ack(Record):
     """Sent without its empty fields, whose very names would tell a participant too much."""
 
@@ -115,9 +194,13 @@ class Pong(Record):
     type: Literal["pong"] = "pong"
 
 
+TerminalMessage = Look | Hold | Press
+FunctionMessage = Lend | FunctionSaid | FunctionTool
 ClientMessage = Annotated[
-    Hello | Watch | Ping | GetLink | Share | AwaitTurn | AwaitEvents | Command, Field(discriminator="type")
+    Hello | Watch | Ping | GetLink | Share | AwaitTurn | AwaitEvents | TerminalMessage | FunctionMessage | Command,
+    Field(discriminator="type"),
 ]
 ServerMessage = Annotated[
-    Chat | Backstage | Drafting | Position | Ack | Refused | Denied | Pong, Field(discriminator="type")
+    Chat | Backstage | Drafting | Screen | Holding | Position | Ack | Refused | Denied | Pong,
+    Field(discriminator="type"),
 ]

@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Protocol
 
 from pydantic import TypeAdapter, ValidationError
@@ -14,25 +14,35 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.log.store import WriteError
-from oz_jupyter.model.commands import MAX_TEXT
+from oz_jupyter.model.commands import MAX_TEXT, Command
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.server.feeds import BackstageFeed, Feed, feed_for
+from oz_jupyter.server.lending import Lending
 from oz_jupyter.server.protocol import (
     Ack,
     AwaitEvents,
     AwaitTurn,
     ClientMessage,
     Denied,
+    FunctionMessage,
+    FunctionSaid,
+    FunctionTool,
     GetLink,
     Hello,
+    Hold,
+    Lend,
+    Look,
     Ping,
     Pong,
+    Press,
     Refused,
     Share,
+    TerminalMessage,
     Watch,
 )
+from oz_jupyter.server.terminal import Terminal
 from oz_jupyter.server.waits import wait_out
 
 _HELLO_S = 10
@@ -66,6 +76,8 @@ class SeatSocket(WebSocketHandler, ABC):
     _feed: Feed | None = None
     _leave: Sequence[Callable[[], object]] = ()
     _gone = False
+    _lending: Lending | None = None
+    _terminal: tuple[Terminal, asyncio.Task[None]] | None = None
 
     @cached_property
     def _tasks(self) -> set[asyncio.Task[None]]:
@@ -149,21 +161,65 @@ class SeatSocket(WebSocketHandler, ABC):
             case GetLink() | Share() if self._seat.may(type(message)):
                 return [self._study.administer(message)]
             case AwaitTurn() | AwaitEvents() if self._seat.may(type(message)):
-                self._start(self._wait(message))
+                self._start(self._answer_later(wait_out(self._study.engine.ledger, message)))
                 return []
-            case Hello() | Watch() | GetLink() | Share() | AwaitTurn() | AwaitEvents():
-                raise OzError(UNAVAILABLE)
+            case Look() | Hold() | Press() if isinstance(self._feed, BackstageFeed):
+                await self._use_terminal(message)
+                return []
+            case Lend() | FunctionSaid() | FunctionTool() if self._seat.may(type(message)):
+                return self._serve_function(message)
+        if not isinstance(message, Command):
+            raise OzError(UNAVAILABLE)
         turn = await self._study.engine.execute(self._seat, message)
         return [Ack(id=message.id, turn=None if self._seat.role == "participant" else turn)]
 
-    def _start(self, work: Coroutine[None, None, None]) -> None:
+    async def _use_terminal(self, message: TerminalMessage) -> None:
+        engine = self._study.engine
+        if isinstance(message, Look):
+            if self._terminal:
+                self._terminal[1].cancel()
+                await asyncio.wait([self._terminal[1]])
+                self._terminal = None
+            if message.session is not None and not self._gone:
+                if not self._seat.sees(message.session) or message.session not in engine.state.sessions:
+                    raise OzError(UNAVAILABLE)
+                terminal = Terminal(
+                    engine, self._seat, engine.state.sessions[message.session], message.post, self._tell
+                )
+                self._terminal = terminal, self._start(terminal.run())
+        elif self._terminal is None or self._gone:
+            raise OzError("No terminal is open in this panel.")
+        elif isinstance(message, Hold):
+            await self._terminal[0].hold(message.on)
+        else:
+            await self._terminal[0].press(message.keys)
+
+    def _serve_function(self, message: FunctionMessage) -> list[Record]:
+        lenders = self._study.engine.lenders
+        if self._lending is None:
+            self._lending = Lending(lambda frame: self._start(self._tell([frame])))
+            self._leave = [*self._leave, partial(lenders.remove, self._lending), self._lending.close]
+        if isinstance(message, Lend):
+            lenders.add(message.session, message.function, self._lending)
+            return [Ack(id=message.id)]
+        if isinstance(message, FunctionTool):
+            self._start(self._answer_later(self._lending.use(message)))
+        else:
+            self._lending.hear(message)
+        return []
+
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
-    async def _wait(self, wait: AwaitTurn | AwaitEvents) -> None:
+    async def _answer_later(self, answer: Awaitable[Record]) -> None:
+        await self._tell([await answer])
+
+    async def _tell(self, frames: Sequence[Record]) -> None:
         with suppress(WebSocketClosedError):
-            await self._send([await wait_out(self._study.engine.ledger, wait)])
+            await self._send(frames)
 
     async def _pump(self, feed: Feed, changed: asyncio.Event) -> None:
         with suppress(WebSocketClosedError):

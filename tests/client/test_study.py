@@ -48,7 +48,7 @@ def test_ids_stay_text_and_sittings_are_separate_sessions(study):
         (lambda study: study.session("P02", sitting=0), "sitting"),
         (lambda study: study.session("P02", purpose="pliot"), "'pilot'"),
         (lambda study: study.session("P01", purpose="pilot"), "cannot change"),
-        (lambda study: study.session("P02", backend=lambda text: text), "function"),
+        (lambda study: study.session("P02", backend=lambda: "hi"), "message first"),
         (lambda study: study.session("P01").set(name="Ada", levle="auto"), "'level'"),
         (lambda study: study.session("P01").send(None), "text"),
         (lambda study: study.session("P01").send("\ud83d"), "cannot be stored"),

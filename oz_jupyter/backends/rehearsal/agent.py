@@ -14,6 +14,7 @@ _NO_TOOL = "Nothing was run."
 class RehearsalAgent:
     def __init__(self, setup: Setup) -> None:
         self._persona = setup.persona
+        self._setup = setup
         self._calls = count(1)
 
     async def start(self) -> str | None:
@@ -33,11 +34,14 @@ class RehearsalAgent:
             report(Usage(count_tokens(request.system + request.message), count_tokens(given.text), REHEARSAL))
             if given.call is None:
                 return draft
-            # The call is for the operator and the log to see. Only a harness has tools that act.
-            call = f"call-{next(self._calls)}"
-            report(ToolStart(call, given.call.name, given.call.input))
-            report(ToolEnd(call, "ok", _NO_TOOL))
-            request = replace(request, results=(_NO_TOOL,))
+            if given.call.name in [tool.name for tool in self._setup.tools]:
+                result = (await self._setup.call_tool(given.call.name, given.call.input)).output
+            else:
+                # The call is for the operator and the log to see. Only a harness has tools of its own.
+                call, result = f"call-{next(self._calls)}", _NO_TOOL
+                report(ToolStart(call, given.call.name, given.call.input))
+                report(ToolEnd(call, "ok", result))
+            request = replace(request, results=(result,))
 
     async def interrupt(self) -> bool:
         return True

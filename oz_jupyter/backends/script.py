@@ -1,0 +1,139 @@
+"""The `script` kind: rules or a list of replies, from a file."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import Field, JsonValue
+
+from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
+from oz_jupyter.files.text import read_text, read_toml
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.handover import Prompt
+from oz_jupyter.model.record import Record, build
+
+# A pattern runs on the engine's loop, where a long paste must not keep it busy.
+_SEARCHED = 2000
+
+
+class Rule(Record):
+    when: tuple[str, ...] = ()
+    pattern: str | None = None
+    reply: str
+    tool: str | None = None
+    input: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def match(self, text: str) -> dict[str, str] | None:
+        """The pattern's named groups, if the rule applies."""
+        spaced = _spaced(text)
+        if self.when and not any(_has_phrase(spaced, _spaced(phrase)) for phrase in self.when):
+            return None
+        found = re.search(self.pattern or "", text[:_SEARCHED], re.IGNORECASE)
+        return found and found.groupdict("")
+
+
+class Script(Record):
+    rules: tuple[Rule, ...] = ()
+    replies: tuple[str, ...] = ()
+    default: str | None = None
+
+
+def read_script(study: Path, file: str) -> Script:
+    path = study / Path(file).expanduser()
+    if path.suffix.lower() not in (".toml", ".txt", ".md"):
+        raise OzError(f"A script is a .toml file of rules, or a .txt or .md file of replies, and {path} is neither.")
+    try:
+        written = read_toml(path) if path.suffix.lower() == ".toml" else {"replies": _listed(read_text(path))}
+    except OSError as error:
+        raise OzError(
+            f"Cannot read the script {path}: {error.strerror}. Paths start from the study's folder."
+        ) from None
+    try:
+        return _parse(written)
+    except OzError as error:
+        raise OzError(f"{path}: {error}") from None
+
+
+class ScriptAgent:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+
+    async def start(self) -> str | None:
+        return None
+
+    async def draft(self, prompt: Prompt, report: Report) -> str:
+        # Read each time, so that a pilot can be put right between two messages.
+        script = await asyncio.to_thread(read_script, self._setup.study, self._setup.backend.file or "")
+        reply = await self._reply(script, prompt)
+        report(Text(reply))
+        return reply
+
+    async def interrupt(self) -> bool:
+        return True
+
+    async def close(self) -> None:
+        """There is nothing to end."""
+
+    async def _reply(self, script: Script, prompt: Prompt) -> str:
+        for rule in script.rules:
+            if (values := rule.match(prompt.text)) is None:
+                continue
+            if rule.tool:
+                arguments = {
+                    key: _fill(each, values) if isinstance(each, str) else each for key, each in rule.input.items()
+                }
+                result = await self._setup.call_tool(rule.tool, arguments)
+                if result.outcome != "ok":
+                    raise BackendError(f"The script's call of {rule.tool} gave no result: {result.output}")
+                values["result"] = result.output
+            return _fill(rule.reply, values)
+        if prompt.number <= len(script.replies):
+            return script.replies[prompt.number - 1]
+        if script.default is None:
+            raise BackendError("The script has no reply to this message. Answer by hand, or give the script a default.")
+        return script.default
+
+
+def _listed(text: str) -> JsonValue:
+    pieces = re.split(r"^[ \t]*-{3,}[ \t]*$", text, flags=re.MULTILINE)
+    return [piece.strip() for piece in (pieces if len(pieces) > 1 else text.split("\n")) if piece.strip()]
+
+
+def _parse(written: Mapping[str, JsonValue]) -> Script:
+    for key in written.keys() - Script.model_fields.keys():
+        raise unknown("key", key, Script.model_fields)
+    rules = written.get("rules", [])
+    if not isinstance(rules, list):
+        raise OzError("Start each rule with a line [[rules]], in two pairs of brackets.")
+    script = build(Script, {**written, "rules": [_rule(number, each) for number, each in enumerate(rules, 1)]})
+    if not (script.rules or script.replies or script.default):
+        raise OzError("It holds no reply.")
+    return script
+
+
+def _rule(number: int, written: JsonValue) -> Rule:
+    table = written if isinstance(written, dict) else {}
+    try:
+        for key in table.keys() - Rule.model_fields.keys():
+            raise unknown("key", key, Rule.model_fields)
+        when = table.get("when", [])
+        rule = build(Rule, {**table, "when": [when] if isinstance(when, str) else when})
+        re.compile(rule.pattern or "")
+    except (OzError, re.error) as error:
+        raise OzError(f"In rule {number}: {error}") from None
+    return rule
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    """As whole words, in scripts that put spaces between them."""
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", text))
+
+
+def _fill(template: str, values: Mapping[str, str]) -> str:
+    """Other braces stay, since replies hold code."""
+    return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), template)

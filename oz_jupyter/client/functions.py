@@ -1,0 +1,172 @@
+"""Lends a notebook's functions to sessions as backends. Each call runs on a thread, so a busy cell holds up none."""
+
+import asyncio
+import inspect
+import threading
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from oz_jupyter.client.connection import Connection, dial, recorded_host
+from oz_jupyter.model.backend import FUNCTION
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.settings import POSTS
+from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
+
+Function = Callable[..., object]
+_OFFERED = ("history", "persona", "data", "tools", "note")
+
+# Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
+_lenders: dict[tuple[Path, str, str], "Lender"] = {}
+
+
+class Lender:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._functions: dict[tuple[str, str], Function] = {}
+        self._stops: dict[str, threading.Event] = {}
+        self._connection: Connection | None = None
+
+    def name(self, settings: dict[str, object]) -> tuple[dict[str, object], dict[str, Function]]:
+        """The settings with a name in place of each function, and the functions by those names."""
+        named, functions = dict(settings), dict[str, Function]()
+        for post in POSTS:
+            if callable(function := settings.get(post)):
+                _wanted(function)
+                name = str(getattr(function, "__name__", ""))
+                if not name.isidentifier() or functions.get(name, function) is not function:
+                    name = FUNCTION if post == "backend" else post
+                named[post], functions[name] = {FUNCTION: name}, function
+        return named, functions
+
+    def lend(self, session: str, functions: dict[str, Function]) -> None:
+        for name, function in functions.items():
+            if self._connection is None:
+                if (socket := dial(recorded_host(self._folder), self._folder, opening=False)) is None:
+                    raise OzError("The study is not running. Open it again with oz.Study(folder).")
+                self._connection = Connection(self._folder, socket, self._hear, self._lend_again)
+            self._functions[session, name] = function
+            self._connection.request(Lend, session=session, function=name)
+            earlier, _lenders[self._folder, session, name] = _lenders.get((self._folder, session, name)), self
+            if earlier and earlier is not self:
+                earlier._give_up(session, name)
+
+    def close(self) -> None:
+        for key in [key for key, lender in _lenders.items() if lender is self]:
+            del _lenders[key]
+        for stop in list(self._stops.values()):
+            stop.set()
+        if self._connection:
+            self._connection.close()
+        self._connection, self._functions = None, {}
+
+    def _give_up(self, session: str, name: str) -> None:
+        self._functions.pop((session, name), None)
+        if not self._functions and not self._stops:
+            self.close()
+
+    def _lend_again(self) -> None:
+        for session, name in list(self._functions):
+            if self._connection:
+                self._connection.tell(Lend(id=uuid4().hex, session=session, function=name))
+
+    def _hear(self, frame: FunctionCall | FunctionStop) -> None:
+        if isinstance(frame, FunctionStop):
+            self._stops.get(frame.call, threading.Event()).set()
+        elif connection := self._connection:
+            stop = self._stops[frame.call] = threading.Event()
+            threading.Thread(target=self._run, args=(connection, frame, stop), name="oz-function", daemon=True).start()
+
+    def _run(self, connection: Connection, call: FunctionCall, stop: threading.Event) -> None:
+        def say(text: str = "", *, error: str | None = None, done: bool = False) -> None:
+            connection.tell(FunctionSaid(id=uuid4().hex, call=call.call, text=_sendable(text), error=error, done=done))
+
+        try:
+            function = self._functions[call.session, call.function]
+            offered = _offer(connection, call)
+            result = function(call.prompt.text, **{name: offered[name] for name in _wanted(function)})
+            for piece in _pieces(result):
+                if stop.is_set():
+                    return
+                if not isinstance(piece, str):
+                    raise OzError(f"It gave {type(piece).__name__}, and must return or yield text.")
+                say(piece)
+            say(done=True)
+        except BaseException as error:  # The researcher's code, which can raise anything.
+            with suppress(OzError):
+                say(error=_sendable(f"The function {call.function} failed. {_explain(error)}")[:2000])
+        finally:
+            del self._stops[call.call]
+
+
+def _wanted(function: Function) -> list[str]:
+    """Which of the arguments that Oz offers by name the function takes."""
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # Some built-in functions have none.
+        return []
+    rest = list(signature.parameters.values())[1:]
+    wanted = [each.name for each in rest if each.name in _OFFERED]
+    if any(each.kind is each.VAR_KEYWORD for each in rest):
+        wanted = [name for name in _OFFERED if name != next(iter(signature.parameters))]
+    for each in rest:
+        if (
+            each.default is each.empty
+            and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+            and each.name not in _OFFERED
+        ):
+            raise unknown("argument of a function backend:", each.name, _OFFERED)
+    try:
+        signature.bind("", **dict.fromkeys(wanted))
+    except TypeError:
+        raise OzError("A function backend takes the participant's message first, as in def reply(text): ...") from None
+    return wanted
+
+
+def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
+    def use(name: str, /, **arguments: object) -> str:
+        return connection.request(FunctionTool, call=call.call, name=name, input=arguments).text or ""
+
+    said = [
+        (role, text)
+        for each in call.prompt.history
+        for role, text in (("user", each.prompt), ("assistant", each.reply))
+    ]
+    return {
+        "history": [{"role": role, "content": text} for role, text in said if text],
+        "persona": call.persona,
+        "data": call.prompt.data,
+        "tools": {name: partial(use, name) for name in call.tools},
+        "note": call.prompt.note,
+    }
+
+
+def _pieces(result: object) -> Iterator[object]:
+    if inspect.iscoroutine(result):
+        yield from _pieces(asyncio.run(result))
+    elif isinstance(result, AsyncIterator):
+        with asyncio.Runner() as runner, suppress(StopAsyncIteration):
+            while True:
+                yield runner.run(_next(result))
+    elif isinstance(result, Iterator):
+        yield from result
+    else:
+        yield result
+
+
+async def _next(pieces: AsyncIterator[object]) -> object:
+    return await anext(pieces)
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, OzError):
+        return str(error)
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    return f"{type(error).__name__}: {error}" + (f" (in {own[0].name}, line {own[0].lineno})" if own else "")

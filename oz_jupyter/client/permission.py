@@ -1,0 +1,37 @@
+"""A tool call that waits for the operator."""
+
+from pydantic import JsonValue
+
+from oz_jupyter.client.connection import Connection
+from oz_jupyter.model.commands import Permit
+from oz_jupyter.model.events import PermissionAsked
+
+
+class Permission:
+    """What `turn.wait_permission` returns."""
+
+    def __init__(self, connection: Connection, session: str, asked: PermissionAsked) -> None:
+        self._connection = connection
+        self._session = session
+        self._asked = asked
+
+    def __repr__(self) -> str:
+        return f"<Permission for {self.tool}: {', '.join(self._asked.subjects) or self.input}>"
+
+    @property
+    def tool(self) -> str:
+        """ "shell", "read" or "write" on every harness, else the tool's own name."""
+        return self._asked.name if self._asked.action in ("application", "other") else self._asked.action
+
+    @property
+    def input(self) -> JsonValue:
+        """The arguments, as the model wrote them."""
+        return self._asked.input
+
+    def allow(self) -> None:
+        """Let this one call run."""
+        self._connection.request(Permit, session=self._session, request=self._asked.request, allow=True)
+
+    def deny(self) -> None:
+        """The model is told so, and goes on without it."""
+        self._connection.request(Permit, session=self._session, request=self._asked.request, allow=False)

@@ -1,0 +1,99 @@
+"""What an agent is started to play, and what it keeps on disk from one start to the next."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from oz_jupyter.files.home import StudyHome, digest, oz_home, private_folder
+from oz_jupyter.model.backend import Backend
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.handover import Memory
+from oz_jupyter.model.record import Record
+from oz_jupyter.model.settings import Post
+from oz_jupyter.model.state import SessionState
+from oz_jupyter.model.tools import Tool
+
+
+class Part(Record):
+    """When any of it changes, the agent is replaced."""
+
+    post: Post
+    backend: Backend
+    persona: str
+    chat: int
+    seed: str | None
+    tools: tuple[Tool, ...]
+
+
+def part_for(session: SessionState, post: Post) -> Part | None:
+    settings = session.settings
+    if session.status != "open" or "human" in (settings.backend.kind, settings.at(post).kind):
+        return None
+    return Part.model_construct(
+        post=post,
+        backend=settings.at(post),
+        persona=settings.persona,
+        chat=session.chat,
+        seed=settings.workspace,
+        tools=session.tools,
+    )
+
+
+def find_seed(study: Path, workspace: str) -> Path:
+    try:
+        seed = (study / Path(workspace).expanduser()).resolve()
+    except (RuntimeError, ValueError) as error:
+        raise OzError(f"Cannot find the workspace {workspace!r}: {error}") from None
+    if not seed.is_dir():
+        raise OzError(f"The workspace {seed} is not a folder. Paths start from the study's folder.")
+    if study.is_relative_to(seed) or oz_home().is_relative_to(seed):
+        raise OzError(
+            f"The workspace {seed} holds the study's log or Oz's own files, which no agent may read. "
+            "Put the files for the agent in a folder of their own."
+        )
+    return seed
+
+
+class Quarters:
+    """One agent's folders. A new persona keeps the workspace. These calls block."""
+
+    def __init__(self, home: StudyHome, session: str, part: Part) -> None:
+        whose = digest(f"{part.post} {part.backend.label} {part.seed}")[:8]
+        own = home.agents(session) / f"{part.chat}-{whose}"
+        self.workspace = own / "workspace"
+        self.folder = own / f"run-{digest(part.model_dump_json())[:8]}"
+        # Beside the folder, which an isolated agent can write in.
+        self._memory = self.folder.with_suffix(".memory")
+        self._seed = part.seed
+
+    def prepare(self, study: Path) -> None:
+        private_folder(self.folder)
+        if self._seed and not self.workspace.exists():
+            staged = self.workspace.with_name("seeding")
+            shutil.rmtree(staged, ignore_errors=True)
+            try:
+                # Links stay links, so that the gate sees where they lead.
+                shutil.copytree(find_seed(study, self._seed), staged, symlinks=True)
+                for path in (staged, *staged.rglob("*")):
+                    if not path.is_symlink():  # Course material is often read-only, and the copy is the agent's own.
+                        path.chmod(path.stat().st_mode | 0o200)
+                staged.rename(self.workspace)
+            except OSError as error:
+                raise OzError(f"Cannot copy the workspace {self._seed}: {error}") from None
+        private_folder(self.workspace)
+
+    def recall(self) -> Memory:
+        replies: dict[int, str] = {}
+        with suppress(OSError, ValueError), self._memory.open(encoding="ascii") as file:
+            for line in file:
+                replies |= {int(turn): reply for turn, reply in json.loads(line).items()}
+        return Memory(replies)
+
+    def remember(self, replies: Mapping[int, str]) -> None:
+        with suppress(OSError), self._memory.open("a", encoding="ascii") as file:  # What is lost is told again.
+            file.write(json.dumps(replies) + "\n")
+
+    def forget(self) -> None:
+        self._memory.unlink(missing_ok=True)

@@ -1,0 +1,71 @@
+"""Holds a tool call until the settings or a person let it run."""
+
+import asyncio
+from contextlib import suppress
+
+from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.engine.scrub import Scrubber, whole
+from oz_jupyter.model import requests
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Fact, PermissionAsked
+from oz_jupyter.model.permissions import Action, Verdict, judge
+from oz_jupyter.model.state import SessionState, Work
+
+# The model may repeat it to the participant, so it says nothing of who refused.
+REFUSAL = "Permission for this call was denied. Do not try it another way: answer without it."
+
+
+async def permit(ledger: Ledger, session: SessionState, work: Work | None, action: Action, *, isolated: bool) -> bool:
+    """`work` is None for a call that follows from a prompt typed in the terminal."""
+
+    def verdict() -> Verdict:
+        if session.status != "open" or (work and (session.work is not work or work.turn.status != "open")):
+            return "deny"
+        settings = session.settings
+        return judge(settings.permissions, action, isolated=isolated, automatic=settings.acting_level == "auto")
+
+    wait_s, scrub, number = session.settings.permissions.wait_s, Scrubber(session), 0
+
+    def ask() -> list[Fact]:
+        nonlocal number
+        if verdict() != "ask":
+            return []
+        number = len(session.verdicts) + 1
+        asked = PermissionAsked(
+            request=number,
+            attempt=work.attempt.number if work else None,
+            action=action.kind,
+            name=whole(action.tool),
+            isolated=isolated,
+            wait_s=wait_s,
+            input=scrub.json(action.input),
+            subjects=tuple(map(scrub.text, action.subjects)),
+        )
+        return [Fact(asked, work.turn.number if work else None, "backend")]
+
+    def settle() -> list[Fact]:
+        if (now := verdict()) == "ask":
+            return requests.close(session, number, "no answer")
+        return requests.close(session, number, "settings changed", allowed=now == "allow")
+
+    if verdict() != "ask":
+        return verdict() == "allow"
+    changed = asyncio.Event()
+    unsubscribe = ledger.subscribe(session.id, changed.set)
+    try:
+        await asyncio.shield(ledger.apply(session.id, ask))
+        if not number:
+            return verdict() == "allow"
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait_s):
+                while number in session.pending and verdict() == "ask":
+                    changed.clear()
+                    await changed.wait()
+        await asyncio.shield(ledger.apply(session.id, settle))
+        return bool(session.verdicts[number]) and verdict() != "deny"
+    except OzError:  # What cannot be logged is not allowed.
+        number = number if number in session.pending else 0
+        return False
+    finally:
+        unsubscribe()
+        ledger.record(session.id, lambda: requests.close(session, number, "call ended"))

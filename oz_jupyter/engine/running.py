@@ -1,0 +1,114 @@
+"""One agent from its start to its close: what it is given, what it remembers, and what it says outside a draft."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import assert_never
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends import contract as c
+from oz_jupyter.backends.registry import load_kind
+from oz_jupyter.engine.casting import Part, Quarters
+from oz_jupyter.engine.functions import FunctionAgent
+from oz_jupyter.engine.progress import as_fact
+from oz_jupyter.engine.stage import Stage
+from oz_jupyter.model import events as e
+from oz_jupyter.model.backend import FUNCTION
+from oz_jupyter.model.handover import Memory
+from oz_jupyter.model.permissions import Action
+from oz_jupyter.model.state import Work
+from oz_jupyter.model.tools import ToolResult
+
+
+class Running:
+    def __init__(self, stage: Stage, part: Part, wake: Callable[[], None]) -> None:
+        self.part = part
+        self.agent: c.Agent | None = None
+        self.memory = Memory()
+        self.gone: str | None = None
+        self.work: Work | None = None
+        """What it was last asked to draft, until it has stopped. Its tool calls belong to that."""
+        self._stage = stage
+        self._wake = wake
+        self._quarters = Quarters(stage.home, stage.session.id, part)
+        self._preparing: asyncio.Future[None] | None = None
+
+    async def start(self) -> e.AgentReady:
+        stage, kind = self._stage, self.part.backend.kind
+        # A thread cannot be cancelled, so `close` waits for it: a withdrawal must find the folders at rest.
+        self._preparing = asyncio.ensure_future(asyncio.to_thread(self._quarters.prepare, stage.study))
+        await asyncio.shield(self._preparing)
+        if kind == FUNCTION:
+            self.agent = FunctionAgent(self._setup(), stage.lenders)
+        else:
+            self.agent = (await asyncio.to_thread(load_kind, kind))(self._setup())
+        version = await self.agent.start()
+        origin = self.agent.origin if isinstance(self.agent, c.Lasting) else "new"
+        if origin == "new":
+            self._quarters.forget()
+        else:
+            self.memory = self._quarters.recall()
+        return e.AgentReady(post=self.part.post, version=version, origin=origin)
+
+    def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
+        self.memory = self.memory.after(turn, written, told)
+        if isinstance(self.agent, c.Lasting):
+            self._quarters.remember({**told, turn: written})
+
+    async def close(self) -> None:
+        if self._preparing:
+            await asyncio.gather(self._preparing, return_exceptions=True)
+        if self.agent:
+            await self.agent.close()
+
+    def _setup(self) -> c.Setup:
+        stage, part = self._stage, self.part
+        return c.Setup(
+            backend=part.backend,
+            persona=part.persona,
+            study=stage.study,
+            workspace=self._quarters.workspace,
+            folder=self._quarters.folder,
+            tools=part.tools,
+            call_tool=self._call_tool,
+            on_gone=self._on_gone,
+            session=stage.session.id,
+            sockets=stage.home.sockets(),
+            name=stage.home.agent_name(stage.session.id, part.post),
+            permit=self._permit,
+            aside=self._aside,
+        )
+
+    async def _call_tool(self, name: str, arguments: JsonValue) -> ToolResult:
+        return await self._stage.call_tool(self.work, name, arguments)
+
+    async def _permit(self, action: Action) -> str | None:
+        return await self._stage.permit(self.work, action, isolated=self.part.backend.runs_in.isolated)
+
+    def _on_gone(self, reason: str) -> None:
+        self.gone = self._stage.scrub.text(reason)
+        self._wake()
+
+    def _aside(self, aside: c.Aside) -> None:
+        session, scrub, post = self._stage.session, self._stage.scrub, self.part.post
+        match aside:
+            case c.Typed(text, held_back):
+                fact = e.Fact(
+                    e.TerminalPrompted(post=post, held_back=held_back, text=scrub.text(text)), None, "operator"
+                )
+                if not held_back:  # Its last answer is no longer one that it wrote for the participant.
+                    self.memory = Memory(self.memory.replies)
+            case c.Answered(text):
+                fact = e.Fact(e.TerminalAnswered(post=post, text=scrub.text(text)), None, "backend")
+            case c.Waiting(reason):
+                fact = e.Fact(e.AgentWaiting(post=post, reason=scrub.text(reason)))
+            case c.ToolStart() | c.ToolEnd() | c.Usage():
+                fact = as_fact(aside, None, scrub)
+            case _:
+                assert_never(aside)
+
+        def rule() -> list[e.Fact]:
+            late = isinstance(aside, c.Waiting) and session.agents[post].status not in ("starting", "waiting")
+            return [] if late else [fact]
+
+        self._stage.ledger.record(session.id, rule)

@@ -1,0 +1,77 @@
+"""The server's end of a function backend: asks the client that has the function, and passes on what comes back."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
+from oz_jupyter.engine.functions import gone
+from oz_jupyter.model.handover import Prompt
+from oz_jupyter.model.record import Record
+from oz_jupyter.server.protocol import Ack, FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Refused
+
+
+@dataclass
+class _Call:
+    setup: Setup
+    report: Report
+    done: asyncio.Future[str]
+    text: str = ""
+    tools: set[asyncio.Task[object]] = field(default_factory=set)
+
+
+class Lending:
+    def __init__(self, post: Callable[[Record], object]) -> None:
+        self._post = post
+        self._calls: dict[str, _Call] = {}
+
+    async def draft(self, setup: Setup, prompt: Prompt, report: Report) -> str:
+        name = uuid4().hex
+        call = self._calls[name] = _Call(setup, report, asyncio.get_running_loop().create_future())
+        asked = FunctionCall(
+            call=name,
+            session=setup.session,
+            function=setup.backend.name,
+            persona=setup.persona,
+            prompt=prompt,
+            tools=[tool.name for tool in setup.tools],
+        )
+        self._post(asked)
+        try:
+            return await call.done
+        except asyncio.CancelledError:
+            self._post(FunctionStop(call=name))
+            raise
+        finally:
+            del self._calls[name]
+            for task in call.tools:
+                task.cancel()
+
+    def hear(self, said: FunctionSaid) -> None:
+        call = self._calls.get(said.call)
+        if call is None or call.done.done():
+            return
+        if said.text:
+            call.text += said.text
+            call.report(Text(said.text))
+        if said.error is not None:
+            call.done.set_exception(BackendError(said.error))
+        elif said.done:
+            call.done.set_result(call.text)
+
+    async def use(self, request: FunctionTool) -> Ack | Refused:
+        if call := self._calls.get(request.call):
+            task = asyncio.ensure_future(call.setup.call_tool(request.name, request.input))
+            call.tools.add(task)
+            await asyncio.wait([task])
+            if not task.cancelled():
+                result = task.result()
+                ok = result.outcome == "ok"
+                return Ack(id=request.id, text=result.output) if ok else Refused(id=request.id, message=result.output)
+        return Refused(id=request.id, message="The draft is no longer wanted.")
+
+    def close(self) -> None:
+        for call in self._calls.values():
+            if not call.done.done():
+                call.done.set_exception(gone(call.setup.backend.name))
