@@ -20,7 +20,10 @@ cannot see. Its keys, each only when it applies:
 - `already_shown`: the start of your answer, which is on their screen and may break off mid-word. Begin by \
 copying its last line exactly, and carry on from there.
 - `data`: what their interface sent with the message.
-All that you write appears in their chat as Markdown. Never mention this format or the background."""
+All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
+background.
+A line with none of these openings is from the operator, who runs this chat. The participant sees neither it nor your \
+answer to it, so never mention either to them."""
 
 _PLAIN = "Participant: "
 _QUOTED = "Participant message (JSON string): "

@@ -7,6 +7,7 @@ import select
 import shlex
 import signal
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,9 +15,10 @@ from io import FileIO
 from pathlib import Path
 
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.tmux import TmuxError, TmuxServer, signal_group
+from oz_jupyter.runner.tmux import TmuxError, TmuxServer, kill_family, signal_group
 
 _GRACE_S = 2.0
+_HANG_UP_S = 0.5
 _SHELL_S = 10
 _LAST_LINES = 12
 
@@ -27,6 +29,8 @@ class Launch:
     environment: Mapping[str, str] = field(repr=False)
     """The whole of it. It may hold a key, so it travels in no command line."""
     directory: Path
+    afterwards: Sequence[str] = ()
+    """A command for whoever ends the session to run, even after a crash. It is kept on disk, with the environment."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,17 @@ class Pane:
         self.ended: asyncio.Future[int | None] = self._loop.create_future()
         """The exit code, or None if the terminal was taken from under the program."""
 
-    async def start(self, launch: Launch) -> None:
+    async def start(self, launch: Launch, *, cleared: bool = False) -> None:
+        """Ends any session of the same name first, unless the caller has."""
         # A thread cannot be cancelled, so `close` waits for this one.
-        self._starting = asyncio.ensure_future(asyncio.to_thread(self._start, launch))
+        self._starting = asyncio.ensure_future(asyncio.to_thread(self._start, launch, cleared))
         await asyncio.shield(self._starting)
+
+    async def adopt(self) -> bool:
+        """Take over the program that an earlier process started under this name, if it still runs."""
+        self._starting = asyncio.ensure_future(asyncio.to_thread(self._adopt))
+        await asyncio.shield(self._starting)
+        return self._leader is not None
 
     async def send(self, *strokes: Paste | Key, if_column: int | None = None) -> bool:
         """Type into the program's own pane, wherever the focus is, in one call to tmux.
@@ -83,11 +94,13 @@ class Pane:
         await self._settle(self._starting)
         await self._settle(self._pasting)
         # First a chance to finish writing a transcript or a renewed login.
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            if self._leader and not self.ended.done():
-                signal_group(self._leader, number)
-                await asyncio.wait([self.ended], timeout=_GRACE_S)
-        await asyncio.to_thread(self._remove)
+        if self._leader and not self.ended.done():
+            signal_group(self._leader, signal.SIGTERM)
+            await asyncio.wait([self.ended], timeout=_GRACE_S)
+        if self._leader and not self.ended.done():
+            await asyncio.to_thread(kill_family, self._leader)
+            await asyncio.wait([self.ended], timeout=_GRACE_S)
+        await asyncio.to_thread(self._server.end_session, self._name)
 
     @staticmethod
     async def _settle(work: asyncio.Future[None] | asyncio.Future[bool] | None) -> None:
@@ -96,15 +109,19 @@ class Pane:
                 await asyncio.shield(work)
 
     def _file(self, suffix: str) -> Path:
-        return self._server.folder / f"{self._name}.{suffix}"
+        return self._server.file(self._name, suffix)
 
-    def _remove(self) -> None:
-        self._server.end_session(self._name)
-        for suffix in ("sh", "exit", "keys"):
-            self._file(suffix).unlink(missing_ok=True)
+    def _adopt(self) -> None:
+        if self._file("exit").exists() and (found := self._server.first_pane(self._name)):
+            reader = FileIO(os.open(self._file("exit"), os.O_RDONLY | os.O_NONBLOCK))
+            self._id, self._leader = found
+            threading.Thread(target=self._watch, args=(reader, self._leader), name=self._name, daemon=True).start()
 
-    def _start(self, launch: Launch) -> None:
-        self._remove()
+    def _start(self, launch: Launch, cleared: bool) -> None:
+        if not cleared:
+            self._server.end_session(self._name)
+        if launch.afterwards:
+            write_private(self._file("after"), "\n".join([*_exports(launch), shlex.join(launch.afterwards)]))
         script, pipe = self._file("sh"), self._file("exit")
         write_private(script, _launcher(launch, pipe))
         os.mkfifo(pipe, 0o600)
@@ -128,6 +145,12 @@ class Pane:
         with reader:
             os.set_blocking(reader.fileno(), True)
             code = reader.readall().strip()
+        # After a hang-up, a program may need a moment to end its own children.
+        deadline = time.monotonic() + (0 if code else _HANG_UP_S)
+        with suppress(OSError):
+            while time.monotonic() < deadline:
+                os.killpg(leader, 0)
+                time.sleep(0.01)
         signal_group(leader, signal.SIGKILL)
         with suppress(RuntimeError):  # The event loop has closed.
             self._loop.call_soon_threadsafe(self.ended.set_result, int(code) if code else None)
@@ -163,11 +186,15 @@ def _launcher(launch: Launch, pipe: Path) -> str:
             "echo >&9",
             # The shell outlives these signals, to report what they did to the program.
             "trap : INT QUIT TERM",
-            *(f"export {name}={shlex.quote(value)}" for name, value in launch.environment.items()),
+            *_exports(launch),
             f"cd {shlex.quote(str(launch.directory))} && {shlex.join(launch.command)} 9>&-",
             "echo $? >&9\n",
         ]
     )
+
+
+def _exports(launch: Launch) -> list[str]:
+    return [f"export {name}={shlex.quote(value)}" for name, value in launch.environment.items()]
 
 
 def _quoted(text: str) -> str:

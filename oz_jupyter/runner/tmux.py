@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from oz_jupyter.model.errors import OzError
 
 _START_S = 20
 _START_TRIES = 3
+_AFTERWARDS_S = 30
 _OPTIONS = (
     # A dead pane keeps its last output for the operator.
     ("set", "-g", "remain-on-exit", "on"),
@@ -19,6 +21,8 @@ _OPTIONS = (
     ("set", "-g", "update-environment", ""),
     ("set", "-g", "default-shell", "/bin/sh"),
     ("set", "-s", "escape-time", "10"),
+    # No program may write to the clipboard of whoever is attached.
+    ("set", "-s", "set-clipboard", "off"),
     ("set", "-g", "status-left", ""),
     ("set", "-g", "status-right", "To leave the agent running: Ctrl-b, then d "),
     ("set", "-g", "status-right-length", "50"),
@@ -44,6 +48,19 @@ def signal_group(leader: int, number: int) -> None:
     # macOS answers EPERM for a group that holds only zombies.
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, number)
+
+
+def kill_family(leader: int) -> None:
+    """Also the descendants that have left its group."""
+    import psutil
+
+    # Stopped first, so that none starts another or loses its parent while they are being found.
+    signal_group(leader, signal.SIGSTOP)
+    with suppress(psutil.Error):
+        for process in psutil.Process(leader).children(recursive=True):
+            with suppress(psutil.Error):
+                process.kill()
+    signal_group(leader, signal.SIGKILL)
 
 
 class TmuxServer:
@@ -75,7 +92,7 @@ class TmuxServer:
         for _ in range(_START_TRIES):
             try:
                 done = subprocess.run(
-                    [*line, *command],
+                    [*line, *command, ";", "set", "-F", "-t", f"={name}:", "@oz_pane", "#{pane_id}"],
                     env=environment,
                     cwd="/",
                     stdin=subprocess.DEVNULL,
@@ -97,19 +114,47 @@ class TmuxServer:
         """End a session and whatever runs in its panes, if there is one."""
         self._kill_panes("-s", "-t", f"={name}:")
         self._list("kill-session", "-t", f"={name}")
+        afterwards = self.file(name, "after")
+        if afterwards.exists():
+            with suppress(subprocess.TimeoutExpired):
+                quiet = subprocess.DEVNULL
+                command = ["/bin/sh", str(afterwards)]
+                subprocess.run(command, env={}, stdin=quiet, stdout=quiet, stderr=quiet, timeout=_AFTERWARDS_S)
+        self.remove_files(name)
 
-    def clear(self) -> None:
-        self._kill_panes("-a")
-        self._list("kill-server")
+    def remove_files(self, name: str) -> None:
+        for suffix in ("sh", "exit", "keys", "mark", "after"):
+            self.file(name, suffix).unlink(missing_ok=True)
+        for suffix in ("link", "run"):
+            shutil.rmtree(self.file(name, suffix), ignore_errors=True)
+
+    def clear(self, keep: Collection[str] = ()) -> None:
+        """End every other session, and tidy up after those that went with their tmux server."""
+        lost = {path.stem for suffix in ("after", "link") for path in self.folder.glob(f"*.{suffix}")}
+        for name in {*self.sessions(), *lost} - set(keep):
+            self.end_session(name)
+        if not keep:
+            self._list("kill-server")
+
+    def file(self, name: str, suffix: str) -> Path:
+        """One of a session's own files, which go when it is ended."""
+        return self.folder / f"{name}.{suffix}"
+
+    def first_pane(self, name: str) -> tuple[str, int] | None:
+        """As `new_session` returned them, if that pane's program still runs."""
+        form = "#{?#{==:#{pane_id},#{@oz_pane}},#{?pane_dead,,#{pane_id} #{pane_pid}},}"
+        for line in filter(None, self._list("list-panes", "-s", "-t", f"={name}:", "-F", form)):
+            pane, leader = line.split()
+            return pane, int(leader)
+        return None
 
     def attach_command(self, name: str) -> list[str]:
         return [find_tmux(), "-u", "-S", str(self.socket), "attach-session", "-t", f"={name}"]
 
     def _kill_panes(self, *which: str) -> None:
         # tmux only hangs up, which a stuck program ignores.
-        for pid in self._list("list-panes", *which, "-F", "#{?pane_dead,,#{pane_pid}}"):
-            if pid:
-                signal_group(int(pid), signal.SIGKILL)
+        for pid in filter(None, self._list("list-panes", *which, "-F", "#{?pane_dead,,#{pane_pid}}")):
+            kill_family(int(pid))
 
     def _list(self, *arguments: str) -> list[str]:
         """For commands to which no tmux, no server and no such session all mean that there is nothing."""

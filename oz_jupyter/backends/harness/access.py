@@ -1,42 +1,98 @@
 """How an agent reaches its model, and what to tell the operator when it cannot."""
 
-from dataclasses import dataclass, field
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
-from oz_jupyter.backends.contract import BackendError
-from oz_jupyter.backends.harness.login import is_signed_in
+from oz_jupyter.backends.contract import BackendError, Setup
+from oz_jupyter.backends.harness.loan import lend_login
+from oz_jupyter.backends.harness.login import is_signed_in, login_file
+from oz_jupyter.backends.harness.relay import Relay
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
-from oz_jupyter.model.backend import Backend
+from oz_jupyter.backends.local.llama import LlamaServer
+from oz_jupyter.backends.local.serving import local_model
+from oz_jupyter.backends.rehearsal.server import RehearsalServer
+from oz_jupyter.model.backend import LOCAL
+from oz_jupyter.runner.site import Site
 
 KEY_VARIABLE = "OZ_MODEL_KEY"
 
 
 @dataclass(frozen=True)
-class Access:
-    release: Release
+class Source:
+    """The model as Oz reaches it."""
+
     model: str | None
     url: str | None
-    key_env: str | None
     key: str | None = field(repr=False)
-    """None means Oz's login."""
+    context: int | None = None
+    server: LlamaServer | None = None
+
+
+@dataclass(frozen=True)
+class Access:
+    """The model as the harness reaches it, from its place."""
+
+    title: str
+    release: Release | None
+    source: Source
+    key_env: str | None
+    url: str | None
+    key: str | None = field(repr=False)
+    login: PurePosixPath | None = None
+    """Oz's login, which stands in for a key."""
+
+    @property
+    def model(self) -> str | None:
+        return self.source.model
+
+    @property
+    def context(self) -> int | None:
+        return self.source.context
 
     def redact(self, text: str) -> str:
         """Servers quote the key that they refuse."""
-        return text.replace(self.key, f"[{self.key_env}]") if self.key and self.key_env else text
+        if self.url and self.source.url:
+            text = text.replace(self.url, self.source.url)
+        key = self.source.key
+        return text.replace(key, f"[{self.key_env or 'key'}]") if key and key != DUMMY_KEY else text
 
     def explain(self, failure: str) -> str:
-        advice = cure(failure, self.url, self.key_env, self.release.name)
-        return f"{self.release.title} got no answer from its model: {failure.strip()[:600]}\n{advice}"
+        advice = cure(failure, self.source.url, self.key_env, self.release.name if self.release else None)
+        return f"{self.title} got no answer from its model: {failure.strip()[:600]}\n{advice}"
 
 
-def find_access(release: Release, backend: Backend, rehearsal_url: str | None) -> Access:
-    if rehearsal_url:
-        return Access(release, backend.model, rehearsal_url, None, DUMMY_KEY)
+async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitStack) -> Source:
+    backend = setup.backend
+    if backend.rehearsal:
+        server = RehearsalServer()
+        cleanup.push_async_callback(server.close)
+        return Source(backend.model, server.url, DUMMY_KEY)
+    if backend.url == LOCAL:
+        local = await cleanup.enter_async_context(local_model(setup))
+        return Source(local.model, local.url, local.key, local.context, local.server)
     url = backend.url.rstrip("/") if backend.url else None
     key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY if url else None
-    if key is None and not is_signed_in(release):
+    if key is None and release and not is_signed_in(release):
         raise BackendError(
             f"{release.title} is not signed in. Run: oz login {release.name}\n"
             'Or name an API key\'s variable in key_env, or try it with model = "rehearsal".'
         )
-    return Access(release, backend.model, url, backend.key_env, key)
+    return Source(backend.model, url, key)
+
+
+async def carry_in(access: Access, setup: Setup, site: Site, cleanup: AsyncExitStack) -> Access:
+    backend, source, place = setup.backend, access.source, setup.backend.runs_in
+    as_here = place.kind in ("local", "wrapper") and not place.isolated
+    if source.url:
+        # A server that Oz started has another port after a restart, so an adopted agent could not call it directly.
+        if as_here and backend.url not in (None, LOCAL) and not backend.key_env:
+            return access
+        relay = Relay(source.url, source.key or DUMMY_KEY, site.secret)
+        return replace(access, url=relay.url_at(await site.listen("model", relay)), key=DUMMY_KEY)
+    if source.key or not access.release:
+        return access
+    if as_here:
+        return replace(access, login=PurePosixPath(login_file(access.release)))
+    return replace(access, login=await cleanup.enter_async_context(lend_login(access.release, site)))

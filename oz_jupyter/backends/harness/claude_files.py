@@ -4,11 +4,12 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field
 
 from oz_jupyter.backends.contract import Report, Usage
+from oz_jupyter.runner.site import Site
 
 # The transcript is written about a tenth of a second late.
 _READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)
@@ -18,16 +19,29 @@ _READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)
 class Status:
     idle: bool
     since: float
-    """In seconds of the wall clock."""
+    """By the place's clock, so only to be compared with another of these."""
+    conversation: str
 
 
-def read_status(config: Path) -> Status | None:
-    """The only sign of an Esc. None before the file exists and while it is being rewritten."""
-    for path in config.glob("sessions/*.json"):
-        with suppress(OSError, ValueError, KeyError):
-            written = json.loads(path.read_bytes())
-            return Status(written["status"] == "idle", written["statusUpdatedAt"] / 1000)
-    return None
+class StatusFile:
+    """The only sign of an Esc."""
+
+    def __init__(self, site: Site, config: PurePosixPath) -> None:
+        self._site = site
+        self._folder = config / "sessions"
+        self._path: PurePosixPath | None = None
+
+    async def remove_stale(self) -> None:
+        await self._site.remove(self._folder, "*.json")
+
+    async def read(self) -> Status | None:
+        """None before the file exists and while it is being rewritten."""
+        self._path = self._path or next(iter(await self._site.glob(self._folder, "*.json")), None)
+        if self._path:
+            with suppress(ValueError, KeyError, TypeError):
+                written = json.loads(await self._site.read(self._path))
+                return Status(written["status"] == "idle", written["statusUpdatedAt"], written["sessionId"])
+        return None
 
 
 class _Tokens(BaseModel):
@@ -55,8 +69,9 @@ class _Line(BaseModel):
 class UsageReader:
     """Follows the transcript for a while after each turn, and reports tokens to the draft that they were spent on."""
 
-    def __init__(self) -> None:
-        self._path: Path | None = None
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._path: PurePosixPath | None = None
         self._offset = 0
         self._reports: dict[str, Report] = {}
         self._prompt = ""
@@ -64,7 +79,7 @@ class UsageReader:
         self._following: asyncio.Task[None] | None = None
 
     def expect(self, transcript: str, prompt_id: str, report: Report) -> None:
-        self._path = Path(transcript)
+        self._path = PurePosixPath(transcript)
         self._reports[prompt_id] = report
 
     def follow(self) -> None:
@@ -73,9 +88,12 @@ class UsageReader:
         self._following = asyncio.create_task(self._follow())
 
     async def close(self) -> None:
+        if self._following and not self._following.done():
+            await asyncio.wait([self._following], timeout=sum(_READ_AFTER_S[:3]))
         if self._following:
             self._following.cancel()
-        await self._catch_up()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._catch_up(), _READ_AFTER_S[-2])
 
     async def _follow(self) -> None:
         for delay in _READ_AFTER_S:
@@ -83,24 +101,22 @@ class UsageReader:
             await self._catch_up()
 
     async def _catch_up(self) -> None:
-        lines, self._offset = await asyncio.to_thread(self._read, self._offset)
-        for line in lines:
+        for line in await self._read():
             if line.prompt_id and line.prompt_id != self._prompt:
                 self._reports.pop(self._prompt, None)
                 self._prompt = line.prompt_id
             if line.message and line.message.usage:
                 self._count(line.message, line.message.usage)
 
-    def _read(self, offset: int) -> tuple[list[_Line], int]:
+    async def _read(self) -> list[_Line]:
         lines = []
         if self._path:
-            with suppress(OSError), self._path.open("rb") as file:
-                file.seek(offset)
-                while (line := file.readline()).endswith(b"\n"):
-                    offset += len(line)
+            with suppress(OSError):
+                for line in (await self._site.read(self._path, self._offset)).split(b"\n")[:-1]:
+                    self._offset += len(line) + 1
                     with suppress(ValueError):
                         lines.append(_Line.model_validate(json.loads(line)))
-        return lines, offset
+        return lines
 
     def _count(self, message: _Message, tokens: _Tokens) -> None:
         # Each block of a message repeats the message's figures so far.

@@ -4,14 +4,15 @@ They are HTTP hooks, because starting even curl for each would add more to a tur
 sends those only over TCP, so this is a port on loopback with a secret path, and not a Unix socket.
 """
 
+import asyncio
 import hmac
 import json
-import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from pydantic import BaseModel, JsonValue
 from tornado.web import HTTPError, RequestHandler
 
+from oz_jupyter.backends.harness.gate import HOOK_S
 from oz_jupyter.backends.loopback import LoopbackServer
 
 Reply = dict[str, JsonValue]
@@ -46,30 +47,45 @@ class Hook(ToolUse):
     tool_calls: list[ToolUse] = []
 
 
-class HookListener:
-    def __init__(self, handle: Callable[[Hook], Reply]) -> None:
-        secret = secrets.token_urlsafe()
-        self._http = LoopbackServer(("/(.*)", _Handler, {"secret": secret, "handle": handle}))
-        self._url = f"{self._http.url}/{secret}"
+Handle = Callable[[Hook], Awaitable[Reply]]
 
-    def settings(self) -> dict[str, JsonValue]:
-        hook: Reply = {"type": "http", "url": self._url, "timeout": _TIMEOUT_S}
-        # By default a tool runs when its hook fails.
-        gate: Reply = {**hook, "onFailure": "block"}
-        return {event: [{"hooks": [gate if event == "PreToolUse" else hook]}] for event in _EVENTS}
 
-    async def close(self) -> None:
-        await self._http.close()
+def listen(handle: Handle, secret: str) -> LoopbackServer:
+    return LoopbackServer(("/(.*)", _Handler, {"secret": secret, "handle": handle}))
+
+
+def settings(url: str) -> dict[str, JsonValue]:
+    hook: Reply = {"type": "http", "url": url, "timeout": _TIMEOUT_S}
+    # By default a tool runs, and a prompt goes to the model, when its hook fails.
+    special: dict[str, Reply] = {
+        "PreToolUse": {**hook, "onFailure": "block", "timeout": HOOK_S},
+        "UserPromptSubmit": {**hook, "onFailure": "block"},
+    }
+    return {event: [{"hooks": [special.get(event, hook)]}] for event in _EVENTS}
 
 
 class _Handler(RequestHandler):
-    def initialize(self, secret: str, handle: Callable[[Hook], Reply]) -> None:
+    def initialize(self, secret: str, handle: Handle) -> None:
         self._secret = secret
         self._handle = handle
+        self._handling: asyncio.Future[Reply] | None = None
 
-    def post(self, secret: str) -> None:
+    async def post(self, secret: str) -> None:
         if not hmac.compare_digest(secret.encode(), self._secret.encode()):
             raise HTTPError(404)
         # JavaScript lets half of a surrogate pair through, which nothing downstream could store.
         whole = json.dumps(json.loads(self.request.body), ensure_ascii=False).encode(errors="replace")
-        self.write(self._handle(Hook.model_validate_json(whole)))
+        hook = Hook.model_validate_json(whole)
+        if hook.hook_event_name != "PreToolUse":
+            self.write(await self._handle(hook))
+            return
+        self._handling = asyncio.ensure_future(self._handle(hook))
+        await asyncio.wait([self._handling])
+        if self._handling.cancelled():
+            raise HTTPError(503)
+        self.write(self._handling.result())
+
+    def on_connection_close(self) -> None:
+        """Esc was pressed while the call waited for permission."""
+        if self._handling:
+            self._handling.cancel()

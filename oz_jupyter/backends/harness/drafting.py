@@ -1,13 +1,15 @@
 """One draft in the making, put together from what a harness reports."""
 
 import asyncio
-from typing import Literal
+from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import Report, Text, ToolEnd, ToolStart
+from oz_jupyter.backends.contract import Answered, Aside, Progress, Report, Text, ToolEnd, ToolStart
 from oz_jupyter.backends.envelope import seal
+from oz_jupyter.backends.harness.mcp import PREFIX
 from oz_jupyter.model.handover import Prompt
+from oz_jupyter.model.tools import Outcome
 
 
 class Drafting:
@@ -30,14 +32,20 @@ class Drafting:
         """As much of the model's current message as has come."""
         self._open_calls: set[str] = set()
         self.calls: set[str] = set()
+        self.asking: set[asyncio.Task[str | None]] = set()
+        """Requests for permission, which go with the turn."""
 
     @property
     def running(self) -> bool:
         return self.accepted and not self.ended.is_set()
 
+    def is_paste(self, submitted: str) -> bool:
+        """Whether this holds the paste, perhaps changed by the input box or glued to somebody's typing."""
+        return not self.accepted and self.line.split()[0] in submitted
+
     def accept(self, submitted: str) -> bool:
         """Whether this is the paste, with nothing added or changed."""
-        if self.accepted or self.line.split()[0] not in submitted:
+        if not self.is_paste(submitted):
             return False
         self.accepted = submitted == self.line
         if self.line not in submitted:
@@ -58,22 +66,50 @@ class Drafting:
         self._tell(Text(joined))
 
     def start_tool(self, call: str, name: str, arguments: JsonValue) -> None:
-        if call not in self.calls:
+        if call not in self.calls and not name.startswith(PREFIX):
             self.calls.add(call)
             self._open_calls.add(call)
             self._tell(ToolStart(call, name, arguments))
 
-    def end_tool(self, call: str, outcome: Literal["ok", "error", "denied"], output: str) -> None:
+    def end_tool(self, call: str, outcome: Outcome, output: str) -> None:
         """The first word on a call counts, so a denial is not reported again as an error."""
         if call in self._open_calls:
             self._open_calls.remove(call)
             self._tell(ToolEnd(call, outcome, output))
 
+    def abandon(self) -> None:
+        self.abandoned = True
+        self._withdraw()
+
     def end(self) -> None:
+        self._withdraw()
         for call in sorted(self._open_calls):
             self.end_tool(call, "error", "The turn ended before the tool did.")
         self.ended.set()
 
+    def _withdraw(self) -> None:
+        for request in self.asking:
+            request.cancel()
+
     def _tell(self, progress: Text | ToolStart | ToolEnd) -> None:
         if not self.abandoned:
             self.report(progress)
+
+
+class TypedTurn(Drafting):
+    """The agent's work on a prompt that the operator typed. None of it is a draft."""
+
+    def __init__(self, aside: Callable[[Aside], None]) -> None:
+        def report(progress: Progress) -> None:
+            if not isinstance(progress, Text):
+                aside(progress)
+
+        super().__init__(Prompt(""), report)
+        self._aside = aside
+        self.accepted = True
+
+    def end(self) -> None:
+        was_running = self.running
+        super().end()
+        if was_running and self.text:
+            self._aside(Answered(self.text))

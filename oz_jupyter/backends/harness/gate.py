@@ -1,70 +1,106 @@
-"""The one place that decides whether a harness's tool call runs: file tools inside the workspace, and nothing else."""
+"""A harness's tool call in the terms of `permissions`: what kind it is, and all that it may really touch."""
 
-import os
+import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.permissions import LONGEST_WAIT_S, Action
+from oz_jupyter.runner.reach import Resolved
+
+ANSWER_S = LONGEST_WAIT_S + 15
+"""By then a call has been denied."""
+HOOK_S = ANSWER_S + 45
+"""How long a harness must be willing to wait."""
+STOPPED = "This call was not allowed, since nobody is waiting for it any more."
+
 _READING = {"read", "ls", "glob", "find", "grep"}
 _WRITING = {"write", "edit"}
+_SHELLS = {"bash", "shell"}
 _PATHS = ("path", "file_path")
 _PATTERNS = {"glob": "pattern", "find": "pattern", "grep": "glob"}
 # Besides hidden files: what a harness, or the runtime under it, may load from the folder where it starts.
 _CONFIGURATION = re.compile(r"\..*|(claude|agents)(\..*)?\.md|bunfig\.toml")
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
-_OUTSIDE = "Only files inside the working directory are available."
+_ANYWHERE = "/"
 
 
-def refusal(workspace: Path, tool: str, arguments: JsonValue) -> str | None:
-    """Why the call may not run, worded for the model, or None if it may."""
-    tool = tool.lower()
-    if tool not in _READING | _WRITING or not isinstance(arguments, dict):
-        return "This tool is not available here. Use the file tools, or answer without it."
-    root = workspace.resolve()
+class Files(Protocol):
+    """As much of a site as the gate needs."""
+
+    workspace: PurePosixPath
+    folder: PurePosixPath
+
+    async def resolve(self, paths: Iterable[str]) -> list[Resolved]: ...
+
+
+async def describe(site: Files, tool: str, arguments: JsonValue) -> Action:
+    name, given = tool.lower(), arguments if isinstance(arguments, dict) else None
+    if given is not None and name in _SHELLS and isinstance(command := given.get("command"), str):
+        return Action("shell", tool, arguments, (command,))
+    if given is None or name not in _READING | _WRITING:
+        return Action("other", tool, arguments)
+    paths = [given[key] for key in _PATHS if given.get(key) is not None] or ["."]
+    pattern = given.get(_PATTERNS[name]) if name in _PATTERNS else None
+    return await on_files(site, "write" if name in _WRITING else "read", tool, arguments, paths, pattern)
+
+
+async def on_files(
+    site: Files,
+    kind: Literal["read", "write"],
+    tool: str,
+    arguments: JsonValue,
+    paths: Sequence[JsonValue],
+    pattern: JsonValue = None,
+) -> Action:
+    root = PurePosixPath((await site.resolve([str(site.workspace)]))[0].real)
     try:
-        paths = [arguments[key] for key in _PATHS if arguments.get(key) is not None] or ["."]
-        targets = {target for path in paths for target in _targets(root, path)}
-        if (pattern := arguments.get(_PATTERNS.get(tool, ""))) is not None:
-            targets |= {found for base in targets for found in _targets(base, _bounded(root, pattern))}
-        inside = [target.relative_to(root) for target in targets]
-    except (ValueError, OSError):
-        return _OUTSIDE
-    names = (unicodedata.normalize("NFKC", part).casefold() for path in inside for part in path.parts)
-    if tool in _WRITING and any(map(_CONFIGURATION.fullmatch, names)):
-        return "Hidden files and an agent's own instructions or configuration cannot be written here."
-    return None
+        targets = {target for path in paths for target in await _targets(site, root, path)}
+        if pattern is not None:
+            targets |= {found for base in targets for found in await _targets(site, base, _bounded(root, pattern))}
+    except ValueError:
+        return Action(kind, tool, arguments, (_ANYWHERE,))
+    subjects = sorted(target.relative_to(root) if target.is_relative_to(root) else target for target in targets)
+    names = (unicodedata.normalize("NFKC", part).casefold() for path in subjects for part in path.parts)
+    plants = kind == "write" and any(map(_CONFIGURATION.fullmatch, names))
+    harmless = bool(subjects) and not plants and not any(path.is_absolute() for path in subjects)
+    return Action(kind, tool, arguments, tuple(map(str, subjects)), harmless)
 
 
-def _targets(base: Path, written: JsonValue) -> Iterator[Path]:
+async def _targets(site: Files, base: PurePosixPath, written: JsonValue) -> set[PurePosixPath]:
     """Every file that some harness would take this path to mean."""
-    if not isinstance(written, str):
+    if not isinstance(written, str) or "\0" in written:
         raise ValueError("not a path")
+    found: list[Resolved] = []
     for spelling in {written, written.strip(), _ODD_SPACES.sub(" ", written).removeprefix("@")}:
-        if re.match(r"~(/|$)|file:", spelling):
-            raise ValueError("the home folder, or a URL")
+        if spelling.startswith("file:"):
+            raise ValueError("a URL")
+        path = f"{site.folder}/home{spelling[1:]}" if re.match(r"~(/|$)", spelling) else str(base / spelling)
         # Harnesses drop ".." before they follow links; the system does so after.
-        tidied = os.path.normpath(base / spelling)
-        guesses = [guess for guess in _respellings(tidied) if os.path.lexists(guess)]
-        yield from (Path(os.path.realpath(path)) for path in (str(base / spelling), tidied, *guesses))
+        tidied = posixpath.normpath(path)
+        as_written, as_tidied, *guesses = await site.resolve([path, tidied, *_respellings(tidied)])
+        found += [as_written, as_tidied, *(guess for guess in guesses if guess.exists and not as_tidied.exists)]
+    return {PurePosixPath(each.real) for each in found}
 
 
 def _respellings(path: str) -> list[str]:
-    """What pi tries when a file is missing. Where one is the same file, as on macOS, it adds nothing."""
-    if os.path.lexists(path):
-        return []
+    """What pi tries when a file is missing."""
     decomposed = unicodedata.normalize("NFD", path)
     spaced = re.sub(r" (?=[AP]M\.)", "\u202f", path, flags=re.IGNORECASE)
     return [spaced, decomposed, path.replace("'", "’"), decomposed.replace("'", "’")]
 
 
-def _bounded(root: Path, pattern: JsonValue) -> str:
+def _bounded(root: PurePosixPath, pattern: JsonValue) -> str:
     """A glob pattern, if no expansion of it can climb or start again from the top."""
     if not isinstance(pattern, str):
         raise ValueError("not a pattern")
     bare = re.sub(r"[\\\[\]]", "", pattern.removeprefix(f"{root}/"))
-    if re.search(r"(^|[{,])\s*[/~]", bare) or ".." in re.sub("[{},]", "", bare):
-        raise ValueError("leaves the workspace")
+    if re.search(r"[{,]\s*[/~]|^\s+[/~]|^~", bare) or ".." in re.sub("[{},]", "", bare):
+        raise ValueError("could lead anywhere")
+    if bare.startswith("/") and not pattern.startswith("/"):
+        raise ValueError("could start from the top")
     return pattern

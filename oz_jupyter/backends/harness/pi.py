@@ -3,42 +3,27 @@
 import asyncio
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
-from oz_jupyter.backends.contract import AgentGoneError, Setup, Usage
-from oz_jupyter.backends.harness.access import KEY_VARIABLE
+from oz_jupyter.backends.contract import AgentGoneError, Usage
+from oz_jupyter.backends.harness import pi_config
 from oz_jupyter.backends.harness.agent import HarnessAgent
 from oz_jupyter.backends.harness.drafting import Drafting
-from oz_jupyter.backends.harness.login import login_file
 from oz_jupyter.backends.harness.releases import PI
-from oz_jupyter.files.home import private_folder
 from oz_jupyter.runner.pane import Key, Paste
 
-_LONGEST_LINE = 2**27
 _ABORT_AGAIN_S = 0.1
 # Once for the input box, and again for menus within menus.
 _CLEAR = [Key("F9")] * 3
-_SETTINGS = {
-    "quietStartup": True,
-    "doubleEscapeAction": "none",
-    "cacheWarming": "off",
-    # A participant is waiting, so the operator should hear of a failure within seconds.
-    "retry": {"maxRetries": 2, "baseDelayMs": 500},
-}
-_KEYS = {"tui.select.cancel": ["escape", "ctrl+c", "f9"], "app.suspend": []}
-_NOTHING_OF_THE_USERS = (
-    *("--offline", "--no-approve", "--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes"),
-    "--no-context-files",
-)
 
 
 class _Event(BaseModel):
     kind: Literal["ready", "input", "unstarted", "text", "message", "tool_start", "tool_call", "tool_end", "settled"]
     question: int | None = None
     ok: bool = True
+    idle: bool = False
     text: str = ""
     error: str | None = None
     call: str = ""
@@ -52,53 +37,23 @@ class _Event(BaseModel):
 class PiAgent(HarnessAgent):
     release = PI
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+    async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
         self._writer: asyncio.StreamWriter | None = None
-        self._listening: asyncio.Task[None] | None = None
-        self._ready = asyncio.Event()
-        self._has_model = False
+        self._hello: asyncio.Future[_Event] = asyncio.get_running_loop().create_future()
         self._idle = asyncio.Event()
-        self._idle.set()
+        socket = await self._site.listen_unix("pi", self._listen)
+        tools = await self._serve_tools()
+        return await pi_config.write(self._site, self._access, instructions, self._conversation.id, socket, tools)
 
-    async def _prepare(self, instructions: Path) -> tuple[list[str], dict[str, str]]:
-        socket = self._setup.sockets / f"{self._setup.name}.sock"
-        server = await asyncio.start_unix_server(self._listen, socket, limit=_LONGEST_LINE)
-        self._cleanup.callback(socket.unlink, missing_ok=True)
-        self._cleanup.callback(server.close)
-        self._cleanup.push_async_callback(self._hang_up)
-        config = private_folder(self._setup.folder / "config")
-        arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(Path(__file__).with_name("pi_extension.js"))]
-        # grep and find are left out, since pi would have to download a program for each.
-        arguments += ["--tools", "read,write,edit,ls,bash", "--append-system-prompt", str(instructions)]
-        arguments += ["--session-dir", str(self._setup.folder / "transcripts")]
-        variables = {
-            "PI_CODING_AGENT_DIR": str(config),
-            "PI_TELEMETRY": "0",
-            "NODE_COMPILE_CACHE": str(PI.folder / "compile-cache"),
-            "OZ_SOCKET": str(socket),
-        }
-        access = self._access
-        (config / "settings.json").write_text(json.dumps(_SETTINGS))
-        (config / "keybindings.json").write_text(json.dumps(_KEYS))
-        if access.url:
-            variables |= {"OZ_MODEL_URL": access.url, "OZ_MODEL": access.model or ""}
-        elif access.model:
-            arguments += ["--model", access.model]
-        if access.key is None:
-            # pi locks the file behind a link and rewrites it in place, so agents share a renewed token.
-            (config / "auth.json").symlink_to(login_file(PI))
-        elif access.url:
-            variables[KEY_VARIABLE] = access.key
-        elif access.model and "/" in access.model:
-            variables |= {KEY_VARIABLE: access.key, "OZ_PROVIDER": access.model.partition("/")[0]}
-        else:
-            variables = {str(access.key_env): access.key} | variables
-        return arguments, variables
+    async def _transcript(self) -> bytes:
+        found = await self._site.glob(pi_config.transcripts(self._site), f"*{self._conversation.id}.jsonl")
+        return await self._site.read(found[0]) if found else b""
 
     async def _await_ready(self) -> None:
-        await self._ready.wait()
-        if not self._has_model:
+        hello = await self._hello
+        if hello.text != self._conversation.id:
+            raise AgentGoneError("pi is in another conversation than the one that Oz began. Ask for another draft.")
+        if not hello.ok:
             cure = (
                 f"so that it knows whose key {self._access.key_env} is" if self._access.key else "or run: oz login pi"
             )
@@ -124,47 +79,43 @@ class PiAgent(HarnessAgent):
 
     async def _listen(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if self._writer:
-            writer.close()
             return
-        self._writer, self._listening = writer, asyncio.current_task()
+        self._writer, broken = writer, self._broken
+        answering: set[asyncio.Task[None]] = set()
         try:
-            with suppress(OSError):
-                while (line := await reader.readline()).endswith(b"\n"):
-                    event = _Event.model_validate_json(line)
-                    refusal = self._handle(event)
-                    if event.question is not None:
-                        self._write({"question": event.question, "refusal": refusal})
+            while (line := await reader.readline()).endswith(b"\n"):
+                event = _Event.model_validate_json(line)
+                if event.kind == "tool_call":
+                    answering.add(task := asyncio.create_task(self._judge(self._running, event)))
+                    task.add_done_callback(answering.discard)
+                else:
+                    self._handle(event)
         finally:
-            writer.close()
-            self._broken.set()
+            broken.set()
+            for task in answering:
+                task.cancel()
 
-    async def _hang_up(self) -> None:
-        if self._writer and self._listening:
-            self._writer.transport.abort()
-            await asyncio.wait([self._listening])
+    async def _judge(self, drafting: Drafting | None, event: _Event) -> None:
+        refusal = await self._gate(drafting, event.call, event.tool, event.arguments)
+        self._write({"question": event.question, "refusal": refusal})
 
     def _write(self, message: JsonValue) -> None:
         if self._writer and not self._writer.is_closing():
             self._writer.write(json.dumps(message).encode() + b"\n")
 
-    def _handle(self, event: _Event) -> str | None:
-        drafting = self._drafting if self._drafting and self._drafting.running else None
+    def _handle(self, event: _Event) -> None:
         match event.kind:
-            case "ready":
-                self._has_model = event.ok
-                self._ready.set()
+            case "ready" if not self._hello.done():
+                self._hello.set_result(event)
             case "input":
                 refusal = self._admit(event.text)
                 if refusal is None:
                     self._idle.clear()
-                return refusal
-            case "tool_call":
-                return self._gate(drafting, event.call, event.tool, event.arguments)
-            case "settled" | "unstarted":
-                self._idle.set()
-        if drafting:
+                self._write({"question": event.question, "refusal": refusal})
+        if event.kind in ("settled", "unstarted") or event.idle:
+            self._idle.set()
+        if drafting := self._running:
             _record(drafting, event)
-        return None
 
 
 def _record(drafting: Drafting, event: _Event) -> None:

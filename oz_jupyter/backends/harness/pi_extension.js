@@ -2,11 +2,13 @@
 import net from "node:net";
 import readline from "node:readline";
 
-const { OZ_SOCKET, OZ_MODEL_URL, OZ_MODEL, OZ_MODEL_KEY, OZ_PROVIDER } = process.env;
+const { OZ_SOCKET, OZ_MODEL_URL, OZ_MODEL, OZ_MODEL_KEY, OZ_PROVIDER, OZ_CONTEXT, OZ_TOOLS_URL, OZ_TOOLS_S } =
+  process.env;
 const UNREACHABLE = "This is not available just now.";
 // F9 as tmux sends it. Oz presses it before a paste; keybindings.json makes it close menus as well.
 const CLEAR_KEY = "\x1b[20~";
 const START_MS = 5000;
+const CALL_AGAIN_MS = 250;
 
 function textOf(content) {
   return (content ?? [])
@@ -32,52 +34,75 @@ async function registerModel(pi) {
   if (!OZ_MODEL_URL) return;
   const id = OZ_MODEL || (await firstModel());
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  const model = { id, name: id, reasoning: false, input: ["text"], contextWindow: 200000, maxTokens: 16384, cost };
+  const contextWindow = Number(OZ_CONTEXT) || 200000;
+  const maxTokens = Math.min(16384, Math.floor(contextWindow / 4));
+  const model = { id, name: id, reasoning: false, input: ["text"], contextWindow, maxTokens, cost };
   pi.registerProvider("oz", { baseUrl: OZ_MODEL_URL, apiKey, api: "openai-completions", models: [model] });
 }
 
-function connect(onAbort) {
-  const socket = net.connect(OZ_SOCKET);
+// Calls again and again while Oz is away, and opens each call with `hello()`.
+function connect(hello, onAbort) {
   const waiting = new Map();
   let questions = 0;
-  const lines = readline.createInterface({ input: socket });
-  lines.on("line", (line) => {
-    const { abort, question, refusal } = JSON.parse(line);
-    if (abort) onAbort();
-    waiting.get(question)?.(refusal);
-    waiting.delete(question);
-  });
-  // Every error ends in "close".
-  lines.on("error", () => {});
-  socket.on("error", () => {});
-  socket.on("close", () => {
-    for (const answer of waiting.values()) answer(UNREACHABLE);
-  });
+  let socket;
+  let closed = false;
   const tell = (event) => {
     const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
-    socket.write(`${JSON.stringify(event, wellFormed)}\n`);
+    if (!socket.destroyed) socket.write(`${JSON.stringify(event, wellFormed)}\n`);
   };
-  const ask = (event) =>
+  const call = () => {
+    if (closed) return;
+    socket = net.connect(OZ_SOCKET);
+    const lines = readline.createInterface({ input: socket });
+    lines.on("line", (line) => {
+      const { abort, question, refusal } = JSON.parse(line);
+      if (abort) onAbort();
+      waiting.get(question)?.(refusal);
+      waiting.delete(question);
+    });
+    // Every error ends in "close".
+    lines.on("error", () => {});
+    socket.on("error", () => {});
+    socket.on("close", () => {
+      for (const answer of waiting.values()) answer(UNREACHABLE);
+      waiting.clear();
+      setTimeout(call, CALL_AGAIN_MS).unref();
+    });
+    tell(hello());
+  };
+  const ask = (event, signal) =>
     new Promise((answer) => {
-      if (socket.destroyed) return answer(UNREACHABLE);
+      if (socket.destroyed || signal?.aborted) return answer(UNREACHABLE);
+      signal?.addEventListener("abort", () => answer(UNREACHABLE), { once: true });
       waiting.set(++questions, answer);
       tell({ ...event, question: questions });
     });
-  return { tell, ask, close: () => socket.end() };
+  const close = () => {
+    closed = true;
+    socket.end();
+  };
+  call();
+  return { tell, ask, close };
 }
 
 export default async function (pi) {
   await registerModel(pi);
+  if (OZ_TOOLS_URL) pi.registerMcpServer("oz", { url: OZ_TOOLS_URL, exposure: "direct", timeout: Number(OZ_TOOLS_S) });
   let oz;
   let starting;
   let half = "";
 
   pi.on("session_start", (_, ctx) => {
-    oz = connect(() => ctx.abort());
+    const hello = () => ({
+      kind: "ready",
+      ok: Boolean(ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model)),
+      text: ctx.sessionManager.getSessionId(),
+      idle: ctx.isIdle(),
+    });
+    oz = connect(hello, () => ctx.abort());
     ctx.ui.onTerminalInput((data) => {
       if (data === CLEAR_KEY && ctx.ui.getEditorText()) ctx.ui.setEditorText("");
     });
-    oz.tell({ kind: "ready", ok: Boolean(ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model)) });
   });
   pi.on("session_shutdown", () => oz.close());
   pi.on("session_before_tree", () => ({ cancel: true }));
@@ -121,15 +146,15 @@ export default async function (pi) {
   pi.on("tool_execution_start", ({ toolCallId, toolName, args }) => {
     oz.tell({ kind: "tool_start", call: toolCallId, tool: toolName, arguments: args });
   });
-  pi.on("tool_call", async ({ toolCallId, toolName, input }) => {
-    const reason = await oz.ask({ kind: "tool_call", call: toolCallId, tool: toolName, arguments: input });
-    return reason ? { block: true, reason } : undefined;
+  pi.on("tool_call", async ({ toolCallId, toolName, input }, ctx) => {
+    const reason = await oz.ask({ kind: "tool_call", call: toolCallId, tool: toolName, arguments: input }, ctx.signal);
+    return reason === null ? undefined : { block: true, reason };
   });
   pi.on("tool_execution_end", ({ toolCallId, result, isError }) => {
     oz.tell({ kind: "tool_end", call: toolCallId, ok: !isError, text: textOf(result?.content) });
   });
   // A "!" typed just as a message is pasted must not turn the message into a command.
   pi.on("user_bash", () => ({
-    result: { output: "The shell is off in this agent.", exitCode: 1, cancelled: false, truncated: false },
+    result: { output: "The shell is off in this terminal.", exitCode: 1, cancelled: false, truncated: false },
   }));
 }

@@ -1,0 +1,56 @@
+"""Oz's own note of an agent's conversation, by which it knows whether a transcript is fit to resume."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from pydantic import BaseModel, Field, JsonValue
+
+_FILE = "conversation.json"
+_LAST_CHARACTERS = 40
+
+
+class Conversation(BaseModel):
+    id: str = Field(default_factory=lambda: str(uuid4()))
+    last_line: str | None = None
+    """What was pasted for the last finished draft."""
+    last_words: str = ""
+    incomplete: bool = False
+    """It replaced one that was lost, and has not yet been told what was said there."""
+
+    @classmethod
+    def load(cls, folder: Path) -> "Conversation | None":
+        try:
+            return cls.model_validate_json((folder / _FILE).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def save(self, folder: Path) -> None:
+        # Not flushed to the disk, which would hold up every turn. One that a power cut tears is not resumed.
+        (folder / _FILE).write_text(self.model_dump_json(), encoding="utf-8")
+
+    def note(self, line: str, draft: str) -> None:
+        self.last_line, self.incomplete = line, False
+        self.last_words = draft.strip().rpartition("\n\n")[2].strip()[-_LAST_CHARACTERS:]
+
+    def is_in(self, transcript: bytes) -> bool:
+        """A harness that is killed may not have written its last turn yet."""
+        asked = False
+        for record in transcript.split(b"\n"):
+            with suppress(ValueError, RecursionError):
+                texts = list(_texts(json.loads(record)))
+                if self.last_line in texts:
+                    asked = True
+                elif asked and any(text.rstrip().endswith(self.last_words) for text in texts):
+                    return True
+        return False
+
+
+def _texts(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)

@@ -1,0 +1,81 @@
+"""Oz's login in a place that is kept from `OZ_HOME`: a copy that goes with the agent, and is renewed both ways.
+
+The folder itself is never shown there, since a harness on this computer would run what an agent had planted in it.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends.contract import BackendError
+from oz_jupyter.backends.harness.login import login_file
+from oz_jupyter.backends.harness.releases import Release
+from oz_jupyter.files.home import write_private
+from oz_jupyter.runner.site import Site
+
+_COMPARE_S = 1.0
+_RENEWABLE = re.compile(r"access|refresh|expires.*|.*token|.*ExpiresAt|last_refresh", re.IGNORECASE)
+_TOKEN = re.compile(r"\w[\w.~+/=:-]{0,16000}", re.ASCII)
+
+
+class _Loan:
+    def __init__(self, original: Path, site: Site) -> None:
+        self._original = original
+        self._site = site
+        self.copy = site.runtime / "login" / original.name
+        self._agreed: JsonValue = None
+
+    async def begin(self) -> None:
+        # An adopted agent may have renewed its copy while Oz was away, which made the original useless.
+        self._agreed = json.loads(self._original.read_bytes())
+        if not self._site.adopted:
+            await self._site.write(self.copy, json.dumps(self._agreed))
+
+    async def compare(self) -> None:
+        with suppress(OSError, ValueError, RecursionError):
+            theirs = json.loads(await self._site.read(self.copy))
+            ours = json.loads(self._original.read_bytes())
+            if ours != self._agreed:
+                await self._site.write(self.copy, json.dumps(ours))
+            elif (ours := renewed(ours, theirs)) != self._agreed:
+                write_private(self._original, json.dumps(ours))
+            self._agreed = ours
+
+    async def keep_comparing(self) -> None:
+        while True:
+            await self.compare()
+            await asyncio.sleep(_COMPARE_S)
+
+
+def renewed(ours: JsonValue, theirs: JsonValue, key: str = "") -> JsonValue:
+    """Our login with their tokens and dates, and nothing else of theirs: a login file can also name a command."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return {name: renewed(value, theirs.get(name), name) for name, value in ours.items()}
+    is_date = type(ours) in (int, float) and type(theirs) in (int, float)
+    is_token = isinstance(ours, str) and isinstance(theirs, str) and _TOKEN.fullmatch(theirs)
+    return theirs if _RENEWABLE.fullmatch(key) and (is_date or is_token) else ours
+
+
+@asynccontextmanager
+async def lend_login(release: Release, site: Site) -> AsyncIterator[PurePosixPath]:
+    loan = _Loan(login_file(release), site)
+    try:
+        await loan.begin()
+    except (FileNotFoundError, ValueError):
+        token = " `claude setup-token` makes a key from your plan." if release.name == "claude" else ""
+        raise BackendError(
+            f"{release.title} keeps its login in the keychain, from where Oz cannot lend it to another place. "
+            f"Name a key's variable in key_env.{token}"
+        ) from None
+    comparing = asyncio.create_task(loan.keep_comparing())
+    try:
+        yield loan.copy
+    finally:
+        comparing.cancel()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(loan.compare(), _COMPARE_S)

@@ -1,0 +1,115 @@
+"""What Oz can do in a place, through its outpost. Oz never opens there, by itself, a path that an agent can touch."""
+
+import asyncio
+import base64
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple, TypeVar
+
+from pydantic import JsonValue, TypeAdapter
+
+from oz_jupyter.runner.link import Handler, Link, Streams, join
+from oz_jupyter.runner.outpost.files import PIECE
+
+T = TypeVar("T")
+
+_LARGEST_FILE = 2**28
+_CONNECT_S = 10
+
+
+class Resolved(NamedTuple):
+    real: str
+    exists: bool
+
+
+_TEXT = TypeAdapter(str)
+_PORT = TypeAdapter(int)
+_PATHS = TypeAdapter(list[str])
+_RESOLVED = TypeAdapter(list[Resolved])
+_RAN = TypeAdapter(tuple[int, str])
+
+
+class Reach:
+    """Each call raises `OSError` if it fails there, or if the link is lost."""
+
+    _link: Link
+    runtime: PurePosixPath
+    """A short path for sockets, which is removed when the agent ends."""
+
+    async def write(self, path: PurePosixPath, text: str, *, executable: bool = False) -> None:
+        await self._link.ask("write", str(path), text, executable)
+
+    async def symlink(self, path: PurePosixPath, target: PurePosixPath) -> None:
+        await self._link.ask("symlink", str(path), str(target))
+
+    async def make_folder(self, path: PurePosixPath) -> None:
+        await self._link.ask("make_folder", str(path))
+
+    async def remove(self, folder: PurePosixPath, pattern: str) -> None:
+        await self._link.ask("remove", str(folder), pattern)
+
+    async def read(self, path: PurePosixPath, offset: int = 0) -> bytes:
+        """Empty if there is no such file."""
+        content = bytearray()
+        while len(content) < _LARGEST_FILE:
+            piece = base64.b64decode(await self._ask(_TEXT, "read", str(path), offset + len(content)))
+            content += piece
+            if len(piece) < PIECE:
+                break
+        return bytes(content)
+
+    async def glob(self, folder: PurePosixPath, pattern: str) -> list[PurePosixPath]:
+        return [PurePosixPath(path) for path in await self._ask(_PATHS, "glob", str(folder), pattern)]
+
+    async def resolve(self, paths: Iterable[str]) -> list[Resolved]:
+        return await self._ask(_RESOLVED, "resolve", list(paths))
+
+    async def listen(self, name: str, handler: Handler) -> int:
+        """A loopback port there, the same for the same name after adoption. Other users there can call it."""
+        self._link.handlers[name] = handler
+        return await self._ask(_PORT, "listen", name, None)
+
+    async def listen_unix(self, name: str, handler: Handler) -> PurePosixPath:
+        self._link.handlers[name] = handler
+        await self._link.ask("listen", name, str(path := self.runtime / f"{name}.sock"))
+        return path
+
+    async def forward(self, name: str, port: int) -> int:
+        """A loopback port there that leads to one of this computer's."""
+
+        async def carry(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            await join((reader, writer), await asyncio.open_connection("127.0.0.1", port))
+
+        return await self.listen(name, carry)
+
+    async def connect(self, address: PurePosixPath | int) -> Streams:
+        """To a Unix socket or a loopback port there."""
+        name = secrets.token_hex(8)
+        called: asyncio.Future[Streams] = asyncio.get_running_loop().create_future()
+
+        async def hand_over(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            if not called.done():
+                called.set_result((reader, writer))
+                await writer.wait_closed()
+
+        self._link.handlers[name] = hand_over
+        try:
+            await self._link.ask("connect", name, address if isinstance(address, int) else str(address))
+            return await asyncio.wait_for(called, _CONNECT_S)
+        finally:
+            del self._link.handlers[name]
+
+    async def spawn(self, command: Sequence[str], environment: Mapping[str, str], *, foreground: bool = False) -> None:
+        """Start a program in the workspace. When it exits, everything there is ended, with its exit code."""
+        await self._link.ask("start", list(command), dict(environment), foreground)
+
+    async def run(self, command: Sequence[str], environment: Mapping[str, str]) -> tuple[int, str]:
+        """The exit code and the output of a short command."""
+        return await self._ask(_RAN, "run", list(command), dict(environment))
+
+    async def _ask(self, shape: TypeAdapter[T], verb: str, *arguments: JsonValue) -> T:
+        try:
+            return shape.validate_python(await self._link.ask(verb, *arguments))
+        except ValueError:
+            raise OSError(f"the outpost's answer to {verb} makes no sense") from None

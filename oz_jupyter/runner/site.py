@@ -1,0 +1,177 @@
+"""One agent's place: a tmux pane, the place's command in it, an outpost under that, and one socket back to Oz."""
+
+import asyncio
+import secrets
+import shlex
+import zipfile
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import BaseModel
+
+from oz_jupyter.files.home import private_folder, write_private
+from oz_jupyter.runner.link import Link, join
+from oz_jupyter.runner.pane import Launch, Pane
+from oz_jupyter.runner.places import container, local, sandbox, ssh
+from oz_jupyter.runner.places.plan import OUTPOST, Needs, PlaceError
+from oz_jupyter.runner.reach import Reach
+from oz_jupyter.runner.tmux import TmuxServer, find_tmux
+
+ABSENCE_S = 3600.0
+"""How long an outpost keeps its program running without a word from Oz."""
+_CALL_BACK_S = 3.0
+_END_S = 4.0
+_PLANS = {
+    "local": local.plan,
+    "wrapper": local.plan,
+    "sandbox": sandbox.plan,
+    "podman": container.plan,
+    "docker": container.plan,
+    "ssh": ssh.plan,
+}
+
+
+class _Mark(BaseModel):
+    """What a later process needs to adopt the site. It is kept out of the place's sight."""
+
+    identity: str = ""
+    secret: str
+    workspace: str
+    folder: str
+    runtime: str
+    command: list[str]
+    found: bool
+    known_as: str | None
+
+
+class Site(Reach):
+    """Open it or adopt it, once, and always close it."""
+
+    workspace: PurePosixPath
+    folder: PurePosixPath
+    """Lasts between starts."""
+    command: list[str]
+    found: bool
+    """The program is the place's own, so its version may be any."""
+    secret: str
+    """For guarding ports. The same after adoption."""
+    python: str
+    path: str
+    system: str
+
+    def __init__(self, sockets: Path, name: str) -> None:
+        self._server = TmuxServer(sockets)
+        self._name = name
+        self._link = Link(self._server.file(name, "link"))
+        self._staying: asyncio.Task[None] | None = None
+        self._clearing: asyncio.Future[None] | None = None
+        self.pane = Pane(self._server, name)
+        self.lost = self._link.lost
+        self.adopted = False
+
+    async def open(self, needs: Needs) -> None:
+        """Returns once the outpost answers, which takes as long as fetching an image or copying a harness does."""
+        find_tmux()
+        self._clearing = asyncio.ensure_future(asyncio.to_thread(self._server.end_session, self._name))
+        await asyncio.shield(self._clearing)
+        link = private_folder(self._server.file(self._name, "link"))
+        _pack_outpost(link / OUTPOST)
+        private_folder(needs.inside)
+        plan = await _PLANS[needs.place.kind](needs, link)
+        await self._link.open(plan.known_as)
+        arguments = [shlex.quote(word) if plan.through_shell else word for word in plan.arguments]
+        launch = Launch([*plan.python, *arguments], plan.environment, Path("/"), plan.afterwards)
+        await self.pane.start(launch, cleared=True)
+        if not await self._await_call(None):
+            output = await self.pane.last_output() or "It ended without a word."
+            raise PlaceError(f'runs_in = "{needs.place.kind}" did not start:\n{output}\n{plan.cure}'.strip())
+        self._mark = _Mark(
+            secret=secrets.token_hex(16),
+            workspace=plan.workspace,
+            folder=plan.folder,
+            runtime=plan.runtime,
+            command=list(plan.command or [await self._find(needs)]),
+            found=plan.command is None,
+            known_as=plan.known_as,
+        )
+        self._settle()
+
+    async def adopt(self, identity: str) -> bool:
+        """Whether a site that was kept under this identity still runs, and has called back."""
+        if not await self.pane.adopt():
+            return False
+        try:
+            self._mark = _Mark.model_validate_json(self._server.file(self._name, "mark").read_bytes())
+        except (OSError, ValueError):
+            return False
+        if self._mark.identity == identity:
+            await self._link.open(self._mark.known_as)
+            self.adopted = await self._await_call(_CALL_BACK_S)
+            self._settle()
+        return self.adopted
+
+    def keep(self, identity: str) -> None:
+        """From now on it can be adopted."""
+        self._mark.identity = identity
+        write_private(self._server.file(self._name, "mark"), self._mark.model_dump_json())
+
+    async def forward_in(self, name: str, address: PurePosixPath | int) -> Path:
+        """A private Unix socket on this computer that leads to a socket or a port there."""
+
+        async def carry(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            await join((reader, writer), await self.connect(address))
+
+        path = private_folder(self._server.file(self._name, "run")) / f"{name}.in"
+        await self._link.serve(path, carry)
+        return path
+
+    async def close(self) -> None:
+        if self._staying:
+            self._staying.cancel()
+        # Asked, since a signal would reach the place's command first, and give the program no time to save.
+        with suppress(OSError):
+            async with asyncio.timeout(_END_S):
+                await self._link.ask("end")
+                await asyncio.wait([self.pane.ended])
+        await self.pane.close()
+        await self._link.close()
+        if self._clearing:
+            await self._clearing
+            await asyncio.to_thread(self._server.remove_files, self._name)
+
+    async def _await_call(self, seconds: float | None) -> bool:
+        signs: list[asyncio.Future[Any]] = [self._link.about, self.pane.ended]
+        await asyncio.wait(signs, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if self._link.about.done():
+            about = self._link.about.result()
+            self.python, self.path, self.system = about.python, about.path, about.system
+            self._staying = asyncio.create_task(self._stay())
+        return self._link.about.done()
+
+    async def _stay(self) -> None:
+        with suppress(OSError):
+            while True:
+                await self._link.ask("stay", ABSENCE_S)
+                await asyncio.sleep(ABSENCE_S / 60)
+
+    async def _find(self, needs: Needs) -> str:
+        if found := await self._link.ask("which", needs.program.name):
+            return str(found)
+        where = needs.place.host or f"the image {needs.place.image}"
+        raise PlaceError(
+            f"This computer's {needs.program.name} cannot run on another kind of system, and {where} has none on its "
+            f"PATH ({self.path}). Install it there: see docs/isolation.md."
+        )
+
+    def _settle(self) -> None:
+        mark = self._mark
+        self.workspace, self.folder, self.runtime = map(PurePosixPath, (mark.workspace, mark.folder, mark.runtime))
+        self.command, self.found, self.secret = mark.command, mark.found, mark.secret
+
+
+def _pack_outpost(path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("__main__.py", "from outpost.main import main\nmain()\n")
+        for source in Path(__file__).with_name("outpost").glob("*.py"):
+            archive.writestr(f"outpost/{source.name}", source.read_bytes())
