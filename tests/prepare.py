@@ -25,9 +25,20 @@ def ensure_browser():
             raise
 
 
+def ensure_places():
+    """What the tests of runs_in need, by the names of Debian's packages."""
+    ensure_program("bwrap", "bubblewrap")
+    ensure_program("podman")
+    ensure_program("runc")
+    ensure_program("ssh", "openssh-client")
+    ensure_program("/usr/sbin/sshd", "openssh-server")
+    ensure_program("/usr/bin/python3", "python3")
+
+
 if __name__ == "__main__":
     try:
         ensure_program("tmux")
+        ensure_places()
         ensure_browser()
     except OzError as error:
         sys.exit(str(error))

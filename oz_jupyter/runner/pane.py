@@ -81,6 +81,8 @@ class Pane:
 
     async def last_output(self) -> str:
         """The end of the screen, to explain a failure. Empty if the pane is gone."""
+        if not self._id:
+            return ""
         try:
             lines = await asyncio.to_thread(self._server.run, "capture-pane", "-p", "-J", "-S", "-50", "-t", self._id)
         except TmuxError:

@@ -19,16 +19,18 @@ _MANAGERS = {
 }
 
 
-def ensure_program(program: str) -> None:
+def ensure_program(program: str, package: str | None = None) -> None:
+    """`package` is needed where it has another name than the program."""
     if shutil.which(program):
         return
+    package = package or program
     manager = next((name for name in _MANAGERS if shutil.which(name)), None)
     if manager is None:
-        ways = {"darwin": f"Install Homebrew, then run: brew install {program}", "win32": "On Windows, use Oz in WSL."}
-        raise OzError(f"{program} is missing. {ways.get(sys.platform, f'Install the package {program}.')}")
+        ways = {"darwin": f"Install Homebrew, then run: brew install {package}", "win32": "On Windows, use Oz in WSL."}
+        raise OzError(f"{program} is missing. {ways.get(sys.platform, f'Install the package {package}.')}")
     sudo = [] if manager == "brew" or os.geteuid() == 0 else ["sudo"]
     *preparation, install = _MANAGERS[manager]
-    steps = [*preparation, [*install, program]]
+    steps = [*preparation, [*install, package]]
     if not sudo or (
         shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
     ):

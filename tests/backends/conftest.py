@@ -3,6 +3,7 @@ import pytest
 from oz_jupyter.backends.registry import clear_agents
 from oz_jupyter.files.home import StudyHome, private_folder
 from tests.backends.driver import Driver
+from tests.backends.places import place, podman, podman_image, sshd  # noqa: F401
 from tests.harness_fixtures import Background
 
 

@@ -1,8 +1,12 @@
 """Plays the engine's part towards one agent, from a synchronous test."""
 
 import asyncio
+import secrets
+from dataclasses import replace
 
-from oz_jupyter.backends.contract import Setup, Text
+import psutil
+
+from oz_jupyter.backends.contract import Setup, Text, ToolEnd
 from oz_jupyter.backends.registry import create_agent
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.handover import Prompt
@@ -59,6 +63,12 @@ class Driver:
         self.version = self._background.run(self.agent.start())
         return self
 
+    def restart(self, **changes):
+        """Another agent for the same folder. The one before is left as it is."""
+        self.setup = replace(self.setup, **changes)
+        self.agent = create_agent(self.setup)
+        return self.start()
+
     def begin(self, text, **more):
         """Start a draft and return its future."""
         self.progress = []
@@ -90,6 +100,22 @@ class Driver:
     def pid(self):
         return int(self.tmux.run("display-message", "-p", "-t", self.pane, "#{pane_pid}")[0])
 
+    @property
+    def family(self):
+        """The pane's shell, and all that descends from it."""
+        leader = psutil.Process(self.pid)
+        return [leader, *leader.children(recursive=True)]
+
+    @property
+    def program(self):
+        """On this computer, the process of the harness itself: the outpost's latest child."""
+        return max(psutil.Process(self.pid).children()[0].children(), key=psutil.Process.create_time)
+
+    def shell(self, command):
+        """Has the model run a command, and returns how that ended."""
+        self.draft(f"[[shell {command}]]")
+        return self.reported(ToolEnd)[-1]
+
     def screen(self):
         return "\n".join(self.tmux.run("capture-pane", "-p", "-t", self.pane))
 
@@ -110,3 +136,29 @@ class Driver:
         self._task.cancel()
         await asyncio.wait([self._task])
         await self.agent.interrupt()
+
+
+async def always(action):
+    """An operator who allows everything."""
+    return True
+
+
+def ended(processes):
+    def is_over(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(is_over, processes))
+
+
+class Sleeper:
+    """A command that never ends by itself, and that can be found again in any place."""
+
+    def __init__(self):
+        self._words = ["sleep", f"600.{secrets.randbelow(10**9)}"]
+        self.command = " ".join(self._words)
+
+    def running(self):
+        return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == self._words]

@@ -1,0 +1,40 @@
+"""Tries a place with no harness in it."""
+
+import asyncio
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.places import Place
+from oz_jupyter.runner.places.plan import Needs, PlaceError, Program
+from oz_jupyter.runner.places.ssh import erase_remote
+from oz_jupyter.runner.site import Site
+
+_CHECK_S = 600
+_ABOUT = "import platform as p; print(p.system(), p.machine(), 'with Python', p.python_version())"
+
+
+async def check_place(place: Place) -> str:
+    """Says what kind of system answered there. Raises `OzError`, with the cause and the cure."""
+    # Under /tmp, since a socket's path must be short.
+    with tempfile.TemporaryDirectory(prefix="oz-check-", dir="/tmp" if Path("/tmp").is_dir() else None) as scratch:
+        sockets, workspace, folder = (Path(scratch, name) for name in ("sockets", "workspace", "agent"))
+        for path in (sockets, workspace, folder):
+            path.mkdir()
+        site = Site(sockets, "check")
+        try:
+            async with asyncio.timeout(_CHECK_S):
+                await site.open(Needs(place, Program("true", ("true",)), workspace, folder, network=False))
+                await site.write(site.workspace / "check", "")
+                code, output = await site.run([site.python, "-I", "-c", _ABOUT], {})
+        except OSError as error:
+            cause = str(error) or f"it had not answered after {_CHECK_S} s"
+            raise PlaceError(f'runs_in = "{place.kind}" failed: {cause}. {await site.pane.last_output()}') from None
+        finally:
+            await site.close()
+            with suppress(OzError):  # It holds nobody's words, and a host that is down has been reported.
+                await erase_remote(folder)
+    if code:
+        raise PlaceError(f'runs_in = "{place.kind}" started, but could not run a program: {output}')
+    return output.strip()
