@@ -43,6 +43,7 @@ const bundles = await Promise.all([
   bundle("hosts/chat.tsx", `${STATIC}/chat/app.js`),
   bundle("hosts/console.tsx", `${STATIC}/console/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
+  ...["console", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { packages: "external", minify: false }),
 ]);

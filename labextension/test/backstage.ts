@@ -15,6 +15,12 @@ export const session = (id: string, rest: Partial<SessionView> = {}): SessionVie
   backends: ["pi"],
   rehearsal: false,
   agent: { status: "ready", version: null, reason: null },
+  fallback: null,
+  terminals: [],
+  keyboard: null,
+  requests: [],
+  tokens: 0,
+  token_budget: null,
   open_turns: 0,
   waiting_since: null,
   need: null,
@@ -41,7 +47,17 @@ export const turn = (number: number, rest: Partial<TurnView> = {}): TurnView => 
 });
 
 export const ready = (number: number, draft: string): AttemptView => {
-  return { number, backend: "pi", rehearsal: false, status: "ready", draft, reason: null, note: null, tools: [] };
+  return {
+    number,
+    backend: "pi",
+    rehearsal: false,
+    post: "backend",
+    status: "ready",
+    draft,
+    reason: null,
+    note: null,
+    tools: [],
+  };
 };
 
 export const backstage = (rest: Partial<Backstage> = {}): Backstage => ({
@@ -55,5 +71,6 @@ export const backstage = (rest: Partial<Backstage> = {}): Backstage => ({
   watching: "A",
   fresh: false,
   turns: [],
+  toolkit: null,
   ...rest,
 });

@@ -132,7 +132,6 @@ test("a reset clears the conversation, as it does the participant's", () => {
   const { desk, wire } = open(turn(1, { input_tokens: 5 }));
   wire.say(backstage({ sessions: [session("A", { chat: 2 })], turns: [turn(1, { status: "unanswered" })] }));
   expect([desk.view.timeline.entries.value, desk.view.openTurns.value]).toEqual([[], []]);
-  expect(desk.view.tokens.value.input).toBe(0);
 });
 
 test("waiting times follow the server's clock", () => {

@@ -51,11 +51,4 @@ async def clear_agents(sockets: Path, keep: Collection[str] = ()) -> None:
     """End whatever still runs on a study's tmux server, but for the agents of these names."""
     from oz_jupyter.runner.tmux import TmuxServer
 
-    def clear() -> None:
-        server = TmuxServer(sockets)
-        if not keep:
-            server.clear()
-        for name in set(server.sessions()) - set(keep):
-            server.end_session(name)
-
-    await asyncio.to_thread(clear)
+    await asyncio.to_thread(TmuxServer(sockets).clear, keep)

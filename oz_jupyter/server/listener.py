@@ -52,8 +52,16 @@ class Page(Guarded, StaticFileHandler):
     pass
 
 
+class ConsolePage(Page):
+    def set_default_headers(self) -> None:
+        super().set_default_headers()
+        # xterm.js writes its colours and sizes into style elements.
+        policy = _HEADERS["Content-Security-Policy"].replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
+        self.set_header("Content-Security-Policy", policy)
+
+
 def page_routes() -> list[Route]:
-    pages = [(rf"/{name}/(|[\w.-]+)", Page, _files(name)) for name in ("chat", "console")]
+    pages = [(rf"/{name}/(|[\w.-]+)", page, _files(name)) for name, page in (("chat", Page), ("console", ConsolePage))]
     return [("/", Landing, {}), *pages]
 
 

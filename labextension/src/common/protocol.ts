@@ -9,12 +9,20 @@ export type ClientMessage =
   | Share
   | AwaitTurn
   | AwaitEvents
+  | Look
+  | Hold
+  | Press
+  | Lend
+  | FunctionSaid
+  | FunctionTool
   | Send
   | Stop
   | Reply
   | Approve
   | Reject
   | Switch
+  | Permit
+  | CallTool
   | Configure
   | Reset
   | End
@@ -22,7 +30,7 @@ export type ClientMessage =
   | Note
   | Declare;
 export type JsonValue = unknown;
-export type ServerMessage = Chat | Backstage | Drafting | Position | Ack | Refused | Denied | Pong;
+export type ServerMessage = Chat | Backstage | Drafting | Screen | Holding | Position | Ack | Refused | Denied | Pong;
 
 export interface Hello {
   type: "hello";
@@ -63,13 +71,62 @@ export interface AwaitTurn {
   type: "await turn";
   session: string;
   turn: number;
-  awaited: "reply" | "draft";
+  awaited: "reply" | "draft" | "permission";
 }
 export interface AwaitEvents {
   id: string;
   seconds: number;
   type: "await events";
   after: number;
+}
+/**
+ * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
+ */
+export interface Look {
+  type: "look";
+  session: string | null;
+  post?: "backend" | "fallback";
+}
+/**
+ * Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`.
+ */
+export interface Hold {
+  type: "hold";
+  on: boolean;
+}
+/**
+ * Never sent again after a reconnection: a late key could answer another question.
+ */
+export interface Press {
+  type: "press";
+  keys: string;
+}
+/**
+ * This client has that function backend, for as long as it stays connected.
+ */
+export interface Lend {
+  id: string;
+  type: "lend";
+  session: string;
+  function: string;
+}
+/**
+ * More of a draft, or its end. Not acknowledged.
+ */
+export interface FunctionSaid {
+  id: string;
+  type: "function said";
+  call: string;
+  text: string;
+  error: string | null;
+  done: boolean;
+}
+export interface FunctionTool {
+  id: string;
+  type: "function tool";
+  call: string;
+  name: string;
+  input: JsonValue;
 }
 export interface Send {
   id: string;
@@ -133,6 +190,28 @@ export interface Switch {
   type: "switch";
   level?: ("manual" | "review" | "auto") | null;
   backend?: string | null;
+}
+/**
+ * Answers a tool call that waits for permission.
+ */
+export interface Permit {
+  id: string;
+  session?: string | null;
+  type: "permit";
+  request: number;
+  allow: boolean;
+}
+/**
+ * Calls one of the application's tools. It is acknowledged once logged, and its result follows in the log.
+ */
+export interface CallTool {
+  id: string;
+  session?: string | null;
+  type: "call tool";
+  name: string;
+  input: {
+    [k: string]: JsonValue;
+  };
 }
 export interface Configure {
   id: string;
@@ -220,6 +299,7 @@ export interface Backstage {
   watching: string | null;
   fresh: boolean;
   turns: TurnView[];
+  toolkit: Toolkit | null;
 }
 export interface SessionView {
   id: string;
@@ -235,14 +315,38 @@ export interface SessionView {
   backends: string[];
   rehearsal: boolean;
   agent: AgentView;
+  fallback: string | null;
+  terminals: TerminalView[];
+  keyboard: ("backend" | "fallback") | null;
+  requests: RequestView[];
+  tokens: number;
+  token_budget: number | null;
   open_turns: number;
   waiting_since: string | null;
-  need: ("reply" | "review" | "rescue") | null;
+  need: ("reply" | "review" | "rescue" | "permission" | "setup") | null;
 }
 export interface AgentView {
-  status: ("none" | "starting" | "ready" | "failed") | "working";
+  status: ("none" | "starting" | "waiting" | "ready" | "failed") | "working";
   version: string | null;
   reason: string | null;
+}
+export interface TerminalView {
+  post: "backend" | "fallback";
+  may_type: boolean;
+}
+/**
+ * A tool call that waits for permission.
+ */
+export interface RequestView {
+  number: number;
+  turn: number | null;
+  action: "read" | "write" | "shell" | "application" | "other";
+  name: string;
+  input: JsonValue;
+  subjects: string[];
+  isolated: boolean;
+  until: string;
+  may_allow: boolean;
 }
 export interface TurnView {
   number: number;
@@ -265,6 +369,7 @@ export interface AttemptView {
   number: number;
   backend: string;
   rehearsal: boolean;
+  post: "backend" | "fallback";
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
   reason: string | null;
@@ -278,6 +383,21 @@ export interface ToolView {
   output: string;
 }
 /**
+ * The application's tools, and the latest calls that were no part of a draft.
+ */
+export interface Toolkit {
+  tools: Tool[];
+  calls: ToolView[];
+}
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: {
+    [k: string]: JsonValue;
+  };
+  read_only: boolean;
+}
+/**
  * All of the watched session's unfinished draft so far. Published, never stored.
  */
 export interface Drafting {
@@ -286,6 +406,20 @@ export interface Drafting {
   turn: number;
   attempt: number;
   text: string;
+}
+/**
+ * Output of the terminal in view, in base64. One with a size starts it afresh.
+ */
+export interface Screen {
+  type: "screen";
+  data: string;
+  columns: number | null;
+  rows: number | null;
+  problem: string | null;
+}
+export interface Holding {
+  type: "holding";
+  on: boolean;
 }
 export interface Position {
   type: "position";

@@ -30,7 +30,8 @@ export function Draft({ desk, session, focusBox }: Pick<Props, "desk" | "session
   const key = `${turn.number}.${attempt.number}`;
   if (attempt.status === "ready") return <Ready key={key} {...props} />;
   if (attempt.status === "failed") return <Failed key={key} {...props} />;
-  return attempt.status === "drafting" ? <Drafting key={key} {...props} /> : null;
+  // While a request waits, it is the one thing to look at.
+  return attempt.status === "drafting" && !session.requests.length ? <Drafting key={key} {...props} /> : null;
 }
 
 function Card(props: Props & { title: ComponentChildren; aside: string; children: ComponentChildren }) {
@@ -45,6 +46,7 @@ function Card(props: Props & { title: ComponentChildren; aside: string; children
         <span>{props.aside}</span>
         <span class="op-card-by">
           #{turn.number} · {attempt.backend}
+          {attempt.post === "fallback" && " as the fallback"}
           {attempt.number > 1 && ` · attempt ${attempt.number}`}
         </span>
         {attempt.rehearsal && !session.rehearsal && <span class="op-rehearsal">Rehearsal model</span>}

@@ -2,7 +2,6 @@ import { useId } from "preact/hooks";
 import type { SessionView } from "../common/protocol";
 import type { Desk } from "./desk";
 import { standing } from "./Sessions";
-import type { View } from "./view";
 import { Waiting } from "./Waiting";
 
 const LEVELS: Record<SessionView["level"], string> = {
@@ -14,6 +13,7 @@ const LEVELS: Record<SessionView["level"], string> = {
 const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
   none: "cx-calm",
   starting: "cx-warn",
+  waiting: "cx-warn",
   ready: "op-good",
   working: "op-backstage",
   failed: "cx-bad",
@@ -30,15 +30,39 @@ export function Header({ desk, session }: { desk: Desk; session: SessionView }) 
           {session.waiting_since && <Waiting since={session.waiting_since} view={desk.view} />}
         </span>
         {session.purpose !== "study" && <span class="op-pill cx-calm">{session.purpose}</span>}
+        {session.rehearsal && (
+          <span class="op-rehearsal" title="Drafts come from a script, not from a real model.">
+            Rehearsal model
+          </span>
+        )}
+        <Asides desk={desk} session={session} />
       </div>
-      {session.rehearsal && (
-        <span class="op-rehearsal" title="Drafts come from a script, not from a real model.">
-          Rehearsal model
-        </span>
-      )}
       <Switches desk={desk} session={session} />
-      <Agent view={desk.view} session={session} />
+      <Agent session={session} />
     </div>
+  );
+}
+
+function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
+  const toggle = (aside: "terminal" | "tools", label: string) => (
+    <button
+      type="button"
+      aria-pressed={desk.aside.value === aside}
+      onClick={() => {
+        desk.aside.value = desk.aside.value === aside ? null : aside;
+      }}
+    >
+      {label}
+    </button>
+  );
+  const terminal = session.terminals.length > 0 || desk.aside.value === "terminal";
+  const tools = Boolean(desk.view.toolkit.value?.tools.length);
+  if (!terminal && !tools) return null;
+  return (
+    <fieldset class="op-segments op-asides" aria-label="Also show">
+      {terminal && toggle("terminal", "Terminal")}
+      {tools && toggle("tools", "Tools")}
+    </fieldset>
   );
 }
 
@@ -65,7 +89,7 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
       <label for={id}>Backend</label>
       <select
         id={id}
-        title="Backend"
+        title={session.fallback ? `Backend. Its fallback is ${session.fallback}` : "Backend"}
         value={backend}
         disabled={!desk.mayAct.value}
         onChange={(event) => desk.switch({ backend: event.currentTarget.value })}
@@ -82,9 +106,9 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-function Agent({ view, session }: { view: View; session: SessionView }) {
+function Agent({ session }: { session: SessionView }) {
   const { status, version } = session.agent;
-  const { input, output } = view.tokens.value;
+  const { tokens, token_budget: budget } = session;
   return (
     <span class="op-agent">
       {session.level !== session.acting_level && <span>Acts as {session.acting_level}</span>}
@@ -93,8 +117,11 @@ function Agent({ view, session }: { view: View; session: SessionView }) {
           Agent {status}
         </span>
       )}
-      {input + output > 0 && (
-        <span title={`${input} in, ${output} out, in this chat`}>{compact.format(input + output)} tokens</span>
+      {(tokens > 0 || budget !== null) && (
+        <span title={`${tokens} in this session`}>
+          {compact.format(tokens)}
+          {budget !== null && ` of ${compact.format(budget)}`} tokens
+        </span>
       )}
     </span>
   );

@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
 import type { SessionView } from "../common/protocol";
 import type { Address } from "../common/socket";
@@ -9,9 +9,13 @@ import { Draft } from "./Draft";
 import { Desk } from "./desk";
 import { Header } from "./Header";
 import { ReplyBox, TurnPicker } from "./ReplyBox";
+import { Requests } from "./Requests";
 import { Sessions } from "./Sessions";
+import { Terminal } from "./Terminal";
+import { Toolkit } from "./Toolkit";
 import "./operator.css";
 import "./backstage.css";
+import "./aside.css";
 
 /** Shows the panel in `element`, and returns the function that removes it. */
 export function mountOperator(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
@@ -34,6 +38,10 @@ function Operator({ desk }: { desk: Desk }) {
   const focusBox = () => (field.current ?? main.current)?.focus();
   const { state, reason } = desk.socket.connection.value;
   const session = desk.view.session.value;
+  const [aside, kit] = [desk.aside.value, desk.view.toolkit.value];
+  useEffect(() => {
+    if (session?.need === "setup") desk.aside.value = "terminal";
+  }, [session?.need]);
   return (
     <Panel kind="op">
       {desk.view.warning.value && <Banner tone="bad">{desk.view.warning.value}</Banner>}
@@ -47,8 +55,15 @@ function Operator({ desk }: { desk: Desk }) {
           <div class="op-main" tabIndex={-1} ref={main}>
             <Header desk={desk} session={session} />
             <AgentFailure desk={desk} session={session} />
-            <Conversation desk={desk} session={session} />
+            <div class="op-stage">
+              <Conversation desk={desk} session={session} />
+              {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
+              {aside === "tools" && kit?.tools[0] && (
+                <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
+              )}
+            </div>
             <div class="op-dock">
+              <Requests desk={desk} session={session} focusBox={focusBox} />
               <TurnPicker desk={desk} focusBox={focusBox} />
               <Draft desk={desk} session={session} focusBox={focusBox} />
               {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
@@ -69,9 +84,10 @@ function Operator({ desk }: { desk: Desk }) {
   );
 }
 
-/** Why the agent is down, unless the failed attempt on show already says so. */
+/** Why the agent is down or held up, unless the failed attempt on show already says so. */
 function AgentFailure({ desk, session: { agent, status } }: { desk: Desk; session: SessionView }) {
   const onShow = desk.turn.value?.attempts.at(-1)?.reason;
+  if (agent.status === "waiting") return <Banner tone="warn">{agent.reason}</Banner>;
   if (status !== "open" || agent.status !== "failed" || !agent.reason || agent.reason === onShow) return null;
   return <Banner tone="bad">{agent.reason}</Banner>;
 }

@@ -6,6 +6,8 @@ const NEEDS = {
   reply: ["Needs a reply", "cx-warn"],
   review: ["Needs review", "cx-warn"],
   rescue: ["Needs rescue", "cx-bad"],
+  permission: ["Needs approval", "cx-bad"],
+  setup: ["Waiting for setup", "cx-bad"],
 } as const;
 
 /** A session's state in two or three words, and its tone. */

@@ -8,8 +8,8 @@ export function duration(ms: number): string {
   return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
 }
 
-/** How long someone has waited, by the server's clock: the operator's own may be minutes out. */
-export function Waiting({ since, view }: { since: string; view: View }) {
+/** How long since a time, or with `down` until it, by the server's clock: the operator's own may be minutes out. */
+export function Waiting({ since, view, down }: { since: string; view: View; down?: boolean }) {
   const [, tick] = useState(0);
   const waited = Date.now() + view.clockOffset.value - Date.parse(since);
   useEffect(() => {
@@ -18,7 +18,7 @@ export function Waiting({ since, view }: { since: string; view: View }) {
   });
   return (
     <span class="op-clock" role="timer">
-      {duration(waited)}
+      {duration(down ? -waited : waited)}
     </span>
   );
 }

@@ -4,6 +4,7 @@ import type { AttemptView, Backstage, Switch, TurnView } from "../common/protoco
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
 import { rejoin, textOf } from "../common/text";
+import { Screen } from "./screen";
 import { type Aim, type Typed, Unsent } from "./unsent";
 import { View } from "./view";
 
@@ -11,6 +12,9 @@ import { View } from "./view";
 export class Desk {
   readonly view = new View();
   readonly socket: Socket;
+  readonly screen = new Screen(() => this.socket);
+  /** What is open beside the conversation. */
+  readonly aside = signal<"terminal" | "tools" | null>(null);
   readonly following = signal(true);
   private readonly problems = signal<ReadonlyMap<string | null, string | null>>(new Map());
   /** Null until the first frame has named the study. */
@@ -59,6 +63,7 @@ export class Desk {
       receive: (frame) => {
         if (frame.type === "backstage" || frame.type === "drafting") this.view.receive(frame);
         if (frame.type === "backstage") this.catchUp(frame);
+        if (frame.type === "screen" || frame.type === "holding") this.screen.receive(frame);
         if (frame.type === "refused") this.report(frame.message);
       },
       answered: (request, answer) => {
@@ -113,6 +118,14 @@ export class Desk {
 
   switch(change: Pick<Switch, "level" | "backend">): void {
     this.command({ type: "switch", ...change });
+  }
+
+  permit(request: number, allow: boolean): void {
+    this.command({ type: "permit", request, allow });
+  }
+
+  callTool(name: string, input: Record<string, unknown>): void {
+    this.command({ type: "call tool", name, input });
   }
 
   edit(turn: TurnView, attempt: AttemptView): void {

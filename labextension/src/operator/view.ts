@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Backstage, Drafting, SessionView, TurnView } from "../common/protocol";
+import type { Backstage, Drafting, SessionView, Toolkit, TurnView } from "../common/protocol";
 import { Timeline } from "../common/timeline";
 
 /** One side of a turn, as a row of the conversation. */
@@ -19,7 +19,7 @@ export class View {
   readonly timeline = new Timeline<Line>();
   readonly openTurns = signal<readonly TurnView[]>([]);
   readonly drafting = signal<Drafting | null>(null);
-  readonly tokens = signal({ input: 0, output: 0 });
+  readonly toolkit = signal<Toolkit | null>(null);
   /** The server's clock less this browser's, in milliseconds. */
   readonly clockOffset = signal(0);
 
@@ -28,7 +28,6 @@ export class View {
   });
   readonly byUrgency = computed(() => [...this.sessions.value.values()].sort(byUrgency));
 
-  private readonly turns = new Map<number, TurnView>();
   private position = 0;
 
   resume(): { position: number; watch: string | null } {
@@ -38,7 +37,7 @@ export class View {
   watch(session: string): void {
     this.watching.value = session;
     this.loaded.value = false;
-    this.drafting.value = null;
+    this.drafting.value = this.toolkit.value = null;
     this.takeTurns([], true);
   }
 
@@ -63,26 +62,20 @@ export class View {
     if (frame.watching === null || frame.watching !== this.watching.value || !(frame.fresh || this.loaded.value))
       return;
     this.loaded.value = true;
+    if (frame.toolkit) this.toolkit.value = frame.toolkit;
     if (this.session.value?.status === "withdrawn") this.takeTurns([], true);
     else this.takeTurns(frame.turns, frame.fresh || chat !== this.session.value?.chat);
   }
 
   private takeTurns(changed: TurnView[], fresh: boolean): void {
     if (!fresh && !changed.length) return;
-    if (fresh) this.turns.clear();
     // A reset clears the participant's panel, and this one shows what they see.
     const current = changed.filter((turn) => turn.chat === this.session.value?.chat);
     const open = new Map(fresh ? [] : this.openTurns.value.map((turn) => [turn.number, turn]));
-    let { input, output } = fresh ? { input: 0, output: 0 } : this.tokens.value;
     for (const turn of current) {
-      const before = this.turns.get(turn.number);
-      input += (turn.input_tokens ?? 0) - (before?.input_tokens ?? 0);
-      output += (turn.output_tokens ?? 0) - (before?.output_tokens ?? 0);
-      this.turns.set(turn.number, turn);
       if (turn.status === "open") open.set(turn.number, turn);
       else open.delete(turn.number);
     }
-    this.tokens.value = { input, output };
     this.openTurns.value = [...open.values()].sort((a, b) => a.number - b.number);
     this.timeline.update(current.flatMap(linesOf), fresh);
   }

@@ -1,0 +1,144 @@
+"""What the two model APIs do beyond the conformance suite."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from oz_jupyter.backends.local import running
+from oz_jupyter.backends.rehearsal.script import Answer
+from tests.processes import free_port, until
+
+KEY = "sk-test-0123456789"
+apis = pytest.mark.parametrize("kind", ["openai", "anthropic"])
+
+
+def failure(study):
+    return until(lambda: study.events().query("kind == 'draft.failed'").data.tolist())[-1]["reason"]
+
+
+@pytest.fixture
+def raw_server():
+    """Answers every request with `.status`, `.headers` and `.body`, and keeps each one's headers in `.heard`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers.get("content-length", 0)))
+            server.heard.append(self.headers)
+            self.send_response(server.status)
+            for name, value in server.headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(server.body.encode())
+
+        do_GET = do_POST
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.heard, server.status, server.headers, server.body = [], 200, {}, ""
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@apis
+def test_retry_after_is_honoured_and_the_returned_model_id_is_logged(study, model, kind):
+    times = []
+
+    def script(request):
+        times.append(time.monotonic())
+        return Answer(("Hi",), model="big-0125") if times[1:] else Answer(status=429, headers={"retry-after": "1"})
+
+    model.script = script
+    session = study.session("P01", backend={"kind": kind, "url": model.url, "model": "big", "options": {"top_p": 0.5}})
+    assert session.send("Hello").wait_reply(30) == "Hi"
+    assert times[1] - times[0] >= 1
+    assert (model.requests[-1].body["model"], model.requests[-1].body["top_p"]) == ("big", 0.5)
+    assert session.turns().model.tolist() == ["big-0125"]
+
+
+@apis
+def test_the_model_never_hears_again_of_words_that_the_participant_did_not_get(study, model, kind):
+    session = study.session("P01", backend={"kind": kind, "url": model.url}, level="review", persona="Be brief.")
+    session.reply("Welcome!")
+    model.script = lambda request: f"Draft {len(model.requests)}"
+    turn = session.send("One")
+    turn.wait_draft(30)
+    turn.reject("shorter")
+    turn.wait_draft(30)
+    assert model.requests[-1].rejected == "Draft 1"
+    turn.approve("Edited")
+    session.set(level="manual")
+    session.send("Two").stop()
+    session.set(level="review")
+    session.send("line one\n@two").wait_draft(30)
+    request = model.requests[-1]
+    said = [(each["role"], each["content"]) for each in request.body["messages"] if each["role"] != "system"]
+    assert [role for role, _ in said] == ["user", "assistant"] * 3 + ["user"]
+    assert [text for _, text in said if text[0] != "["] == ["Welcome!", "One", "Edited", "Two", "line one\n@two"]
+    assert request.system == "Be brief."
+
+
+@apis
+def test_only_the_named_key_is_sent_and_no_error_repeats_it(study, folder, raw_server, monkeypatch, kind):
+    for vendor in ("OPENAI", "ANTHROPIC"):
+        for name in ("API_KEY", "AUTH_TOKEN", "ORG_ID", "PROJECT_ID"):
+            monkeypatch.setenv(f"{vendor}_{name}", "unnamed")
+        monkeypatch.setenv(f"{vendor}_CUSTOM_HEADERS", "x-more: unnamed")
+    monkeypatch.setenv("MY_KEY", KEY)
+    raw_server.status, raw_server.body = 401, json.dumps({"error": {"message": f"Bad key {KEY}"}})
+    study.session("P01", backend={"kind": kind, "url": raw_server.url, "model": "m", "key_env": "MY_KEY"}).send("Hi")
+    assert "Check the key in MY_KEY" in failure(study)
+    assert KEY in str(raw_server.heard[0])
+    assert "unnamed" not in str(raw_server.heard[0])
+    study.close()
+    assert not any(KEY.encode() in path.read_bytes() for path in folder.iterdir())
+
+
+def test_a_key_that_the_model_streams_in_pieces_is_not_shown(study, model, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    model.script = lambda request: Answer(("It is ", KEY[:9], KEY[9:], "."), gap_s=0.1)
+    session = study.session("P01", backend={"kind": "openai", "url": model.url, "key_env": "MY_KEY"})
+    assert session.send("Your key?").wait_reply(30) == "It is [MY_KEY]."
+
+
+@apis
+def test_a_redirect_is_not_followed(study, raw_server, model, kind):
+    raw_server.status, raw_server.headers = 307, {"location": f"{model.url}/messages"}
+    study.session("P01", backend={"kind": kind, "url": raw_server.url, "model": "m"}).send("Hi")
+    assert "307" in failure(study)
+    assert not model.requests
+
+
+@apis
+@pytest.mark.parametrize(
+    "body", ["<html>Sign in to the Wi-Fi</html>", 'data: {"choices": [{"delta": {"content": "Ha"}}]}\n\n']
+)
+def test_a_reply_that_never_ends_properly_is_no_draft(study, raw_server, kind, body):
+    raw_server.body = body
+    study.session("P01", backend={"kind": kind, "url": raw_server.url, "model": "m"}, level="review").send("Hi")
+    assert "before the end of the reply" in failure(study)
+
+
+@apis
+def test_what_is_missing_is_named_though_a_key_is_lying_around(study, monkeypatch, kind):
+    monkeypatch.setenv(f"{kind.upper()}_API_KEY", KEY)
+    session = study.session("P01", backend=kind)
+    session.send("Hi")
+    assert "key_env" in failure(study)
+    session.set(backend={"kind": kind, "url": f"http://127.0.0.1:{free_port()}/v1"})
+    until(lambda: "Check that a server is running" in failure(study))
+    session.set(backend={"kind": kind, "model": "rehearsal"})
+    assert until(lambda: session.turns().reply.dropna().tolist())
+
+
+def test_local_finds_a_running_server_and_says_what_it_has(study, model, monkeypatch):
+    monkeypatch.setattr(running, "USUAL_URLS", {"Ollama": f"http://127.0.0.1:{free_port()}/v1", "vLLM": model.url})
+    assert study.session("P01", backend="local").send("[[say found]]").wait_reply(30) == "found"
+    study.session("P02", backend={"kind": "local", "model": "qwen3:4b"}).send("Hi")
+    assert "No local server has 'qwen3:4b'. vLLM has: rehearsal." in failure(study)

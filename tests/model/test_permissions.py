@@ -1,0 +1,109 @@
+import pytest
+
+from oz_jupyter import OzError
+from oz_jupyter.model import commands as c
+from oz_jupyter.model.events import Fact, PermissionAsked
+from oz_jupyter.model.permissions import Action, define_permissions, judge
+from oz_jupyter.model.seats import Seat
+from tests.model.stage import Stage
+
+SANDBOXED = {"kind": "pi", "runs_in": "sandbox"}
+
+
+def shell(command):
+    return Action("shell", "Bash", subjects=(command,))
+
+
+def read(*paths):
+    return Action("read", "Read", subjects=paths, harmless=not any(path.startswith("/") for path in paths))
+
+
+ORDER = Action("application", "order")
+
+
+@pytest.mark.parametrize(
+    ("permissions", "action", "verdict"),
+    [
+        ({}, read("notes.txt"), "allow"),
+        ({}, read("/etc/passwd"), "ask"),
+        ({}, shell("cat notes.txt"), "ask"),
+        ({}, Action("other", "WebFetch"), "ask"),
+        ({"allow": "webfetch"}, Action("other", "WebFetch"), "allow"),
+        ({"allow": ["shell(ls *)"]}, shell("ls"), "allow"),
+        ({"allow": ["Bash(ls *)"]}, shell("ls -l data"), "allow"),
+        ({"allow": ["shell(ls *)"]}, shell("lsof"), "ask"),
+        *[({"allow": ["shell(ls *)"]}, shell(f"ls {more}"), "ask") for more in ("; rm x", "$(rm x)", "> x", "\nrm x")],
+        ({"allow": ["shell(ls | wc)"]}, shell("ls | wc"), "allow"),
+        ({"allow": ["read(/data/*)"]}, read("/data/a/b.csv", "/data"), "allow"),
+        ({"allow": ["read(/data/*)"]}, read("/data/link", "/etc/passwd"), "ask"),
+        ({"allow": ["read(*.csv)"]}, read("/home/me/pay.csv"), "ask"),
+        ({"deny": ["read(answers/*)"]}, read("answers/1.py"), "deny"),
+        ({"deny": ["edit"]}, Action("write", "Edit", subjects=("a",), harmless=True), "deny"),
+        ({"allow_everything_on_this_computer": True}, shell("rm x"), "allow"),
+        ({"allow_everything_on_this_computer": True, "deny": ["shell(rm *)"]}, shell("cd .. && rm x"), "deny"),
+        ({"allow": ["*"]}, shell("rm x"), "ask"),
+        ({}, ORDER, "ask"),
+        ({"allow_everything_on_this_computer": True}, ORDER, "ask"),
+        ({"allow": ["order"]}, ORDER, "allow"),
+    ],
+)
+def test_on_the_bare_machine_at_review(permissions, action, verdict):
+    assert judge(define_permissions(permissions), action, isolated=False, automatic=False) == verdict
+
+
+def test_a_sandbox_can_be_opened_by_one_rule_and_auto_runs_application_tools():
+    assert judge(define_permissions({"allow": ["*"]}), shell("a; b"), isolated=True, automatic=True) == "allow"
+    assert judge(define_permissions({}), shell("ls"), isolated=True, automatic=True) == "ask"
+    assert judge(define_permissions({}), ORDER, isolated=False, automatic=True) == "allow"
+    assert judge(define_permissions({"deny": ["order"]}), ORDER, isolated=False, automatic=True) == "deny"
+
+
+@pytest.mark.parametrize("rule", ["*", "shell", "Bash", "shell(*)", "s*", "write", "read(/*)", "*(**)"])
+def test_allowing_everything_on_the_bare_machine_takes_the_explicit_setting(rule):
+    for settings in ({"backend": "pi"}, {"backend": SANDBOXED, "fallback": "claude"}):
+        with pytest.raises(OzError, match="allow_everything_on_this_computer"):
+            Stage(**settings, permissions={"allow": [rule]})
+    stage = Stage(backend=SANDBOXED, permissions={"allow": [rule]})
+    with pytest.raises(OzError, match="allow_everything_on_this_computer"):
+        stage.do(c.Switch, backend="pi")
+
+
+def test_an_agent_whose_tools_cannot_be_gated_must_be_isolated():
+    with pytest.raises(OzError, match="cannot gate"):
+        Stage(backend={"kind": "terminal", "command": "aider --yes"})
+    stage = Stage(backend={"kind": "terminal", "command": "aider --yes", "runs_in": "sandbox"})
+    assert stage.session.settings.backend.command == ("aider", "--yes")
+
+
+def ask(stage, action="shell", isolated=False):
+    number = len(stage.session.verdicts) + 1
+    asked = PermissionAsked(request=number, attempt=1, action=action, name="x", isolated=isolated, wait_s=60)
+    stage.commit([Fact(asked, 1)])
+    return number
+
+
+def test_an_operators_link_runs_code_only_in_isolation_or_by_grant():
+    stage, link = Stage(backend="pi"), Seat(role="operator")
+    stage.send("hi")
+    for action in ("shell", "read", "write", "other"):
+        with pytest.raises(OzError, match="not isolated"):
+            stage.do(c.Permit, link, request=ask(stage, action), allow=True)
+    stage.do(c.Permit, link, request=1, allow=False)
+    stage.do(c.Permit, link, request=ask(stage, isolated=True), allow=True)
+    stage.do(c.Permit, link, request=ask(stage, "application"), allow=True)
+    stage.set(permissions={"operator_links_run_code": True})
+    stage.do(c.Permit, link, request=2, allow=True)
+    assert list(stage.session.verdicts.values()) == [False, True, None, None, True, True]
+    for role in ("participant", "observer"):
+        with pytest.raises(OzError, match="not available"):
+            stage.do(c.Permit, Seat(role=role, session="P"), request=3, allow=True)
+
+
+def test_waits_side_by_side_count_once_and_end_with_their_draft():
+    stage = Stage(backend="pi")
+    turn = stage.send("hi")
+    first, second = ask(stage), ask(stage)
+    stage.do(c.Permit, request=first, allow=True)
+    stage.do(c.Reply, text="By hand")
+    assert stage.session.verdicts == {first: True, second: False}
+    assert turn.permission_s == 4  # Each event of a Stage takes a second.
