@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
+from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
 from oz_jupyter.model.permissions import LONGEST_WAIT_S
 from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.runner.link import join
 
 CallTool = Callable[[str, JsonValue], Awaitable[ToolResult]]
 
@@ -31,3 +33,22 @@ async def serve_tools(tools: Sequence[Tool], call_tool: CallTool, secret: str) -
         yield server.url
     finally:
         await server.close()
+
+
+class OnDemand:
+    """The same server behind a port that is carried from elsewhere. It starts with its first caller, if one comes."""
+
+    def __init__(self, tools: Sequence[Tool], call_tool: CallTool, secret: str) -> None:
+        self._serving = serve_tools(tools, call_tool, secret)
+        self._stack = AsyncExitStack()
+        self._started: asyncio.Task[str] | None = None
+
+    async def carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._started = self._started or asyncio.create_task(self._stack.enter_async_context(self._serving))
+        url = urlsplit(await asyncio.shield(self._started))
+        await join((reader, writer), await asyncio.open_connection(url.hostname, url.port))
+
+    async def close(self) -> None:
+        if self._started:
+            await asyncio.wait([self._started])
+        await self._stack.aclose()

@@ -1,0 +1,92 @@
+"""Runs beside Codex in its place: its hook, Oz's file tools, and a look at which models a server has.
+
+It is copied there, so it imports only the standard library and keeps to Python 3.8. The hook runs before every prompt
+and tool call, so what it does not need is imported late.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+
+_LONGEST = 50_000
+_SECONDS = 20
+
+
+def hook(address: str, seconds: str) -> int:
+    """Anything but a plain yes from Oz is a no."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(float(seconds))
+        try:
+            connection.connect(address)
+            event = sys.stdin.buffer.read()
+            connection.sendall(b"%d\n" % len(event) + event)
+            answer = connection.makefile("rb").readline()
+        except OSError:
+            return 1
+    if not answer.endswith(b"\n"):
+        return 1
+    sys.stdout.buffer.write(answer)
+    return 0
+
+
+def first_model(url: str, variable: str) -> int:
+    import json
+    import urllib.request
+
+    request = urllib.request.Request(url + "/models", headers={"authorization": "Bearer " + os.environ[variable]})
+    with urllib.request.urlopen(request, timeout=3) as response:
+        print(json.load(response)["data"][0]["id"])
+    return 0
+
+
+def tool(name: str, arguments_file: str) -> int:
+    import json
+    import re
+    import signal
+    from pathlib import Path
+
+    signal.alarm(_SECONDS)  # A named pipe, or a pattern that backtracks, would never finish.
+    arguments = json.loads(Path(arguments_file).read_bytes())
+    Path(arguments_file).unlink()
+    try:
+        said, code = _use(name, **arguments), 0
+    except (OSError, ValueError, re.error) as error:
+        said, code = str(error), 1
+    output = said.encode("utf-8", "replace")
+    sys.stdout.buffer.write(output if len(output) <= _LONGEST else output[:_LONGEST] + b"\n[cut short here]")
+    return code
+
+
+def _use(name: str, path: str, line: int = 1, content: str = "", pattern: str = "") -> str:
+    import re
+    from itertools import islice
+    from pathlib import Path
+
+    target = Path(path)
+    if name == "write":
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content.encode("utf-8", "replace"))
+        return f"Wrote {path}."
+    if name == "ls":
+        return "\n".join(sorted(each.name + "/" * each.is_dir() for each in target.iterdir())) or "It is empty."
+    if name == "read":
+        with target.open(encoding="utf-8-sig", errors="replace") as file:
+            for _ in islice(file, line - 1):
+                pass
+            return file.read(_LONGEST + 1)
+    # Links are passed over, since only `path` was judged and they may lead anywhere.
+    below = (Path(folder, each) for folder, _, names in os.walk(target) for each in sorted(names))
+    files = (each for each in below if each.is_file() and not each.is_symlink()) if target.is_dir() else [target]
+    wanted = re.compile(pattern)
+    found: list[str] = []
+    for each in files:
+        with each.open(encoding="utf-8-sig", errors="replace") as file:
+            hits = (f"{each}:{at}:{text.rstrip()[:500]}" for at, text in enumerate(file, 1) if wanted.search(text))
+            found += islice(hits, 200)
+    return "\n".join(found) or "Nothing matches."
+
+
+if __name__ == "__main__":
+    sys.exit({"hook": hook, "first_model": first_model, "tool": tool}[sys.argv[1]](*sys.argv[2:]))

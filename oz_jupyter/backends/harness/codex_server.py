@@ -1,0 +1,113 @@
+"""Oz as a second client of Codex's app-server, beside the terminal UI: JSON-RPC over a WebSocket on a Unix socket."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from pydantic import BaseModel, JsonValue, ValidationError
+from websockets.asyncio.client import ClientConnection, unix_connect
+from websockets.exceptions import ConnectionClosed
+
+from oz_jupyter.backends.contract import AgentGoneError
+from oz_jupyter.model.version import VERSION
+
+_CLOSED = "Codex's server closed its connection"
+# Output that Oz does not follow, and of which there can be a great deal.
+_UNWANTED = ("item/commandExecution/outputDelta", "item/reasoning/textDelta", "turn/diff/updated")
+
+
+class RefusedError(AgentGoneError):
+    """The server answered a request with an error."""
+
+
+class _Error(BaseModel):
+    message: str = ""
+
+
+class _Frame(BaseModel):
+    id: int | str | None = None
+    method: str | None = None
+    params: JsonValue = None
+    result: JsonValue = None
+    error: _Error | None = None
+
+
+class AppServer:
+    def __init__(self, on_notice: Callable[[str, JsonValue], None], on_lost: Callable[[], None]) -> None:
+        self._on_notice = on_notice
+        self._on_lost = on_lost
+        self._numbers = count(1)
+        self._waiting: dict[int | str | None, asyncio.Future[_Frame | None]] = {}
+        self._socket: ClientConnection | None = None
+        self._listening: asyncio.Task[None] | None = None
+        self._unawaited: set[asyncio.Task[None]] = set()
+
+    async def open(self, path: Path) -> None:
+        self._socket = await unix_connect(str(path), compression=None, max_size=None, ping_interval=None)
+        self._listening = asyncio.create_task(self._listen(self._socket))
+        capabilities: JsonValue = {"experimentalApi": True, "optOutNotificationMethods": list(_UNWANTED)}
+        await self.call("initialize", clientInfo={"name": "oz", "version": VERSION}, capabilities=capabilities)
+        await self._send({"method": "initialized"})
+
+    async def call(self, method: str, **params: JsonValue) -> JsonValue:
+        number = next(self._numbers)
+        self._waiting[number] = asyncio.get_running_loop().create_future()
+        try:
+            await self._send({"id": number, "method": method, "params": params})
+            frame = await self._waiting[number]
+        finally:
+            del self._waiting[number]
+        if frame is None:
+            raise ConnectionError(_CLOSED)
+        if frame.error:
+            raise RefusedError(f"Codex refused {method}: {frame.error.message[:600]}")
+        return frame.result
+
+    def call_soon(self, method: str, **params: JsonValue) -> None:
+        """For a request whose effect is told by a notice."""
+
+        async def call() -> None:
+            with suppress(RefusedError, ConnectionError):
+                await self.call(method, **params)
+
+        task = asyncio.create_task(call())
+        self._unawaited.add(task)
+        task.add_done_callback(self._unawaited.discard)
+
+    async def close(self) -> None:
+        if self._socket and self._listening:
+            self._listening.cancel()
+            self._socket.transport.abort()
+            await asyncio.wait([self._listening, *self._unawaited])
+
+    async def _send(self, message: JsonValue) -> None:
+        assert self._socket, "The connection is not open."
+        try:
+            await self._socket.send(json.dumps(message))
+        except ConnectionClosed:
+            raise ConnectionError(_CLOSED) from None
+
+    async def _listen(self, socket: ClientConnection) -> None:
+        try:
+            with suppress(ConnectionClosed):
+                async for raw in socket:
+                    try:
+                        self._take(_Frame.model_validate_json(raw))
+                    except ValidationError as error:
+                        logging.getLogger(__name__).warning("Codex sent a %s that Oz cannot read", error.title)
+        finally:
+            for answer in self._waiting.values():
+                if not answer.done():
+                    answer.set_result(None)
+        self._on_lost()
+
+    def _take(self, frame: _Frame) -> None:
+        """A request from the server is a dialog, which is left to whoever sits at the terminal."""
+        if frame.method and frame.id is None:
+            self._on_notice(frame.method, frame.params)
+        elif not frame.method and (answer := self._waiting.get(frame.id)) and not answer.done():
+            answer.set_result(frame)

@@ -1,0 +1,74 @@
+"""Codex's tool calls in the gate's terms, and the file tools that Oz adds, since Codex reads only by shell."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from uuid import uuid4
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends.harness import gate
+from oz_jupyter.model.permissions import Action
+from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.runner.site import Site
+
+FILES = "files"
+"""The name of their MCP server."""
+GUIDE = """\
+Each shell command waits for a person's approval and may be refused. To read, list, search and write files in the \
+working directory, use the `files` tools, which need none."""
+
+# They touch nothing: the model's own speech, the time, and the resources that Oz's MCP servers do not have.
+_INERT = re.compile(r"send_message_to_user_async|update_plan|(clock_*)?curr_time|(list|read)_mcp_resource\w*")
+# Wider than Codex's own parser, so that no path is missed. A line that is added or removed is never a header.
+_PATCHED = re.compile(r"^(?![+-])[^\n]*?\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n]*?)\r?$", re.MULTILINE)
+_TYPES = {"path": "string", "content": "string", "pattern": "string", "line": "integer"}
+
+
+def _tool(name: str, description: str, required: Sequence[str], optional: Sequence[str] = ()) -> Tool:
+    properties: JsonValue = {key: {"type": _TYPES[key]} for key in (*required, *optional)}
+    parameters = {"properties": properties, "required": list(required)}
+    return Tool(name=name, description=description, parameters=parameters, read_only=name != "write")
+
+
+FILE_TOOLS = (
+    _tool("read", "Read a text file, from its start or from the given line.", ["path"], ["line"]),
+    _tool("ls", "List a folder.", [], ["path"]),
+    _tool("grep", "Find the lines that match a regular expression, in a file or a folder.", ["pattern"], ["path"]),
+    _tool("write", "Make or replace a text file.", ["path", "content"]),
+)
+
+
+async def describe(site: Site, tool: str, arguments: JsonValue, directory: str) -> Action:
+    given = arguments if isinstance(arguments, dict) else {}
+    command = given.get("command")
+    if tool == "Bash" and isinstance(command, str):
+        here, there = await site.resolve([str(site.workspace), directory])
+        # The call names a folder apart from its command, and a rule or the operator must see both.
+        whole = command if here.real == there.real else f"cd {shlex.quote(directory)} && {command}"
+        return Action("shell", tool, {"command": whole}, (whole,))
+    if tool == "apply_patch" and isinstance(command, str):
+        return await gate.on_files(site, "write", tool, arguments, _PATCHED.findall(command))
+    if tool == "view_image":
+        return await gate.on_files(site, "read", tool, arguments, [given.get("path")])
+    return Action("other", tool, arguments, harmless=bool(_INERT.fullmatch(tool)))
+
+
+def check_file_call(name: str, arguments: JsonValue) -> dict[str, JsonValue] | str:
+    """The arguments that the tool takes and no others, which the gate might judge in their place, or what is wrong."""
+    (schema,) = (tool.parameters for tool in FILE_TOOLS if tool.name == name)
+    taken, required = schema["properties"], schema["required"]
+    assert isinstance(taken, dict) and isinstance(required, list) and isinstance(arguments, dict)
+    given: dict[str, JsonValue] = {key: arguments[key] for key in taken if arguments.get(key) is not None}
+    typed = all(type(value) is (int if key == "line" else str) for key, value in given.items())
+    return given if typed and all(key in given for key in required) else f"{name} takes: {json.dumps(schema)}"
+
+
+async def use_file_tool(
+    site: Site, script: Sequence[str], environment: Mapping[str, str], name: str, arguments: dict[str, JsonValue]
+) -> ToolResult:
+    request = site.runtime / f"{uuid4().hex}.json"
+    await site.write(request, json.dumps({"path": ".", **arguments}))
+    code, output = await site.run([*script, "tool", name, str(request)], environment)
+    return ToolResult("error", output or "It took too long.") if code else ToolResult("ok", output)

@@ -1,0 +1,190 @@
+"""Following Codex's conversation: which turn is whose, and what the server says of each."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic.alias_generators import to_camel
+
+from oz_jupyter.backends.contract import Aside, Typed, Usage
+from oz_jupyter.backends.harness.drafting import Drafting
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Error(Wire):
+    message: str = ""
+    additional_details: str | None = None
+    codex_error_info: JsonValue = None
+
+    def __str__(self) -> str:
+        # For this one status, Codex puts words of its own in place of the server's.
+        status = "status 500" if self.codex_error_info == "internalServerError" else None
+        return ": ".join(filter(None, [status, self.message, self.additional_details]))
+
+
+class Turn(Wire):
+    id: str
+    status: str = ""
+    error: _Error | None = None
+
+
+class Thread(Wire):
+    id: str
+    ephemeral: bool = False
+
+
+class _Item(Wire):
+    type: str
+    id: str
+    text: str = ""
+    phase: str | None = None
+    delivery: JsonValue = None
+    status: JsonValue = None
+    source: JsonValue = None
+    command: str = ""
+    aggregated_output: str | None = None
+
+
+class _Tokens(Wire):
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class _Spent(Wire):
+    total: _Tokens
+    last: _Tokens
+
+
+class _Settings(Wire):
+    model: str
+
+
+class _Notice(Wire):
+    thread_id: str | None = None
+    turn_id: str | None = None
+    thread: Thread | None = None
+    turn: Turn | None = None
+    item: _Item | None = None
+    delta: str = ""
+    token_usage: _Spent | None = None
+    thread_settings: _Settings | None = None
+    to_model: str | None = None
+
+
+@dataclass
+class Course:
+    """One of Codex's turns, and what happened in it that its drafting does not record."""
+
+    drafting: Drafting
+    answered: bool = False
+    """The last thing that the model did was to speak, and not on its way to a tool."""
+    held_back: bool = False
+    shell_used: bool = False
+    rerouted: str | None = None
+
+
+class Turns:
+    """`call_soon` makes a request of the server, about this thread, with nobody waiting for the answer."""
+
+    def __init__(self, aside: Callable[[Aside], None], call_soon: Callable[..., None], reset: Callable[[], None]):
+        self._aside = aside
+        self._call_soon = call_soon
+        self._reset = reset
+        self.thread: str | None = None
+        self.model: str | None = None
+        self.active: str | None = None
+        self.idle = asyncio.Event()
+        self.idle.set()
+        self.last: str | None = None
+        self.settled = asyncio.Event()
+        """Since it was cleared, a prompt has entered the conversation or a turn has ended."""
+        self.courses: dict[str | None, Course] = {}
+        self._to_continue: Drafting | None = None
+        self._total = _Tokens()
+
+    def begin(self, turn: str) -> None:
+        self.active = turn
+        self.idle.clear()
+        if self._to_continue:
+            self.courses[turn], self._to_continue = Course(self._to_continue), None
+
+    def take(self, method: str, params: JsonValue) -> None:
+        if not method.startswith(("thread/", "turn/", "item/", "model/")):
+            return
+        notice = _Notice.model_validate(params)
+        if method == "thread/started" and notice.thread and self.thread not in (None, notice.thread.id):
+            if not notice.thread.ephemeral:
+                self._reset()
+        elif notice.thread_id != self.thread:
+            return
+        elif method in ("thread/archived", "thread/deleted", "thread/closed", "thread/reverted"):
+            self._reset()
+        elif notice.thread_settings:
+            self.model = notice.thread_settings.model
+        elif method == "turn/started" and notice.turn:
+            self.begin(notice.turn.id)
+        elif method == "turn/completed" and notice.turn:
+            self._complete(notice.turn)
+        else:
+            self._follow(method, notice, self.courses.get(notice.turn_id))
+
+    def _follow(self, method: str, notice: _Notice, course: Course | None) -> None:
+        item, spent = notice.item, notice.token_usage
+        if item and item.source == "userShell" and method == "item/started":
+            self._aside(Typed(f"!{item.command}"))
+            if course:
+                course.shell_used = True
+        elif item and item.type == "userMessage" and course:
+            self.settled.set()
+        elif spent and spent.total != self._total:
+            self._total = spent.total
+            if course:
+                self._spend(course, spent.last)
+        elif course and course.drafting.running:
+            course.rerouted = notice.to_model or course.rerouted
+            if method == "item/agentMessage/delta":
+                course.drafting.add(notice.delta)
+            elif item and item.type == "agentMessage" and method == "item/started":
+                course.drafting.begin_message()
+            elif item and method == "item/completed":
+                _finish(course, item)
+
+    def _spend(self, course: Course, tokens: _Tokens) -> None:
+        """One call to the model is over."""
+        course.drafting.report(Usage(tokens.input_tokens, tokens.output_tokens, course.rerouted or self.model))
+        if course.shell_used and course.answered and course.drafting.running:
+            # Codex would go on to remark on the output of the operator's command, as part of the same reply.
+            course.drafting.end()
+            self._call_soon("turn/interrupt", turnId=self.active)
+
+    def _complete(self, turn: Turn) -> None:
+        course, self.last = self.courses.pop(turn.id, None), turn.id
+        if turn.status == "interrupted":
+            self._call_soon("thread/backgroundTerminals/clean")  # Or its commands would go on running.
+        if course and (drafting := course.drafting).running:
+            if turn.status == "completed" and course.held_back and not course.answered and not drafting.abandoned:
+                # A prompt that is held back ends Codex's turn where it is, even between a tool and the answer.
+                self._to_continue = drafting
+                self._call_soon("turn/start", input=[])
+                return
+            drafting.interrupted = turn.status == "interrupted"
+            drafting.failure = str(turn.error or "no reason given") if turn.status == "failed" else None
+            drafting.end()
+        if self.active == turn.id:
+            self.active = None
+            self.idle.set()
+        self.settled.set()
+
+
+def _finish(course: Course, item: _Item) -> None:
+    drafting = course.drafting
+    if item.type == "agentMessage":
+        if item.text.startswith(drafting.message):
+            drafting.add(item.text[len(drafting.message) :])
+        drafting.begin_message()
+        course.answered = item.phase != "commentary" and not item.delivery
+    drafting.end_tool(item.id, "ok" if item.status in (None, "completed") else "error", item.aggregated_output or "")

@@ -1,0 +1,175 @@
+"""What is peculiar to Codex. The tests that take a `kind` cover the rest."""
+
+import asyncio
+import json
+
+import psutil
+import pytest
+
+from oz_jupyter.backends.contract import AgentGoneError, Answered, ToolEnd, ToolStart, Typed
+from oz_jupyter.model.tools import Tool
+from tests.backends.driver import Sleeper, always
+from tests.processes import until
+
+KEY = "dummy-key-0123456789abcdefghij"
+PRICE = Tool(name="price", description="What it costs.", parameters={})
+SCRIPTING_MODEL = "gpt-6.3-astra"
+
+
+@pytest.fixture
+def make_codex(harnesses, make_agent, model):
+    return lambda **more: make_agent(kind="codex", url=model.url, **more).start()
+
+
+@pytest.fixture
+def codex(make_codex):
+    return make_codex()
+
+
+def call(agent, tool, arguments):
+    return agent.draft(f"[[tool {tool} {json.dumps(arguments)}]]")
+
+
+def outcomes(agent):
+    return [end.outcome for end in agent.reported(ToolEnd)]
+
+
+def submit(agent, text):
+    agent.type(text)
+    agent.press("Enter")
+
+
+def test_ozs_file_tools_keep_to_the_workspace(codex, tmp_path):
+    (outside := tmp_path / "diary").write_text("TREASURE")
+    (codex.workspace / "link").symlink_to(outside)
+    (codex.workspace / "up").symlink_to(tmp_path)
+    call(codex, "write", {"path": "a/é.txt", "content": "one\nTREE\n"})
+    assert (codex.workspace / "a" / "é.txt").read_text() == "one\nTREE\n"
+    assert [start.name for start in codex.reported(ToolStart)] == ["write"]
+    assert "one" not in call(codex, "read", {"path": "a/é.txt", "line": 2})
+    assert "TREE" in codex.reported(ToolEnd)[0].output
+    assert "a/\nlink" in call(codex, "ls", {})
+    call(codex, "grep", {"pattern": "TRE"})
+    assert codex.reported(ToolEnd)[0].output == "a/é.txt:2:TREE"
+    assert "No such file" in call(codex, "read", {"path": "missing"})
+    assert "read takes" in call(codex, "read", {"path": 3})
+    assert codex.asked == []
+    for tool, arguments in [
+        ("read", {"path": "link"}),
+        ("ls", {"path": "up"}),
+        ("grep", {"path": "..", "pattern": "TRE"}),
+        ("write", {"path": ".codex/config.toml", "content": ""}),
+        ("view_image", {"path": str(outside)}),
+    ]:
+        assert "TREASURE" not in call(codex, tool, arguments)
+        assert outcomes(codex) == ["denied"]
+
+
+def test_every_command_asks_with_its_folder_and_then_takes_no_more_input(make_codex, model, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    codex = make_codex(key_env="MY_KEY")
+    assert codex.shell("ls").outcome == "denied"
+    call(codex, "exec_command", {"cmd": "ls", "workdir": "/usr"})
+    assert [action.subjects for action in codex.asked] == [("ls",), ("cd /usr && ls",)]
+    codex.allow = always
+    assert "KEY" not in codex.shell("env").output
+    assert "TTY execution is disabled" in call(codex, "exec_command", {"cmd": "sh", "tty": True})
+    session = call(codex, "exec_command", {"cmd": Sleeper().command, "yield_time_ms": 250}).split("session ID ")[1]
+    assert "stdin is closed" in call(codex, "write_stdin", {"session_id": int(session.split()[0]), "chars": "id\n"})
+    others = {name for name in model.requests[-1].tools if "mcp" not in name}
+    assert others == {"exec_command", "write_stdin", "view_image"}
+
+
+def test_the_scripts_of_newer_models_ask_for_each_call_and_a_patch_by_its_paths(make_codex, model):
+    codex = make_codex(model=SCRIPTING_MODEL, tools=[PRICE], functions={"price": lambda: "7 €"})
+
+    def patch(*lines):
+        text = "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
+        call(codex, "exec", f"text(await tools.apply_patch({json.dumps(text)}))")
+        return outcomes(codex)
+
+    assert codex.shell("touch acted").outcome == "denied"
+    assert patch("*** Add File: a.txt", "+*** Add File: /etc/quoted") == ["ok"]
+    assert patch("*** Add File: b.txt", "+b", "  *** Add File: ../out.txt ", "+c") == ["denied"]
+    assert patch("*** Update File: a.txt", "*** Move to: AGENTS.md", "@@", "+more") == ["denied"]
+    assert [action.kind for action in codex.asked] == ["shell", "write", "write"]
+    assert [path.name for path in codex.workspace.iterdir()] == ["a.txt"]
+    assert "7 €" in codex.draft("[[tool price]]")
+    assert "\n\naside\n\n" in call(codex, "send_message_to_user_async", {"message": "aside"})
+    assert not [name for name in model.requests[-1].tools if "agent" in name or "thread" in name]
+
+
+def test_a_tool_does_not_run_when_its_hook_is_killed(codex):
+    async def never(action):
+        await asyncio.Event().wait()
+
+    codex.allow = never
+    draft = codex.begin("[[shell touch acted]]")
+    until(lambda: codex.asked)
+    for process in [each for each in codex.family if "codex_script.py hook" in " ".join(each.cmdline())]:
+        process.kill()
+    assert "blocked" in draft.result(20)
+    assert not list(codex.workspace.iterdir())
+
+
+def test_no_message_goes_out_once_the_hooks_are_switched_off(codex, model):
+    (config,) = codex.folder.glob("*/codex/config.toml")
+    config.write_text(config.read_text().replace("sha256:", "sha256:0"))
+    with pytest.raises(AgentGoneError, match="hooks are switched off"):
+        codex.draft("[[shell touch acted]]")
+    assert model.requests == []
+
+
+def test_a_prompt_typed_while_a_tool_runs_is_held_back_and_the_answer_still_comes(codex, model):
+    codex.allow = always
+    draft = codex.begin("[[shell until test -e go; do sleep 0.05; done; echo result]]")
+    until(lambda: codex.asked)
+    submit(codex, "[[say from the terminal]]")
+    until(lambda: "to be submitted" in codex.screen())
+    (codex.workspace / "go").touch()
+    assert "result\n```" in draft.result(20)
+    assert codex.asides == [Typed("[[say from the terminal]]", held_back=True)]
+    assert "from the terminal" not in json.dumps(model.requests[-1].body)
+
+
+def test_the_terminals_own_shell_is_logged_and_adds_nothing_to_a_draft(codex):
+    draft = codex.begin("[[slow 20]]")
+    until(lambda: codex.streamed)
+    submit(codex, "!echo mine")
+    assert draft.result(20) == "\n".join(f"line {number}" for number in range(1, 21))
+    assert [("echo mine" in each.text, type(each)) for each in codex.asides] == [(True, Typed)]
+    sleeper = Sleeper()
+    submit(codex, f"!{sleeper.command}")
+    until(sleeper.running)
+    assert codex.draft("[[say next]]") == "next"
+
+
+def test_a_typed_prompt_is_logged_and_a_dialog_is_not_answered_by_a_message(codex, model):
+    submit(codex, "[[say backstage]]")
+    until(lambda: Answered("backstage") in codex.asides)
+    submit(codex, "/permissions")
+    until(lambda: "Full Access" in codex.screen())
+    assert codex.draft("1 [[say next]]") == "next"
+    assert "Full Access" in codex.screen()
+    assert len(model.requests) == 2
+
+
+def test_a_new_conversation_in_the_terminal_counts_as_gone(codex):
+    submit(codex, "/new")
+    assert "was reset" in until(lambda: codex.gone)[0]
+
+
+def test_a_killed_server_is_noticed_and_its_conversation_resumed(codex, model):
+    codex.draft("[[say first words]]")
+    draft = codex.begin("[[slow 600]]")
+    until(lambda: codex.streamed)
+    next(each for each in codex.family if "app-server" in each.cmdline()).kill()
+    with pytest.raises(AgentGoneError, match="SIGKILL"):
+        draft.result(20)
+    codex.close()
+    assert codex.restart().agent.origin == "resumed"
+    assert codex.draft("[[say again]]") == "again"
+    assert "first words" in json.dumps(model.requests[-1].body)
+    assert not [
+        each for each in codex.family[2:] for port in each.net_connections() if port.status == psutil.CONN_LISTEN
+    ]
