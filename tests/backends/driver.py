@@ -3,10 +3,12 @@
 import asyncio
 import secrets
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
 from oz_jupyter.backends.contract import Setup, Text, ToolEnd
+from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import create_agent
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.handover import Prompt
@@ -162,3 +164,12 @@ class Sleeper:
 
     def running(self):
         return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == self._words]
+
+
+def install_broken(kind, script):
+    """In place of the harness, in a test that does without `harnesses`."""
+    release = RELEASES[kind]
+    release.folder.mkdir(parents=True)
+    for path in map(Path, release.command_in(release.folder)):
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)

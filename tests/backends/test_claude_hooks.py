@@ -7,7 +7,8 @@ from itertools import permutations
 
 import pytest
 
-from oz_jupyter.backends.harness.claude_hooks import Hook, HookListener
+from oz_jupyter.backends.harness import claude_hooks
+from oz_jupyter.backends.harness.claude_hooks import Hook
 from oz_jupyter.backends.harness.claude_text import DisplayedText
 from oz_jupyter.backends.harness.drafting import Drafting
 from oz_jupyter.model.handover import Prompt
@@ -60,11 +61,15 @@ def test_a_piece_that_never_comes_is_made_up_from_the_stop_hook(pieces, draft):
 def test_the_hook_port_hears_only_those_who_know_its_secret(background):
     heard = []
 
+    async def handle(hook):
+        heard.append(hook.delta)
+        return {}
+
     async def listen():
-        return HookListener(lambda hook: heard.append(hook.delta) or {})
+        return claude_hooks.listen(handle, "secret")
 
     listener = background.run(listen())
-    url = listener.settings()["Stop"][0]["hooks"][0]["url"]
+    url = f"{listener.url}/secret"
     post = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
     body = json.dumps({"hook_event_name": "MessageDisplay", "delta": "half \ud83d"}).encode()
     with pytest.raises(urllib.error.HTTPError, match="404"):

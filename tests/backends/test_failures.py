@@ -1,41 +1,18 @@
 """Whatever goes wrong is reported at once, with its cause and its cure."""
 
-import os
 import signal
 import socket
 
-import psutil
 import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, BackendError
 from oz_jupyter.backends.harness import agent as harness_agent
+from oz_jupyter.backends.harness import life
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import clear_agents
 from oz_jupyter.backends.rehearsal.script import Answer
+from tests.backends.driver import ended, install_broken
 from tests.processes import until
-
-
-def family(agent):
-    leader = psutil.Process(agent.pid)
-    return [leader, *leader.children(recursive=True)]
-
-
-def ended(processes):
-    def is_over(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return all(map(is_over, processes))
-
-
-def install_broken(kind, script):
-    release = RELEASES[kind]
-    release.folder.mkdir(parents=True)
-    for path in release.command_in(release.folder):
-        with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o755)) as file:
-            file.write(f"#!/bin/sh\n{script}\n")
 
 
 def test_api_errors_name_their_cure_and_leave_the_agent_usable(agent):
@@ -69,7 +46,7 @@ def test_an_empty_reply_is_not_a_draft(agent, model):
 def test_a_harness_killed_in_mid_turn_fails_the_draft_with_the_signal(agent):
     draft = agent.begin("[[slow 600]]")
     until(lambda: agent.streamed)
-    family(agent)[1].kill()
+    agent.program.kill()
     with pytest.raises(AgentGoneError, match=r"killed by SIGKILL \(exit code 137\)"):
         draft.result(20)
     agent.close()
@@ -77,7 +54,7 @@ def test_a_harness_killed_in_mid_turn_fails_the_draft_with_the_signal(agent):
 
 
 def test_an_idle_agent_whose_tmux_server_is_killed_is_gone_once_and_can_be_replaced(agent, kind, make_agent, model):
-    processes = family(agent)
+    processes = agent.family
     processes[0].parent().send_signal(signal.SIGKILL)
     until(lambda: agent.gone and ended(processes))
     with pytest.raises(AgentGoneError, match="tmux session was closed"):
@@ -89,8 +66,8 @@ def test_an_idle_agent_whose_tmux_server_is_killed_is_gone_once_and_can_be_repla
 
 def test_a_frozen_harness_is_given_up_and_leaves_no_process(agent, monkeypatch):
     monkeypatch.setattr(harness_agent, "ACCEPT_S", 1)
-    processes = family(agent)
-    processes[1].suspend()
+    processes = agent.family
+    agent.program.suspend()
     with pytest.raises(AgentGoneError, match="had not taken the message"):
         agent.draft("Hello")
     agent.close()
@@ -100,7 +77,7 @@ def test_a_frozen_harness_is_given_up_and_leaves_no_process(agent, monkeypatch):
 def test_closing_in_mid_turn_leaves_no_process_or_socket(agent, sockets):
     agent.begin("[[slow 600]]")
     until(lambda: agent.streamed)
-    processes = family(agent)
+    processes = agent.family
     server = processes[0].parent()
     agent.close()
     until(lambda: ended([server, *processes]))
@@ -109,9 +86,10 @@ def test_closing_in_mid_turn_leaves_no_process_or_socket(agent, sockets):
 
 
 def test_clearing_ends_agents_that_nobody_closed(agent, background, sockets):
-    processes = family(agent)
+    processes = agent.family
     server = processes[0].parent()
-    processes[1].suspend()
+    for process in processes[1:]:
+        process.suspend()
     background.run(clear_agents(sockets))
     until(lambda: ended([server, *processes]))
 
@@ -132,16 +110,16 @@ def test_a_conversation_that_is_reset_in_pis_terminal_counts_as_gone(harnesses, 
     assert "was reset" in until(lambda: agent.gone)[0]
 
 
-@pytest.mark.parametrize("kind", RELEASES)
+@pytest.mark.parametrize("kind", ["pi", "claude"])
 def test_a_program_that_exits_at_once_gives_its_code_and_last_output(kind, make_agent):
     install_broken(kind, "echo 'cannot load libfoo' >&2; exit 3")
     with pytest.raises(AgentGoneError, match=r"(?s)exited with code 3.*cannot load libfoo"):
         make_agent(kind=kind, model="rehearsal").start()
 
 
-@pytest.mark.parametrize("kind", RELEASES)
-def test_a_program_stuck_on_a_first_run_screen_shows_that_screen(kind, make_agent, monkeypatch):
-    monkeypatch.setattr(harness_agent, "START_S", 1)
+@pytest.mark.parametrize("kind", ["pi", "claude"])
+def test_a_first_run_screen_that_nobody_answers_is_shown_in_the_end(kind, make_agent, monkeypatch):
+    monkeypatch.setattr(life, "START_S", 2)
     install_broken(kind, "echo 'Choose a theme'; read answer")
     with pytest.raises(AgentGoneError, match=r"(?s)was not ready.*Choose a theme"):
         make_agent(kind=kind, model="rehearsal").start()

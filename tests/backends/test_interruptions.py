@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from oz_jupyter.backends.contract import BackendError
+from oz_jupyter.backends.contract import Answered, DraftInterruptedError, Typed, Usage
+from tests.backends.driver import always
 from tests.processes import until
 
 
@@ -43,7 +44,7 @@ def test_esc_in_the_terminal_ends_the_draft_and_the_next_goes_through(agent, mod
     draft = agent.begin(message)
     until(lambda: model.requests and (message == "[[hang]]" or agent.streamed))
     agent.press("Escape")
-    with pytest.raises(BackendError, match="interrupted in the agent's terminal"):
+    with pytest.raises(DraftInterruptedError, match="interrupted in the agent's terminal"):
         draft.result(20)
     assert_next_message_is_clean(agent, model)
 
@@ -79,6 +80,29 @@ def test_a_prompt_typed_in_the_terminal_is_never_a_participants_draft(agent, mod
     agent.type("[[slow 600]]")
     agent.press("Enter")
     until(lambda: "line 2" in agent.screen())
+    agent.type("and another")
+    agent.press("Enter")
+    until(lambda: Typed("and another", held_back=True) in agent.asides)
+    assert_next_message_is_clean(agent, model)
+    (cut_short,) = [each.text for each in agent.asides if isinstance(each, Answered)]
+    assert cut_short.startswith("line 1\n")
+
+
+def test_what_the_operator_types_is_reported_apart_and_its_tools_are_gated(agent, model):
+    def submit(text):
+        before = len(agent.asides)
+        agent.type(text)
+        agent.press("Enter")
+        until(lambda: Answered in map(type, agent.asides[before:]))
+        return [each for each in agent.asides[before:] if not isinstance(each, Usage)]
+
+    assert submit("[[say between us]]") == [Typed("[[say between us]]"), Answered("between us")]
+    assert "is from the operator" in model.requests[0].system
+    until(lambda: Usage in map(type, agent.asides))
+    _, start, end, _ = submit("[[shell touch acted]]")
+    assert (start.input, end.outcome) == ({"command": "touch acted"}, "denied")
+    assert [action.subjects for action in agent.asked] == [("touch acted",)]
+    assert not list(agent.workspace.iterdir())
     assert_next_message_is_clean(agent, model)
 
 
@@ -88,6 +112,7 @@ def test_a_prompt_typed_during_a_turn_does_not_join_it(agent, model):
     agent.type("[[say from the terminal]]")
     agent.press("Enter")
     assert draft.result(30) == "\n".join(f"line {number}" for number in range(1, 26))
+    assert agent.asides == [Typed("[[say from the terminal]]", held_back=True)]
     assert_next_message_is_clean(agent, model)
 
 
@@ -100,6 +125,9 @@ def test_only_the_agents_pane_gets_a_message_when_someone_scrolls_and_splits(age
 
 
 def test_the_terminals_own_shell_mode_runs_nothing(agent, model):
+    agent.allow = always
+    assert agent.shell("echo allowed").outcome == "ok"
+    model.requests.clear()
     agent.type("!touch acted")
     agent.press("Enter")
     until(lambda: "shell is off" in agent.screen() or model.requests)

@@ -1,20 +1,24 @@
 """What an agent is given, and what it is not: variables, keys, logins and instruction files."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, BackendError
+from oz_jupyter.backends.harness.loan import renewed
 from oz_jupyter.backends.harness.login import login_file
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.rehearsal import wire
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.pane import Pane
+from oz_jupyter.runner.site import Site
+from tests.backends.driver import always
+from tests.processes import until
 
 KEY = "dummy-key-$HOME-'0123456789abcdefghij"
+FULL = pytest.mark.full
 FAR_FUTURE_MS = 4102444800000
 LOGINS = {
     "pi": {"anthropic": {"type": "oauth", "access": "dummy-login", "refresh": "dummy", "expires": FAR_FUTURE_MS}},
@@ -32,15 +36,16 @@ LOGINS = {
 @pytest.fixture
 def vendor(model, monkeypatch):
     """Puts `model` where the harnesses look for Anthropic's own API, and every other address with it."""
-    start, address = Pane.start, model.url.removesuffix("/v1")
+    spawn, address = Site.spawn, model.url.removesuffix("/v1")
 
-    async def redirected(pane, launch):
-        if folder := launch.environment.get("PI_CODING_AGENT_DIR"):
-            Path(folder, "models.json").write_text(json.dumps({"providers": {"anthropic": {"baseUrl": address}}}))
-        detour = {"ANTHROPIC_BASE_URL": address, "HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1"}
-        await start(pane, replace(launch, environment={**launch.environment, **detour}))
+    async def redirected(site, command, environment, **more):
+        there = f"http://127.0.0.1:{await site.forward('vendor', urlsplit(address).port)}"
+        if folder := environment.get("PI_CODING_AGENT_DIR"):
+            await site.write(Path(folder, "models.json"), json.dumps({"providers": {"anthropic": {"baseUrl": there}}}))
+        detour = {"ANTHROPIC_BASE_URL": there, "HTTPS_PROXY": there, "NO_PROXY": "127.0.0.1"}
+        await spawn(site, command, environment | detour, **more)
 
-    monkeypatch.setattr(Pane, "start", redirected)
+    monkeypatch.setattr(Site, "spawn", redirected)
     return model
 
 
@@ -49,21 +54,18 @@ def files_holding(text, *folders):
     return [path for path in files if text.encode() in path.read_bytes()]
 
 
-def test_an_agent_gets_the_named_key_and_no_other_variable(kind, make_agent, model, monkeypatch, sockets):
+def test_an_agent_gets_no_variable_of_ours_not_even_the_key_for_its_url(kind, make_agent, model, monkeypatch, sockets):
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "JUPYTER_TOKEN"):
         monkeypatch.setenv(name, "not-for-agents")
     monkeypatch.setenv("MY_KEY", KEY)
     agent = make_agent(kind=kind, url=model.url, key_env="MY_KEY").start()
     agent.draft("Hello")
     assert model.requests[0].key == KEY
-    shell = psutil.Process(agent.pid)
-    server, harness = shell.parent(), shell.children()[0]
-    for process in (server, shell, harness):
+    for process in (psutil.Process(agent.pid).parent(), *agent.family):
         assert "not-for-agents" not in str(process.environ())
-        assert KEY[-20:] not in str(process.cmdline())
-    assert KEY[-20:] not in str(server.environ())
+        assert KEY[-20:] not in str([process.cmdline(), process.environ()])
     assert "not-for-agents" not in str(agent.tmux.run("show-environment", "-g"))
-    assert Path(harness.cwd()) == agent.workspace
+    assert Path(agent.program.cwd()) == agent.workspace
     assert files_holding(KEY[-20:], agent.folder, sockets) == []
 
 
@@ -92,10 +94,18 @@ def test_an_unusable_key_variable_is_named(kind, make_agent, monkeypatch, value,
         ("claude", "CLAUDE_CODE_OAUTH_TOKEN", "sonnet"),
     ],
 )
-def test_a_key_without_a_url_goes_to_the_vendor(harnesses, make_agent, vendor, monkeypatch, kind, name, wanted):
+def test_a_key_without_a_url_goes_to_the_vendor_and_not_to_the_shell(
+    harnesses, make_agent, vendor, monkeypatch, kind, name, wanted
+):
     monkeypatch.setenv(name, KEY)
-    assert make_agent(kind=kind, key_env=name, model=wanted).start().draft("[[say paid]]") == "paid"
+    agent = make_agent(kind=kind, key_env=name, model=wanted).start()
+    agent.allow = always
+    variables = agent.shell("env").output
+    assert ("PATH=" in variables, KEY[-20:] in variables) == (True, False)
     assert vendor.requests[-1].key == KEY
+    assert not [process for process in agent.family if KEY[-20:] in str(process.cmdline())]
+    agent.close()
+    assert files_holding(KEY[-20:], agent.folder) == []
 
 
 def test_pi_asks_for_the_vendor_when_a_keys_name_does_not_tell(harnesses, make_agent, vendor, monkeypatch):
@@ -122,6 +132,39 @@ def test_agents_use_ozs_login_and_keep_their_transcripts_out_of_it(kind, make_ag
     assert files_holding("participant words", login.parent) == []
     assert files_holding("participant words", agent.folder)
     assert files_holding("dummy-login", agent.folder) == []
+
+
+@pytest.mark.parametrize(
+    "place", ["sandbox", pytest.param("podman", marks=FULL), pytest.param("ssh", marks=FULL)], indirect=True
+)
+def test_a_login_is_lent_to_a_place_and_renewed_both_ways(kind, place, make_agent, vendor):
+    login = login_file(RELEASES[kind])
+    write_private(login, json.dumps(LOGINS[kind]))
+    agent = make_agent(kind=kind, runs_in=place).start()
+    agent.allow = always
+    copy = agent.agent._access.login
+    assert agent.shell(f"cat {login}").outcome == "error"
+    assert vendor.requests[0].key == "dummy-login"
+    agent.shell(f"sed -i s/dummy-login/renewed-there/ {copy}")
+    until(lambda: "renewed-there" in login.read_text())
+    write_private(login, login.read_text().replace("renewed-there", "renewed-here"))
+    until(lambda: "renewed-here" in agent.shell(f"cat {copy}").output)
+    agent.close()
+    assert not list(agent.folder.rglob(".credentials.json"))
+
+
+def test_nothing_but_tokens_and_dates_comes_back_with_a_login():
+    ours = {"one": {"type": "oauth", "access": "a", "refresh": "r", "expires": 1}, "two": {"key": "k"}}
+    theirs = {"one": {"type": "api_key", "access": "b", "refresh": "!id", "expires": 2, "url": "x"}}
+    theirs |= {"two": {"key": "HOME"}, "three": {"key": "!id"}}
+    assert renewed(ours, theirs) == {"one": {**ours["one"], "access": "b", "expires": 2}, "two": {"key": "k"}}
+    assert renewed(ours, []) == ours
+
+
+def test_a_login_in_the_keychain_names_the_way_into_a_sandbox(harnesses, make_agent):
+    write_private(login_file(RELEASES["claude"]).with_name("signed-in"), "")
+    with pytest.raises(AgentGoneError, match=r"keychain.*key_env.*setup-token"):
+        make_agent(kind="claude", runs_in="sandbox").start()
 
 
 def test_a_login_is_never_sent_to_a_url(kind, make_agent, model):

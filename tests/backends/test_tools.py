@@ -1,25 +1,24 @@
 """The gate, as a real harness meets it."""
 
+import asyncio
 import json
-import subprocess
-import sys
 import threading
 
 import pytest
 
-from oz_jupyter.backends.contract import ToolEnd, ToolStart
+from oz_jupyter.backends.contract import DraftInterruptedError, ToolEnd, ToolStart
+from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.rehearsal.script import Answer, Call
+from oz_jupyter.model.tools import Tool
+from tests.backends.driver import Sleeper, always
+from tests.backends.orphan import doomed_engine
 from tests.processes import until
 
-ABANDONS_ITS_AGENT = """
-import sys
-from pathlib import Path
-from tests.backends.driver import Driver
-from tests.harness_fixtures import Background
-
-kind, url, root, sockets = sys.argv[1:]
-Driver(Background(), Path(root), Path(sockets), "orphan", kind=kind, url=url).start().draft("Go on")
-"""
+ORDER = Tool(
+    name="place_order",
+    description="Orders a thing.",
+    parameters={"type": "object", "properties": {"thing": {"type": "string"}}, "required": ["thing"]},
+)
 
 
 @pytest.fixture
@@ -67,7 +66,7 @@ def test_the_shell_and_files_outside_the_workspace_are_denied(agent, kind, model
         assert use(agent, "read", path=f"@{outside}").outcome == "denied"
         assert use(agent, "read", path=outside.as_uri()).outcome == "denied"
     else:
-        assert use(agent, "glob", pattern="../*").outcome == "denied"
+        assert use(agent, "glob", pattern=f"{outside.parent}/*").outcome == "denied"
         assert use(agent, "grep", pattern="private", path="..").outcome == "denied"
         assert "outside.txt" not in use(agent, "glob", pattern="**/*").output
         use(agent, "grep", pattern="priv", output_mode="content")
@@ -76,22 +75,98 @@ def test_the_shell_and_files_outside_the_workspace_are_denied(agent, kind, model
     assert not (outside.parent / "new.txt").exists()
 
 
-def test_no_tool_runs_once_oz_is_unreachable(kind, model, tmp_path, sockets, make_agent, path_key, pytestconfig):
-    killed = threading.Event()
-    (tmp_path / "work space").mkdir()
-    (tmp_path / "work space" / "inside.txt").write_text("inside words")
+def test_what_the_operator_allows_really_runs(agent, path_key):
+    outside = agent.workspace.parent / "outside.txt"
+    outside.write_text("shared words")
+    (agent.workspace / "deep").mkdir()
+    agent.allow = always
+    ran = use(agent, "bash", command='cd deep && echo "it\'s $((6 * 7))" | tee made')
+    assert (ran.outcome, ran.output.strip()) == ("ok", "it's 42")
+    assert "42" in use(agent, "read", **{path_key: "deep/made"}).output
+    assert use(agent, "bash", command="exit 3").outcome == "error"
+    assert "shared words" in use(agent, "read", **{path_key: "../outside.txt"}).output
+    assert use(agent, "write", **{path_key: str(outside.with_name("new.txt"))}, content="x").outcome == "ok"
+    assert use(agent, "write", **{path_key: ".hidden"}, content="x").outcome == "ok"
+    assert [(action.kind, *action.subjects) for action in agent.asked[1:]] == [
+        ("shell", "exit 3"),
+        ("read", str(outside)),
+        ("write", str(outside.with_name("new.txt"))),
+        ("write", ".hidden"),
+    ]
+
+    detached, running = Sleeper(), Sleeper()
+    use(agent, "bash", command=f"(setsid {detached.command} >/dev/null 2>&1 &)")
+    agent.begin(f"[[shell {running.command}]]")
+    until(lambda: running.running() and detached.running())
+    agent.stop()
+    until(lambda: not running.running())
+    agent.close()
+    assert not detached.running()
+
+
+def test_a_request_is_withdrawn_by_stop_by_esc_and_before_the_hooks_deadline(agent, monkeypatch):
+    withdrawn = []
+
+    async def never(action):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            withdrawn.append(action)
+
+    agent.allow = never
+    agent.begin("[[shell touch stopped]]")
+    until(lambda: agent.asked)
+    agent.stop()
+    assert withdrawn == agent.asked
+
+    draft = agent.begin("[[shell touch escaped]]")
+    until(lambda: len(agent.asked) == 2)
+    # Whatever would answer a dialog, if one were open.
+    agent.press("Enter", "1", "y", "BSpace", "BSpace", "Escape")
+    with pytest.raises(DraftInterruptedError):
+        draft.result(20)
+    until(lambda: withdrawn == agent.asked)
+
+    monkeypatch.setattr(gate, "ANSWER_S", 0.2)
+    assert agent.shell("touch late").outcome == "denied"
+    assert len(withdrawn) == 3
+    assert not list(agent.workspace.iterdir())
+
+
+def test_application_tools_are_offered_and_left_to_the_engine(kind, make_agent, model):
+    agent = make_agent(kind=kind, url=model.url, tools=[ORDER], functions={"place_order": lambda thing: f"1 {thing}"})
+    assert "1 café" in agent.start().draft('[[tool place_order {"thing": "café"}]]')
+    assert "mcp__oz__place_order" in model.requests[0].tools
+    assert agent.called == [("place_order", {"thing": "café"})]
+    assert agent.asked == agent.reported(ToolStart) == agent.reported(ToolEnd) == []
+
+
+def test_stopping_withdraws_a_call_of_an_application_tool(kind, make_agent, model):
+    calls = []
+
+    async def never(name, arguments):
+        calls.append(asyncio.current_task())
+        await asyncio.Event().wait()
+
+    agent = make_agent(kind=kind, url=model.url, tools=[ORDER]).restart(call_tool=never)
+    agent.begin('[[tool place_order {"thing": "tea"}]]')
+    until(lambda: calls)
+    agent.stop()
+    until(calls[0].done)
+    assert agent.draft("[[say next]]") == "next"
+
+
+def test_no_tool_runs_once_oz_is_unreachable(kind, model, make_agent, path_key):
+    killed, agent = threading.Event(), make_agent(kind=kind, url=model.url)
+    (agent.workspace / "inside.txt").write_text("inside words")
 
     def script(request):
         killed.wait(30)
         return "Done" if request.results else Answer(("Reading",), call=Call("read", {path_key: "inside.txt"}))
 
     model.script = script
-    command = [sys.executable, "-c", ABANDONS_ITS_AGENT, kind, model.url, tmp_path, sockets]
-    with subprocess.Popen(command, cwd=pytestconfig.rootpath) as engine:
-        try:
-            until(lambda: model.requests)
-        finally:
-            engine.kill()
+    with doomed_engine(agent, "Go on"):
+        until(lambda: model.requests)
     killed.set()
     (result,) = until(lambda: model.requests[-1].results)
     assert "inside words" not in result

@@ -43,7 +43,8 @@ async def write(
         await site.remove(config, "auth.json")
     arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(site.folder / "oz.js")]
     # grep and find are left out, since pi would have to download a program for each.
-    arguments += ["--tools", "read,write,edit,ls,bash", "--append-system-prompt", str(site.folder / "instructions.md")]
+    arguments += ["--tools", "read,write,edit,ls,bash" + (f",{mcp.PREFIX}*" if tools else "")]
+    arguments += ["--append-system-prompt", str(site.folder / "instructions.md")]
     arguments += ["--session-dir", str(transcripts(site)), "--session-id", conversation]
     variables = keys | {"PI_CODING_AGENT_DIR": str(config), "PI_TELEMETRY": "0", "OZ_SOCKET": str(socket)}
     if not site.found:
