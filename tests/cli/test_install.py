@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from oz_jupyter.backends.harness.releases import PI, RELEASES
+from oz_jupyter.backends.harness.releases import CLAUDE, CODEX, PI, RELEASES
 from tests.processes import OZ, free_port, until
 
 
@@ -32,6 +32,27 @@ def test_what_is_installed_is_left_alone_and_runs_from_another_oz_home(harnesses
     done = oz_install("pi", "claude", "codex", PATH=only_tmux)
     assert (done.returncode, done.stdout.count("already installed")) == (0, 3)
     assert all(release.version in version(release) for release in RELEASES.values())
+
+
+def test_an_untested_version_is_used_with_a_warning_until_the_tested_one_is_asked_for(oz_home):
+    for number in (CLAUDE.version, "9.0.0"):
+        CLAUDE.folder_of(number).mkdir(parents=True)
+        (CLAUDE.folder_of(number) / "claude").touch()
+    done = oz_install("claude@9.0.0")
+    assert (done.returncode, f"tested only with {CLAUDE.version}" in done.stderr) == (0, True)
+    assert CLAUDE.command() == [str(CLAUDE.folder_of("9.0.0") / "claude")]
+    assert "is not a version" in oz_install("claude@../9").stderr
+    assert CLAUDE.chosen == "9.0.0"
+    assert "Warning" not in oz_install("claude").stderr
+    assert CLAUDE.chosen == CLAUDE.version
+
+
+@pytest.mark.full
+@pytest.mark.timeout(1200)
+def test_the_latest_version_is_installed_under_its_number(oz_home):
+    assert oz_install("codex@latest").returncode == 0
+    assert CODEX.chosen in version(CODEX)
+    assert [path.name for path in oz_home.glob("harnesses/codex-*")] == [f"codex-{CODEX.chosen}"]
 
 
 def test_a_misspelt_harness_is_refused_before_anything_is_fetched(oz_home):

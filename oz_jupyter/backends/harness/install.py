@@ -1,5 +1,6 @@
 """Installing a pinned harness under `OZ_HOME`. It appears whole or not at all, and its folder can be moved."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -23,20 +24,25 @@ _UNFINISHED = ".unfinished-"
 def ensure_installed(name: str, say: Callable[[str], None]) -> None:
     """Says nothing if there is nothing to do."""
     release = find_release(name)
-    if release.installed:
-        return
+    install(release, release.chosen, say)
+
+
+def install(release: Release, version: str, say: Say) -> str:
+    """Returns the version's number, since `version` may be a tag. Says nothing if there is nothing to do."""
+    if release.has(version):
+        return version
     if sys.platform == "win32":
         raise OzError("Harnesses need tmux, which Windows does not have. Run Oz inside WSL.")
     private_folder(oz_home())
     folder = private_folder(harnesses_folder())
     try:
         with _alone(folder, say):
-            if release.installed:
-                return
+            if release.has(version):
+                return version
             for abandoned in folder.glob(f"{_UNFINISHED}*"):
                 shutil.rmtree(abandoned, ignore_errors=True)
             with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder, ignore_cleanup_errors=True) as scratch:
-                _install(release, Path(scratch), say)
+                return _install(release, version, Path(scratch), say)
     except OSError as error:
         raise OzError(
             f"Could not install {release.title} in {folder}: {error.strerror or error}. "
@@ -58,9 +64,9 @@ def _alone(folder: Path, say: Say) -> Iterator[None]:
         lock.release()
 
 
-def _install(release: Release, scratch: Path, say: Say) -> None:
+def _install(release: Release, wanted: str, scratch: Path, say: Say) -> str:
     node = provide_node(release.node, scratch, say)
-    say(f"Installing {release.title} {release.version} (about {release.megabytes} MB)")
+    say(f"Installing {release.title} {wanted} (about {release.megabytes} MB)")
     staged = scratch / release.name
     staged.mkdir()
     (staged / "package.json").write_text("{}")
@@ -68,16 +74,19 @@ def _install(release: Release, scratch: Path, say: Say) -> None:
     environment = {**os.environ, "PATH": f"{node.binary.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
     flags = ["--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--include=optional"]
     npm = [str(node.binary), str(node.npm), "install", "--prefix", str(staged), "--loglevel=error", *flags]
-    download(release.title, [*npm, f"{release.package}@{release.version}"], staged, say, environment)
+    download(release.title, [*npm, f"{release.package}@{wanted}"], staged, say, environment)
+    version = str(json.loads((staged / "node_modules" / release.package / "package.json").read_bytes())["version"])
     if not release.native:
         node.place(staged / "node")
-    _link_entry(release, staged, scratch)
-    shutil.rmtree(release.folder, ignore_errors=True)
-    staged.rename(release.folder)
-    say(f"Installed {release.title} {release.version}")
+    _link_entry(release, version, staged, scratch)
+    if not release.has(version):  # A tag can lead to one that agents are running just now.
+        shutil.rmtree(release.folder_of(version), ignore_errors=True)
+        staged.rename(release.folder_of(version))
+    say(f"Installed {release.title} {version}")
+    return version
 
 
-def _link_entry(release: Release, staged: Path, home: Path) -> None:
+def _link_entry(release: Release, version: str, staged: Path, home: Path) -> None:
     """npm may bring builds for several systems, and passes over a failed optional download, so try what came."""
     link, said = staged / release.name, "npm brought no build for this system"
     for entry in sorted((staged / "node_modules" / release.package).parent.glob(release.entry)):
@@ -97,6 +106,6 @@ def _link_entry(release: Release, staged: Path, home: Path) -> None:
             said = str(error)
             continue
         said = (done.stdout + done.stderr).strip()
-        if done.returncode == 0 and release.version in said:
+        if done.returncode == 0 and version in said:
             return
-    raise OzError(f"{release.title} does not run here: {said[-500:]}. Try `oz install {release.name}` again.")
+    raise OzError(f"{release.title} does not run here: {said[-500:]}. Try: oz install {release.name}")

@@ -1,10 +1,15 @@
-"""The harness versions that Oz was tested with, and where an installed one is."""
+"""The harness versions that Oz was tested with, which one is in use, and where it is installed."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from oz_jupyter.files.home import oz_home
+from oz_jupyter.files.home import oz_home, write_private
 from oz_jupyter.model.errors import OzError, unknown
+
+_VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?")
+LATEST = "latest"
 
 
 def harnesses_folder() -> Path:
@@ -17,6 +22,7 @@ class Release:
     title: str
     package: str
     version: str
+    """The tested one."""
     megabytes: int
     node: tuple[int, int]
     """The oldest Node that installs and runs it."""
@@ -25,19 +31,43 @@ class Release:
     native: bool
 
     @property
+    def chosen(self) -> str:
+        """The version in use."""
+        with suppress(OSError, ValueError):
+            if _VERSION.fullmatch(written := self._choice.read_text(encoding="ascii").strip()):
+                return written
+        return self.version
+
+    def choose(self, version: str) -> None:
+        if version != self.version:
+            write_private(self._choice, version)
+        elif self._choice.exists():
+            self._choice.unlink()
+
+    @property
+    def _choice(self) -> Path:
+        return oz_home() / f"{self.name}.version"
+
+    @property
     def folder(self) -> Path:
-        return harnesses_folder() / f"{self.name}-{self.version}"
+        return self.folder_of(self.chosen)
+
+    def folder_of(self, version: str) -> Path:
+        return harnesses_folder() / f"{self.name}-{version}"
 
     @property
     def installed(self) -> bool:
-        return all(Path(word).exists() for word in self.command_in(self.folder))
+        return self.has(self.chosen)
+
+    def has(self, version: str) -> bool:
+        return all(Path(word).exists() for word in self.command_in(self.folder_of(version)))
 
     def command_in(self, folder: Path) -> list[str]:
         return [str(folder / self.name)] if self.native else [str(folder / "node"), str(folder / self.name)]
 
     def command(self) -> list[str]:
         if not self.installed:
-            raise OzError(f"{self.title} {self.version} is not installed for Oz. Run: oz install {self.name}")
+            raise OzError(f"{self.title} {self.chosen} is not installed for Oz. Run: oz install {self.name}")
         return self.command_in(self.folder)
 
 
@@ -78,3 +108,14 @@ def find_release(name: str) -> Release:
     if name not in RELEASES:
         raise unknown("harness", name, RELEASES)
     return RELEASES[name]
+
+
+def find_version(written: str) -> tuple[Release, str]:
+    """From `NAME`, which means the tested version, `NAME@1.2.3` or `NAME@latest`."""
+    name, at, version = written.partition("@")
+    release = find_release(name)
+    if at and version != LATEST and not _VERSION.fullmatch(version):
+        raise OzError(
+            f"{version!r} is not a version. Write {name}@{release.version} or {name}@{LATEST}, or just {name}."
+        )
+    return release, version or release.version
