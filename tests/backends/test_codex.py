@@ -159,7 +159,7 @@ def test_a_new_conversation_in_the_terminal_counts_as_gone(codex):
     assert "was reset" in until(lambda: codex.gone)[0]
 
 
-def test_a_killed_server_is_noticed_and_its_conversation_resumed(codex, model):
+def test_a_killed_server_is_noticed_and_its_conversation_resumed_on_no_open_port(codex, model):
     codex.draft("[[say first words]]")
     draft = codex.begin("[[slow 600]]")
     until(lambda: codex.streamed)
@@ -170,6 +170,5 @@ def test_a_killed_server_is_noticed_and_its_conversation_resumed(codex, model):
     assert codex.restart().agent.origin == "resumed"
     assert codex.draft("[[say again]]") == "again"
     assert "first words" in json.dumps(model.requests[-1].body)
-    assert not [
-        each for each in codex.family[2:] for port in each.net_connections() if port.status == psutil.CONN_LISTEN
-    ]
+    server = next(each for each in codex.family if "app-server" in each.cmdline())
+    assert psutil.CONN_LISTEN not in [port.status for port in server.net_connections()]

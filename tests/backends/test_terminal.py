@@ -151,9 +151,8 @@ def test_an_agent_can_answer_and_call_tools_over_mcp(shell, background):
 
 def test_a_mistaken_use_of_oz_fails_with_its_cure(shell):
     uses = ["oz replay", "oz reply --to x", "oz tool prize", "oz tool price '[1]'"]
-    said = shell("{ " + "; ".join(f"{use} && echo accepted" for use in uses) + "; } 2>&1 | oz reply", **SHOP).draft(
-        "Hi"
-    )
+    tries = "; ".join(f"{use} && echo accepted" for use in uses)
+    said = shell(f"({tries}) 2>&1 | oz reply", **SHOP).draft("Hi")
     assert all(cure in said for cure in ("takes only these", "--to takes", "There are: price", "one JSON object"))
     assert "accepted" not in said
 

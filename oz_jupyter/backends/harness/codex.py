@@ -41,7 +41,7 @@ class CodexAgent(HarnessAgent):
     release = CODEX
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
-        site = self._site
+        site, instructions = self._site, f"{codex_tools.GUIDE}\n\n{instructions}"
         self._turns = Turns(self._setup.aside, self._call_soon, self._broken.set)
         self._server = AppServer(self._turns.take, self._broken.set)
         self._cleanup.push_async_callback(self._server.close)
@@ -55,7 +55,7 @@ class CodexAgent(HarnessAgent):
         if not site.adopted:
             environment = variables | self._environment()
             environment |= {KEY_VARIABLE: self._access.key} if self._access.key else {}
-            await self._configure(hook, servers, environment)
+            await self._configure(instructions, hook, servers, environment)
             await site.spawn([*site.command, "app-server", "--listen", f"unix://{address}"], environment)
         while not (await site.resolve([str(address)]))[0].exists:
             await asyncio.sleep(_POLL_S)
@@ -63,13 +63,19 @@ class CodexAgent(HarnessAgent):
         if not site.adopted:
             await codex_thread.trust_hooks(self._server, site)
         if self.origin == "new":
-            await codex_thread.start(self._server, self._turns, site, f"{codex_tools.GUIDE}\n\n{instructions}")
+            await codex_thread.start(self._server, self._turns, site)
         else:
             await codex_thread.resume(self._server, self._turns, self._conversation.id)
         self._conversation.id = self._turns.thread or ""
+        told = site.folder / "codex" / "instructions.md"
+        if self.origin == "resumed" and await site.read(told) != instructions.encode(errors="replace"):
+            await codex_thread.instruct(self._server, self._turns, instructions)
+        await site.write(told, instructions)
         return ["resume", "--remote", f"unix://{address}", self._conversation.id], variables
 
-    async def _configure(self, hook: list[str], servers: dict[str, str], environment: dict[str, str]) -> None:
+    async def _configure(
+        self, instructions: str, hook: list[str], servers: dict[str, str], environment: dict[str, str]
+    ) -> None:
         site, access, home = self._site, self._access, self._site.folder / "codex"
         source = files(__package__).joinpath("codex_script.py").read_text(encoding="utf-8")
         await site.write(site.runtime / "codex_script.py", source)
@@ -77,7 +83,9 @@ class CodexAgent(HarnessAgent):
         if access.url and not model:
             code, first = await site.run([*self._script, "first_model", access.url, KEY_VARIABLE], environment)
             model = "default" if code else first.strip()
-        await site.write(home / "config.toml", configuration(access, model, site.workspace, hook, servers))
+        await site.write(
+            home / "config.toml", configuration(access, model, instructions, site.workspace, hook, servers)
+        )
         await site.remove(home, "auth.json")
         if access.login:
             await site.symlink(home / "auth.json", access.login)

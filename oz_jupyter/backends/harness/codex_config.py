@@ -26,7 +26,12 @@ _UNREACHABLE = "This is not available just now."
 
 
 def configuration(
-    access: Access, model: str | None, workspace: PurePosixPath, hook: Sequence[str], servers: Mapping[str, str]
+    access: Access,
+    model: str | None,
+    instructions: str,
+    workspace: PurePosixPath,
+    hook: Sequence[str],
+    servers: Mapping[str, str],
 ) -> str:
     """`hook` is the command that asks Oz, and `servers` has each MCP server's URL."""
     # Codex lets a call through when its hook fails, unless the code is 2 or, in recent versions, `onFailure` is set.
@@ -39,6 +44,7 @@ def configuration(
     }
     settings: dict[str, JsonValue] = {
         "model": model,
+        "developer_instructions": instructions,
         "model_context_window": access.context,
         "model_provider": "oz",
         "model_providers": {"oz": _provider(access)},

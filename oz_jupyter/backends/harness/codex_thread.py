@@ -62,9 +62,8 @@ async def _own_hooks(server: AppServer, site: Site) -> list[_Hook]:
     return [hook for each in listing.data for hook in each.hooks if hook.source == "user"]
 
 
-async def start(server: AppServer, turns: Turns, site: Site, instructions: str) -> None:
-    told = instructions.encode(errors="replace").decode()
-    _follow(turns, await server.call("thread/start", cwd=str(site.workspace), developerInstructions=told))
+async def start(server: AppServer, turns: Turns, site: Site) -> None:
+    _follow(turns, await server.call("thread/start", cwd=str(site.workspace)))
     # This also saves it, without which the terminal UI could not join.
     await server.call("thread/name/set", threadId=turns.thread, name=NAME)
 
@@ -76,6 +75,13 @@ async def resume(server: AppServer, turns: Turns, thread: str) -> None:
     except RefusedError as error:
         raise DiedError(str(error)) from None  # Which has a new conversation started in its place.
     _follow(turns, opened)
+
+
+async def instruct(server: AppServer, turns: Turns, instructions: str) -> None:
+    """A resumed conversation keeps the instructions that it began with, whatever the configuration says now."""
+    text = f"These instructions replace the earlier ones.\n\n{instructions}".encode(errors="replace").decode()
+    item: JsonValue = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": text}]}
+    await server.call("thread/inject_items", threadId=turns.thread, items=[item])
 
 
 async def say(server: AppServer, turns: Turns, line: str) -> None:
