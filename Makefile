@@ -26,6 +26,7 @@ test: test-tools
 	$(TESTING) $(BIN)/pytest -n 2
 
 test-full: test-tools
+	$(TESTING) $(BIN)/python -m tests.kinds.small_model
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 2 -m "full or not full"
 

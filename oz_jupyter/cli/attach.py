@@ -11,6 +11,7 @@ import typer
 
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.settings import POSTS
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 
@@ -57,15 +58,15 @@ def _running(home: StudyHome) -> list[_Running]:
         return []
     sessions = read(folder).sessions(include=["practice", "bot"])
     return [
-        _Running(folder, session, participant, server, home.agent_name(session))
+        _Running(folder, session, participant, server, running[0])
         for session, participant in zip(sessions["session"], sessions["participant"], strict=True)
-        if home.agent_name(session) in names
+        if (running := [name for post in POSTS if (name := home.agent_name(session, post)) in names])
     ]
 
 
 def _choose(running: list[_Running], wanted: str | None) -> _Running:
     if not running:
-        raise OzError("No agent is running. One starts when a session with a pi or claude backend needs a draft.")
+        raise OzError("No agent is running. One starts when a session with a harness needs a draft.")
     matching = [agent for agent in running if wanted in (None, agent.session)]
     matching = matching or [agent for agent in running if agent.participant == wanted]
     if len(matching) == 1:

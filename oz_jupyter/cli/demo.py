@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(help="Where to put the notebook and its study.")] = Path("oz-demo"),
+    folder: Annotated[Path, typer.Argument(help="Where to put the notebooks and their studies.")] = Path("oz-demo"),
 ) -> None:
     """Open the quickstart in JupyterLab, with pi on the rehearsal model. Needs no account or key."""
     from oz_jupyter.backends.harness.install import ensure_installed
@@ -25,7 +25,7 @@ def demo(
     ensure_program("tmux")
     ensure_installed("pi", print)
     folder = folder_path(folder)
-    _copy_notebook(folder)
+    _copy_notebooks(folder)
     oz = "oz" if shutil.which("oz") == sys.argv[0] else sys.argv[0]
     print(
         f'For your own Claude Code: `{oz} install claude && {oz} login claude`, then backend="claude" in the notebook.'
@@ -43,12 +43,13 @@ def demo(
     os.execv(sys.executable, command)
 
 
-def _copy_notebook(folder: Path) -> None:
+def _copy_notebooks(folder: Path) -> None:
     """Never over an earlier copy, which may hold somebody's work."""
-    installed, checkout = _PACKAGE / "notebooks" / _NOTEBOOK, _PACKAGE.parent / "notebooks" / _NOTEBOOK
+    installed, checkout = _PACKAGE / "notebooks", _PACKAGE.parent / "notebooks"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if not (folder / _NOTEBOOK).exists():
-            shutil.copyfile(checkout if checkout.exists() else installed, folder / _NOTEBOOK)
+        for notebook in (installed if installed.exists() else checkout).glob("*.ipynb"):
+            if not (folder / notebook.name).exists():
+                shutil.copyfile(notebook, folder / notebook.name)
     except OSError as error:
         raise OzError(f"Cannot write in {folder}: {error.strerror}. Name another folder: oz demo FOLDER") from None

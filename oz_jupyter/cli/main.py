@@ -7,6 +7,7 @@ import typer
 
 from oz_jupyter.cli.attach import attach
 from oz_jupyter.cli.demo import demo
+from oz_jupyter.cli.doctor import doctor
 from oz_jupyter.cli.install import install
 from oz_jupyter.cli.login import login
 from oz_jupyter.cli.serve import serve
@@ -15,7 +16,7 @@ from oz_jupyter.model.errors import OzError
 app = typer.Typer(
     help="Wizard-of-Oz studies in Jupyter.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for command in (demo, serve, install, login, attach):
+for command in (demo, serve, install, login, doctor, attach):
     app.command()(command)
 
 

@@ -12,6 +12,7 @@ from oz_jupyter.backends.registry import clear_agents, running_agents
 from oz_jupyter.backends.script import read_script
 from oz_jupyter.engine.casting import find_seed, part_for
 from oz_jupyter.engine.crew import Crew
+from oz_jupyter.engine.erasure import erase_agents
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
 from oz_jupyter.engine.stage import Stage
@@ -184,13 +185,7 @@ class Engine:
             await crew.close()
         try:
             for home in (self.home, *former_homes(self.study)):
-                with suppress(FileNotFoundError):
-                    await asyncio.to_thread(shutil.rmtree, home.agents(session))
-        except OSError as error:
-            raise OzError(
-                f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
-                "Delete it, and withdraw the session again."
-            ) from None
+                await erase_agents(home.agents(session))
         finally:
             await self.ledger.erase(session)
         await self.ledger.apply(session, lambda: [] if state.erased else [Fact(SessionErased())])

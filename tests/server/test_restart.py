@@ -50,8 +50,8 @@ def test_a_harness_that_dies_mid_turn_leaves_the_turn_with_the_operator(study, f
         session.send("[[slow 600]]")
         operator.until(lambda frame: frame["type"] == "drafting")
         agents = agents_of(folder)
-        [shell] = [each for each in agents if each.parent() not in agents]
-        shell.children()[0].kill()
+        [harness] = [each for each in agents if each.parent() not in agents]
+        harness.kill()
         frame = operator.until(lambda frame: frame.get("sessions") and frame["sessions"][0]["need"] == "rescue")
         assert "SIGKILL" in frame["turns"][0]["attempts"][-1]["reason"]
         assert participant.transcript() == [("you", "[[slow 600]]")]

@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from oz_jupyter.backends.local.running import find_running, list_models, not_fou
 from oz_jupyter.model.backend import LOCAL
 
 _NOTICE_S = 5
+_LINGER_S = 5
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,43 @@ class LocalModel:
     """If Oz started it. Once that has ended, the agent is gone."""
 
 
-@dataclass
 class _Shared:
-    server: LlamaServer
-    starting: asyncio.Task[None]
-    users: int = 0
+    def __init__(self, gguf: Path, sockets: Path) -> None:
+        self.server = LlamaServer(gguf, sockets)
+        self.starting = asyncio.create_task(self.server.start())
+        self._place = (sockets, gguf)
+        self._users = 0
+        self._lingering: asyncio.Task[None] | None = None
+        self._needed = asyncio.Event()
+
+    @property
+    def usable(self) -> bool:
+        return not self.server.ended.done() and not (self.starting.done() and self.starting.exception())
+
+    @contextmanager
+    def used(self) -> Iterator[None]:
+        self._users += 1
+        self._needed.set()
+        try:
+            yield
+        finally:
+            self._users -= 1
+            if not self._users:
+                self._needed = asyncio.Event()
+                self._lingering = asyncio.create_task(self._linger(self._needed))
+
+    async def _linger(self, needed: asyncio.Event) -> None:
+        """A reset or a new persona replaces the agent, which should not mean loading gigabytes again."""
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(needed.wait(), _LINGER_S)
+        finally:
+            if not needed.is_set():
+                if _shared.get(self._place) is self:
+                    del _shared[self._place]
+                self.starting.cancel()
+                await asyncio.gather(self.starting, return_exceptions=True)
+                await self.server.close()
 
 
 _shared: dict[tuple[Path, Path], _Shared] = {}
@@ -49,7 +82,9 @@ async def local_model(setup: Setup) -> AsyncIterator[LocalModel]:
         if not (names := [model] if model else await asyncio.to_thread(list_models, url, key)):
             raise BackendError(f"No server with a model answers at {url}. Start it, and load a model.")
         yield LocalModel(url, names[0], key)
-    elif not (model and is_file(model)) and (found := await asyncio.to_thread(find_running, model)):
+    elif not (model and (is_file(model) or model.upper().endswith("GGUF"))) and (
+        found := await asyncio.to_thread(find_running, model)
+    ):
         yield LocalModel(*found, key)
     elif model and (is_file(model) or is_hub_id(model)):
         async with _started(model, setup) as server:
@@ -66,22 +101,12 @@ async def _started(model: str, setup: Setup) -> AsyncIterator[LlamaServer]:
     try:
         gguf = await _in_background(lambda: find_gguf(model, setup.study))
         shared = _shared.get(place := (setup.sockets, gguf))
-        if shared is None or shared.server.ended.done():
-            server = LlamaServer(gguf, setup.sockets)
-            shared = _shared[place] = _Shared(server, asyncio.create_task(server.start()))
-        shared.users += 1
-        try:
+        if shared is None or not shared.usable:
+            shared = _shared[place] = _Shared(gguf, setup.sockets)
+        with shared.used():
             await asyncio.shield(shared.starting)
             notice.cancel()
             yield shared.server
-        finally:
-            shared.users -= 1
-            if not shared.users:
-                if _shared.get(place) is shared:
-                    del _shared[place]
-                shared.starting.cancel()
-                await asyncio.gather(shared.starting, return_exceptions=True)
-                await shared.server.close()
     finally:
         notice.cancel()
 

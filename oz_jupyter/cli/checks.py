@@ -1,0 +1,138 @@
+"""What `oz doctor` looks at. What is missing is a failure only if some backend needs it."""
+
+import asyncio
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from oz_jupyter.analysis.reader import Follower
+from oz_jupyter.backends.harness.login import is_signed_in
+from oz_jupyter.backends.harness.releases import RELEASES
+from oz_jupyter.cli.trial import Trial, trial_study
+from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
+from oz_jupyter.files.home import oz_home
+from oz_jupyter.log.format import LOG_FILE
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.backend import FUNCTION, IN_TMUX, REHEARSAL, Backend
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.places import Place
+from oz_jupyter.model.settings import POSTS, Settings, opening_settings
+from oz_jupyter.model.version import VERSION
+from oz_jupyter.runner.check import check_place
+from oz_jupyter.runner.tmux import find_tmux
+
+Verdict = Literal["ok", "note", "warning", "failure"]
+_OLDEST_TMUX = (3, 2)
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    what: str
+    said: str
+
+
+def examine(given: Path | None) -> Iterator[Finding]:
+    folder = None if given is None else folder_path(given)
+    if folder and not folder.is_dir():
+        raise OzError(f"There is no folder {given}.")
+    yield Finding("ok", "Oz", f"{VERSION}, with OZ_HOME in {oz_home()}")
+    settings: list[Settings] = []
+    backends = _installed_harnesses()
+    if folder:
+        try:
+            settings, backends = _used_in(folder)
+            yield Finding("ok", "Study", f"{folder}, with {len(backends)} to try")
+        except OzError as error:
+            yield Finding("failure", "Study", str(error))
+            backends = []
+    in_tmux = [backend for backend in backends if backend.kind in IN_TMUX]
+    yield (tmux := _tmux("failure" if in_tmux else "warning"))
+    yield from _harnesses()
+    if tmux.verdict == "ok":
+        yield from _places([backend.runs_in for backend in in_tmux])
+    with trial_study(folder) as trial:
+        yield from _files(trial, settings)
+        for backend in backends:
+            yield _turn(trial, backend)
+
+
+def _installed_harnesses() -> list[Backend]:
+    installed = [release for release in RELEASES.values() if release.installed]
+    return [
+        Backend(name=each.name, kind=each.name, model=None if is_signed_in(each) else REHEARSAL) for each in installed
+    ]
+
+
+def _used_in(folder: Path) -> tuple[list[Settings], list[Backend]]:
+    """Of the study file, and of the sessions that are open, whose backends may come from a notebook."""
+    design = read_design(folder)
+    settings = [opening_settings(design, {})]
+    if (folder / LOG_FILE).exists():
+        with Follower(LogReader(folder)).now() as state:
+            settings += [session.settings for session in state.sessions.values() if session.status == "open"]
+    elif not (folder / STUDY_FILE).exists():
+        raise OzError(f"{folder} has neither a {STUDY_FILE} nor a log. Give the study's own folder.")
+    backends = [*design.backends.values(), *(each.at(post) for each in settings for post in POSTS)]
+    distinct = {backend.model_dump_json(): backend for backend in backends if backend.kind != "human"}
+    return settings, list(distinct.values())
+
+
+def _tmux(otherwise: Verdict) -> Finding:
+    try:
+        version = subprocess.run([find_tmux(), "-V"], capture_output=True, text=True, check=True).stdout.strip()
+    except (OzError, OSError, subprocess.CalledProcessError) as error:
+        return Finding(otherwise, "tmux", str(error))
+    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if numbers and numbers < _OLDEST_TMUX:
+        return Finding(
+            otherwise, "tmux", f"{version} is too old. Install 3.2 or later: conda install -c conda-forge tmux"
+        )
+    return Finding("ok", "tmux", version.removeprefix("tmux "))
+
+
+def _harnesses() -> Iterator[Finding]:
+    for release in RELEASES.values():
+        if not release.installed:
+            yield Finding("note", release.title, f"not installed. To use it, run: oz install {release.name}")
+            continue
+        login = "signed in" if is_signed_in(release) else f"not signed in (oz login {release.name})"
+        if release.chosen == release.version:
+            yield Finding("ok", release.title, f"{release.version}, {login}")
+        else:
+            said = f"{release.chosen} is untested, {login}. For the tested {release.version}: oz install {release.name}"
+            yield Finding("warning", release.title, said)
+
+
+def _places(used: list[Place]) -> Iterator[Finding]:
+    for place in dict.fromkeys([Place(kind="sandbox"), *used]):
+        if place.kind != "local":
+            what = " ".join(filter(None, [f"runs_in {place.kind}", place.image or place.host]))
+            try:
+                yield Finding("ok", what, asyncio.run(check_place(place)))
+            except OzError as error:
+                yield Finding("failure" if place in used else "warning", what, str(error))
+
+
+def _files(trial: Trial, settings: list[Settings]) -> Iterator[Finding]:
+    named = [(key, getattr(each, key)) for each in settings for key in ("workspace", "tools")]
+    for key, path in dict.fromkeys(named):
+        if path:
+            try:
+                trial.load(key, path)
+                yield Finding("ok", key, path)
+            except OzError as error:
+                yield Finding("failure", key, str(error))
+
+
+def _turn(trial: Trial, backend: Backend) -> Finding:
+    what = f"Backend {backend.label}"
+    if backend.kind == FUNCTION:
+        return Finding("note", what, "not tried, since it lives in a notebook's kernel")
+    try:
+        return Finding("ok", what, trial.ask(backend))
+    except OzError as error:
+        return Finding("failure", what, str(error))

@@ -1,0 +1,28 @@
+"""`oz doctor`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_MARKS = {"ok": ("ok  ", "green"), "note": ("note", None), "warning": ("WARN", "yellow"), "failure": ("FAIL", "red")}
+
+
+def doctor(
+    folder: Annotated[Path | None, typer.Argument(help="A study, to try its backends.", show_default=False)] = None,
+) -> None:
+    """Check that a session can run here, with one real turn on each backend. A study's log is left as it is."""
+    from oz_jupyter.cli.checks import examine
+
+    failures = 0
+    for finding in examine(folder):
+        mark, colour = _MARKS[finding.verdict]
+        # A model's reply or a program's last output must not steer this terminal.
+        said = "".join(
+            each if each.isprintable() or each == "\n" else "?" for each in f"{finding.what}: {finding.said}"
+        )
+        typer.echo(f"{typer.style(mark, fg=colour)}  {textwrap.indent(said, ' ' * 6).lstrip()}")
+        failures += finding.verdict == "failure"
+    typer.echo(f"\n{failures} to put right." if failures else "\nNothing is in the way.")
+    raise typer.Exit(1 if failures else 0)

@@ -1,0 +1,86 @@
+"""A throwaway study that sees a real one's files, for trying its backends without a trace in its log."""
+
+import os
+import shutil
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from oz_jupyter.client.study import Study
+from oz_jupyter.files.design import STUDY_FILE
+from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.registry import JUPYTER_LINK
+from oz_jupyter.model.backend import Backend
+from oz_jupyter.model.errors import OzError, OzTimeoutError
+from oz_jupyter.model.permissions import EVERYTHING
+
+_QUESTION = "This is a test of the connection. Answer with one word."
+
+
+class Trial:
+    def __init__(self, study: Study, folder: Path) -> None:
+        self._study = study
+        self._folder = folder
+        self._names = map(str, count(1))
+
+    def load(self, key: str, path: str) -> None:
+        session = self._study.session(next(self._names))
+        session.set(**{key: str(self._folder / Path(path).expanduser())})
+        session.end()
+
+    def ask(self, backend: Backend) -> str:
+        """What became of one turn. The model is offered no application tool, and is allowed none of its own."""
+        permissions = {"deny": ["*"], EVERYTHING: backend.kind == "terminal"}
+        name = next(self._names)
+        session = self._study.session(name, backend=self._anchored(backend), permissions=permissions)
+        try:
+            turn, told = session.send(_QUESTION), None
+            while True:
+                with suppress(OzTimeoutError):
+                    reply = turn.wait_reply(0.1)
+                    break
+                with self._study._follower.now() as state:
+                    failed, agent = (
+                        state.sessions[name].turns[1].attempt("failed"),
+                        state.sessions[name].agents["backend"],
+                    )
+                if failed and backend.kind == "script" and "has no reply" in (failed.reason or ""):
+                    return "read, and leaves a message that it has no reply to with the operator"
+                if failed:
+                    raise OzError(failed.reason)
+                if agent.status == "waiting" and agent.reason != told:
+                    print(f"      {(told := agent.reason)}", file=sys.stderr)
+            row = session.turns().iloc[0]
+        finally:
+            session.withdraw()
+        model = f" from {row.model}" if isinstance(row.model, str) else ""
+        return f'"{textwrap.shorten(reply, 40, placeholder="…")}"{model} in {row.latency_s:.1f} s, start included'
+
+    def _anchored(self, backend: Backend) -> dict[str, object]:
+        """As it would be written, with its paths starting from the real study."""
+        written = backend.model_dump(mode="json", exclude_defaults=True, exclude={"name"})
+        if backend.file:
+            written["file"] = str(self._folder / Path(backend.file).expanduser())
+        if backend.model and backend.model.lower().endswith(".gguf"):
+            written["model"] = str(self._folder / Path(backend.model).expanduser())
+        return written
+
+
+@contextmanager
+def trial_study(folder: Path | None) -> Iterator[Trial]:
+    # In JupyterLab's terminal, the study would otherwise be handed to that server, and stay open there.
+    os.environ.pop(JUPYTER_LINK, None)
+    with tempfile.TemporaryDirectory(prefix="oz-doctor-") as scratch:
+        try:
+            with Study(scratch) as study:
+                for path in folder.iterdir() if folder else ():
+                    with suppress(OSError):  # Such as the log's own files, which the trial has too.
+                        if path.name != STUDY_FILE and not path.name.startswith("log.sqlite"):
+                            Path(scratch, path.name).symlink_to(path)
+                yield Trial(study, folder or Path(scratch))
+        finally:
+            shutil.rmtree(StudyHome.of(Path(scratch)).path, ignore_errors=True)
