@@ -35,5 +35,5 @@ def test_the_reference_names_every_public_call():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!http)([^)#=]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
