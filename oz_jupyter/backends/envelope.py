@@ -6,7 +6,7 @@ import unicodedata
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.handover import Exchange, Prompt
+from oz_jupyter.model.handover import Call, Exchange, Prompt
 
 GUIDE = """\
 How messages reach you: each is one line. After `Participant: ` come the exact words of the person you are talking to. \
@@ -19,6 +19,8 @@ cannot see. Its keys, each only when it applies:
 - `instruction`: how to answer this time.
 - `already_shown`: the start of your answer, which is on their screen and may break off mid-word. Begin by \
 copying its last line exactly, and carry on from there.
+- `tools_called`: calls that were already made, for this message or for that earlier exchange. Their effects stand, so \
+do not repeat one.
 - `data`: what their interface sent with the message.
 All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
 background.
@@ -78,6 +80,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "rejected_draft": prompt.rejected,
         "instruction": prompt.note or None,
         "already_shown": prompt.shown or None,
+        "tools_called": _calls(prompt.calls) or None,
         "data": prompt.data,
     }
     return {key: value for key, value in everything.items() if value is not None}
@@ -86,7 +89,12 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
 def _exchange(exchange: Exchange) -> JsonValue:
     if exchange.seen:
         return {"in_place_of_your_last_answer": exchange.reply or None}
-    return {"participant": exchange.prompt, "you": exchange.reply or None}
+    calls: dict[str, JsonValue] = {"tools_called": _calls(exchange.calls)} if exchange.calls else {}
+    return {"participant": exchange.prompt, **calls, "you": exchange.reply or None}
+
+
+def _calls(calls: tuple[Call, ...]) -> list[JsonValue]:
+    return [{"name": call.name, "input": call.input, "output": call.output} for call in calls]
 
 
 def _is_ordinary(text: str) -> bool:

@@ -140,12 +140,13 @@ def test_agents_use_ozs_login_and_keep_their_transcripts_out_of_it(kind, make_ag
 def test_a_login_is_lent_to_a_place_and_renewed_both_ways(kind, place, make_agent, vendor):
     login = login_file(RELEASES[kind])
     write_private(login, json.dumps(LOGINS[kind]))
-    agent = make_agent(kind=kind, runs_in=place).start()
-    agent.allow = always
+    agent = make_agent(kind=kind, runs_in=place)
+    (agent.workspace / "renew.sh").write_text('sed -i s/dummy-login/renewed-there/ "$1"')
+    agent.start().allow = always
     copy = agent.agent._access.login
     assert agent.shell(f"cat {login}").outcome == "error"
     assert vendor.requests[0].key == "dummy-login"
-    agent.shell(f"sed -i s/dummy-login/renewed-there/ {copy}")
+    agent.shell(f"sh renew.sh {copy}")
     until(lambda: "renewed-there" in login.read_text())
     write_private(login, login.read_text().replace("renewed-there", "renewed-here"))
     until(lambda: "renewed-here" in agent.shell(f"cat {copy}").output)

@@ -8,6 +8,7 @@ import pytest
 
 from oz_jupyter.backends.contract import DraftInterruptedError, ToolEnd, ToolStart
 from oz_jupyter.backends.harness import gate
+from oz_jupyter.backends.harness.mcp_http import ToolServer
 from oz_jupyter.backends.rehearsal.script import Answer, Call
 from oz_jupyter.model.tools import Tool
 from tests.backends.driver import Sleeper, always
@@ -75,7 +76,7 @@ def test_the_shell_and_files_outside_the_workspace_are_denied(agent, kind, model
     assert not (outside.parent / "new.txt").exists()
 
 
-def test_what_the_operator_allows_really_runs(agent, path_key):
+def test_what_the_operator_allows_really_runs(agent, model, path_key):
     outside = agent.workspace.parent / "outside.txt"
     outside.write_text("shared words")
     (agent.workspace / "deep").mkdir()
@@ -93,6 +94,11 @@ def test_what_the_operator_allows_really_runs(agent, path_key):
         ("write", str(outside.with_name("new.txt"))),
         ("write", ".hidden"),
     ]
+
+    # Claude Code would turn this down by itself, and its model must still see the command that it wrote.
+    assert use(agent, "bash", command="mkdir .git; echo > .git/config; rm -rf *").outcome == "ok"
+    assert sorted(path.name for path in agent.workspace.iterdir()) == [".git", ".hidden"]
+    assert "/allowed/" not in json.dumps(model.requests[-1].body)
 
     detached, running = Sleeper(), Sleeper()
     use(agent, "bash", command=f"(setsid {detached.command} >/dev/null 2>&1 &)")
@@ -133,7 +139,14 @@ def test_a_request_is_withdrawn_by_stop_by_esc_and_before_the_hooks_deadline(age
     assert not list(agent.workspace.iterdir())
 
 
-def test_application_tools_are_offered_and_left_to_the_engine(kind, make_agent, model):
+def test_application_tools_are_offered_from_the_first_turn_and_left_to_the_engine(kind, make_agent, model, monkeypatch):
+    list_tools = ToolServer._list_tools
+
+    async def slowly(*arguments):
+        await asyncio.sleep(1)
+        return await list_tools(*arguments)
+
+    monkeypatch.setattr(ToolServer, "_list_tools", slowly)
     agent = make_agent(kind=kind, url=model.url, tools=[ORDER], functions={"place_order": lambda thing: f"1 {thing}"})
     assert "1 café" in agent.start().draft('[[tool place_order {"thing": "café"}]]')
     assert "mcp__oz__place_order" in model.requests[0].tools

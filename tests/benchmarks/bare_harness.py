@@ -4,14 +4,15 @@ import asyncio
 import json
 import os
 import time
+from contextlib import closing
 
 from oz_jupyter.backends import envelope
-from oz_jupyter.backends.contract import Setup
+from oz_jupyter.backends.harness import claude_config, claude_hooks
 from oz_jupyter.backends.harness.claude import ClaudeAgent
 from oz_jupyter.backends.harness.pi import PiAgent
-from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.handover import Prompt
 from oz_jupyter.runner.pane import Key, Paste
+from tests.backends.driver import Driver
 
 PI_EXTENSION = """
 import net from "node:net";
@@ -25,7 +26,7 @@ export default function (pi) {
 
 
 class Bare:
-    """Mixed into an adapter, which starts the program just as Oz does, so that only the hooks differ."""
+    """Mixed into an adapter, which starts the program just as Oz does. Its one hook passes no outpost."""
 
     async def time_turn(self, message):
         line = envelope.seal(Prompt(message))
@@ -39,16 +40,22 @@ class Bare:
 class BarePi(Bare, PiAgent):
     async def _prepare(self, instructions):
         arguments, variables = await super()._prepare(instructions)
-        extension = self._setup.folder / "bare.js"
-        extension.write_text(PI_EXTENSION)
-        arguments[arguments.index("--extension") + 1] = str(extension)
+        site, self.turn_ended = self._site, asyncio.Event()
+        await site.write(site.folder / "oz.js", PI_EXTENSION)
         model = {"id": "rehearsal", "contextWindow": 200000}
         provider = {"baseUrl": self._access.url, "api": "openai-completions", "apiKey": "dummy", "models": [model]}
-        (self._setup.folder / "config" / "models.json").write_text(json.dumps({"providers": {"bare": provider}}))
-        return arguments, variables
+        await site.write(site.folder / "config" / "models.json", json.dumps({"providers": {"bare": provider}}))
+        server = await asyncio.start_unix_server(self._hear, socket := str(site.runtime / "bare"))
+        self._cleanup.callback(server.close)
+        return arguments, variables | {"OZ_SOCKET": socket}
 
-    def _handle(self, event):
-        return self.turn_ended.set() if event.kind == "settled" else super()._handle(event)
+    async def _hear(self, reader, writer):
+        with closing(writer):
+            while await reader.readline():
+                self.turn_ended.set()
+
+    async def _await_ready(self):
+        await self.turn_ended.wait()
 
 
 class BareClaude(Bare, ClaudeAgent):
@@ -56,17 +63,18 @@ class BareClaude(Bare, ClaudeAgent):
 
     async def _prepare(self, instructions):
         arguments, variables = await super()._prepare(instructions)
-        path = self._config / "oz-settings.json"
-        settings = json.loads(path.read_text())
-        hooks = settings["hooks"]
-        settings["hooks"] = {"SessionStart": hooks["SessionStart"], "Stop": self._stop_hook(hooks["Stop"])}
-        path.write_text(json.dumps(settings))
+        path = claude_config.folder(self._site) / "oz-settings.json"
+        settings = json.loads(await self._site.read(path))
+        settings["hooks"] = {"SessionStart": settings["hooks"]["SessionStart"], "Stop": [{"hooks": [self._hook()]}]}
+        await self._site.write(path, json.dumps(settings))
         return arguments, variables
 
-    def _stop_hook(self, over_http):
-        return over_http
+    def _hook(self):
+        listener = claude_hooks.listen(self._handle, "bare")
+        self._cleanup.push_async_callback(listener.close)
+        return {"type": "http", "url": f"{listener.url}/bare"}
 
-    def _handle(self, hook):
+    async def _handle(self, hook):
         self.turn_ended.set()
         return {}
 
@@ -74,14 +82,14 @@ class BareClaude(Bare, ClaudeAgent):
 class BareClaudeCommand(BareClaude):
     """With the usual kind of hook, a command: here a shell that writes one byte to a pipe."""
 
-    def _stop_hook(self, over_http):
+    def _hook(self):
         pipe, loop = self._setup.folder / "ended", asyncio.get_running_loop()
         os.mkfifo(pipe)
         reader = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
         loop.add_reader(reader, lambda: os.read(reader, 1) and self.turn_ended.set())
         self._cleanup.callback(os.close, reader)
         self._cleanup.callback(loop.remove_reader, reader)
-        return [{"hooks": [{"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(pipe)]}]}]
+        return {"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(pipe)]}
 
 
 HOOKS = {"pi": {"extension": BarePi}, "claude": {"command": BareClaudeCommand, "HTTP": BareClaude}}
@@ -91,9 +99,6 @@ def bare_harnesses(kind, url, root, sockets):
     """One for each kind of hook that the harness has."""
     harnesses = {}
     for hook, harness in HOOKS[kind].items():
-        workspace, folder = root / f"{kind}-{hook}-workspace", root / f"{kind}-{hook}-folder"
-        workspace.mkdir()
-        folder.mkdir()
-        backend = Backend(name=kind, kind=kind, url=url)
-        harnesses[hook] = harness(Setup(backend, "", workspace, folder, sockets, f"bare-{kind}-{hook}", print))
+        driver = Driver(None, root / f"{kind}-{hook}", sockets, f"bare-{kind}-{hook}", kind=kind, url=url)
+        harnesses[hook] = harness(driver.setup)
     return harnesses

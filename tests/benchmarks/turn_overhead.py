@@ -18,7 +18,7 @@ import oz_jupyter as oz
 from oz_jupyter.backends.harness.releases import RELEASES, harnesses_folder
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.files.home import StudyHome
-from tests.benchmarks.bare_harness import bare_harnesses
+from tests.benchmarks.bare_harness import HOOKS, bare_harnesses
 from tests.harness_fixtures import Background
 
 TARGET_MS = 25
@@ -76,8 +76,8 @@ def main():
         os.environ["OZ_HOME"] = str(root / "oz-home")
         model = background.run(serve())
         with oz.Study(root / "study") as study:
-            for kind, release in RELEASES.items():
-                medians = measure(kind, study, model.url, root, background)
+            for release in (RELEASES[kind] for kind in HOOKS):
+                medians = measure(release.name, study, model.url, root, background)
                 with_oz, name = medians.pop("Oz"), f"{release.title} {release.version}"
                 for hook, bare in medians.items():
                     added, load = with_oz - bare, os.getloadavg()[0]

@@ -64,6 +64,7 @@ class ClaudeAgent(HarnessAgent):
             await asyncio.sleep(0.02)
         if self._site.adopted and status.conversation != self._conversation.id:
             raise AgentGoneError("Claude Code is in another conversation than the one that Oz began.")
+        await self._tools.known()
 
     async def _deliver(self, drafting: Drafting) -> None:
         while not drafting.accepted:
@@ -92,7 +93,6 @@ class ClaudeAgent(HarnessAgent):
         self._usage.follow()
 
     async def _halt(self) -> None:
-        await self._shell.allow_none()
         while not self._is_idle(status := await self._status.read()):
             if status and not status.idle and time.monotonic() - self._stopped_at > _WIND_DOWN_S:
                 await self._press("Escape")
@@ -100,7 +100,7 @@ class ClaudeAgent(HarnessAgent):
         if drafting := self._running:
             drafting.end()
             self._usage.follow()
-        await self._shell.allow_none()
+        await self._shell.forget()
 
     def _is_idle(self, status: Status | None) -> bool:
         """For a moment after a prompt is submitted, the status is still the idle from before it."""
@@ -129,17 +129,17 @@ class ClaudeAgent(HarnessAgent):
             self._usage.expect(hook.transcript_path, hook.prompt_id, turn.drafting.report)
             turn.record(hook)
         if hook.hook_event_name == "PostToolBatch":
-            await self._shell.allow_none()
+            await self._shell.forget()
         return await self._judge(turn, hook) if hook.hook_event_name == "PreToolUse" else {}
 
     async def _judge(self, turn: Turn | None, hook: Hook) -> Reply:
         refusal = await self._gate(turn.drafting if turn else None, hook.tool_use_id, hook.tool_name, hook.tool_input)
-        if refusal is None and hook.tool_name == "Bash":
-            await self._shell.allow_one()
         verdict: Reply = {
             "permissionDecision": "allow" if refusal is None else "deny",
             "permissionDecisionReason": refusal or "",
         }
+        if refusal is None and hook.tool_name == "Bash" and isinstance(given := hook.tool_input, dict):
+            verdict["updatedInput"] = given | {"command": await self._shell.allow(str(given.get("command")))}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
     async def _submit(self, hook: Hook) -> Reply:
@@ -159,7 +159,7 @@ class ClaudeAgent(HarnessAgent):
     async def _follow(self, typed: Drafting) -> None:
         with suppress(OSError):
             await self._await_end(typed)
-            await self._shell.allow_none()
+            await self._shell.forget()
 
     def _stop_following(self) -> None:
         if self._following:

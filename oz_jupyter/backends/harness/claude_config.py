@@ -59,7 +59,9 @@ def arguments(site: Site, access: Access, conversation: str, *, resume: bool) ->
         *("--permission-mode", "dontAsk", "--tools", "Read,Write,Edit,Glob,Grep,Bash"),
         # With a name, it makes no extra call to the model for a title.
         *("--name", "oz", "--append-system-prompt-file", str(config / "oz-instructions.md")),
-        *("--resume" if resume else "--session-id", conversation),
+        # A resumed conversation would otherwise keep the persona that it began with.
+        *(["--system-prompt-snapshot", "off", "--resume"] if resume else ["--session-id"]),
+        conversation,
         *([f"--model={access.model}"] if access.model else []),
     ]
 

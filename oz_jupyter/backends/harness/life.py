@@ -7,13 +7,12 @@ import os
 import re
 from abc import abstractmethod
 from contextlib import AsyncExitStack, suppress
-from typing import ClassVar
-from urllib.parse import urlsplit
+from typing import Any, ClassVar
 
 from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import AgentGoneError, Origin, Setup, Waiting
-from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import Access, Source, carry_in, find_source
+from oz_jupyter.backends.harness.carried_tools import CarriedTools
 from oz_jupyter.backends.harness.conversation import Conversation
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.harness.watch import DiedError, Watched
@@ -44,6 +43,7 @@ class HarnessLife(Watched):
         """Ends the program."""
         self._serving = AsyncExitStack()
         """Ends a model that Oz started, which outlasts a launch that failed."""
+        self._unwinding: asyncio.Task[None] | None = None
 
     @property
     def title(self) -> str:
@@ -74,7 +74,7 @@ class HarnessLife(Watched):
         return b""
 
     async def _can_resume(self) -> bool:
-        return self._conversation.is_in(await self._transcript())
+        return await asyncio.to_thread(self._conversation.is_in, await self._transcript())
 
     async def start(self) -> str | None:
         try:
@@ -91,15 +91,12 @@ class HarnessLife(Watched):
 
     async def close(self) -> None:
         self._between_calls = False
-        await asyncio.shield(self._unwind(self._cleanup, self._ending, self._serving))
+        await self._unwind(self._cleanup, self._ending, self._serving)
 
     async def _serve_tools(self) -> str | None:
         """The address, in the place, of the application's tools."""
-        setup, secret = self._setup, self._site.secret
-        if not setup.tools:
-            return None
-        here = urlsplit(await self._cleanup.enter_async_context(mcp.serve_tools(setup.tools, setup.call_tool, secret)))
-        return f"http://127.0.0.1:{await self._site.forward('tools', here.port or 0)}{here.path}"
+        self._tools = CarriedTools(self._setup, self._site)
+        return await self._tools.serve(self._cleanup)
 
     async def _start_by_any_means(self, program: Program, source: Source) -> None:
         if earlier := Conversation.load(self._setup.folder):
@@ -171,19 +168,25 @@ class HarnessLife(Watched):
 
     async def _find_version(self) -> str | None:
         if not self._site.found:
-            return self.release.version if self.release else None
+            return self.release.chosen if self.release else None
         _, said = await self._site.run([*self._site.command, "--version"], self._environment())
         return next(iter(re.findall(r"\d+\.\d+\.\d+[\w.+-]*", said)), None)
 
     async def _unwind(self, *stacks: AsyncExitStack) -> None:
+        """Runs to its end even if the caller is cancelled, and after any that is already under way."""
+
+        async def unwind(before: list[asyncio.Task[Any]]) -> None:
+            await asyncio.gather(*before, return_exceptions=True)
+            for stack in stacks:
+                try:
+                    await stack.aclose()
+                except Exception:
+                    logging.getLogger(__name__).exception("%s did not close cleanly", self.title)
+
         if self._death:
             self._death.cancel()
-            await asyncio.wait([self._death])
-        for stack in stacks:
-            try:
-                await stack.aclose()
-            except Exception:
-                logging.getLogger(__name__).exception("%s did not close cleanly", self.title)
+        self._unwinding = asyncio.create_task(unwind([task for task in (self._death, self._unwinding) if task]))
+        await asyncio.shield(self._unwinding)
 
     def _environment(self) -> dict[str, str]:
         site = self._site
@@ -197,6 +200,9 @@ class HarnessLife(Watched):
             "LANG": "en_US.UTF-8" if site.system == "darwin" else "C.UTF-8",
             # git then finds no repository: neither one above the workspace, nor one that the agent wrote in it.
             "GIT_DIR": os.devnull,
+            # An allowed command runs without that. It finds only a repository in a hidden folder of the workspace.
+            "GIT_CEILING_DIRECTORIES": str(site.workspace.parent),
+            **{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"},
         }
 
 

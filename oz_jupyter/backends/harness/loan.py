@@ -29,22 +29,29 @@ class _Loan:
         self._site = site
         self.copy = site.runtime / "login" / original.name
         self._agreed: JsonValue = None
+        """The login when both sides last had the same, which shows who has renewed it since."""
+        self._agreed_there = site.runtime / "login-as-lent"
 
     async def begin(self) -> None:
-        # An adopted agent may have renewed its copy while Oz was away, which made the original useless.
-        self._agreed = json.loads(self._original.read_bytes())
-        if not self._site.adopted:
-            await self._site.write(self.copy, json.dumps(self._agreed))
+        if self._site.adopted:
+            self._agreed = json.loads(await self._site.read(self._agreed_there))
+        else:
+            await self._agree(json.loads(self._original.read_bytes()), self.copy)
 
     async def compare(self) -> None:
         with suppress(OSError, ValueError, RecursionError):
             theirs = json.loads(await self._site.read(self.copy))
             ours = json.loads(self._original.read_bytes())
             if ours != self._agreed:
-                await self._site.write(self.copy, json.dumps(ours))
+                await self._agree(ours, self.copy)
             elif (ours := renewed(ours, theirs)) != self._agreed:
                 write_private(self._original, json.dumps(ours))
-            self._agreed = ours
+                await self._agree(ours)
+
+    async def _agree(self, login: JsonValue, *copies: PurePosixPath) -> None:
+        for path in (*copies, self._agreed_there):
+            await self._site.write(path, json.dumps(login))
+        self._agreed = login
 
     async def keep_comparing(self) -> None:
         while True:

@@ -31,7 +31,7 @@ async def write(
 ) -> tuple[list[str], dict[str, str]]:
     config = site.folder / "config"
     keys = _key_variables(access)
-    hidden = " ".join(["OZ_SOCKET", "OZ_TOOLS_URL", "OZ_MODEL_URL", *keys])
+    hidden = " ".join(["OZ_SOCKET", "OZ_TOOLS_URL", "OZ_MODEL_URL", "GIT_DIR", *keys])
     await site.write(config / "settings.json", json.dumps(_SETTINGS | {"shellCommandPrefix": f"unset {hidden}"}))
     await site.write(config / "keybindings.json", json.dumps(_KEYS))
     await site.write(site.folder / "oz.js", _EXTENSION.read_text(encoding="utf-8"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
+import shutil
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -54,6 +55,11 @@ def remove(folder: str, pattern: str) -> None:
 
 def resolve(paths: list[str]) -> list[tuple[str, bool]]:
     return [(os.path.realpath(path), os.path.lexists(path)) for path in paths]
+
+
+def which(program: str) -> str | None:
+    """Also where installers put a user's own programs, which is not on the PATH that sshd gives."""
+    return shutil.which(program) or shutil.which(program, path=str(Path.home() / ".local" / "bin"))
 
 
 def _beside(path: Path) -> Path:

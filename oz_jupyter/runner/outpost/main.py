@@ -39,7 +39,7 @@ class Outpost:
         self._sending = threading.Lock()
         own = (files.write, files.symlink, files.make_folder, files.read, files.glob, files.remove, files.resolve)
         self._verbs: dict[str, Callable[..., object]] = {verb.__name__: verb for verb in own}
-        self._verbs.update(listen=self._ports.listen, connect=self._ports.connect, which=shutil.which)
+        self._verbs.update(listen=self._ports.listen, connect=self._ports.connect, which=files.which)
         self._verbs.update(start=self._family.start, run=self._family.run, stay=self._stay, end=self._end)
 
     def serve(self) -> int:
@@ -58,7 +58,8 @@ class Outpost:
                 if select.select([woken], [], [], 1)[0]:
                     os.read(woken, 4096)
                 self._family.reap()
-                if not os.isatty(0):  # It has hung up, and a wrapper kept the signal to itself.
+                # A wrapper may keep a hang-up to itself, and an ssh link may die without one. Oz then deletes us.
+                if not os.isatty(0) or not Path(sys.argv[0]).exists():
                     break
                 if time.monotonic() > self._give_up_at:
                     print(f"Oz could not be reached from here. {self._trouble}", file=sys.stderr)

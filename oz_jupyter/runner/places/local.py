@@ -7,7 +7,9 @@ from oz_jupyter.runner.places.plan import SYSTEM_PATH, Needs, Plan, require, use
 
 
 async def plan(needs: Needs, link: Path) -> Plan:
-    wrapper, environment, cure = list(needs.place.command), {"PATH": SYSTEM_PATH}, ""
+    # An allowed command gets the researcher's Python, with its packages.
+    environment = {"PATH": f"{Path(sys.executable).parent}:{SYSTEM_PATH}"}
+    wrapper, cure = list(needs.place.command), ""
     if wrapper:
         wrapper[0] = require(wrapper[0], "Install it, or write its whole path.")
         environment = users_variables()

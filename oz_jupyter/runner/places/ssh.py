@@ -30,7 +30,10 @@ _CURES = {
     "python3": "Install Python 3.8 or later there, as python3.",
     "space left|quota|Read-only|Permission denied": "Oz needs about 500 MB that it can write in ~/.cache there.",
 }
+# An outpost whose link died unnoticed is still running, and ends within a second of losing its folder.
+_EVICT = 'for old in /tmp/oz-"$1"-*; do test ! -O "$old" || { rm -rf "$old"; sleep 2; }; done'
 _SURVEY = f"""
+{_EVICT}
 python3 -c 'import sys; sys.exit(sys.version_info < (3, 8))' || {{ echo 'no python3 that is new enough' >&2; exit 1; }}
 mkdir -p {_ROOT}/programs {_ROOT}/agents/"$1"; cd {_ROOT}
 link=$(mktemp -d /tmp/oz-"$1"-XXXXXX); tar xzf - -C "$link" --no-same-owner
@@ -43,8 +46,9 @@ part=$(mktemp -d "$1.XXXXXX"); trap 'rm -rf "$part"' EXIT; tar xzf - -C "$part" 
 python3 -c 'import os, sys; os.rename(*sys.argv[1:])' "$part" "$1" || test -d "$1"
 """
 _ERASE = f"""
+{_EVICT}
 own={_ROOT}/agents/"$1"; test ! -e "$own" || chmod -R u+rwX "$own" || :
-rm -rf "$own" /tmp/oz-"$1"-*
+rm -rf "$own"
 """
 
 

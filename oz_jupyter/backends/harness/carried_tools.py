@@ -1,0 +1,48 @@
+"""The application's tools as a harness reaches them from its place."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from urllib.parse import urlsplit
+
+from oz_jupyter.backends.contract import Setup
+from oz_jupyter.backends.harness import mcp
+from oz_jupyter.runner.link import join
+from oz_jupyter.runner.site import Site
+
+_IN_A_LIST = b'"inputSchema"'
+_TAKING_IN_S = 0.3
+
+
+class CarriedTools:
+    def __init__(self, setup: Setup, site: Site) -> None:
+        self._setup = setup
+        self._site = site
+        self._port = 0
+        self._listed = asyncio.Event()
+
+    async def serve(self, cleanup: AsyncExitStack) -> str | None:
+        setup = self._setup
+        if not setup.tools:
+            return None
+        serving = mcp.serve_tools(setup.tools, setup.call_tool, self._site.secret)
+        here = urlsplit(await cleanup.enter_async_context(serving))
+        self._port = here.port or 0
+        return f"http://127.0.0.1:{await self._site.listen('tools', self._carry)}{here.path}"
+
+    async def known(self) -> None:
+        """For a harness that takes a prompt before it has its tools, and gives no sign when it has them."""
+        if self._setup.tools and not self._site.adopted:
+            await self._listed.wait()
+            await asyncio.sleep(_TAKING_IN_S)
+
+    async def _carry(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        answers, requests = await asyncio.open_connection("127.0.0.1", self._port)
+
+        async def until_listed() -> None:
+            seen = b""
+            while not self._listed.is_set() and (data := await answers.read(65536)):
+                writer.write(data)
+                if _IN_A_LIST in (seen := seen[-len(_IN_A_LIST) :] + data):
+                    self._listed.set()
+
+        await join((reader, writer), (answers, requests), first=until_listed)

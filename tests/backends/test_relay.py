@@ -1,0 +1,76 @@
+"""The model's key stays with Oz, which passes on calls to the model and to nothing else."""
+
+import asyncio
+import ssl
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+
+from oz_jupyter.backends.harness import relay
+from oz_jupyter.backends.keys import DUMMY_KEY
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    files = ["-keyout", tmp_path / "key.pem", "-out", tmp_path / "certificate.pem"]
+    making = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    subprocess.run([*making, *names, *files], check=True, capture_output=True)
+    relay._trust.cache_clear()
+    yield tmp_path / "certificate.pem"
+    relay._trust.cache_clear()
+
+
+def call(certificate, *targets):
+    """The answer to each, and the requests that reached an HTTPS server."""
+    heard = []
+
+    async def serve(reader, writer):
+        heard.append((await reader.readuntil(b"\r\n\r\nbody")).decode())
+        writer.write(b"HTTP/1.1 200 OK\r\nConnection: keep-alive\r\n\r\nanswer")
+        writer.close()
+
+    async def ask(url, target):
+        reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port)
+        head = f"POST {target} HTTP/1.1\r\nHost: there\r\nAuthorization: Bearer {DUMMY_KEY}\r\nX-Echo: {DUMMY_KEY}"
+        writer.write(f"{head}\r\n\r\nbody".encode())
+        answer = await reader.read(65536)
+        writer.close()
+        return answer.decode()
+
+    async def scenario():
+        secure = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        secure.load_cert_chain(certificate, certificate.with_name("key.pem"))
+        async with await asyncio.start_server(serve, "127.0.0.1", 0, ssl=secure) as server:
+            passing = relay.Relay(f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", "real-key", "secret")
+
+            async def pass_on(reader, writer):
+                await passing(reader, writer)
+                writer.close()
+
+            async with await asyncio.start_server(pass_on, "127.0.0.1", 0) as front:
+                return [await ask(passing.url_at(front.sockets[0].getsockname()[1]), each) for each in targets]
+
+    return asyncio.run(scenario()), heard
+
+
+def test_only_the_models_routes_are_reached_and_only_its_header_gets_the_key(certificate, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    others = [
+        "/guess/v1/messages",
+        "/secret/api/pull",
+        "/secret/v1/../api/pull",
+        "/secret/v1/%2e%2e/api",
+        "/secret/v1x",
+    ]
+    (answer, *refusals), (request,) = call(certificate, "/secret/v1/messages?beta=true", *others)
+    assert answer.startswith("HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")
+    assert {refusal.split()[1] for refusal in refusals} == {"404"}
+    assert request.startswith("POST /v1/messages?beta=true HTTP/1.1\r\nhost: 127.0.0.1:")
+    assert f"Authorization: Bearer real-key\r\nX-Echo: {DUMMY_KEY}\r\n" in request
+
+
+def test_a_server_with_an_unknown_certificate_gets_no_key(certificate):
+    (answer,), heard = call(certificate, "/secret/v1/messages")
+    assert (answer.split()[1], "certificate" in answer, heard) == ("502", True, [])

@@ -1,0 +1,165 @@
+"""The outpost and its one socket, with no harness."""
+
+import asyncio
+import os
+from contextlib import asynccontextmanager
+
+import psutil
+import pytest
+
+from oz_jupyter.files.home import StudyHome, private_folder
+from oz_jupyter.model.places import Place
+from oz_jupyter.runner import site as site_module
+from oz_jupyter.runner.places.plan import Needs, Program
+from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.tmux import TmuxServer
+from tests.backends.driver import Sleeper
+
+ECHOES = """
+import socket, sys
+server = socket.socket(socket.AF_UNIX)
+server.bind(sys.argv[1])
+server.listen()
+while True:
+    with server.accept()[0] as caller:
+        while data := caller.recv(65536):
+            caller.sendall(data)
+"""
+CALLS = "import socket, sys; print(socket.create_connection(('127.0.0.1', int(sys.argv[1]))).makefile().read())"
+SYSTEM = {"PATH": os.defpath}
+
+
+@pytest.fixture
+def sockets(folder):
+    sockets = StudyHome(private_folder(StudyHome.of(folder).path)).sockets()
+    yield sockets
+    TmuxServer(sockets).clear()
+
+
+@pytest.fixture
+def opened(sockets, tmp_path):
+    @asynccontextmanager
+    async def open_site(kind="local", hidden=(), **more):
+        site, workspace = Site(sockets, "agent"), private_folder(tmp_path / "workspace")
+        try:
+            await site.open(Needs(Place(kind=kind, **more), Program("sh", ("sh",)), workspace, tmp_path / "a", hidden))
+            yield site
+        finally:
+            await site.close()
+
+    return open_site
+
+
+async def eventually(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+def test_files_are_written_and_read_there_and_a_planted_link_leads_nowhere_here(opened, tmp_path):
+    (tmp_path / "ours").write_text("untouched")
+
+    async def scenario():
+        async with opened("sandbox") as site:
+            await site.write(site.folder / "deep" / "big", "é" * 2**20)
+            assert await site.read(site.folder / "deep" / "big", 2) == "é".encode() * (2**20 - 1)
+            assert await site.glob(site.folder, "*/b*") == [site.folder / "deep" / "big"]
+            await site.run(["sh", "-c", f"ln -s '{tmp_path}/ours' link; mkfifo pipe"], SYSTEM)
+            for name in ("link", "pipe", "missing"):
+                assert await site.read(site.workspace / name) == b""
+            await site.write(site.workspace / "link", "changed")
+            with pytest.raises(OSError, match="Read-only"):
+                await site.write(type(site.folder)("/usr/x"), "")
+
+    asyncio.run(scenario())
+    assert (tmp_path / "ours").read_text() == "untouched"
+
+
+def test_a_private_folder_is_hidden_inside_one_that_the_sandbox_is_shown(opened, tmp_path, monkeypatch, oz_home):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path / "runtime"))
+    for name in ("home", "home/data", "runtime", "study", "public", oz_home.name):
+        (private_folder(tmp_path / name) / "file").write_text(f"{name}\n")
+    options = ("--ro-bind", str(tmp_path), "/all", "--ro-bind", str(tmp_path / "home/data"), "/data")
+
+    async def scenario():
+        async with opened("sandbox", (tmp_path / "study",), options=options) as site:
+            return await site.run(["sh", "-c", "cat /all/*/file /data/file; id -un; ls /etc/shadow 2>&-"], SYSTEM)
+
+    assert asyncio.run(scenario())[1].split() == ["public", "home/data", "oz"]
+
+
+def test_connections_go_both_ways(opened):
+    async def greet(reader, writer):
+        writer.write(b"from Oz")
+
+    async def scenario():
+        async with opened("sandbox") as site:
+            assert await site.run([site.python, "-c", CALLS, str(await site.listen("hi", greet))], {}) == (
+                0,
+                "from Oz\n",
+            )
+            with pytest.raises(OSError, match="No such file"):
+                await site.connect(site.runtime / "echo")
+            await site.spawn([site.python, "-c", ECHOES, str(site.runtime / "echo")], {})
+            while (await site.run(["sh", "-c", f"test -S {site.runtime}/echo"], SYSTEM))[0]:
+                pass
+            reader, writer = await asyncio.open_unix_connection(await site.forward_in("echo", site.runtime / "echo"))
+            writer.write(sent := os.urandom(2**22))
+            assert await reader.readexactly(len(sent)) == sent
+            writer.close()
+
+    asyncio.run(scenario())
+
+
+def test_a_background_process_that_exits_ends_the_rest_with_its_code_and_output(opened):
+    sleeper = Sleeper()
+
+    async def scenario():
+        async with opened() as site:
+            await site.spawn(["sh", "-c", f"trap '' TERM HUP; {sleeper.command}"], SYSTEM, foreground=True)
+            await eventually(sleeper.running)
+            await site.spawn(["sh", "-c", "echo no room; exit 5"], SYSTEM)
+            assert (await site.pane.ended, await site.pane.last_output()) == (5, "no room")
+            assert not sleeper.running()
+
+    asyncio.run(scenario())
+
+
+def test_an_outpost_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_comes(opened, sockets, monkeypatch):
+    sleeper = Sleeper()
+
+    async def leave(site):
+        site._staying.cancel()
+        await site._link.close()
+
+    async def scenario():
+        async with opened() as first:
+            await first.spawn(sleeper.command.split(), SYSTEM, foreground=True)
+            port = await first.listen("hooks", None)
+            first.keep("the same")
+            await leave(first)
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            assert await reader.read() == b""
+            writer.close()
+
+            monkeypatch.setattr(site_module, "ABSENCE_S", 1.0)
+            second = Site(sockets, "agent")
+            assert await second.adopt("the same")
+            assert (await second.listen("hooks", None), second.secret) == (port, first.secret)
+            assert sleeper.running()
+            await leave(second)
+            await eventually(lambda: not sleeper.running())
+
+    asyncio.run(scenario())
+
+
+def test_an_outpost_whose_files_are_deleted_ends(opened, sockets):
+    async def scenario():
+        async with opened() as site:
+            (outpost,) = psutil.Process(site.pane._leader).children()
+            (sockets / "agent.link" / "outpost.pyz").unlink()
+            await asyncio.wait_for(site.pane.ended, 30)
+            assert not outpost.is_running()
+
+    asyncio.run(scenario())
