@@ -6,7 +6,7 @@ import json
 import psutil
 import pytest
 
-from oz_jupyter.backends.contract import AgentGoneError, Answered, ToolEnd, ToolStart, Typed
+from oz_jupyter.backends.contract import AgentGoneError, Answered, DraftInterruptedError, ToolEnd, ToolStart, Typed
 from oz_jupyter.model.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.processes import until
@@ -53,6 +53,10 @@ def test_ozs_file_tools_keep_to_the_workspace(codex, tmp_path):
     assert codex.reported(ToolEnd)[0].output == "a/é.txt:2:TREE"
     assert "No such file" in call(codex, "read", {"path": "missing"})
     assert "read takes" in call(codex, "read", {"path": 3})
+    assert "holds that passage 2 times" in call(codex, "edit", {"path": "a/é.txt", "old": "E", "new": ""})
+    call(codex, "edit", {"path": "a/é.txt", "old": "one", "new": "two"})
+    roundabout = "~/../../../work space/a/é.txt"
+    assert "two\nTREE" in call(codex, "read", {"path": roundabout})
     assert codex.asked == []
     for tool, arguments in [
         ("read", {"path": "link"}),
@@ -72,7 +76,10 @@ def test_every_command_asks_with_its_folder_and_then_takes_no_more_input(make_co
     call(codex, "exec_command", {"cmd": "ls", "workdir": "/usr"})
     assert [action.subjects for action in codex.asked] == [("ls",), ("cd /usr && ls",)]
     codex.allow = always
-    assert "KEY" not in codex.shell("env").output
+    assert "MODEL_KEY" not in codex.shell("env").output
+    (codex.workspace / "old").mkdir()
+    assert codex.shell("rm -rf old").outcome == "ok"
+    assert not list(codex.workspace.iterdir())
     assert "TTY execution is disabled" in call(codex, "exec_command", {"cmd": "sh", "tty": True})
     session = call(codex, "exec_command", {"cmd": Sleeper().command, "yield_time_ms": 250}).split("session ID ")[1]
     assert "stdin is closed" in call(codex, "write_stdin", {"session_id": int(session.split()[0]), "chars": "id\n"})
@@ -172,3 +179,18 @@ def test_a_killed_server_is_noticed_and_its_conversation_resumed_on_no_open_port
     assert "first words" in json.dumps(model.requests[-1].body)
     server = next(each for each in codex.family if "app-server" in each.cmdline())
     assert psutil.CONN_LISTEN not in [port.status for port in server.net_connections()]
+
+
+@pytest.mark.parametrize("by_esc", [False, True])
+def test_a_prompt_that_waits_in_the_terminal_stays_out_of_the_turn_after_a_stop(codex, model, by_esc):
+    draft = codex.begin("[[slow 600]]")
+    until(lambda: codex.streamed)
+    submit(codex, "[[slow 599]]")
+    until(lambda: "to be submitted" in codex.screen())
+    if by_esc:  # Which also submits it, at the same instant as the next message.
+        codex.press("Escape")
+        assert isinstance(draft.exception(20), DraftInterruptedError)
+    else:
+        codex.stop()
+    assert codex.draft("[[say next]]") == "next"
+    assert sum(request.message == "[[say next]]" for request in model.requests) == 1

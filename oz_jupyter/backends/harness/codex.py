@@ -161,11 +161,17 @@ class CodexAgent(HarnessAgent):
         if hook.tool_name.startswith(f"mcp__{codex_tools.FILES}__"):
             return None  # These are gated where they run.
         action = await codex_tools.describe(self._site, hook.tool_name, hook.tool_input, hook.cwd)
-        return await self._gate(course.drafting, hook.tool_use_id, hook.tool_name, action.input, action)
+        refusal = await self._gate(course.drafting, hook.tool_use_id, hook.tool_name, action.input, action)
+        if refusal is None:
+            course.allowed.add(hook.tool_use_id)
+        return refusal
 
     async def _use_file_tool(self, name: str, arguments: JsonValue) -> ToolResult:
         drafting, call, given = self._running, uuid4().hex, codex_tools.check_file_call(name, arguments)
         if isinstance(given, str):
+            if drafting:
+                drafting.start_tool(call, name, arguments)
+                drafting.end_tool(call, "error", given)
             return ToolResult("error", given)
         refusal = await self._gate(drafting, call, name, given)
         if refusal is not None or drafting is None:

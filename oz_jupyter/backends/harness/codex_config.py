@@ -50,13 +50,13 @@ def configuration(
         "model_providers": {"oz": _provider(access)},
         "cli_auth_credentials_store": "file",
         "mcp_oauth_credentials_store": "file",
-        # So no dialog ever opens, and an allowed command runs even where Codex's own sandbox cannot start.
-        "approval_policy": "never",
+        # An allowed command must run: "never" would refuse some, and Codex's own sandbox cannot start in every place.
+        "approval_policy": "on-request",
         "sandbox_mode": "danger-full-access",
         "include_permissions_instructions": False,
         "hooks": {event: [{"hooks": [handler]}] for event in ("UserPromptSubmit", "PreToolUse")},
         "allow_login_shell": False,
-        "shell_environment_policy": {"exclude": [KEY_VARIABLE]},
+        "shell_environment_policy": {"exclude": [KEY_VARIABLE, "GIT_DIR"]},
         "mcp_servers": {name: {"url": url, **calling} for name, url in servers.items()},
         "features": {
             **dict.fromkeys(_FEATURES_OFF, False),

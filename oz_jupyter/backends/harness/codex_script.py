@@ -59,13 +59,21 @@ def tool(name: str, arguments_file: str) -> int:
     return code
 
 
-def _use(name: str, path: str, line: int = 1, content: str = "", pattern: str = "") -> str:
+def _use(
+    name: str, path: str, line: int = 1, content: str = "", pattern: str = "", old: str = "", new: str = ""
+) -> str:
     import re
     from itertools import islice
     from pathlib import Path
 
-    target = Path(path)
-    if name == "write":
+    # As the gate understood it.
+    target = Path(path).expanduser() if re.match(r"~(/|$)", path) else Path(path)
+    if name == "edit":
+        before = target.read_bytes().decode()
+        if before.count(old) != 1:
+            raise ValueError(f"{path} holds that passage {before.count(old)} times. Quote one that it holds once.")
+        content = before.replace(old, new)
+    if name in ("write", "edit"):
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(content.encode("utf-8", "replace"))
         return f"Wrote {path}."

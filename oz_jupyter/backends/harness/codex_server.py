@@ -37,8 +37,9 @@ class _Frame(BaseModel):
 
 
 class AppServer:
-    def __init__(self, on_notice: Callable[[str, JsonValue], None], on_lost: Callable[[], None]) -> None:
-        self._on_notice = on_notice
+    def __init__(self, on_message: Callable[[str, JsonValue], JsonValue], on_lost: Callable[[], None]) -> None:
+        """`on_message` may return the answer to a request. Without one, it is left to whoever is at the terminal."""
+        self._on_message = on_message
         self._on_lost = on_lost
         self._numbers = count(1)
         self._waiting: dict[int | str | None, asyncio.Future[_Frame | None]] = {}
@@ -93,10 +94,10 @@ class AppServer:
 
     async def _listen(self, socket: ClientConnection) -> None:
         try:
-            with suppress(ConnectionClosed):
+            with suppress(ConnectionClosed, ConnectionError):
                 async for raw in socket:
                     try:
-                        self._take(_Frame.model_validate_json(raw))
+                        await self._take(_Frame.model_validate_json(raw))
                     except ValidationError as error:
                         logging.getLogger(__name__).warning("Codex sent a %s that Oz cannot read", error.title)
         finally:
@@ -105,9 +106,9 @@ class AppServer:
                     answer.set_result(None)
         self._on_lost()
 
-    def _take(self, frame: _Frame) -> None:
-        """A request from the server is a dialog, which is left to whoever sits at the terminal."""
-        if frame.method and frame.id is None:
-            self._on_notice(frame.method, frame.params)
-        elif not frame.method and (answer := self._waiting.get(frame.id)) and not answer.done():
+    async def _take(self, frame: _Frame) -> None:
+        if frame.method:
+            if (result := self._on_message(frame.method, frame.params)) is not None:
+                await self._send({"id": frame.id, "result": result})
+        elif (answer := self._waiting.get(frame.id)) and not answer.done():
             answer.set_result(frame)

@@ -85,8 +85,8 @@ async def instruct(server: AppServer, turns: Turns, instructions: str) -> None:
 
 
 async def say(server: AppServer, turns: Turns, line: str) -> None:
-    """With the policy each time, since the terminal can choose one under which a dialog would hold up the turn."""
-    policy: dict[str, JsonValue] = {"approvalPolicy": "never", "sandboxPolicy": {"type": "dangerFullAccess"}}
+    """With the policy each time, since somebody at the terminal may have chosen one that overrules the gate."""
+    policy: dict[str, JsonValue] = {"approvalPolicy": "on-request", "sandboxPolicy": {"type": "dangerFullAccess"}}
     await server.call("turn/start", threadId=turns.thread, input=[{"type": "text", "text": line}], **policy)
 
 

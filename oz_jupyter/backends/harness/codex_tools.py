@@ -1,6 +1,7 @@
 """Codex's tool calls in the gate's terms, and the file tools that Oz adds, since Codex reads only by shell."""
 
 import json
+import posixpath
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -16,20 +17,19 @@ from oz_jupyter.runner.site import Site
 FILES = "files"
 """The name of their MCP server."""
 GUIDE = """\
-Each shell command waits for a person's approval and may be refused. To read, list, search and write files in the \
+Each shell command waits for a person's approval and may be refused. To read, list, search and change files in the \
 working directory, use the `files` tools, which need none."""
 
 # They touch nothing: the model's own speech, the time, and the resources that Oz's MCP servers do not have.
 _INERT = re.compile(r"send_message_to_user_async|update_plan|(clock_*)?curr_time|(list|read)_mcp_resource\w*")
 # Wider than Codex's own parser, so that no path is missed. A line that is added or removed is never a header.
 _PATCHED = re.compile(r"^(?![+-])[^\n]*?\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n]*?)\r?$", re.MULTILINE)
-_TYPES = {"path": "string", "content": "string", "pattern": "string", "line": "integer"}
 
 
 def _tool(name: str, description: str, required: Sequence[str], optional: Sequence[str] = ()) -> Tool:
-    properties: JsonValue = {key: {"type": _TYPES[key]} for key in (*required, *optional)}
+    properties: JsonValue = {key: {"type": "integer" if key == "line" else "string"} for key in (*required, *optional)}
     parameters = {"properties": properties, "required": list(required)}
-    return Tool(name=name, description=description, parameters=parameters, read_only=name != "write")
+    return Tool(name=name, description=description, parameters=parameters, read_only=name not in ("write", "edit"))
 
 
 FILE_TOOLS = (
@@ -37,6 +37,7 @@ FILE_TOOLS = (
     _tool("ls", "List a folder.", [], ["path"]),
     _tool("grep", "Find the lines that match a regular expression, in a file or a folder.", ["pattern"], ["path"]),
     _tool("write", "Make or replace a text file.", ["path", "content"]),
+    _tool("edit", "Replace a passage that a text file holds exactly once.", ["path", "old", "new"]),
 )
 
 
@@ -49,10 +50,15 @@ async def describe(site: Site, tool: str, arguments: JsonValue, directory: str) 
         whole = command if here.real == there.real else f"cd {shlex.quote(directory)} && {command}"
         return Action("shell", tool, {"command": whole}, (whole,))
     if tool == "apply_patch" and isinstance(command, str):
-        return await gate.on_files(site, "write", tool, arguments, _PATCHED.findall(command))
-    if tool == "view_image":
-        return await gate.on_files(site, "read", tool, arguments, [given.get("path")])
+        return await gate.on_files(site, "write", tool, arguments, _meanings(directory, _PATCHED.findall(command)))
+    if tool == "view_image" and isinstance(path := given.get("path"), str):
+        return await gate.on_files(site, "read", tool, arguments, _meanings(directory, [path]))
     return Action("other", tool, arguments, harmless=bool(_INERT.fullmatch(tool)))
+
+
+def _meanings(directory: str, paths: Sequence[str]) -> list[str]:
+    """The gate takes `~` for the home folder and starts from the workspace, and Codex may do neither."""
+    return [*paths, *(posixpath.join(directory, spelling) for path in paths for spelling in (path, path.strip()))]
 
 
 def check_file_call(name: str, arguments: JsonValue) -> dict[str, JsonValue] | str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic.alias_generators import to_camel
@@ -69,6 +69,7 @@ class _Notice(Wire):
     thread: Thread | None = None
     turn: Turn | None = None
     item: _Item | None = None
+    item_id: str | None = None
     delta: str = ""
     token_usage: _Spent | None = None
     thread_settings: _Settings | None = None
@@ -85,6 +86,7 @@ class Course:
     held_back: bool = False
     shell_used: bool = False
     rerouted: str | None = None
+    allowed: set[str] = field(default_factory=set)
 
 
 class Turns:
@@ -112,10 +114,17 @@ class Turns:
         if self._to_continue:
             self.courses[turn], self._to_continue = Course(self._to_continue), None
 
-    def take(self, method: str, params: JsonValue) -> None:
-        if not method.startswith(("thread/", "turn/", "item/", "model/")):
-            return
-        notice = _Notice.model_validate(params)
+    def take(self, method: str, params: JsonValue) -> JsonValue:
+        if method in ("item/commandExecution/requestApproval", "item/fileChange/requestApproval"):
+            # Codex has doubts of its own about such commands as `rm -f`. The gate has had the last word already.
+            notice = _Notice.model_validate(params)
+            course = self.courses.get(notice.turn_id)
+            return {"decision": "accept" if course and notice.item_id in course.allowed else "decline"}
+        if method.startswith(("thread/", "turn/", "item/", "model/")):
+            self._note(method, _Notice.model_validate(params))
+        return None
+
+    def _note(self, method: str, notice: _Notice) -> None:
         if method == "thread/started" and notice.thread and self.thread not in (None, notice.thread.id):
             if not notice.thread.ephemeral:
                 self._reset()
