@@ -22,7 +22,8 @@ from .ports import Ports, in_thread
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_FIRST_CALL_S = 20.0
+_FIRST_CALL_S = 3.0
+_FIRST_WORD_S = 60.0
 _CALL_AGAIN_S = 0.2
 _GRACE_S = 2.0
 
@@ -78,9 +79,13 @@ class Outpost:
 
     def _keep_calling(self) -> None:
         about = {"python": sys.executable, "path": os.environ.get("PATH", os.defpath), "system": sys.platform}
+        first = True
         while True:
             try:
                 with self._ports.call_oz(about=about) as connection, connection.makefile("rb") as requests:
+                    if first:
+                        self._stay(_FIRST_WORD_S)
+                    first = False
                     for line in requests:
                         in_thread(self._answer, connection, json.loads(line))
             except (OSError, ValueError) as error:

@@ -73,7 +73,8 @@ async def plan(needs: Needs, link: Path) -> Plan:
         if installation == "absent":
             await _ask(place, _UNPACK, copy, files=_installation(program, program.folder))
         command = [f"{copy}/{Path(word).relative_to(program.folder)}" for word in program.command]
-    carried = ["-o", "ExitOnForwardFailure=yes", "-R", f"{there}/socket:{link / 'socket'}"]
+    # A port that ~/.ssh/config forwards may be taken. If it is our own forwarding that fails, the outpost says so.
+    carried = ["-oExitOnForwardFailure=no", "-R", f"{there}/socket:{link / 'socket'}"]
     return Plan(
         python=[*ssh, "-tt", *carried, "--", str(place.host), "exec", "python3"],
         environment=_environment(),
@@ -137,7 +138,7 @@ async def _ask(
             archive.seek(0)
 
         await asyncio.to_thread(pack)
-        command = [*_ssh(place), "-T", "--", str(place.host), line]
+        command = [*_ssh(place), "-T", "-oClearAllForwardings=yes", "--", str(place.host), line]
         code, output, errors = await call(command, _environment(), seconds, archive)
     if code:
         cures = (cure for sign, cure in _CURES.items() if re.search(sign, errors, re.IGNORECASE))
