@@ -10,6 +10,7 @@ from oz_jupyter.runner.site import Site
 
 _LARGEST = 2**20
 # A terminal that is left to edit lines cuts them at 4,096 bytes, and on macOS at 1,024. A small image has no stty.
+# The program gets the foreground to itself, or Ctrl-C would also end the place's command, such as bwrap.
 _LAUNCH = """
 import os, signal, sys, termios
 mode = termios.tcgetattr(0)
@@ -17,6 +18,14 @@ mode[3] &= ~termios.ICANON
 mode[6][termios.VMIN], mode[6][termios.VTIME] = 1, 0
 termios.tcsetattr(0, termios.TCSANOW, mode)
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+for number in (signal.SIGTTOU, signal.SIGTSTP):
+    signal.signal(number, signal.SIG_IGN)
+group = os.getpgrp()
+try:
+    os.setpgid(0, 0)
+    os.tcsetpgrp(0, os.getpid())
+except OSError:
+    os.setpgid(0, group)
 try:
     os.execvp(sys.argv[1], sys.argv[1:])
 except OSError as error:
