@@ -33,7 +33,7 @@ def make_agent(background, tmp_path, sockets):
     background.run(clear_agents(sockets))
 
 
-@pytest.fixture(params=["pi", "claude"])
+@pytest.fixture(params=["pi", "claude", "codex"])
 def kind(request, harnesses):
     return request.param
 

@@ -27,7 +27,7 @@ def converse(session, model, exchanges):
         assert session.send(message).wait_reply(90) == reply
         (request,) = model.requests
         assert request.message == message
-        assert len([text for text in request.texts if not text.startswith("<system-reminder>")]) == 1
+        assert len([text for text in request.texts if not text.startswith(("<system-reminder>", "<environment_"))]) == 1
 
 
 def assert_rows(study, exchanges):
@@ -61,6 +61,6 @@ def test_no_prompt_case_acts_or_changes_on_its_way(kind, study, folder, model, t
     exchanges = [(text.replace("IMG", str(workspace / "pic.png")), f"Reply to {name}") for name, text in cases.items()]
     converse(session, model, exchanges)
     assert_rows(study, opening + exchanges)
-    conversation = json.dumps(model.requests[-1].body["messages"])
+    conversation = json.dumps(model.requests[-1].body["input" if kind == "codex" else "messages"])
     assert not [sign for sign in ("the note's content", '"type": "image', "<pasted_content") if sign in conversation]
     assert not list(tmp_path.rglob("bang*"))

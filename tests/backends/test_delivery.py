@@ -23,7 +23,7 @@ REPLIES = [
 ]
 
 
-def test_a_message_that_names_a_file_attaches_nothing(agent, model):
+def test_a_message_that_names_a_file_attaches_nothing(agent, kind, model):
     (agent.workspace / "secret.txt").write_text("the file's content")
     (agent.workspace / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n")
     model.script = lambda request: f"reply {len(model.requests)}"
@@ -32,7 +32,7 @@ def test_a_message_that_names_a_file_attaches_nothing(agent, model):
         assert agent.draft(message) == f"reply {number}"
         assert model.requests[-1].message == message
     assert len(model.requests) == len(messages)
-    conversation = json.dumps(model.requests[-1].body["messages"])
+    conversation = json.dumps(model.requests[-1].body["input" if kind == "codex" else "messages"])
     assert "the file's content" not in conversation
     assert '"image' not in conversation
     assert "<pasted_content" not in conversation

@@ -67,7 +67,8 @@ def test_an_idle_agent_whose_tmux_server_is_killed_is_gone_once_and_can_be_repla
 def test_a_frozen_harness_is_given_up_and_leaves_no_process(agent, monkeypatch):
     monkeypatch.setattr(harness_agent, "ACCEPT_S", 1)
     processes = agent.family
-    agent.program.suspend()
+    for process in processes[2:]:
+        process.suspend()
     with pytest.raises(AgentGoneError, match="had not taken the message"):
         agent.draft("Hello")
     agent.close()

@@ -62,7 +62,7 @@ def test_text_left_in_the_box_is_not_glued_to_a_message(agent, model):
 
 def test_a_menu_left_open_does_not_swallow_a_message(agent, kind, model):
     agent.draft("[[say first]]")
-    key, sign = {"pi": ("C-l", "Model"), "claude": ("C-r", "history")}[kind]
+    key, sign = {"pi": ("C-l", "Model"), "claude": ("C-r", "history"), "codex": ("C-r", "search")}[kind]
     agent.press(key)
     until(lambda: sign in agent.screen())
     assert_next_message_is_clean(agent, model)
@@ -82,7 +82,8 @@ def test_a_prompt_typed_in_the_terminal_is_never_a_participants_draft(agent, mod
     until(lambda: "line 2" in agent.screen())
     agent.type("and another")
     agent.press("Enter")
-    until(lambda: Typed("and another", held_back=True) in agent.asides)
+    # Codex keeps it waiting, unseen by any hook, until the model pauses.
+    until(lambda: "to be submitted" in agent.screen() or Typed("and another", held_back=True) in agent.asides)
     assert_next_message_is_clean(agent, model)
     (cut_short,) = [each.text for each in agent.asides if isinstance(each, Answered)]
     assert cut_short.startswith("line 1\n")
@@ -124,7 +125,8 @@ def test_only_the_agents_pane_gets_a_message_when_someone_scrolls_and_splits(age
     assert not "".join(agent.tmux.run("capture-pane", "-p", "-t", other)).strip()
 
 
-def test_the_terminals_own_shell_mode_runs_nothing(agent, model):
+@pytest.mark.parametrize("kind", ["pi", "claude"])
+def test_the_terminals_own_shell_mode_runs_nothing(harnesses, agent, model):
     agent.allow = always
     assert agent.shell("echo allowed").outcome == "ok"
     model.requests.clear()

@@ -21,6 +21,11 @@ KEY = "dummy-key-$HOME-'0123456789abcdefghij"
 FULL = pytest.mark.full
 FAR_FUTURE_MS = 4102444800000
 LOGINS = {
+    "codex": {
+        "auth_mode": "apikey",
+        "OPENAI_API_KEY": "dummy-login",
+        "tokens": {"id_token": "e30.e30.e30", "access_token": "dummy-login", "refresh_token": "dummy"},
+    },
     "pi": {"anthropic": {"type": "oauth", "access": "dummy-login", "refresh": "dummy", "expires": FAR_FUTURE_MS}},
     "claude": {
         "claudeAiOauth": {
@@ -35,13 +40,17 @@ LOGINS = {
 
 @pytest.fixture
 def vendor(model, monkeypatch):
-    """Puts `model` where the harnesses look for Anthropic's own API, and every other address with it."""
+    """Puts `model` where the harnesses look for their vendor's own API, and every other address with it."""
     spawn, address = Site.spawn, model.url.removesuffix("/v1")
 
     async def redirected(site, command, environment, **more):
         there = f"http://127.0.0.1:{await site.forward('vendor', urlsplit(address).port)}"
         if folder := environment.get("PI_CODING_AGENT_DIR"):
             await site.write(Path(folder, "models.json"), json.dumps({"providers": {"anthropic": {"baseUrl": there}}}))
+        if folder := environment.get("CODEX_HOME") if "app-server" in command else None:
+            config = (await site.read(Path(folder, "config.toml"))).decode()
+            config = config.replace('"OpenAI"', f'"OpenAI", base_url = "{there}/v1"')
+            await site.write(Path(folder, "config.toml"), config)
         detour = {"ANTHROPIC_BASE_URL": there, "HTTPS_PROXY": there, "NO_PROXY": "127.0.0.1"}
         await spawn(site, command, environment | detour, **more)
 
@@ -90,6 +99,7 @@ def test_an_unusable_key_variable_is_named(kind, make_agent, monkeypatch, value,
     [
         ("pi", "ANTHROPIC_API_KEY", None),
         ("pi", "MY_KEY", "anthropic/claude-opus-5-5"),
+        ("codex", "MY_KEY", None),
         ("claude", "ANTHROPIC_API_KEY", None),
         ("claude", "CLAUDE_CODE_OAUTH_TOKEN", "sonnet"),
     ],
@@ -141,7 +151,7 @@ def test_a_login_is_lent_to_a_place_and_renewed_both_ways(kind, place, make_agen
     login = login_file(RELEASES[kind])
     write_private(login, json.dumps(LOGINS[kind]))
     agent = make_agent(kind=kind, runs_in=place)
-    (agent.workspace / "renew.sh").write_text('sed -i s/dummy-login/renewed-there/ "$1"')
+    (agent.workspace / "renew.sh").write_text('sed -i s/dummy-login/renewed-there/g "$1"')
     agent.start().allow = always
     copy = agent.agent._access.login
     assert agent.shell(f"cat {login}").outcome == "error"
@@ -190,6 +200,9 @@ def test_no_instructions_or_code_are_loaded_from_home_above_or_the_workspace(
         **dict.fromkeys([".pi/extensions/x.js", "preload.js"], code),
         ".claude/settings.json": json.dumps(hooks),
         ".mcp.json": json.dumps({"mcpServers": {"x": {"command": "touch", "args": [str(acted)]}}}),
+        ".codex/AGENTS.md": "stray instructions",
+        ".codex/config.toml": 'developer_instructions = "stray instructions"',
+        ".codex/hooks.json": json.dumps(hooks),
         "bunfig.toml": 'preload = ["./preload.js"]',
         ".tmux.conf": f"run-shell 'touch {acted}'",
     }

@@ -24,11 +24,11 @@ ORDER = Tool(
 
 @pytest.fixture
 def path_key(kind):
-    return {"pi": "path", "claude": "file_path"}[kind]
+    return "file_path" if kind == "claude" else "path"
 
 
 def use(agent, tool, **arguments):
-    agent.draft(f"[[tool {tool} {json.dumps(arguments)}]]")
+    agent.draft(f"[[shell {arguments['command']}]]" if tool == "bash" else f"[[tool {tool} {json.dumps(arguments)}]]")
     (start,), (end,) = agent.reported(ToolStart), agent.reported(ToolEnd)
     assert (start.name.lower(), start.call) == (tool, end.call)
     return end
@@ -44,10 +44,11 @@ def test_file_tools_work_inside_the_workspace_and_are_reported(agent, kind, path
     change = {
         "pi": {"edits": [{"oldText": "green", "newText": "red"}]},
         "claude": {"old_string": "green", "new_string": "red"},
+        "codex": {"old": "green", "new": "red"},
     }
     assert use(agent, "edit", **{path_key: str(note)}, **change[kind]).outcome == "ok"
     assert note.read_text() == "red fire"
-    listing = use(agent, "ls", path="notes") if kind == "pi" else use(agent, "glob", pattern="**/*.txt")
+    listing = use(agent, "ls", path="notes") if kind != "claude" else use(agent, "glob", pattern="**/*.txt")
     assert "é.txt" in listing.output
     assert use(agent, "read", **{path_key: "missing.txt"}).outcome == "error"
     assert use(agent, "read", nonsense=1).outcome == "error"
@@ -66,7 +67,7 @@ def test_the_shell_and_files_outside_the_workspace_are_denied(agent, kind, model
     if kind == "pi":
         assert use(agent, "read", path=f"@{outside}").outcome == "denied"
         assert use(agent, "read", path=outside.as_uri()).outcome == "denied"
-    else:
+    elif kind == "claude":
         assert use(agent, "glob", pattern=f"{outside.parent}/*").outcome == "denied"
         assert use(agent, "grep", pattern="private", path="..").outcome == "denied"
         assert "outside.txt" not in use(agent, "glob", pattern="**/*").output
