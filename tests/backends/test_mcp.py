@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from mcp import Client
 
+from oz_jupyter.backends.harness import mcp_http
 from oz_jupyter.backends.harness.mcp import serve_tools
 from oz_jupyter.model.tools import Tool, ToolResult
 from tests.processes import until
@@ -88,3 +89,13 @@ def test_hanging_up_or_withdrawing_cancels_the_call(shop, hang_up):
 def test_the_sdk_is_not_imported_until_there_are_tools_to_serve():
     check = "import sys, oz_jupyter.backends.harness.mcp; print('mcp' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "False"
+
+
+def test_a_harness_reads_an_answer_that_was_kept_alive_while_it_took_long(kind, make_agent, model, monkeypatch):
+    async def slowly(name, arguments):
+        await asyncio.sleep(0.2)
+        return ToolResult("ok", "worth the wait")
+
+    monkeypatch.setattr(mcp_http, "_QUIET_S", 0.02)
+    agent = make_agent(kind=kind, url=model.url, tools=TOOLS).restart(call_tool=slowly)
+    assert "worth the wait" in agent.draft("[[tool echo]]")
