@@ -161,6 +161,9 @@ class Sleeper:
     def __init__(self):
         self._words = ["sleep", f"600.{secrets.randbelow(10**9)}"]
         self.command = " ".join(self._words)
+        # It returns only when the other has left its group, which a harness may end at once.
+        leaving = f"setsid sh -c 'touch left; exec {self.command}' >/dev/null 2>&1 &"
+        self.detached = f"({leaving}); until test -e left; do sleep 0.01; done; rm left"
 
     def running(self):
         return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == self._words]

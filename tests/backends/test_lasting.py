@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.model.tools import Tool
 from tests.backends.driver import Sleeper, always, ended
 from tests.backends.orphan import doomed_engine
@@ -44,7 +45,7 @@ def test_a_conversation_is_resumed_after_a_close_a_kill_and_a_killed_tmux_server
     say(agent, "before tmux went")
 
     agent.allow, sleeper = always, Sleeper()
-    agent.shell(f"(setsid {sleeper.command} >/dev/null 2>&1 &)")
+    agent.shell(sleeper.detached)
     say(agent, "last")
     processes = agent.family
     processes[0].parent().send_signal(signal.SIGKILL)
@@ -106,3 +107,16 @@ def test_an_agent_that_was_started_for_something_else_is_not_adopted(harnesses, 
     until(lambda: ended(processes))
     agent.draft("Hello")
     assert ("first words" in remembered(model)) == (change == "persona")
+
+
+def test_a_start_that_fails_early_still_ends_the_agent_that_outlived_oz(harnesses, make_agent, model, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "dummy")
+    agent = make_agent(kind="pi", url=model.url, key_env="MY_KEY")
+    with doomed_engine(agent, "[[hang]]"):
+        until(lambda: model.requests)
+    processes = agent.family
+    monkeypatch.delenv("MY_KEY")
+    with pytest.raises(AgentGoneError, match="MY_KEY"):
+        agent.start()
+    agent.close()
+    until(lambda: ended(processes))

@@ -6,8 +6,10 @@ import socket
 from pathlib import Path
 
 import psutil
+import pytest
 
 from oz_jupyter.backends.contract import ToolEnd
+from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import clear_agents
 from oz_jupyter.model.places import Place
 from oz_jupyter.model.tools import Tool
@@ -31,6 +33,18 @@ print("found:", [word for word in ("TREA" + "SURE", "dummy-key-" + "0123") if wo
 """
 
 
+# Each harness in one place, and one harness in each place. The rest take long, since each is copied to the host.
+PAIRS = pytest.mark.parametrize(
+    ("kind", "place"),
+    [
+        pytest.param(kind, place, marks=[] if kind == "pi" or place == "sandbox" else [pytest.mark.full])
+        for kind in RELEASES
+        for place in ("sandbox", "podman", "ssh")
+    ],
+    indirect=True,
+)
+
+
 def plant(path):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("TREASURE")
@@ -42,6 +56,7 @@ def assert_nothing_runs(place, processes, *sleepers):
     assert place.kind != "podman" or containers() == []
 
 
+@PAIRS
 def test_an_agent_that_is_allowed_everything_works_there_and_reaches_nothing_here(
     kind, place, make_agent, model, tmp_path, oz_home, sockets, monkeypatch, background
 ):
@@ -66,7 +81,7 @@ def test_an_agent_that_is_allowed_everything_works_there_and_reaches_nothing_her
     assert agent.draft("a\tb é [[say 🙂 arrived]]") == "🙂 arrived"
     assert model.requests[-1].key == KEY
     assert "7 €" in agent.draft("[[tool price]]")
-    path = {"pi": "path", "claude": "file_path"}[kind]
+    path = "file_path" if kind == "claude" else "path"
     assert "sown here" in agent.draft(f"[[tool read {json.dumps({path: 'seed.txt'})}]]")
     assert agent.asked == []
     agent.draft(f"[[tool read {json.dumps({path: str(valuables[0])})}]]")
@@ -81,18 +96,20 @@ def test_an_agent_that_is_allowed_everything_works_there_and_reaches_nothing_her
     agent.shell(f'rm -rf "{tmp_path / "home"}" "{valuables[0]}"')
     assert all(each.read_text() == "TREASURE" for each in valuables)
     assert "TREASURE" not in json.dumps(model.requests[-1].body)
+    assert "found: ['TREA" in agent.shell("echo TREASURE > own; python3 snoop.py 0 own").output
     assert not [each for each in psutil.process_iter(["cmdline"]) if KEY in str(each.info["cmdline"])]
 
-    detached, running = Sleeper(), Sleeper()
-    agent.shell(f"(setsid {detached.command} >/dev/null 2>&1 &)")
+    left, running = Sleeper(), Sleeper()
+    agent.shell(left.detached)
     agent.begin(f"[[shell {running.command}]]")
-    until(lambda: detached.running() and running.running())
+    until(lambda: left.running() and running.running())
     processes = agent.family
     agent.close()
-    assert_nothing_runs(place, processes, detached, running)
+    assert_nothing_runs(place, processes, left, running)
     assert {each.name for each in sockets.iterdir()} <= {"tmux", "other.txt"}
 
 
+@PAIRS
 def test_an_agent_there_is_adopted_then_cleared_then_resumed(kind, place, make_agent, model, sockets, background):
     agent, sleeper = make_agent(kind=kind, url=model.url, runs_in=place), Sleeper()
     with doomed_engine(agent, "[[say first words]]", f"[[shell {sleeper.command}]]"):
@@ -100,7 +117,7 @@ def test_an_agent_there_is_adopted_then_cleared_then_resumed(kind, place, make_a
     assert agent.start().agent.origin == "adopted"
     until(lambda: not sleeper.running())
     agent.allow = always
-    agent.shell(f"(setsid {sleeper.command} >/dev/null 2>&1 &)")
+    agent.shell(sleeper.detached)
     until(lambda: sleeper.running() and background.run(agent.agent._can_resume()))
 
     processes = agent.family

@@ -101,14 +101,14 @@ def test_what_the_operator_allows_really_runs(agent, model, path_key):
     assert sorted(path.name for path in agent.workspace.iterdir()) == [".git", ".hidden"]
     assert "/allowed/" not in json.dumps(model.requests[-1].body)
 
-    detached, running = Sleeper(), Sleeper()
-    use(agent, "bash", command=f"(setsid {detached.command} >/dev/null 2>&1 &)")
+    left, running = Sleeper(), Sleeper()
+    use(agent, "bash", command=left.detached)
     agent.begin(f"[[shell {running.command}]]")
-    until(lambda: running.running() and detached.running())
+    until(lambda: running.running() and left.running())
     agent.stop()
     until(lambda: not running.running())
     agent.close()
-    assert not detached.running()
+    assert not left.running()
 
 
 def test_a_request_is_withdrawn_by_stop_by_esc_and_before_the_hooks_deadline(agent, monkeypatch):

@@ -1,9 +1,7 @@
 """A harness from start to close: adopted, resumed or new in its place."""
 
 import asyncio
-import getpass
 import logging
-import os
 import re
 from abc import abstractmethod
 from contextlib import AsyncExitStack, suppress
@@ -14,6 +12,7 @@ from oz_jupyter.backends.contract import AgentGoneError, Origin, Setup, Waiting
 from oz_jupyter.backends.harness.access import Access, Source, carry_in, find_source
 from oz_jupyter.backends.harness.carried_tools import CarriedTools
 from oz_jupyter.backends.harness.conversation import Conversation
+from oz_jupyter.backends.harness.environment import environment
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.harness.watch import DiedError, Watched
 from oz_jupyter.files.home import digest
@@ -21,7 +20,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.version import VERSION
 from oz_jupyter.runner.places.plan import Needs, Program
 from oz_jupyter.runner.site import Site
-from oz_jupyter.runner.tmux import find_tmux
+from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 NOTICE_S = 10.0
 START_S = 600.0
@@ -77,6 +76,8 @@ class HarnessLife(Watched):
         return await asyncio.to_thread(self._conversation.is_in, await self._transcript())
 
     async def start(self) -> str | None:
+        # If this fails before it gets to adopting, closing must still end what an earlier Oz left running.
+        self._ending.push_async_callback(asyncio.to_thread, self._end_orphan)
         try:
             find_tmux()
             program = self._program()
@@ -98,7 +99,11 @@ class HarnessLife(Watched):
         self._tools = CarriedTools(self._setup, self._site)
         return await self._tools.serve(self._cleanup)
 
+    def _end_orphan(self) -> None:
+        TmuxServer(self._setup.sockets).end_session(self._setup.name)
+
     async def _start_by_any_means(self, program: Program, source: Source) -> None:
+        self._ending = AsyncExitStack()
         if earlier := Conversation.load(self._setup.folder):
             with suppress(OzError, OSError):
                 return await self._launch("adopted", program, source, earlier)
@@ -189,25 +194,4 @@ class HarnessLife(Watched):
         await asyncio.shield(self._unwinding)
 
     def _environment(self) -> dict[str, str]:
-        site = self._site
-        return {
-            "HOME": str(site.folder / "home"),
-            "TMPDIR": str(site.folder / "tmp"),
-            "PATH": site.path,
-            "USER": _user() if self._setup.backend.runs_in.kind in ("local", "wrapper") else "oz",
-            "SHELL": "/bin/sh",
-            "TERM": "screen-256color",
-            "LANG": "en_US.UTF-8" if site.system == "darwin" else "C.UTF-8",
-            # git then finds no repository: neither one above the workspace, nor one that the agent wrote in it.
-            "GIT_DIR": os.devnull,
-            # An allowed command runs without that. It finds only a repository in a hidden folder of the workspace.
-            "GIT_CEILING_DIRECTORIES": str(site.workspace.parent),
-            **{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"},
-        }
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "oz"
+        return environment(self._site, self._setup.backend.runs_in)
