@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, Answered, DraftInterruptedError, ToolEnd, ToolStart, Typed
+from oz_jupyter.backends.local import running
 from oz_jupyter.model.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.processes import until
@@ -84,7 +85,7 @@ def test_every_command_asks_with_its_folder_and_then_takes_no_more_input(make_co
     session = call(codex, "exec_command", {"cmd": Sleeper().command, "yield_time_ms": 250}).split("session ID ")[1]
     assert "stdin is closed" in call(codex, "write_stdin", {"session_id": int(session.split()[0]), "chars": "id\n"})
     others = {name for name in model.requests[-1].tools if "mcp" not in name}
-    assert others == {"exec_command", "write_stdin", "view_image"}
+    assert others == {"exec_command", "write_stdin", "view_image", "read", "ls", "grep", "write", "edit"}
 
 
 def test_the_scripts_of_newer_models_ask_for_each_call_and_a_patch_by_its_paths(make_codex, model):
@@ -102,8 +103,17 @@ def test_the_scripts_of_newer_models_ask_for_each_call_and_a_patch_by_its_paths(
     assert [action.kind for action in codex.asked] == ["shell", "write", "write"]
     assert [path.name for path in codex.workspace.iterdir()] == ["a.txt"]
     assert "7 €" in codex.draft("[[tool price]]")
+    assert "a.txt" in call(codex, "exec", "text(await tools.ls({}))")
     assert "\n\naside\n\n" in call(codex, "send_message_to_user_async", {"message": "aside"})
     assert not [name for name in model.requests[-1].tools if "agent" in name or "thread" in name]
+
+
+def test_a_local_model_is_offered_every_tool_as_a_plain_function(harnesses, make_agent, model, monkeypatch):
+    monkeypatch.setattr(running, "USUAL_URLS", {"Ollama": model.url})
+    codex = make_agent(kind="codex", url="local", tools=[PRICE], functions={"price": lambda: "7 €"}).start()
+    assert "7 €" in codex.draft("[[tool price]]")
+    assert {tool["type"] for tool in model.requests[-1].body["tools"]} == {"function"}
+    assert codex.asked == codex.reported(ToolStart) == []
 
 
 def test_a_tool_does_not_run_when_its_hook_is_killed(codex):
@@ -177,6 +187,7 @@ def test_a_killed_server_is_noticed_and_its_conversation_resumed_on_no_open_port
     assert codex.restart().agent.origin == "resumed"
     assert codex.draft("[[say again]]") == "again"
     assert "first words" in json.dumps(model.requests[-1].body)
+    assert "It is empty" in call(codex, "ls", {})
     server = next(each for each in codex.family if "app-server" in each.cmdline())
     assert psutil.CONN_LISTEN not in [port.status for port in server.net_connections()]
 

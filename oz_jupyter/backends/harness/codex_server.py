@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -37,15 +37,21 @@ class _Frame(BaseModel):
 
 
 class AppServer:
-    def __init__(self, on_message: Callable[[str, JsonValue], JsonValue], on_lost: Callable[[], None]) -> None:
-        """`on_message` may return the answer to a request. Without one, it is left to whoever is at the terminal."""
-        self._on_message = on_message
+    def __init__(
+        self,
+        on_notice: Callable[[str, JsonValue], None],
+        on_request: Callable[[str, JsonValue], Awaitable[JsonValue]],
+        on_lost: Callable[[], None],
+    ) -> None:
+        """A request that is answered with None is left to whoever is at the terminal."""
+        self._on_notice = on_notice
+        self._on_request = on_request
         self._on_lost = on_lost
         self._numbers = count(1)
         self._waiting: dict[int | str | None, asyncio.Future[_Frame | None]] = {}
         self._socket: ClientConnection | None = None
         self._listening: asyncio.Task[None] | None = None
-        self._unawaited: set[asyncio.Task[None]] = set()
+        self._unawaited: set[asyncio.Task[JsonValue]] = set()
 
     async def open(self, path: Path) -> None:
         self._socket = await unix_connect(str(path), compression=None, max_size=None, ping_interval=None)
@@ -70,18 +76,12 @@ class AppServer:
 
     def call_soon(self, method: str, **params: JsonValue) -> None:
         """For a request whose effect is told by a notice."""
-
-        async def call() -> None:
-            with suppress(RefusedError, ConnectionError):
-                await self.call(method, **params)
-
-        task = asyncio.create_task(call())
-        self._unawaited.add(task)
-        task.add_done_callback(self._unawaited.discard)
+        self._run(self.call(method, **params))
 
     async def close(self) -> None:
         if self._socket and self._listening:
-            self._listening.cancel()
+            for task in (self._listening, *self._unawaited):
+                task.cancel()
             self._socket.transport.abort()
             await asyncio.wait([self._listening, *self._unawaited])
 
@@ -94,10 +94,10 @@ class AppServer:
 
     async def _listen(self, socket: ClientConnection) -> None:
         try:
-            with suppress(ConnectionClosed, ConnectionError):
+            with suppress(ConnectionClosed):
                 async for raw in socket:
                     try:
-                        await self._take(_Frame.model_validate_json(raw))
+                        self._take(_Frame.model_validate_json(raw))
                     except ValidationError as error:
                         logging.getLogger(__name__).warning("Codex sent a %s that Oz cannot read", error.title)
         finally:
@@ -106,9 +106,24 @@ class AppServer:
                     answer.set_result(None)
         self._on_lost()
 
-    async def _take(self, frame: _Frame) -> None:
-        if frame.method:
-            if (result := self._on_message(frame.method, frame.params)) is not None:
-                await self._send({"id": frame.id, "result": result})
+    def _run(self, work: Coroutine[None, None, JsonValue]) -> None:
+        task = asyncio.create_task(work)
+        self._unawaited.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[JsonValue]) -> None:
+        self._unawaited.discard(task)
+        if not task.cancelled() and not isinstance(error := task.exception(), RefusedError | OSError | None):
+            logging.getLogger(__name__).error("An exchange with Codex failed", exc_info=error)
+
+    async def _answer(self, method: str, frame: _Frame) -> None:
+        if (result := await self._on_request(method, frame.params)) is not None:
+            await self._send({"id": frame.id, "result": result})
+
+    def _take(self, frame: _Frame) -> None:
+        if frame.method and frame.id is not None:
+            self._run(self._answer(frame.method, frame))
+        elif frame.method:
+            self._on_notice(frame.method, frame.params)
         elif (answer := self._waiting.get(frame.id)) and not answer.done():
             answer.set_result(frame)

@@ -1,11 +1,14 @@
 """What Oz asks of Codex's server: to put its hooks in force, to open the conversation, and to take a message."""
 
+from collections.abc import Sequence
+
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.codex_server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex_turns import Thread, Turn, Turns, Wire
 from oz_jupyter.backends.harness.watch import DiedError
+from oz_jupyter.model.tools import Tool
 from oz_jupyter.runner.site import Site
 
 NAME = "Oz agent"
@@ -62,8 +65,18 @@ async def _own_hooks(server: AppServer, site: Site) -> list[_Hook]:
     return [hook for each in listing.data for hook in each.hooks if hook.source == "user"]
 
 
-async def start(server: AppServer, turns: Turns, site: Site) -> None:
-    _follow(turns, await server.call("thread/start", cwd=str(site.workspace)))
+async def start(server: AppServer, turns: Turns, site: Site, tools: Sequence[Tool]) -> None:
+    """Codex has Oz run `tools`, and remembers them with the conversation."""
+    offered: JsonValue = [
+        {
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "inputSchema": {"type": "object", **tool.parameters},
+        }
+        for tool in tools
+    ]
+    _follow(turns, await server.call("thread/start", cwd=str(site.workspace), dynamicTools=offered))
     # This also saves it, without which the terminal UI could not join.
     await server.call("thread/name/set", threadId=turns.thread, name=NAME)
 

@@ -14,13 +14,11 @@ from oz_jupyter.model.permissions import Action
 from oz_jupyter.model.tools import Tool, ToolResult
 from oz_jupyter.runner.site import Site
 
-FILES = "files"
-"""The name of their MCP server."""
 GUIDE = """\
 Each shell command waits for a person's approval and may be refused. To read, list, search and change files in the \
-working directory, use the `files` tools, which need none."""
+working directory, use `read`, `ls`, `grep`, `write` and `edit`, which need none."""
 
-# They touch nothing: the model's own speech, the time, and the resources that Oz's MCP servers do not have.
+# They touch nothing: the model's own speech, the time, and the resources that Oz's MCP server does not have.
 _INERT = re.compile(r"send_message_to_user_async|update_plan|(clock_*)?curr_time|(list|read)_mcp_resource\w*")
 # Wider than Codex's own parser, so that no path is missed. A line that is added or removed is never a header.
 _PATCHED = re.compile(r"^(?![+-])[^\n]*?\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n]*?)\r?$", re.MULTILINE)
@@ -28,7 +26,7 @@ _PATCHED = re.compile(r"^(?![+-])[^\n]*?\*\*\* (?:(?:Add|Update|Delete) File|Mov
 
 def _tool(name: str, description: str, required: Sequence[str], optional: Sequence[str] = ()) -> Tool:
     properties: JsonValue = {key: {"type": "integer" if key == "line" else "string"} for key in (*required, *optional)}
-    parameters = {"properties": properties, "required": list(required)}
+    parameters = {"type": "object", "properties": properties, "required": list(required)}
     return Tool(name=name, description=description, parameters=parameters, read_only=name not in ("write", "edit"))
 
 
@@ -61,11 +59,11 @@ def _meanings(directory: str, paths: Sequence[str]) -> list[str]:
     return [*paths, *(posixpath.join(directory, spelling) for path in paths for spelling in (path, path.strip()))]
 
 
-def check_file_call(name: str, arguments: JsonValue) -> dict[str, JsonValue] | str:
+def check_file_call(name: str, arguments: Mapping[str, JsonValue]) -> dict[str, JsonValue] | str:
     """The arguments that the tool takes and no others, which the gate might judge in their place, or what is wrong."""
     (schema,) = (tool.parameters for tool in FILE_TOOLS if tool.name == name)
     taken, required = schema["properties"], schema["required"]
-    assert isinstance(taken, dict) and isinstance(required, list) and isinstance(arguments, dict)
+    assert isinstance(taken, dict) and isinstance(required, list)
     given: dict[str, JsonValue] = {key: arguments[key] for key in taken if arguments.get(key) is not None}
     typed = all(type(value) is (int if key == "line" else str) for key, value in given.items())
     return given if typed and all(key in given for key in required) else f"{name} takes: {json.dumps(schema)}"

@@ -69,7 +69,6 @@ class _Notice(Wire):
     thread: Thread | None = None
     turn: Turn | None = None
     item: _Item | None = None
-    item_id: str | None = None
     delta: str = ""
     token_usage: _Spent | None = None
     thread_settings: _Settings | None = None
@@ -114,17 +113,10 @@ class Turns:
         if self._to_continue:
             self.courses[turn], self._to_continue = Course(self._to_continue), None
 
-    def take(self, method: str, params: JsonValue) -> JsonValue:
-        if method in ("item/commandExecution/requestApproval", "item/fileChange/requestApproval"):
-            # Codex has doubts of its own about such commands as `rm -f`. The gate has had the last word already.
-            notice = _Notice.model_validate(params)
-            course = self.courses.get(notice.turn_id)
-            return {"decision": "accept" if course and notice.item_id in course.allowed else "decline"}
-        if method.startswith(("thread/", "turn/", "item/", "model/")):
-            self._note(method, _Notice.model_validate(params))
-        return None
-
-    def _note(self, method: str, notice: _Notice) -> None:
+    def take(self, method: str, params: JsonValue) -> None:
+        if not method.startswith(("thread/", "turn/", "item/", "model/")):
+            return
+        notice = _Notice.model_validate(params)
         if method == "thread/started" and notice.thread and self.thread not in (None, notice.thread.id):
             if not notice.thread.ephemeral:
                 self._reset()
