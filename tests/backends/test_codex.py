@@ -123,7 +123,7 @@ def test_a_tool_does_not_run_when_its_hook_is_killed(codex):
     codex.allow = never
     draft = codex.begin("[[shell touch acted]]")
     until(lambda: codex.asked)
-    for process in [each for each in codex.family if "codex_script.py hook" in " ".join(each.cmdline())]:
+    for process in [each for each in codex.family if "codex_hook.py" in " ".join(each.cmdline())]:
         process.kill()
     assert "blocked" in draft.result(20)
     assert not list(codex.workspace.iterdir())

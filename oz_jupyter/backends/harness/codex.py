@@ -33,7 +33,8 @@ class CodexAgent(CodexCalls):
         self._script = [site.python, "-I", "-S", str(site.runtime / "codex_script.py")]
         variables = {"CODEX_HOME": str(site.folder / "codex")}
         address = site.runtime / "codex.sock"
-        hook = [*self._script, "hook", str(await site.listen_unix("hook", self._on_hook)), str(gate.HOOK_S)]
+        asked_at = await site.listen_unix("hook", self._on_hook)
+        hook = [site.python, "-I", "-S", str(site.runtime / "codex_hook.py"), str(asked_at), str(gate.HOOK_S)]
         tools = await self._serve_tools() if self._takes_mcp else None
         servers = {mcp.SERVER: tools} if tools else {}
         if not site.adopted:
@@ -61,8 +62,8 @@ class CodexAgent(CodexCalls):
         self, instructions: str, hook: list[str], servers: dict[str, str], environment: dict[str, str]
     ) -> None:
         site, access, home = self._site, self._access, self._site.folder / "codex"
-        source = files(__package__).joinpath("codex_script.py").read_text(encoding="utf-8")
-        await site.write(site.runtime / "codex_script.py", source)
+        for script in ("codex_hook.py", "codex_script.py"):
+            await site.write(site.runtime / script, files(__package__).joinpath(script).read_text(encoding="utf-8"))
         model = access.model
         if access.url and not model:
             code, first = await site.run([*self._script, "first_model", access.url, KEY_VARIABLE], environment)

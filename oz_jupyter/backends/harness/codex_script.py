@@ -1,39 +1,24 @@
-"""Runs beside Codex in its place: its hook, Oz's file tools, and a look at which models a server has.
+"""Runs beside Codex in its place: Oz's file tools, and a look at which models a server has.
 
-It is copied there, so it imports only the standard library and keeps to Python 3.8. The hook runs before every prompt
-and tool call, so what it does not need is imported late.
+It is copied there, so it imports only the standard library and keeps to Python 3.8.
 """
 
 from __future__ import annotations
 
+import json
 import os
-import socket
+import re
+import signal
 import sys
+from itertools import islice
+from pathlib import Path
 
 _LONGEST = 50_000
 _SECONDS = 20
 
 
-def hook(address: str, seconds: str) -> int:
-    """Anything but a plain yes from Oz is a no."""
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(float(seconds))
-        try:
-            connection.connect(address)
-            event = sys.stdin.buffer.read()
-            connection.sendall(b"%d\n" % len(event) + event)
-            answer = connection.makefile("rb").readline()
-        except OSError:
-            return 1
-    if not answer.endswith(b"\n"):
-        return 1
-    sys.stdout.buffer.write(answer)
-    return 0
-
-
 def first_model(url: str, variable: str) -> int:
-    import json
-    import urllib.request
+    import urllib.request  # Slow, and of no use to a tool.
 
     request = urllib.request.Request(url + "/models", headers={"authorization": "Bearer " + os.environ[variable]})
     with urllib.request.urlopen(request, timeout=3) as response:
@@ -42,11 +27,6 @@ def first_model(url: str, variable: str) -> int:
 
 
 def tool(name: str, arguments_file: str) -> int:
-    import json
-    import re
-    import signal
-    from pathlib import Path
-
     signal.alarm(_SECONDS)  # A named pipe, or a pattern that backtracks, would never finish.
     arguments = json.loads(Path(arguments_file).read_bytes())
     Path(arguments_file).unlink()
@@ -62,10 +42,6 @@ def tool(name: str, arguments_file: str) -> int:
 def _use(
     name: str, path: str, line: int = 1, content: str = "", pattern: str = "", old: str = "", new: str = ""
 ) -> str:
-    import re
-    from itertools import islice
-    from pathlib import Path
-
     # As the gate understood it.
     target = Path(path).expanduser() if re.match(r"~(/|$)", path) else Path(path)
     if name == "edit":
@@ -97,4 +73,4 @@ def _use(
 
 
 if __name__ == "__main__":
-    sys.exit({"hook": hook, "first_model": first_model, "tool": tool}[sys.argv[1]](*sys.argv[2:]))
+    sys.exit({"first_model": first_model, "tool": tool}[sys.argv[1]](*sys.argv[2:]))
