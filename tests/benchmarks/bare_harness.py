@@ -3,12 +3,15 @@
 import asyncio
 import json
 import os
+import shlex
 import time
 from contextlib import closing
+from unittest.mock import AsyncMock, patch
 
 from oz_jupyter.backends import envelope
-from oz_jupyter.backends.harness import claude_config, claude_hooks
+from oz_jupyter.backends.harness import claude_config, claude_hooks, codex_thread
 from oz_jupyter.backends.harness.claude import ClaudeAgent
+from oz_jupyter.backends.harness.codex import CodexAgent
 from oz_jupyter.backends.harness.pi import PiAgent
 from oz_jupyter.model.handover import Prompt
 from oz_jupyter.runner.pane import Key, Paste
@@ -92,7 +95,30 @@ class BareClaudeCommand(BareClaude):
         return {"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(pipe)]}
 
 
-HOOKS = {"pi": {"extension": BarePi}, "claude": {"command": BareClaudeCommand, "HTTP": BareClaude}}
+class BareCodex(Bare, CodexAgent):
+    """With a command for its hook, a shell that writes one byte to a pipe."""
+
+    async def _prepare(self, instructions):
+        with patch.object(codex_thread, "check_hooks", AsyncMock()):
+            prepared = await super()._prepare(instructions)
+        await self._server.close()
+        return prepared
+
+    async def _configure(self, *arguments):
+        await super()._configure(*arguments)
+        hook = BareClaudeCommand._hook(self)
+        command = json.dumps(shlex.join([hook["command"], *hook["args"]]))
+        path = self._site.folder / "codex" / "config.toml"
+        kept = [line for line in (await self._site.read(path)).decode().splitlines() if not line.startswith("hooks ")]
+        stop = f'hooks = {{Stop = [{{hooks = [{{type = "command", command = {command}}}]}}]}}'
+        await self._site.write(path, "\n".join([*kept, stop]))
+
+
+HOOKS = {
+    "pi": {"extension": BarePi},
+    "claude": {"command": BareClaudeCommand, "HTTP": BareClaude},
+    "codex": {"command": BareCodex},
+}
 
 
 def bare_harnesses(kind, url, root, sockets):
