@@ -1,6 +1,7 @@
 """What an agent is given, and what it is not: variables, keys, logins and instruction files."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -58,6 +59,15 @@ def vendor(model, monkeypatch):
     return model
 
 
+def listed(processes, *fields):
+    """Passes over any that has just ended, as a harness's own short commands do."""
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found.append(process.as_dict(fields))
+    return str(found)
+
+
 def files_holding(text, *folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
     return [path for path in files if text.encode() in path.read_bytes()]
@@ -70,9 +80,8 @@ def test_an_agent_gets_no_variable_of_ours_not_even_the_key_for_its_url(kind, ma
     agent = make_agent(kind=kind, url=model.url, key_env="MY_KEY").start()
     agent.draft("Hello")
     assert model.requests[0].key == KEY
-    for process in (psutil.Process(agent.pid).parent(), *agent.family):
-        assert "not-for-agents" not in str(process.environ())
-        assert KEY[-20:] not in str([process.cmdline(), process.environ()])
+    shown = listed([psutil.Process(agent.pid).parent(), *agent.family], "cmdline", "environ")
+    assert ("TERM" in shown, "not-for-agents" in shown, KEY[-20:] in shown) == (True, False, False)
     assert "not-for-agents" not in str(agent.tmux.run("show-environment", "-g"))
     assert Path(agent.program.cwd()) == agent.workspace
     assert files_holding(KEY[-20:], agent.folder, sockets) == []
@@ -113,7 +122,7 @@ def test_a_key_without_a_url_goes_to_the_vendor_and_not_to_the_shell(
     variables = agent.shell("env").output
     assert ("PATH=" in variables, KEY[-20:] in variables) == (True, False)
     assert vendor.requests[-1].key == KEY
-    assert not [process for process in agent.family if KEY[-20:] in str(process.cmdline())]
+    assert KEY[-20:] not in listed(agent.family, "cmdline")
     agent.close()
     assert files_holding(KEY[-20:], agent.folder) == []
 
