@@ -61,11 +61,23 @@ export class Wire {
 export const parts = (text: string) => [{ type: "text" as const, text }];
 
 export const chat = (frame: Partial<Chat> = {}): Chat => {
-  return { type: "chat", position: 0, fresh: false, name: "Ada", working: false, ended: false, messages: [], ...frame };
+  return {
+    type: "chat",
+    position: 0,
+    fresh: false,
+    name: "Ada",
+    working: false,
+    ended: false,
+    messages: [],
+    steps: [],
+    completion: null,
+    profile: null,
+    ...frame,
+  };
 };
 
 export const message = (id: number, text: string, rest: Partial<Message> = {}): Message => {
-  return { id, author: "you", parts: parts(text), done: true, ref: null, ...rest };
+  return { id, author: "you", parts: parts(text), done: true, ref: null, rating: null, edits: {}, ...rest };
 };
 
 /** A Map, since jsdom's own storage starts timers that the tests would have to step over. */

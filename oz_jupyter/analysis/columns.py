@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from datetime import UTC
 from typing import Generic, NamedTuple, TypeVar
 
 import pandas as pd
 
 from oz_jupyter.model.events import Event
-from oz_jupyter.model.parts import Parts, data_of, text_of
+from oz_jupyter.model.parts import Cell, Parts, data_of, text_of
 from oz_jupyter.model.state import SessionState, TurnState
+from oz_jupyter.model.telemetry import Observed
 
 R = TypeVar("R")
 
@@ -28,6 +30,13 @@ class Column(Generic[R]):
 class TurnRow(NamedTuple):
     session: SessionState
     turn: TurnState
+
+
+class CellRow(NamedTuple):
+    session: SessionState
+    notebook: str
+    position: int
+    cell: Cell
 
 
 def frame(columns: Sequence[Column[R]], rows: Sequence[R]) -> pd.DataFrame:
@@ -70,6 +79,9 @@ TURNS: Sequence[Column[TurnRow]] = (
     Column("answered_at", TIME, lambda r: r.turn.answered_at),
     Column("latency_s", "float64", lambda r: _latency(r.turn)),
     Column("permission_s", "float64", lambda r: r.turn.permission_s),
+    Column("displayed_at", TIME, lambda r: r.turn.displayed_at),
+    Column("rating", TEXT, lambda r: r.turn.rating),
+    Column("cue", TEXT, lambda r: r.turn.cue),
     Column("model", TEXT, lambda r: r.turn.model),
     Column("input_tokens", "Int64", lambda r: r.turn.input_tokens),
     Column("output_tokens", "Int64", lambda r: r.turn.output_tokens),
@@ -92,9 +104,21 @@ SESSIONS: Sequence[Column[SessionState]] = (
 EVENTS: Sequence[Column[Event]] = (
     Column("seq", "int64", lambda e: e.seq),
     Column("time", TIME, lambda e: e.time),
+    Column("client_time", TIME, lambda e: e.body.client_time.astimezone(UTC) if isinstance(e.body, Observed) else None),
     Column("session", TEXT, lambda e: e.session),
     Column("turn", "Int64", lambda e: e.turn),
     Column("actor", TEXT, lambda e: e.actor),
     Column("kind", TEXT, lambda e: e.kind),
     Column("data", "object", lambda e: e.body.plain()),
+)
+
+CELLS: Sequence[Column[CellRow]] = (
+    Column("session", TEXT, lambda r: r.session.id),
+    Column("participant", TEXT, lambda r: r.session.participant),
+    Column("notebook", TEXT, lambda r: r.notebook),
+    Column("position", "int64", lambda r: r.position),
+    Column("cell", TEXT, lambda r: r.cell.id),
+    Column("type", TEXT, lambda r: r.cell.type),
+    Column("source", TEXT, lambda r: r.cell.source),
+    Column("output", TEXT, lambda r: r.cell.output),
 )

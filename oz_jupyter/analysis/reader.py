@@ -3,17 +3,20 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
+from numbers import Integral
 from os import PathLike
 from typing import Protocol, get_args
 
 import pandas as pd
 
-from oz_jupyter.analysis.columns import EVENTS, SESSIONS, TURNS, TurnRow, frame
+from oz_jupyter.analysis.columns import CELLS, EVENTS, SESSIONS, TURNS, CellRow, TurnRow, frame
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.errors import unknown
+from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Event, Purpose
 from oz_jupyter.model.fold import fold
+from oz_jupyter.model.notebook import replay
 from oz_jupyter.model.state import SessionState, State
 
 Include = str | Iterable[str]
@@ -61,6 +64,20 @@ class Frames:
         with self._follower.now() as state:
             wanted = {None, *(session.id for session in _chosen(state, include))}
         return frame(EVENTS, [event for event in events if event.session in wanted])
+
+    def cells(self, seq: int | None = None, *, include: Include = ()) -> pd.DataFrame:
+        """One row for each cell of each session's notebook, replayed from the log, or as far as event `seq`."""
+        if not isinstance(seq, Integral | None):
+            raise OzError(f"seq is the number of an event, from events(), and {seq!r} is not one.")
+        notebooks = replay(takewhile(lambda event: seq is None or event.seq <= seq, self._follower.source.events()))
+        with self._follower.now() as state:
+            known = [(session, notebooks[session.id]) for session in _chosen(state, include) if session.id in notebooks]
+        rows = [
+            CellRow(session, each.name, at, cell)
+            for session, each in known
+            for at, cell in enumerate(each.cells.values(), 1)
+        ]
+        return frame(CELLS, rows)
 
 
 def read(folder: str | PathLike[str]) -> Frames:

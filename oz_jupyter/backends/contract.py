@@ -57,7 +57,14 @@ class Usage:
     model: str | None = None
 
 
-Progress = Text | ToolStart | ToolEnd | Usage
+@dataclass(frozen=True)
+class Data:
+    """The reply's `data`, for a researcher's own interface."""
+
+    value: JsonValue
+
+
+Progress = Text | Data | ToolStart | ToolEnd | Usage
 Report = Callable[[Progress], None]
 
 

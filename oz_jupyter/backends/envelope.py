@@ -20,6 +20,8 @@ cannot see. Its keys, each only when it applies:
 - `already_shown`: the start of your answer, which is on their screen and may break off mid-word. Begin by \
 copying its last line exactly, and carry on from there.
 - `data`: what their interface sent with the message.
+- `notebook`: the `cells` of their notebook that came with it, the `active` one, their `selection`, and what became of \
+your `edits`.
 All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
 background.
 A line with none of these openings is from the operator, who runs this chat. The participant sees neither it nor your \
@@ -79,6 +81,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "instruction": prompt.note or None,
         "already_shown": prompt.shown or None,
         "data": prompt.data,
+        "notebook": prompt.notebook,
     }
     return {key: value for key, value in everything.items() if value is not None}
 

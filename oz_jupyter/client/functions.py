@@ -10,14 +10,16 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from oz_jupyter.client.connection import Connection, dial, recorded_host
+from pydantic import JsonValue
+
+from oz_jupyter.client.connection import Connection, dial, plain, recorded_host
 from oz_jupyter.model.backend import FUNCTION
 from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.settings import POSTS
+from oz_jupyter.model.settings import EVERY_POST
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 Function = Callable[..., object]
-_OFFERED = ("history", "persona", "data", "tools", "note")
+_OFFERED = ("history", "persona", "data", "tools", "note", "notebook")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
 _lenders: dict[tuple[Path, str, str], "Lender"] = {}
@@ -33,7 +35,7 @@ class Lender:
     def name(self, settings: dict[str, object]) -> tuple[dict[str, object], dict[str, Function]]:
         """The settings with a name in place of each function, and the functions by those names."""
         named, functions = dict(settings), dict[str, Function]()
-        for post in POSTS:
+        for post in EVERY_POST:
             if callable(function := settings.get(post)):
                 _wanted(function)
                 name = str(getattr(function, "__name__", ""))
@@ -81,8 +83,10 @@ class Lender:
             threading.Thread(target=self._run, args=(connection, frame, stop), name="oz-function", daemon=True).start()
 
     def _run(self, connection: Connection, call: FunctionCall, stop: threading.Event) -> None:
-        def say(text: str = "", *, error: str | None = None, done: bool = False) -> None:
-            connection.tell(FunctionSaid(id=uuid4().hex, call=call.call, text=_sendable(text), error=error, done=done))
+        def say(text: str = "", *, data: JsonValue = None, error: str | None = None, done: bool = False) -> None:
+            connection.tell(
+                FunctionSaid(id=uuid4().hex, call=call.call, text=_sendable(text), data=data, error=error, done=done)
+            )
 
         try:
             function = self._functions[call.session, call.function]
@@ -91,9 +95,12 @@ class Lender:
             for piece in _pieces(result):
                 if stop.is_set():
                     return
-                if not isinstance(piece, str):
-                    raise OzError(f"It gave {type(piece).__name__}, and must return or yield text.")
-                say(piece)
+                if isinstance(piece, str):
+                    say(piece)
+                elif isinstance(piece, dict | list):
+                    say(data=plain({"data": piece})["data"])
+                else:
+                    raise OzError(f"It gave {type(piece).__name__}, and must return or yield text, or a dict of data.")
             say(done=True)
         except BaseException as error:  # The researcher's code, which can raise anything.
             with suppress(OzError):
@@ -141,6 +148,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
         "data": call.prompt.data,
         "tools": {name: partial(use, name) for name in call.tools},
         "note": call.prompt.note,
+        "notebook": call.prompt.notebook,
     }
 
 
@@ -151,7 +159,7 @@ def _pieces(result: object) -> Iterator[object]:
         with asyncio.Runner() as runner, suppress(StopAsyncIteration):
             while True:
                 yield runner.run(_next(result))
-    elif isinstance(result, Iterator):
+    elif isinstance(result, Iterator | tuple):
         yield from result
     else:
         yield result

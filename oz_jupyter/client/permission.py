@@ -21,7 +21,7 @@ class Permission:
     @property
     def tool(self) -> str:
         """ "shell", "read" or "write" on every harness, else the tool's own name."""
-        return self._asked.name if self._asked.action in ("application", "other") else self._asked.action
+        return self._asked.action if self._asked.action in ("shell", "read", "write") else self._asked.name
 
     @property
     def input(self) -> JsonValue:

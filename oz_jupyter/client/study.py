@@ -114,7 +114,7 @@ class Study(Frames):
         self._connection.require()
         named, functions = self._lender.name(settings)
         self._lender.lend(session, functions)
-        for key in named.keys() & {"tools", "workspace"}:
+        for key in named.keys() & {"tools", "workspace", "ui", "avatar"}:
             # In a notebook, a path may as well start from the notebook's own folder.
             if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
                 named[key] = Path(path).resolve() if path and Path(path).exists() else path

@@ -7,9 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from oz_jupyter.files.home import StudyHome, digest, oz_home, private_folder
+from oz_jupyter.model import schema, suggestions
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.handover import Memory
+from oz_jupyter.model.notebook_tools import offered
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings import Post
 from oz_jupyter.model.state import SessionState
@@ -29,15 +31,15 @@ class Part(Record):
 
 def part_for(session: SessionState, post: Post) -> Part | None:
     settings = session.settings
-    if session.status != "open" or "human" in (settings.backend.kind, settings.at(post).kind):
+    unasked = post != "completions" and settings.backend.kind == "human"
+    if session.status != "open" or unasked or settings.at(post).kind == "human":
         return None
+    shape = [] if settings.reply_schema is None else [schema.instruction(settings.reply_schema)]
+    persona, tools = "\n\n".join(filter(None, [settings.persona, *shape])), session.tools + offered(settings)
+    if post == "completions":
+        persona, tools = suggestions.INSTRUCTION, ()
     return Part.model_construct(
-        post=post,
-        backend=settings.at(post),
-        persona=settings.persona,
-        chat=session.chat,
-        seed=settings.workspace,
-        tools=session.tools,
+        post=post, backend=settings.at(post), persona=persona, chat=session.chat, seed=settings.workspace, tools=tools
     )
 
 
@@ -56,6 +58,23 @@ def find_seed(study: Path, workspace: str) -> Path:
     return seed
 
 
+def seed_workspace(study: Path, seed: str | None, workspace: Path) -> None:
+    """Leaves one that exists as it is. Blocks."""
+    if seed and not workspace.exists():
+        staged = workspace.with_name("seeding")
+        shutil.rmtree(staged, ignore_errors=True)
+        try:
+            # Links stay links, so that the gate sees where they lead.
+            shutil.copytree(find_seed(study, seed), staged, symlinks=True)
+            for path in (staged, *staged.rglob("*")):
+                if not path.is_symlink():  # Course material is often read-only, and the copy is the agent's own.
+                    path.chmod(path.stat().st_mode | 0o200)
+            staged.rename(workspace)
+        except OSError as error:
+            raise OzError(f"Cannot copy the workspace {seed}: {error}") from None
+    private_folder(workspace)
+
+
 class Quarters:
     """One agent's folders. A new persona keeps the workspace. These calls block."""
 
@@ -70,19 +89,7 @@ class Quarters:
 
     def prepare(self, study: Path) -> None:
         private_folder(self.folder)
-        if self._seed and not self.workspace.exists():
-            staged = self.workspace.with_name("seeding")
-            shutil.rmtree(staged, ignore_errors=True)
-            try:
-                # Links stay links, so that the gate sees where they lead.
-                shutil.copytree(find_seed(study, self._seed), staged, symlinks=True)
-                for path in (staged, *staged.rglob("*")):
-                    if not path.is_symlink():  # Course material is often read-only, and the copy is the agent's own.
-                        path.chmod(path.stat().st_mode | 0o200)
-                staged.rename(self.workspace)
-            except OSError as error:
-                raise OzError(f"Cannot copy the workspace {self._seed}: {error}") from None
-        private_folder(self.workspace)
+        seed_workspace(study, self._seed, self.workspace)
 
     def recall(self) -> Memory:
         replies: dict[int, str] = {}

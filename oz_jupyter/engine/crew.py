@@ -2,6 +2,11 @@
 
 import asyncio
 
+from oz_jupyter.engine.completer import Completer
+from oz_jupyter.engine.cues import Cues
+from oz_jupyter.engine.drafter import Drafter
+from oz_jupyter.engine.editor import Runner
+from oz_jupyter.engine.interface import follow_ui
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.worker import Worker
 from oz_jupyter.model.settings import POSTS
@@ -10,7 +15,11 @@ from oz_jupyter.model.settings import POSTS
 class Crew:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.workers = {post: Worker(stage, post) for post in POSTS}
+        self.drafters = {post: Drafter(stage, post) for post in POSTS}
+        self.workers: list[Worker] = [*self.drafters.values(), Completer(stage, "completions")]
+        self.cues = Cues(stage)
+        self.runner = Runner(stage)
+        self._following: asyncio.Task[None] | None = None
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
         self._resting: asyncio.Task[None] | None = None
@@ -21,17 +30,32 @@ class Crew:
         """Count participants in or out. The agent starts as one arrives, so that the first turn does not wait."""
         self.stage.present += participants
         if participants > 0 and not self.stage.closing:
-            self.workers["backend"].rouse()
+            for worker in self.workers:
+                worker.rouse()
             self._stir()
+            self.cues.active()
+        self._follow_ui()
 
     async def close(self) -> None:
         self.stage.closing = True
         self._unsubscribe()
         if self._alarm:
             self._alarm.cancel()
-        await asyncio.gather(*(worker.close() for worker in self.workers.values()), self.stage.rest())
+        self.cues.close()
+        self._follow_ui()
+        await asyncio.gather(*(worker.close() for worker in self.workers), self.stage.rest(), self.runner.close())
+
+    def _follow_ui(self) -> None:
+        wanted = self.stage.session.settings.ui and self.stage.present and not self.stage.closing
+        if wanted and not self._following:
+            self._following = asyncio.create_task(follow_ui(self.stage))
+        elif self._following and not wanted:
+            self._following.cancel()
+            self._following = None
 
     def _stir(self) -> None:
+        self.cues.notice()
+        self._follow_ui()
         if self._alarm:
             self._alarm.cancel()
         self._alarm = self._loop.call_later(self.stage.session.settings.idle_s, self._rest)
@@ -41,6 +65,6 @@ class Crew:
         if session.work or session.keyboard or session.pending or self.stage.calling:
             self._stir()
             return
-        for worker in self.workers.values():
+        for worker in self.workers:
             worker.rest()
         self._resting = asyncio.create_task(self.stage.rest())

@@ -5,16 +5,18 @@ import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from oz_jupyter.backends.registry import clear_agents, running_agents
-from oz_jupyter.backends.script import read_script
-from oz_jupyter.engine.casting import find_seed, part_for
+from oz_jupyter.engine.casting import part_for
+from oz_jupyter.engine.configuring import Loaded, load_files
 from oz_jupyter.engine.crew import Crew
 from oz_jupyter.engine.erasure import erase_agents
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.toolbox import Toolbox
 from oz_jupyter.files.design import read_design
@@ -26,13 +28,18 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model.backstage import Drafting
 from oz_jupyter.model.drafting import recover
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Fact, SessionConfigured, SessionErased, StudyDesigned, ToolCalled, ToolsOffered
+from oz_jupyter.model.events import (
+    CellRequested,
+    Fact,
+    SessionErased,
+    StudyDesigned,
+    ToolCalled,
+)
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.rules import decide
 from oz_jupyter.model.seats import Seat, authorise
-from oz_jupyter.model.settings import POSTS, Settings
+from oz_jupyter.model.settings import EVERY_POST, POSTS
 from oz_jupyter.model.state import State
-from oz_jupyter.model.tools import Tool
 
 _log = logging.getLogger(__name__)
 
@@ -75,15 +82,15 @@ class Engine:
         for session in list(self.state.sessions.values()):
             await self.ledger.apply(session.id, partial(recover, session))
             if session.work and agents:
-                self._crew(session.id)
+                self.crew(session.id)
             if session.status == "withdrawn":
                 try:
                     await self._erase(session.id)
                 except OzError as error:
                     _log.warning("%s", error)
         for name, post in survivors.values():
-            if crew := self._crew(name):
-                crew.workers[post].adopt()
+            if crew := self.crew(name):
+                crew.drafters[post].adopt()
 
     async def execute(self, seat: Seat, command: c.Command) -> int | None:
         """Carry out a command once, however often it is sent. Returns the turn that it acted on."""
@@ -92,40 +99,52 @@ class Engine:
         key = f"{seat.role}:{command.id}"
 
         decided: list[Fact] = []
-        tools: tuple[Tool, ...] | None = None
+        loaded: Loaded | None = None
 
         def rule() -> list[Fact]:
             known = self.state.sessions.get(session)
-            decided[:] = [] if known and key in known.commands else decide(self.state, seat, session, command)
-            changed = tools is not None and tools != (known.tools if known else ())
-            return [*decided, Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else decided
+            if known and key in known.commands:
+                return []
+            decided[:] = decide(self.state, seat, session, command)
+            if isinstance(command, c.RunCell) and (crew := self.crew(session)):
+                crew.stage.bench.require()
+            if isinstance(command, c.Track) and known:
+                return [replace(fact, body=Scrubber(known).observed(fact.body)) for fact in decided]
+            return [*decided, *(loaded(known) if loaded else [])]
 
         if isinstance(command, c.Declare | c.Configure):
-            if isinstance(command, c.Declare) or command.settings.keys() & set(POSTS):
+            if isinstance(command, c.Declare) or command.settings.keys() & set(EVERY_POST):
                 await self._read_design()
-            tools = await self._check_files(session, command, rule())
+            known = self.state.sessions.get(session)
+            loaded = await load_files(self.folder, self._toolbox(session), known, command, rule())
         await self.ledger.apply(session, rule, key)
         if isinstance(command, c.Withdraw):
             await self._erase(session)
         elif isinstance(command, c.End) and session in self._crews:
             await self._crews[session].close()
-        elif crew := self._crew(session):
+        elif crew := self.crew(session):
             for fact in decided:
                 if isinstance(fact.body, ToolCalled):
                     crew.stage.carry_out(fact.body, fact.turn)
+                elif isinstance(fact.body, CellRequested) and crew.stage.bench.lead:
+                    crew.stage.bench.lead.run(fact.body)
         return self.state.sessions[session].commands.get(key)
 
     def attend(self, session: str) -> Callable[[], None]:
         """A participant has connected. Returns what to call when they leave."""
-        crew = self._crew(session)
+        crew = self.crew(session)
         if crew is None:
             return lambda: None
         crew.attend(1)
         return partial(crew.attend, -1)
 
+    def stage(self, session: str) -> Stage | None:
+        """Unlike `crew`, this starts nothing."""
+        return self._crews[session].stage if session in self._crews else None
+
     def drafting(self, session: str) -> Drafting | None:
         crew, work = self._crews.get(session), self.state.sessions[session].work
-        reporter = crew.workers[work.attempt.post].reporter if crew and work else None
+        reporter = crew.drafters[work.attempt.post].reporter if crew and work else None
         if reporter is None or reporter.work is not work or not (text := reporter.text):
             return None
         return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=text)
@@ -141,7 +160,7 @@ class Engine:
         finally:
             await self.ledger.close()
 
-    def _crew(self, session: str) -> Crew | None:
+    def crew(self, session: str) -> Crew | None:
         state = self.state.sessions[session]
         if session not in self._crews and state.status == "open" and not self._closed:
             self._crews[session] = Crew(Stage(self.folder, self.ledger, self.lenders, state, self._toolbox(session)))
@@ -149,27 +168,6 @@ class Engine:
 
     def _toolbox(self, session: str) -> Toolbox:
         return self._toolboxes.setdefault(session, Toolbox(self.folder, session))
-
-    async def _check_files(
-        self, session: str, command: c.Declare | c.Configure, facts: list[Fact]
-    ) -> tuple[Tool, ...] | None:
-        """Refuses settings that name a file with a mistake, before a participant meets it.
-
-        Returns the tools, if the command names them: that is how an edit of their file takes effect.
-        """
-        known = self.state.sessions.get(session)
-        if known and known.status != "open":
-            return None
-        before = known.settings if known else Settings()
-        after = next((fact.body.settings for fact in facts if isinstance(fact.body, SessionConfigured)), before)
-        if after.workspace and after.workspace != before.workspace:
-            find_seed(self.folder, after.workspace)
-        for post in POSTS:
-            if (file := after.at(post).file) and file != before.at(post).file:
-                await asyncio.to_thread(read_script, self.folder, file)
-        if isinstance(command, c.Configure) and "tools" not in command.settings:
-            return None
-        return await self._toolbox(session).describe(after.tools) if after.tools else ()
 
     async def _read_design(self) -> None:
         design = await asyncio.to_thread(read_design, self.folder)

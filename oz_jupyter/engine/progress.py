@@ -3,11 +3,12 @@
 import asyncio
 from typing import assert_never
 
-from oz_jupyter.backends.contract import Progress, Text, ToolEnd, ToolStart, Usage
+from oz_jupyter.backends.contract import Data, Progress, Text, ToolEnd, ToolStart, Usage
 from oz_jupyter.engine.ledger import Ledger
 from oz_jupyter.engine.scrub import Scrubber, whole
 from oz_jupyter.model import delivery
 from oz_jupyter.model.events import Body, Fact, TokensUsed, ToolCalled, ToolFinished
+from oz_jupyter.model.parts import DataPart
 from oz_jupyter.model.state import SessionState, Work
 
 # Pieces are gathered for this long, so that a fast model does not cost a commit for each token, nor an instant one any.
@@ -51,6 +52,9 @@ class Reporter:
         if isinstance(progress, Text):
             self._text += progress.delta
             self.show()
+        elif isinstance(progress, Data):
+            part = DataPart(data=self._scrub.json(progress.value))
+            self._ledger.record(self._session.id, lambda: delivery.extend(self._session, self.work, part))
         else:
             facts = [as_fact(progress, self.work, self._scrub)]
             self._ledger.record(self._session.id, lambda: facts)

@@ -10,11 +10,14 @@ from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.registry import load_kind
 from oz_jupyter.engine.casting import Part, Quarters
 from oz_jupyter.engine.functions import FunctionAgent
+from oz_jupyter.engine.gatekeeper import REFUSAL
+from oz_jupyter.engine.notebook_calls import NotebookCalls
 from oz_jupyter.engine.progress import as_fact
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.model import events as e
 from oz_jupyter.model.backend import FUNCTION
 from oz_jupyter.model.handover import Memory
+from oz_jupyter.model.notebook_tools import CALLS
 from oz_jupyter.model.permissions import Action
 from oz_jupyter.model.state import Work
 from oz_jupyter.model.tools import ToolResult
@@ -31,6 +34,7 @@ class Running:
         self._stage = stage
         self._wake = wake
         self._quarters = Quarters(stage.home, stage.session.id, part)
+        self._notebook: NotebookCalls | None = None
         self._preparing: asyncio.Future[None] | None = None
 
     async def start(self) -> e.AgentReady:
@@ -80,9 +84,19 @@ class Running:
         )
 
     async def _call_tool(self, name: str, arguments: JsonValue) -> ToolResult:
-        return await self._stage.call_tool(self.work, name, arguments)
+        if name not in [tool.name for tool in self.part.tools]:
+            return ToolResult("error", f"There is no tool named {name}.")
+        if name not in CALLS:
+            return await self._stage.call_tool(self.work, name, arguments)
+        if self.work is None:
+            return ToolResult("error", "This tool works only in a reply to the participant.")
+        if self._notebook is None or self._notebook.work is not self.work:
+            self._notebook = NotebookCalls(self._stage, self.work)
+        return await self._notebook.call(name, arguments)
 
     async def _permit(self, action: Action) -> str | None:
+        if self.part.post == "completions":
+            return REFUSAL
         return await self._stage.permit(self.work, action, isolated=self.part.backend.runs_in.isolated)
 
     def _on_gone(self, reason: str) -> None:

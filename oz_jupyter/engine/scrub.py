@@ -1,13 +1,18 @@
 """Makes what an agent or a tool reports fit to store: whole characters, and none of the session's keys."""
 
+import json
 import os
+import re
+from contextlib import suppress
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 
+from oz_jupyter.model.events import Body
 from oz_jupyter.model.state import SessionState
 
 # Anything shorter is a placeholder for a server that wants none, and might be an ordinary word.
 _SHORTEST_KEY = 8
+_SEAT = r"(?<=/#)[0-9a-f]{32}|(?<=token=)[0-9a-f]{32,}"
 
 
 def whole(text: str) -> str:
@@ -36,6 +41,15 @@ class Scrubber:
         if isinstance(value, list):
             return [self.json(each) for each in value]
         return self.text(value) if isinstance(value, str) else value
+
+    def observed(self, body: Body) -> Body:
+        """A notebook may show a link or a key. Each is starred out at its own length, so that later edits still fit."""
+        written = body.model_dump_json()
+        secret = "|".join([_SEAT, *(re.escape(key) for key in self._keys() if json.dumps(key) == f'"{key}"')])
+        masked = re.sub(secret, lambda found: "*" * len(found[0]), written)
+        with suppress(ValidationError):
+            return body if masked == written else type(body).model_validate_json(masked)
+        return body
 
     def _keys(self) -> dict[str, str]:
         backends = (*self._session.backends.values(), self._session.settings.fallback)

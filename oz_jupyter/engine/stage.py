@@ -14,6 +14,7 @@ from oz_jupyter.engine.ledger import Ledger, Rule
 from oz_jupyter.engine.progress import as_fact
 from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.engine.toolbox import Toolbox
+from oz_jupyter.engine.workbench import Workbench
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.model.events import Fact, ToolCalled, ToolFinished
 from oz_jupyter.model.permissions import Action
@@ -29,6 +30,9 @@ class Stage:
         self.lenders = lenders
         self.session = session
         self.scrub = Scrubber(session)
+        self.bench = Workbench(lambda: ledger.publish(session.id))
+        self.trouble: str | None = None
+        """What the operator should know, and the participant must not."""
         self.present = 0
         """How many of the participant's panels are connected."""
         self.closing = False
@@ -38,6 +42,10 @@ class Stage:
     @property
     def calling(self) -> bool:
         return bool(self._calls)
+
+    def warn(self, trouble: str) -> None:
+        self.trouble = trouble
+        self.ledger.publish(self.session.id)
 
     async def record(self, rule: Rule) -> None:
         task = self.ledger.record(self.session.id, rule)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+from oz_jupyter.model.catalogue import body_class
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import ERASABLE, Actor, Body, Event, body_class
+from oz_jupyter.model.events import ERASABLE, Actor, Body, Event
 
 LOG_FILE = "log.sqlite"
 FORMAT = 1

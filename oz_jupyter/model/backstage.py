@@ -6,14 +6,18 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from oz_jupyter.model import suggestions
 from oz_jupyter.model.backend import Backend
+from oz_jupyter.model.composing import may_run_cells
 from oz_jupyter.model.events import Decision, Purpose
-from oz_jupyter.model.parts import Parts, text_of
+from oz_jupyter.model.interface import Edits
+from oz_jupyter.model.parts import Parts, extras_of, text_of
 from oz_jupyter.model.permissions import ActionKind
+from oz_jupyter.model.profile import Profile, profile
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.requests import may_allow
 from oz_jupyter.model.seats import Role, Seat
-from oz_jupyter.model.settings import LEVELS, Level, Post
+from oz_jupyter.model.settings import LEVELS, POSTS, Level, Post
 from oz_jupyter.model.state import (
     AgentStatus,
     Attempt,
@@ -27,10 +31,12 @@ from oz_jupyter.model.state import (
     TurnState,
     TurnStatus,
 )
+from oz_jupyter.model.telemetry import EditStatus
 from oz_jupyter.model.tools import Tool
 
-Need = Literal["reply", "review", "rescue", "permission", "setup"]
+Need = Literal["reply", "review", "rescue", "permission", "setup", "completion"]
 _CALLS_SHOWN = 10
+_CODE_SHOWN = 1000
 
 
 class ToolView(Record):
@@ -47,6 +53,8 @@ class AttemptView(Record):
     post: Post
     status: AttemptStatus
     draft: str | None
+    extras: Parts
+    """All that the draft has besides text."""
     reason: str | None
     """Why it failed, and the cure."""
     note: str | None
@@ -72,6 +80,12 @@ class TurnView(Record):
     merged_into: int | None
     input_tokens: int | None
     output_tokens: int | None
+    cue: str | None
+    shared: Parts
+    """What the rule that opened it saw."""
+    steps: list[str]
+    rating: Literal["up", "down"] | None
+    edits: dict[str, EditStatus]
     attempts: list[AttemptView]
 
 
@@ -100,11 +114,27 @@ class RequestView(Record):
     may_allow: bool
 
 
+class SuggestionView(Record):
+    number: int
+    prefix: str
+    suffix: str
+    since: datetime
+    draft: str | None
+    reason: str | None
+    drafting: bool
+
+
 class Toolkit(Record):
-    """The application's tools, and the latest calls that were no part of a draft."""
+    """What the operator has to work with. Too large to send with every change."""
 
     tools: list[Tool]
     calls: list[ToolView]
+    """The latest that were no part of a draft."""
+    profile: Profile
+    edits: Edits
+    may_run_cells: bool
+    reply_schema: dict[str, JsonValue] | None
+    prepared_completions: list[str]
 
 
 class SessionView(Record):
@@ -126,6 +156,9 @@ class SessionView(Record):
     terminals: list[TerminalView]
     keyboard: Post | None
     requests: list[RequestView]
+    suggestion: SuggestionView | None
+    fault: str | None
+    """The last error of the study's own interface."""
     tokens: int
     token_budget: int | None
     open_turns: int
@@ -194,10 +227,12 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         terminals=[
             TerminalView(post=post, may_type=seat.may_run_code(settings.permissions, isolated=each.isolated))
             for post, each in session.agents.items()
-            if each.terminal
+            if each.terminal and post in POSTS
         ],
         keyboard=session.keyboard,
         requests=[_request_view(session, pending, seat) for pending in session.pending.values()],
+        suggestion=_suggestion_view(session),
+        fault=session.interface.fault if settings.ui else None,
         tokens=session.tokens,
         token_budget=settings.token_budget,
         open_turns=len(session.open_turns),
@@ -206,14 +241,43 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
     )
 
 
-def turn_view(turn: TurnState) -> TurnView:
-    same = {name: getattr(turn, name) for name in TurnView.model_fields if name != "attempts"}
-    return TurnView(**same, attempts=[_attempt_view(attempt) for attempt in turn.attempts])
+def turn_view(session: SessionState, turn: TurnState) -> TurnView:
+    made = {
+        "attempts": [_attempt_view(attempt) for attempt in turn.attempts],
+        "steps": list(turn.steps),
+        "edits": session.settled(turn),
+    }
+    return TurnView.model_validate(
+        {name: made[name] if name in made else getattr(turn, name) for name in TurnView.model_fields}
+    )
 
 
-def toolkit(session: SessionState) -> Toolkit:
-    latest = islice(reversed(session.calls.values()), _CALLS_SHOWN)
-    return Toolkit(tools=list(session.tools), calls=[_tool_view(call) for call in latest])
+def toolkit(session: SessionState, seat: Seat) -> Toolkit:
+    settings = session.settings
+    return Toolkit(
+        tools=list(session.tools),
+        calls=[_tool_view(call) for call in islice(reversed(session.calls.values()), _CALLS_SHOWN)],
+        profile=profile(session),
+        edits="off" if settings.context == "chat" else settings.edits,
+        may_run_cells=may_run_cells(settings, seat),
+        reply_schema=settings.reply_schema,
+        prepared_completions=list(settings.prepared_completions),
+    )
+
+
+def _suggestion_view(session: SessionState) -> SuggestionView | None:
+    suggestion = session.suggestion
+    if suggestion is None or suggestion.sent is not None:
+        return None
+    return SuggestionView(
+        number=suggestion.asked.number,
+        prefix=suggestion.asked.prefix[-_CODE_SHOWN:],
+        suffix=suggestion.asked.suffix[:_CODE_SHOWN],
+        since=suggestion.since,
+        draft=suggestion.draft,
+        reason=suggestion.reason,
+        drafting=suggestions.wanted(session) is not None,
+    )
 
 
 def _tool_view(call: ToolCall) -> ToolView:
@@ -243,6 +307,7 @@ def _attempt_view(attempt: Attempt) -> AttemptView:
         post=attempt.post,
         status=attempt.status,
         draft=None if attempt.draft is None else text_of(attempt.draft),
+        extras=tuple(attempt.extras.values()) if attempt.draft is None else extras_of(attempt.draft),
         reason=attempt.reason,
         note=attempt.note,
         tools=[_tool_view(tool) for tool in attempt.tools.values()],
@@ -259,4 +324,7 @@ def _need(session: SessionState) -> Need | None:
         return "rescue"
     if any(turn.attempt("ready") for turn in turns):
         return "review"
-    return "reply" if turns and session.settings.acting_level == "manual" else None
+    if turns and session.settings.acting_level == "manual":
+        return "reply"
+    by_hand = session.settings.level != "auto" or session.settings.at("completions").kind == "human"
+    return "completion" if by_hand and (view := _suggestion_view(session)) and not view.drafting else None

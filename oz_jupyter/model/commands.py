@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue
 
 from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.parts import ContextPart, Extra, Id
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings import Level
+from oz_jupyter.model.telemetry import Observation
 
 MAX_TEXT = 200_000
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
@@ -25,6 +27,45 @@ class Send(SessionCommand):
     type: Literal["send"] = "send"
     text: Text
     data: JsonValue = None
+    context: ContextPart | None = None
+
+
+class Track(SessionCommand):
+    type: Literal["track"] = "track"
+    items: Annotated[list[Observation], Field(max_length=1000)]
+
+
+class Complete(SessionCommand):
+    """Asks for an inline completion, in place of any earlier request. Its id is the completion's `ref`."""
+
+    type: Literal["complete"] = "complete"
+    cell: Id
+    prefix: Text
+    suffix: Text
+    language: Annotated[str, Field(max_length=50)] = "python"
+
+
+class Suggest(SessionCommand):
+    type: Literal["suggest"] = "suggest"
+    number: int
+    text: Text
+
+
+class Notify(SessionCommand):
+    """Shows a step of the work on a turn."""
+
+    type: Literal["notify"] = "notify"
+    turn: int
+    text: Annotated[str, Field(min_length=1, max_length=200)]
+    percent: Annotated[float, Field(ge=0, le=100)] | None = None
+
+
+class RunCell(SessionCommand):
+    """Runs a cell of the participant's notebook, if it still reads as `source`."""
+
+    type: Literal["run cell"] = "run cell"
+    cell: Id
+    source: Text
 
 
 class Stop(SessionCommand):
@@ -43,6 +84,7 @@ class Reply(SessionCommand):
     type: Literal["reply"] = "reply"
     text: Text
     data: JsonValue = None
+    extras: tuple[Extra, ...] = ()
     turn: int | None = None
     merge: bool = False
     unprompted: bool = False
@@ -55,6 +97,8 @@ class Approve(SessionCommand):
     turn: int
     attempt: int | None = None
     text: Text | None = None
+    extras: tuple[Extra, ...] | None = None
+    """In place of all that the draft has besides text."""
 
 
 class Reject(SessionCommand):
@@ -131,5 +175,5 @@ def session_id(participant: str, sitting: int) -> str:
     return participant if sitting == 1 else f"{participant}#{sitting}"
 
 
-_Operating = Reply | Approve | Reject | Switch | Permit | CallTool
-Command = Send | Stop | _Operating | Configure | Reset | End | Withdraw | Note | Declare
+_Operating = Reply | Approve | Reject | Switch | Permit | CallTool | Suggest | Notify | RunCell
+Command = Send | Stop | Track | Complete | _Operating | Configure | Reset | End | Withdraw | Note | Declare

@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, JsonValue
 
-from oz_jupyter.model.parts import Parts, data_of, text_of
+from oz_jupyter.model.parts import DataPart, Parts, TextPart, data_of, text_of
 from oz_jupyter.model.permissions import ActionKind
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings import Design, Level, Post, Settings
@@ -41,6 +41,8 @@ class Said(Body):
 
     def plain(self) -> dict[str, JsonValue]:
         rest = self.model_dump(mode="json", exclude={"parts"})
+        if more := [part.model_dump(mode="json") for part in self.parts if not isinstance(part, TextPart | DataPart)]:
+            rest["parts"] = more
         return {"text": text_of(self.parts), "data": data_of(self.parts), **rest}
 
 
@@ -87,11 +89,80 @@ class TurnAsked(Said):
 
 
 class TurnOpened(Body):
-    """A turn with no prompt, for an unprompted reply."""
+    """A turn with no prompt, for an unprompted reply. On a rule, `cue` names it and `shared` is what it may see."""
 
     kind = "turn.opened"
     level: Level
     backend: str
+    cue: str | None = None
+    instruction: Content[str | None] = None
+    shared: Content[Parts] = ()
+
+
+class NoticeShown(Body):
+    """A step of the work on a turn. The same text again moves its progress."""
+
+    kind = "notice.shown"
+    percent: float | None = None
+    text: Content[str] = ""
+
+
+class PartDrafted(Said):
+    """Goes out with the reply, if the draft does."""
+
+    kind = "draft.extended"
+    attempt: int
+
+
+class PartShown(Said):
+    """An edit that is applied before the rest of the reply, so that the backend can run it."""
+
+    kind = "reply.extended"
+    attempt: int
+
+
+class CellRequested(Body):
+    """The participant's notebook is asked to run a cell, if it still reads so."""
+
+    kind = "cell.requested"
+    cell: Content[str] = ""
+    source: Content[str] = ""
+
+
+class InterfaceLoaded(Body):
+    """The files that `ui` and `avatar` name, as the participant gets them from here on."""
+
+    kind = "interface.loaded"
+    source: Content[str | None] = None
+    avatar: Content[str | None] = None
+
+
+class SuggestionAsked(Body):
+    kind = "suggestion.asked"
+    number: int
+    ref: str
+    cell: Content[str] = ""
+    prefix: Content[str] = ""
+    suffix: Content[str] = ""
+    language: Content[str] = ""
+
+
+class SuggestionDrafted(Body):
+    kind = "suggestion.drafted"
+    number: int
+    backend: str
+    text: Content[str] = ""
+    reason: Content[str | None] = None
+    """Why there is none."""
+
+
+class SuggestionSent(Body):
+    kind = "suggestion.sent"
+    number: int
+    ref: str
+    source: str
+    operator: str | None
+    text: Content[str] = ""
 
 
 class ReplyStreamed(Body):
@@ -281,24 +352,6 @@ class Unrecognised(Body):
     """An event of a kind that this version does not know. It is kept whole and changes no state."""
 
     model_config = ConfigDict(extra="allow")
-
-
-def _kinds(root: type[Body]) -> dict[str, type[Body]]:
-    found = {root.kind: root} if "kind" in vars(root) else {}
-    for child in root.__subclasses__():
-        found |= _kinds(child)
-    return found
-
-
-BODIES = _kinds(Body)
-
-
-def kind_of(body: Body) -> str:
-    return f"user.{body.name}" if isinstance(body, UserLogged) else body.kind
-
-
-def body_class(kind: str) -> type[Body]:
-    return UserLogged if kind.startswith("user.") else BODIES.get(kind, Unrecognised)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,16 @@
 """How each event changes the state. Every fold accepts an event whose content has been erased."""
 
 from oz_jupyter.model import events as e
-from oz_jupyter.model import fold_agents
-from oz_jupyter.model.folding import Folds, turn_of
-from oz_jupyter.model.parts import Parts, parts_of, text_of
-from oz_jupyter.model.settings import POSTS, Settings
+from oz_jupyter.model import fold_agents, fold_interface
+from oz_jupyter.model.folding import Folds, show, touch_front, turn_of
+from oz_jupyter.model.parts import extras_of, parts_of, text_of
+from oz_jupyter.model.profile import profile
+from oz_jupyter.model.settings import EVERY_POST, Settings
 from oz_jupyter.model.state import (
     AgentState,
     Attempt,
     AttemptStatus,
+    Interface,
     SessionState,
     State,
     TurnState,
@@ -17,6 +19,7 @@ from oz_jupyter.model.state import (
 )
 
 on = Folds()
+on.table |= fold_agents.on.table | fold_interface.on.table
 
 
 def fold(state: State, event: e.Event) -> None:
@@ -32,7 +35,7 @@ def fold(state: State, event: e.Event) -> None:
     session = state.sessions[event.session]
     if event.command is not None:
         session.commands[event.command] = event.turn
-    if apply := on.table.get(type(body)) or fold_agents.on.table.get(type(body)):
+    if apply := on.table.get(type(body)):
         apply(session, body, event)
         state.changed.touch(session.id, event.seq)
         if event.turn is not None:
@@ -41,27 +44,33 @@ def fold(state: State, event: e.Event) -> None:
 
 @on(e.SessionConfigured)
 def _configured(session: SessionState, body: e.SessionConfigured, event: e.Event) -> None:
-    if body.settings.name != session.settings.name:
-        session.front.position += 1
-    for post in POSTS:
+    before = session.settings.name, profile(session)
+    for post in EVERY_POST:
         if body.settings.at(post) != session.settings.at(post) and session.agents[post].status == "failed":
             session.agents[post] = AgentState()
     session.settings = body.settings
     session.declared |= body.declared
     session.backends[body.settings.backend.label] = body.settings.backend
+    session.tools_changed = event.seq
+    if session.settings.completer is None:
+        session.suggestion = None
+    if before != (session.settings.name, profile(session)):
+        session.front.position += 1
+        session.front.profile_at = session.front.position
 
 
 @on(e.SessionReset)
 def _reset(session: SessionState, body: e.SessionReset, event: e.Event) -> None:
     _leave_unanswered(session, event)
     session.chat += 1
+    session.edits, session.suggestion, session.front.replies = {}, None, {}
     _clear_front(session)
 
 
 @on(e.SessionEnded)
 def _ended(session: SessionState, body: e.SessionEnded, event: e.Event) -> None:
     _leave_unanswered(session, event)
-    session.status = body.status
+    session.status, session.suggestion = body.status, None
     session.ended_at = session.ended_at or event.time
     session.front.position += 1
     if body.status == "withdrawn":
@@ -77,6 +86,7 @@ def _erased(session: SessionState, body: e.SessionErased, event: e.Event) -> Non
 def _opened(session: SessionState, body: e.TurnOpened, event: e.Event) -> None:
     assert event.turn is not None
     turn = TurnState(event.turn, event.seq, session.chat, body.level, body.backend)
+    turn.cue, turn.instruction, turn.shared = body.cue, body.instruction, body.shared
     session.turns[turn.number] = session.open_turns[turn.number] = turn
 
 
@@ -86,7 +96,7 @@ def _asked(session: SessionState, body: e.TurnAsked, event: e.Event) -> None:
     turn = turn_of(session, event)
     turn.prompt, turn.asked_at = body.parts, event.time
     turn.sent_as = event.command.partition(":")[2] if event.command else None
-    turn.prompt_place = _touch_front(session, turn)
+    turn.prompt_place = touch_front(session, turn)
 
 
 @on(e.ReplyStreamed)
@@ -94,14 +104,14 @@ def _streamed(session: SessionState, body: e.ReplyStreamed, event: e.Event) -> N
     turn = turn_of(session, event)
     turn.streamed_by = turn.attempts[body.attempt - 1]
     turn.source = turn.streamed_by.backend
-    _show(session, turn, parts_of(text_of(turn.shown) + body.text))
+    show(session, turn, (*parts_of(text_of(turn.shown) + body.text), *extras_of(turn.shown)))
 
 
 @on(e.TurnAnswered)
 def _answered(session: SessionState, body: e.TurnAnswered, event: e.Event) -> None:
     turn = turn_of(session, event)
     turn.answered_at, turn.decision, turn.source, turn.operator = event.time, body.decision, body.source, body.operator
-    _show(session, turn, body.parts)
+    show(session, turn, body.parts)
     _close(session, turn, "answered")
 
 
@@ -158,27 +168,16 @@ def _finish(session: SessionState, event: e.Event, number: int, status: AttemptS
     return attempt
 
 
-def _touch_front(session: SessionState, turn: TurnState) -> int:
-    session.front.position += 1
-    session.front.turns.touch(turn.number, session.front.position)
-    return session.front.position
-
-
 def _clear_front(session: SessionState) -> None:
     session.front.position += 1
     session.front.cleared_at = session.front.position
 
 
-def _show(session: SessionState, turn: TurnState, parts: Parts) -> None:
-    turn.shown = parts
-    place = _touch_front(session, turn)
-    turn.reply_place = turn.reply_place or place
-
-
 def _close(session: SessionState, turn: TurnState, status: TurnStatus) -> None:
     turn.status = status
     del session.open_turns[turn.number]
-    _touch_front(session, turn)
+    if turn.visible:
+        touch_front(session, turn)
 
 
 def _leave_unanswered(session: SessionState, event: e.Event) -> None:
@@ -190,13 +189,15 @@ def _leave_unanswered(session: SessionState, event: e.Event) -> None:
 def _forget(session: SessionState, event: e.Event) -> None:
     """Drop from memory what erasure drops from the log, for whoever folded the events while they were whole."""
     session.settings, session.declared, session.backends = Settings(), {}, {}
-    session.agents, session.keyboard = {post: AgentState() for post in POSTS}, None
+    session.agents, session.keyboard = {post: AgentState() for post in EVERY_POST}, None
     session.calls, session.pending, session.tools_changed = {}, {}, event.seq
+    session.interface, session.edits = Interface(), {}
     for turn in session.turns.values():
+        turn.instruction, turn.shared, turn.steps = None, (), {}
         turn.prompt, turn.shown, turn.calls = None, (), []
         turn.prompt_place = turn.reply_place = None
         for attempt in turn.attempts:
-            attempt.definition, attempt.tools = session.settings.backend, {}
+            attempt.definition, attempt.tools, attempt.extras = session.settings.backend, {}, {}
             attempt.draft = attempt.reason = attempt.note = None
         session.changed.touch(turn.number, event.seq)
     _clear_front(session)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from oz_jupyter.model.events import Body, Event
-from oz_jupyter.model.state import SessionState, TurnState
+from oz_jupyter.model.parts import EditPart, Parts, only
+from oz_jupyter.model.state import Edit, SessionState, TurnState
 
 B = TypeVar("B", bound=Body)
 Fold = Callable[[SessionState, B, Event], None]
@@ -25,3 +26,18 @@ class Folds:
 def turn_of(session: SessionState, event: Event) -> TurnState:
     assert event.turn is not None
     return session.turns[event.turn]
+
+
+def touch_front(session: SessionState, turn: TurnState) -> int:
+    session.front.position += 1
+    session.front.turns.touch(turn.number, session.front.position)
+    return session.front.position
+
+
+def show(session: SessionState, turn: TurnState, parts: Parts) -> None:
+    turn.shown = parts
+    place = touch_front(session, turn)
+    turn.reply_place = turn.reply_place or place
+    session.front.replies[turn.reply_place] = turn.number
+    for part in only(EditPart, parts):
+        session.edits.setdefault(part.id, Edit(turn.number, part))

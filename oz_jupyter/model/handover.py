@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.parts import data_of, text_of
+from oz_jupyter.model.notebook import limit
+from oz_jupyter.model.parts import ContextPart, data_of, only, text_of, worded
 from oz_jupyter.model.state import SessionState, TurnState
 
 # Characters. A long conversation must not overflow the context of the model that takes it over.
 MAX_MISSED = 100_000
+_EDITS_TOLD = 10
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Prompt:
     """Made for this message already, in an earlier attempt or by the operator."""
     number: int = 1
     """Which of the participant's messages in this chat it is."""
+    notebook: dict[str, JsonValue] | None = None
+    """What came with the message: `cells`, the `active` one's id, a `selection`, and what became of earlier `edits`."""
 
 
 @dataclass(frozen=True)
@@ -67,22 +71,38 @@ class Memory:
 def prompt_for(session: SessionState, turn: TurnState, memory: Memory) -> tuple[Prompt, dict[int, str]]:
     """The prompt for an agent with that memory, and the replies that it puts right."""
     others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
-    past = [each for each in others if each.status != "open" or each.number < turn.number]
-    wrong = [each for each in past if memory.replies.get(each.number) != text_of(each.shown)]
+    past = [each for each in others if each.visible and (each.status != "open" or each.number < turn.number)]
+    wrong = [each for each in past if memory.replies.get(each.number) != worded(each.shown)]
     rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
     draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
+    note = next((attempt.note for attempt in reversed(rejections) if attempt.note), None)
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),
         missed=_latest(wrong, memory.last),
-        rejected=text_of(draft) if draft else None,
-        note=next((attempt.note for attempt in reversed(rejections) if attempt.note), None),
+        rejected=worded(draft) if draft else None,
+        note=" ".join(filter(None, [turn.instruction, note])) or None,
+        notebook=_notebook(session, turn),
         shown=text_of(turn.shown),
         history=_latest(past, None),
         calls=_calls(turn),
         number=1 + sum(each.prompt is not None and each.number < turn.number for each in past),
     )
-    return prompt, {each.number: text_of(each.shown) for each in wrong}
+    return prompt, {each.number: worded(each.shown) for each in wrong}
+
+
+def _notebook(session: SessionState, turn: TurnState) -> dict[str, JsonValue] | None:
+    shared = shared_with(session, turn)
+    told: dict[str, JsonValue] = shared.model_dump(mode="json", exclude_defaults=True) if shared else {}
+    recent = [each for each in session.edits.values() if each.status is None or each.settled_in >= turn.number - 1]
+    edits: list[JsonValue] = [
+        {"cell": each.part.cell, "status": each.status or "not accepted yet"} for each in recent[-_EDITS_TOLD:]
+    ]
+    return told | ({"edits": edits} if edits else {}) or None
+
+
+def shared_with(session: SessionState, turn: TurnState) -> ContextPart | None:
+    return limit(next(iter(only(ContextPart, turn.prompt or turn.shared)), None), session.settings.context)
 
 
 def _calls(turn: TurnState) -> tuple[Call, ...]:
@@ -93,8 +113,8 @@ def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:
     exchanges: list[Exchange] = []
     size = 0
     for turn in reversed(turns):
-        prompt = text_of(turn.prompt) if turn.prompt else None
-        exchange = Exchange(prompt, text_of(turn.shown), turn.number == seen, _calls(turn))
+        prompt = worded(turn.prompt) if turn.prompt else None
+        exchange = Exchange(prompt, worded(turn.shown), turn.number == seen, _calls(turn))
         size += len(prompt or "") + len(exchange.reply) + sum(len(call.output) for call in exchange.calls)
         if exchanges and size > MAX_MISSED:
             break

@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue, StrictBool
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.record import Record, build
 
-ActionKind = Literal["read", "write", "shell", "application", "other"]
+ActionKind = Literal["read", "write", "shell", "application", "cell", "other"]
 Verdict = Literal["allow", "ask", "deny"]
 
 LONGEST_WAIT_S = 600
@@ -68,8 +68,8 @@ def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic
         return "deny"
     if action.harmless or (action.kind == "application" and automatic):
         return "allow"
-    if action.kind == "application":
-        # Only by name: opening the shell to a sandboxed agent must not let it place orders unseen.
+    if action.kind in ("application", "cell"):
+        # Only by name: no sandbox contains an order that is placed, or a cell that runs in the participant's kernel.
         return "allow" if action.tool in permissions.allow else "ask"
     if permissions.allow_everything_on_this_computer:
         return "allow"
@@ -83,7 +83,7 @@ def _parts(rule: str) -> tuple[str, str]:
 
 
 def _names(tool: str, action: Action) -> bool:
-    return fnmatchcase(action.tool.lower() if action.kind in ("application", "other") else action.kind, tool)
+    return fnmatchcase(action.tool.lower() if action.kind in ("application", "cell", "other") else action.kind, tool)
 
 
 def _is_blanket(rule: str) -> bool:

@@ -2,18 +2,18 @@
 
 from typing import assert_never
 
-from pydantic import JsonValue
-
 from oz_jupyter.model import commands as c
-from oz_jupyter.model import delivery, requests
+from oz_jupyter.model import delivery, requests, suggestions, tracking
 from oz_jupyter.model import events as e
 from oz_jupyter.model.backend import Written
 from oz_jupyter.model.backstage import choices
+from oz_jupyter.model.composing import check_parts, check_run
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
-from oz_jupyter.model.parts import parts_of
+from oz_jupyter.model.notebook import limit
+from oz_jupyter.model.parts import Parts, extras_of, parts_of, text_of
 from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings import POSTS, Settings, change, opening_settings, safe
+from oz_jupyter.model.settings import EVERY_POST, Settings, change, opening_settings, safe
 from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
 from oz_jupyter.model.version import VERSION
 
@@ -26,25 +26,31 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
     if session is None:
         raise unknown("session", session_id, state.sessions)
     if session.status != "open":
-        return _after_the_end(session, command)
+        return _after_the_end(session, command, seat)
     match command:
         case c.Send():
-            _refuse_empty(command.text, command.data)
-            level, backend = session.settings.level, session.settings.backend.name
-            asked = e.TurnAsked(parts=parts_of(command.text, command.data), level=level, backend=backend)
-            return [Fact(asked, len(session.turns) + 1, "participant")]
+            return _send(session, command)
         case c.Stop():
             turns = [number for number in session.open_turns if command.turn in (None, number)]
             actor: Actor = "participant" if seat.role == "participant" else "operator"
             return [Fact(e.TurnStopped(), number, actor) for number in turns]
         case c.Reply():
-            return _reply(session, command, seat.role)
+            return _reply(session, command, seat)
         case c.Approve():
-            if command.text is not None:
-                _refuse_empty(command.text, None)
-            turn = _open_turn(session, command.turn)
-            attempt = _current(turn, turn.attempt("ready"), command.attempt)
-            return [delivery.approve(turn, attempt, command.text, seat.role)]
+            return [_approve(session, command, seat)]
+        case c.Track():
+            return tracking.track(session, command.items)
+        case c.Complete():
+            return suggestions.ask(session, command)
+        case c.Suggest():
+            return suggestions.answer(session, command, seat.role)
+        case c.Notify():
+            if "steps" not in session.settings.features:
+                raise OzError("This session shows no steps. Add them to its features setting.")
+            return delivery.notify(session, _open_turn(session, command.turn), command.text, command.percent, seat.role)
+        case c.RunCell():
+            check_run(session.settings, seat)
+            return [Fact(e.CellRequested(cell=command.cell, source=command.source), actor="operator")]
         case c.Reject():
             turn = _open_turn(session, command.turn)
             failure = turn.attempt("failed")
@@ -65,7 +71,7 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
         case c.Withdraw():
             return [_WITHDRAWAL]
         case c.Note():
-            return [_note(command)]
+            return [_note(command, seat)]
         case _:
             assert_never(command)
 
@@ -74,7 +80,7 @@ def overridden(state: State, session: SessionState, written: Written) -> dict[st
     """The session's live value of each of these settings that it does not follow."""
     live = dict(session.settings)
     asked = dict(change(session.settings, state.design, written))
-    shown = live | {post: session.settings.at(post).label for post in POSTS}
+    shown = live | {post: session.settings.at(post).label for post in EVERY_POST}
     shown["permissions"] = session.settings.permissions.model_dump(mode="json", exclude_defaults=True)
     return {key: shown[key] for key in written if live[key] != asked[key]}
 
@@ -82,15 +88,17 @@ def overridden(state: State, session: SessionState, written: Written) -> dict[st
 _WITHDRAWAL = Fact(e.SessionEnded(status="withdrawn"), actor="owner")
 
 
-def _after_the_end(session: SessionState, command: c.Command) -> list[Fact]:
+def _after_the_end(session: SessionState, command: c.Command, seat: Seat) -> list[Fact]:
     withdrawn = session.status == "withdrawn"
     match command:
-        case c.End() | c.Stop():
+        case c.End() | c.Stop() | c.Track() | c.Complete():
+            return []
+        case c.Note() if seat.role == "participant":
             return []
         case c.Withdraw():
             return [] if withdrawn else [_WITHDRAWAL]
         case c.Note() if not withdrawn:
-            return [_note(command)]
+            return [_note(command, seat)]
         case c.Send():
             raise OzError("This conversation has ended, so the message was not sent.")
     raise OzError(f"Session {session.id!r} has ended. To go on, start another with sitting={session.sitting + 1}.")
@@ -126,18 +134,43 @@ def _declare_again(state: State, session: SessionState, command: c.Declare) -> l
     return [Fact(e.SessionConfigured(settings=settings, declared=changed), actor="owner")]
 
 
-def _reply(session: SessionState, command: c.Reply, operator: str) -> list[Fact]:
-    _refuse_empty(command.text, command.data)
+def _send(session: SessionState, command: c.Send) -> list[Fact]:
+    settings, parts = session.settings, parts_of(command.text, command.data)
+    _refuse_empty(parts)
+    shared = limit(command.context, settings.context)
+    asked = e.TurnAsked(
+        parts=(*parts, shared) if shared else parts, level=settings.level, backend=settings.backend.name
+    )
+    # What a rule had the assistant about to say is overtaken.
+    overtaken = [Fact(e.TurnStopped(), turn.number) for turn in session.open_turns.values() if not turn.visible]
+    return [*overtaken, Fact(asked, len(session.turns) + 1, "participant")]
+
+
+def _reply(session: SessionState, command: c.Reply, seat: Seat) -> list[Fact]:
+    settings, parts = session.settings, (*parts_of(command.text, command.data), *command.extras)
+    _refuse_empty(parts)
+    check_parts(settings, seat, parts)
     waiting = list(session.open_turns.values())
     if command.unprompted or (command.turn is None and not waiting):
         number = len(session.turns) + 1
-        opened = e.TurnOpened(level=session.settings.level, backend=session.settings.backend.name)
-        return [Fact(opened, number, "operator"), delivery.write(number, None, command.text, command.data, operator)]
+        opened = e.TurnOpened(level=settings.level, backend=settings.backend.name)
+        return [Fact(opened, number, "operator"), delivery.write(settings, number, None, parts, seat.role)]
     default = waiting[-1:] if command.merge else waiting[:1]
     turn = default[0] if command.turn is None else _open_turn(session, command.turn)
     covered = [each.number for each in waiting if command.merge and each.number < turn.number]
     merges = [Fact(e.TurnMerged(into=turn.number), number, "operator") for number in covered]
-    return [*merges, delivery.write(turn.number, turn, command.text, command.data, operator)]
+    return [*merges, delivery.write(settings, turn.number, turn, parts, seat.role)]
+
+
+def _approve(session: SessionState, command: c.Approve, seat: Seat) -> Fact:
+    turn = _open_turn(session, command.turn)
+    attempt = _current(turn, turn.attempt("ready"), command.attempt)
+    draft = attempt.draft or ()
+    text = text_of(draft) if command.text is None else command.text
+    parts = (*parts_of(text), *(extras_of(draft) if command.extras is None else command.extras))
+    _refuse_empty((*parts, *extras_of(turn.shown)))
+    check_parts(session.settings, seat, command.extras or (), draft)
+    return delivery.approve(session.settings, turn, attempt, parts, seat.role)
 
 
 def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch) -> Settings:
@@ -160,8 +193,9 @@ def _call(session: SessionState, command: c.CallTool) -> Fact:
     return Fact(called, next(iter(session.open_turns), None), "operator")
 
 
-def _note(command: c.Note) -> Fact:
-    return Fact(e.UserLogged(name=command.kind, data=command.data), actor="owner")
+def _note(command: c.Note, seat: Seat) -> Fact:
+    actor: Actor = "participant" if seat.role == "participant" else "owner"
+    return Fact(e.UserLogged(name=command.kind, data=command.data), actor=actor)
 
 
 def _open_turn(session: SessionState, number: int) -> TurnState:
@@ -181,6 +215,6 @@ def _current(turn: TurnState, attempt: Attempt | None, seen: int | None) -> Atte
     return attempt
 
 
-def _refuse_empty(text: str, data: JsonValue) -> None:
-    if not text.strip() and data is None:
+def _refuse_empty(parts: Parts) -> None:
+    if not text_of(parts).strip() and not extras_of(parts):
         raise OzError("The message is empty. Type something first.")

@@ -11,9 +11,9 @@ Role = Literal["participant", "observer", "operator", "owner"]
 
 # The owner may do everything, and is alone in defining backends, which run code on the host.
 POWERS: dict[Role, tuple[type[c.Request], ...]] = {
-    "participant": (c.Send, c.Stop),
+    "participant": (c.Send, c.Stop, c.Track, c.Complete, c.Note),
     "observer": (),
-    "operator": (c.Reply, c.Approve, c.Reject, c.Stop, c.Switch, c.Permit, c.CallTool),
+    "operator": (c.Reply, c.Approve, c.Reject, c.Stop, c.Switch, c.Permit, c.CallTool, c.Suggest, c.Notify, c.RunCell),
     "owner": (c.Request,),
 }
 

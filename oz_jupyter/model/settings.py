@@ -6,16 +6,22 @@ from pydantic import Field, JsonValue
 
 from oz_jupyter.model.backend import FUNCTION, HUMAN, IN_TMUX, KINDS, Backend, Written, define_backend
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.interface import RECORDED, Context, Cue, Editor, Edits, Feature, Recorded, parse_interface
 from oz_jupyter.model.permissions import EVERYTHING, Permissions, define_permissions
+from oz_jupyter.model.places import Place
 from oz_jupyter.model.record import Record, build
+from oz_jupyter.model.schema import Schema, define_schema
 
 Level = Literal["manual", "review", "auto"]
 LEVELS: tuple[Level, ...] = get_args(Level)
-Post = Literal["backend", "fallback"]
+Post = Literal["backend", "fallback", "completions"]
 """The setting that an agent was started for."""
-POSTS: tuple[Post, ...] = get_args(Post)
+POSTS: tuple[Post, ...] = ("backend", "fallback")
+"""Those that take turns, in the order in which they try."""
+EVERY_POST: tuple[Post, ...] = get_args(Post)
 
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+_LONGEST_EMOJI = 10
 _Path = Annotated[str, Field(min_length=1)]
 
 
@@ -31,13 +37,41 @@ class Settings(Record):
     workspace: _Path | None = None
     tools: _Path | None = None
     permissions: Permissions = Permissions()
+    avatar: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    colour: str | None = None
+    greeting: str | None = None
+    ui: _Path | None = None
+    reply_schema: Schema | None = None
+    context: Context = "chat"
+    edits: Edits = "propose"
+    completions: Backend | bool = False
+    """True stands for `backend`."""
+    prepared_completions: tuple[str, ...] = ()
+    speak_first: tuple[Cue, ...] = ()
+    features: tuple[Feature, ...] = ()
+    record: tuple[Recorded, ...] = RECORDED
+    editor: Editor | None = None
 
     @property
     def acting_level(self) -> Level:
         return "manual" if self.backend.kind == "human" else self.level
 
     def at(self, post: Post) -> Backend:
-        return self.backend if post == "backend" else self.fallback
+        return {"backend": self.backend, "fallback": self.fallback, "completions": self.completer or HUMAN}[post]
+
+    @property
+    def completer(self) -> Backend | None:
+        return self.backend if self.completions is True else self.completions or None
+
+    @property
+    def avatar_is_file(self) -> bool:
+        return "." in (self.avatar or "")[1:-2]
+
+    @property
+    def editor_place(self) -> Place | None:
+        """Where the page's Run button runs code, if anywhere."""
+        place = self.editor and (self.editor.runs_in or self.backend.runs_in)
+        return place if place and place.isolated else None
 
 
 class Design(Record):
@@ -80,14 +114,31 @@ def change(settings: Settings, design: Design, written: Written) -> Settings:
         values["fallback"] = HUMAN if written["fallback"] is None else _find(design, written["fallback"])
     if "permissions" in written:
         values["permissions"] = define_permissions({} if written["permissions"] is None else written["permissions"])
-    return safe(build(Settings, values))
+    if "completions" in written and not isinstance(completions := written["completions"], bool):
+        values["completions"] = False if completions is None else _find(design, completions)
+    if "reply_schema" in written:
+        values["reply_schema"] = define_schema(written["reply_schema"])
+    return safe(_coherent(build(Settings, values | parse_interface(dict(written)))))
+
+
+def _coherent(settings: Settings) -> Settings:
+    needing = {
+        "completions": settings.completer is not None,
+        'speak_first with on = "error"': any(cue.on == "error" for cue in settings.speak_first),
+    }
+    for what, used in needing.items():
+        if used and settings.context == "chat":
+            raise OzError(f'{what} shows the backstage a cell, which context = "chat" forbids. Set context = "cell".')
+    if settings.avatar and not settings.avatar_is_file and len(settings.avatar) > _LONGEST_EMOJI:
+        raise OzError('An avatar is an emoji, a letter or two, or an image file such as "avatar.png".')
+    return settings
 
 
 def safe(settings: Settings) -> Settings:
     """Refuses settings that would hand this computer to a participant without saying so."""
     permissions = settings.permissions
     cure = f'Give that backend runs_in = "sandbox", or accept the risk with permissions = {{{EVERYTHING} = true}}.'
-    for backend in map(settings.at, POSTS):
+    for backend in map(settings.at, EVERY_POST):
         if backend.kind not in IN_TMUX or backend.runs_in.isolated or permissions.allow_everything_on_this_computer:
             continue
         if backend.kind == "terminal":

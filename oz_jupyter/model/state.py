@@ -9,9 +9,10 @@ from typing import Generic, Literal, TypeVar
 from pydantic import JsonValue
 
 from oz_jupyter.model.backend import Backend
-from oz_jupyter.model.events import Decision, Ending, Failure, PermissionAsked, Purpose
-from oz_jupyter.model.parts import Parts
-from oz_jupyter.model.settings import POSTS, Design, Level, Post, Settings
+from oz_jupyter.model.events import Decision, Ending, Failure, PermissionAsked, Purpose, SuggestionAsked
+from oz_jupyter.model.parts import EditPart, Part, Parts
+from oz_jupyter.model.settings import EVERY_POST, Design, Level, Post, Settings
+from oz_jupyter.model.telemetry import EditStatus
 from oz_jupyter.model.tools import Tool
 
 K = TypeVar("K", bound=Hashable)
@@ -71,6 +72,8 @@ class Attempt:
     reason: str | None = None
     note: str | None = None
     tools: dict[str, ToolCall] = field(default_factory=dict)
+    extras: dict[str, Part] = field(default_factory=dict)
+    """What its tools have added to the draft."""
     excused_s: float = 0.0
     """How long a person took over its permissions, which does not count against its deadline."""
 
@@ -100,12 +103,24 @@ class TurnState:
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cue: str | None = None
+    """The rule that opened it, with what that asks of the backend and lets it see."""
+    instruction: str | None = None
+    shared: Parts = ()
+    steps: dict[str, float | None] = field(default_factory=dict)
+    rating: Literal["up", "down"] | None = None
+    displayed_at: datetime | None = None
     permission_s: float = 0.0
     calls: list[ToolCall] = field(default_factory=list)
     """Every call of an application tool for it, whoever made it."""
     prompt_place: int | None = None
     reply_place: int | None = None
     """Where each first appeared among the changes to the front stage."""
+
+    @property
+    def visible(self) -> bool:
+        """Whether the participant knows of it. One that a rule opened stays backstage until it says something."""
+        return self.prompt_place is not None or self.reply_place is not None or bool(self.steps)
 
     def attempt(self, status: AttemptStatus) -> Attempt | None:
         """The latest attempt, if that is its status."""
@@ -128,11 +143,42 @@ class AgentState:
 
 
 @dataclass(slots=True)
+class Edit:
+    """One that the participant was sent."""
+
+    turn: int
+    part: EditPart
+    status: EditStatus | None = None
+    settled_in: int = 0
+    """How many turns there were when its status last changed."""
+
+
+@dataclass(slots=True)
+class Suggestion:
+    asked: SuggestionAsked
+    since: datetime
+    backend: str | None = None
+    draft: str | None = None
+    reason: str | None = None
+    sent: str | None = None
+
+
+@dataclass(slots=True)
+class Interface:
+    source: str | None = None
+    avatar: str | None = None
+    fault: str | None = None
+
+
+@dataclass(slots=True)
 class Front:
     """Counts only changes that the participant can see, since gaps in the log's numbers would betray the rest."""
 
     position: int = 0
     cleared_at: int = 0
+    profile_at: int = 0
+    replies: dict[int, int] = field(default_factory=dict)
+    """The turn of each reply's place."""
     turns: Changes[int] = field(default_factory=Changes)
 
 
@@ -163,7 +209,7 @@ class SessionState:
     turns: dict[int, TurnState] = field(default_factory=dict)
     open_turns: dict[int, TurnState] = field(default_factory=dict)
     work: Work | None = None
-    agents: dict[Post, AgentState] = field(default_factory=lambda: {post: AgentState() for post in POSTS})
+    agents: dict[Post, AgentState] = field(default_factory=lambda: {post: AgentState() for post in EVERY_POST})
     keyboard: Post | None = None
     """The agent whose keyboard somebody has taken."""
     tokens: int = 0
@@ -171,7 +217,11 @@ class SessionState:
     calls: dict[str, ToolCall] = field(default_factory=dict)
     """Those outside any attempt."""
     tools_changed: int = 0
-    """The last event that changed either of those two."""
+    """The last event that changed either of those two, the settings or the interface."""
+    interface: Interface = field(default_factory=Interface)
+    edits: dict[str, Edit] = field(default_factory=dict)
+    suggestion: Suggestion | None = None
+    suggestion_refs: set[str] = field(default_factory=set)
     pending: dict[int, Pending] = field(default_factory=dict)
     verdicts: dict[int, bool | None] = field(default_factory=dict)
     """Whether each request so far was allowed."""
@@ -181,6 +231,10 @@ class SessionState:
     """The commands already carried out, each with the turn that it acted on."""
     front: Front = field(default_factory=Front)
     changed: Changes[int] = field(default_factory=Changes)
+
+    def settled(self, turn: TurnState) -> dict[str, EditStatus]:
+        edits = (self.edits.get(part.id) for part in turn.shown if isinstance(part, EditPart))
+        return {edit.part.id: edit.status for edit in edits if edit and edit.status}
 
     @property
     def over_budget(self) -> bool:

@@ -11,7 +11,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.state import SessionState
-from oz_jupyter.server.protocol import Hello, Position
+from oz_jupyter.server.protocol import Hello, Mirror, Position
 
 
 class Feed(Protocol):
@@ -63,11 +63,13 @@ class BackstageFeed:
         self._owed = True
         self._warning: str | None = None
         self._drafting: Drafting | None = None
+        self._mirrored: tuple[str, int, str] | None = None
 
     def watch(self, session: str) -> None:
         if not self._seat.sees(session) or session not in self._engine.state.sessions:
             raise OzError(UNAVAILABLE)
         self._watching, self._turns_from, self._owed, self._drafting = session, 0, True, None
+        self._mirrored = None
 
     def pending(self) -> Sequence[Record]:
         frames: list[Record] = [*self._changes()]
@@ -75,10 +77,24 @@ class BackstageFeed:
         if drafting and drafting != self._drafting:
             frames.append(drafting)
         self._drafting = drafting
-        return frames
+        return [*frames, *self._mirror()]
+
+    def _mirror(self) -> list[Mirror]:
+        stage = self._engine.stage(self._watching or "")
+        if stage is None:
+            return []
+        session, bench, before = stage.session, stage.bench, self._mirrored
+        context = session.settings.context if session.status == "open" else "chat"
+        # Within "chat", even the rhythm of empty frames would tell of typing.
+        self._mirrored = None if context == "chat" else (session.id, bench.version, context)
+        if before == self._mirrored:
+            return []
+        shared = bench.notebook.within(context) if bench.lead else None
+        return [Mirror(session=session.id, notebook=bench.notebook.name if shared else "", shared=shared)]
 
     def _changes(self) -> list[Backstage]:
-        state, warning = self._engine.state, self._engine.ledger.warning or self._engine.notice
+        state, stage = self._engine.state, self._engine.stage(self._watching or "")
+        warning = self._engine.ledger.warning or self._engine.notice or (stage.trouble if stage else None)
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [each for each in state.changed.since(self._sessions_from) if self._seat.sees(each)]
@@ -95,8 +111,10 @@ class BackstageFeed:
             sessions=[session_view(state, state.sessions[each], self._seat) for each in sessions],
             watching=self._watching,
             fresh=self._turns_from == 0,
-            turns=[turn_view(turn) for turn in turns],
-            toolkit=toolkit(watched) if watched and (self._owed or watched.tools_changed > self._turns_from) else None,
+            turns=[turn_view(watched, turn) for turn in turns if watched],
+            toolkit=toolkit(watched, self._seat)
+            if watched and (self._owed or watched.tools_changed > self._turns_from)
+            else None,
         )
         self._sessions_from = self._turns_from = state.position
         self._owed, self._warning = False, warning

@@ -13,13 +13,14 @@ from jupyter_server.base.handlers import FileFindHandler, JupyterHandler
 from jupyter_server.base.websocket import WebSocketMixin
 from jupyter_server.extension.application import ExtensionApp
 from jupyter_server.serverapp import ServerApp
-from pydantic import ValidationError
-from tornado.httpclient import HTTPClientError
-from tornado.web import HTTPError
+from pydantic import JsonValue, ValidationError
+from tornado.httpclient import HTTPClientError, HTTPRequest
+from tornado.web import HTTPError, authenticated
 from tornado.websocket import WebSocketClientConnection, WebSocketError, WebSocketHandler, websocket_connect
 
 from oz_jupyter.files.home import StudyHome, write_private
 from oz_jupyter.files.registry import JUPYTER_LINK, read_record
+from oz_jupyter.model.errors import OzError
 from oz_jupyter.server.host import NOT_RUNNING, Host
 from oz_jupyter.server.listener import STATIC
 from oz_jupyter.server.protocol import Denied, Hello
@@ -55,18 +56,24 @@ class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
             self._host.close()
 
     async def _connect(self, hello: Hello) -> None:
-        key = hello.study or ""
-        record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
-        if record and record.control:
-            with suppress(OSError, HTTPClientError, WebSocketError):
-                self._host = host = await websocket_connect(record.control.url, max_message_size=2**30)
+        refusal = Denied(message=NOT_RUNNING, retry=True)
+        try:
+            if target := _target(hello):
+                url, seat = target
+                request = HTTPRequest(url, connect_timeout=5, request_timeout=5, follow_redirects=False)
+                self._host = host = await websocket_connect(request, max_message_size=2**30)
                 if host.protocol:
                     host.protocol.set_nodelay(True)
-                seated = hello.model_copy(update={"seat": record.control.key, "open": None})
+                seated = hello.model_copy(update={"seat": seat, "open": None, "link": None})
                 await host.write_message(seated.model_dump_json())
                 self._relaying = asyncio.create_task(self._relay(host))
                 return
-        await self.write_message(Denied(message=NOT_RUNNING, retry=True).model_dump_json())
+        except OzError as error:
+            refusal = Denied(message=str(error))
+        except (OSError, HTTPClientError, WebSocketError):
+            if hello.link:
+                refusal = Denied(message="Nothing answers at that link just now. Check that it is right.", retry=True)
+        await self.write_message(refusal.model_dump_json())
         self.close()
 
     async def _relay(self, host: WebSocketClientConnection) -> None:
@@ -75,6 +82,31 @@ class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
                 await self.write_message(frame)
         host.close()
         self.close()
+
+
+def _target(hello: Hello) -> tuple[str, str] | None:
+    """The socket to open, and the seat. A link is opened from here, since a browser may be barred from its address."""
+    if hello.link is not None:
+        found = re.fullmatch(r"http(s?://[^\s#?@]+/(?:chat|console)/)#([0-9a-f]+)", hello.link.strip())
+        if found is None:
+            raise OzError("This link is not valid. Check that it is complete, or ask for a new one.")
+        return f"ws{found[1]}socket", found[2]
+    key = hello.study or ""
+    record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
+    return (record.control.url, record.control.key) if record and record.control else None
+
+
+class Sessions(JupyterHandler):
+    """The open sessions of the studies that this server runs, for a panel to choose from."""
+
+    def initialize(self, extension: "OzExtension", **others: object) -> None:
+        self._extension = extension
+
+    @authenticated
+    async def get(self) -> None:
+        if not await ensure_async(self.authorizer.is_authorized(self, self.current_user, "execute", "kernels")):
+            raise HTTPError(403)
+        self.finish({"studies": await asyncio.to_thread(self._extension.studies)})
 
 
 class OzExtension(ExtensionApp):
@@ -89,6 +121,20 @@ class OzExtension(ExtensionApp):
     def initialize_handlers(self) -> None:
         files = {"path": [str(STATIC / "widget")], "no_cache_paths": ["/"]}
         self.handlers.extend([("/oz/socket", PanelSocket), ("/oz/static/(.*)", FileFindHandler, files)])
+        self.handlers.append(("/oz/sessions", Sessions, {"extension": self}))
+
+    def studies(self) -> list[JsonValue]:
+        async def listed(host: Host) -> list[JsonValue]:
+            return [
+                {
+                    "study": key,
+                    "name": study.engine.folder.name,
+                    "sessions": [each.id for each in study.engine.state.sessions.values() if each.status == "open"],
+                }
+                for key, study in host.studies.items()
+            ]
+
+        return self._host.call(listed(self._host)) if self._host else []
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
         self._host = host = Host(f"JupyterLab in {serverapp.root_dir}")

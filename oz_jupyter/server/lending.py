@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
+from oz_jupyter.backends.contract import BackendError, Data, Report, Setup, Text
 from oz_jupyter.engine.functions import gone
 from oz_jupyter.model.handover import Prompt
 from oz_jupyter.model.record import Record
@@ -55,6 +55,8 @@ class Lending:
         if said.text:
             call.text += said.text
             call.report(Text(said.text))
+        if said.data is not None:
+            call.report(Data(said.data))
         if said.error is not None:
             call.done.set_exception(BackendError(said.error))
         elif said.done:

@@ -2,6 +2,7 @@
 
 import random
 import socket
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,14 @@ from oz_jupyter.server.protocol import MAX_FRAME
 STATIC = Path(__file__).parent.parent / "static"
 # Below the range from which systems pick outgoing ports, so that it is still free after a restart.
 _PORTS = range(20_000, 30_000)
+# xterm.js and CodeMirror write style elements, and a study's own interface is loaded as a blob.
+_POLICY = (
+    "default-src 'none'; script-src 'self' blob:{web}; style-src 'self' 'unsafe-inline'{web}; "
+    "img-src 'self' data: blob:{web}; font-src 'self' data:{web}; media-src 'self' data: blob:{web}; "
+    "connect-src 'self'{web}; base-uri 'none'; form-action 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'",
+    "Content-Security-Policy": _POLICY.format(web=""),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -49,24 +55,16 @@ class Missing(Guarded):
 
 
 class Page(Guarded, StaticFileHandler):
-    pass
+    def initialize(self, path: str, custom: Callable[[], bool]) -> None:  # type: ignore[override]
+        super().initialize(path, "index.html")
+        if custom():
+            self.set_header("Content-Security-Policy", _POLICY.format(web=" https:"))
 
 
-class ConsolePage(Page):
-    def set_default_headers(self) -> None:
-        super().set_default_headers()
-        # xterm.js writes its colours and sizes into style elements.
-        policy = _HEADERS["Content-Security-Policy"].replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
-        self.set_header("Content-Security-Policy", policy)
-
-
-def page_routes() -> list[Route]:
-    pages = [(rf"/{name}/(|[\w.-]+)", page, _files(name)) for name, page in (("chat", Page), ("console", ConsolePage))]
-    return [("/", Landing, {}), *pages]
-
-
-def _files(name: str) -> dict[str, Any]:
-    return {"path": str(STATIC / name), "default_filename": "index.html"}
+def page_routes(custom: Callable[[], bool]) -> list[Route]:
+    """`custom` is whether the study has an interface of its own, which may load libraries from the web."""
+    files = {name: {"path": str(STATIC / name), "custom": custom} for name in ("chat", "console")}
+    return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", Page, options) for name, options in files.items())]
 
 
 class Listener:

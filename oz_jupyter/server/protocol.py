@@ -9,9 +9,11 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.model.backstage import Backstage, Drafting
-from oz_jupyter.model.commands import Command, Request
+from oz_jupyter.model.commands import Command, Request, Text
 from oz_jupyter.model.curtain import Chat
 from oz_jupyter.model.handover import Prompt
+from oz_jupyter.model.notebook import Host
+from oz_jupyter.model.parts import ContextPart
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings import Post
 from oz_jupyter.model.waiting import Awaited
@@ -35,6 +37,8 @@ class Hello(Record):
     """False for a client that shows no panel. It is sent one `Position`, and then only answers."""
     open: str | None = None
     """A folder that the local Python client asks this host to run, if nobody does."""
+    link: str | None = None
+    """Behind the Jupyter login: a pasted link, whose seat the Jupyter server opens wherever that study runs."""
 
 
 class Watch(Record):
@@ -115,6 +119,44 @@ class Holding(Record):
     on: bool
 
 
+class Claim(Record):
+    """This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`."""
+
+    type: Literal["claim"] = "claim"
+    host: Host | None
+
+
+class Lead(Record):
+    """Whether this is the one panel that reports the notebook and acts on it. It begins with a snapshot."""
+
+    type: Literal["lead"] = "lead"
+    on: bool
+
+
+class Run(Record):
+    """Run that cell if it still reads so. Either way, report how it ended."""
+
+    type: Literal["run"] = "run"
+    cell: str
+    source: str
+
+
+class Execute(Request):
+    """The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed."""
+
+    type: Literal["execute"] = "execute"
+    source: Text
+
+
+class Mirror(Record):
+    """The watched session's notebook, within its `context`. Published, never stored."""
+
+    type: Literal["mirror"] = "mirror"
+    session: str
+    notebook: str
+    shared: ContextPart | None
+
+
 class Lend(Request):
     """This client has that function backend, for as long as it stays connected."""
 
@@ -144,6 +186,7 @@ class FunctionSaid(Request):
     type: Literal["function said"] = "function said"
     call: str
     text: str
+    data: JsonValue
     error: str | None
     done: bool
 
@@ -167,6 +210,7 @@ class Ack(Record):
     attempt: int | None = None
     url: str | None = None
     port: int | None = None
+    error: str | None = None
     qr: str | None = None
     """The QR code of a link, as an SVG data URI."""
 
@@ -197,10 +241,21 @@ class Pong(Record):
 TerminalMessage = Look | Hold | Press
 FunctionMessage = Lend | FunctionSaid | FunctionTool
 ClientMessage = Annotated[
-    Hello | Watch | Ping | GetLink | Share | AwaitTurn | AwaitEvents | TerminalMessage | FunctionMessage | Command,
+    Hello
+    | Watch
+    | Ping
+    | GetLink
+    | Share
+    | AwaitTurn
+    | AwaitEvents
+    | Claim
+    | Execute
+    | TerminalMessage
+    | FunctionMessage
+    | Command,
     Field(discriminator="type"),
 ]
 ServerMessage = Annotated[
-    Chat | Backstage | Drafting | Screen | Holding | Position | Ack | Refused | Denied | Pong,
+    Chat | Backstage | Drafting | Mirror | Lead | Run | Screen | Holding | Position | Ack | Refused | Denied | Pong,
     Field(discriminator="type"),
 ]

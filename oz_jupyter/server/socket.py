@@ -14,18 +14,21 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.log.store import WriteError
-from oz_jupyter.model.commands import MAX_TEXT, Command
+from oz_jupyter.model.commands import MAX_TEXT, Command, Track
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.server.feeds import BackstageFeed, Feed, feed_for
+from oz_jupyter.server.front import Front
 from oz_jupyter.server.lending import Lending
 from oz_jupyter.server.protocol import (
     Ack,
     AwaitEvents,
     AwaitTurn,
+    Claim,
     ClientMessage,
     Denied,
+    Execute,
     FunctionMessage,
     FunctionSaid,
     FunctionTool,
@@ -76,6 +79,7 @@ class SeatSocket(WebSocketHandler, ABC):
     _feed: Feed | None = None
     _leave: Sequence[Callable[[], object]] = ()
     _gone = False
+    _front: Front | None = None
     _lending: Lending | None = None
     _terminal: tuple[Terminal, asyncio.Task[None]] | None = None
 
@@ -127,8 +131,10 @@ class SeatSocket(WebSocketHandler, ABC):
         self._leave = [
             lambda: self._study.sockets.discard(self),
             engine.ledger.subscribe(seat.session, changed.set),
-            *([engine.attend(seat.session)] if seat.role == "participant" and seat.session else []),
         ]
+        if seat.role == "participant" and seat.session:
+            self._front = Front(engine, seat.session, self._post)
+            self._leave = [*self._leave, engine.attend(seat.session), self._front.close]
         self._start(self._pump(self._feed, changed))
         await self._send(self._feed.pending())
 
@@ -166,11 +172,18 @@ class SeatSocket(WebSocketHandler, ABC):
             case Look() | Hold() | Press() if isinstance(self._feed, BackstageFeed):
                 await self._use_terminal(message)
                 return []
+            case Claim() if self._front:
+                return [self._front.claim(message)]
+            case Execute() if self._front:
+                self._start(self._answer_later(self._front.execute(message)))
+                return []
             case Lend() | FunctionSaid() | FunctionTool() if self._seat.may(type(message)):
                 return self._serve_function(message)
         if not isinstance(message, Command):
             raise OzError(UNAVAILABLE)
         turn = await self._study.engine.execute(self._seat, message)
+        if isinstance(message, Track) and self._front:
+            self._front.observe(message)
         return [Ack(id=message.id, turn=None if self._seat.role == "participant" else turn)]
 
     async def _use_terminal(self, message: TerminalMessage) -> None:
@@ -197,7 +210,7 @@ class SeatSocket(WebSocketHandler, ABC):
     def _serve_function(self, message: FunctionMessage) -> list[Record]:
         lenders = self._study.engine.lenders
         if self._lending is None:
-            self._lending = Lending(lambda frame: self._start(self._tell([frame])))
+            self._lending = Lending(self._post)
             self._leave = [*self._leave, partial(lenders.remove, self._lending), self._lending.close]
         if isinstance(message, Lend):
             lenders.add(message.session, message.function, self._lending)
@@ -213,6 +226,9 @@ class SeatSocket(WebSocketHandler, ABC):
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    def _post(self, frame: Record) -> None:
+        self._start(self._tell([frame]))
 
     async def _answer_later(self, answer: Awaitable[Record]) -> None:
         await self._tell([await answer])

@@ -86,7 +86,7 @@ class ServedStudy:
         await self.engine.close()
 
     def _listen(self, port: int | None, earlier: int | None) -> Listener:
-        routes: list[Route] = [("/(?:chat|console)/socket", LinkSocket, {"study": self}), *page_routes()]
+        routes: list[Route] = [("/(?:chat|console)/socket", LinkSocket, {"study": self}), *page_routes(self._custom)]
         try:
             return Listener(routes, port or earlier, network=self.sharing.network)
         except OzError:
@@ -114,6 +114,9 @@ class ServedStudy:
             for socket in list(self.sockets):
                 if socket.request.remote_ip != LOOPBACK:
                     socket.close()
+
+    def _custom(self) -> bool:
+        return any(session.settings.ui for session in self.engine.state.sessions.values())
 
     def _live(self) -> bool:
         return any(session.status == "open" for session in reversed(self.engine.state.sessions.values()))

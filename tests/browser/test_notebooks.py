@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import oz_jupyter as oz
 from tests.browser.notebook import Notebook
+from tests.processes import until
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 
@@ -55,3 +56,37 @@ def test_the_shop_goes_from_a_human_to_a_harness_by_one_setting(harnesses, examp
     for source in frames:
         notebook.start(source)
     expect(notebook.page.locator("table.dataframe")).to_have_count(2)
+
+
+def test_the_slider_and_cards_work_at_each_level(example):
+    notebook, _ = example("your-own-interface.ipynb", "HBox([")
+    chat, desk = notebook.assistant, notebook.operator
+    assert sum(len(source.splitlines()) for source, _ in notebook.cells()) < 60
+    slider, cards, preview = (
+        chat.root.get_by_role("slider"),
+        chat.root.get_by_role("button"),
+        desk.root.locator(".op-preview"),
+    )
+    slider.fill("1")
+    chat.shows("Thinking…")
+    for number, idea in enumerate(["<b>One</b>", "Two", "Three"], 1):
+        desk.root.get_by_label(f"ideas {number}").fill(idea)
+    expect(preview.locator("button")).to_have_text(["<b>One</b>", "Two", "Three"])
+    expect(cards).to_have_count(0)
+    desk.button("Give this to P01").click()
+    expect(cards).to_have_text(["<b>One</b>", "Two", "Three"])
+
+    desk.set_level("review")
+    slider.fill("2")
+    expect(preview.locator("button")).to_have_text(["Plot", "Compare groups", "Correlate"])
+    desk.root.get_by_label("ideas 3").fill("Ask a friend")
+    expect(cards.first).to_have_text("<b>One</b>")
+    desk.button("Give this to P01").click()
+    expect(cards).to_have_text(["Plot", "Compare groups", "Ask a friend"])
+
+    desk.set_level("auto")
+    slider.fill("5")
+    cards.get_by_text("Cluster").click()
+    log = oz.read(notebook.path.with_name("cards"))
+    assert until(lambda: log.events().query("kind == 'user.picked'").data.tolist()) == [{"idea": "Cluster"}]
+    assert log.turns().decision.tolist() == ["written", "edited", "automatic"]

@@ -5,8 +5,9 @@ from itertools import count
 
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import delivery, drafting
+from oz_jupyter.model.catalogue import kind_of
 from oz_jupyter.model.curtain import curtain
-from oz_jupyter.model.events import Event, kind_of
+from oz_jupyter.model.events import Event
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.rules import decide

@@ -23,11 +23,30 @@ REQUESTS = {
     "declare": {"participant": "P01", "settings": {"persona": "x"}},
     "link": {"role": "operator"},
     "share": {},
+    "permit": {"request": 1, "allow": True},
+    "call tool": {"name": "x", "input": {}},
+    "suggest": {"number": 1, "text": "x"},
+    "notify": {"turn": 1, "text": "x"},
+    "run cell": {"cell": "a", "source": "x"},
+    "track": {"items": []},
+    "complete": {"cell": "a", "prefix": "", "suffix": ""},
+    "lend": {"function": "x"},
 }
 ALLOWED = {
-    "participant": {"send", "stop"},
+    "participant": {"send", "stop", "note", "track", "complete"},
     "observer": set(),
-    "operator": {"stop", "reply", "approve", "reject", "switch"},
+    "operator": {
+        "stop",
+        "reply",
+        "approve",
+        "reject",
+        "switch",
+        "permit",
+        "call tool",
+        "suggest",
+        "notify",
+        "run cell",
+    },
 }
 
 

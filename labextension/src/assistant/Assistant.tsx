@@ -7,23 +7,48 @@ import { Prose } from "../common/Prose";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
-import { type ChatMessage, openChat } from "./api";
+import { watchPresence } from "../notebook/presence";
+import { type ChatApi, type ChatMessage, openChat } from "./api";
+import { Custom } from "./Custom";
 import { ChatStore } from "./store";
 import "./assistant.css";
 
-/** Shows the panel in `element`, and returns the function that removes it. */
-export function mountAssistant(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
+export interface Mounted {
+  /** A host with a notebook beside the panel attaches it to `chat.notebook`. */
+  chat: ChatApi;
+  remove(): void;
+}
+
+export function mountAssistant(element: Element, address: Address, onTitle?: (title: string) => void): Mounted {
   const chat = openChat(address);
+  const removed = new AbortController();
+  const placeOf = (node: Node) => {
+    if (chat.notebook.host.peek()?.contains(node)) return "notebook";
+    return element.contains(node) ? "chat" : "elsewhere";
+  };
+  watchPresence(placeOf, (item) => chat.notebook.observing.peek() && chat.notebook.report(item), removed.signal);
   chat.on("state", ({ name }) => name && onTitle?.(name));
   render(<Assistant store={new ChatStore(chat, address.key)} />, element);
-  return () => {
-    render(null, element);
-    chat.close();
+  return {
+    chat,
+    remove() {
+      removed.abort();
+      render(null, element);
+      chat.close();
+    },
   };
 }
 
 function Assistant({ store }: { store: ChatStore }) {
   const { name, connection, sending, working, ended } = store.state.value;
+  const module = store.state.value.profile?.module;
+  if (typeof module === "string") {
+    return (
+      <Panel kind="cx-assistant">
+        <Custom chat={store.chat} state={store.state.value} source={module} />
+      </Panel>
+    );
+  }
   const empty = !store.timeline.entries.value.length && !sending.length;
   return (
     <Panel kind="cx-assistant">

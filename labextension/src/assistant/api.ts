@@ -1,30 +1,28 @@
 import { computed, signal } from "@preact/signals";
-import type { Chat } from "../common/protocol";
+import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
+import { Companion, type Share } from "../notebook/companion";
 
-export interface ChatMessage {
-  /** Unique, and the order to show them in. */
-  id: number;
-  author: "you" | "assistant";
+export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating"> {
   text: string;
   data: unknown;
-  /** False while more of it may come. */
-  done: boolean;
 }
 
 export interface ChatState {
   connection: Connection;
-  /** Null until the server has first answered. */
+  /** These two are null until the server has first answered. */
   name: string | null;
+  profile: Profile | null;
   working: boolean;
+  steps: Step[];
   ended: boolean;
   /** Sent, but not yet in the transcript. */
   sending: { id: string; text: string }[];
 }
 
 export interface ChatEvents {
-  /** New and changed messages. With `fresh` they replace all earlier ones. A new listener is given the history. */
+  /** New and changed messages, in the order of their ids. With `fresh` they replace all earlier ones. A new listener is given the history. */
   messages: { messages: ChatMessage[]; fresh: boolean };
   /** A new listener is given the current one. */
   state: ChatState;
@@ -34,10 +32,14 @@ export interface ChatEvents {
 /** All that an interface can do in front of the curtain. The stock panel uses nothing else. */
 export interface ChatApi {
   /** Arrives once, whatever happens to the connection, or comes back as `refused`. Throws if it cannot be sent. */
-  send(text: string, data?: unknown): void;
+  send(text: string, data?: unknown, share?: Share): void;
   stop(): void;
+  log(kind: string, data: Record<string, unknown>): void;
+  /** The page's Run button. Rejects, in words for the participant, if the code could not be run at all. */
+  execute(source: string): Promise<{ output: string; error: string | null }>;
   /** Returns the function that removes the listener. */
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
+  readonly notebook: Companion;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -46,51 +48,86 @@ export function openChat(address: Address): ChatApi & { close(): void } {
   const listeners: Listeners = { messages: new Set(), state: new Set(), refused: new Set() };
   const history = new Map<number, ChatMessage>();
   const latest = signal<Omit<Chat, "messages"> | null>(null);
+  const profile = signal<Profile | null>(null);
+  const runs = new Map<string, { resolve(answer: Ack): void; reject(error: Error): void }>();
+  const notebook = new Companion(() => socket, profile);
+  let greeted = false;
 
   function emit<K extends keyof ChatEvents>(event: K, value: ChatEvents[K]): void {
     for (const listener of listeners[event]) listener(value);
   }
 
-  function receive({ messages: changed, ...frame }: Chat): void {
+  function receive(chat: Chat): void {
+    const { messages: changed, ...frame } = chat;
     latest.value = frame;
+    const altered = frame.profile !== null && JSON.stringify(frame.profile) !== JSON.stringify(profile.peek());
+    if (altered) profile.value = frame.profile;
+    if (altered || !greeted) notebook.claim();
+    greeted = true;
     // A message in the transcript has arrived, even if its `Ack` was lost.
     for (const { ref } of changed) if (ref !== null) socket.outbox.take(ref);
-    const messages = changed.map(({ id, author, parts, done }) => {
-      return { id, author, done, text: textOf(parts), data: dataOf(parts) };
+    const messages = changed.map(({ id, author, parts, done, rating }) => {
+      return { id, author, parts, done, rating, text: textOf(parts), data: dataOf(parts) };
     });
     if (frame.fresh) history.clear();
     for (const message of messages) history.set(message.id, message);
+    notebook.receive(chat);
     emit("messages", { messages, fresh: frame.fresh });
   }
 
-  const socket = new Socket(address, {
-    resume: () => ({ position: latest.value?.position ?? 0 }),
+  const socket: Socket = new Socket(address, {
+    resume() {
+      greeted = false;
+      return { position: latest.value?.position ?? 0 };
+    },
     receive(frame) {
       if (frame.type === "chat") receive(frame);
+      if (frame.type === "lead" || frame.type === "run") notebook.receive(frame);
     },
     answered(request, answer) {
       if (request.type === "send" && answer.type === "refused") {
         emit("refused", { text: request.text, reason: answer.message });
       }
+      if (answer.type === "ack") runs.get(request.id)?.resolve(answer);
+      else runs.get(request.id)?.reject(new Error(answer.message));
+      runs.delete(request.id);
     },
   });
 
+  const sending = computed(() => {
+    // As text, so that the many reports that pass through the outbox redraw nothing.
+    const sends = socket.outbox.requests.value.filter((each) => each.type === "send");
+    return JSON.stringify(sends.map(({ id, text }) => ({ id, text })));
+  });
   const state = computed<ChatState>(() => ({
     connection: socket.connection.value,
     name: latest.value?.name ?? null,
+    profile: profile.value,
     working: latest.value?.working ?? false,
+    steps: latest.value?.steps ?? [],
     ended: latest.value?.ended ?? false,
-    sending: socket.outbox.requests.value.filter((each) => each.type === "send").map(({ id, text }) => ({ id, text })),
+    sending: JSON.parse(sending.value),
   }));
   const unsubscribe = state.subscribe((value) => emit("state", value));
+  addEventListener("pagehide", notebook.flush);
 
   const current: { [K in keyof ChatEvents]?: () => ChatEvents[K] } = {
     messages: () => ({ messages: [...history.values()].sort((a, b) => a.id - b.id), fresh: true }),
     state: () => state.peek(),
   };
   return {
-    send: (text, data) => socket.request({ type: "send", text, data }),
-    stop: () => socket.request({ type: "stop" }),
+    notebook,
+    send(text, data, share = "cell") {
+      notebook.beforeSending();
+      socket.request({ type: "send", text, data, context: notebook.shared(share) });
+    },
+    stop: () => void socket.request({ type: "stop" }),
+    log: (kind, data) => void socket.request({ type: "note", kind, data }),
+    async execute(source) {
+      const id = socket.request({ type: "execute", source });
+      const { text, error } = await new Promise<Ack>((resolve, reject) => runs.set(id, { resolve, reject }));
+      return { output: text ?? "", error: error ?? null };
+    },
     on(event, listener) {
       listeners[event].add(listener);
       const value = current[event]?.();
@@ -98,6 +135,9 @@ export function openChat(address: Address): ChatApi & { close(): void } {
       return () => listeners[event].delete(listener);
     },
     close() {
+      notebook.completions.close();
+      notebook.flush();
+      removeEventListener("pagehide", notebook.flush);
       unsubscribe();
       socket.close();
     },

@@ -7,7 +7,9 @@ import type { ChatApi, ChatMessage, ChatState } from "./api";
 const OPENING: ChatState = {
   connection: { state: "connecting", reason: null },
   name: null,
+  profile: null,
   working: false,
+  steps: [],
   ended: false,
   sending: [],
 };

@@ -42,7 +42,7 @@ export class Outbox {
 }
 
 /** `crypto.randomUUID` does not exist on a page served over plain http. */
-function newId(): string {
+export function newId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 

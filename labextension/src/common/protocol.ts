@@ -9,6 +9,8 @@ export type ClientMessage =
   | Share
   | AwaitTurn
   | AwaitEvents
+  | Claim
+  | Execute
   | Look
   | Hold
   | Press
@@ -17,12 +19,17 @@ export type ClientMessage =
   | FunctionTool
   | Send
   | Stop
+  | Track
+  | Complete
   | Reply
   | Approve
   | Reject
   | Switch
   | Permit
   | CallTool
+  | Suggest
+  | Notify
+  | RunCell
   | Configure
   | Reset
   | End
@@ -30,7 +37,8 @@ export type ClientMessage =
   | Note
   | Declare;
 export type JsonValue = unknown;
-export type ServerMessage = Chat | Backstage | Drafting | Screen | Holding | Position | Ack | Refused | Denied | Pong;
+export type ServerMessage =
+  Chat | Backstage | Drafting | Mirror | Lead | Run | Screen | Holding | Position | Ack | Refused | Denied | Pong;
 
 export interface Hello {
   type: "hello";
@@ -42,6 +50,7 @@ export interface Hello {
   watch?: string | null;
   view?: boolean;
   open?: string | null;
+  link?: string | null;
 }
 export interface Watch {
   type: "watch";
@@ -80,12 +89,27 @@ export interface AwaitEvents {
   after: number;
 }
 /**
+ * This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`.
+ */
+export interface Claim {
+  type: "claim";
+  host: ("panel" | "cell" | "page") | null;
+}
+/**
+ * The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed.
+ */
+export interface Execute {
+  id: string;
+  type: "execute";
+  source: string;
+}
+/**
  * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
  */
 export interface Look {
   type: "look";
   session: string | null;
-  post?: "backend" | "fallback";
+  post?: "backend" | "fallback" | "completions";
 }
 /**
  * Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`.
@@ -118,6 +142,7 @@ export interface FunctionSaid {
   type: "function said";
   call: string;
   text: string;
+  data: JsonValue;
   error: string | null;
   done: boolean;
 }
@@ -134,6 +159,23 @@ export interface Send {
   type: "send";
   text: string;
   data?: unknown;
+  context?: ContextPart | null;
+}
+/**
+ * What a message shares of the notebook.
+ */
+export interface ContextPart {
+  type: "context";
+  cells: Cell[];
+  active: string | null;
+  selection: string;
+}
+export interface Cell {
+  id: string;
+  type: "code" | "markdown" | "raw";
+  source: string;
+  output: string;
+  error: string | null;
 }
 /**
  * Stops one turn, or with none named every open one.
@@ -143,6 +185,171 @@ export interface Stop {
   session?: string | null;
   type: "stop";
   turn?: number | null;
+}
+export interface Track {
+  id: string;
+  session?: string | null;
+  type: "track";
+  /**
+   * @maxItems 1000
+   */
+  items: (
+    | Snapshot
+    | CellEdited
+    | CellsChanged
+    | CellSelected
+    | CellRun
+    | CellFinished
+    | CellFailed
+    | Copied
+    | Pasted
+    | FocusMoved
+    | IdleChanged
+    | ReplyDisplayed
+    | ReplyRated
+    | EditSettled
+    | SuggestionSettled
+    | InterfaceFailed
+  )[];
+}
+export interface Snapshot {
+  client_time: string;
+  view: string;
+  type: "snapshot";
+  notebook?: string;
+  cells?: Cell[];
+  active?: string | null;
+}
+/**
+ * `text` replaces the characters from `start` up to `end`, counted in code points.
+ */
+export interface CellEdited {
+  client_time: string;
+  view: string;
+  type: "edit";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  start: number;
+  end: number;
+  cell?: string;
+  text?: string;
+}
+/**
+ * Cells were added, removed, moved or given another type.
+ */
+export interface CellsChanged {
+  client_time: string;
+  view: string;
+  type: "cells";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  order?: string[];
+  added?: Cell[];
+}
+export interface CellSelected {
+  client_time: string;
+  view: string;
+  type: "select";
+  cell?: string | null;
+}
+export interface CellRun {
+  client_time: string;
+  view: string;
+  type: "run";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  cell?: string;
+  source?: string;
+}
+export interface CellFinished {
+  client_time: string;
+  view: string;
+  type: "finish";
+  cell?: string;
+  output?: string;
+}
+export interface CellFailed {
+  client_time: string;
+  view: string;
+  type: "fail";
+  cell?: string;
+  error?: string;
+  output?: string;
+}
+export interface Copied {
+  client_time: string;
+  view: string;
+  type: "copy";
+  place: "notebook" | "chat";
+  text?: string;
+}
+export interface Pasted {
+  client_time: string;
+  view: string;
+  type: "paste";
+  place: "notebook" | "chat";
+  text?: string;
+}
+export interface FocusMoved {
+  client_time: string;
+  view: string;
+  type: "focus";
+  place: "notebook" | "chat" | "elsewhere" | "away";
+}
+export interface IdleChanged {
+  client_time: string;
+  view: string;
+  type: "idle";
+  idle: boolean;
+}
+/**
+ * It was drawn, in view, in a window that was visible.
+ */
+export interface ReplyDisplayed {
+  client_time: string;
+  view: string;
+  type: "display";
+  message: number;
+  whole: boolean;
+}
+export interface ReplyRated {
+  client_time: string;
+  view: string;
+  type: "rate";
+  message: number;
+  rating: ("up" | "down") | null;
+}
+export interface EditSettled {
+  client_time: string;
+  view: string;
+  type: "settle";
+  edit: string;
+  status: "applied" | "accepted" | "rejected" | "undone" | "conflict";
+}
+/**
+ * `dropped` is one that was never shown, since the participant had moved on.
+ */
+export interface SuggestionSettled {
+  client_time: string;
+  view: string;
+  type: "completion";
+  ref: string;
+  status: "shown" | "accepted" | "dismissed" | "dropped";
+}
+export interface InterfaceFailed {
+  client_time: string;
+  view: string;
+  type: "fault";
+  message?: string;
+}
+/**
+ * Asks for an inline completion, in place of any earlier request. Its id is the completion's `ref`.
+ */
+export interface Complete {
+  id: string;
+  session?: string | null;
+  type: "complete";
+  cell: string;
+  prefix: string;
+  suffix: string;
+  language?: string;
 }
 /**
  * Answers `turn`; with none named the oldest open one, or speaks unprompted if none is open.
@@ -155,9 +362,46 @@ export interface Reply {
   type: "reply";
   text: string;
   data?: unknown;
+  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[];
   turn?: number | null;
   merge?: boolean;
   unprompted?: boolean;
+}
+export interface DataPart {
+  type: "data";
+  data: JsonValue;
+}
+export interface EditPart {
+  type: "edit";
+  id: string;
+  cell: string;
+  old: string | null;
+  new: string;
+  after: string | null;
+  cell_type: "code" | "markdown" | "raw";
+  run: boolean;
+  at_once: boolean;
+}
+export interface ChoicesPart {
+  type: "choices";
+  /**
+   * @minItems 1
+   * @maxItems 8
+   */
+  options:
+    | [string]
+    | [string, string]
+    | [string, string, string]
+    | [string, string, string, string]
+    | [string, string, string, string, string]
+    | [string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string];
+}
+export interface ImagePart {
+  type: "image";
+  src: string;
+  alt: string;
 }
 /**
  * Sends the draft, or `text` as an edit of it. `attempt` names the draft that the operator saw.
@@ -169,6 +413,7 @@ export interface Approve {
   turn: number;
   attempt?: number | null;
   text?: string | null;
+  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
 }
 /**
  * Asks for another attempt, after a draft or a failure.
@@ -212,6 +457,34 @@ export interface CallTool {
   input: {
     [k: string]: JsonValue;
   };
+}
+export interface Suggest {
+  id: string;
+  session?: string | null;
+  type: "suggest";
+  number: number;
+  text: string;
+}
+/**
+ * Shows a step of the work on a turn.
+ */
+export interface Notify {
+  id: string;
+  session?: string | null;
+  type: "notify";
+  turn: number;
+  text: string;
+  percent?: number | null;
+}
+/**
+ * Runs a cell of the participant's notebook, if it still reads as `source`.
+ */
+export interface RunCell {
+  id: string;
+  session?: string | null;
+  type: "run cell";
+  cell: string;
+  source: string;
 }
 export interface Configure {
   id: string;
@@ -269,21 +542,48 @@ export interface Chat {
   working: boolean;
   ended: boolean;
   messages: Message[];
+  steps: Step[];
+  completion: Completion | null;
+  profile: Profile | null;
 }
 export interface Message {
   id: number;
   author: "you" | "assistant";
-  parts: (TextPart | DataPart)[];
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   done: boolean;
   ref: string | null;
+  rating: ("up" | "down") | null;
+  edits: {
+    [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
+  };
 }
 export interface TextPart {
   type: "text";
   text: string;
 }
-export interface DataPart {
-  type: "data";
-  data: JsonValue;
+export interface Step {
+  text: string;
+  percent: number | null;
+}
+export interface Completion {
+  ref: string;
+  text: string;
+}
+export interface Profile {
+  avatar: string | null;
+  colour: string | null;
+  greeting: string | null;
+  context: "chat" | "cell" | "notebook";
+  edits: boolean;
+  completions: boolean;
+  features: ("steps" | "choices" | "images" | "ratings")[];
+  record: ("edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots")[];
+  editor: PageEditor | null;
+  module: string | null;
+}
+export interface PageEditor {
+  code: string;
+  runs: boolean;
 }
 /**
  * The sessions that are new or changed, and the new or changed turns of the one being watched.
@@ -317,13 +617,15 @@ export interface SessionView {
   agent: AgentView;
   fallback: string | null;
   terminals: TerminalView[];
-  keyboard: ("backend" | "fallback") | null;
+  keyboard: ("backend" | "fallback" | "completions") | null;
   requests: RequestView[];
+  suggestion: SuggestionView | null;
+  fault: string | null;
   tokens: number;
   token_budget: number | null;
   open_turns: number;
   waiting_since: string | null;
-  need: ("reply" | "review" | "rescue" | "permission" | "setup") | null;
+  need: ("reply" | "review" | "rescue" | "permission" | "setup" | "completion") | null;
 }
 export interface AgentView {
   status: ("none" | "starting" | "waiting" | "ready" | "failed") | "working";
@@ -331,7 +633,7 @@ export interface AgentView {
   reason: string | null;
 }
 export interface TerminalView {
-  post: "backend" | "fallback";
+  post: "backend" | "fallback" | "completions";
   may_type: boolean;
 }
 /**
@@ -340,7 +642,7 @@ export interface TerminalView {
 export interface RequestView {
   number: number;
   turn: number | null;
-  action: "read" | "write" | "shell" | "application" | "other";
+  action: "read" | "write" | "shell" | "application" | "cell" | "other";
   name: string;
   input: JsonValue;
   subjects: string[];
@@ -348,13 +650,22 @@ export interface RequestView {
   until: string;
   may_allow: boolean;
 }
+export interface SuggestionView {
+  number: number;
+  prefix: string;
+  suffix: string;
+  since: string;
+  draft: string | null;
+  reason: string | null;
+  drafting: boolean;
+}
 export interface TurnView {
   number: number;
   chat: number;
   status: "open" | "answered" | "merged" | "stopped" | "unanswered";
-  prompt: (TextPart | DataPart)[] | null;
+  prompt: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[] | null;
   asked_at: string | null;
-  shown: (TextPart | DataPart)[];
+  shown: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   answered_at: string | null;
   prompt_place: number | null;
   reply_place: number | null;
@@ -363,15 +674,23 @@ export interface TurnView {
   merged_into: number | null;
   input_tokens: number | null;
   output_tokens: number | null;
+  cue: string | null;
+  shared: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  steps: string[];
+  rating: ("up" | "down") | null;
+  edits: {
+    [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
+  };
   attempts: AttemptView[];
 }
 export interface AttemptView {
   number: number;
   backend: string;
   rehearsal: boolean;
-  post: "backend" | "fallback";
+  post: "backend" | "fallback" | "completions";
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
+  extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   reason: string | null;
   note: string | null;
   tools: ToolView[];
@@ -383,11 +702,18 @@ export interface ToolView {
   output: string;
 }
 /**
- * The application's tools, and the latest calls that were no part of a draft.
+ * What the operator has to work with. Too large to send with every change.
  */
 export interface Toolkit {
   tools: Tool[];
   calls: ToolView[];
+  profile: Profile;
+  edits: "off" | "propose" | "apply";
+  may_run_cells: boolean;
+  reply_schema: {
+    [k: string]: JsonValue;
+  } | null;
+  prepared_completions: string[];
 }
 export interface Tool {
   name: string;
@@ -406,6 +732,30 @@ export interface Drafting {
   turn: number;
   attempt: number;
   text: string;
+}
+/**
+ * The watched session's notebook, within its `context`. Published, never stored.
+ */
+export interface Mirror {
+  type: "mirror";
+  session: string;
+  notebook: string;
+  shared: ContextPart | null;
+}
+/**
+ * Whether this is the one panel that reports the notebook and acts on it. It begins with a snapshot.
+ */
+export interface Lead {
+  type: "lead";
+  on: boolean;
+}
+/**
+ * Run that cell if it still reads so. Either way, report how it ended.
+ */
+export interface Run {
+  type: "run";
+  cell: string;
+  source: string;
 }
 /**
  * Output of the terminal in view, in base64. One with a size starts it afresh.
@@ -436,6 +786,7 @@ export interface Ack {
   attempt?: number | null;
   url?: string | null;
   port?: number | null;
+  error?: string | null;
   qr?: string | null;
 }
 export interface Refused {

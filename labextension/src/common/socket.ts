@@ -49,11 +49,13 @@ export class Socket {
     this.connect();
   }
 
-  /** Throws if it cannot be sent at all. Otherwise `answered` is called for it, once. */
-  request(body: NewRequest): void {
+  /** Throws if it cannot be sent at all. Otherwise `answered` is called for it, once, with the id that this returns. */
+  request(body: NewRequest): string {
     const { state, reason } = this.connection.value;
     if (state === "denied") throw new Error(reason ?? "");
-    this.tell(this.outbox.add(body));
+    const request = this.outbox.add(body);
+    this.tell(request);
+    return request.id;
   }
 
   /** Sends now or never. */

@@ -1,4 +1,4 @@
 import { mountAssistant } from "../assistant/Assistant";
 import { runPage } from "./page";
 
-runPage(mountAssistant);
+runPage((...given) => mountAssistant(...given).remove);

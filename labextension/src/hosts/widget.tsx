@@ -42,7 +42,9 @@ export function mount({ model, el }: WidgetContext, base: string): () => void {
   const remove =
     panel === "link"
       ? mountLink(frame, address, model.get("role"))
-      : (panel === "assistant" ? mountAssistant : mountOperator)(frame, address);
+      : panel === "assistant"
+        ? mountAssistant(frame, address).remove
+        : mountOperator(frame, address);
   return () => {
     remove();
     frame.remove();

@@ -4,9 +4,10 @@ import { Blank } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { SessionView, TurnView } from "../common/protocol";
 import { Bubble, Transcript } from "../common/Transcript";
-import { count, dataOf, textOf } from "../common/text";
+import { count, textOf } from "../common/text";
 import type { Desk } from "./desk";
 import { Fold } from "./Fold";
+import { Parts } from "./Parts";
 import { Tools } from "./Tools";
 import type { Line } from "./view";
 
@@ -18,6 +19,19 @@ export function Conversation({ desk, session }: { desk: Desk; session: SessionVi
   return (
     <Transcript timeline={timeline} Row={Row} following={desk.following}>
       {!timeline.entries.value.length && !sending.length && <Empty session={session} loaded={loaded.value} />}
+      {desk.view.openTurns.value.map(
+        (turn) =>
+          turn.cue &&
+          turn.reply_place === null && (
+            <div key={turn.number} class="op-card op-sending op-backstage">
+              <b>
+                #{turn.number} · {session.id} {turn.cue === "error" ? "ran into an error" : "has been idle"}, so the
+                assistant may speak first
+              </b>
+              <Parts parts={turn.shared} />
+            </div>
+          ),
+      )}
       {sending.map(({ id, text }) => (
         <div key={id} class="op-card op-sending cx-warn cx-late">
           <b>{online ? "Sending…" : "Not sent yet: it goes when the connection is back"}</b>
@@ -61,7 +75,7 @@ function Asked({ turn }: { turn: TurnView }) {
   return (
     <div class="cx-row cx-asked">
       {text && <Bubble text={text} />}
-      <Data data={dataOf(turn.prompt ?? [])} />
+      <Parts parts={turn.prompt ?? []} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>
         {fate && <span>{fate}</span>}
@@ -78,9 +92,11 @@ function Answered({ turn }: { turn: TurnView }) {
   return (
     <div class="cx-row cx-answered" aria-busy={status === "open"}>
       <Prose text={textOf(turn.shown)} />
-      <Data data={dataOf(turn.shown)} />
+      <Parts parts={turn.shown} edits={turn.edits} />
       <div class="op-tags">
-        <span>{turn.prompt_place === null ? `#${number} unprompted` : `#${number}`}</span>
+        <span>
+          {turn.prompt_place === null ? `#${number} ${turn.cue ? `on ${turn.cue}` : "unprompted"}` : `#${number}`}
+        </span>
         {status === "open" && (
           <span>
             <Icon name="lock" /> already shown, cannot be taken back
@@ -88,21 +104,13 @@ function Answered({ turn }: { turn: TurnView }) {
         )}
         {status === "stopped" && <span>stopped</span>}
         {decision && <span class="op-decision">{decision}</span>}
+        {turn.rating && <span>thumbs {turn.rating}</span>}
         {source && <span>{source}</span>}
         {seconds !== null && <span>{seconds.toFixed(1)} s</span>}
         {tokens > 0 && <span>{count(tokens, "token")}</span>}
       </div>
       {status !== "open" && <Attempts turn={turn} />}
     </div>
-  );
-}
-
-function Data({ data }: { data: unknown }) {
-  if (data === null) return null;
-  return (
-    <Fold summary="Data">
-      <pre>{JSON.stringify(data, null, 2)}</pre>
-    </Fold>
   );
 }
 

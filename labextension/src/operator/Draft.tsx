@@ -8,6 +8,7 @@ import { composing } from "../common/TextBox";
 import { textOf } from "../common/text";
 import type { Desk } from "./desk";
 import { Key } from "./Key";
+import { Parts } from "./Parts";
 import { Tools } from "./Tools";
 
 const APPROVE_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
@@ -91,6 +92,7 @@ function Drafting(props: Props) {
         <Body follow>
           <Tools tools={attempt.tools} />
           <Prose text={text} />
+          <Parts parts={attempt.extras} />
         </Body>
       )}
     </Card>
@@ -104,7 +106,7 @@ function Ready(props: Props) {
   useLayoutEffect(() => noteField.current?.focus(), [note === null]);
 
   const edit = desk.typed.value?.edit;
-  const keys = !desk.text.value;
+  const keys = !desk.dirty.value;
   const busy = desk.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
   // The second click of a double click would land on the next turn's draft, unread.
   const press = (action: () => void) => (event: MouseEvent) => {
@@ -132,6 +134,7 @@ function Ready(props: Props) {
       <Body>
         <Tools tools={attempt.tools} />
         <Prose text={attempt.draft ?? ""} />
+        <Parts parts={attempt.extras} />
       </Body>
       {desk.mayAct.value && !edit && (
         <fieldset class="op-actions" disabled={busy}>
@@ -181,7 +184,7 @@ function Failed(props: Props) {
     focusBox();
   };
   return (
-    <Card {...props} title="No draft" aside={`${session.id} is still waiting`}>
+    <Card {...props} title="No draft" aside={turn.cue ? "nobody is waiting" : `${session.id} is still waiting`}>
       <Body>
         <p class="op-reason" role="alert">
           {attempt.reason}

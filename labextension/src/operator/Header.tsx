@@ -1,6 +1,6 @@
 import { useId } from "preact/hooks";
 import type { SessionView } from "../common/protocol";
-import type { Desk } from "./desk";
+import type { Aside, Desk } from "./desk";
 import { standing } from "./Sessions";
 import { Waiting } from "./Waiting";
 
@@ -44,7 +44,7 @@ export function Header({ desk, session }: { desk: Desk; session: SessionView }) 
 }
 
 function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
-  const toggle = (aside: "terminal" | "tools", label: string) => (
+  const toggle = (aside: Aside, label: string) => (
     <button
       type="button"
       aria-pressed={desk.aside.value === aside}
@@ -56,12 +56,17 @@ function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
     </button>
   );
   const terminal = session.terminals.length > 0 || desk.aside.value === "terminal";
-  const tools = Boolean(desk.view.toolkit.value?.tools.length);
-  if (!terminal && !tools) return null;
+  const kit = desk.view.toolkit.value;
+  const toggles = [
+    kit && kit.profile.context !== "chat" && toggle("notebook", "Notebook"),
+    (kit?.reply_schema || kit?.profile.module) && toggle("form", kit.reply_schema ? "Form" : "Preview"),
+    terminal && toggle("terminal", "Terminal"),
+    kit?.tools[0] && toggle("tools", "Tools"),
+  ];
+  if (!toggles.some(Boolean)) return null;
   return (
     <fieldset class="op-segments op-asides" aria-label="Also show">
-      {terminal && toggle("terminal", "Terminal")}
-      {tools && toggle("tools", "Tools")}
+      {toggles}
     </fieldset>
   );
 }

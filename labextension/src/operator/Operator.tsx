@@ -4,18 +4,23 @@ import { useEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
 import type { SessionView } from "../common/protocol";
 import type { Address } from "../common/socket";
+import { Additions } from "./Additions";
+import { Completion } from "./Completion";
 import { Conversation } from "./Conversation";
 import { Draft } from "./Draft";
 import { Desk } from "./desk";
 import { Header } from "./Header";
+import { Mirror } from "./Mirror";
 import { ReplyBox, TurnPicker } from "./ReplyBox";
 import { Requests } from "./Requests";
 import { Sessions } from "./Sessions";
+import { Shape } from "./Shape";
 import { Terminal } from "./Terminal";
 import { Toolkit } from "./Toolkit";
 import "./operator.css";
 import "./backstage.css";
 import "./aside.css";
+import "./notebook.css";
 
 /** Shows the panel in `element`, and returns the function that removes it. */
 export function mountOperator(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
@@ -42,6 +47,10 @@ function Operator({ desk }: { desk: Desk }) {
   useEffect(() => {
     if (session?.need === "setup") desk.aside.value = "terminal";
   }, [session?.need]);
+  // With a schema, the form is the way to answer.
+  useEffect(() => {
+    if (kit?.reply_schema) desk.aside.value ??= "form";
+  }, [Boolean(kit?.reply_schema)]);
   return (
     <Panel kind="op">
       {desk.view.warning.value && <Banner tone="bad">{desk.view.warning.value}</Banner>}
@@ -54,9 +63,20 @@ function Operator({ desk }: { desk: Desk }) {
           <Sessions desk={desk} onPick={focusBox} />
           <div class="op-main" tabIndex={-1} ref={main}>
             <Header desk={desk} session={session} />
+            {session.fault && (
+              <Banner tone="bad">
+                Your interface failed in {session.id}’s browser: {session.fault}
+              </Banner>
+            )}
             <AgentFailure desk={desk} session={session} />
             <div class="op-stage">
               <Conversation desk={desk} session={session} />
+              {aside === "notebook" && kit && kit.profile.context !== "chat" && (
+                <Mirror key={session.id} desk={desk} session={session} kit={kit} />
+              )}
+              {aside === "form" && kit && (kit.reply_schema || kit.profile.module) && (
+                <Shape key={session.id} desk={desk} session={session} kit={kit} />
+              )}
               {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
               {aside === "tools" && kit?.tools[0] && (
                 <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
@@ -64,8 +84,10 @@ function Operator({ desk }: { desk: Desk }) {
             </div>
             <div class="op-dock">
               <Requests desk={desk} session={session} focusBox={focusBox} />
+              {kit && <Completion key={session.id} desk={desk} session={session} kit={kit} />}
               <TurnPicker desk={desk} focusBox={focusBox} />
               <Draft desk={desk} session={session} focusBox={focusBox} />
+              {kit && <Additions desk={desk} kit={kit} focusBox={focusBox} />}
               {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
               {desk.view.role.value === "observer" ? (
                 <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>

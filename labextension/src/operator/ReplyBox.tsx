@@ -3,6 +3,7 @@ import { Banner } from "../common/Panel";
 import type { SessionView, TurnView } from "../common/protocol";
 import { TextBox } from "../common/TextBox";
 import { textOf } from "../common/text";
+import { attachImage } from "./Additions";
 import type { Desk } from "./desk";
 import { Key } from "./Key";
 
@@ -21,7 +22,7 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
     focusBox();
   };
   const onKey = (event: KeyboardEvent): boolean => {
-    const [open, draft] = [turn.value, text.value || desk.typed.value?.edit ? null : desk.ready.value];
+    const [open, draft] = [turn.value, desk.dirty.value ? null : desk.ready.value];
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       // With both a draft and text of one's own, this key could mean either, and neither can be taken back.
       if (event.repeat) return true;
@@ -32,6 +33,17 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
     if (event.key !== "ArrowUp" || !open || !draft) return false;
     desk.edit(open, draft);
     return true;
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const [file] = event.clipboardData?.files ?? [];
+    if (
+      !file ||
+      event.clipboardData?.getData("text/plain") ||
+      !desk.view.toolkit.value?.profile.features.includes("images")
+    )
+      return;
+    event.preventDefault();
+    attachImage(desk, file);
   };
   const [open, next] = [turn.value, desk.waiting.value[0]];
   return (
@@ -65,7 +77,7 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
           </button>
         )}
       </div>
-      <div class="cx-composer">
+      <div class="cx-composer" onPaste={onPaste}>
         <TextBox
           name="Reply"
           placeholder={desk.ready.value ? "Or write your own" : `Write as “${session.name}”`}
@@ -78,8 +90,8 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
         />
         <button
           type="button"
-          class={text.value.trim() ? "cx-button cx-primary" : "cx-button"}
-          disabled={!desk.mayAct.value || !text.value.trim()}
+          class={desk.sendable.value ? "cx-button cx-primary" : "cx-button"}
+          disabled={!desk.mayAct.value || !desk.sendable.value}
           onClick={andFocus(() => desk.send())}
         >
           Send
@@ -131,7 +143,7 @@ export function TurnPicker({ desk, focusBox }: Pick<Props, "desk" | "focusBox">)
         const mark = MARKS[turn.attempts.at(-1)?.status ?? ""];
         return (
           <button key={turn.number} type="button" {...choice(turn, false)}>
-            <b>#{turn.number}</b> <span>{textOf(turn.prompt ?? []).slice(0, 40)}</span>
+            <b>#{turn.number}</b> <span>{turn.cue ? `on ${turn.cue}` : textOf(turn.prompt ?? []).slice(0, 40)}</span>
             {mark && <i class={mark === "failed" ? "cx-bad" : "op-backstage"}>{mark}</i>}
           </button>
         );

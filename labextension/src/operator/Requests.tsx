@@ -9,6 +9,7 @@ const WISHES: Record<RequestView["action"], string> = {
   read: "Read this?",
   write: "Write this?",
   application: "Make this call?",
+  cell: "Run this cell in the participant’s kernel?",
   other: "Use this tool?",
 };
 

@@ -8,6 +8,7 @@ const NEEDS = {
   rescue: ["Needs rescue", "cx-bad"],
   permission: ["Needs approval", "cx-bad"],
   setup: ["Waiting for setup", "cx-bad"],
+  completion: ["Wants a completion", "cx-warn"],
 } as const;
 
 /** A session's state in two or three words, and its tone. */

@@ -1,12 +1,14 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { NewRequest, Request } from "../common/outbox";
-import type { AttemptView, Backstage, Switch, TurnView } from "../common/protocol";
+import type { AttemptView, Backstage, Cell, EditPart, Switch, TurnView } from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
-import { rejoin, textOf } from "../common/text";
+import { type Part, rejoin, textOf } from "../common/text";
 import { Screen } from "./screen";
-import { type Aim, type Typed, Unsent } from "./unsent";
+import { type Aim, type Extra, type Typed, Unsent } from "./unsent";
 import { View } from "./view";
+
+export type Aside = "terminal" | "tools" | "notebook" | "form";
 
 /** What an operator is doing: whom they watch, which turn they are on, what they typed, and their commands. */
 export class Desk {
@@ -14,7 +16,7 @@ export class Desk {
   readonly socket: Socket;
   readonly screen = new Screen(() => this.socket);
   /** What is open beside the conversation. */
-  readonly aside = signal<"terminal" | "tools" | null>(null);
+  readonly aside = signal<Aside | null>(null);
   readonly following = signal(true);
   private readonly problems = signal<ReadonlyMap<string | null, string | null>>(new Map());
   /** Null until the first frame has named the study. */
@@ -25,6 +27,11 @@ export class Desk {
   readonly typed = computed(() => (this.view.watching.value === null ? null : this.typedFor(this.view.watching.value)));
   /** What is in the box. */
   readonly text = computed(() => this.typed.value?.edit?.text ?? this.typed.value?.text ?? "");
+  /** What goes with it. */
+  readonly extras = computed(() => this.typed.value?.edit?.extras ?? this.typed.value?.extras ?? []);
+  /** Whether the operator has begun something of their own. */
+  readonly dirty = computed(() => Boolean(this.text.value || this.extras.value.length || this.typed.value?.edit));
+  readonly sendable = computed(() => Boolean(this.text.value.trim() || this.extras.value.length));
   readonly mayAct = computed(() => {
     const denied = this.socket.connection.value.state === "denied";
     return !denied && this.view.role.value !== "observer" && this.view.session.value?.status === "open";
@@ -42,7 +49,7 @@ export class Desk {
     const { edit, aim } = this.typed.value ?? {};
     if (edit) return { turn: edit.turn, merge: false };
     // Text stays with the turn that it was written for, even if that is over, and never slides to another unseen.
-    if (aim && (this.text.value || this.waiting.value.some(({ number }) => number === aim.turn))) return aim;
+    if (aim && (this.dirty.value || this.waiting.value.some(({ number }) => number === aim.turn))) return aim;
     const oldest = this.waiting.value[0];
     return oldest ? { turn: oldest.number, merge: false } : null;
   });
@@ -61,7 +68,8 @@ export class Desk {
     this.socket = new Socket(address, {
       resume: () => this.view.resume(),
       receive: (frame) => {
-        if (frame.type === "backstage" || frame.type === "drafting") this.view.receive(frame);
+        if (frame.type === "backstage" || frame.type === "drafting" || frame.type === "mirror")
+          this.view.receive(frame);
         if (frame.type === "backstage") this.catchUp(frame);
         if (frame.type === "screen" || frame.type === "holding") this.screen.receive(frame);
         if (frame.type === "refused") this.report(frame.message);
@@ -86,6 +94,34 @@ export class Desk {
     if (this.problem.value) this.report(null);
   }
 
+  /** Adds to the reply, or changes what is there. With a draft waiting and nothing typed, that is an edit of the draft. */
+  attach(part: Extra): void {
+    const [turn, draft] = [this.turn.value, this.ready.value];
+    if (turn && draft && !this.dirty.value) this.edit(turn, draft);
+    const extras = this.extras.value;
+    const at = extras.findIndex(
+      (each) =>
+        each.type === part.type && (each.type === "edit" ? each.id === (part as EditPart).id : each.type !== "image"),
+    );
+    this.setExtras(at < 0 ? [...extras, part] : extras.with(at, part));
+  }
+
+  detach(part: Part): void {
+    this.setExtras(this.extras.value.filter((each) => each !== part));
+  }
+
+  notify(turn: TurnView, text: string, percent: number | null): void {
+    this.command({ type: "notify", turn: turn.number, text, percent });
+  }
+
+  runCell({ id, source }: Cell): void {
+    this.command({ type: "run cell", cell: id, source });
+  }
+
+  suggest(number: number, text: string): boolean {
+    return this.command({ type: "suggest", number, text });
+  }
+
   aimAt(aim: Aim | null): void {
     this.change({ aim });
   }
@@ -93,15 +129,16 @@ export class Desk {
   /** Sends what is in the box. */
   send(): void {
     const [text, aim, edit] = [this.text.value, this.aim.value, this.typed.value?.edit];
-    if (!text.trim()) return;
+    const extras = this.extras.value;
+    if (!this.sendable.value) return;
     if (!this.view.loaded.value) {
       this.report("Not sent: this conversation has not loaded yet. Your text is kept.");
       return;
     }
     const command: NewRequest = edit
-      ? { type: "approve", turn: edit.turn, attempt: edit.attempt, text: edit.shown + text }
-      : { type: "reply", text, ...(aim ?? { unprompted: true }) };
-    if (this.command(command)) this.change(edit ? { edit: null, aim: null } : { text: "", aim: null });
+      ? { type: "approve", turn: edit.turn, attempt: edit.attempt, text: edit.shown + text, extras }
+      : { type: "reply", text, extras, ...(aim ?? { unprompted: true }) };
+    if (this.command(command)) this.change(edit ? { edit: null, aim: null } : { text: "", extras: [], aim: null });
   }
 
   approve(turn: TurnView, attempt: AttemptView): void {
@@ -129,7 +166,7 @@ export class Desk {
   }
 
   edit(turn: TurnView, attempt: AttemptView): void {
-    this.startEdit(turn, attempt.number, attempt.draft ?? "");
+    this.startEdit(turn, attempt.number, attempt.draft ?? "", attempt.extras as Extra[]);
   }
 
   cancelEdit(): void {
@@ -139,12 +176,24 @@ export class Desk {
   /** Frees what was typed for a turn that has since closed, so that it goes to the next one. */
   moveOn(): void {
     const typed = this.typed.value;
-    if (typed) this.change({ text: rejoin(typed.edit?.text ?? "", typed.text), aim: null, edit: null });
+    if (typed)
+      this.change({
+        text: rejoin(typed.edit?.text ?? "", typed.text),
+        extras: [...(typed.edit?.extras ?? []), ...typed.extras],
+        aim: null,
+        edit: null,
+      });
   }
 
-  private startEdit(turn: TurnView, attempt: number, whole: string): void {
+  private setExtras(extras: Extra[]): void {
+    const edit = this.typed.value?.edit;
+    this.change(edit ? { edit: { ...edit, extras } } : { extras, aim: this.aim.value });
+    if (this.problem.value) this.report(null);
+  }
+
+  private startEdit(turn: TurnView, attempt: number, whole: string, extras: Extra[]): void {
     const shown = whole.startsWith(textOf(turn.shown)) ? textOf(turn.shown) : "";
-    this.change({ edit: { turn: turn.number, attempt, shown, text: whole.slice(shown.length) } });
+    this.change({ edit: { turn: turn.number, attempt, shown, text: whole.slice(shown.length), extras } });
   }
 
   /** Names the session each time, so that a command that waits out a cut cannot reach whoever is watched by then. */
@@ -173,9 +222,15 @@ export class Desk {
   /** Says why a command was refused, and puts its text back in the box of the session that it was for. */
   private takeBack(request: Request, reason: string): void {
     const session = sessionOf(request);
-    const text = "text" in request ? request.text : null;
+    const written = request.type === "reply" || request.type === "approve" ? request : null;
+    const [text, extras] = [written?.text ?? "", written?.extras ?? []];
     const typed = session === null ? null : this.typedFor(session);
-    if (session === null || !text || !typed || this.view.sessions.value.get(session)?.status === "withdrawn") {
+    if (
+      session === null ||
+      !(text || extras.length) ||
+      !typed ||
+      this.view.sessions.value.get(session)?.status === "withdrawn"
+    ) {
       this.report(reason, session);
       return;
     }
@@ -185,10 +240,10 @@ export class Desk {
     const attempt = here?.attempts.at(-1);
     const sameDraft = request.type === "approve" && attempt?.status === "ready" && attempt.number === request.attempt;
     if (here && sameDraft && !typed.edit) {
-      this.startEdit(here, attempt.number, text);
+      this.startEdit(here, attempt.number, text, extras);
     } else {
       const aim = here ? { turn: here.number, merge: request.type === "reply" && request.merge === true } : null;
-      this.unsent.value?.change(session, { text: rejoin(text, typed.text), aim });
+      this.unsent.value?.change(session, { text: rejoin(text, typed.text), extras: [...extras, ...typed.extras], aim });
     }
   }
 
@@ -200,7 +255,7 @@ export class Desk {
     if (this.view.watching.value !== null) this.unsent.value?.change(this.view.watching.value, change);
   }
 
-  private report(problem: string | null, session = this.view.watching.value): void {
+  report(problem: string | null, session = this.view.watching.value): void {
     this.problems.value = new Map(this.problems.value).set(session, problem);
   }
 }

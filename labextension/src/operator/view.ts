@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Backstage, Drafting, SessionView, Toolkit, TurnView } from "../common/protocol";
+import type { Backstage, Drafting, Mirror, SessionView, Toolkit, TurnView } from "../common/protocol";
 import { Timeline } from "../common/timeline";
 
 /** One side of a turn, as a row of the conversation. */
@@ -19,6 +19,7 @@ export class View {
   readonly timeline = new Timeline<Line>();
   readonly openTurns = signal<readonly TurnView[]>([]);
   readonly drafting = signal<Drafting | null>(null);
+  readonly mirror = signal<Mirror | null>(null);
   readonly toolkit = signal<Toolkit | null>(null);
   /** The server's clock less this browser's, in milliseconds. */
   readonly clockOffset = signal(0);
@@ -37,11 +38,15 @@ export class View {
   watch(session: string): void {
     this.watching.value = session;
     this.loaded.value = false;
-    this.drafting.value = this.toolkit.value = null;
+    this.drafting.value = this.toolkit.value = this.mirror.value = null;
     this.takeTurns([], true);
   }
 
-  receive(frame: Backstage | Drafting): void {
+  receive(frame: Backstage | Drafting | Mirror): void {
+    if (frame.type === "mirror") {
+      if (frame.session === this.watching.value) this.mirror.value = frame;
+      return;
+    }
     if (frame.type === "drafting") {
       if (frame.session === this.watching.value) this.drafting.value = frame;
       return;

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import Answered, Aside, Progress, Report, Text, ToolEnd, ToolStart
+from oz_jupyter.backends.contract import Answered, Aside, Progress, Report, Text, ToolEnd, ToolStart, Usage
 from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness.mcp import PREFIX
 from oz_jupyter.model.handover import Prompt
@@ -101,7 +101,7 @@ class TypedTurn(Drafting):
 
     def __init__(self, aside: Callable[[Aside], None]) -> None:
         def report(progress: Progress) -> None:
-            if not isinstance(progress, Text):
+            if isinstance(progress, ToolStart | ToolEnd | Usage):
                 aside(progress)
 
         super().__init__(Prompt(""), report)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from oz_jupyter.backends.rehearsal.replies import improvise
+from oz_jupyter.backends.rehearsal.shapes import by_instruction
 from oz_jupyter.model.backend import REHEARSAL
 
 _DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
@@ -91,6 +92,8 @@ def default_script(request: Request) -> Answer:
         return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
     directives = list(_DIRECTIVE.finditer(request.message))
     directed = _follow(directives[-1], request) if directives else None
+    if not directed and (shaped := by_instruction(request.system, request.message)):
+        return Answer((shaped,))
     return directed or _paced(improvise(request.message, request.system, request.rejected, request.shown))
 
 

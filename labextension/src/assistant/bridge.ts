@@ -1,0 +1,71 @@
+import { only } from "../common/text";
+import type { ChatApi, ChatMessage } from "./api";
+
+type Listener = (value: never) => unknown;
+
+/** A message as a researcher's module gets it. This and `bridge` are public: see docs/own-interface.md. */
+export function published({ id, author, text, data, done, parts }: Omit<ChatMessage, "rating">) {
+  const choices = only("choices", parts).flatMap(({ options }) => options);
+  const images = only("image", parts).map(({ src, alt }) => ({ src, alt }));
+  return { id, author, text, data: structuredClone(data), done, choices, images };
+}
+
+/** The object that such a module is given, for as long as `signal` lasts. */
+export function bridge(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
+  const { notebook } = chat;
+  const subscribers: Record<string, (tell: (value: unknown) => void) => () => void> = {
+    message: (tell) => chat.on("messages", ({ messages }) => messages.map(published).forEach(tell)),
+    reply(tell) {
+      const told = new Set<number>();
+      return chat.on("messages", ({ messages }) => {
+        for (const message of messages) {
+          if (message.author === "you" || !message.done || told.has(message.id)) continue;
+          told.add(message.id);
+          tell(published(message));
+        }
+      });
+    },
+    state: (tell) =>
+      chat.on("state", ({ name, working, steps, ended, connection }) => {
+        tell({ name, working, steps, ended, online: connection.state === "online" });
+      }),
+  };
+  return {
+    send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
+    stop: () => chat.stop(),
+    log(kind: string, data: unknown = {}) {
+      const table = typeof data === "object" && data !== null && !Array.isArray(data);
+      chat.log(String(kind), table ? (data as Record<string, unknown>) : { value: data });
+    },
+    on(event: string, listener: Listener): () => void {
+      const subscribe = Object.hasOwn(subscribers, event) ? subscribers[event] : undefined;
+      if (!subscribe) throw new Error(`There is no event "${event}". Choose from: reply, message, state.`);
+      let [stopped, unsubscribe] = [false, () => {}];
+      const stop = () => {
+        stopped = true;
+        unsubscribe();
+      };
+      const tell = (value: unknown) => {
+        try {
+          if (!stopped) Promise.resolve(listener(value as never)).catch(fail);
+        } catch (error) {
+          fail(error);
+        }
+      };
+      // The history is replayed once `render` has returned, so that the order of its lines does not matter.
+      queueMicrotask(() => {
+        if (!stopped && !signal.aborted) unsubscribe = subscribe(tell);
+      });
+      signal.addEventListener("abort", stop);
+      return stop;
+    },
+    notebook: {
+      cells: () => notebook.host.peek()?.cells() ?? [],
+      active: () => notebook.host.peek()?.active() ?? null,
+      insert: (source: string, after: string | null = null) => notebook.insert(String(source), "interface", after),
+      replace: (cell: string, source: string) =>
+        void notebook.acting("interface", (host) => host.replace(cell, String(source))),
+      run: (cell: string) => void notebook.acting("interface", (host) => host.run(cell)),
+    },
+  };
+}

@@ -1,0 +1,62 @@
+// Runs a researcher's own interface: one ES module whose default export is {render({el, oz})}.
+
+export interface Loaded {
+  url: string;
+  render(given: { el: HTMLElement; oz: object; signal: AbortSignal }): unknown;
+}
+
+const NAME = "your interface";
+
+export function describe(error: unknown, url = "\0"): string {
+  const place = error instanceof Error ? error.stack?.split(url)[1]?.match(/^:(\d+)/)?.[1] : undefined;
+  return `${String(error).replaceAll(url, NAME)}${place ? ` (line ${place})` : ""}`.slice(0, 2000);
+}
+
+/** Rejects with what to tell the researcher. */
+export async function loadModule(source: string): Promise<Loaded> {
+  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  try {
+    const { default: given } = await import(url);
+    const exported = typeof given === "function" ? await given() : given;
+    if (typeof exported?.render !== "function") throw "It must end with: export default { render({ el, oz }) { … } }";
+    return { url, render: (context) => exported.render(context) };
+  } catch (error) {
+    throw describe(error, url);
+  } finally {
+    URL.revokeObjectURL(url);
+  }
+}
+
+/** Draws it until `signal` aborts. Resolves to whether `render` got through; every error of the module goes to `fail`. */
+export async function runModule(
+  module: Loaded,
+  el: HTMLElement,
+  oz: object,
+  signal: AbortSignal,
+  fail: (message: string) => void,
+): Promise<boolean> {
+  const caught = (event: ErrorEvent | PromiseRejectionEvent) => {
+    const error = "reason" in event ? event.reason : event.error;
+    if (!("filename" in event && event.filename === module.url) && !error?.stack?.includes(module.url)) return;
+    event.preventDefault();
+    fail(describe(error, module.url));
+  };
+  addEventListener("error", caught, { signal });
+  addEventListener("unhandledrejection", caught, { signal });
+  try {
+    const cleanup = await module.render({ el, oz, signal });
+    const clean = () => {
+      try {
+        if (typeof cleanup === "function") cleanup();
+      } catch (error) {
+        fail(describe(error, module.url));
+      }
+    };
+    if (signal.aborted) clean();
+    else signal.addEventListener("abort", clean);
+    return true;
+  } catch (error) {
+    fail(describe(error, module.url));
+    return false;
+  }
+}

@@ -1,0 +1,94 @@
+import { computed, signal } from "@preact/signals";
+import type { EditPart, EditSettled, Message } from "../common/protocol";
+import { only } from "../common/text";
+import type { Companion } from "./companion";
+
+export type EditStatus = EditSettled["status"];
+
+/** The edits that the assistant has sent, and what becomes of each. None ever overwrites a change of the participant's. */
+export class Edits {
+  private readonly all = signal<ReadonlyMap<string, { edit: EditPart; status: EditStatus | null }>>(new Map());
+  /** Those to show in the notebook: not settled yet, or in conflict. */
+  readonly open = computed(() =>
+    [...this.all.value.values()].filter(({ status }) => status === null || status === "conflict"),
+  );
+
+  constructor(private readonly companion: Companion) {}
+
+  status(edit: EditPart): EditStatus | null {
+    return this.all.value.get(edit.id)?.status ?? null;
+  }
+
+  /** Whether its cell is no longer what it is an edit of. */
+  conflicts(edit: EditPart): boolean {
+    const source = this.companion.host.peek()?.source(edit.cell);
+    return source !== undefined && source !== edit.old && source !== edit.new;
+  }
+
+  accept(edit: EditPart): void {
+    this.apply(edit, "accepted");
+  }
+
+  reject(edit: EditPart): void {
+    this.settle(edit, "rejected");
+  }
+
+  /** The way out of a conflict that loses nothing: the assistant's version as a new cell. */
+  keepBoth(edit: EditPart): void {
+    const cell = { id: edit.id, type: edit.cell_type, source: edit.new };
+    if (this.companion.acting("assistant", (host) => host.insert(cell, edit.cell))) this.settle(edit, "accepted");
+  }
+
+  /** False if the cell has changed since, in which case it is left alone. */
+  undo(edit: EditPart): boolean {
+    const undone = this.companion.acting("undo", (host) => {
+      const added = host.source(edit.id) !== null;
+      if (host.source(added ? edit.id : edit.cell) !== edit.new) return false;
+      if (added) host.remove(edit.id);
+      else host.replace(edit.cell, edit.old ?? "");
+      return true;
+    });
+    if (undone) this.settle(edit, "undone");
+    return undone === true;
+  }
+
+  receive(messages: readonly Message[], fresh: boolean, unsent: (edit: string) => boolean): void {
+    const [before, after] = [this.all.peek(), new Map(fresh ? [] : this.all.peek())];
+    let changed = fresh;
+    for (const message of messages) {
+      for (const edit of only("edit", message.parts)) {
+        const known = before.get(edit.id);
+        const status = known && unsent(edit.id) ? known.status : (message.edits[edit.id] ?? null);
+        changed ||= known?.status !== status;
+        after.set(edit.id, { edit: known?.edit ?? edit, status });
+      }
+    }
+    if (changed) this.all.value = after;
+  }
+
+  /** For the one panel that leads, so that two tabs do not both insert a cell. */
+  applyDue(): void {
+    for (const { edit, status } of this.all.peek().values())
+      if (edit.at_once && status === null) this.apply(edit, "applied");
+  }
+
+  private apply(edit: EditPart, status: EditStatus): void {
+    const outcome = this.companion.acting("assistant", (host) => {
+      const source = host.source(edit.cell);
+      if (source === edit.new) return "there already";
+      if (source !== edit.old) return "conflict";
+      if (edit.old !== null) host.replace(edit.cell, edit.new);
+      else if (!host.insert({ id: edit.cell, type: edit.cell_type, source: edit.new }, edit.after)) return "conflict";
+      if (status === "accepted") host.reveal(edit.cell);
+      return "done";
+    });
+    if (outcome === undefined) return;
+    this.settle(edit, outcome === "conflict" ? "conflict" : status);
+    if (outcome !== "conflict" && edit.run) this.companion.acting("assistant", (host) => host.run(edit.cell));
+  }
+
+  private settle(edit: EditPart, status: EditStatus): void {
+    this.all.value = new Map(this.all.peek()).set(edit.id, { edit, status });
+    this.companion.report({ type: "settle", edit: edit.id, status });
+  }
+}

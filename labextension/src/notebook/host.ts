@@ -1,0 +1,34 @@
+import type { Cell, Claim } from "../common/protocol";
+
+/** A notebook beside the panel: JupyterLab's, or the page's editor. It tells its `Companion` what happens in it. */
+export interface NotebookHost {
+  readonly kind: NonNullable<Claim["host"]>;
+  name(): string;
+  /** In order, with outputs as plain text. */
+  cells(): Cell[];
+  /** Null if there is no such cell. */
+  source(cell: string): string | null;
+  active(): string | null;
+  selection(): string;
+  /** Whether a node is part of this notebook, and not of a panel inside it. */
+  contains(node: Node): boolean;
+
+  // Each of these tells the companion of its change before it returns.
+  replace(cell: string, source: string): void;
+  /** After the active cell if `after` is null or gone. Returns whether it could. */
+  insert(cell: Pick<Cell, "id" | "type" | "source">, after: string | null): boolean;
+  remove(cell: string): void;
+  /** Calls `running` at once, and `ran` in the end whatever happens. */
+  run(cell: string): void;
+  reveal(cell: string): void;
+}
+
+const LONGEST_OUTPUT = 4000;
+
+/** An output's text as it is shared: with no colour codes, and with both ends of a long one. */
+export function plainOutput(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are escape sequences.
+  const plain = text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
+  const half = LONGEST_OUTPUT / 2;
+  return plain.length > LONGEST_OUTPUT ? `${plain.slice(0, half)}\n…\n${plain.slice(-half)}` : plain;
+}

@@ -1,0 +1,50 @@
+"""What the rehearsal model says when it is told to fit a schema, or to complete code."""
+
+import json
+
+from pydantic import JsonValue
+
+from oz_jupyter.model.schema import SHAPE
+from oz_jupyter.model.suggestions import INSTRUCTION
+
+_DEEPEST = 8
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def by_instruction(system: str, message: str) -> str | None:
+    if INSTRUCTION in system:
+        line = message.rpartition("\n")[2]
+        unclosed = [_CLOSERS[each] for each in _CLOSERS if line.count(each) > line.count(_CLOSERS[each])]
+        return "".join(unclosed) or ("head()" if line.endswith(".") else "  # check this step")
+    if SHAPE not in system:
+        return None
+    schema = json.JSONDecoder().raw_decode(system.rpartition(SHAPE)[2])[0]
+    return f"```json\n{json.dumps(_example(schema, schema, 'value', 0), ensure_ascii=False)}\n```"
+
+
+def _example(schema: JsonValue, root: JsonValue, name: str, depth: int) -> JsonValue:
+    """It fits the common keywords. With a `pattern` or the like, give the schema `examples`."""
+    if not isinstance(schema, dict) or depth > _DEEPEST:
+        return None
+    for key in ("examples", "enum"):
+        if isinstance(given := schema.get(key), list) and given:
+            return given[0]
+    if (fixed := schema.get("const", schema.get("default"))) is not None:
+        return fixed
+    if isinstance(options := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"), list):
+        return _example(options[0], root, name, depth + 1)
+    if isinstance(reference := schema.get("$ref"), str):
+        target = root
+        for step in reference.split("/")[1:]:
+            target = target.get(step) if isinstance(target, dict) else None
+        return _example(target, root, name, depth + 1)
+    kind = types[0] if isinstance(types := schema.get("type"), list) else types
+    if isinstance(fields := schema.get("properties", {} if kind == "object" else None), dict):
+        values = {key: _example(field, root, key, depth + 1) for key, field in fields.items()}
+        return {key: value for key, value in values.items() if value is not None}
+    if kind == "array":
+        count = schema.get("minItems") or min(1, int(str(schema.get("maxItems", 1))))
+        return [_example(schema.get("items", {}), root, f"{name} {at + 1}", depth + 1) for at in range(int(str(count)))]
+    if kind in ("number", "integer"):
+        return schema.get("minimum", schema.get("maximum", 1))
+    return False if kind == "boolean" else f"A sample {name}"[: int(str(schema.get("maxLength", 100)))]

@@ -1,0 +1,154 @@
+"""Carries out one attempt's calls of the tools in `model/notebook_tools.py`."""
+
+import asyncio
+import base64
+import json
+import secrets
+from contextlib import suppress
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends.contract import ToolEnd, ToolStart
+from oz_jupyter.engine.progress import as_fact
+from oz_jupyter.engine.stage import Stage
+from oz_jupyter.model import delivery
+from oz_jupyter.model import notebook_tools as n
+from oz_jupyter.model.composing import RUN_CELL
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import CellRequested, Fact
+from oz_jupyter.model.handover import shared_with
+from oz_jupyter.model.parts import ChoicesPart, ContextPart, EditPart, ImagePart, Part
+from oz_jupyter.model.permissions import Action
+from oz_jupyter.model.record import Record, build
+from oz_jupyter.model.state import Work
+from oz_jupyter.model.telemetry import CellFailed
+from oz_jupyter.model.tools import ToolResult
+
+_APPLY_S = 10
+_WITH_REPLY = "It goes to the user with your reply."
+
+
+class DeniedError(OzError):
+    """The call was refused, which is no fault of the model's."""
+
+
+class NotebookCalls:
+    def __init__(self, stage: Stage, work: Work) -> None:
+        self.work = work
+        self._stage = stage
+        self._session = stage.session
+        self._seen: dict[str, str] = {}
+        """Each cell as the model last saw it, which is what its edit is an edit of."""
+        self._active: str | None = None
+        self._see(shared_with(stage.session, work.turn))
+
+    async def call(self, name: str, arguments: JsonValue) -> ToolResult:
+        stage, call = self._stage, f"call-{secrets.token_hex(6)}"
+        await stage.record(lambda: [as_fact(ToolStart(call, name, arguments), self.work, stage.scrub)])
+        try:
+            if name not in [tool.name for tool in n.offered(self._session.settings)] or not isinstance(arguments, dict):
+                raise OzError(f"{name} is not available, or its arguments are no JSON object.")
+            if name != RUN_CELL:
+                await self._permit(Action("cell", name, arguments, harmless=True))
+            clean = {key: stage.scrub.json(value) for key, value in arguments.items() if value is not None}
+            result = ToolResult("ok", await self._carry_out(build(n.CALLS[name], clean)))
+        except OzError as error:
+            result = ToolResult("denied" if isinstance(error, DeniedError) else "error", str(error))
+        await stage.record(lambda: [as_fact(ToolEnd(call, result.outcome, result.output), self.work, stage.scrub)])
+        return result
+
+    async def _carry_out(self, call: Record) -> str:
+        match call:
+            case n.ReadNotebook():
+                self._stage.bench.require()
+                shared = self._stage.bench.notebook.within(self._session.settings.context)
+                self._see(shared)
+                return json.dumps(shared.model_dump(exclude_defaults=True) if shared else {}, ensure_ascii=False)
+            case n.EditCell():
+                cell = self._find(call.cell)
+                edit = self._staged(cell) or EditPart(id=secrets.token_hex(12), cell=cell, old=self._seen[cell], new="")
+                return await self._edit(edit.model_copy(update={"new": call.source, "run": False}))
+            case n.InsertCell():
+                after = self._find(call.after) if call.after else self._active
+                cell = secrets.token_hex(12)
+                edit = EditPart(id=cell, cell=cell, old=None, new=call.source, after=after, cell_type=call.type)
+                return f"{await self._edit(edit)} Its id is {cell}."
+            case n.RunCell():
+                return await self._run(self._find(call.cell))
+            case n.ShowProgress():
+                turn = self.work.turn
+                await self._stage.record(
+                    lambda: self._live(delivery.notify(self._session, turn, call.step, call.percent, None))
+                )
+                return "Noted."
+            case n.OfferChoices():
+                await self._add(build(ChoicesPart, {"options": call.options}))
+            case n.ShowImage():
+                image = call.image.strip()
+                if image.startswith("<"):
+                    image = f"data:image/svg+xml;base64,{base64.b64encode(image.encode()).decode()}"
+                await self._add(build(ImagePart, {"src": image, "alt": call.description}))
+        return _WITH_REPLY
+
+    async def _edit(self, edit: EditPart) -> str:
+        await self._add(edit)
+        self._active = edit.cell
+        if edit.id not in self._session.edits:
+            self._seen.setdefault(edit.cell, edit.new)
+            return _WITH_REPLY
+        changed = asyncio.Event()
+        unsubscribe = self._stage.ledger.subscribe(self._session.id, changed.set)
+        sent = self._session.edits[edit.id]
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_APPLY_S):
+                    while sent.status is None and self._stage.bench.lead:
+                        changed.clear()
+                        await changed.wait()
+        finally:
+            unsubscribe()
+        if sent.status == "conflict":
+            raise OzError("The user has changed that cell meanwhile, so it was left as it is. Read it again.")
+        self._seen[edit.cell] = edit.new
+        return "It is applied." if sent.status else "It will be applied when the notebook is next open."
+
+    async def _run(self, cell: str) -> str:
+        staged, bench = self._staged(cell), self._stage.bench
+        source = staged.new if staged else self._seen[cell]
+        action = Action("cell", RUN_CELL, {"cell": cell}, subjects=(source,))
+        await self._permit(action, isolated=bench.require().host == "page")
+        if staged:
+            await self._add(staged.model_copy(update={"run": True}))
+            return "It will run once the user has your edit. You will not see its output in this turn."
+        request = CellRequested(cell=cell, source=source)
+        await self._stage.record(lambda: self._live([Fact(request, self.work.turn.number, "backend")]))
+        if self._session.work is not self.work:
+            raise OzError("The turn is over.")
+        result = await bench.run(request)
+        if isinstance(result, CellFailed):
+            raise OzError(result.output or result.error)
+        return result.output or "It ran, with no output."
+
+    async def _permit(self, action: Action, *, isolated: bool = False) -> None:
+        if refusal := await self._stage.permit(self.work, action, isolated=isolated):
+            raise DeniedError(refusal)
+
+    async def _add(self, part: Part) -> None:
+        await self._stage.record(lambda: delivery.extend(self._session, self.work, part))
+
+    def _live(self, facts: list[Fact]) -> list[Fact]:
+        return facts if self._session.work is self.work else []
+
+    def _see(self, shared: ContextPart | None) -> None:
+        if shared:
+            self._seen |= {cell.id: cell.source for cell in shared.cells}
+            self._active = shared.active
+
+    def _find(self, given: str) -> str:
+        if (cell := given or self._active or "") not in self._seen:
+            raise OzError("You have not seen that cell in this turn. Call read_notebook, and use an id from it.")
+        return cell
+
+    def _staged(self, cell: str) -> EditPart | None:
+        edits = (part for part in self.work.attempt.extras.values() if isinstance(part, EditPart))
+        return next((part for part in edits if part.cell == cell), None)
