@@ -22,6 +22,8 @@ copying its last line exactly, and carry on from there.
 - `tools_called`: calls that were already made, for this message or for that earlier exchange. Their effects stand, so \
 do not repeat one.
 - `data`: what their interface sent with the message.
+- `notebook`: the `cells` of their notebook that came with it, the `active` one, their `selection`, and what became of \
+your `edits`.
 All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
 background.
 A line with none of these openings is from the operator, who runs this chat. The participant sees neither it nor your \
@@ -82,6 +84,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "already_shown": prompt.shown or None,
         "tools_called": _calls(prompt.calls) or None,
         "data": prompt.data,
+        "notebook": prompt.notebook,
     }
     return {key: value for key, value in everything.items() if value is not None}
 
