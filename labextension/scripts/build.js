@@ -41,6 +41,7 @@ for (const output of [STATIC, "../oz_jupyter/labextension", "lib"]) rmSync(outpu
 
 const bundles = await Promise.all([
   bundle("hosts/chat.tsx", `${STATIC}/chat/app.js`),
+  bundle("editor/code.ts", `${STATIC}/chat/editor.js`),
   bundle("hosts/console.tsx", `${STATIC}/console/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   ...["console", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
@@ -48,5 +49,5 @@ const bundles = await Promise.all([
   bundle("lab/index.ts", "lib/index.js", { packages: "external", minify: false }),
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
-escapeTelltales(`${STATIC}/chat/app.js`);
+for (const file of ["app", "editor"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
 for (const page of ["chat", "console"]) copyFileSync(`src/hosts/${page}.html`, `${STATIC}/${page}/index.html`);

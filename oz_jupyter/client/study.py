@@ -22,7 +22,7 @@ from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
 from oz_jupyter.server.network import announce
-from oz_jupyter.server.protocol import Share
+from oz_jupyter.server.protocol import GetLink, Share
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -123,4 +123,10 @@ class Study(Frames):
     def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
         from oz_jupyter.client.widgets import Panel
 
-        return Panel(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
+        def link() -> str:
+            return self._connection.request(GetLink, session=session, role=seat).url or ""
+
+        seat = "participant" if panel == "assistant" else "operator"
+        widget = Panel(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
+        widget.answer_with(None if panel == "link" else link)
+        return widget

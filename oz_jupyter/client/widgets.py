@@ -1,8 +1,11 @@
 """The panels as ipywidgets. A widget only says what to open: its front end has its own socket, past the kernel."""
 
+from collections.abc import Callable
+
 import anywidget
 import traitlets
 
+from oz_jupyter.model.errors import OzError
 from oz_jupyter.server.listener import STATIC
 
 
@@ -15,5 +18,16 @@ class Panel(anywidget.AnyWidget):
     session = traitlets.Unicode(None, allow_none=True).tag(sync=True)
     role = traitlets.Unicode(None, allow_none=True).tag(sync=True)
 
+    def answer_with(self, link: Callable[[], str] | None) -> None:
+        """Where there is no Oz extension, the front end asks for a page's link. It cannot choose whose."""
+
+        def answer(*_: object) -> None:
+            try:
+                self.send({"url": link()} if link else {"problem": "To see this link here, print it: print(session.link())"})
+            except OzError as error:
+                self.send({"problem": str(error)})
+
+        self.on_msg(answer)
+
     def __repr__(self) -> str:
-        return f"<{self.panel} panel: run this cell in JupyterLab to see it>"
+        return f"<{self.panel} panel: run this cell in JupyterLab, or open print(session.link()) in a browser>"

@@ -68,6 +68,11 @@ class NotebookCalls:
                 cell = self._find(call.cell)
                 edit = self._staged(cell) or EditPart(id=secrets.token_hex(12), cell=cell, old=self._seen[cell], new="")
                 return await self._edit(edit.model_copy(update={"new": call.source, "run": False}))
+            case n.InsertCell() if (lead := self._stage.bench.lead) and lead.host == "page":
+                # The page's editor is one cell.
+                staged = self._staged(cell := self._find(""))
+                before = (staged.new if staged else self._seen[cell]).rstrip()
+                return await self._carry_out(n.EditCell(source=f"{before}\n\n{call.source}".lstrip("\n")))
             case n.InsertCell():
                 after = self._find(call.after) if call.after else self._active
                 cell = secrets.token_hex(12)

@@ -153,6 +153,7 @@ class Mirror(Record):
 
     type: Literal["mirror"] = "mirror"
     session: str
+    host: Host | None
     notebook: str
     shared: ContextPart | None
 

@@ -1,15 +1,16 @@
-import type { Signal } from "@preact/signals";
 import { render } from "preact";
 import { useRef } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { Banner, Blank, Dots, Panel } from "../common/Panel";
-import { Prose } from "../common/Prose";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
 import { watchPresence } from "../notebook/presence";
-import { type ChatApi, type ChatMessage, openChat } from "./api";
+import { type ChatApi, openChat } from "./api";
 import { Custom } from "./Custom";
+import { colours } from "./look";
+import { Row, Store } from "./Message";
+import { Attach, Recording, sight } from "./Sharing";
 import { ChatStore } from "./store";
 import "./assistant.css";
 
@@ -40,24 +41,42 @@ export function mountAssistant(element: Element, address: Address, onTitle?: (ti
 }
 
 function Assistant({ store }: { store: ChatStore }) {
-  const { name, connection, sending, working, ended } = store.state.value;
-  const module = store.state.value.profile?.module;
-  if (typeof module === "string") {
-    return (
-      <Panel kind="cx-assistant">
-        <Custom chat={store.chat} state={store.state.value} source={module} />
-      </Panel>
-    );
-  }
+  const { name, profile } = store.state.value;
+  const { notebook } = store.chat;
+  const seen = sight(notebook);
+  const module = profile?.module;
+  const custom = typeof module === "string";
+  return (
+    <Panel kind="cx-assistant" style={colours(profile?.colour)}>
+      {/* Whatever the interface, the participant can see what is shared and recorded. */}
+      <div class={custom ? "cx-header cx-slim" : "cx-header"}>
+        {!custom && <Avatar avatar={profile?.avatar} />}
+        <div class="cx-title-block">
+          {!custom && <h2 dir="auto">{name ?? "Chat"}</h2>}
+          {seen && <small>{seen}</small>}
+        </div>
+        <Recording notebook={notebook} />
+      </div>
+      <Store.Provider value={store}>
+        {custom ? <Custom chat={store.chat} state={store.state.value} source={module} /> : <Stock store={store} />}
+      </Store.Provider>
+    </Panel>
+  );
+}
+
+function Avatar({ avatar }: { avatar?: string | null }) {
+  return (
+    <span class="cx-avatar" aria-hidden="true">
+      {avatar?.startsWith("data:image/") ? <img src={avatar} alt="" /> : (avatar ?? <Icon name="spark" />)}
+    </span>
+  );
+}
+
+function Stock({ store }: { store: ChatStore }) {
+  const { connection, sending, working, steps, ended } = store.state.value;
   const empty = !store.timeline.entries.value.length && !sending.length;
   return (
-    <Panel kind="cx-assistant">
-      <div class="cx-header">
-        <span class="cx-avatar">
-          <Icon name="spark" />
-        </span>
-        <h2 dir="auto">{name ?? "Chat"}</h2>
-      </div>
+    <>
       <Transcript timeline={store.timeline} Row={Row} following={store.following}>
         {empty && <Empty store={store} />}
         {sending.map(({ id, text }) => (
@@ -68,6 +87,17 @@ function Assistant({ store }: { store: ChatStore }) {
         ))}
         {working && !ended && connection.state === "online" && (
           <div class="cx-row cx-working">
+            {steps.length > 0 && (
+              <ol class="cx-steps" aria-label="Steps">
+                {steps.map(({ text, percent }, at) => (
+                  <li key={text} dir="auto">
+                    {at < steps.length - 1 && <Icon name="check" />}
+                    {text}
+                    {percent !== null && at === steps.length - 1 && <progress aria-label={text} max={100} value={percent} />}
+                  </li>
+                ))}
+              </ol>
+            )}
             <Dots />
             <span class="cx-unseen">Working…</span>
           </div>
@@ -75,29 +105,15 @@ function Assistant({ store }: { store: ChatStore }) {
       </Transcript>
       <div class="cx-footer">
         {!empty && <Trouble store={store} />}
+        {!ended && <Attach store={store} />}
         <Composer store={store} />
       </div>
-    </Panel>
-  );
-}
-
-function Row({ item }: { item: Signal<ChatMessage> }) {
-  const { author, text, done } = item.value;
-  if (!text) return null;
-  return author === "you" ? (
-    <div class="cx-row cx-asked">
-      <Bubble text={text} />
-    </div>
-  ) : (
-    // Busy, so that a screen reader waits for the whole reply and does not start again with each piece.
-    <div class="cx-row cx-answered" aria-busy={!done}>
-      <Prose text={text} />
-    </div>
+    </>
   );
 }
 
 function Empty({ store }: { store: ChatStore }) {
-  const { name, connection, ended } = store.state.value;
+  const { name, profile, connection, ended } = store.state.value;
   if (connection.state === "denied") {
     return (
       <Blank icon="lock" title="This chat cannot be opened">
@@ -113,7 +129,7 @@ function Empty({ store }: { store: ChatStore }) {
       </Blank>
     );
   }
-  return name === null ? <Blank icon="talk" title="Connecting…" /> : <Blank icon="spark" title="How can I help?" />;
+  return name === null ? <Blank icon="talk" title="Connecting…" /> : <Blank icon="spark" title={profile?.greeting ?? "How can I help?"} />;
 }
 
 function Trouble({ store }: { store: ChatStore }) {

@@ -117,7 +117,7 @@ export function openChat(address: Address): ChatApi & { close(): void } {
   };
   return {
     notebook,
-    send(text, data, share = "cell") {
+    send(text, data, share = "notebook") {
       notebook.beforeSending();
       socket.request({ type: "send", text, data, context: notebook.shared(share) });
     },

@@ -2,8 +2,10 @@ import { signal } from "@preact/signals";
 import { Stored } from "../common/storage";
 import { rejoin } from "../common/text";
 import { Timeline } from "../common/timeline";
+import type { Share } from "../notebook/companion";
 import type { ChatApi, ChatMessage, ChatState } from "./api";
 
+const SETTLE_MS = 200;
 const OPENING: ChatState = {
   connection: { state: "connecting", reason: null },
   name: null,
@@ -21,6 +23,12 @@ export class ChatStore {
   readonly text = signal("");
   readonly problem = signal<string | null>(null);
   readonly following = signal(true);
+  readonly share = signal<Share>("notebook");
+  /** The id of the participant's latest message. */
+  readonly lastSaid = signal(0);
+  /** Follows the notebook's changes at a pace that costs typing nothing. */
+  readonly settledVersion = signal(0);
+  private readonly displayed: Stored<Record<number, boolean>>;
   private readonly stored: Stored<string>;
 
   constructor(
@@ -29,9 +37,20 @@ export class ChatStore {
   ) {
     this.stored = new Stored(`text:${key}`);
     this.text.value = this.stored.read() ?? "";
+    this.displayed = new Stored(`displayed:${key}`);
+    let settling: ReturnType<typeof setTimeout> | undefined;
+    chat.notebook.version.subscribe((version) => {
+      clearTimeout(settling);
+      if (!version) return;
+      settling = setTimeout(() => {
+        this.settledVersion.value = version;
+      }, SETTLE_MS);
+    });
     chat.on("messages", ({ messages, fresh }) => {
       const placed = messages.map((message) => [message.id, message] as const);
       this.timeline.update(placed, fresh);
+      const said = messages.findLast(({ author }) => author === "you")?.id ?? 0;
+      this.lastSaid.value = Math.max(fresh ? 0 : this.lastSaid.peek(), said);
       if (fresh) this.following.value = true;
     });
     chat.on("state", (state) => {
@@ -50,10 +69,31 @@ export class ChatStore {
     this.stored.write(text && !this.state.value.ended ? text : null);
   }
 
+  choose(choice: string): void {
+    this.chat.send(choice, { choice }, this.share.value);
+    this.following.value = true;
+  }
+
+  /** Reports when a reply is first on the screen, and again when it is whole. Returns the way to stop watching. */
+  watchDisplay(row: Element, message: number, whole: boolean): (() => void) | undefined {
+    const known = this.displayed.read()?.[message];
+    if (known || known === whole) return undefined;
+    // No frame is drawn in a tab that is hidden, so this waits for the participant to come back.
+    const observer = new IntersectionObserver((entries) => {
+      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+      stop();
+      this.displayed.write({ ...this.displayed.read(), [message]: whole });
+      this.chat.notebook.report({ type: "display", message, whole });
+    });
+    const stop = () => observer.disconnect();
+    observer.observe(row);
+    return stop;
+  }
+
   send(): void {
     if (!this.text.value.trim()) return;
     try {
-      this.chat.send(this.text.value);
+      this.chat.send(this.text.value, null, this.share.value);
     } catch (error) {
       this.problem.value = (error as Error).message;
       return;

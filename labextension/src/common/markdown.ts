@@ -24,12 +24,16 @@ rules.image = (tokens, at) => {
   return inLink || !url ? label : `${anchor(url)}${label}</a>`;
 };
 
-rules.fence = rules.code_block = (tokens, at) => {
+const EDITING =
+  '<button type="button" class="cx-copy cx-insert" title="Insert as a new cell">Insert</button>' +
+  '<button type="button" class="cx-copy cx-replace" title="Replace the cell that you are in">Replace</button>';
+
+rules.fence = rules.code_block = (tokens, at, _, env) => {
   const code = tokens[at]?.content.replace(/\n$/, "") ?? "";
   const language = tokens[at]?.info.trim().split(/\s/)[0] ?? "";
   return (
     `<div class="cx-code" dir="ltr"><div class="cx-code-bar"><span>${escapeHtml(language)}</span>` +
-    `<button type="button" class="cx-copy">Copy</button></div>` +
+    `${env?.editable ? EDITING : ""}<button type="button" class="cx-copy">Copy</button></div>` +
     `<pre tabindex="0"><code>${highlight(code, language) ?? escapeHtml(code)}</code></pre></div>`
   );
 };
@@ -66,10 +70,10 @@ const TAGS =
   "a blockquote br button code div em h1 h2 h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul";
 
 /** The parser lets no HTML through. It is sanitised all the same: in a notebook, a script would run as the researcher. */
-export function renderMarkdown(text: string): DocumentFragment {
-  const clean = DOMPurify.sanitize(parser.render(text), {
+export function renderMarkdown(text: string, editable = false): DocumentFragment {
+  const clean = DOMPurify.sanitize(parser.render(text, { editable }), {
     ALLOWED_TAGS: TAGS.split(" "),
-    ALLOWED_ATTR: ["class", "dir", "href", "rel", "start", "tabindex", "target", "type"],
+    ALLOWED_ATTR: ["class", "dir", "href", "rel", "start", "tabindex", "target", "title", "type"],
     ALLOW_DATA_ATTR: false,
     RETURN_DOM_FRAGMENT: true,
   });
@@ -77,8 +81,8 @@ export function renderMarkdown(text: string): DocumentFragment {
 }
 
 /** Leaves unchanged blocks in place, so that a selection or a scrolled table survives the next streamed piece. */
-export function showMarkdown(element: Element, text: string): void {
-  const blocks = [...renderMarkdown(text).children];
+export function showMarkdown(element: Element, text: string, editable = false): void {
+  const blocks = [...renderMarkdown(text, editable).children];
   const shown = [...element.children];
   blocks.forEach((block, at) => {
     const old = shown[at];

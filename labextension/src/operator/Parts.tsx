@@ -39,7 +39,7 @@ function drawn(part: Exclude<Part, { type: "text" }>, edits: Props["edits"]) {
   switch (part.type) {
     case "data":
       return (
-        <Fold summary="Data">
+        <Fold summary={<code class="op-gist">{JSON.stringify(part.data)?.slice(0, 160)}</code>}>
           <pre>{JSON.stringify(part.data, null, 2)}</pre>
         </Fold>
       );

@@ -1,0 +1,110 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import type { ChatApi } from "../assistant/api";
+import { Banner } from "../common/Panel";
+import type { PageEditor } from "../common/protocol";
+import { Stored } from "../common/storage";
+import { type NotebookHost, plainOutput } from "../notebook/host";
+import type { Code, openCode } from "./code";
+import "./editor.css";
+
+const CELL = "main";
+const RETRY_MS = 2000;
+
+interface Props {
+  chat: ChatApi;
+  editor: PageEditor;
+  seat: string;
+  reveal(): void;
+}
+
+/** The page's code editor, which to the assistant is a notebook of one cell. */
+export function Editor({ chat, editor, seat, reveal }: Props) {
+  const { notebook } = chat;
+  const [section, box] = [useRef<HTMLElement>(null), useRef<HTMLDivElement>(null)];
+  const result = useSignal<{ output: string; error: string | null } | null>(null);
+  const [running, problem] = [useSignal(false), useSignal<string | null>(null)];
+  const code = useRef<Code | null>(null);
+
+  async function run(): Promise<void> {
+    if (running.peek() || !code.current) return;
+    if (!notebook.profile.peek()?.editor?.runs) return notebook.ran(CELL, "", "Code cannot be run here.");
+    [running.value, problem.value] = [true, null];
+    notebook.running(CELL);
+    try {
+      result.value = await chat.execute(code.current.text());
+      notebook.ran(CELL, result.value.output, result.value.error);
+    } catch (error) {
+      problem.value = (error as Error).message;
+      notebook.ran(CELL, "", problem.value);
+    }
+    running.value = false;
+  }
+
+  useEffect(() => {
+    const stored = new Stored<string>(`code:${JSON.stringify([seat, editor.code])}`);
+    let removed = false;
+    const changed = () => {
+      stored.write(code.current?.text() ?? null);
+      notebook.edited(CELL);
+    };
+    async function load(tries: number): Promise<void> {
+      // A browser remembers a failed import, so each try needs its own address.
+      const url = new URL(tries ? `editor.js?${tries}` : "editor.js", import.meta.url).href;
+      const bundle: { openCode: typeof openCode } | null = await import(url).catch(() => null);
+      if (removed || !box.current) return;
+      if (!bundle) return void setTimeout(() => load(tries + 1), RETRY_MS);
+      const start = () => notebook.profile.peek()?.editor?.runs && run();
+      code.current = bundle.openCode(box.current, { notebook, cell: CELL, text: stored.read() ?? editor.code, changed, run: start });
+      notebook.attach(hostOf(code.current));
+    }
+    function hostOf({ text, selection, set }: Code): NotebookHost {
+      const last = () => ({ output: plainOutput(result.peek()?.output ?? ""), error: result.peek()?.error ?? null });
+      return {
+        kind: "page",
+        name: () => "main.py",
+        cells: () => [{ id: CELL, type: "code", source: text(), ...last() }],
+        source: (cell) => (cell === CELL ? text() : null),
+        active: () => CELL,
+        selection,
+        contains: (node) => section.current?.contains(node) ?? false,
+        replace: (cell, source) => cell === CELL && set(source),
+        insert({ source }) {
+          set(text().trim() ? `${text().trimEnd()}\n\n${source}` : source);
+          reveal();
+          return true;
+        },
+        remove() {},
+        run,
+        reveal,
+      };
+    }
+    load(0);
+    return () => {
+      removed = true;
+      notebook.attach(null);
+      code.current?.remove();
+    };
+  }, [editor.code]);
+
+  return (
+    <section class="cx cx-editor" aria-label="Editor" ref={section}>
+      <div class="cx-editor-bar">
+        <b>main.py</b>
+        {editor.runs && (
+          <button type="button" class="cx-button cx-primary" aria-disabled={running.value} title="Ctrl+Enter" onClick={run}>
+            {running.value ? "Running…" : "Run"}
+          </button>
+        )}
+      </div>
+      <div class="cx-editor-code" dir="ltr" ref={box} />
+      {problem.value && <Banner tone="bad">{problem.value}</Banner>}
+      {result.value && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
+        <pre class={result.value.error ? "cx-output cx-bad" : "cx-output"} role="status" aria-label="Output" dir="ltr" tabIndex={0}>
+          {result.value.output || result.value.error || "It ran, with no output."}
+        </pre>
+      )}
+    </section>
+  );
+}

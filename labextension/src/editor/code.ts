@@ -1,0 +1,68 @@
+// A bundle of its own, fetched only by a page that has an editor.
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { pythonLanguage } from "@codemirror/lang-python";
+import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { tagHighlighter, tags } from "@lezer/highlight";
+import type { Companion } from "../notebook/companion";
+import { inPlace } from "../notebook/inplace";
+import { ghostText } from "./ghost";
+
+export interface Code {
+  text(): string;
+  selection(): string;
+  set(text: string): void;
+  remove(): void;
+}
+
+const COLOURS = tagHighlighter([
+  { tag: tags.keyword, class: "cx-keyword" },
+  { tag: tags.string, class: "cx-string" },
+  { tag: [tags.number, tags.bool, tags.null], class: "cx-number" },
+  { tag: tags.function(tags.definition(tags.variableName)), class: "cx-title" },
+  { tag: tags.comment, class: "cx-comment" },
+]);
+
+interface Options {
+  notebook: Companion;
+  cell: string;
+  text: string;
+  changed(): void;
+  run(): void;
+}
+
+export function openCode(parent: HTMLElement, { notebook, cell, text, changed, run }: Options): Code {
+  const runKey = () => {
+    run();
+    return true;
+  };
+  const view = new EditorView({
+    parent,
+    doc: text,
+    extensions: [
+      keymap.of([...["Mod-Enter", "Shift-Enter"].map((key) => ({ key, run: runKey })), indentWithTab]),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      [lineNumbers(), history(), bracketMatching(), indentOnInput(), indentUnit.of("    ")],
+      [pythonLanguage, syntaxHighlighting(COLOURS)],
+      EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
+      EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0", "aria-description": "Press Escape, then Tab, to leave" }),
+      EditorView.updateListener.of((update) => update.docChanged && changed()),
+      inPlace(notebook, () => cell),
+      ghostText(notebook, cell),
+    ],
+  });
+  return {
+    text: () => view.state.doc.toString(),
+    selection: () => view.state.sliceDoc(view.state.selection.main.from, view.state.selection.main.to),
+    set(insert) {
+      // Only what differs, so that the cursor stays where it was.
+      const before = view.state.doc.toString();
+      let [from, tail] = [0, 0];
+      while (from < before.length && before[from] === insert[from]) from++;
+      while (tail < Math.min(before.length, insert.length) - from && before.at(-1 - tail) === insert.at(-1 - tail)) tail++;
+      const changes = { from, to: before.length - tail, insert: insert.slice(from, insert.length - tail) };
+      view.dispatch({ changes, annotations: isolateHistory.of("full") });
+    },
+    remove: () => view.destroy(),
+  };
+}

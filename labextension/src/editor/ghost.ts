@@ -1,0 +1,76 @@
+import { type Extension, Prec, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView, keymap, ViewPlugin, WidgetType } from "@codemirror/view";
+import type { Companion } from "../notebook/companion";
+
+const PAUSE_MS = 400;
+const offer = StateEffect.define<string | null>();
+
+class Ghost extends WidgetType {
+  constructor(private readonly text: string) {
+    super();
+  }
+
+  toDOM(): HTMLElement {
+    return Object.assign(document.createElement("span"), { className: "cx-ghost", textContent: this.text });
+  }
+}
+
+const offered = StateField.define<string | null>({
+  create: () => null,
+  update(text, change) {
+    const effect = change.effects.find((each) => each.is(offer));
+    return effect ? effect.value : change.docChanged || change.selection ? null : text;
+  },
+  provide: (field) =>
+    EditorView.decorations.compute([field], (state) => {
+      const text = state.field(field);
+      return Decoration.set(text ? Decoration.widget({ widget: new Ghost(text), side: 1 }).range(state.selection.main.head) : []);
+    }),
+});
+
+/** Inline completions: asked for after a pause in typing, taken with Tab or a tap, and dismissed by anything else. */
+export function ghostText(notebook: Companion, cell: string): Extension {
+  const { completions } = notebook;
+  const accept = (view: EditorView) => {
+    const text = view.state.field(offered);
+    if (!text) return false;
+    completions.close(true);
+    notebook.acting("completion", () => view.dispatch(view.state.replaceSelection(text)));
+    return true;
+  };
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const dismiss = (view: EditorView) => {
+    const showing = view.state.field(offered) !== null;
+    clearTimeout(timer);
+    completions.close();
+    if (showing) view.dispatch({ effects: offer.of(null) });
+    return showing;
+  };
+  async function ask(view: EditorView): Promise<void> {
+    const { doc, selection } = view.state;
+    if (!view.hasFocus || view.composing || !selection.main.empty || !doc.length) return;
+    const [prefix, suffix] = [doc.sliceString(0, selection.main.head), doc.sliceString(selection.main.head)];
+    const text = await completions.ask({ cell, prefix, suffix, language: "python" });
+    if (!text || view.state.doc !== doc) return;
+    view.dispatch({ effects: offer.of(text) });
+    completions.shown();
+  }
+  return [
+    offered,
+    Prec.high(keymap.of([{ key: "Tab", run: accept }, { key: "Escape", run: dismiss }])),
+    EditorView.domEventHandlers({
+      blur: (_, view) => void dismiss(view),
+      mousedown: ({ target }, view) => target instanceof Element && target.matches(".cx-ghost") && accept(view),
+    }),
+    ViewPlugin.define((view) => ({
+      update({ docChanged, selectionSet, transactions }) {
+        if (!docChanged && !selectionSet) return;
+        clearTimeout(timer);
+        completions.close();
+        const typed = transactions.some((each) => each.isUserEvent("input") || each.isUserEvent("delete"));
+        if (typed && notebook.profile.peek()?.completions) timer = setTimeout(() => ask(view), PAUSE_MS);
+      },
+      destroy: () => clearTimeout(timer),
+    })),
+  ];
+}
