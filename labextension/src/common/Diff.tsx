@@ -1,25 +1,5 @@
-import { diffLines } from "diff";
+import { compare } from "./compare";
 import "./diff.css";
-
-export interface DiffLine {
-  change: "same" | "added" | "removed";
-  text: string;
-}
-
-const linesOf = (text: string) => (text ? text.replace(/\n$/, "").split("\n") : []);
-
-export function compare(before: string, after: string): DiffLine[] {
-  const ended = (text: string) => text && `${text}\n`;
-  const whole = [
-    { value: before, removed: true },
-    { value: after, added: true },
-  ];
-  const pieces: { value: string; added?: boolean; removed?: boolean }[] =
-    diffLines(ended(before), ended(after), { maxEditLength: 2000 }) ?? whole;
-  return pieces.flatMap(({ value, added, removed }) => {
-    return linesOf(value).map((text): DiffLine => ({ change: added ? "added" : removed ? "removed" : "same", text }));
-  });
-}
 
 /** A cell's lines before and after. `before` is null for a new cell. */
 export function Diff({ before, after }: { before: string | null; after: string }) {

@@ -25,6 +25,15 @@ export class Edits {
     return source !== undefined && source !== edit.old && source !== edit.new;
   }
 
+  /** The cell that a new one follows. It may have been proposed after another that is not in the notebook. */
+  follows(edit: EditPart): string | null {
+    const [host, all] = [this.companion.host.peek(), [...this.all.peek().values()]];
+    let after = edit.after;
+    for (let left = all.length; after !== null && host?.source(after) === null; left--)
+      after = (left > 0 && all.find((each) => each.edit.cell === after)?.edit.after) || null;
+    return after;
+  }
+
   accept(edit: EditPart): void {
     this.apply(edit, "accepted");
   }
@@ -77,8 +86,9 @@ export class Edits {
       const source = host.source(edit.cell);
       if (source === edit.new) return "there already";
       if (source !== edit.old) return "conflict";
+      const cell = { id: edit.cell, type: edit.cell_type, source: edit.new };
       if (edit.old !== null) host.replace(edit.cell, edit.new);
-      else if (!host.insert({ id: edit.cell, type: edit.cell_type, source: edit.new }, edit.after)) return "conflict";
+      else if (!host.insert(cell, this.follows(edit))) return "conflict";
       if (status === "accepted") host.reveal(edit.cell);
       return "done";
     });
