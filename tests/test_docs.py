@@ -1,9 +1,11 @@
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.model.settings import Settings, parse_design
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -37,3 +39,14 @@ def test_the_reference_names_every_public_call():
 def test_links_between_pages_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#=]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["assistant.md", "backends.md", "own-interface.md", "tools.md"])
+def test_each_study_file_in_the_manual_is_valid(page):
+    written = map(tomllib.loads, re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
+    designs = [parse_design(each) for each in written if "assistant" in each]
+    assert designs
+
+
+def test_the_reference_names_every_setting():
+    assert set(Settings.model_fields) <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "sessions.md").read_text()))

@@ -23,7 +23,9 @@ class Panel(anywidget.AnyWidget):
 
         def answer(*_: object) -> None:
             try:
-                self.send({"url": link()} if link else {"problem": "To see this link here, print it: print(session.link())"})
+                self.send(
+                    {"url": link()} if link else {"problem": "To see this link here, print it: print(session.link())"}
+                )
             except OzError as error:
                 self.send({"problem": str(error)})
 

@@ -90,7 +90,14 @@ class BackstageFeed:
         if before == self._mirrored:
             return []
         shared = bench.notebook.within(context) if bench.lead else None
-        return [Mirror(session=session.id, host=bench.lead and bench.lead.host, notebook=bench.notebook.name if shared else "", shared=shared)]
+        return [
+            Mirror(
+                session=session.id,
+                host=bench.lead and bench.lead.host,
+                notebook=bench.notebook.name if shared else "",
+                shared=shared,
+            )
+        ]
 
     def _changes(self) -> list[Backstage]:
         state, stage = self._engine.state, self._engine.stage(self._watching or "")

@@ -93,7 +93,9 @@ function Stock({ store }: { store: ChatStore }) {
                   <li key={text} dir="auto">
                     {at < steps.length - 1 && <Icon name="check" />}
                     {text}
-                    {percent !== null && at === steps.length - 1 && <progress aria-label={text} max={100} value={percent} />}
+                    {percent !== null && at === steps.length - 1 && (
+                      <progress aria-label={text} max={100} value={percent} />
+                    )}
                   </li>
                 ))}
               </ol>
@@ -129,7 +131,11 @@ function Empty({ store }: { store: ChatStore }) {
       </Blank>
     );
   }
-  return name === null ? <Blank icon="talk" title="Connecting…" /> : <Blank icon="spark" title={profile?.greeting ?? "How can I help?"} />;
+  return name === null ? (
+    <Blank icon="talk" title="Connecting…" />
+  ) : (
+    <Blank icon="spark" title={profile?.greeting ?? "How can I help?"} />
+  );
 }
 
 function Trouble({ store }: { store: ChatStore }) {

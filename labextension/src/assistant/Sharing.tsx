@@ -10,7 +10,12 @@ const ALWAYS: Partial<Record<Profile["record"][number], string>> = {
   idle: "pauses",
   display: "when you see an answer",
 };
-const IN_NOTEBOOK: typeof ALWAYS = { edits: "what you type", runs: "what you run", errors: "errors", snapshots: "the whole of it" };
+const IN_NOTEBOOK: typeof ALWAYS = {
+  edits: "what you type",
+  runs: "what you run",
+  errors: "errors",
+  snapshots: "the whole of it",
+};
 
 const list = (words: string[]) => new Intl.ListFormat("en-GB").format(words);
 
@@ -27,7 +32,8 @@ export function Recording({ notebook }: { notebook: Companion }) {
         <p>This conversation is saved{always.length ? `, with ${list(always)}` : ""}.</p>
         {inNotebook.length > 0 && (
           <p>
-            From {host?.kind === "page" ? "your code" : <b>{host?.name()}</b>}: {list(inNotebook)}. Nothing is saved from any other file or window.
+            From {host?.kind === "page" ? "your code" : <b>{host?.name()}</b>}: {list(inNotebook)}. Nothing is saved
+            from any other file or window.
           </p>
         )}
       </div>
@@ -45,7 +51,10 @@ export function sight(notebook: Companion): string | null {
 
 function summary({ cells, active, selection }: ContextPart): string {
   const cell = cells.find(({ id }) => id === active);
-  const also = [cell?.error ? "its error" : cell?.output && cells.length === 1 && "its output", selection && "your selection"];
+  const also = [
+    cell?.error ? "its error" : cell?.output && cells.length === 1 && "its output",
+    selection && "your selection",
+  ];
   return list([count(cells.length, "cell"), ...also.flatMap((each) => each || [])]);
 }
 

@@ -4,8 +4,20 @@ import "./panel.css";
 import "./prose.css";
 import "./transcript.css";
 
-export function Panel({ kind, style, children }: { kind: string; style?: Record<string, string>; children: ComponentChildren }) {
-  return <div class={`cx ${kind}`} style={style}>{children}</div>;
+export function Panel({
+  kind,
+  style,
+  children,
+}: {
+  kind: string;
+  style?: Record<string, string>;
+  children: ComponentChildren;
+}) {
+  return (
+    <div class={`cx ${kind}`} style={style}>
+      {children}
+    </div>
+  );
 }
 
 /** Fills the place of something that is not there, and says why. */

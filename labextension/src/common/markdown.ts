@@ -71,7 +71,9 @@ const TAGS =
 
 /** The parser lets no HTML through. It is sanitised all the same: in a notebook, a script would run as the researcher. */
 export function renderMarkdown(text: string, editable = false): DocumentFragment {
-  const clean = DOMPurify.sanitize(parser.render(text, { editable }), {
+  // Some models begin with a space, which before a fence would take one off each line of the code.
+  const markdown = text.replace(/^ (?=```[^\n]*\n\S)/, "");
+  const clean = DOMPurify.sanitize(parser.render(markdown, { editable }), {
     ALLOWED_TAGS: TAGS.split(" "),
     ALLOWED_ATTR: ["class", "dir", "href", "rel", "start", "tabindex", "target", "title", "type"],
     ALLOW_DATA_ATTR: false,

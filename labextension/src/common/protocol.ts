@@ -739,6 +739,7 @@ export interface Drafting {
 export interface Mirror {
   type: "mirror";
   session: string;
+  host: ("panel" | "cell" | "page") | null;
   notebook: string;
   shared: ContextPart | null;
 }

@@ -3,11 +3,19 @@
  * Where storage is full or switched off, the panels work on without it.
  */
 export class Stored<T> {
-  constructor(private readonly key: string) {}
+  /** One that is `lasting` outlives its tab too, so whoever keeps it must clear it. */
+  constructor(
+    private readonly key: string,
+    private readonly lasting = false,
+  ) {}
+
+  private get storage(): Storage {
+    return this.lasting ? localStorage : sessionStorage;
+  }
 
   read(): T | null {
     try {
-      return JSON.parse(sessionStorage.getItem(this.key) ?? "null");
+      return JSON.parse(this.storage.getItem(this.key) ?? "null");
     } catch {
       return null;
     }
@@ -16,8 +24,8 @@ export class Stored<T> {
   write(value: T | null): void {
     try {
       // Removed first, so that a value too large to keep does not leave an older one in its place.
-      sessionStorage.removeItem(this.key);
-      if (value !== null) sessionStorage.setItem(this.key, JSON.stringify(value));
+      this.storage.removeItem(this.key);
+      if (value !== null) this.storage.setItem(this.key, JSON.stringify(value));
     } catch {}
   }
 }

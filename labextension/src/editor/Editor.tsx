@@ -42,10 +42,16 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
   }
 
   useEffect(() => {
-    const stored = new Stored<string>(`code:${JSON.stringify([seat, editor.code])}`);
+    // A closed tab must not cost a participant their program. It is cleared when the session ends.
+    const stored = new Stored<string>(`code:${JSON.stringify([seat.slice(0, 8), editor.code])}`, true);
+    let ended = false;
+    const stopWatching = chat.on("state", (state) => {
+      ended = state.ended;
+      if (ended) stored.write(null);
+    });
     let removed = false;
     const changed = () => {
-      stored.write(code.current?.text() ?? null);
+      if (!ended) stored.write(code.current?.text() ?? null);
       notebook.edited(CELL);
     };
     async function load(tries: number): Promise<void> {
@@ -55,7 +61,13 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       if (removed || !box.current) return;
       if (!bundle) return void setTimeout(() => load(tries + 1), RETRY_MS);
       const start = () => notebook.profile.peek()?.editor?.runs && run();
-      code.current = bundle.openCode(box.current, { notebook, cell: CELL, text: stored.read() ?? editor.code, changed, run: start });
+      code.current = bundle.openCode(box.current, {
+        notebook,
+        cell: CELL,
+        text: stored.read() ?? editor.code,
+        changed,
+        run: start,
+      });
       notebook.attach(hostOf(code.current));
     }
     function hostOf({ text, selection, set }: Code): NotebookHost {
@@ -82,6 +94,7 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
     load(0);
     return () => {
       removed = true;
+      stopWatching();
       notebook.attach(null);
       code.current?.remove();
     };
@@ -92,7 +105,13 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       <div class="cx-editor-bar">
         <b>main.py</b>
         {editor.runs && (
-          <button type="button" class="cx-button cx-primary" aria-disabled={running.value} title="Ctrl+Enter" onClick={run}>
+          <button
+            type="button"
+            class="cx-button cx-primary"
+            aria-disabled={running.value}
+            title="Ctrl+Enter"
+            onClick={run}
+          >
             {running.value ? "Running…" : "Run"}
           </button>
         )}
@@ -100,8 +119,14 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       <div class="cx-editor-code" dir="ltr" ref={box} />
       {problem.value && <Banner tone="bad">{problem.value}</Banner>}
       {result.value && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-        <pre class={result.value.error ? "cx-output cx-bad" : "cx-output"} role="status" aria-label="Output" dir="ltr" tabIndex={0}>
+        <pre
+          class={result.value.error ? "cx-output cx-bad" : "cx-output"}
+          role="status"
+          aria-label="Output"
+          dir="ltr"
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
+          tabIndex={0}
+        >
           {result.value.output || result.value.error || "It ran, with no output."}
         </pre>
       )}

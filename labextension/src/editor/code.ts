@@ -45,7 +45,11 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
       [lineNumbers(), history(), bracketMatching(), indentOnInput(), indentUnit.of("    ")],
       [pythonLanguage, syntaxHighlighting(COLOURS)],
       EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
-      EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0", "aria-description": "Press Escape, then Tab, to leave" }),
+      EditorView.contentAttributes.of({
+        "aria-label": "Code",
+        tabindex: "0",
+        "aria-description": "Press Escape, then Tab, to leave",
+      }),
       EditorView.updateListener.of((update) => update.docChanged && changed()),
       inPlace(notebook, () => cell),
       ghostText(notebook, cell),
@@ -59,7 +63,8 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
       const before = view.state.doc.toString();
       let [from, tail] = [0, 0];
       while (from < before.length && before[from] === insert[from]) from++;
-      while (tail < Math.min(before.length, insert.length) - from && before.at(-1 - tail) === insert.at(-1 - tail)) tail++;
+      while (tail < Math.min(before.length, insert.length) - from && before.at(-1 - tail) === insert.at(-1 - tail))
+        tail++;
       const changes = { from, to: before.length - tail, insert: insert.slice(from, insert.length - tail) };
       view.dispatch({ changes, annotations: isolateHistory.of("full") });
     },

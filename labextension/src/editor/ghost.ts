@@ -24,7 +24,9 @@ const offered = StateField.define<string | null>({
   provide: (field) =>
     EditorView.decorations.compute([field], (state) => {
       const text = state.field(field);
-      return Decoration.set(text ? Decoration.widget({ widget: new Ghost(text), side: 1 }).range(state.selection.main.head) : []);
+      return Decoration.set(
+        text ? Decoration.widget({ widget: new Ghost(text), side: 1 }).range(state.selection.main.head) : [],
+      );
     }),
 });
 
@@ -57,7 +59,12 @@ export function ghostText(notebook: Companion, cell: string): Extension {
   }
   return [
     offered,
-    Prec.high(keymap.of([{ key: "Tab", run: accept }, { key: "Escape", run: dismiss }])),
+    Prec.high(
+      keymap.of([
+        { key: "Tab", run: accept },
+        { key: "Escape", run: dismiss },
+      ]),
+    ),
     EditorView.domEventHandlers({
       blur: (_, view) => void dismiss(view),
       mousedown: ({ target }, view) => target instanceof Element && target.matches(".cx-ghost") && accept(view),

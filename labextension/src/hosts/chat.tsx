@@ -14,7 +14,12 @@ function Side({ chat, seat }: { chat: ChatApi; seat: string }) {
     <div class="cx-side" style={colours(profile.colour)}>
       <nav class="cx cx-tabs">
         {["Chat", "Code"].map((name) => (
-          <button key={name} type="button" aria-pressed={coding === (name === "Code")} onClick={() => setCoding(name === "Code")}>
+          <button
+            key={name}
+            type="button"
+            aria-pressed={coding === (name === "Code")}
+            onClick={() => setCoding(name === "Code")}
+          >
             {name}
           </button>
         ))}

@@ -17,7 +17,11 @@ function showPage({ model, el }: WidgetContext): void {
   comm.on("msg:custom", ({ url, problem }) => {
     note.textContent = problem ?? "If no panel shows here, run print(session.link()) and open that link in a browser.";
     if (!url || el.querySelector("iframe")) return;
-    const frame = Object.assign(document.createElement("iframe"), { src: url, title: "Chat", allow: "clipboard-write" });
+    const frame = Object.assign(document.createElement("iframe"), {
+      src: url,
+      title: "Chat",
+      allow: "clipboard-write",
+    });
     frame.style.cssText = "display: block; width: 100%; height: 520px; border: 1px solid #8884; border-radius: 10px";
     el.style.flex = "1";
     el.prepend(frame);
@@ -43,7 +47,8 @@ function render({ model, el }: WidgetContext): (() => void) | undefined {
       remove = app.mount({ model, el }, base);
       return;
     }
-    if (response?.status === 404 && !/^Jupyter/.test(JSON.parse(config ?? "{}").appName)) return showPage({ model, el });
+    if (response?.status === 404 && !/^Jupyter/.test(JSON.parse(config ?? "{}").appName))
+      return showPage({ model, el });
     el.textContent =
       response?.status === 404
         ? "Jupyter was started before oz-jupyter was installed. Restart Jupyter itself (not only the kernel), then run this cell again."

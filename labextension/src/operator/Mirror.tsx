@@ -91,9 +91,11 @@ function Row({ desk, kit, cell, edits }: Omit<Props, "session"> & { cell: Cell; 
               Change this cell
             </button>
           )}
-          {desk.view.mirror.value?.host !== "page" && (<button type="button" class="op-quiet" onClick={() => begin({ after: cell.id })}>
-            New cell below
-          </button>)}
+          {desk.view.mirror.value?.host !== "page" && (
+            <button type="button" class="op-quiet" onClick={() => begin({ after: cell.id })}>
+              New cell below
+            </button>
+          )}
           {kit.may_run_cells && cell.type === "code" && !own && (
             <button type="button" class="op-quiet" onClick={(event) => event.detail < 2 && desk.runCell(cell)}>
               Run now
