@@ -5,7 +5,7 @@ import inspect
 import threading
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
@@ -32,19 +32,30 @@ class Lender:
         self._stops: dict[str, threading.Event] = {}
         self._connection: Connection | None = None
 
-    def name(self, settings: dict[str, object]) -> tuple[dict[str, object], dict[str, Function]]:
-        """The settings with a name in place of each function, and the functions by those names."""
+    @contextmanager
+    def lending(self, session: str, settings: dict[str, object], taken: set[str]) -> Iterator[dict[str, object]]:
+        """Gives the settings with a name in place of each function. `taken` are the names that other settings use.
+
+        Functions are lent first, since a turn that waits goes to one the moment it is set, and taken back on a refusal.
+        """
         named, functions = dict(settings), dict[str, Function]()
         for post in EVERY_POST:
             if callable(function := settings.get(post)):
                 _wanted(function)
                 name = str(getattr(function, "__name__", ""))
-                if not name.isidentifier() or functions.get(name, function) is not function:
+                if not name.isidentifier() or name in taken or functions.get(name, function) is not function:
                     name = FUNCTION if post == "backend" else post
                 named[post], functions[name] = {FUNCTION: name}, function
-        return named, functions
+        lenders = {name: _lenders.get((self._folder, session, name)) for name in functions}
+        earlier = {name: lender._functions[session, name] for name, lender in lenders.items() if lender}
+        self._lend(session, functions)
+        try:
+            yield named
+        except OzError:
+            self._lend(session, earlier)
+            raise
 
-    def lend(self, session: str, functions: dict[str, Function]) -> None:
+    def _lend(self, session: str, functions: dict[str, Function]) -> None:
         for name, function in functions.items():
             if self._connection is None:
                 if (socket := dial(recorded_host(self._folder), self._folder, opening=False)) is None:

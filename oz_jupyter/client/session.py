@@ -59,7 +59,8 @@ class Session:
 
     def set(self, **settings: object) -> None:
         """Change settings live, mid-turn included."""
-        self._request(c.Configure, settings=self._study._sendable(self._id, settings))
+        with self._study._sendable(self._id, settings) as sendable:
+            self._request(c.Configure, settings=sendable)
 
     def reset(self) -> None:
         """Start a fresh chat and agent in the same panels. The log keeps the earlier turns."""

@@ -1,6 +1,8 @@
 """A study: a folder with one design and one log."""
 
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -16,11 +18,13 @@ from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.commands import Declare
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
+from oz_jupyter.model.settings import EVERY_POST
 from oz_jupyter.server.network import announce
 from oz_jupyter.server.protocol import GetLink, Share
 
@@ -71,8 +75,10 @@ class Study(Frames):
         session = build(
             Declare, {"id": "-", **plain({"participant": participant, "sitting": sitting}), "settings": {}}
         ).session
-        settings = self._sendable(session, settings)
-        self._connection.request(Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings)
+        with self._sendable(session, settings) as settings:
+            self._connection.request(
+                Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings
+            )
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = settled.level == "manual" and settled.backend.kind != "human"
@@ -109,16 +115,21 @@ class Study(Frames):
         """Make links local again. A tunnel works for as long as it runs, so stop that too."""
         self._connection.request(Share, on=False)
 
-    def _sendable(self, session: str, settings: dict[str, object]) -> dict[str, object]:
-        """Functions are lent first, since a turn that is waiting goes to them the moment that they are set."""
+    @contextmanager
+    def _sendable(self, session: str, settings: dict[str, object]) -> Iterator[dict[str, object]]:
         self._connection.require()
-        named, functions = self._lender.name(settings)
-        self._lender.lend(session, functions)
-        for key in named.keys() & {"tools", "workspace", "ui", "avatar"}:
-            # In a notebook, a path may as well start from the notebook's own folder.
-            if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
-                named[key] = Path(path).resolve() if path and Path(path).exists() else path
-        return named
+        taken: set[str] = set()
+        if any(map(callable, settings.values())):
+            with self._follower.now() as state:
+                if known := state.sessions.get(session):
+                    others = [getattr(known.settings, post) for post in EVERY_POST if post not in settings]
+                    taken = {each.name for each in others if isinstance(each, Backend)}
+        with self._lender.lending(session, settings, taken) as named:
+            for key in named.keys() & {"tools", "workspace", "ui", "avatar"}:
+                # In a notebook, a path may as well start from the notebook's own folder.
+                if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
+                    named[key] = Path(path).resolve() if path and Path(path).exists() else path
+            yield named
 
     def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
         from oz_jupyter.client.widgets import Panel

@@ -12,6 +12,7 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, SessionConfigured, ToolsOffered
 from oz_jupyter.model.notebook_tools import CALLS
+from oz_jupyter.model.permissions import check_names
 from oz_jupyter.model.settings import EVERY_POST, Settings
 from oz_jupyter.model.state import SessionState
 
@@ -40,10 +41,13 @@ async def load_files(
     tools = None if not named("tools") else await toolbox.describe(after.tools) if after.tools else ()
     for name in {tool.name for tool in tools or ()} & CALLS.keys():
         raise OzError(f"Oz has a tool named {name} itself. Rename that function in {after.tools}.")
+    if named("permissions", "tools"):
+        offered = (known.tools if known else ()) if tools is None else tools
+        check_names(after.permissions, [*CALLS, *(tool.name for tool in offered)])
 
     def loaded(session: SessionState | None) -> list[Fact]:
         changed = tools is not None and tools != (session.tools if session else ())
-        offered = [Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else []
-        return [*offered, *(if_new(session, interface) if interface else [])]
+        facts = [Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else []
+        return [*facts, *(if_new(session, interface) if interface else [])]
 
     return loaded

@@ -1,6 +1,7 @@
 """Keeps an agent on the turn that the state says it should be drafting."""
 
 import asyncio
+from contextlib import suppress
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
 from oz_jupyter.engine.progress import Reporter
@@ -60,6 +61,11 @@ class Drafter(Worker):
         def wanted() -> bool:
             return session.work is work and not self._stage.closing
 
+        if self._stage.calling:
+            with suppress(UnwantedError):
+                await self._watch.run(wanted, self._stage.settle())
+            if not wanted():
+                return
         prompt, told = prompt_for(session, work.turn, running.memory)
         self.reporter = reporter = Reporter(self._stage.ledger, session, work)
         running.work, remembered, cut_short = work, True, False

@@ -93,13 +93,17 @@ class Stage:
 
         self._start(run())
 
+    async def settle(self) -> None:
+        """Returns once the calls under way are logged, so that the next draft knows of them. Each has a time limit."""
+        if self._calls:
+            await asyncio.wait(self._calls)
+
     async def rest(self) -> None:
         """End the tools' process, after a moment for a call that is under way. The next call starts another."""
         if self._calls:
             await asyncio.wait(self._calls, timeout=2)
         await self._toolbox.close()
-        if self._calls:
-            await asyncio.wait(self._calls)
+        await self.settle()
 
     async def _run(self, name: str, arguments: JsonValue) -> ToolResult:
         settings = self.session.settings

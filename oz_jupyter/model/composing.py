@@ -3,6 +3,7 @@
 from oz_jupyter.model import schema
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.parts import DataPart, EditPart, Parts
+from oz_jupyter.model.permissions import named
 from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.settings import Settings
 
@@ -13,9 +14,9 @@ _FEATURES = {"choices": "choices", "image": "images"}
 def may_run_cells(settings: Settings, seat: Seat) -> bool:
     """A cell is a shell on the participant's computer."""
     permissions = settings.permissions
-    if settings.context == "chat" or settings.edits == "off" or RUN_CELL in permissions.deny:
+    if settings.context == "chat" or settings.edits == "off" or RUN_CELL in named(permissions.deny):
         return False
-    return seat.may_run_code(permissions, isolated=RUN_CELL in permissions.allow)
+    return seat.may_run_code(permissions, isolated=RUN_CELL in named(permissions.allow))
 
 
 def check_run(settings: Settings, seat: Seat) -> None:

@@ -91,6 +91,16 @@ def recover(session: SessionState) -> list[Fact]:
     running = [call for call, tool in session.calls.items() if tool.status == "running"]
     facts += [Fact(e.ToolFinished(attempt=None, call=call, outcome="error", output=lost)) for call in running]
     if work := session.work:
+        waiting = [(each.asked.name, each.asked.input) for each in session.pending.values()]
+        unrun = [
+            call
+            for call, tool in work.attempt.tools.items()
+            if tool.status == "running" and (tool.name, tool.input) in waiting
+        ]
+        facts += [
+            Fact(e.ToolFinished(attempt=work.attempt.number, call=call, outcome="denied"), work.turn.number)
+            for call in unrun
+        ]
         facts.append(Fact(e.DraftCancelled(attempt=work.attempt.number, cause="restart"), work.turn.number))
     return facts
 

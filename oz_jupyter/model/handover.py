@@ -12,11 +12,12 @@ from oz_jupyter.model.state import SessionState, TurnState
 # Characters. A long conversation must not overflow the context of the model that takes it over.
 MAX_MISSED = 100_000
 _EDITS_TOLD = 10
+_UNKNOWN = "Its result was lost, so it may or may not have had its effect. Check before you repeat it."
 
 
 @dataclass(frozen=True)
 class Call:
-    """A finished call of an application tool. Its effect stands, whatever became of the draft."""
+    """A call of an application tool. Any effect stands, whatever became of the draft."""
 
     name: str
     input: JsonValue
@@ -106,7 +107,9 @@ def shared_with(session: SessionState, turn: TurnState) -> ContextPart | None:
 
 
 def _calls(turn: TurnState) -> tuple[Call, ...]:
-    return tuple(Call(each.name, each.input, each.output) for each in turn.calls if each.status == "ok")
+    told = {"ok": "{}", "error": "It failed: {}", "interrupted": _UNKNOWN, "running": _UNKNOWN}
+    began = (each for each in turn.calls if each.status != "denied")
+    return tuple(Call(each.name, each.input, told[each.status].format(each.output)) for each in began)
 
 
 def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:

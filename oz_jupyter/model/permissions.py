@@ -1,7 +1,9 @@
 """Whether a tool call runs, waits for the operator or is refused. The same for every backend."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
@@ -20,6 +22,7 @@ EVERYTHING = "allow_everything_on_this_computer"
 _RULE = re.compile(r"([\w.*-]+)(?:\((.+)\))?", re.DOTALL)
 _COMPOUND = re.compile(r"[;&|<>`$(){}\n\r\\]")
 # What harnesses call these, so that a rule copied from their settings means what it seems to.
+_WITH_SUBJECTS = ("shell", "read", "write")
 _SYNONYMS = {"bash": "shell", "edit": "write"}
 
 
@@ -60,6 +63,8 @@ def define_permissions(written: JsonValue) -> Permissions:
     for rule in (*permissions.allow, *permissions.deny):
         if not _RULE.fullmatch(rule):
             raise OzError(f'{rule!r} is not a rule. Write a tool, or a tool and a pattern: "write", "shell(ls *)".')
+        if "(" in rule and not any(fnmatchcase(kind, _parts(rule)[0]) for kind in _WITH_SUBJECTS):
+            raise OzError(f"In {rule!r}, only shell, read and write take a pattern. Name the tool alone.")
     return permissions
 
 
@@ -70,16 +75,35 @@ def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic
         return "allow"
     if action.kind in ("application", "cell"):
         # Only by name: no sandbox contains an order that is placed, or a cell that runs in the participant's kernel.
-        return "allow" if action.tool in permissions.allow else "ask"
+        return "allow" if action.tool.lower() in named(permissions.allow) else "ask"
     if permissions.allow_everything_on_this_computer:
         return "allow"
     rules = [rule for rule in permissions.allow if isolated or not _is_blanket(rule)]
     return "allow" if any(_allows(rule, action) for rule in rules) else "ask"
 
 
+def named(rules: Iterable[str]) -> list[str]:
+    """The tool of each rule."""
+    return [_parts(rule)[0] for rule in rules]
+
+
+def check_names(permissions: Permissions, tools: Iterable[str]) -> None:
+    """A harness may have tools that Oz has never heard of, so only what looks like a slip is refused."""
+    known = [*_WITH_SUBJECTS, *(tool.lower() for tool in tools)]
+    for name in set(named((*permissions.allow, *permissions.deny))) - set(known):
+        if "*" not in name and get_close_matches(name, known, cutoff=0.8):
+            raise unknown("tool in permissions:", name, known)
+
+
+def opens_computer(permissions: Permissions) -> bool:
+    """Whether some rule lets an agent's own tool act outside the workspace."""
+    return any(fnmatchcase(kind, tool) for tool in named(permissions.allow) for kind in _WITH_SUBJECTS)
+
+
 def _parts(rule: str) -> tuple[str, str]:
     tool, _, rest = rule.partition("(")
-    return _SYNONYMS.get(tool.lower(), tool.lower()), rest[:-1] or "*"
+    name = re.sub("^(mcp__)?oz__", "", tool.lower())  # As a harness shows an application tool.
+    return _SYNONYMS.get(name, name), rest[:-1] or "*"
 
 
 def _names(tool: str, action: Action) -> bool:
@@ -88,7 +112,7 @@ def _names(tool: str, action: Action) -> bool:
 
 def _is_blanket(rule: str) -> bool:
     tool, pattern = _parts(rule)
-    return any(fnmatchcase(kind, tool) for kind in ("read", "write", "shell")) and not pattern.strip("*?/ ")
+    return any(fnmatchcase(kind, tool) for kind in _WITH_SUBJECTS) and not pattern.strip("*?/ ")
 
 
 def _denies(rule: str, action: Action) -> bool:
@@ -96,7 +120,8 @@ def _denies(rule: str, action: Action) -> bool:
     subjects = list(action.subjects)
     if action.kind == "shell":
         subjects += [piece.strip() for command in action.subjects for piece in _COMPOUND.split(command)]
-    return _names(tool, action) and (pattern == "*" or any(_fits(each, pattern, action) for each in subjects))
+    meant = _names(tool, action) or tool == action.tool.lower()
+    return meant and (pattern == "*" or any(_fits(each, pattern, action) for each in subjects))
 
 
 def _allows(rule: str, action: Action) -> bool:

@@ -5,14 +5,15 @@ from typing import assert_never
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import delivery, requests, suggestions, tracking
 from oz_jupyter.model import events as e
-from oz_jupyter.model.backend import Written
+from oz_jupyter.model.backend import IN_TMUX, Written
 from oz_jupyter.model.backstage import choices
 from oz_jupyter.model.composing import check_parts, check_run
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
 from oz_jupyter.model.notebook import limit
 from oz_jupyter.model.parts import Parts, extras_of, parts_of, text_of
-from oz_jupyter.model.seats import Seat
+from oz_jupyter.model.permissions import opens_computer
+from oz_jupyter.model.seats import UNTRUSTED, Seat
 from oz_jupyter.model.settings import EVERY_POST, Settings, change, opening_settings, safe
 from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
 from oz_jupyter.model.version import VERSION
@@ -178,6 +179,11 @@ def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch
     if command.backend is not None and command.backend not in offered:
         raise unknown("backend", command.backend, offered)
     backend = settings.backend if command.backend is None else offered[command.backend]
+    bare = backend.kind in IN_TMUX and not backend.runs_in.isolated and backend != settings.backend
+    # The rules may have been written for an agent that was isolated.
+    carried = opens_computer(settings.permissions) and any(each.runs_in.isolated for each in session.backends.values())
+    if bare and carried and not seat.may_run_code(settings.permissions, isolated=False):
+        raise OzError(UNTRUSTED)
     return safe(settings.model_copy(update={"backend": backend, "level": command.level or settings.level}))
 
 

@@ -91,9 +91,12 @@ def test_a_key_that_the_server_quotes_is_left_out_of_the_error(kind, make_agent,
     monkeypatch.setenv("MY_KEY", KEY)
     refusal = wire.refusal
     monkeypatch.setattr(wire, "refusal", lambda status, _: refusal(status, f"Incorrect API key: {KEY}"))
+    agent = make_agent(kind=kind, url=model.url, key_env="MY_KEY").start()
     with pytest.raises(BackendError, match="Check the key in MY_KEY") as raised:
-        make_agent(kind=kind, url=model.url, key_env="MY_KEY").start().draft("[[fail 401]]")
-    assert KEY[-20:] not in str(raised.value)
+        agent.draft("[[fail 401]]")
+    assert KEY[-20:] not in str(raised.value) + agent.screen()
+    agent.close()
+    assert not [path for path in agent.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
 @pytest.mark.parametrize(("value", "problem"), [("", "is not set"), ("two\nlines", "line break")])

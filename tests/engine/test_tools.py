@@ -187,3 +187,28 @@ def test_running_the_cell_again_takes_up_an_edit_however_it_was_saved(shop, fold
     assert use(session, "near") == "the notebook"
     with pytest.raises(oz.OzError, match=r"Cannot read the tools file .*tool\.py"):
         session.set(tools="tool.py")
+
+
+def test_a_backend_that_takes_over_in_mid_call_is_told_of_it_and_does_not_repeat_it(shop, folder, model):
+    (folder / "tools.py").write_text("""import os, time
+def book():
+    open("begun", "a").write("x")
+    while not os.path.exists("go"):
+        time.sleep(0.01)
+    return "Booked"
+""")
+    session = shop()
+    turn = session.send("[[tool book {}]]")
+    until((folder / "begun").exists)
+    session.set(backend={"kind": "openai", "url": model.url})
+    with pytest.raises(TimeoutError):
+        turn.wait_reply(0.5)
+    (folder / "go").touch()
+    assert "Booked" in turn.wait_reply(30)
+    assert (folder / "begun").read_text() == "x"
+
+
+@pytest.mark.parametrize(("rule", "message"), [("ad", "Did you mean 'add'"), ("add(*sofa*)", "take a pattern")])
+def test_a_rule_that_would_do_nothing_is_refused(shop, rule, message):
+    with pytest.raises(oz.OzError, match=message):
+        shop(permissions={"deny": [rule]})

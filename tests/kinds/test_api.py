@@ -142,3 +142,21 @@ def test_local_finds_a_running_server_and_says_what_it_has(study, model, monkeyp
     assert study.session("P01", backend="local").send("[[say found]]").wait_reply(30) == "found"
     study.session("P02", backend={"kind": "local", "model": "qwen3:4b"}).send("Hi")
     assert "No local server has 'qwen3:4b'. vLLM has: rehearsal." in failure(study)
+
+
+def test_a_lax_server_with_no_indexes_or_finish_reason_is_understood(study, folder, raw_server):
+    def stream(*deltas):
+        return (
+            "".join(f"data: {json.dumps({'choices': [{'delta': each}]})}\n\n" for each in deltas) + "data: [DONE]\n\n"
+        )
+
+    (folder / "tools.py").write_text("def note(item): return item")
+    calls = [{"id": item, "function": {"name": "note", "arguments": json.dumps({"item": item})}} for item in "ab"]
+    raw_server.body = stream(*({"tool_calls": [each]} for each in calls))
+    backend = {"kind": "openai", "url": raw_server.url, "model": "m"}
+    turn = study.session("P01", backend=backend, tools="tools.py", level="review").send("Hi")
+    first = turn.wait_permission(30)
+    raw_server.body = stream({"content": "Done"})
+    first.allow()
+    (second := turn.wait_permission(30)).allow()
+    assert (first.input, second.input, turn.wait_draft(30)) == ({"item": "a"}, {"item": "b"}, "Done")

@@ -89,3 +89,17 @@ def test_a_function_is_lent_again_after_the_server_restarts(folder, serve):
         server.kill()
         server.start()
         assert session.send("back").wait_reply(30) == "BACK"
+
+
+def test_a_function_of_the_same_name_replaces_the_backend_only_when_it_is_set_as_that(study):
+    def make(words):
+        def reply(text):
+            return words
+
+        return reply
+
+    session = study.session("P01", backend=make("main"))
+    session.set(fallback=make("spare"))
+    with pytest.raises(oz.OzError, match="level"):
+        session.set(backend=make("refused"), level="nope")
+    assert session.send("hi").wait_reply(20) == "main"

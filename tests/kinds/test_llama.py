@@ -141,7 +141,7 @@ def test_a_hub_id_is_fetched_once_and_then_starts_offline(folder, serve, tmp_pat
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
-        serve(folder)
+        server = serve(folder)
         study = oz.Study(folder)
         study.session("P00", backend=LOCAL | {"model": "lab/plain"}).send(QUESTION)
         assert "has no GGUF file" in until(lambda: failures(study))[0]["reason"]
@@ -152,4 +152,8 @@ def test_a_hub_id_is_fetched_once_and_then_starts_offline(folder, serve, tmp_pat
     session = study.session("P02", backend=LOCAL | {"model": "lab/tiny-GGUF"})
     assert "Paris" in session.send(QUESTION).wait_reply(120)
     assert session.turns().model.tolist() == ["tiny-Q4_K_M"]
+    running = processes(folder)
+    server.kill()
+    until(lambda: not alive(running))
+    tmux_of(folder).clear()
     study.close()

@@ -43,6 +43,9 @@ ORDER = Action("application", "order")
         ({"allow_everything_on_this_computer": True, "deny": ["shell(rm *)"]}, shell("cd .. && rm x"), "deny"),
         ({"allow": ["*"]}, shell("rm x"), "ask"),
         ({}, ORDER, "ask"),
+        ({"deny": ["mcp__oz__order"]}, ORDER, "deny"),
+        ({"deny": ["Grep"]}, Action("read", "Grep", harmless=True), "deny"),
+        ({"allow": ["Grep"]}, Action("read", "Grep", subjects=("/etc",)), "ask"),
         ({"allow_everything_on_this_computer": True}, ORDER, "ask"),
         ({"allow": ["order"]}, ORDER, "allow"),
     ],
@@ -107,3 +110,13 @@ def test_waits_side_by_side_count_once_and_end_with_their_draft():
     stage.do(c.Reply, text="By hand")
     assert stage.session.verdicts == {first: True, second: False}
     assert turn.permission_s == 4  # Each event of a Stage takes a second.
+
+
+def test_an_operators_link_cannot_carry_a_sandboxs_rules_onto_the_bare_machine():
+    stage = Stage(backend="claude")
+    stage.set(backend=SANDBOXED, permissions={"allow": ["shell(python3 *)"]})
+    with pytest.raises(OzError, match="not isolated"):
+        stage.do(c.Switch, Seat(role="operator"), backend="claude")
+    stage.do(c.Switch, Seat(role="operator"), backend="human")
+    with pytest.raises(OzError, match="not isolated"):
+        stage.do(c.Switch, Seat(role="operator"), backend="claude")

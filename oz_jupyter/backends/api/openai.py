@@ -1,8 +1,8 @@
 """The `openai` kind: OpenAI's chat completions, from OpenAI or from any server that speaks them."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Iterator
+from dataclasses import dataclass
 from uuid import uuid4
 
 import httpx2
@@ -20,12 +20,12 @@ from oz_jupyter.backends.contract import Report, Usage
 class _Asked:
     """A tool call, as far as its pieces have come."""
 
-    id: str = field(default_factory=lambda: uuid4().hex[:9])
+    index: int | None
+    id: str
     name: str = ""
     arguments: str = ""
 
     def add(self, piece: ChoiceDeltaToolCall) -> None:
-        self.id = piece.id or self.id
         if piece.function:
             self.name = piece.function.name or self.name
             self.arguments += piece.function.arguments or ""
@@ -36,6 +36,31 @@ class _Asked:
         except ValueError:  # The tool's refusal tells the model, which can try again.
             arguments = self.arguments
         return Use(self.id, self.name, arguments)
+
+
+def _continued(asked: list[_Asked], piece: ChoiceDeltaToolCall) -> _Asked:
+    """Some servers give every call the same index, or none, so a new id also begins a new call."""
+    last = next((each for each in reversed(asked) if each.index == piece.index), None)
+    if last is None or (piece.id and piece.id != last.id and piece.function and piece.function.name):
+        asked.append(last := _Asked(piece.index, piece.id or uuid4().hex[:9]))
+    return last
+
+
+class _Tail(httpx2.AsyncByteStream):
+    """Keeps the end of an answer, since the SDK does not say whether the server's `[DONE]` came."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        self._stream, response.stream = response.stream, self
+        self.end = b""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for piece in self._stream:
+            self.end = (self.end + piece)[-32:]
+            yield piece
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 class OpenAIAgent(ApiAgent):
@@ -64,7 +89,8 @@ class OpenAIAgent(ApiAgent):
             stream_options={"include_usage": True},
             extra_body=self._setup.backend.options,
         )
-        text, asked, finished, usage, model = "", dict[int, _Asked](), False, None, None
+        tail = _Tail(stream.response)
+        text, asked, finished, usage, model = "", list[_Asked](), False, None, None
         try:
             async with stream:
                 async for chunk in stream:
@@ -75,13 +101,13 @@ class OpenAIAgent(ApiAgent):
                             say(piece := choice.delta.content or choice.delta.refusal or "")
                             text += piece
                             for call in choice.delta.tool_calls or []:
-                                asked.setdefault(call.index, _Asked()).add(call)
+                                _continued(asked, call).add(call)
         finally:
             if usage or model:
                 report(Usage((usage and usage.prompt_tokens) or 0, (usage and usage.completion_tokens) or 0, model))
-        if not finished:
+        if not finished and b"[DONE]" not in tail.end:
             raise cut_off()
-        return Assistant(text, tuple(each.use() for each in asked.values()))
+        return Assistant(text, tuple(each.use() for each in asked))
 
 
 def _worded(system: str, messages: list[Message]) -> Iterator[ChatCompletionMessageParam]:

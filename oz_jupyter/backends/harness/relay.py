@@ -5,6 +5,7 @@ import hmac
 import json
 import re
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import quote, unquote, urlsplit
@@ -13,6 +14,7 @@ from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.runner.link import join
 
 _CONNECT_S = 15
+_LONGEST_ERROR = 2**20
 _END_OF_HEAD = b"\r\n\r\n"
 _REQUEST = re.compile(rb"([A-Z]+) /(\w+)(/[!-~]*) HTTP/1\.[01]")
 _KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
@@ -20,7 +22,7 @@ _KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
 
 @dataclass(frozen=True)
 class Relay:
-    """One request for each connection. Only its head is changed, and the answer streams back as it comes."""
+    """One request for each connection. The key goes into its head and out of an error; the rest streams as it comes."""
 
     url: str
     key: str = field(repr=False)
@@ -47,11 +49,14 @@ class Relay:
         except OSError as error:
             await _refuse(reader, writer, 502, f"Could not connect to {parts.netloc}: {str(error) or 'timed out'}")
             return
-        headers = [self._keyed(header) for header in headers if _name(header) != b"host"]
+        headers = [self._keyed(header) for header in headers if _name(header) not in (b"host", b"accept-encoding")]
         request.write(_head(b"%s %s HTTP/1.1" % (asked[1], asked[3]), [b"host: " + parts.netloc.encode(), *headers]))
 
         async def pass_head() -> None:
-            writer.write(_head(*await _read_head(answer)))
+            status, fields = await _read_head(answer)
+            writer.write(self._masked(_head(status, fields)))
+            if not re.match(rb"HTTP/\S+ [12]", status):
+                writer.write(self._masked(await _read_error(answer)))
 
         await join((reader, writer), (answer, request), first=pass_head)
 
@@ -59,6 +64,10 @@ class Relay:
         """A local server's other routes may download or delete models."""
         path = target.partition("?")[0]
         return path.startswith(f"{self._path}/") and ".." not in re.split(r"[/\\;]", unquote(path))
+
+    def _masked(self, answer: bytes) -> bytes:
+        """Servers quote the key that they refuse. Its length stays, so that the answer's framing still holds."""
+        return answer if self.key == DUMMY_KEY else answer.replace(self.key.encode(), b"*" * len(self.key))
 
     def _keyed(self, header: bytes) -> bytes:
         return header.replace(DUMMY_KEY.encode(), self.key.encode(), 1) if _name(header) in _KEY_HEADERS else header
@@ -75,6 +84,15 @@ def _trust() -> ssl.SSLContext:
 async def _read_head(reader: asyncio.StreamReader) -> tuple[bytes, list[bytes]]:
     first, *headers = (await reader.readuntil(_END_OF_HEAD)).strip().splitlines()
     return first, [header for header in headers if _name(header) not in (b"connection", b"keep-alive", b"upgrade")]
+
+
+async def _read_error(reader: asyncio.StreamReader) -> bytes:
+    """Until the server closes, as it was asked to, or falls silent."""
+    body = b""
+    with suppress(TimeoutError):
+        while len(body) < _LONGEST_ERROR and (more := await asyncio.wait_for(reader.read(65536), 1)):
+            body += more
+    return body
 
 
 def _head(first: bytes, headers: list[bytes]) -> bytes:

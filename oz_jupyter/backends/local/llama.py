@@ -16,6 +16,8 @@ from oz_jupyter.runner.tmux import TmuxServer
 CONTEXT = 32768
 """Tokens. Room for a harness's own instructions, in a laptop's memory."""
 _LOAD_S = 600
+# It holds gigabytes, and is never adopted, so it must not outlive an Oz that was killed.
+_WHILE_OWNED = '(while kill -0 "$0"; do sleep 2; done; kill $$) 2>/dev/null & exec "$@"'
 # What picks a graphics card or finds its libraries.
 _KEPT = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES")
 
@@ -52,6 +54,7 @@ class LlamaServer:
         # llama.cpp reads each of its options from a variable too, so a researcher can tune it that way.
         kept = {name: value for name, value in os.environ.items() if name in _KEPT or name.startswith("LLAMA_ARG_")}
         own = {"PATH": os.defpath, "HOME": str(self._sockets), "LLAMA_API_KEY": self.key}
+        command = ["/bin/sh", "-c", _WHILE_OWNED, str(os.getpid()), *command]
         await self._pane.start(Launch(command, {"LLAMA_ARG_CTX_SIZE": str(CONTEXT)} | kept | own, self._sockets))
         deadline = asyncio.get_running_loop().time() + _LOAD_S
         while not await asyncio.to_thread(list_models, self.url, self.key):
