@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Generic, NamedTuple, TypeVar
 
 import pandas as pd
 
 from oz_jupyter.model.events import Event
+from oz_jupyter.model.evidence import Standing
 from oz_jupyter.model.parts import Cell, Parts, data_of, text_of
-from oz_jupyter.model.state import SessionState, TurnState
+from oz_jupyter.model.state import Attempt, SessionState, TurnState
 from oz_jupyter.model.telemetry import Observed
 
 R = TypeVar("R")
@@ -30,6 +31,12 @@ class Column(Generic[R]):
 class TurnRow(NamedTuple):
     session: SessionState
     turn: TurnState
+
+
+class DraftRow(NamedTuple):
+    session: SessionState
+    turn: TurnState
+    attempt: Attempt
 
 
 class CellRow(NamedTuple):
@@ -52,18 +59,23 @@ def _data(parts: Parts | None) -> object:
     return deepcopy(data_of(parts or ()))
 
 
-def _latency(turn: TurnState) -> float | None:
-    return (turn.answered_at - turn.asked_at).total_seconds() if turn.answered_at and turn.asked_at else None
+def _between(start: datetime | None, end: datetime | None) -> float | None:
+    return (end - start).total_seconds() if start and end else None
+
+
+def _missed(turn: TurnState) -> float | None:
+    took = _between(turn.asked_at, turn.decided_at)
+    return None if took is None or turn.target_s is None else max(took - turn.target_s, 0)
 
 
 TURNS: Sequence[Column[TurnRow]] = (
     Column("session", TEXT, lambda r: r.session.id),
     Column("participant", TEXT, lambda r: r.session.participant),
-    # A session that follows no design is one block, with no condition or task.
+    # A session that follows no design is one block, with no condition.
     Column("block", "int64", lambda r: 1),
     Column("turn", "int64", lambda r: r.turn.number),
     Column("condition", TEXT, lambda r: None),
-    Column("task", TEXT, lambda r: None),
+    Column("task", TEXT, lambda r: r.turn.task),
     Column("status", TEXT, lambda r: r.turn.status),
     Column("level", TEXT, lambda r: r.turn.level),
     Column("backend", TEXT, lambda r: r.turn.backend),
@@ -77,8 +89,15 @@ TURNS: Sequence[Column[TurnRow]] = (
     Column("reply_data", "object", lambda r: _data(r.turn.shown)),
     Column("asked_at", TIME, lambda r: r.turn.asked_at),
     Column("answered_at", TIME, lambda r: r.turn.answered_at),
-    Column("latency_s", "float64", lambda r: _latency(r.turn)),
+    Column("latency_s", "float64", lambda r: _between(r.turn.asked_at, r.turn.answered_at)),
     Column("permission_s", "float64", lambda r: r.turn.permission_s),
+    Column("kind", TEXT, lambda r: r.turn.kind),
+    Column("target_s", "float64", lambda r: r.turn.target_s),
+    Column("added_s", "float64", lambda r: _between(r.turn.decided_at or r.turn.answered_at, r.turn.answered_at)),
+    Column("missed_s", "float64", lambda r: _missed(r.turn)),
+    Column("fault", TEXT, lambda r: r.turn.fault and r.turn.fault.kind),
+    Column("fault_delivered", "bool", lambda r: r.turn.fault_delivered),
+    Column("fault_fails", "boolean", lambda r: r.turn.fault_fails),
     Column("displayed_at", TIME, lambda r: r.turn.displayed_at),
     Column("rating", TEXT, lambda r: r.turn.rating),
     Column("cue", TEXT, lambda r: r.turn.cue),
@@ -121,4 +140,37 @@ CELLS: Sequence[Column[CellRow]] = (
     Column("type", TEXT, lambda r: r.cell.type),
     Column("source", TEXT, lambda r: r.cell.source),
     Column("output", TEXT, lambda r: r.cell.output),
+)
+
+DRAFTS: Sequence[Column[DraftRow]] = (
+    Column("session", TEXT, lambda r: r.session.id),
+    Column("participant", TEXT, lambda r: r.session.participant),
+    Column("turn", "int64", lambda r: r.turn.number),
+    Column("attempt", "int64", lambda r: r.attempt.number),
+    Column("stage", "int64", lambda r: r.attempt.stage + 1),
+    Column("role", TEXT, lambda r: r.attempt.role),
+    Column("backend", TEXT, lambda r: r.attempt.backend),
+    Column("operator", TEXT, lambda r: r.attempt.operator),
+    Column("status", TEXT, lambda r: r.attempt.status),
+    Column("draft", TEXT, lambda r: _text(r.attempt.draft)),
+    Column("draft_data", "object", lambda r: _data(r.attempt.draft)),
+    Column("verdict", TEXT, lambda r: {True: "approve", False: "revise", None: None}[r.attempt.passed]),
+    Column("note", TEXT, lambda r: r.attempt.note or r.attempt.reason),
+    Column("leak", TEXT, lambda r: r.attempt.leak),
+    Column("shadow", "bool", lambda r: r.turn.shadowed),
+    Column("sent", "bool", lambda r: r.attempt is r.turn.picked),
+    Column("started_at", TIME, lambda r: r.attempt.started_at),
+    Column("seconds", "float64", lambda r: _between(r.attempt.started_at, r.attempt.ended_at)),
+    Column("input_tokens", "Int64", lambda r: r.attempt.input_tokens),
+    Column("output_tokens", "Int64", lambda r: r.attempt.output_tokens),
+)
+
+AUTOMATION: Sequence[Column[Standing]] = (
+    Column("kind", TEXT, lambda s: s.kind),
+    Column("level", TEXT, lambda s: s.level),
+    Column("unedited", "int64", lambda s: s.unedited),
+    Column("turns", "int64", lambda s: s.turns),
+    Column("bound", "float64", lambda s: s.bound),
+    Column("threshold", "float64", lambda s: s.threshold),
+    Column("proposed", TEXT, lambda s: s.proposed),
 )

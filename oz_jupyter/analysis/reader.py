@@ -10,11 +10,23 @@ from typing import Protocol, get_args
 
 import pandas as pd
 
-from oz_jupyter.analysis.columns import CELLS, EVENTS, SESSIONS, TURNS, CellRow, TurnRow, frame
+from oz_jupyter.analysis.columns import (
+    AUTOMATION,
+    CELLS,
+    DRAFTS,
+    EVENTS,
+    SESSIONS,
+    TURNS,
+    CellRow,
+    DraftRow,
+    TurnRow,
+    frame,
+)
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Event, Purpose
+from oz_jupyter.model.evidence import standings
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.notebook import replay
 from oz_jupyter.model.state import SessionState, State
@@ -52,6 +64,19 @@ class Frames:
         """One row for each turn, in order."""
         with self._follower.now() as state:
             return turns_frame(_chosen(state, include))
+
+    def drafts(self, *, include: Include = ()) -> pd.DataFrame:
+        """One row for each attempt at a draft, and for each review or check of one."""
+        with self._follower.now() as state:
+            turns = [(session, turn) for session in _chosen(state, include) for turn in session.turns.values()]
+            turns.sort(key=lambda each: each[1].seq)
+            return frame(DRAFTS, [DraftRow(session, turn, each) for session, turn in turns for each in turn.attempts])
+
+    def automation(self) -> pd.DataFrame:
+        """One row for each kind of request, by the settings of the latest session that has `promote`."""
+        with self._follower.now() as state:
+            latest = next((each for each in reversed(state.sessions.values()) if each.settings.promote), None)
+            return frame(AUTOMATION, standings(state, latest) if latest else [])
 
     def sessions(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each session."""

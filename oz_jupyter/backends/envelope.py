@@ -21,6 +21,8 @@ cannot see. Its keys, each only when it applies:
 copying its last line exactly, and carry on from there.
 - `tools_called`: calls that were already made, for this message or for that earlier exchange. Their effects stand, so \
 do not repeat one.
+- `draft_to_review`: another writer's answer to this message, for you to judge.
+- `examples`: answers in the manner that is wanted. Follow their tone and length, and repeat nothing from them.
 - `data`: what their interface sent with the message.
 - `notebook`: the `cells` of their notebook that came with it, the `active` one, their `selection`, and what became of \
 your `edits`.
@@ -83,6 +85,8 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "instruction": prompt.note or None,
         "already_shown": prompt.shown or None,
         "tools_called": _calls(prompt.calls) or None,
+        "draft_to_review": prompt.draft,
+        "examples": [{"message": each.prompt, "answer": each.reply} for each in prompt.examples] or None,
         "data": prompt.data,
         "notebook": prompt.notebook,
     }

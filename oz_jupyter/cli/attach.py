@@ -11,7 +11,6 @@ import typer
 
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.settings import POSTS
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 
@@ -56,12 +55,16 @@ def _running(home: StudyHome) -> list[_Running]:
     names = server.sessions()
     if not names or not folder.is_dir():
         return []
-    sessions = read(folder).sessions(include=["practice", "bot"])
-    return [
-        _Running(folder, session, participant, server, running[0])
-        for session, participant in zip(sessions["session"], sessions["participant"], strict=True)
-        if (running := [name for post in POSTS if (name := home.agent_name(session, post)) in names])
-    ]
+    with read(folder)._follower.now() as state:
+        return [
+            _Running(folder, session.id, session.participant, server, running[0])
+            for session in state.sessions.values()
+            if (
+                running := [
+                    name for post in session.settings.posts if (name := home.agent_name(session.id, post)) in names
+                ]
+            )
+        ]
 
 
 def _choose(running: list[_Running], wanted: str | None) -> _Running:

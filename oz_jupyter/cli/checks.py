@@ -19,7 +19,7 @@ from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.backend import FUNCTION, IN_TMUX, REHEARSAL, Backend
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.places import Place
-from oz_jupyter.model.settings import POSTS, Settings, opening_settings
+from oz_jupyter.model.settings import Settings, opening_settings
 from oz_jupyter.model.version import VERSION
 from oz_jupyter.runner.check import check_place
 from oz_jupyter.runner.tmux import find_tmux
@@ -76,8 +76,8 @@ def _used_in(folder: Path) -> tuple[list[Settings], list[Backend]]:
             settings += [session.settings for session in state.sessions.values() if session.status == "open"]
     elif not (folder / STUDY_FILE).exists():
         raise OzError(f"{folder} has neither a {STUDY_FILE} nor a log. Give the study's own folder.")
-    backends = [*design.backends.values(), *(each.at(post) for each in settings for post in POSTS)]
-    distinct = {backend.model_dump_json(): backend for backend in backends if backend.kind != "human"}
+    backends = [*design.backends.values(), *(backend for each in settings for backend in each.posts.values())]
+    distinct = {backend.model_dump_json(): backend for backend in backends if backend.kind not in ("human", "check")}
     return settings, list(distinct.values())
 
 

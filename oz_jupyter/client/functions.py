@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import threading
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,11 +15,11 @@ from pydantic import JsonValue
 from oz_jupyter.client.connection import Connection, dial, plain, recorded_host
 from oz_jupyter.model.backend import FUNCTION
 from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.settings import EVERY_POST
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 Function = Callable[..., object]
-_OFFERED = ("history", "persona", "data", "tools", "note", "notebook")
+_OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "draft", "examples")
+WITH_BACKENDS = ("backend", "fallback", "completions", "rules", "stages")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
 _lenders: dict[tuple[Path, str, str], "Lender"] = {}
@@ -33,19 +33,28 @@ class Lender:
         self._connection: Connection | None = None
 
     @contextmanager
-    def lending(self, session: str, settings: dict[str, object], taken: set[str]) -> Iterator[dict[str, object]]:
+    def lending(self, session: str, settings: dict[str, object], taken: Collection[str]) -> Iterator[dict[str, object]]:
         """Gives the settings with a name in place of each function. `taken` are the names that other settings use.
 
         Functions are lent first, since a turn that waits goes to one the moment it is set, and taken back on a refusal.
         """
         named, functions = dict(settings), dict[str, Function]()
-        for post in EVERY_POST:
-            if callable(function := settings.get(post)):
-                _wanted(function)
-                name = str(getattr(function, "__name__", ""))
-                if not name.isidentifier() or name in taken or functions.get(name, function) is not function:
-                    name = FUNCTION if post == "backend" else post
-                named[post], functions[name] = {FUNCTION: name}, function
+
+        def name(function: object, slot: str) -> object:
+            if isinstance(function, list):
+                return [name(each, f"{slot} {at + 1}") for at, each in enumerate(function)]
+            if isinstance(function, dict) and "backend" in function:  # A rule or a stage.
+                return function | {"backend": name(function["backend"], slot)}
+            if not callable(function):
+                return function
+            _wanted(function)
+            own = str(getattr(function, "__name__", ""))
+            if not own.isidentifier() or own in taken or functions.get(own, function) is not function:
+                own = FUNCTION if slot == "backend" else slot
+            functions[own] = function
+            return {FUNCTION: own}
+
+        named |= {key: name(settings[key], key) for key in WITH_BACKENDS if key in settings}
         lenders = {name: _lenders.get((self._folder, session, name)) for name in functions}
         earlier = {name: lender._functions[session, name] for name, lender in lenders.items() if lender}
         self._lend(session, functions)
@@ -54,6 +63,9 @@ class Lender:
         except OzError:
             self._lend(session, earlier)
             raise
+
+    def in_use(self, session: str) -> bool:
+        return any(key[:2] == (self._folder, session) for key in _lenders)
 
     def _lend(self, session: str, functions: dict[str, Function]) -> None:
         for name, function in functions.items():
@@ -159,6 +171,8 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
         "data": call.prompt.data,
         "tools": {name: partial(use, name) for name in call.tools},
         "note": call.prompt.note,
+        "draft": call.prompt.draft,
+        "examples": [(each.prompt, each.reply) for each in call.prompt.examples],
         "notebook": call.prompt.notebook,
     }
 

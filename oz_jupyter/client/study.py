@@ -1,7 +1,7 @@
 """A study: a folder with one design and one log."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from os import PathLike
@@ -12,19 +12,17 @@ from oz_jupyter.analysis.reader import Frames
 from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.connection import plain
-from oz_jupyter.client.functions import Lender
+from oz_jupyter.client.functions import WITH_BACKENDS, Lender
 from oz_jupyter.client.link import show_qr
 from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.backend import Backend
-from oz_jupyter.model.commands import Declare
+from oz_jupyter.model.commands import Declare, Move
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
-from oz_jupyter.model.settings import EVERY_POST
 from oz_jupyter.server.network import announce
 from oz_jupyter.server.protocol import GetLink, Share
 
@@ -92,6 +90,24 @@ class Study(Frames):
             print(f'Session {session} is at level="manual", so its backend is not asked. Add level="review" or "auto".')
         return Session(self, session)
 
+    def set(self, **settings: object) -> None:
+        """Change settings live in every session that is open."""
+        with self._follower.now() as state:
+            sessions = [session.id for session in state.sessions.values() if session.status == "open"]
+        for session in sessions:
+            try:
+                Session(self, session).set(**settings)
+            except OzError as error:
+                raise OzError(f"Session {session} and those after it were not changed. {error}") from None
+
+    def promote(self, kind: str) -> None:
+        """Confirm the step, up or down, that `automation()` proposes for a kind of request."""
+        with self._follower.now() as state:
+            open_ones = [each for each in state.sessions.values() if each.status == "open" and each.settings.promote]
+        if not open_ones:
+            raise OzError("No open session has the promote setting, so nothing is proposed.")
+        self._connection.request(Move, session=open_ones[-1].id, kind=kind)
+
     def operator(self) -> "DOMWidget":
         """The operator's panel, with every session."""
         return self._panel("operator", None)
@@ -118,14 +134,21 @@ class Study(Frames):
     @contextmanager
     def _sendable(self, session: str, settings: dict[str, object]) -> Iterator[dict[str, object]]:
         self._connection.require()
-        taken: set[str] = set()
-        if any(map(callable, settings.values())):
+        taken: Collection[str] = ()
+        if settings.keys() & {*WITH_BACKENDS} and self._lender.in_use(session):
             with self._follower.now() as state:
                 if known := state.sessions.get(session):
-                    others = [getattr(known.settings, post) for post in EVERY_POST if post not in settings]
-                    taken = {each.name for each in others if isinstance(each, Backend)}
+                    replaced = {key.removesuffix("s") for key in settings} | {*settings}
+                    others = {
+                        post: each for post, each in known.settings.posts.items() if post.split(":")[0] not in replaced
+                    }
+                    taken = {
+                        each.name
+                        for post, each in others.items()
+                        if post != "completions" or known.settings.completions is not True
+                    }
         with self._lender.lending(session, settings, taken) as named:
-            for key in named.keys() & {"tools", "workspace", "ui", "avatar"}:
+            for key in named.keys() & {"tools", "workspace", "ui", "avatar", "canned"}:
                 # In a notebook, a path may as well start from the notebook's own folder.
                 if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
                     named[key] = Path(path).resolve() if path and Path(path).exists() else path

@@ -3,13 +3,14 @@
 import math
 import time
 from numbers import Real
+from typing import get_args
 from uuid import uuid4
 
 from oz_jupyter.analysis.reader import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.client.permission import Permission
-from oz_jupyter.model.commands import Approve, Reject, Stop
-from oz_jupyter.model.errors import OzError, OzTimeoutError
+from oz_jupyter.model.commands import Approve, Reject, Steer, Stop
+from oz_jupyter.model.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.model.events import PermissionAsked
 from oz_jupyter.model.waiting import NOUNS, Awaited, Outcome, holdup, outcome
 from oz_jupyter.server.protocol import AwaitTurn
@@ -54,6 +55,12 @@ class Turn:
     def reject(self, note: str | None = None) -> None:
         """Ask the backend for another draft, or to try again after a failure."""
         self._connection.request(Reject, session=self._session, turn=self._number, note=note)
+
+    def steer(self, action: str, text: str | None = None) -> None:
+        """Step in at the current stage: "hold", "continue", "skip", "rerun", or with text "revise" or "edit"."""
+        if action not in (actions := get_args(Steer.model_fields["action"].annotation)):
+            raise unknown("action", action, actions)
+        self._connection.request(Steer, session=self._session, turn=self._number, action=action, text=text)
 
     def stop(self) -> None:
         """End the turn without a reply. What the participant has already seen stays."""

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from oz_jupyter.files.home import StudyHome, digest, oz_home, private_folder
-from oz_jupyter.model import schema, suggestions
+from oz_jupyter.model import schema, suggestions, verdicts
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.handover import Memory
-from oz_jupyter.model.notebook_tools import offered
+from oz_jupyter.model.notebook_tools import CALLS, offered
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings import Post
 from oz_jupyter.model.state import SessionState
@@ -25,21 +25,35 @@ class Part(Record):
     backend: Backend
     persona: str
     chat: int
+    epoch: int
     seed: str | None
     tools: tuple[Tool, ...]
 
 
 def part_for(session: SessionState, post: Post) -> Part | None:
     settings = session.settings
-    unasked = post != "completions" and settings.backend.kind == "human"
-    if session.status != "open" or unasked or settings.at(post).kind == "human":
+    backend, stage = settings.at(post), settings.stage_at(post)
+    unasked = post == "fallback" and settings.backend.kind == "human" and not (settings.stages or settings.rules)
+    if session.status != "open" or unasked or backend.kind in ("human", "check"):
         return None
     shape = [] if settings.reply_schema is None else [schema.instruction(settings.reply_schema)]
-    persona, tools = "\n\n".join(filter(None, [settings.persona, *shape])), session.tools + offered(settings)
+    said, tools = [settings.persona, stage and stage.persona, *shape], session.tools + offered(settings)
+    if stage and stage.role == "review":
+        told = settings.persona and f"The writer was told: {settings.persona}"
+        said, tools = [verdicts.INSTRUCTION, stage.persona, told], tuple(tool for tool in tools if tool.read_only)
+    elif stage and len(stage.backends) > 1:  # Three candidates must not place three orders.
+        tools = tuple(tool for tool in tools if tool.read_only or tool.name in CALLS.keys() - {"run_cell"})
+    persona = "\n\n".join(filter(None, said))
     if post == "completions":
         persona, tools = suggestions.INSTRUCTION, ()
     return Part.model_construct(
-        post=post, backend=settings.at(post), persona=persona, chat=session.chat, seed=settings.workspace, tools=tools
+        post=post,
+        backend=backend,
+        epoch=session.epoch,
+        persona=persona,
+        chat=session.chat,
+        seed=settings.workspace,
+        tools=tools,
     )
 
 
@@ -82,7 +96,7 @@ class Quarters:
         whose = digest(f"{part.post} {part.backend.label} {part.seed}")[:8]
         own = home.agents(session) / f"{part.chat}-{whose}"
         self.workspace = own / "workspace"
-        self.folder = own / f"run-{digest(part.model_dump_json())[:8]}"
+        self.folder = own / f"run-{part.epoch}-{digest(part.model_dump_json())[:8]}"
         # Beside the folder, which an isolated agent can write in.
         self._memory = self.folder.with_suffix(".memory")
         self._seed = part.seed

@@ -8,12 +8,13 @@ from oz_jupyter.backends.script import read_script
 from oz_jupyter.engine.casting import find_seed
 from oz_jupyter.engine.interface import if_new, read_interface
 from oz_jupyter.engine.toolbox import Toolbox
+from oz_jupyter.files.canned import read_canned
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Fact, SessionConfigured, ToolsOffered
+from oz_jupyter.model.events import CannedLoaded, Fact, SessionConfigured, ToolsOffered
 from oz_jupyter.model.notebook_tools import CALLS
 from oz_jupyter.model.permissions import check_names
-from oz_jupyter.model.settings import EVERY_POST, Settings
+from oz_jupyter.model.settings import Settings
 from oz_jupyter.model.state import SessionState
 
 Loaded = Callable[[SessionState | None], list[Fact]]
@@ -34,9 +35,15 @@ async def load_files(
 
     if after.workspace and after.workspace != before.workspace:
         find_seed(study, after.workspace)
-    for post in EVERY_POST:
+    for post in after.posts:
         if (file := after.at(post).file) and file != before.at(post).file:
             await asyncio.to_thread(read_script, study, file)
+    if named("stages", "faults"):
+        for check in filter(None, [*(each.check for each in after.stages), *(each.check for each in after.faults)]):
+            if check.files:
+                find_seed(study, check.files)
+    canned = after.canned if named("canned") else None
+    replies = await asyncio.to_thread(read_canned, study, canned) if isinstance(canned, str) else canned
     interface = read_interface(study, after) if named("ui", "avatar") else None
     tools = None if not named("tools") else await toolbox.describe(after.tools) if after.tools else ()
     for name in {tool.name for tool in tools or ()} & CALLS.keys():
@@ -48,6 +55,8 @@ async def load_files(
     def loaded(session: SessionState | None) -> list[Fact]:
         changed = tools is not None and tools != (session.tools if session else ())
         facts = [Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else []
+        if replies is not None and replies != (session.canned if session else ()):
+            facts.append(Fact(CannedLoaded(replies=replies), actor="owner"))
         return [*facts, *(if_new(session, interface) if interface else [])]
 
     return loaded

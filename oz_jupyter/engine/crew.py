@@ -2,6 +2,8 @@
 
 import asyncio
 
+from oz_jupyter.engine.checker import Checker
+from oz_jupyter.engine.clock import Clock
 from oz_jupyter.engine.completer import Completer
 from oz_jupyter.engine.cues import Cues
 from oz_jupyter.engine.drafter import Drafter
@@ -9,14 +11,16 @@ from oz_jupyter.engine.editor import Runner
 from oz_jupyter.engine.interface import follow_ui
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.worker import Worker
-from oz_jupyter.model.settings import POSTS
+from oz_jupyter.model.settings import Post
 
 
 class Crew:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.drafters = {post: Drafter(stage, post) for post in POSTS}
-        self.workers: list[Worker] = [*self.drafters.values(), Completer(stage, "completions")]
+        self.drafters: dict[Post, Drafter] = {}
+        self.workers: list[Worker] = [Completer(stage, "completions")]
+        self.clock = Clock(stage)
+        self._checker = Checker(stage)
         self.cues = Cues(stage)
         self.runner = Runner(stage)
         self._following: asyncio.Task[None] | None = None
@@ -42,8 +46,15 @@ class Crew:
         if self._alarm:
             self._alarm.cancel()
         self.cues.close()
+        self.clock.wind()
         self._follow_ui()
-        await asyncio.gather(*(worker.close() for worker in self.workers), self.stage.rest(), self.runner.close())
+        await asyncio.gather(
+            *(worker.close() for worker in self.workers), self.stage.rest(), self.runner.close(), self._checker.close()
+        )
+
+    async def outlive_older_agents(self) -> None:
+        while any(worker.outdated for worker in self.workers):
+            await asyncio.sleep(0.02)
 
     def _follow_ui(self) -> None:
         wanted = self.stage.session.settings.ui and self.stage.present and not self.stage.closing
@@ -54,6 +65,12 @@ class Crew:
             self._following = None
 
     def _stir(self) -> None:
+        for post, backend in self.stage.session.settings.posts.items():
+            if post not in self.drafters and post != "completions" and backend.kind not in ("human", "check"):
+                self.drafters[post] = Drafter(self.stage, post)
+                self.workers.append(self.drafters[post])
+        self.clock.wind()
+        self._checker.notice()
         self.cues.notice()
         self._follow_ui()
         if self._alarm:

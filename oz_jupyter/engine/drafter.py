@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
 from oz_jupyter.engine.progress import Reporter
@@ -9,11 +10,11 @@ from oz_jupyter.engine.running import Running
 from oz_jupyter.engine.watch import UnwantedError
 from oz_jupyter.engine.worker import Worker
 from oz_jupyter.model import drafting
+from oz_jupyter.model.automation import Level
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Failure
 from oz_jupyter.model.handover import prompt_for
 from oz_jupyter.model.parts import worded
-from oz_jupyter.model.settings import Level
 from oz_jupyter.model.state import Work
 
 
@@ -23,8 +24,7 @@ class Drafter(Worker):
 
     @property
     def _work(self) -> Work | None:
-        work = self._session.work
-        return work if work and work.attempt.post == self._post else None
+        return self._session.works.get(self._post)
 
     @property
     def _needed(self) -> bool:
@@ -33,8 +33,8 @@ class Drafter(Worker):
 
     def _wake(self) -> None:
         super()._wake()
-        if self._level != self._session.settings.level:
-            self._level = self._session.settings.level
+        if self._work and self._level != (level := self._session.level_of(self._work.turn)):
+            self._level = level
             if self.reporter:
                 self.reporter.show()
 
@@ -59,14 +59,16 @@ class Drafter(Worker):
         assert agent and work
 
         def wanted() -> bool:
-            return session.work is work and not self._stage.closing
+            return session.doing(work) and not self._stage.closing
 
         if self._stage.calling:
             with suppress(UnwantedError):
                 await self._watch.run(wanted, self._stage.settle())
             if not wanted():
                 return
-        prompt, told = prompt_for(session, work.turn, running.memory)
+        prompt, told = prompt_for(session, work, running.memory)
+        if work.attempt.role == "generate":
+            prompt = replace(prompt, examples=await running.new_examples(work.turn))
         self.reporter = reporter = Reporter(self._stage.ledger, session, work)
         running.work, remembered, cut_short = work, True, False
         try:

@@ -20,7 +20,7 @@ from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.toolbox import Toolbox
 from oz_jupyter.files.design import read_design
-from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.home import StudyHome, oz_home
 from oz_jupyter.files.registry import former_homes
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Store
@@ -30,6 +30,8 @@ from oz_jupyter.model.drafting import recover
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import (
     CellRequested,
+    DraftCancelled,
+    ExamplesRecalled,
     Fact,
     SessionErased,
     StudyDesigned,
@@ -38,8 +40,7 @@ from oz_jupyter.model.events import (
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.rules import decide
 from oz_jupyter.model.seats import Seat, authorise
-from oz_jupyter.model.settings import EVERY_POST, POSTS
-from oz_jupyter.model.state import State
+from oz_jupyter.model.state import SessionState, State
 
 _log = logging.getLogger(__name__)
 
@@ -55,6 +56,10 @@ class Engine:
         self.ledger = Ledger(store, state)
         self.notice: str | None = None
         """What the host wants every operator to know."""
+        self.operators: dict[object, Seat] = {}
+        """The backstage panels that are open."""
+        self.presence = 0
+        """Goes up when anybody comes or goes."""
         self.lenders = Lenders()
         self._crews: dict[str, Crew] = {}
         self._toolboxes: dict[str, Toolbox] = {}
@@ -72,8 +77,8 @@ class Engine:
         wanted = {
             self.home.agent_name(session.id, post): (session.id, post)
             for session in self.state.sessions.values()
-            for post in POSTS
-            if session.agents[post].terminal and part_for(session, post)
+            for post, agent in session.agents.items()
+            if agent.terminal and post != "completions" and part_for(session, post)
         }
         survivors = {name: wanted[name] for name in alive if name in wanted}
         await clear_agents(sockets, keep=survivors)
@@ -81,7 +86,7 @@ class Engine:
             await self._read_design()
         for session in list(self.state.sessions.values()):
             await self.ledger.apply(session.id, partial(recover, session))
-            if session.work and agents:
+            if (session.open_turns or session.work or session.untested) and agents:
                 self.crew(session.id)
             if session.status == "withdrawn":
                 try:
@@ -113,7 +118,13 @@ class Engine:
             return [*decided, *(loaded(known) if loaded else [])]
 
         if isinstance(command, c.Declare | c.Configure):
-            if isinstance(command, c.Declare) or command.settings.keys() & set(EVERY_POST):
+            if isinstance(command, c.Declare) or command.settings.keys() & {
+                "backend",
+                "fallback",
+                "completions",
+                "rules",
+                "stages",
+            }:
                 await self._read_design()
             known = self.state.sessions.get(session)
             loaded = await load_files(self.folder, self._toolbox(session), known, command, rule())
@@ -128,6 +139,8 @@ class Engine:
                     crew.stage.carry_out(fact.body, fact.turn)
                 elif isinstance(fact.body, CellRequested) and crew.stage.bench.lead:
                     crew.stage.bench.lead.run(fact.body)
+        if isinstance(command, c.Move | c.SaveCanned):
+            self.ledger.publish(None)
         return self.state.sessions[session].commands.get(key)
 
     def attend(self, session: str) -> Callable[[], None]:
@@ -135,16 +148,35 @@ class Engine:
         crew = self.crew(session)
         if crew is None:
             return lambda: None
-        crew.attend(1)
-        return partial(crew.attend, -1)
+
+        def count(participants: int) -> None:
+            crew.attend(participants)
+            self._moved(session)
+
+        count(1)
+        return partial(count, -1)
+
+    def seat_operator(self, panel: object, seat: Seat | None) -> None:
+        """An operator's panel has opened or has been given a name, or with None it has closed."""
+        self.operators.pop(panel, None)
+        self.operators |= {panel: seat} if seat else {}
+        for crew in self._crews.values():
+            crew.clock.wind()
+        self._moved(None)
+
+    def _moved(self, session: str | None) -> None:
+        self.presence += 1
+        self.ledger.publish(session)
 
     def stage(self, session: str) -> Stage | None:
         """Unlike `crew`, this starts nothing."""
         return self._crews[session].stage if session in self._crews else None
 
     def drafting(self, session: str) -> Drafting | None:
-        crew, work = self._crews.get(session), self.state.sessions[session].work
-        reporter = crew.drafters[work.attempt.post].reporter if crew and work else None
+        crew, known = self._crews.get(session), self.state.sessions[session]
+        if crew is None or (work := known.work) is None or known.level_of(work.turn) == "shadow":
+            return None
+        reporter = crew.drafters[work.attempt.post].reporter if work.attempt.post in crew.drafters else None
         if reporter is None or reporter.work is not work or not (text := reporter.text):
             return None
         return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=text)
@@ -163,7 +195,9 @@ class Engine:
     def crew(self, session: str) -> Crew | None:
         state = self.state.sessions[session]
         if session not in self._crews and state.status == "open" and not self._closed:
-            self._crews[session] = Crew(Stage(self.folder, self.ledger, self.lenders, state, self._toolbox(session)))
+            stage = Stage(self.folder, self.ledger, self.lenders, state, self._toolbox(session))
+            stage.watched = lambda: any(seat.sees(session) for seat in self.operators.values())
+            self._crews[session] = Crew(stage)
         return self._crews.get(session)
 
     def _toolbox(self, session: str) -> Toolbox:
@@ -182,15 +216,34 @@ class Engine:
         if crew := self._crews.get(session):
             await crew.close()
         try:
+            for other in [each for each in self.state.sessions.values() if session in each.quotes]:
+                await self._recall_examples(other)
             for home in (self.home, *former_homes(self.study)):
                 await erase_agents(home.agents(session))
         finally:
             await self.ledger.erase(session)
         await self.ledger.apply(session, lambda: [] if state.erased else [Fact(SessionErased())])
 
+    async def _recall_examples(self, session: SessionState) -> None:
+        """Its agents were shown a withdrawn participant's words, so they start afresh and their transcripts go."""
+
+        def rule() -> list[Fact]:
+            cancelled = (
+                DraftCancelled(attempt=work.attempt.number, cause="overtaken") for work in session.works.values()
+            )
+            return [
+                Fact(ExamplesRecalled()),
+                *(Fact(body, session.work and session.work.turn.number) for body in cancelled),
+            ]
+
+        await self.ledger.apply(session.id, rule)
+        if crew := self._crews.get(session.id):
+            await crew.outlive_older_agents()
+        await erase_agents(self.home.agents(session.id), session.epoch)
+
 
 def _load(folder: Path) -> tuple[Store, State]:
-    store, state = Store(folder), State()
+    store, state = Store(folder), State(private_paths=(str(folder), str(oz_home())))
     try:
         for event in LogReader(folder).events():
             fold(state, event)

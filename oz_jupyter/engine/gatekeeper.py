@@ -19,10 +19,16 @@ async def permit(ledger: Ledger, session: SessionState, work: Work | None, actio
     """`work` is None for a call that follows from a prompt typed in the terminal."""
 
     def verdict() -> Verdict:
-        if session.status != "open" or (work and (session.work is not work or work.turn.status != "open")):
+        turn = work.turn if work else None
+        level = session.level_of(turn)
+        if session.status != "open" or (work and not session.doing(work)):
             return "deny"
-        settings = session.settings
-        return judge(settings.permissions, action, isolated=isolated, automatic=settings.acting_level == "auto")
+        found = judge(session.settings.permissions, action, isolated=isolated, automatic=level == "auto")
+        if turn and level == "shadow":
+            # Nobody is to see this draft, so it may change nothing outside its own place, and ask nobody.
+            contained = action.harmless or (isolated and action.kind not in ("application", "cell"))
+            return "allow" if found == "allow" and contained else "deny"
+        return found if turn is None or turn in session.waiting else "deny"
 
     wait_s, scrub, number = session.settings.permissions.wait_s, Scrubber(session), 0
 

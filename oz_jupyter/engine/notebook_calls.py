@@ -127,7 +127,7 @@ class NotebookCalls:
             return "It will run once the user has your edit. You will not see its output in this turn."
         request = CellRequested(cell=cell, source=source)
         await self._stage.record(lambda: self._live([Fact(request, self.work.turn.number, "backend")]))
-        if self._session.work is not self.work:
+        if not self._session.doing(self.work):
             raise OzError("The turn is over.")
         result = await bench.run(request)
         if isinstance(result, CellFailed):
@@ -142,7 +142,7 @@ class NotebookCalls:
         await self._stage.record(lambda: delivery.extend(self._session, self.work, part))
 
     def _live(self, facts: list[Fact]) -> list[Fact]:
-        return facts if self._session.work is self.work else []
+        return facts if self._session.doing(self.work) else []
 
     def _see(self, shared: ContextPart | None) -> None:
         if shared:

@@ -71,7 +71,7 @@ class Reporter:
 
     async def _show(self) -> None:
         session = self._session
-        while self._owed and session.work is self.work:
+        while self._owed and session.doing(self.work):
             await asyncio.sleep(_COALESCE_S)
             self._owed = False
             self._ledger.publish(session.id)

@@ -16,10 +16,10 @@ from oz_jupyter.engine.progress import as_fact
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.model import events as e
 from oz_jupyter.model.backend import FUNCTION
-from oz_jupyter.model.handover import Memory
+from oz_jupyter.model.handover import Exchange, Memory, examples_for
 from oz_jupyter.model.notebook_tools import CALLS
 from oz_jupyter.model.permissions import Action
-from oz_jupyter.model.state import Work
+from oz_jupyter.model.state import TurnState, Work
 from oz_jupyter.model.tools import ToolResult
 
 
@@ -34,6 +34,7 @@ class Running:
         self._stage = stage
         self._wake = wake
         self._quarters = Quarters(stage.home, stage.session.id, part)
+        self._examples: tuple[Exchange, ...] = ()
         self._notebook: NotebookCalls | None = None
         self._preparing: asyncio.Future[None] | None = None
 
@@ -53,6 +54,17 @@ class Running:
         else:
             self.memory = self._quarters.recall()
         return e.AgentReady(post=self.part.post, version=version, origin=origin)
+
+    async def new_examples(self, turn: TurnState) -> tuple[Exchange, ...]:
+        """Whose they are is logged before the agent has them. One that keeps its conversation gets each only once."""
+        stage, session = self._stage, self._stage.session
+        found = [each for each in examples_for(stage.ledger.state, session, turn) if each[1] not in self._examples]
+        if others := {source for source, _ in found} - {session.id} - session.quotes:
+            await stage.record(lambda: [e.Fact(e.ExamplesGiven(sessions=tuple(sorted(others))))])
+        kept = tuple(each for source, each in found if stage.ledger.state.sessions[source].status != "withdrawn")
+        if isinstance(self.agent, c.Lasting):
+            self._examples += kept
+        return kept
 
     def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
         self.memory = self.memory.after(turn, written, told)

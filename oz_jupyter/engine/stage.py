@@ -1,7 +1,7 @@
 """What a session's agents share: the log, the application's tools, and the way to permission."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from uuid import uuid4
 
@@ -33,6 +33,8 @@ class Stage:
         self.bench = Workbench(lambda: ledger.publish(session.id))
         self.trouble: str | None = None
         """What the operator should know, and the participant must not."""
+        self.watched: Callable[[], bool] = bool
+        """Whether an operator's panel is open on it."""
         self.present = 0
         """How many of the participant's panels are connected."""
         self.closing = False

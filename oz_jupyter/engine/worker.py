@@ -8,6 +8,7 @@ from oz_jupyter.engine.casting import Part, part_for
 from oz_jupyter.engine.running import Running
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.watch import UnwantedError, Watch
+from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.backend import IN_TMUX
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import AgentFailed, AgentStarting, AgentStopped, Body, Fact
@@ -22,6 +23,7 @@ class Worker(ABC):
         self._session = stage.session
         self._post = post
         self._running: Running | None = None
+        self._epoch: int | None = None
         self._adopting = False
         self._resting = False
         self._watch = Watch()
@@ -46,6 +48,11 @@ class Worker(ABC):
     async def _while_starting(self) -> None:
         """Runs beside the agent's start, and is cancelled with it."""
         return
+
+    @property
+    def outdated(self) -> bool:
+        """Its agent is one that has to go, and has not yet."""
+        return self._epoch is not None and self._epoch != self._session.epoch
 
     def adopt(self) -> None:
         """Its agent has outlived the engine's last run, so start now, before anybody needs it."""
@@ -77,7 +84,9 @@ class Worker(ABC):
     @property
     def _expected(self) -> bool:
         session = self._session
-        asked = self._post != "fallback" and self._stage.present > 0 and session.settings.level != "manual"
+        staged = self._post.startswith("stage:") and session.first_post(OTHER).startswith("stage:")
+        first = staged or self._post in (session.first_post(OTHER), "completions") or self._post.startswith("rule:")
+        asked = first and self._stage.present > 0 and session.settings.level != "manual"
         return self._adopting or (asked and session.agents[self._post].status != "failed")
 
     async def _run(self) -> None:
@@ -99,7 +108,7 @@ class Worker(ABC):
         self._unsubscribe()
 
     async def _start(self, part: Part) -> None:
-        backend, self._adopting = part.backend, False
+        backend, self._adopting, self._epoch = part.backend, False, part.epoch
         await self._note(
             AgentStarting(
                 post=self._post,
@@ -138,6 +147,7 @@ class Worker(ABC):
             await running.close()
         except Exception:  # A third party's agent, whose fault must not stop the session.
             _log.exception("A backend failed to close")
+        self._epoch = None
         if running.gone is not None and running.part == self._part:
             await self._note(AgentFailed(post=self._post, reason=running.gone))
         else:

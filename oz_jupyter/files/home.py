@@ -66,7 +66,7 @@ class StudyHome:
         return self.path.name
 
     def agent_name(self, session: str, post: str = "backend") -> str:
-        return f"{'agent' if post == 'backend' else post[:4]}-{digest(session)}"
+        return f"{'agent' if post == 'backend' else digest(post)[:5]}-{digest(session)}"
 
     def agents(self, session: str) -> Path:
         """Holds every workspace and transcript of one session."""

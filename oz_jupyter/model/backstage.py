@@ -7,86 +7,35 @@ from typing import Literal
 from pydantic import JsonValue
 
 from oz_jupyter.model import suggestions
+from oz_jupyter.model.automation import LEVELS, OTHER, Level
 from oz_jupyter.model.backend import Backend
+from oz_jupyter.model.canned import Canned
 from oz_jupyter.model.composing import may_run_cells
-from oz_jupyter.model.events import Decision, Purpose
+from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.evidence import Standing, standings
 from oz_jupyter.model.interface import Edits
-from oz_jupyter.model.parts import Parts, extras_of, text_of
+from oz_jupyter.model.operating import canned_for
 from oz_jupyter.model.permissions import ActionKind
 from oz_jupyter.model.profile import Profile, profile
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.requests import may_allow
 from oz_jupyter.model.seats import Role, Seat
-from oz_jupyter.model.settings import LEVELS, POSTS, Level, Post
+from oz_jupyter.model.settings import Post
 from oz_jupyter.model.state import (
+    AgentState,
     AgentStatus,
-    Attempt,
-    AttemptStatus,
     Pending,
     SessionState,
     SessionStatus,
     State,
-    ToolCall,
-    ToolStatus,
-    TurnState,
-    TurnStatus,
 )
-from oz_jupyter.model.telemetry import EditStatus
 from oz_jupyter.model.tools import Tool
+from oz_jupyter.model.turn_views import ToolView, TurnView, tool_view
 
 Need = Literal["reply", "review", "rescue", "permission", "setup", "completion"]
 _CALLS_SHOWN = 10
+_REMARKS_SHOWN = 100
 _CODE_SHOWN = 1000
-
-
-class ToolView(Record):
-    name: str
-    input: JsonValue
-    status: ToolStatus
-    output: str
-
-
-class AttemptView(Record):
-    number: int
-    backend: str
-    rehearsal: bool
-    post: Post
-    status: AttemptStatus
-    draft: str | None
-    extras: Parts
-    """All that the draft has besides text."""
-    reason: str | None
-    """Why it failed, and the cure."""
-    note: str | None
-    """What the operator said on rejecting it."""
-    tools: list[ToolView]
-
-
-class TurnView(Record):
-    number: int
-    chat: int
-    """Turns of an earlier chat than the session's were cleared from the participant's panel by a reset."""
-    status: TurnStatus
-    prompt: Parts | None
-    asked_at: datetime | None
-    shown: Parts
-    """The reply as far as the participant has it. This can be continued, never changed."""
-    answered_at: datetime | None
-    prompt_place: int | None
-    reply_place: int | None
-    """Sorting by these gives the order in which the participant sees the messages."""
-    decision: Decision | None
-    source: str | None
-    merged_into: int | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cue: str | None
-    shared: Parts
-    """What the rule that opened it saw."""
-    steps: list[str]
-    rating: Literal["up", "down"] | None
-    edits: dict[str, EditStatus]
-    attempts: list[AttemptView]
 
 
 class AgentView(Record):
@@ -124,6 +73,13 @@ class SuggestionView(Record):
     drafting: bool
 
 
+class RemarkView(Record):
+    operator: str
+    tag: str | None
+    text: str
+    time: datetime
+
+
 class Toolkit(Record):
     """What the operator has to work with. Too large to send with every change."""
 
@@ -135,6 +91,14 @@ class Toolkit(Record):
     may_run_cells: bool
     reply_schema: dict[str, JsonValue] | None
     prepared_completions: list[str]
+    canned: list[Canned]
+    canned_only: bool
+    guidelines: list[str]
+    kinds: list[str]
+    """That a turn can be tagged as."""
+    standings: list[Standing]
+    may_move: bool
+    remarks: list[RemarkView]
 
 
 class SessionView(Record):
@@ -152,6 +116,9 @@ class SessionView(Record):
     backends: list[str]
     rehearsal: bool
     agent: AgentView
+    overridden: bool
+    """A level or backend that was set by hand outranks its rules or stages."""
+    paused: bool
     fallback: str | None
     terminals: list[TerminalView]
     keyboard: Post | None
@@ -206,8 +173,8 @@ def choices(state: State, session: SessionState, seat: Seat) -> dict[str, Backen
 
 def session_view(state: State, session: SessionState, seat: Seat) -> SessionView:
     settings = session.settings
-    agent = session.agents[session.work.attempt.post if session.work else "backend"]
-    oldest = next(iter(session.open_turns.values()), None)
+    agent = session.agents.get(session.work.attempt.post if session.work else session.first_post(OTHER), AgentState())
+    oldest = next(iter(session.waiting), None)
     working = agent.status == "ready" and session.work is not None
     return SessionView(
         id=session.id,
@@ -217,17 +184,19 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         name=settings.name,
         persona=settings.persona,
         level=settings.level,
-        acting_level=settings.acting_level,
+        acting_level=session.level_of(oldest),
+        overridden=bool(session.live and (settings.rules or settings.stages or settings.promote)),
+        paused=session.paused,
         levels=list(LEVELS),
-        backend=settings.backend.label,
+        backend="stages" if session.first_post(OTHER).startswith("stage:") else settings.backend.label,
         backends=list(choices(state, session, seat)),
-        rehearsal=settings.backend.rehearsal,
+        rehearsal=settings.at(session.first_post(OTHER)).rehearsal,
         agent=AgentView(status="working" if working else agent.status, version=agent.version, reason=agent.reason),
         fallback=None if settings.fallback.kind == "human" else settings.fallback.label,
         terminals=[
             TerminalView(post=post, may_type=seat.may_run_code(settings.permissions, isolated=each.isolated))
             for post, each in session.agents.items()
-            if each.terminal and post in POSTS
+            if each.terminal and post != "completions"
         ],
         keyboard=session.keyboard,
         requests=[_request_view(session, pending, seat) for pending in session.pending.values()],
@@ -235,33 +204,32 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         fault=session.interface.fault if settings.ui else None,
         tokens=session.tokens,
         token_budget=settings.token_budget,
-        open_turns=len(session.open_turns),
+        open_turns=len(session.waiting),
         waiting_since=oldest.asked_at if oldest else None,
         need=_need(session),
     )
 
 
-def turn_view(session: SessionState, turn: TurnState) -> TurnView:
-    made = {
-        "attempts": [_attempt_view(attempt) for attempt in turn.attempts],
-        "steps": list(turn.steps),
-        "edits": session.settled(turn),
-    }
-    return TurnView.model_validate(
-        {name: made[name] if name in made else getattr(turn, name) for name in TurnView.model_fields}
-    )
-
-
-def toolkit(session: SessionState, seat: Seat) -> Toolkit:
+def toolkit(state: State, session: SessionState, seat: Seat) -> Toolkit:
     settings = session.settings
     return Toolkit(
         tools=list(session.tools),
-        calls=[_tool_view(call) for call in islice(reversed(session.calls.values()), _CALLS_SHOWN)],
+        calls=[tool_view(call) for call in islice(reversed(session.calls.values()), _CALLS_SHOWN)],
         profile=profile(session),
         edits="off" if settings.context == "chat" else settings.edits,
         may_run_cells=may_run_cells(settings, seat),
         reply_schema=settings.reply_schema,
         prepared_completions=list(settings.prepared_completions),
+        canned=canned_for(state, session),
+        canned_only=settings.canned_only,
+        guidelines=list(settings.guidelines),
+        kinds=[*(rule.kind for rule in settings.rules), OTHER] if settings.rules else [],
+        standings=standings(state, session),
+        may_move=seat.role == "owner" or (seat.role, seat.session) == ("operator", None),
+        remarks=[
+            RemarkView(operator=each.body.operator, tag=each.body.tag, text=each.body.text, time=each.time)
+            for each in session.remarks[-_REMARKS_SHOWN:]
+        ],
     )
 
 
@@ -280,10 +248,6 @@ def _suggestion_view(session: SessionState) -> SuggestionView | None:
     )
 
 
-def _tool_view(call: ToolCall) -> ToolView:
-    return ToolView.model_validate(call, from_attributes=True)
-
-
 def _request_view(session: SessionState, pending: Pending, seat: Seat) -> RequestView:
     asked = pending.asked
     return RequestView(
@@ -299,32 +263,18 @@ def _request_view(session: SessionState, pending: Pending, seat: Seat) -> Reques
     )
 
 
-def _attempt_view(attempt: Attempt) -> AttemptView:
-    return AttemptView(
-        number=attempt.number,
-        backend=attempt.backend,
-        rehearsal=attempt.rehearsal,
-        post=attempt.post,
-        status=attempt.status,
-        draft=None if attempt.draft is None else text_of(attempt.draft),
-        extras=tuple(attempt.extras.values()) if attempt.draft is None else extras_of(attempt.draft),
-        reason=attempt.reason,
-        note=attempt.note,
-        tools=[_tool_view(tool) for tool in attempt.tools.values()],
-    )
-
-
 def _need(session: SessionState) -> Need | None:
-    turns = session.open_turns.values()
+    by_hand = [turn for turn in session.waiting if session.level_of(turn) in ("manual", "shadow")]
+    turns = [turn for turn in session.waiting if session.level_of(turn) != "shadow"]
     if session.pending:
         return "permission"
     if any(agent.status == "waiting" and agent.terminal for agent in session.agents.values()):
         return "setup"
     if any(turn.attempt("failed") for turn in turns):
         return "rescue"
-    if any(turn.attempt("ready") for turn in turns):
+    if any(turn.attempt("ready") or (turn.flow and turn.flow.held) for turn in turns):
         return "review"
-    if turns and session.settings.acting_level == "manual":
+    if by_hand:
         return "reply"
-    by_hand = session.settings.level != "auto" or session.settings.at("completions").kind == "human"
-    return "completion" if by_hand and (view := _suggestion_view(session)) and not view.drafting else None
+    picked = session.settings.level != "auto" or session.settings.at("completions").kind == "human"
+    return "completion" if picked and (view := _suggestion_view(session)) and not view.drafting else None

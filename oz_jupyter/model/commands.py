@@ -4,14 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
+from oz_jupyter.model.automation import Level
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.parts import ContextPart, Extra, Id
 from oz_jupyter.model.record import Record
-from oz_jupyter.model.settings import Level
 from oz_jupyter.model.telemetry import Observation
 
 MAX_TEXT = 200_000
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Name = Annotated[str, Field(min_length=1, max_length=40)]
 
 
 class Request(Record):
@@ -86,6 +87,10 @@ class Reply(SessionCommand):
     data: JsonValue = None
     extras: tuple[Extra, ...] = ()
     turn: int | None = None
+    checked: bool = False
+    """Refuse it if it leaks."""
+    faulty: bool = False
+    """It has the fault that was planned."""
     merge: bool = False
     unprompted: bool = False
 
@@ -99,6 +104,8 @@ class Approve(SessionCommand):
     text: Text | None = None
     extras: tuple[Extra, ...] | None = None
     """In place of all that the draft has besides text."""
+    checked: bool = False
+    faulty: bool = True
 
 
 class Reject(SessionCommand):
@@ -111,11 +118,79 @@ class Reject(SessionCommand):
 
 
 class Switch(SessionCommand):
-    """The operator's switches. `backend` is one of the labels that the session's view offers."""
+    """The operator's switches. `backend` is one of the labels that the session's view offers.
+
+    With neither, rules and stages apply again.
+    """
 
     type: Literal["switch"] = "switch"
     level: Level | None = None
     backend: str | None = None
+
+
+class OnTurn(SessionCommand):
+    turn: int
+
+
+class Steer(OnTurn):
+    """Steps in at a stage. `stage` is the one that the operator saw, and `attempt` picks a candidate."""
+
+    type: Literal["steer"] = "steer"
+    action: Literal["hold", "continue", "skip", "rerun", "revise", "edit"]
+    stage: int | None = None
+    attempt: int | None = None
+    text: Text | None = None
+
+
+class Halt(OnTurn):
+    """Stops a veto's clock."""
+
+    type: Literal["halt"] = "halt"
+
+
+class Undo(OnTurn):
+    type: Literal["undo"] = "undo"
+
+
+class Tag(OnTurn):
+    type: Literal["tag"] = "tag"
+    kind: str
+
+
+class Expand(OnTurn):
+    type: Literal["expand"] = "expand"
+    text: Text
+
+
+class Assign(OnTurn):
+    """Claims a turn, hands it to another operator by name, or with none lets it go."""
+
+    type: Literal["assign"] = "assign"
+    to: Name | None
+
+
+class Pause(SessionCommand):
+    type: Literal["pause"] = "pause"
+    on: bool
+
+
+class Move(SessionCommand):
+    """Confirms the step that is proposed for a kind of request."""
+
+    type: Literal["move"] = "move"
+    kind: str
+    level: Level | None = None
+
+
+class SaveCanned(SessionCommand):
+    type: Literal["save"] = "save"
+    text: Annotated[str, Field(min_length=1, max_length=20_000)]
+
+
+class Remark(SessionCommand):
+    type: Literal["remark"] = "remark"
+    text: Annotated[str, Field(max_length=5000)]
+    tag: Name | None = None
 
 
 class Permit(SessionCommand):
@@ -176,4 +251,5 @@ def session_id(participant: str, sitting: int) -> str:
 
 
 _Operating = Reply | Approve | Reject | Switch | Permit | CallTool | Suggest | Notify | RunCell
-Command = Send | Stop | Track | Complete | _Operating | Configure | Reset | End | Withdraw | Note | Declare
+_Steering = Steer | Halt | Undo | Tag | Expand | Assign | Pause | Move | SaveCanned | Remark
+Command = Send | Stop | Track | Complete | _Operating | _Steering | Configure | Reset | End | Withdraw | Note | Declare

@@ -1,14 +1,20 @@
 """What happens next in a session without anybody asking, and what a backend's results come to."""
 
-from oz_jupyter.model import delivery, requests, schema, suggestions
+from typing import Literal
+
+from oz_jupyter.model import delivery, flow, requests, schema, suggestions
 from oz_jupyter.model import events as e
+from oz_jupyter.model.attempts import barred, next_post, spent, start
+from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.events import Fact, Failure
 from oz_jupyter.model.interface import Cue
+from oz_jupyter.model.leaks import find_leak
 from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of
-from oz_jupyter.model.settings import EVERY_POST, POSTS, Post
 from oz_jupyter.model.state import SessionState, TurnState, Work
+from oz_jupyter.model.verdicts import read_verdict
 
 _MISFIT = "The reply's data must fit the JSON Schema, but "
+_NO_VERDICT = "End your review with a line that is exactly `VERDICT: APPROVE` or `VERDICT: REVISE`."
 _CUES = {"error": "A cell of theirs has just failed", "idle": "They have done nothing for a while"}
 # What a participant is told of a tool. Never its name, which could give the harness away.
 _STEPS = {
@@ -25,25 +31,55 @@ def next_step(session: SessionState) -> list[Fact]:
     return (
         requests.lapsed(session)
         or suggestions.release(session)
-        or (_check(session, session.work) if session.work else _begin(session))
+        or next(filter(None, (_check(session, work) for work in session.works.values())), None)
+        or _begin(session)
     )
 
 
 def finished(session: SessionState, work: Work, text: str) -> list[Fact]:
-    if session.work is not work:
+    if not session.doing(work):
         return []
+    if work.attempt.role == "review":
+        return _reviewed(session, work, text)
     parts, problem = read_draft(session, work, text)
     if not problem and not text.strip() and not parts and not extras_of(work.turn.shown):
         return failed(session, work, "The model's reply was empty. Try again, or answer by hand.")
     number, turn = work.attempt.number, work.turn
     ready = Fact(e.DraftReady(attempt=number, parts=parts), turn.number, "backend")
     if problem is None:
-        return [ready]
-    if any((each.note or "").startswith(_MISFIT) for each in turn.attempts):
-        return failed(
-            session, work, f"The draft does not fit reply_schema: {problem}. Try again, or answer by hand.", text
-        )
-    return [ready, Fact(e.DraftRejected(attempt=number, note=f"{_MISFIT}{problem}."), turn.number)]
+        leak = find_leak(session, parts, turn.model)
+        return [ready, Fact(e.DraftFlagged(attempt=number, reason=leak), turn.number)] if leak else [ready]
+    return _once_more(
+        session, work, ready, f"{_MISFIT}{problem}.", f"The draft does not fit reply_schema: {problem}.", text
+    )
+
+
+def judged(session: SessionState, work: Work, text: str, *, passed: bool, notes: str) -> list[Fact]:
+    attempt, draft = work.attempt, work.turn.flow and work.turn.flow.carry
+    if not session.doing(work) or not draft:
+        return []
+    verdict = e.VerdictGiven(
+        stage=attempt.stage, draft=draft.number, passed=passed, attempt=attempt.number, notes=notes
+    )
+    return [
+        Fact(body, work.turn.number, "backend")
+        for body in (e.ReviewReady(attempt=attempt.number, parts=parts_of(text)), verdict)
+    ]
+
+
+def _reviewed(session: SessionState, work: Work, text: str) -> list[Fact]:
+    if verdict := read_verdict(text):
+        return judged(session, work, text, passed=verdict[0], notes=verdict[1])
+    ready = Fact(e.ReviewReady(attempt=work.attempt.number, parts=parts_of(text)), work.turn.number, "backend")
+    return _once_more(session, work, ready, _NO_VERDICT, "The reviewer gave no verdict that can be read.", text)
+
+
+def _once_more(session: SessionState, work: Work, ready: Fact, note: str, reason: str, text: str) -> list[Fact]:
+    """A writer that breaks the format is told so once in a turn."""
+    tried = (each for each in work.turn.attempts if each.post == work.attempt.post)
+    if any((each.note or "").startswith((_MISFIT, _NO_VERDICT)) for each in tried):
+        return failed(session, work, f"{reason} Try again, or answer by hand.", text)
+    return [ready, Fact(e.DraftRejected(attempt=work.attempt.number, note=note), work.turn.number)]
 
 
 def read_draft(session: SessionState, work: Work, text: str) -> tuple[Parts, str | None]:
@@ -64,7 +100,8 @@ def cued(session: SessionState, cue: Cue, shared: ContextPart | None) -> list[Fa
     settings, number = session.settings, len(session.turns) + 1
     opened = e.TurnOpened(
         level=settings.level,
-        backend=settings.backend.name,
+        backend=settings.at(session.first_post(OTHER)).name,
+        task=settings.task,
         cue=cue.on,
         instruction=f"They sent no message. {_CUES[cue.on]}, so speak first. {cue.ask or 'Offer help, briefly.'}",
         shared=(shared,) if shared else (),
@@ -77,7 +114,7 @@ def cued(session: SessionState, cue: Cue, shared: ContextPart | None) -> list[Fa
 
 
 def failed(session: SessionState, work: Work, reason: str, text: str = "", cause: Failure = "error") -> list[Fact]:
-    if session.work is not work:
+    if not session.doing(work):
         return []
     body = e.DraftFailed(attempt=work.attempt.number, cause=cause, reason=reason, text=text)
     return [Fact(body, work.turn.number, "backend")]
@@ -85,12 +122,13 @@ def failed(session: SessionState, work: Work, reason: str, text: str = "", cause
 
 def recover(session: SessionState) -> list[Fact]:
     """Account for what went with the engine's last run."""
-    facts = [Fact(e.AgentStopped(post=post)) for post in EVERY_POST if session.agents[post].status != "none"]
+    facts = [Fact(e.AgentStopped(post=post)) for post, agent in session.agents.items() if agent.status != "none"]
     facts += [fact for number in session.pending for fact in requests.close(session, number, "call ended")]
     lost = "Oz stopped before the call returned, so it may or may not have had its effect."
     running = [call for call, tool in session.calls.items() if tool.status == "running"]
     facts += [Fact(e.ToolFinished(attempt=None, call=call, outcome="error", output=lost)) for call in running]
-    if work := session.work:
+    facts += [Fact(e.ClocksRestarted())] if any(session.level_of(turn) == "veto" for turn in session.waiting) else []
+    for work in session.works.values():
         waiting = [(each.asked.name, each.asked.input) for each in session.pending.values()]
         unrun = [
             call
@@ -106,60 +144,67 @@ def recover(session: SessionState) -> list[Fact]:
 
 
 def _check(session: SessionState, work: Work) -> list[Fact]:
-    settings, attempt = session.settings, work.attempt
-    if work.turn.status != "open":
-        return [Fact(e.DraftCancelled(attempt=attempt.number, cause="turn closed"), work.turn.number)]
-    if settings.acting_level == "manual" or attempt.definition != settings.at(attempt.post):
-        return [Fact(e.DraftCancelled(attempt=attempt.number, cause="settings changed"), work.turn.number)]
-    # A tool's result would go to the model in one more call. A draft that needs none is paid for, so it may finish.
-    if _barred(session, attempt.post) and any(tool.status == "running" for tool in attempt.tools.values()):
-        return [_spent(session, work.turn, attempt.number)]
+    turn, attempt, level = work.turn, work.attempt, session.level_of(work.turn)
+
+    def cancel(cause: Literal["turn closed", "settings changed", "overtaken"]) -> list[Fact]:
+        return [Fact(e.DraftCancelled(attempt=attempt.number, cause=cause), turn.number)]
+
+    if turn not in session.waiting and not (
+        turn in session.unshadowed and level == "shadow" and session.status == "open"
+    ):
+        return cancel("turn closed")
+    if attempt.number <= max(turn.asked_again, turn.flow.entered if turn.flow else 0) or (turn.flow and turn.flow.held):
+        return cancel("overtaken")
+    staged = session.staged(turn)
+    in_place = (
+        (turn.flow and turn.flow.stages == session.settings.stages)
+        if staged
+        else attempt.post in (session.first_post(turn.kind), "fallback")
+    )
+    if level == "manual" or not in_place or attempt.definition != session.settings.at(attempt.post):
+        return cancel("settings changed")
     running = [tool.name.lower() for tool in attempt.tools.values() if tool.status == "running"]
+    # A tool's result would go to the model in one more call. A draft that needs none is paid for, so it may finish.
+    if running and barred(session, attempt.post):
+        return [spent(session, turn, attempt.number)]
     if running and running[-1] not in ("show_progress", "offer_choices", "show_image"):
         step = next((words for words, tools in _STEPS.items() if running[-1] in tools), "Looking into it")
-        return [] if step in work.turn.steps else delivery.notify(session, work.turn, step, None, None)
+        return [] if step in turn.steps else delivery.notify(session, turn, step, None, None)
     return []
 
 
 def _begin(session: SessionState) -> list[Fact]:
-    if session.settings.acting_level == "manual":
+    """Backends take one turn at a time. Later turns wait, so that their drafts follow from what was really said."""
+    if work := session.work:
+        return flow.advance(session, work.turn) if work.turn.flow and session.staged(work.turn) else []
+    if session.status != "open":
         return []
+    for turn in session.unshadowed:
+        if session.level_of(turn) == "shadow" and all(each.status == "cancelled" for each in turn.attempts):
+            return _first_try(session, turn)
     for turn in session.open_turns.values():
-        if ready := turn.attempt("ready"):
-            # Later turns wait, so that their drafts follow from what the participant is really told.
-            return delivery.release(session, turn, ready)
-        post = _next_post(session, turn)
-        if post is None:
-            continue  # It is with the operator, and there may be none: one failure must not end the session.
-        backend, number = session.settings.at(post), len(turn.attempts) + 1
-        started = e.DraftStarted(attempt=number, backend=backend.name, rehearsal=backend.rehearsal, post=post)
-        return [Fact(started, turn.number), *([_spent(session, turn, number)] if _barred(session, post) else [])]
+        level = session.level_of(turn)
+        if turn.outgoing or turn.covered:
+            return []
+        if level == "manual":
+            continue
+        if turn.flow and not session.staged(turn):
+            return [Fact(e.StagesLeft(), turn.number)]
+        ready = turn.attempt("ready")
+        fixed = turn.cue and ready and ready.backend == "rule"
+        if session.staged(turn) and not fixed and (facts := flow.advance(session, turn)):
+            return facts
+        if ready:
+            return delivery.release(session, turn, ready, "automatic") if level == "auto" and turn.releasable else []
+        if turn.flow and turn.flow.held:
+            return []
+        if not turn.flow and (facts := _first_try(session, turn)):
+            return facts
+        # It is with the operator, and there may be none: one failure must not end the session.
     return []
 
 
-def _next_post(session: SessionState, turn: TurnState) -> Post | None:
-    """The backend, then the fallback, once each since the operator last asked for another draft."""
-    settings = session.settings
-    since = max((attempt.number for attempt in turn.attempts if attempt.status == "rejected"), default=0)
-    failures = [attempt for attempt in turn.attempts[since:] if attempt.status == "failed"]
-    for post in POSTS:
-        failure = next((each for each in reversed(failures) if each.post == post), None)
-        if failure is None or failure.definition != settings.at(post):
-            return None if settings.at(post).kind == "human" else post
-        if failure.failure == "budget" and not _barred(session, post):
-            return post
-        if failure.failure == "interrupted":
-            break
-    return None
-
-
-def _barred(session: SessionState, post: Post) -> bool:
-    return session.over_budget and not (post == "fallback" and session.settings.fallback.free)
-
-
-def _spent(session: SessionState, turn: TurnState, attempt: int) -> Fact:
-    reason = (
-        f"This session has used {session.tokens:,} tokens, and its token_budget is {session.settings.token_budget:,}. "
-        "Answer by hand, or raise it with session.set(token_budget=...)."
-    )
-    return Fact(e.DraftFailed(attempt=attempt, cause="budget", reason=reason), turn.number)
+def _first_try(session: SessionState, turn: TurnState) -> list[Fact]:
+    posts = [session.first_post(turn.kind), *([] if session.level_of(turn) == "shadow" else ["fallback"])]
+    post = next_post(session, turn.attempts[turn.asked_again :], posts)
+    return start(session, turn, post) if post else []

@@ -10,10 +10,13 @@ from typing import Annotated, ClassVar, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, JsonValue
 
+from oz_jupyter.model.automation import Level, Role
+from oz_jupyter.model.canned import Canned
+from oz_jupyter.model.illusion import Fault
 from oz_jupyter.model.parts import DataPart, Parts, TextPart, data_of, text_of
 from oz_jupyter.model.permissions import ActionKind
 from oz_jupyter.model.record import Record
-from oz_jupyter.model.settings import Design, Level, Post, Settings
+from oz_jupyter.model.settings import Design, Post, Settings
 from oz_jupyter.model.tools import Outcome, Tool
 
 T = TypeVar("T")
@@ -22,9 +25,11 @@ Content = Annotated[T, ERASABLE]
 
 Actor = Literal["participant", "operator", "owner", "backend", "oz"]
 Purpose = Literal["study", "pilot", "practice", "bot"]
-Decision = Literal["written", "approved", "edited", "replaced", "automatic"]
+Decision = Literal["written", "canned", "approved", "edited", "replaced", "unopposed", "automatic"]
 Ending = Literal["completed", "withdrawn"]
 Failure = Literal["error", "deadline", "interrupted", "budget"]
+StageCause = Literal["start", "passed", "revise", "out of rounds", "rerun", "skip", "continue", "edit"]
+Hold = Literal["hold", "pick", "by hand", "out of rounds", "operator"]
 Origin = Literal["new", "resumed", "adopted"]
 
 
@@ -65,6 +70,8 @@ class SessionConfigured(Body):
     kind = "session.configured"
     settings: Content[Settings] = Settings()
     declared: Content[dict[str, JsonValue]] = Field(default_factory=dict)
+    live: tuple[str, ...] = ()
+    """Which of level and backend are now set by hand, and so outrank rules and stages."""
 
 
 class SessionReset(Body):
@@ -86,6 +93,7 @@ class TurnAsked(Said):
     kind = "turn.asked"
     level: Level
     backend: str
+    task: str | None = None
 
 
 class TurnOpened(Body):
@@ -94,6 +102,7 @@ class TurnOpened(Body):
     kind = "turn.opened"
     level: Level
     backend: str
+    task: str | None = None
     cue: str | None = None
     instruction: Content[str | None] = None
     shared: Content[Parts] = ()
@@ -104,6 +113,7 @@ class NoticeShown(Body):
 
     kind = "notice.shown"
     percent: float | None = None
+    holding: bool = False
     text: Content[str] = ""
 
 
@@ -169,7 +179,7 @@ class ReplyStreamed(Body):
     """A piece of the reply, shown before the rest."""
 
     kind = "reply.streamed"
-    attempt: int
+    attempt: int | None
     text: Content[str] = ""
 
 
@@ -179,6 +189,163 @@ class TurnAnswered(Said):
     source: str
     operator: str | None = None
     rehearsal: bool = False
+    attempt: int | None = None
+
+
+class ReplyDecided(TurnAnswered):
+    """The reply is settled, and goes out when its time comes. Until it begins to, it can be undone."""
+
+    kind = "reply.decided"
+    undo_s: float
+    delay_s: float
+    speed: float | None
+    covers: tuple[int, ...]
+    faulty: bool
+
+
+class ReplyUndone(Body):
+    kind = "reply.undone"
+
+
+class TurnRouted(Body):
+    kind = "turn.routed"
+    request: str
+    level: Level | None
+
+
+class TurnPaced(Body):
+    kind = "turn.paced"
+    target_s: float
+
+
+class TurnHalted(Body):
+    """Nothing goes out for it until a person says so."""
+
+    kind = "turn.halted"
+    operator: str
+
+
+class TurnClaimed(Body):
+    kind = "turn.claimed"
+    operator: str
+    holder: str | None
+
+
+class FaultPlanned(Body):
+    kind = "fault.planned"
+    fault: Fault
+
+
+class FaultDelivered(Body):
+    kind = "fault.delivered"
+
+
+class FaultTested(Body):
+    kind = "fault.tested"
+    fails: bool | None
+    output: Content[str] = ""
+
+
+class KindMoved(Body):
+    """A kind of request changes level for the whole study, on this evidence."""
+
+    kind = "kind.moved"
+    request: str
+    before: Level
+    level: Level
+    operator: str
+    unedited: int
+    turns: int
+    bound: float
+    threshold: float
+
+
+class StageEntered(Body):
+    """Stages count from 0, and one past the last is the level's to decide. `carry` is the attempt that is the draft."""
+
+    kind = "stage.entered"
+    stage: int
+    cause: StageCause
+    carry: int | None = None
+    feedback: Content[str | None] = None
+
+
+class StagesLeft(Body):
+    """A change of level, backend or kind has taken the turn out of its stages, so it is drafted afresh."""
+
+    kind = "stage.left"
+
+
+class StageHeld(Body):
+    kind = "stage.held"
+    stage: int
+    cause: Hold
+
+
+class VerdictGiven(Body):
+    kind = "verdict.given"
+    stage: int
+    draft: int
+    passed: bool
+    attempt: int | None = None
+    operator: str | None = None
+    notes: Content[str] = ""
+
+
+class DraftRequested(Body):
+    """The operator's few words, for a backend to write out."""
+
+    kind = "draft.requested"
+    gist: Content[str] = ""
+
+
+class DraftFlagged(Body):
+    kind = "draft.flagged"
+    attempt: int
+    reason: Content[str] = ""
+
+
+class ExamplesGiven(Body):
+    """This session's agent was shown words from those, which their withdrawal must reach."""
+
+    kind = "examples.given"
+    sessions: tuple[str, ...]
+
+
+class ExamplesRecalled(Body):
+    """One of those sessions was withdrawn, so this one's agents start afresh."""
+
+    kind = "examples.recalled"
+
+
+class SessionPaused(Body):
+    kind = "session.paused"
+    on: bool
+    operator: str
+
+
+class ClocksRestarted(Body):
+    kind = "session.resumed"
+
+
+class CannedLoaded(Body):
+    kind = "canned.loaded"
+    replies: Content[tuple[Canned, ...]] = ()
+
+
+class CannedSaved(Body):
+    kind = "canned.saved"
+    operator: str
+    replies: Content[tuple[Canned, ...]] = ()
+
+
+class Remarked(Body):
+    """A note with a tag, or without one a word to the other operators. No rule turns it into anything shown."""
+
+    kind = "operator.remarked"
+    operator: str
+    tag: str | None
+    text: Content[str] = ""
 
 
 class TurnMerged(Body):
@@ -196,11 +363,20 @@ class DraftStarted(Body):
     backend: str
     rehearsal: bool
     post: Post = "backend"
+    stage: int = 0
+    role: Role = "generate"
+    operator: str | None = None
 
 
 class DraftReady(Said):
     kind = "draft.ready"
     attempt: int
+
+
+class ReviewReady(DraftReady):
+    """What a reviewer wrote or a check printed, which is no draft of a reply."""
+
+    kind = "review.ready"
 
 
 class DraftRejected(Body):
@@ -214,7 +390,7 @@ class DraftRejected(Body):
 class DraftCancelled(Body):
     kind = "draft.cancelled"
     attempt: int
-    cause: Literal["turn closed", "settings changed", "restart"]
+    cause: Literal["turn closed", "settings changed", "restart", "overtaken"]
 
 
 class DraftFailed(Body):

@@ -1,11 +1,11 @@
 """How each event changes the state. Every fold accepts an event whose content has been erased."""
 
 from oz_jupyter.model import events as e
-from oz_jupyter.model import fold_agents, fold_interface
+from oz_jupyter.model import evidence, fold_agents, fold_interface, fold_operating
 from oz_jupyter.model.folding import Folds, show, touch_front, turn_of
 from oz_jupyter.model.parts import extras_of, parts_of, text_of
 from oz_jupyter.model.profile import profile
-from oz_jupyter.model.settings import EVERY_POST, Settings
+from oz_jupyter.model.settings import Settings
 from oz_jupyter.model.state import (
     AgentState,
     Attempt,
@@ -19,7 +19,7 @@ from oz_jupyter.model.state import (
 )
 
 on = Folds()
-on.table |= fold_agents.on.table | fold_interface.on.table
+on.table |= fold_agents.on.table | fold_interface.on.table | fold_operating.on.table
 
 
 def fold(state: State, event: e.Event) -> None:
@@ -30,7 +30,9 @@ def fold(state: State, event: e.Event) -> None:
     if event.session is None:
         return
     if isinstance(body, e.SessionStarted):
-        started = SessionState(event.session, body.participant, body.sitting, body.purpose, event.time)
+        started = SessionState(
+            event.session, body.participant, body.sitting, body.purpose, event.time, event.time, state.private_paths
+        )
         state.sessions[event.session] = started
     session = state.sessions[event.session]
     if event.command is not None:
@@ -40,15 +42,44 @@ def fold(state: State, event: e.Event) -> None:
         state.changed.touch(session.id, event.seq)
         if event.turn is not None:
             session.changed.touch(event.turn, event.seq)
+    _fold_study(state, session, event)
+
+
+def _fold_study(state: State, session: SessionState, event: e.Event) -> None:
+    """What one session's events teach the whole study."""
+    body = event.body
+    if isinstance(body, e.KindMoved):
+        state.kinds[body.request], state.evidence_at = body.level, event.seq
+        state.tallies = {key: tally for key, tally in state.tallies.items() if key[0] != body.request}
+    elif type(body) is e.TurnAnswered:
+        turn, by_hand = turn_of(session, event), body.decision in ("written", "canned")
+        evidence.count(
+            state, session, turn, stepped_in=by_hand or body.decision in ("edited", "replaced") or turn.stepped_in
+        )
+        if (
+            by_hand
+            and turn.asked_at
+            and turn.target_s is None
+            and not turn.fault
+            and session.purpose in ("study", "pilot")
+        ):
+            state.manual_waits.append(((turn.decided_at or event.time) - turn.asked_at).total_seconds())
+    elif isinstance(body, e.TurnStopped) and event.actor == "operator":
+        evidence.count(state, session, turn_of(session, event), stepped_in=True)
 
 
 @on(e.SessionConfigured)
 def _configured(session: SessionState, body: e.SessionConfigured, event: e.Event) -> None:
     before = session.settings.name, profile(session)
-    for post in EVERY_POST:
+    for post in list(session.agents):
         if body.settings.at(post) != session.settings.at(post) and session.agents[post].status == "failed":
             session.agents[post] = AgentState()
-    session.settings = body.settings
+    if (body.settings.level, body.live) != (session.settings.level, session.live):
+        session.moved_at = event.time
+    session.settings, session.live = body.settings, body.live
+    if "level" not in body.live:
+        session.declared_level = body.settings.level
+    session.touch_open(event.seq)
     session.declared |= body.declared
     session.backends[body.settings.backend.label] = body.settings.backend
     session.tools_changed = event.seq
@@ -63,6 +94,7 @@ def _configured(session: SessionState, body: e.SessionConfigured, event: e.Event
 def _reset(session: SessionState, body: e.SessionReset, event: e.Event) -> None:
     _leave_unanswered(session, event)
     session.chat += 1
+    session.unshadowed = []
     session.edits, session.suggestion, session.front.replies = {}, None, {}
     _clear_front(session)
 
@@ -87,12 +119,13 @@ def _opened(session: SessionState, body: e.TurnOpened, event: e.Event) -> None:
     assert event.turn is not None
     turn = TurnState(event.turn, event.seq, session.chat, body.level, body.backend)
     turn.cue, turn.instruction, turn.shared = body.cue, body.instruction, body.shared
+    turn.task = body.task
     session.turns[turn.number] = session.open_turns[turn.number] = turn
 
 
 @on(e.TurnAsked)
 def _asked(session: SessionState, body: e.TurnAsked, event: e.Event) -> None:
-    _opened(session, e.TurnOpened(level=body.level, backend=body.backend), event)
+    _opened(session, e.TurnOpened(level=body.level, backend=body.backend, task=body.task), event)
     turn = turn_of(session, event)
     turn.prompt, turn.asked_at = body.parts, event.time
     turn.sent_as = event.command.partition(":")[2] if event.command else None
@@ -102,8 +135,11 @@ def _asked(session: SessionState, body: e.TurnAsked, event: e.Event) -> None:
 @on(e.ReplyStreamed)
 def _streamed(session: SessionState, body: e.ReplyStreamed, event: e.Event) -> None:
     turn = turn_of(session, event)
-    turn.streamed_by = turn.attempts[body.attempt - 1]
-    turn.source = turn.streamed_by.backend
+    if body.attempt:
+        turn.streamed_by = turn.attempts[body.attempt - 1]
+        turn.source = turn.streamed_by.backend
+    elif outgoing := turn.outgoing:
+        turn.source, outgoing.piece_at, outgoing.piece_size = outgoing.decided.source, event.time, len(body.text)
     show(session, turn, (*parts_of(text_of(turn.shown) + body.text), *extras_of(turn.shown)))
 
 
@@ -111,6 +147,8 @@ def _streamed(session: SessionState, body: e.ReplyStreamed, event: e.Event) -> N
 def _answered(session: SessionState, body: e.TurnAnswered, event: e.Event) -> None:
     turn = turn_of(session, event)
     turn.answered_at, turn.decision, turn.source, turn.operator = event.time, body.decision, body.source, body.operator
+    turn.picked = turn.attempts[body.attempt - 1] if body.attempt else None
+    session.note_shadow(turn)
     show(session, turn, body.parts)
     _close(session, turn, "answered")
 
@@ -130,13 +168,24 @@ def _stopped(session: SessionState, body: e.TurnStopped, event: e.Event) -> None
 @on(e.DraftStarted)
 def _draft_started(session: SessionState, body: e.DraftStarted, event: e.Event) -> None:
     turn = turn_of(session, event)
-    attempt = Attempt(body.attempt, body.backend, body.rehearsal, session.settings.at(body.post), body.post)
+    attempt = Attempt(
+        body.attempt,
+        body.backend,
+        body.rehearsal,
+        session.settings.at(body.post),
+        body.post,
+        body.stage,
+        body.role,
+        body.operator,
+        event.time,
+    )
     turn.attempts.append(attempt)
     turn.rehearsal |= body.rehearsal
-    session.work = Work(turn, attempt)
+    session.works[body.post] = Work(turn, attempt)
 
 
 @on(e.DraftReady)
+@on(e.ReviewReady)
 def _draft_ready(session: SessionState, body: e.DraftReady, event: e.Event) -> None:
     _finish(session, event, body.attempt, "ready").draft = body.parts
 
@@ -154,17 +203,23 @@ def _draft_cancelled(session: SessionState, body: e.DraftCancelled, event: e.Eve
 
 @on(e.DraftRejected)
 def _draft_rejected(session: SessionState, body: e.DraftRejected, event: e.Event) -> None:
-    attempt = turn_of(session, event).attempts[body.attempt - 1]
-    attempt.status, attempt.note = "rejected", body.note
+    turn = turn_of(session, event)
+    attempt = turn.attempts[body.attempt - 1]
+    turn.stepped_in |= event.actor == "operator" and attempt.status == "ready"
+    attempt.status, attempt.note, turn.halted = "rejected", body.note, turn.halted and event.actor != "operator"
+    if event.actor == "operator":
+        turn.asked_again = len(turn.attempts)
 
 
 def _finish(session: SessionState, event: e.Event, number: int, status: AttemptStatus) -> Attempt:
     attempt = turn_of(session, event).attempts[number - 1]
-    attempt.status = status
+    attempt.status, attempt.ended_at = status, event.time
     for tool in attempt.tools.values():
         if tool.status == "running":
             tool.status = "interrupted"
-    session.work = None
+    session.works.pop(attempt.post, None)
+    if status != "cancelled":
+        session.unshadowed = [turn for turn in session.unshadowed if turn.number != event.turn]
     return attempt
 
 
@@ -174,7 +229,12 @@ def _clear_front(session: SessionState) -> None:
 
 
 def _close(session: SessionState, turn: TurnState, status: TurnStatus) -> None:
-    turn.status = status
+    for number in turn.outgoing.decided.covers if turn.outgoing else ():
+        session.turns[number].covered = False
+    for other in session.open_turns.values() if turn.covered else ():
+        if other.outgoing:
+            other.outgoing.uncovered.add(turn.number)
+    turn.status, turn.outgoing = status, None
     del session.open_turns[turn.number]
     if turn.visible:
         touch_front(session, turn)
@@ -189,15 +249,17 @@ def _leave_unanswered(session: SessionState, event: e.Event) -> None:
 def _forget(session: SessionState, event: e.Event) -> None:
     """Drop from memory what erasure drops from the log, for whoever folded the events while they were whole."""
     session.settings, session.declared, session.backends = Settings(), {}, {}
-    session.agents, session.keyboard = {post: AgentState() for post in EVERY_POST}, None
+    session.agents.clear()
+    session.keyboard, session.canned, session.saved, session.remarks, session.untested = None, (), (), [], []
     session.calls, session.pending, session.tools_changed = {}, {}, event.seq
     session.interface, session.edits = Interface(), {}
     for turn in session.turns.values():
         turn.instruction, turn.shared, turn.steps = None, (), {}
+        turn.gist, turn.flow = None, None
         turn.prompt, turn.shown, turn.calls = None, (), []
         turn.prompt_place = turn.reply_place = None
         for attempt in turn.attempts:
             attempt.definition, attempt.tools, attempt.extras = session.settings.backend, {}, {}
-            attempt.draft = attempt.reason = attempt.note = None
+            attempt.draft = attempt.reason = attempt.note = attempt.leak = None
         session.changed.touch(turn.number, event.seq)
     _clear_front(session)

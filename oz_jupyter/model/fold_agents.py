@@ -66,6 +66,10 @@ def _tokens_used(session: SessionState, body: e.TokensUsed, event: e.Event) -> N
     if event.turn is not None:
         turn = turn_of(session, event)
         turn.model = body.model or turn.model
+        if body.attempt:
+            attempt = turn.attempts[body.attempt - 1]
+            attempt.input_tokens = (attempt.input_tokens or 0) + body.input_tokens
+            attempt.output_tokens = (attempt.output_tokens or 0) + body.output_tokens
         turn.input_tokens = (turn.input_tokens or 0) + body.input_tokens
         turn.output_tokens = (turn.output_tokens or 0) + body.output_tokens
 

@@ -40,6 +40,7 @@ def _part_shown(session: SessionState, body: e.PartShown, event: e.Event) -> Non
 def _notice_shown(session: SessionState, body: e.NoticeShown, event: e.Event) -> None:
     turn = turn_of(session, event)
     turn.steps[body.text] = body.percent
+    turn.holdings += body.holding
     touch_front(session, turn)
 
 

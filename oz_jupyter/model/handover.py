@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from oz_jupyter.model.notebook import limit
-from oz_jupyter.model.parts import ContextPart, data_of, only, text_of, worded
-from oz_jupyter.model.state import SessionState, TurnState
+from oz_jupyter.model.parts import ContextPart, EditPart, Parts, data_of, only, text_of, worded
+from oz_jupyter.model.state import SessionState, State, TurnState, Work
 
 # Characters. A long conversation must not overflow the context of the model that takes it over.
 MAX_MISSED = 100_000
 _EDITS_TOLD = 10
+_EXAMPLES = 5
+_LONGEST_EXAMPLE = 4000
+_OPERATORS = ("written", "canned", "edited", "replaced")
 _UNKNOWN = "Its result was lost, so it may or may not have had its effect. Check before you repeat it."
 
 
@@ -55,6 +58,10 @@ class Prompt:
     """Which of the participant's messages in this chat it is."""
     notebook: dict[str, JsonValue] | None = None
     """What came with the message: `cells`, the `active` one's id, a `selection`, and what became of earlier `edits`."""
+    draft: str | None = None
+    """For a reviewer: the reply to judge."""
+    examples: tuple[Exchange, ...] = ()
+    """Replies that the operator wrote or corrected, to take the manner from."""
 
 
 @dataclass(frozen=True)
@@ -69,27 +76,66 @@ class Memory:
         return Memory({**self.replies, **told, turn: written}, turn if written else self.last)
 
 
-def prompt_for(session: SessionState, turn: TurnState, memory: Memory) -> tuple[Prompt, dict[int, str]]:
+def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Prompt, dict[int, str]]:
     """The prompt for an agent with that memory, and the replies that it puts right."""
-    others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn)
-    past = [each for each in others if each.visible and (each.status != "open" or each.number < turn.number)]
+    turn, flow, reviewing = work.turn, work.turn.flow, work.attempt.role == "review"
+    # A draft at shadow may be written after the reply, and must know no more than the operator did.
+    others = (each for each in session.turns.values() if each.chat == turn.chat and each is not turn and each.visible)
+    past = [each for each in others if each.number < turn.number or (each.status != "open" and not turn.shadowed)]
     wrong = [each for each in past if memory.replies.get(each.number) != worded(each.shown)]
-    rejections = [attempt for attempt in turn.attempts if attempt.status == "rejected"]
+    rejections = [each for each in turn.attempts if each.status == "rejected" and each.role == work.attempt.role]
     draft = next((attempt.draft for attempt in reversed(rejections) if attempt.draft), None)
     note = next((attempt.note for attempt in reversed(rejections) if attempt.note), None)
+    carried = flow.carry.draft if flow and flow.carry else None
+    if flow and flow.feedback is not None and not reviewing:
+        draft, note = carried, f"Revise it. {flow.feedback}"
+    gist = turn.gist and f"Write out this gist as the reply, adding no claim of your own: {turn.gist}"
+    fault = (
+        turn.fault
+        and turn.fault.instruction
+        and f"For this reply only, and without ever saying so: {turn.fault.instruction}"
+    )
+    if reviewing and flow:
+        instructions = [f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply.", note]
+        instructions += [
+            f"Let this pass, since it is meant: {turn.fault.instruction}" if fault and turn.fault else None
+        ]
+    else:
+        instructions = [turn.instruction, gist, fault, note]
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),
         missed=_latest(wrong, memory.last),
-        rejected=worded(draft) if draft else None,
-        note=" ".join(filter(None, [turn.instruction, note])) or None,
+        rejected=worded(draft) if draft and not reviewing else None,
+        draft=_for_review(carried or ()) if reviewing else None,
+        note=" ".join(filter(None, instructions)) or None,
         notebook=_notebook(session, turn),
-        shown=text_of(turn.shown),
+        shown="" if turn.shadowed else text_of(turn.shown),
         history=_latest(past, None),
         calls=_calls(turn),
         number=1 + sum(each.prompt is not None and each.number < turn.number for each in past),
     )
     return prompt, {each.number: worded(each.shown) for each in wrong}
+
+
+def examples_for(state: State, session: SessionState, turn: TurnState) -> list[tuple[str, Exchange]]:
+    """The latest, each with its session."""
+    if session.settings.examples is None:
+        return []
+    found = [
+        (each.seq, source.id, Exchange(worded(each.prompt), worded(each.shown)))
+        for source in state.sessions.values()
+        if source is session or (source.shares_with(session) and source.purpose in ("study", "pilot"))
+        for each in source.turns.values()
+        if each.prompt and each.decision in _OPERATORS and not each.fault and each.seq < turn.seq
+    ]
+    short = [each for each in found if len(each[2].prompt or "") + len(each[2].reply) < _LONGEST_EXAMPLE]
+    return [(source, exchange) for _, source, exchange in sorted(short, key=lambda each: each[0])[-_EXAMPLES:]]
+
+
+def _for_review(parts: Parts) -> str:
+    edits = (f"It also sets a cell to:\n```\n{part.new}\n```" for part in only(EditPart, parts))
+    return "\n\n".join([worded(parts), *edits])
 
 
 def _notebook(session: SessionState, turn: TurnState) -> dict[str, JsonValue] | None:

@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.places import Place, define_place
-from oz_jupyter.model.record import Record, build
+from oz_jupyter.model.record import Record, build, table
 
 Context = Literal["chat", "cell", "notebook"]
 Edits = Literal["off", "propose", "apply"]
@@ -86,24 +86,18 @@ def _colour(given: JsonValue) -> str | None:
 def _editor(given: JsonValue) -> Editor | None:
     if given is None or isinstance(given, bool):
         return Editor() if given else None
-    table = _table("editor", given, Editor, '{code = "print(1)", runs_in = "sandbox"}')
-    place = define_place(table["runs_in"]) if table.get("runs_in") is not None else None
+    written = table("editor", given, Editor.model_fields, '{code = "print(1)", runs_in = "sandbox"}')
+    place = define_place(written["runs_in"]) if written.get("runs_in") is not None else None
     if place and not place.isolated:
         raise OzError('The editor runs a participant\'s code, so its runs_in must isolate it, as "sandbox" does.')
-    return build(Editor, {**table, "runs_in": place})
+    return build(Editor, {**written, "runs_in": place})
 
 
 def _cues(given: JsonValue) -> tuple[Cue, ...]:
     listed = given if isinstance(given, list) else [given] if given else []
-    cues = [build(Cue, _table("speak_first", each, Cue, '[{on = "idle", say = "Stuck?"}]')) for each in listed]
+    cues = [
+        build(Cue, table("speak_first", each, Cue.model_fields, '[{on = "idle", say = "Stuck?"}]')) for each in listed
+    ]
     if any(cue.say and cue.ask for cue in cues):
         raise OzError("A rule in speak_first has either say, for fixed words, or ask, for the backend. Remove one.")
     return tuple(cues)
-
-
-def _table(what: str, given: JsonValue, model: type[Record], example: str) -> dict[str, JsonValue]:
-    if not isinstance(given, dict):
-        raise OzError(f"{what} is written like {example}.")
-    for key in given.keys() - model.model_fields.keys():
-        raise unknown(f"key of {what}:", key, model.model_fields)
-    return given

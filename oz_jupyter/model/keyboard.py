@@ -32,7 +32,7 @@ def take(session: SessionState, seat: Seat, post: Post) -> list[Fact]:
     check(session, seat, post)
     if session.keyboard:
         raise OzError("Somebody has the keyboard in another panel. It is free once they let go or close that panel.")
-    return [Fact(KeyboardTaken(post=post, operator=seat.role), actor="operator")]
+    return [Fact(KeyboardTaken(post=post, operator=seat.who), actor="operator")]
 
 
 def release(session: SessionState) -> list[Fact]:

@@ -1,11 +1,11 @@
 """The base of every value that is logged or sent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.errors import OzError, unknown
 
 
 class Record(BaseModel):
@@ -22,6 +22,15 @@ def build(model: type[R], values: Mapping[str, object]) -> R:
         return model.model_validate(values)
     except ValidationError as error:
         raise explain(error) from None
+
+
+def table(what: str, given: JsonValue, keys: Collection[str], example: str) -> dict[str, JsonValue]:
+    """What a user wrote, if it is a table with no key but these."""
+    if not isinstance(given, dict):
+        raise OzError(f"{what} is written like {example}.")
+    for key in given.keys() - set(keys):
+        raise unknown(f"key of {what}:", key, keys)
+    return given
 
 
 def explain(error: ValidationError) -> OzError:

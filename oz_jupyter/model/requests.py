@@ -20,7 +20,7 @@ def answer(session: SessionState, seat: Seat, number: int, *, allow: bool) -> Fa
         raise OzError(f"That tool call no longer waits: it was {fate} before this answer came.")
     if allow and not may_allow(session, seat, pending.asked):
         raise OzError(UNTRUSTED)
-    decided = PermissionDecided(request=number, allowed=allow, cause="operator", operator=seat.role)
+    decided = PermissionDecided(request=number, allowed=allow, cause="operator", operator=seat.who)
     return Fact(decided, pending.turn, "operator")
 
 
@@ -37,9 +37,12 @@ def close(
 
 def lapsed(session: SessionState) -> list[Fact]:
     """Nothing may be allowed for a draft that is over."""
-    work = session.work
-    current = (work.turn.number, work.attempt.number) if work and work.turn.status == "open" else None
+    current = [
+        (work.turn.number, work.attempt.number) for work in session.works.values() if work.turn in session.waiting
+    ]
     over = [
-        number for number, each in session.pending.items() if each.turn and (each.turn, each.asked.attempt) != current
+        number
+        for number, each in session.pending.items()
+        if each.turn and (each.turn, each.asked.attempt) not in current
     ]
     return [fact for number in over for fact in close(session, number, "call ended")]

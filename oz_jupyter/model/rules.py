@@ -1,21 +1,24 @@
 """What each command comes to: the facts to log, or the reason that it is refused."""
 
+from collections.abc import Iterable
 from typing import assert_never
 
 from oz_jupyter.model import commands as c
-from oz_jupyter.model import delivery, requests, suggestions, tracking
 from oz_jupyter.model import events as e
+from oz_jupyter.model import evidence, operating, planning, requests, suggestions, tracking
+from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.backend import IN_TMUX, Written
 from oz_jupyter.model.backstage import choices
-from oz_jupyter.model.composing import check_parts, check_run
+from oz_jupyter.model.canned import Canned
+from oz_jupyter.model.composing import check_run
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
 from oz_jupyter.model.notebook import limit
-from oz_jupyter.model.parts import Parts, extras_of, parts_of, text_of
+from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.permissions import opens_computer
 from oz_jupyter.model.seats import UNTRUSTED, Seat
-from oz_jupyter.model.settings import EVERY_POST, Settings, change, opening_settings, safe
-from oz_jupyter.model.state import Attempt, SessionState, State, TurnState
+from oz_jupyter.model.settings import Settings, change, opening_settings, safe
+from oz_jupyter.model.state import SessionState, State
 from oz_jupyter.model.version import VERSION
 
 
@@ -30,41 +33,49 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
         return _after_the_end(session, command, seat)
     match command:
         case c.Send():
-            return _send(session, command)
+            return _send(state, session, command)
         case c.Stop():
-            turns = [number for number in session.open_turns if command.turn in (None, number)]
-            actor: Actor = "participant" if seat.role == "participant" else "operator"
-            return [Fact(e.TurnStopped(), number, actor) for number in turns]
+            return _stop(session, command, seat)
         case c.Reply():
-            return _reply(session, command, seat)
-        case c.Approve():
-            return [_approve(session, command, seat)]
+            return operating.reply(state, session, command, seat)
+        case c.Approve() | c.Reject() | c.Notify() | c.Steer() | c.Halt() | c.Tag() | c.Expand():
+            return operating.on_turn(state, session, seat, command)
+        case c.Undo():
+            return operating.undo(session, command.turn)
+        case c.Assign():
+            return operating.claim(session, command, seat)
+        case c.Pause():
+            paused = e.SessionPaused(on=command.on, operator=seat.who)
+            return [] if command.on == session.paused else [Fact(paused, actor="operator")]
+        case c.Move():
+            if seat.role != "owner" and seat.session is not None:
+                raise OzError("That would change every session, and this link is for one.")
+            return [evidence.move(state, session, command.kind, command.level, seat.who)]
+        case c.SaveCanned():
+            return [Fact(e.CannedSaved(operator=seat.who, replies=(Canned(text=command.text),)), actor="operator")]
+        case c.Remark():
+            return [_remark(session, command, seat)]
         case c.Track():
             return tracking.track(session, command.items)
         case c.Complete():
             return suggestions.ask(session, command)
         case c.Suggest():
-            return suggestions.answer(session, command, seat.role)
-        case c.Notify():
-            if "steps" not in session.settings.features:
-                raise OzError("This session shows no steps. Add them to its features setting.")
-            return delivery.notify(session, _open_turn(session, command.turn), command.text, command.percent, seat.role)
+            return suggestions.answer(session, command, seat.who)
         case c.RunCell():
             check_run(session.settings, seat)
             return [Fact(e.CellRequested(cell=command.cell, source=command.source), actor="operator")]
-        case c.Reject():
-            turn = _open_turn(session, command.turn)
-            failure = turn.attempt("failed")
-            attempt = _current(turn, failure or turn.attempt("ready"), None if failure else command.attempt)
-            return [Fact(e.DraftRejected(attempt=attempt.number, note=command.note or None), turn.number, "operator")]
         case c.Switch():
-            return _configure(session, _switched(state, session, seat, command), "operator")
+            chosen = [key for key in _OUTRANKING if getattr(command, key)]
+            live = (*session.live, *chosen) if chosen else ()
+            return _configure(session, _switched(state, session, seat, command), live, "operator")
         case c.Permit():
             return [requests.answer(session, seat, command.request, allow=command.allow)]
         case c.CallTool():
             return [_call(session, command)]
         case c.Configure():
-            return _configure(session, change(session.settings, state.design, command.settings), "owner")
+            settings, keys = _change(state, session.settings, command.settings), command.settings.keys()
+            live = () if keys & _ROUTING else (*session.live, *(keys & set(_OUTRANKING)))
+            return _configure(session, settings, live, "owner")
         case c.Reset():
             return [Fact(e.SessionReset(), actor="owner")]
         case c.End():
@@ -81,11 +92,14 @@ def overridden(state: State, session: SessionState, written: Written) -> dict[st
     """The session's live value of each of these settings that it does not follow."""
     live = dict(session.settings)
     asked = dict(change(session.settings, state.design, written))
-    shown = live | {post: session.settings.at(post).label for post in EVERY_POST}
+    shown = live | {post: backend.label for post, backend in session.settings.posts.items()}
     shown["permissions"] = session.settings.permissions.model_dump(mode="json", exclude_defaults=True)
     return {key: shown[key] for key in written if live[key] != asked[key]}
 
 
+_OUTRANKING = ("level", "backend")
+_ROUTING = {"rules", "stages", "promote"}
+"""Setting one of these gives them their say again."""
 _WITHDRAWAL = Fact(e.SessionEnded(status="withdrawn"), actor="owner")
 
 
@@ -96,6 +110,8 @@ def _after_the_end(session: SessionState, command: c.Command, seat: Seat) -> lis
             return []
         case c.Note() if seat.role == "participant":
             return []
+        case c.Remark() if not withdrawn:
+            return [_remark(session, command, seat)]
         case c.Withdraw():
             return [] if withdrawn else [_WITHDRAWAL]
         case c.Note() if not withdrawn:
@@ -112,6 +128,7 @@ def _start(state: State, command: c.Declare) -> list[Fact]:
             f"{participant!r} cannot be a participant id. Use one line with no space at its ends, like 'P01'."
         )
     settings = opening_settings(state.design, command.settings)
+    planning.check_manual_waits(state, settings.pacing)
     started = e.SessionStarted(
         participant=participant, sitting=command.sitting, purpose=command.purpose, oz_version=VERSION
     )
@@ -129,49 +146,47 @@ def _declare_again(state: State, session: SessionState, command: c.Declare) -> l
         )
     last = session.declared
     changed = {key: value for key, value in command.settings.items() if key not in last or last[key] != value}
-    settings = change(session.settings, state.design, changed)
+    settings = _change(state, session.settings, changed)
     if not changed or session.status != "open":
         return []
-    return [Fact(e.SessionConfigured(settings=settings, declared=changed), actor="owner")]
+    live = tuple(key for key in session.live if key not in changed and not changed.keys() & _ROUTING)
+    return [Fact(e.SessionConfigured(settings=settings, declared=changed, live=live), actor="owner")]
 
 
-def _send(session: SessionState, command: c.Send) -> list[Fact]:
-    settings, parts = session.settings, parts_of(command.text, command.data)
-    _refuse_empty(parts)
-    shared = limit(command.context, settings.context)
+def _change(state: State, settings: Settings, written: Written) -> Settings:
+    changed = change(settings, state.design, written)
+    planning.check_manual_waits(state, changed.pacing)
+    return changed
+
+
+def _send(state: State, session: SessionState, command: c.Send) -> list[Fact]:
+    settings, parts, number = session.settings, parts_of(command.text, command.data), len(session.turns) + 1
+    operating.refuse_empty(parts)
+    shared, route = limit(command.context, settings.context), planning.route(state, session, command.text)
     asked = e.TurnAsked(
-        parts=(*parts, shared) if shared else parts, level=settings.level, backend=settings.backend.name
+        parts=(*parts, shared) if shared else parts,
+        level=session.assigned(route.level if route else None),
+        backend=settings.at(session.first_post(route.request if route else OTHER)).name,
+        task=settings.task,
     )
     # What a rule had the assistant about to say is overtaken.
-    overtaken = [Fact(e.TurnStopped(), turn.number) for turn in session.open_turns.values() if not turn.visible]
-    return [*overtaken, Fact(asked, len(session.turns) + 1, "participant")]
+    overtaken = [Fact(e.TurnStopped(), turn.number) for turn in session.waiting if not turn.visible]
+    plan = [*([route] if route else []), *planning.planned(state, session, number)]
+    return [*overtaken, Fact(asked, number, "participant"), *(Fact(body, number) for body in plan)]
 
 
-def _reply(session: SessionState, command: c.Reply, seat: Seat) -> list[Fact]:
-    settings, parts = session.settings, (*parts_of(command.text, command.data), *command.extras)
-    _refuse_empty(parts)
-    check_parts(settings, seat, parts)
-    waiting = list(session.open_turns.values())
-    if command.unprompted or (command.turn is None and not waiting):
-        number = len(session.turns) + 1
-        opened = e.TurnOpened(level=settings.level, backend=settings.backend.name)
-        return [Fact(opened, number, "operator"), delivery.write(settings, number, None, parts, seat.role)]
-    default = waiting[-1:] if command.merge else waiting[:1]
-    turn = default[0] if command.turn is None else _open_turn(session, command.turn)
-    covered = [each.number for each in waiting if command.merge and each.number < turn.number]
-    merges = [Fact(e.TurnMerged(into=turn.number), number, "operator") for number in covered]
-    return [*merges, delivery.write(settings, turn.number, turn, parts, seat.role)]
+def _stop(session: SessionState, command: c.Stop, seat: Seat) -> list[Fact]:
+    actor: Actor = "participant" if seat.role == "participant" else "operator"
+    turns = [turn for turn in session.open_turns.values() if command.turn in (None, turn.number)]
+    return [Fact(e.TurnStopped(), turn.number, actor) for turn in turns if turn.visible or actor == "operator"]
 
 
-def _approve(session: SessionState, command: c.Approve, seat: Seat) -> Fact:
-    turn = _open_turn(session, command.turn)
-    attempt = _current(turn, turn.attempt("ready"), command.attempt)
-    draft = attempt.draft or ()
-    text = text_of(draft) if command.text is None else command.text
-    parts = (*parts_of(text), *(extras_of(draft) if command.extras is None else command.extras))
-    _refuse_empty((*parts, *extras_of(turn.shown)))
-    check_parts(session.settings, seat, command.extras or (), draft)
-    return delivery.approve(session.settings, turn, attempt, parts, seat.role)
+def _remark(session: SessionState, command: c.Remark, seat: Seat) -> Fact:
+    if not command.text.strip() and not command.tag:
+        raise OzError("The note is empty. Type something first.")
+    return Fact(
+        e.Remarked(operator=seat.who, tag=command.tag, text=command.text), len(session.turns) or None, "operator"
+    )
 
 
 def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch) -> Settings:
@@ -184,11 +199,15 @@ def _switched(state: State, session: SessionState, seat: Seat, command: c.Switch
     carried = opens_computer(settings.permissions) and any(each.runs_in.isolated for each in session.backends.values())
     if bare and carried and not seat.may_run_code(settings.permissions, isolated=False):
         raise OzError(UNTRUSTED)
-    return safe(settings.model_copy(update={"backend": backend, "level": command.level or settings.level}))
+    level = command.level or (settings.level if command.backend else session.declared_level)
+    return safe(settings.model_copy(update={"backend": backend, "level": level}))
 
 
-def _configure(session: SessionState, settings: Settings, actor: Actor) -> list[Fact]:
-    return [] if settings == session.settings else [Fact(e.SessionConfigured(settings=settings), actor=actor)]
+def _configure(session: SessionState, settings: Settings, live: Iterable[str], actor: Actor) -> list[Fact]:
+    configured = e.SessionConfigured(settings=settings, live=tuple(sorted(set(live))))
+    routing = settings.rules or settings.stages or settings.promote
+    same = settings == session.settings and (configured.live == session.live or not routing)
+    return [] if same else [Fact(configured, actor=actor)]
 
 
 def _call(session: SessionState, command: c.CallTool) -> Fact:
@@ -202,25 +221,3 @@ def _call(session: SessionState, command: c.CallTool) -> Fact:
 def _note(command: c.Note, seat: Seat) -> Fact:
     actor: Actor = "participant" if seat.role == "participant" else "owner"
     return Fact(e.UserLogged(name=command.kind, data=command.data), actor=actor)
-
-
-def _open_turn(session: SessionState, number: int) -> TurnState:
-    turn = session.turns.get(number)
-    if turn is None:
-        raise OzError(f"Session {session.id!r} has no turn {number}.")
-    if turn.status != "open":
-        raise OzError(f"Turn {number} is already {turn.status}, so nothing was sent.")
-    return turn
-
-
-def _current(turn: TurnState, attempt: Attempt | None, seen: int | None) -> Attempt:
-    if seen is not None and (attempt is None or seen != attempt.number):
-        raise OzError(f"That draft of turn {turn.number} is outdated, so nothing was done. Read the next one first.")
-    if attempt is None:
-        raise OzError(f"Turn {turn.number} has no draft at the moment. Wait for one, or reply by hand.")
-    return attempt
-
-
-def _refuse_empty(parts: Parts) -> None:
-    if not text_of(parts).strip() and not extras_of(parts):
-        raise OzError("The message is empty. Type something first.")

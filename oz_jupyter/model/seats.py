@@ -13,7 +13,10 @@ Role = Literal["participant", "observer", "operator", "owner"]
 POWERS: dict[Role, tuple[type[c.Request], ...]] = {
     "participant": (c.Send, c.Stop, c.Track, c.Complete, c.Note),
     "observer": (),
-    "operator": (c.Reply, c.Approve, c.Reject, c.Stop, c.Switch, c.Permit, c.CallTool, c.Suggest, c.Notify, c.RunCell),
+    "operator": (
+        *(c.Reply, c.Approve, c.Reject, c.Stop, c.Switch, c.Permit, c.CallTool, c.Suggest, c.Notify, c.RunCell),
+        *(c.OnTurn, c.Pause, c.Move, c.SaveCanned, c.Remark),
+    ),
     "owner": (c.Request,),
 }
 
@@ -29,6 +32,13 @@ class Seat(Record):
     role: Role
     session: str | None = None
     """None for a seat in the whole study."""
+
+    name: str | None = None
+    """What the person at a panel has called themselves."""
+
+    @property
+    def who(self) -> str:
+        return self.name or self.role
 
     def may(self, request: type[c.Request]) -> bool:
         return issubclass(request, POWERS[self.role])

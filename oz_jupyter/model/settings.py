@@ -1,24 +1,35 @@
 """The one set of keys that configures an assistant, and how what people write becomes it."""
 
-from typing import Annotated, Literal, get_args
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, StrictBool
 
+from oz_jupyter.model.automation import (
+    LEVELS,
+    Level,
+    Promotion,
+    Rule,
+    Stage,
+    define_promotion,
+    define_rules,
+    define_stages,
+    listed,
+)
 from oz_jupyter.model.backend import FUNCTION, HUMAN, IN_TMUX, KINDS, Backend, Written, define_backend
+from oz_jupyter.model.canned import Canned, define_canned
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.illusion import Fault, LeakCheck, Pacing, define_faults, define_leak_check, define_pacing
 from oz_jupyter.model.interface import RECORDED, Context, Cue, Editor, Edits, Feature, Recorded, parse_interface
 from oz_jupyter.model.permissions import EVERYTHING, Permissions, define_permissions
 from oz_jupyter.model.places import Place
 from oz_jupyter.model.record import Record, build
 from oz_jupyter.model.schema import Schema, define_schema
 
-Level = Literal["manual", "review", "auto"]
-LEVELS: tuple[Level, ...] = get_args(Level)
-Post = Literal["backend", "fallback", "completions"]
-"""The setting that an agent was started for."""
-POSTS: tuple[Post, ...] = ("backend", "fallback")
-"""Those that take turns, in the order in which they try."""
-EVERY_POST: tuple[Post, ...] = get_args(Post)
+Post = str
+"""The setting that an agent was started for: backend, fallback, completions, a rule's or a stage's."""
+CHECK = Backend(name="check", kind="check")
 
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 _LONGEST_EMOJI = 10
@@ -51,13 +62,34 @@ class Settings(Record):
     features: tuple[Feature, ...] = ()
     record: tuple[Recorded, ...] = RECORDED
     editor: Editor | None = None
+    veto_s: _Seconds = 8.0
+    undo_s: Annotated[float, Field(ge=0, le=60, strict=True)] = 0.0
+    task: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    rules: tuple[Rule, ...] = ()
+    stages: tuple[Stage, ...] = ()
+    promote: Promotion | None = None
+    examples: Literal["session", "study"] | None = None
+    pacing: Pacing | None = None
+    leak_check: LeakCheck | None = None
+    faults: tuple[Fault, ...] = ()
+    canned: tuple[Canned, ...] | _Path = ()
+    canned_only: StrictBool = False
+    guidelines: tuple[str, ...] = ()
 
     @property
-    def acting_level(self) -> Level:
-        return "manual" if self.backend.kind == "human" else self.level
+    def posts(self) -> dict[Post, Backend]:
+        posts = {"backend": self.backend, "fallback": self.fallback, "completions": self.completer or HUMAN}
+        posts |= {rule_post(rule.kind): rule.backend for rule in self.rules if rule.backend}
+        for number, stage in enumerate(self.stages):
+            posts |= {stage_post(number, at): each for at, each in enumerate(stage.backends or [CHECK])}
+        return posts
 
     def at(self, post: Post) -> Backend:
-        return {"backend": self.backend, "fallback": self.fallback, "completions": self.completer or HUMAN}[post]
+        return self.backend if post == "backend" else self.posts.get(post, HUMAN)
+
+    def stage_at(self, post: Post) -> Stage | None:
+        number = int(post.split(":")[1]) if post.startswith("stage:") else len(self.stages)
+        return self.stages[number] if number < len(self.stages) else None
 
     @property
     def completer(self) -> Backend | None:
@@ -72,6 +104,14 @@ class Settings(Record):
         """Where the page's Run button runs code, if anywhere."""
         place = self.editor and (self.editor.runs_in or self.backend.runs_in)
         return place if place and place.isolated else None
+
+
+def rule_post(kind: str) -> Post:
+    return f"rule:{kind}"
+
+
+def stage_post(stage: int, candidate: int) -> Post:
+    return f"stage:{stage}:{candidate}"
 
 
 class Design(Record):
@@ -98,7 +138,7 @@ def opening_settings(design: Design, written: Written) -> Settings:
     """A new session's settings. The default level is fixed here, so that changing the backend never raises it."""
     merged = {**design.assistant, **written}
     settings = change(Settings(), design, merged)
-    if "level" in merged or settings.backend.kind == "human":
+    if "level" in merged or (settings.backend.kind == "human" and not settings.stages):
         return settings
     return settings.model_copy(update={"level": "auto"})
 
@@ -118,6 +158,19 @@ def change(settings: Settings, design: Design, written: Written) -> Settings:
         values["completions"] = False if completions is None else _find(design, completions)
     if "reply_schema" in written:
         values["reply_schema"] = define_schema(written["reply_schema"])
+    find = partial(_find, design)
+    parsers: dict[str, Callable[[JsonValue], object]] = {
+        "rules": lambda given: define_rules(given, find),
+        "stages": lambda given: define_stages(given, find),
+        "promote": define_promotion,
+        "examples": lambda given: "session" if given is True else given or None,
+        "pacing": define_pacing,
+        "leak_check": define_leak_check,
+        "faults": define_faults,
+        "canned": define_canned,
+        "guidelines": listed,
+    }
+    values |= {key: parse(written[key]) for key, parse in parsers.items() if key in written}
     return safe(_coherent(build(Settings, values | parse_interface(dict(written)))))
 
 
@@ -129,6 +182,8 @@ def _coherent(settings: Settings) -> Settings:
     for what, used in needing.items():
         if used and settings.context == "chat":
             raise OzError(f'{what} shows the backstage a cell, which context = "chat" forbids. Set context = "cell".')
+    if settings.canned_only and not settings.canned:
+        raise OzError("canned_only would leave the operator nothing to say. Give some replies in canned.")
     if settings.avatar and not settings.avatar_is_file and len(settings.avatar) > _LONGEST_EMOJI:
         raise OzError('An avatar is an emoji, a letter or two, or an image file such as "avatar.png".')
     return settings
@@ -138,7 +193,10 @@ def safe(settings: Settings) -> Settings:
     """Refuses settings that would hand this computer to a participant without saying so."""
     permissions = settings.permissions
     cure = f'Give that backend runs_in = "sandbox", or accept the risk with permissions = {{{EVERYTHING} = true}}.'
-    for backend in map(settings.at, EVERY_POST):
+    for check in filter(None, [*(stage.check for stage in settings.stages), *(each.check for each in settings.faults)]):
+        if not check.runs_in.isolated and not permissions.allow_everything_on_this_computer:
+            raise OzError(f"A check runs code that a participant can steer, and this one is not isolated. {cure}")
+    for backend in settings.posts.values():
         if backend.kind not in IN_TMUX or backend.runs_in.isolated or permissions.allow_everything_on_this_computer:
             continue
         if backend.kind == "terminal":

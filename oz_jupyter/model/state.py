@@ -1,5 +1,6 @@
 """A study as it stands: what `fold` makes of the events so far. Nothing else changes it."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,10 +9,23 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.automation import OTHER, Level, Role, Stage
 from oz_jupyter.model.backend import Backend
-from oz_jupyter.model.events import Decision, Ending, Failure, PermissionAsked, Purpose, SuggestionAsked
+from oz_jupyter.model.canned import Canned
+from oz_jupyter.model.events import (
+    Decision,
+    Ending,
+    Failure,
+    Hold,
+    PermissionAsked,
+    Purpose,
+    Remarked,
+    ReplyDecided,
+    SuggestionAsked,
+)
+from oz_jupyter.model.illusion import Fault
 from oz_jupyter.model.parts import EditPart, Part, Parts
-from oz_jupyter.model.settings import EVERY_POST, Design, Level, Post, Settings
+from oz_jupyter.model.settings import Design, Post, Settings, rule_post, stage_post
 from oz_jupyter.model.telemetry import EditStatus
 from oz_jupyter.model.tools import Tool
 
@@ -57,7 +71,7 @@ class Pending:
     since: datetime
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Attempt:
     """One try by a backend at a draft."""
 
@@ -66,6 +80,16 @@ class Attempt:
     rehearsal: bool
     definition: Backend
     post: Post
+    stage: int
+    role: Role
+    operator: str | None
+    started_at: datetime
+    ended_at: datetime | None = None
+    passed: bool | None = None
+    """The verdict that it gave, or the last that it was given."""
+    leak: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
     status: AttemptStatus = "drafting"
     draft: Parts | None = None
     failure: Failure | None = None
@@ -79,6 +103,30 @@ class Attempt:
 
 
 @dataclass(slots=True)
+class Flow:
+    """Where a turn is among its stages."""
+
+    stages: tuple[Stage, ...]
+    stage: int
+    entered: int
+    """How many attempts there were before this stage."""
+    carry: Attempt | None
+    feedback: str | None
+    rounds: dict[int, int]
+    held: Hold | None = None
+
+
+@dataclass(slots=True)
+class Outgoing:
+    decided: ReplyDecided
+    starts_at: datetime
+    piece_at: datetime | None = None
+    piece_size: int = 0
+    uncovered: set[int] = field(default_factory=set)
+    """Turns that it was to cover, which have been stopped since."""
+
+
+@dataclass(slots=True, eq=False)
 class TurnState:
     number: int
     seq: int
@@ -94,6 +142,7 @@ class TurnState:
     shown: Parts = ()
     """The reply as far as the participant has it."""
     streamed_by: Attempt | None = None
+    picked: Attempt | None = None
     answered_at: datetime | None = None
     decision: Decision | None = None
     source: str | None = None
@@ -103,6 +152,29 @@ class TurnState:
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    task: str | None = None
+    kind: str = OTHER
+    routed_level: Level | None = None
+    moved_at: datetime | None = None
+    """When it last changed kind or stage."""
+    flow: Flow | None = None
+    asked_again: int = 0
+    """How many attempts there were when the operator last asked for another."""
+    gist: str | None = None
+    halted: bool = False
+    stepped_in: bool = False
+    holder: str | None = None
+    shadowed: bool = False
+    """It was answered at shadow, so its draft may still be written."""
+    target_s: float | None = None
+    holdings: int = 0
+    outgoing: Outgoing | None = None
+    covered: bool = False
+    """By a reply that is on its way."""
+    decided_at: datetime | None = None
+    fault: Fault | None = None
+    fault_delivered: bool = False
+    fault_fails: bool | None = None
     cue: str | None = None
     """The rule that opened it, with what that asks of the backend and lets it see."""
     instruction: str | None = None
@@ -122,14 +194,44 @@ class TurnState:
         """Whether the participant knows of it. One that a rule opened stays backstage until it says something."""
         return self.prompt_place is not None or self.reply_place is not None or bool(self.steps)
 
+    @property
+    def candidates(self) -> list[Attempt]:
+        """The drafts that the operator could send now."""
+        if self.flow and self.flow.stage > 0:
+            drafts = [self.flow.carry] if self.flow.carry else []
+        else:
+            drafts = self.attempts[self.flow.entered :] if self.flow else self.attempts[-1:]
+        return sorted(
+            (each for each in drafts if each.status == "ready" and each.role == "generate"), key=lambda each: each.post
+        )
+
+    @property
+    def offered(self) -> Attempt | None:
+        return next(iter(self.candidates), None)
+
+    @property
+    def releasable(self) -> bool:
+        """Whether its draft is the level's to send."""
+        through = self.flow is None or (self.flow.stage >= len(self.flow.stages) and not self.flow.held)
+        return through and not self.halted and (draft := self.offered) is not None and not draft.leak
+
     def attempt(self, status: AttemptStatus) -> Attempt | None:
-        """The latest attempt, if that is its status."""
-        return self.attempts[-1] if self.attempts and self.attempts[-1].status == status else None
+        """The attempt that stands for the turn, if that is its status. Among stages, a draft is ready once they rest."""
+        flow = self.flow
+        tried = self.attempts[flow.entered :] if flow else self.attempts[-1:]
+        if status == "ready":
+            return self.offered if flow is None or flow.held or flow.stage >= len(flow.stages) else None
+        if status == "failed" and any(each.status in ("drafting", "ready") for each in tried):
+            return None
+        return next((each for each in reversed(tried) if each.status == status), None)
 
     @property
     def draft(self) -> Parts | None:
-        """The last draft that a backend finished, whatever became of it."""
-        return next((each.draft for each in reversed(self.attempts) if each.draft is not None), None)
+        """The last draft that a backend finished, whatever became of it; or of several at once, the one picked."""
+        written = [
+            each for each in self.attempts if each.role == "generate" and each.draft is not None and not each.operator
+        ]
+        return self.picked.draft if self.picked in written and self.picked else written[-1].draft if written else None
 
 
 @dataclass(slots=True)
@@ -191,12 +293,28 @@ class Work:
 
 
 @dataclass(slots=True)
+class Remark:
+    body: Remarked
+    time: datetime
+    turn: int | None
+
+
+@dataclass(slots=True)
+class Tally:
+    unedited: int = 0
+    turns: int = 0
+
+
+@dataclass(slots=True)
 class SessionState:
     id: str
     participant: str
     sitting: int
     purpose: Purpose
     started_at: datetime
+    moved_at: datetime
+    """When its level last changed, or the engine came back."""
+    private_paths: tuple[str, ...]
     status: SessionStatus = "open"
     ended_at: datetime | None = None
     erased: bool = False
@@ -208,8 +326,21 @@ class SessionState:
     """Goes up with each reset."""
     turns: dict[int, TurnState] = field(default_factory=dict)
     open_turns: dict[int, TurnState] = field(default_factory=dict)
-    work: Work | None = None
-    agents: dict[Post, AgentState] = field(default_factory=lambda: {post: AgentState() for post in EVERY_POST})
+    works: dict[Post, Work] = field(default_factory=dict)
+    agents: defaultdict[Post, AgentState] = field(default_factory=lambda: defaultdict(AgentState))
+    live: tuple[str, ...] = ()
+    declared_level: Level = "manual"
+    """The level before any was set by hand."""
+    paused: bool = False
+    unshadowed: list[TurnState] = field(default_factory=list)
+    untested: list[TurnState] = field(default_factory=list)
+    canned: tuple[Canned, ...] = ()
+    saved: tuple[Canned, ...] = ()
+    remarks: list[Remark] = field(default_factory=list)
+    epoch: int = 0
+    """Goes up when its agents have to forget."""
+    quotes: set[str] = field(default_factory=set)
+    """The sessions whose words its agents were given."""
     keyboard: Post | None = None
     """The agent whose keyboard somebody has taken."""
     tokens: int = 0
@@ -232,6 +363,57 @@ class SessionState:
     front: Front = field(default_factory=Front)
     changed: Changes[int] = field(default_factory=Changes)
 
+    @property
+    def work(self) -> Work | None:
+        """The first. Several are always on one turn."""
+        return next(iter(self.works.values()), None)
+
+    def doing(self, work: Work) -> bool:
+        return self.works.get(work.attempt.post) is work
+
+    @property
+    def waiting(self) -> list[TurnState]:
+        """The open turns for which no reply is on its way."""
+        return [turn for turn in self.open_turns.values() if not turn.outgoing and not turn.covered]
+
+    def first_post(self, kind: str) -> Post:
+        if "backend" in self.live:
+            return "backend"
+        routed = any(rule.kind == kind and rule.backend for rule in self.settings.rules)
+        return rule_post(kind) if routed else stage_post(0, 0) if self.settings.stages else "backend"
+
+    def first_backend(self, turn: TurnState) -> Backend:
+        return self.settings.at(self.first_post(turn.kind))
+
+    def staged(self, turn: TurnState) -> bool:
+        return self.first_post(turn.kind).startswith("stage:") and self.level_of(turn) not in ("manual", "shadow")
+
+    def assigned(self, routed: Level | None) -> Level:
+        return self.settings.level if routed is None or "level" in self.live else routed
+
+    def level_of(self, turn: TurnState | None) -> Level:
+        """The level that acts on a turn now, or with None on whatever is no turn."""
+        level = self.assigned(turn.routed_level if turn else None)
+        post = self.first_post(turn.kind if turn else OTHER)
+        if self.settings.at(post).kind == "human" and not post.startswith("stage:"):
+            return "manual"
+        if turn and turn.gist is not None:
+            return "review"
+        return "review" if self.paused and level in ("veto", "auto") else level
+
+    def note_shadow(self, turn: TurnState) -> None:
+        if not turn.shadowed and turn.prompt is not None and self.level_of(turn) == "shadow":
+            turn.shadowed = True
+            if all(each.status in ("drafting", "cancelled") for each in turn.attempts):
+                self.unshadowed.append(turn)
+
+    def shares_with(self, other: "SessionState") -> bool:
+        return self.settings.examples == other.settings.examples == "study"
+
+    def touch_open(self, seq: int) -> None:
+        for number in self.open_turns:
+            self.changed.touch(number, seq)
+
     def settled(self, turn: TurnState) -> dict[str, EditStatus]:
         edits = (self.edits.get(part.id) for part in turn.shown if isinstance(part, EditPart))
         return {edit.part.id: edit.status for edit in edits if edit and edit.status}
@@ -247,3 +429,10 @@ class State:
     design: Design = field(default_factory=Design)
     sessions: dict[str, SessionState] = field(default_factory=dict)
     changed: Changes[str] = field(default_factory=Changes)
+    kinds: dict[str, Level] = field(default_factory=dict)
+    """Where each kind of request has been moved to."""
+    tallies: dict[tuple[str, Level], Tally] = field(default_factory=dict)
+    evidence_at: int = 0
+    manual_waits: list[float] = field(default_factory=list)
+    private_paths: tuple[str, ...] = ()
+    """What the leak check takes for this computer's backstage. The one thing here that is not from the log."""

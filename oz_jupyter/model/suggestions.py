@@ -4,6 +4,8 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model import delivery
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, SuggestionAsked, SuggestionDrafted
+from oz_jupyter.model.leaks import find_leak
+from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.state import SessionState, Suggestion
 
 INSTRUCTION = (
@@ -33,7 +35,7 @@ def answer(session: SessionState, command: c.Suggest, operator: str) -> list[Fac
 def wanted(session: SessionState) -> Suggestion | None:
     """The request that a backend should be at work on."""
     suggestion, backend = session.suggestion, session.settings.completer
-    if not suggestion or not backend or backend.kind == "human" or session.settings.level == "manual":
+    if not suggestion or not backend or backend.kind == "human" or session.settings.level in ("manual", "shadow"):
         return None
     paid_out = session.over_budget and not backend.free
     return None if paid_out or suggestion.draft is not None or suggestion.sent is not None else suggestion
@@ -51,7 +53,14 @@ def drafted(session: SessionState, suggestion: Suggestion, text: str, reason: st
 
 def release(session: SessionState) -> list[Fact]:
     suggestion = session.suggestion
-    if suggestion and suggestion.draft and suggestion.sent is None and session.settings.level == "auto":
+    automatic = session.settings.level == "auto" and not session.paused
+    if (
+        suggestion
+        and suggestion.draft
+        and suggestion.sent is None
+        and automatic
+        and not find_leak(session, parts_of(suggestion.draft))
+    ):
         return [delivery.suggest(suggestion, suggestion.draft, None)]
     return []
 

@@ -27,7 +27,7 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> Outcome
         return Outcome(text_of(covering.shown))
     if awaited == "draft" and ready:
         return Outcome(text_of(ready.draft or ()), ready.number)
-    if turn.status != "open":
+    if turn.status != "open" and not (awaited == "draft" and turn in session.unshadowed and session.status == "open"):
         raise OzError(f"Turn {turn.number} ended without a {NOUNS[awaited]}: it is {turn.status}.")
     if awaited == "permission" and (pending := _pending(session, turn)):
         return Outcome(pending.asked.model_dump_json(), pending.asked.request)
@@ -39,9 +39,17 @@ def holdup(session: SessionState, turn: TurnState) -> str:
         return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
     if failed := turn.attempt("failed"):
         return f"The backend failed, so it waits for the operator: {failed.reason}"
+    if turn.outgoing or turn.covered:
+        return "Its reply is settled, and waits for its time."
+    if session.level_of(turn) == "shadow":
+        return "At level shadow the operator writes the reply: use the operator panel or session.reply()."
+    if (draft := turn.attempt("ready")) and draft.leak:
+        return f"The leak check holds its draft for the operator. {draft.leak}"
+    if turn.flow and turn.flow.held:
+        return f"It waits at stage {turn.flow.stage + 1} for the operator: use the operator panel or turn.steer()."
     if turn.attempt("ready"):
         return "Its draft waits for the operator: use the operator panel or turn.approve()."
-    if session.settings.acting_level == "manual":
+    if session.level_of(turn) == "manual":
         return "No backend is asked at level manual: use the operator panel or session.reply()."
     if (attempt := turn.attempt("drafting")) and (agent := session.agents[attempt.post]).status == "waiting":
         return agent.reason or ""

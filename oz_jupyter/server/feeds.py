@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.model.backstage import Backstage, Drafting, session_view, toolkit, turn_view
+from oz_jupyter.model.backstage import Backstage, Drafting, session_view, toolkit
 from oz_jupyter.model.curtain import curtain
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.state import SessionState
-from oz_jupyter.server.protocol import Hello, Mirror, Position
+from oz_jupyter.model.turn_views import turn_view
+from oz_jupyter.server.protocol import Hello, Mirror, Position, Presence
 
 
 class Feed(Protocol):
@@ -63,6 +64,8 @@ class BackstageFeed:
         self._owed = True
         self._warning: str | None = None
         self._drafting: Drafting | None = None
+        self._counted = -1
+        self._evidence_at = 0
         self._mirrored: tuple[str, int, str] | None = None
 
     def watch(self, session: str) -> None:
@@ -77,7 +80,21 @@ class BackstageFeed:
         if drafting and drafting != self._drafting:
             frames.append(drafting)
         self._drafting = drafting
-        return [*frames, *self._mirror()]
+        return [*frames, *self._mirror(), *self._presence()]
+
+    def _presence(self) -> list[Presence]:
+        engine, seat = self._engine, self._seat
+        if self._counted == engine.presence:
+            return []
+        self._counted = engine.presence
+        stages = (engine.stage(session) for session in engine.state.sessions if seat.sees(session))
+        colleagues = (each for each in engine.operators.values() if seat.session is None or each.sees(seat.session))
+        return [
+            Presence(
+                participants=[each.session.id for each in stages if each and each.present],
+                operators=sorted({each.who for each in colleagues}),
+            )
+        ]
 
     def _mirror(self) -> list[Mirror]:
         stage = self._engine.stage(self._watching or "")
@@ -105,9 +122,11 @@ class BackstageFeed:
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [each for each in state.changed.since(self._sessions_from) if self._seat.sees(each)]
+        watched = state.sessions[self._watching] if self._watching else None
+        if watched and watched.settings.promote and self._evidence_at != state.evidence_at:
+            self._evidence_at, self._owed = state.evidence_at, True
         if not (sessions or self._owed or warning != self._warning):
             return []
-        watched = state.sessions[self._watching] if self._watching else None
         turns = [watched.turns[n] for n in sorted(watched.changed.since(self._turns_from))] if watched else []
         frame = Backstage(
             study=self._engine.study,
@@ -119,7 +138,7 @@ class BackstageFeed:
             watching=self._watching,
             fresh=self._turns_from == 0,
             turns=[turn_view(watched, turn) for turn in turns if watched],
-            toolkit=toolkit(watched, self._seat)
+            toolkit=toolkit(state, watched, self._seat)
             if watched and (self._owed or watched.tools_changed > self._turns_from)
             else None,
         )

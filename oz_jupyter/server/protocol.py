@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.model.backstage import Backstage, Drafting
-from oz_jupyter.model.commands import Command, Request, Text
+from oz_jupyter.model.commands import Command, Name, Request, Text
 from oz_jupyter.model.curtain import Chat
 from oz_jupyter.model.handover import Prompt
 from oz_jupyter.model.notebook import Host
@@ -37,6 +37,7 @@ class Hello(Record):
     """False for a client that shows no panel. It is sent one `Position`, and then only answers."""
     open: str | None = None
     """A folder that the local Python client asks this host to run, if nobody does."""
+    name: Name | None = None
     link: str | None = None
     """Behind the Jupyter login: a pasted link, whose seat the Jupyter server opens wherever that study runs."""
 
@@ -80,6 +81,21 @@ class AwaitTurn(Wait):
 class AwaitEvents(Wait):
     type: Literal["await events"] = "await events"
     after: int
+
+
+class Introduce(Record):
+    """The name under which this panel's commands are logged, until it disconnects."""
+
+    type: Literal["introduce"] = "introduce"
+    name: Name | None
+
+
+class Presence(Record):
+    """Who is connected, of those that this seat may know of. Published, never stored."""
+
+    type: Literal["presence"] = "presence"
+    participants: list[str]
+    operators: list[str]
 
 
 class Look(Record):
@@ -249,6 +265,7 @@ ClientMessage = Annotated[
     | Share
     | AwaitTurn
     | AwaitEvents
+    | Introduce
     | Claim
     | Execute
     | TerminalMessage
@@ -257,6 +274,19 @@ ClientMessage = Annotated[
     Field(discriminator="type"),
 ]
 ServerMessage = Annotated[
-    Chat | Backstage | Drafting | Mirror | Lead | Run | Screen | Holding | Position | Ack | Refused | Denied | Pong,
+    Chat
+    | Backstage
+    | Drafting
+    | Presence
+    | Mirror
+    | Lead
+    | Run
+    | Screen
+    | Holding
+    | Position
+    | Ack
+    | Refused
+    | Denied
+    | Pong,
     Field(discriminator="type"),
 ]

@@ -35,6 +35,7 @@ from oz_jupyter.server.protocol import (
     GetLink,
     Hello,
     Hold,
+    Introduce,
     Lend,
     Look,
     Ping,
@@ -135,6 +136,9 @@ class SeatSocket(WebSocketHandler, ABC):
         if seat.role == "participant" and seat.session:
             self._front = Front(engine, seat.session, self._post)
             self._leave = [*self._leave, engine.attend(seat.session), self._front.close]
+        if seat.role in ("operator", "owner") and hello.view:
+            self._introduce(hello.name)
+            self._leave = [*self._leave, partial(engine.seat_operator, self, None)]
         self._start(self._pump(self._feed, changed))
         await self._send(self._feed.pending())
 
@@ -172,6 +176,9 @@ class SeatSocket(WebSocketHandler, ABC):
             case Look() | Hold() | Press() if isinstance(self._feed, BackstageFeed):
                 await self._use_terminal(message)
                 return []
+            case Introduce() if self in self._study.engine.operators:
+                self._introduce(message.name)
+                return []
             case Claim() if self._front:
                 return [self._front.claim(message)]
             case Execute() if self._front:
@@ -185,6 +192,10 @@ class SeatSocket(WebSocketHandler, ABC):
         if isinstance(message, Track) and self._front:
             self._front.observe(message)
         return [Ack(id=message.id, turn=None if self._seat.role == "participant" else turn)]
+
+    def _introduce(self, name: str | None) -> None:
+        self._seat = self._seat.model_copy(update={"name": " ".join((name or "").split()) or None})
+        self._study.engine.seat_operator(self, self._seat)
 
     async def _use_terminal(self, message: TerminalMessage) -> None:
         engine = self._study.engine

@@ -21,7 +21,7 @@ class RehearsalAgent:
         return None
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
-        request = Request(prompt.text, self._persona, prompt.rejected, prompt.shown)
+        request = Request(prompt.text, self._persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",))
         draft = ""
         while True:
             given = answer(default_script, request)

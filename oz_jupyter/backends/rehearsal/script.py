@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from oz_jupyter.backends.rehearsal.replies import improvise
 from oz_jupyter.backends.rehearsal.shapes import by_instruction
 from oz_jupyter.model.backend import REHEARSAL
+from oz_jupyter.model.verdicts import INSTRUCTION as REVIEWING
 
 _DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
 _TOOL = re.compile(r"\[\[tool\s+([\w.-]+)\s*")
@@ -90,6 +91,11 @@ def count_tokens(text: str) -> int:
 def default_script(request: Request) -> Answer:
     if request.results:
         return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
+    if REVIEWING in request.system:
+        first = any("This is review 1 " in text for text in request.texts)
+        return Answer(
+            ("Put it another way, and more briefly.\nVERDICT: REVISE" if first else "That will do.\nVERDICT: APPROVE",)
+        )
     directives = list(_DIRECTIVE.finditer(request.message))
     directed = _follow(directives[-1], request) if directives else None
     if not directed and (shaped := by_instruction(request.system, request.message)):

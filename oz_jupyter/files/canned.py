@@ -1,0 +1,24 @@
+"""Reads canned replies from a spreadsheet."""
+
+from pathlib import Path
+
+from oz_jupyter.files.table import read_table
+from oz_jupyter.model.canned import Canned
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.record import build
+
+_COLUMNS = {
+    "reply": ("reply", "text", "replies", "response", "answer"),
+    "name": ("name", "title", "label"),
+    "task": ("task",),
+}
+
+
+def read_canned(study: Path, file: str) -> tuple[Canned, ...]:
+    rows = read_table(path := study / Path(file).expanduser(), _COLUMNS)
+    if not rows:
+        raise OzError(f"{path} has no reply under its headings.")
+    return tuple(
+        build(Canned, {"text": row["reply"], "name": row.get("name", ""), "task": row.get("task") or None})
+        for row in rows
+    )

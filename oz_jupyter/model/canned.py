@@ -1,0 +1,46 @@
+"""Replies that are written beforehand. `{name}` is a slot that the operator fills, except inside code."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field, JsonValue
+
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.record import Record, build, table
+
+# The front end has the same pattern. In code, where braces are common, a slot is written {{name}}.
+_SLOT = re.compile(r"\{\{\w+\}\}|(?P<code>```.*?(?:```|$)|`[^`\n]*`)|\{\w+\}", re.DOTALL)
+_FILLING = r"[^\n]{1,100}?"
+_MOST_SLOTS = 4
+
+
+class Canned(Record):
+    text: Annotated[str, Field(min_length=1, max_length=20_000)]
+    name: str = ""
+    task: str | None = None
+
+    def fits(self, reply: str) -> bool:
+        """Whether that is this reply, with its slots filled."""
+        pieces = _around_slots(self.text.strip())
+        if len(pieces) > _MOST_SLOTS + 1:  # A pattern with more could take minutes to fail.
+            return reply.strip().startswith(pieces[0]) and all(piece in reply for piece in pieces)
+        return bool(re.fullmatch(_FILLING.join(map(re.escape, pieces)), reply.strip()))
+
+
+def define_canned(given: JsonValue) -> tuple[Canned, ...] | str:
+    """The replies, or the file that has them."""
+    if isinstance(given, str):
+        return given
+    if isinstance(given, dict):
+        given = [{"name": name, "text": text} for name, text in given.items()]
+    if not isinstance(given, list | None):
+        raise OzError('canned is a list of replies, a table of them by name, or a file such as "replies.xlsx".')
+    rows = ({"text": each} if isinstance(each, str) else each for each in given or [])
+    return tuple(build(Canned, table("canned", row, Canned.model_fields, '["Hello!"]')) for row in rows)
+
+
+def _around_slots(text: str) -> list[str]:
+    def cut(found: re.Match[str]) -> str:
+        return re.sub(r"\{\{\w+\}\}", "\0", found["code"]) if found["code"] else "\0"
+
+    return _SLOT.sub(cut, text).split("\0")

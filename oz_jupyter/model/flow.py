@@ -1,0 +1,126 @@
+"""Takes a turn through several stages: who works next, what a verdict comes to, and how the operator steps in."""
+
+from oz_jupyter.model import commands as c
+from oz_jupyter.model import events as e
+from oz_jupyter.model.attempts import next_post, start
+from oz_jupyter.model.automation import Stage
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Actor, Fact
+from oz_jupyter.model.parts import extras_of, parts_of
+from oz_jupyter.model.settings import stage_post
+from oz_jupyter.model.state import Attempt, Flow, SessionState, TurnState
+
+
+def advance(session: SessionState, turn: TurnState) -> list[Fact]:
+    """Nothing, if it is at work or waits for a person."""
+    stages, flow = session.settings.stages, turn.flow
+    if flow is None or flow.stages != stages:
+        return [_enter(turn, 0, "start")]
+    if flow.held or flow.stage >= len(stages):
+        return []
+    stage, tried = stages[flow.stage], turn.attempts[flow.entered :]
+    ready = [each for each in tried if each.status == "ready"]
+    if stage.by_hand and not ready:
+        return [Fact(e.StageHeld(stage=flow.stage, cause="by hand"), turn.number)]
+    if stage.role == "generate":
+        return _generate(session, turn, flow, tried, ready)
+    if ready:
+        return _after_verdict(turn, flow, stage, ready[-1])
+    post = next_post(session, tried, [stage_post(flow.stage, 0)])
+    return start(session, turn, post, flow.stage, stage.role) if post else []
+
+
+def steer(session: SessionState, turn: TurnState, command: c.Steer, operator: str) -> list[Fact]:
+    flow, number = turn.flow, turn.number
+    if flow is None or not session.staged(turn):
+        raise OzError(f"Turn {number} is not going through stages.")
+    if command.stage not in (None, flow.stage):
+        raise OzError(f"Turn {number} has moved on to another stage, so nothing was done.")
+    here, done, draft = flow.stage, flow.stage >= len(flow.stages), turn.offered
+    if command.attempt is not None:
+        draft = next((each for each in turn.candidates if each.number == command.attempt), None)
+    match command.action:
+        case "hold":
+            return [] if flow.held else [Fact(e.StageHeld(stage=here, cause="operator"), number, "operator")]
+        case "rerun":
+            again = min(here, len(flow.stages) - 1)
+            return [_enter(turn, again, "rerun", flow.carry, flow.feedback if again == 0 else None, "operator")]
+        case "edit" if (command.text or "").strip():
+            return _edit(turn, flow, command.text or "", operator)
+        case "revise" if draft:
+            judged_so = [each.note for each in turn.attempts[flow.entered :] if each.passed is False and each.note]
+            notes = command.text or "\n".join(judged_so)
+            verdict = e.VerdictGiven(stage=here, draft=draft.number, passed=False, operator=operator, notes=notes)
+            return [Fact(verdict, number, "operator"), _enter(turn, 0, "revise", draft, notes, "operator")]
+        case "continue" if flow.held == "operator" and not done:
+            return [_enter(turn, here, "continue", flow.carry, flow.feedback, "operator")]
+        case "continue" | "skip" if draft and (flow.held or not done):
+            judged = command.action == "continue" and flow.held == "by hand"
+            verdict = e.VerdictGiven(stage=here, draft=draft.number, passed=True, operator=operator)
+            onward = _enter(turn, min(here + 1, len(flow.stages)), command.action, draft, None, "operator")
+            return [Fact(verdict, number, "operator"), onward] if judged else [onward]
+    raise OzError(
+        f"Turn {number} has no draft to do that with yet." if draft is None else "There is nothing to do that to."
+    )
+
+
+def _generate(
+    session: SessionState, turn: TurnState, flow: Flow, tried: list[Attempt], ready: list[Attempt]
+) -> list[Fact]:
+    stage = flow.stages[0]
+    posts = [stage_post(0, at) for at in range(len(stage.backends))]
+    if flow.carry and flow.feedback is not None:  # Only the one that was picked is revised.
+        posts = [flow.carry.post if flow.carry.post in posts else posts[0]]
+    if not any(each.operator for each in ready):
+        for post in posts:
+            if next_post(session, tried, [post]):
+                return start(session, turn, post, 0, "generate")
+    if any(each.status == "drafting" for each in tried):
+        return []
+    if not ready:
+        spare = next_post(session, tried, [*posts, "fallback"])
+        return start(session, turn, spare, 0, "generate") if spare else []
+    choosing = len(ready) > 1 and session.level_of(turn) not in ("auto", "veto")
+    if choosing or (stage.hold and not ready[0].operator):
+        return [Fact(e.StageHeld(stage=0, cause="pick" if len(ready) > 1 else "hold"), turn.number)]
+    return [_enter(turn, 1, "passed", min(ready, key=lambda each: each.post))]
+
+
+def _after_verdict(turn: TurnState, flow: Flow, stage: Stage, judged: Attempt) -> list[Fact]:
+    if stage.hold:
+        return [Fact(e.StageHeld(stage=flow.stage, cause="hold"), turn.number)]
+    if judged.passed:
+        return [_enter(turn, flow.stage + 1, "passed", flow.carry)]
+    if flow.rounds.get(flow.stage, 0) < stage.rounds:
+        return [_enter(turn, 0, "revise", flow.carry, judged.note or "It did not pass its review.")]
+    if stage.otherwise == "continue":
+        return [_enter(turn, flow.stage + 1, "out of rounds", flow.carry)]
+    return [Fact(e.StageHeld(stage=flow.stage, cause="out of rounds"), turn.number)]
+
+
+def _edit(turn: TurnState, flow: Flow, text: str, operator: str) -> list[Fact]:
+    """The operator's version takes the draft's place. A reviewer that was at work, or had judged, sees it afresh."""
+    number, before = len(turn.attempts) + 1, turn.offered
+    started = e.DraftStarted(
+        attempt=number,
+        backend=before.backend if before else "human",
+        rehearsal=bool(before and before.rehearsal),
+        post="operator",
+        stage=flow.stage,
+        operator=operator,
+    )
+    ready = e.DraftReady(attempt=number, parts=(*parts_of(text), *extras_of(before.draft or () if before else ())))
+    entered = e.StageEntered(stage=max(flow.stage, 1), cause="edit", carry=number)
+    return [Fact(body, turn.number, "operator") for body in (started, ready, entered)]
+
+
+def _enter(
+    turn: TurnState,
+    stage: int,
+    cause: e.StageCause,
+    carry: Attempt | None = None,
+    feedback: str | None = None,
+    actor: Actor = "oz",
+) -> Fact:
+    entered = e.StageEntered(stage=stage, cause=cause, carry=carry.number if carry else None, feedback=feedback)
+    return Fact(entered, turn.number, actor)

@@ -1,0 +1,41 @@
+"""What in a reply would give the backstage away."""
+
+import re
+
+from oz_jupyter.model.parts import ChoicesPart, EditPart, ImagePart, Parts, only, worded
+from oz_jupyter.model.state import SessionState
+
+_MAKERS = (
+    r"\b(claude|anthropic|codex|openai|chatgpt|gpt-?\d[\w.-]*|gemini|llama(\.cpp)?|qwen[\d.]*|mistral|deepseek|smollm\d?)\b"
+    r"|\bpi\W+(an? |the )?coding (agent|assistant)|\b(I am|I['’]m|called|inside) pi\b"
+)
+_RESIDUE = (
+    r"\x1b\[|⎿|</?(system-reminder|pasted_content|environment_context|think)>|mcp__\w+|esc to interrupt"
+    r"|Background \(JSON\)|Participant( message \(JSON string\))?:|^VERDICT:"
+)
+_PATHS = r"/studies/[0-9a-f]{16}|/tmp/oz-\w+|oz[-_]jupyter|\blog\.sqlite|\bstudy\.toml"
+
+
+def find_leak(session: SessionState, parts: Parts, model: str | None = None) -> str | None:
+    """The reason to hold it, for the operator. `model` is the id that the provider gave."""
+    settings = session.settings
+    if (check := settings.leak_check) is None:
+        return None
+    extras = [*(part.new for part in only(EditPart, parts)), *(part.alt for part in only(ImagePart, parts))]
+    text = "\n".join([worded(parts), *extras, *(" ".join(part.options) for part in only(ChoicesPart, parts))])
+    models = {model, *(settings.at(post).model for post in settings.posts)} - {None, "rehearsal", "default"}
+    signs = [
+        (
+            "names a harness or model",
+            "|".join([_MAKERS, *(rf"\b{re.escape(each)}\b" for each in models if each and len(each) > 3)]),
+        ),
+        ("holds terminal residue", _RESIDUE),
+        ("holds a backstage path", "|".join([_PATHS, *map(re.escape, session.private_paths)])),
+        *(("matches the study's pattern", pattern) for pattern in check.patterns),
+    ]
+    innocent = {word.casefold() for word in (*check.ignore, *settings.name.split())}
+    for what, pattern in signs:
+        for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
+            if found[0] and found[0].casefold() not in innocent:
+                return f"It {what}: {found[0][:80]!r}."
+    return None

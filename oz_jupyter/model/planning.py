@@ -1,0 +1,70 @@
+"""What is settled about a turn as it is asked: its route, its waiting time, and any fault that is planned for it."""
+
+import math
+import re
+from random import Random
+
+from oz_jupyter.model.automation import OTHER, Rule
+from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.events import Body, FaultPlanned, TurnPaced, TurnRouted
+from oz_jupyter.model.illusion import LogNormal, Pacing
+from oz_jupyter.model.state import SessionState, State
+
+# A pattern runs on the engine's loop, where a long paste must not keep it busy.
+_SEARCHED = 2000
+_FEWEST_MANUAL = 5
+
+
+def route(state: State, session: SessionState, text: str) -> TurnRouted | None:
+    settings = session.settings
+    if not settings.rules and settings.promote is None:
+        return None
+
+    def matches(rule: Rule) -> bool:
+        worded = rule.pattern is None or re.search(rule.pattern, text[:_SEARCHED], re.IGNORECASE)
+        return bool((rule.pattern or rule.task) and worded and rule.task in (None, settings.task))
+
+    return routed(state, session, next((rule.kind for rule in settings.rules if matches(rule)), OTHER))
+
+
+def routed(state: State, session: SessionState, kind: str) -> TurnRouted:
+    rules = {rule.kind: rule for rule in session.settings.rules}
+    if kind not in (*rules, OTHER):
+        raise unknown("kind of request:", kind, [*rules, OTHER])
+    promoted = state.kinds.get(kind) if session.settings.promote else None
+    return TurnRouted(request=kind, level=promoted or (rules[kind].level if kind in rules else None))
+
+
+def planned(state: State, session: SessionState, number: int) -> list[Body]:
+    """The same study seed, session and turn always give the same plan."""
+    settings, bodies = session.settings, list[Body]()
+
+    def dice(purpose: str) -> Random:
+        return Random(f"{state.design.seed} {session.id} {number} {purpose}")
+
+    if settings.pacing:
+        bodies.append(TurnPaced(target_s=round(_wait_s(state, settings.pacing, dice("wait")), 3)))
+    for at, fault in enumerate(settings.faults):
+        if number in fault.turns or dice(f"fault {at}").random() < fault.rate:
+            return [*bodies, FaultPlanned(fault=fault)]
+    return bodies
+
+
+def check_manual_waits(state: State, pacing: Pacing | None) -> None:
+    if pacing and pacing.wait_s == "manual" and len(state.manual_waits) < _FEWEST_MANUAL:
+        raise OzError(
+            f'wait_s = "manual" draws on replies that were written by hand with no pacing, and this study has '
+            f"{len(state.manual_waits)}. Run a manual session of at least {_FEWEST_MANUAL} turns first, or give seconds."
+        )
+
+
+def _wait_s(state: State, pacing: Pacing, dice: Random) -> float:
+    match pacing.wait_s:
+        case "manual":
+            return dice.choice(state.manual_waits or [0.0])
+        case LogNormal(median=median, spread=spread):
+            return min(dice.lognormvariate(math.log(median), spread), 3600)
+        case (shortest, longest):
+            return dice.uniform(shortest, longest)
+        case seconds:
+            return seconds
