@@ -3,6 +3,8 @@ import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "
 import { build } from "esbuild";
 
 const STATIC = "../oz_jupyter/static";
+/** JupyterLab has these, and works only with its own copy of each. */
+const PROVIDED = ["@jupyterlab/*", "@lumino/*", "@codemirror/*", "@lezer/*"];
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -46,7 +48,7 @@ const bundles = await Promise.all([
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   ...["console", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
-  bundle("lab/index.ts", "lib/index.js", { packages: "external", minify: false }),
+  bundle("lab/index.ts", "lib/index.js", { external: PROVIDED, minify: false }),
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
 for (const file of ["app", "editor"]) escapeTelltales(`${STATIC}/chat/${file}.js`);

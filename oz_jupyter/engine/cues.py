@@ -12,6 +12,8 @@ from oz_jupyter.model.notebook import limit
 from oz_jupyter.model.parts import ContextPart
 
 _ACTIVITY = (t.CellEdited, t.CellsChanged, t.CellSelected, t.CellRun, t.Copied, t.Pasted, t.EditSettled, t.ReplyRated)
+_CANCELLED = "Cancelled: "
+"""How JupyterLab's end reports a run that was cut short or skipped, which is no error in that cell."""
 
 
 class Cues:
@@ -35,6 +37,8 @@ class Cues:
         for item in items:
             if isinstance(item, _ACTIVITY):
                 self.active()
+            elif isinstance(item, t.CellFailed) and item.error.startswith(_CANCELLED):
+                continue
             elif isinstance(item, t.CellFailed | t.CellFinished):
                 self._arm(
                     "error", item.cell if isinstance(item, t.CellFailed) else None, on=isinstance(item, t.CellFailed)

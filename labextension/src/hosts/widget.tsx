@@ -1,9 +1,13 @@
-import { mountAssistant } from "../assistant/Assistant";
 import type { GetLink } from "../common/protocol";
-import { socketUrl } from "../common/socket";
+import { addressOf, shieldedFrame } from "../docks/frame";
+import { mountInCell } from "../docks/InCell";
 import { mountLink } from "../link/Link";
 import { mountOperator } from "../operator/Operator";
 import "./widget.css";
+import "../docks/docks.css";
+
+export { mountSide } from "../docks/Side";
+export { mountTab } from "../docks/Tab";
 
 interface Traits {
   panel: "assistant" | "operator" | "link";
@@ -29,37 +33,13 @@ await new Promise((resolve, reject) => {
 /** Shows the panel that the widget names, on a socket of its own, and returns the function that removes it. */
 export function mount({ model, el }: WidgetContext, base: string): () => void {
   const [panel, study, session] = [model.get("panel"), model.get("study"), model.get("session")];
-  const role = panel === "assistant" ? "participant" : "owner";
-  const address = {
-    url: socketUrl(`${base}socket`),
-    hello: { study, session, role } as const,
-    key: JSON.stringify([panel, study, session]),
-  };
-  const frame = shieldedFrame();
-  frame.className = `oz-frame oz-${panel}`;
   el.classList.add("oz-widget");
-  el.append(frame);
-  const remove =
-    panel === "link"
-      ? mountLink(frame, address, model.get("role"))
-      : panel === "assistant"
-        ? mountAssistant(frame, address).remove
-        : mountOperator(frame, address);
+  if (panel === "assistant") return mountInCell(el, base, { study, session });
+  const address = addressOf(base, panel, { study, session });
+  const frame = shieldedFrame(el, `oz-frame oz-${panel}`);
+  const remove = panel === "link" ? mountLink(frame, address, model.get("role")) : mountOperator(frame, address);
   return () => {
     remove();
     frame.remove();
   };
-}
-
-/** An element whose keys and clipboard JupyterLab never acts on: there, "d d" deletes the cell. */
-function shieldedFrame(): HTMLElement {
-  const frame = document.createElement("div");
-  // Focusable, so that a click on any part of it takes the keyboard away from the notebook.
-  frame.tabIndex = -1;
-  frame.dataset.lmSuppressShortcuts = "true";
-  frame.dataset.jpSuppressContextMenu = "true";
-  for (const type of ["keydown", "copy", "cut", "paste"]) {
-    frame.addEventListener(type, (event) => event.stopPropagation());
-  }
-  return frame;
 }

@@ -1,6 +1,47 @@
 import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
-import { Notification } from "@jupyterlab/apputils";
-import { PageConfig } from "@jupyterlab/coreutils";
+import { ICommandPalette, Notification } from "@jupyterlab/apputils";
+import { ICompletionProviderManager } from "@jupyterlab/completer";
+import { ILauncher } from "@jupyterlab/launcher";
+import { INotebookCellExecutor, INotebookTracker } from "@jupyterlab/notebook";
+import { meeting } from "../docks/contract";
+import { adopt } from "./adopt";
+import { BUNDLE } from "./bundle";
+import { Inline } from "./ghost";
+import { assistantIcon } from "./icons";
+import { operator } from "./operator";
+import { Side } from "./side";
+
+const COMMAND = "oz-jupyter:assistant";
+
+const assistant: JupyterFrontEndPlugin<void> = {
+  id: "oz-jupyter:assistant",
+  description: "Shows the assistant in the side bar, and connects it to a notebook.",
+  autoStart: true,
+  // All optional, since Voilà loads this too and has none of them.
+  optional: [INotebookTracker, INotebookCellExecutor, ICompletionProviderManager, ILauncher, ICommandPalette],
+  activate(
+    app,
+    notebooks: INotebookTracker | null,
+    executor: INotebookCellExecutor | null,
+    completer: ICompletionProviderManager | null,
+    launcher: ILauncher | null,
+    palette: ICommandPalette | null,
+  ) {
+    if (!notebooks || !executor) return;
+    const services = { executor, inline: completer && new Inline(app, completer) };
+    const side = new Side(app, notebooks, services);
+    meeting.ozJupyterLab = { side, adopt: (element, companion) => adopt(notebooks, services, element, companion) };
+    app.commands.addCommand(COMMAND, {
+      label: ({ isLauncher }) => (isLauncher ? "Assistant" : "Open Assistant"),
+      caption: "Get help with your notebook",
+      icon: ({ isLauncher }) => (isLauncher ? assistantIcon : undefined),
+      describedBy: { args: { type: "object", properties: {} } },
+      execute: () => side.show(),
+    });
+    launcher?.add({ command: COMMAND, args: { isLauncher: true }, category: "Other", rank: 10 });
+    palette?.addItem({ command: COMMAND, category: "Assistant" });
+  },
+};
 
 /** JupyterLab finds a new labextension on a reload, but the server loads its extensions only when it starts. */
 const restartNotice: JupyterFrontEndPlugin<void> = {
@@ -9,8 +50,7 @@ const restartNotice: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   activate(app) {
     app.restored.then(async () => {
-      const bundle = `${PageConfig.getBaseUrl()}oz/static/app.js`;
-      const response = await fetch(bundle, { method: "HEAD", cache: "no-store" }).catch(() => null);
+      const response = await fetch(BUNDLE, { method: "HEAD", cache: "no-store" }).catch(() => null);
       if (response?.status === 404) {
         Notification.warning("Restart Jupyter to use oz-jupyter: this server was started before the install.", {
           autoClose: false,
@@ -20,4 +60,4 @@ const restartNotice: JupyterFrontEndPlugin<void> = {
   },
 };
 
-export default [restartNotice];
+export default [assistant, operator, restartNotice];

@@ -71,6 +71,20 @@ export class Companion {
     }
   }
 
+  /** An undo or redo of the editor's own has changed, added or removed these cells. */
+  undid(cells: readonly string[]): void {
+    this.acting("undo", () => {
+      for (const cell of cells) this.edited(cell);
+      this.restructured();
+    });
+    for (const cell of cells) this.edits.reconsider(cell);
+  }
+
+  /** Its name has changed, or outputs have with no run. */
+  refreshed(): void {
+    if (this.touched()) this.snapshot();
+  }
+
   selected(): void {
     const host = this.touched();
     if (host) this.report({ type: "select", cell: host.active() });

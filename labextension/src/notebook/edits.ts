@@ -61,6 +61,17 @@ export class Edits {
     return undone === true;
   }
 
+  /** Ctrl+Z on an edit counts as its Undo button does, and a redo takes that back. */
+  reconsider(cell: string): void {
+    const source = this.companion.host.peek()?.source(cell);
+    for (const { edit, status } of this.all.peek().values()) {
+      if (edit.cell !== cell && edit.id !== cell) continue;
+      const taken = status === "accepted" || status === "applied";
+      if (taken && source === (edit.cell === cell ? edit.old : null)) this.settle(edit, "undone");
+      if (status === "undone" && source === edit.new) this.settle(edit, edit.at_once ? "applied" : "accepted");
+    }
+  }
+
   receive(messages: readonly Message[], fresh: boolean, unsent: (edit: string) => boolean): void {
     const [before, after] = [this.all.peek(), new Map(fresh ? [] : this.all.peek())];
     let changed = fresh;

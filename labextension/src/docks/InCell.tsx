@@ -1,0 +1,50 @@
+import { render } from "preact";
+import { mountAssistant } from "../assistant/Assistant";
+import { Panel } from "../common/Panel";
+import { meeting, type Seat, type SideState } from "./contract";
+import { addressOf, shieldedFrame } from "./frame";
+
+/** The assistant in a cell. It steps aside while the side panel has the same session. */
+export function mountInCell(element: HTMLElement, base: string, seat: Seat): () => void {
+  const lab = meeting.ozJupyterLab;
+  const frame = shieldedFrame(element, "oz-frame oz-assistant");
+  const open = () => {
+    const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
+    const release = lab?.adopt(frame, chat.notebook);
+    return () => {
+      release?.();
+      remove();
+    };
+  };
+  const offer = shieldedFrame(element, "oz-frame oz-offer");
+  let close: (() => void) | null = null;
+
+  function draw(side?: SideState): void {
+    const moved = JSON.stringify(side?.seat) === JSON.stringify(seat);
+    if (moved) close?.();
+    close = moved ? null : (close ?? open());
+    frame.hidden = moved;
+    offer.hidden = !lab;
+    const move = () => {
+      if (!moved) lab?.side.join(seat);
+      lab?.side.show();
+    };
+    render(
+      <Panel kind="">
+        <button type="button" class="oz-quiet" onClick={move}>
+          {moved ? "This chat is in the side panel" : "Move to the side panel"}
+        </button>
+      </Panel>,
+      offer,
+    );
+  }
+
+  draw(lab?.side.state);
+  const stop = lab?.side.watch(draw);
+  return () => {
+    stop?.();
+    close?.();
+    frame.remove();
+    offer.remove();
+  };
+}

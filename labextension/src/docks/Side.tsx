@@ -1,0 +1,143 @@
+import { render } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { mountAssistant } from "../assistant/Assistant";
+import { Blank, Panel } from "../common/Panel";
+import type { Seat, SidePanel, SideState } from "./contract";
+import { addressOf, shieldedFrame } from "./frame";
+import { LinkForm, useStudies } from "./Join";
+
+interface Props {
+  base: string;
+  side: SidePanel;
+}
+
+/** Fills JupyterLab's side panel, for as long as the page lasts. */
+export function mountSide(element: Element, base: string, side: SidePanel): void {
+  const frame = shieldedFrame(element, "oz-frame oz-side");
+  const draw = (state: SideState) => {
+    const { seat } = state;
+    const focused = frame.contains(document.activeElement);
+    render(
+      seat ? (
+        <Joined key={JSON.stringify(seat)} base={base} side={side} seat={seat} state={state} />
+      ) : (
+        <Welcome base={base} side={side} />
+      ),
+      frame,
+    );
+    // A button that removes itself must not leave the keyboard to JupyterLab.
+    if (focused && !frame.contains(document.activeElement))
+      (frame.querySelector<HTMLElement>("textarea, input") ?? frame).focus();
+  };
+  draw(side.state);
+  side.watch(draw);
+}
+
+function Welcome({ base, side }: Props) {
+  const studies = useStudies(base).filter(({ sessions }) => sessions.length);
+  const [asked, setAsked] = useState(false);
+  return (
+    <Panel kind="oz-welcome">
+      <div>
+        <Blank icon="spark" title="Your coding assistant">
+          Ask questions and get help without leaving your notebook.
+        </Blank>
+        <LinkForm page="chat" label="Your link" action="Join" onSeat={(seat) => side.join(seat)}>
+          <p>Once you join, the assistant can read, change and run your notebook.</p>
+        </LinkForm>
+        {studies.length > 0 && (
+          <button type="button" class="oz-quiet" aria-expanded={asked} onClick={() => setAsked(!asked)}>
+            Join without a link
+          </button>
+        )}
+        {asked &&
+          studies.map(({ study, name, sessions }) => (
+            <fieldset key={study} class="oz-choices">
+              <legend dir="auto">{studies.length > 1 ? name : "Join as"}</legend>
+              {sessions.map((session) => (
+                <button key={session} type="button" class="cx-button" onClick={() => side.join({ study, session })}>
+                  {session}
+                </button>
+              ))}
+            </fieldset>
+          ))}
+      </div>
+    </Panel>
+  );
+}
+
+function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideState }) {
+  const slot = useRef<HTMLDivElement>(null);
+  const [over, setOver] = useState(false);
+  useLayoutEffect(() => {
+    const address = addressOf(base, "assistant", seat);
+    const { chat, remove } = mountAssistant(slot.current as Element, address, (name) => side.retitle(name));
+    // Not in the middle of a redraw, since it changes the state that is being drawn.
+    const accompany = (on: boolean) => queueMicrotask(() => side.accompany(on ? chat.notebook : null));
+    const stop = chat.on("state", ({ ended, connection }) => {
+      const closed = ended || connection.state === "denied";
+      setOver(closed);
+      accompany(!closed);
+    });
+    return () => {
+      stop();
+      accompany(false);
+      remove();
+    };
+  }, []);
+  return (
+    <div class="oz-joined">
+      <Bar side={side} state={state} over={over} />
+      <div class="oz-slot" ref={slot} />
+    </div>
+  );
+}
+
+const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+function Bar({ side, state: { notebook, open, other }, over }: { side: SidePanel; state: SideState; over: boolean }) {
+  const [leaving, setLeaving] = useState(false);
+  return (
+    <Panel kind="oz-bar">
+      <div>
+        {leaving ? (
+          <span>You will need to join again to come back.</span>
+        ) : over ? (
+          <span />
+        ) : notebook === null ? (
+          <span>Open a notebook to work on it together</span>
+        ) : (
+          <span>
+            {open ? "Working in " : "Closed: "}
+            <button type="button" class="oz-quiet" title={notebook} onClick={() => side.openNotebook()}>
+              <bdi>{nameOf(notebook)}</bdi>
+            </button>
+          </span>
+        )}
+        {leaving && (
+          <button type="button" class="cx-button" onClick={() => side.join(null)}>
+            Leave now
+          </button>
+        )}
+        <button
+          key="leave"
+          type="button"
+          class="oz-quiet"
+          onClick={() => (over ? side.join(null) : setLeaving(!leaving))}
+        >
+          {leaving ? "Stay" : "Leave"}
+        </button>
+      </div>
+      {other !== null && !over && (
+        <div class="oz-other">
+          <span title={other}>
+            <bdi>{nameOf(other)}</bdi> is not shared
+          </span>
+          <button type="button" class="cx-button" onClick={() => side.useOther()}>
+            Use this notebook
+          </button>
+        </div>
+      )}
+    </Panel>
+  );
+}

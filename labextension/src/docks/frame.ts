@@ -1,0 +1,24 @@
+import { type Address, socketUrl } from "../common/socket";
+import type { Seat } from "./contract";
+
+export function addressOf(base: string, panel: "assistant" | "operator" | "link", seat: Seat): Address {
+  const url = socketUrl(`${base}socket`);
+  // Unsent text is kept under the key after leaving, so it has only enough of a link to tell it from another.
+  if ("link" in seat) return { url, hello: seat, key: JSON.stringify([panel, seat.link.slice(-8)]) };
+  const role = panel === "assistant" ? "participant" : "owner";
+  return { url, hello: { ...seat, role }, key: JSON.stringify([panel, seat.study, seat.session]) };
+}
+
+/** Adds an element whose keys and clipboard JupyterLab never acts on: there, "d d" deletes the cell. */
+export function shieldedFrame(parent: Element, className: string): HTMLElement {
+  const frame = Object.assign(document.createElement("div"), { className });
+  // Focusable, so that a click on any part of it takes the keyboard away from the notebook.
+  frame.tabIndex = -1;
+  frame.dataset.lmSuppressShortcuts = "true";
+  frame.dataset.jpSuppressContextMenu = "true";
+  for (const type of ["keydown", "copy", "cut", "paste"]) {
+    frame.addEventListener(type, (event) => event.stopPropagation());
+  }
+  parent.append(frame);
+  return frame;
+}

@@ -1,0 +1,192 @@
+import type { JupyterFrontEnd } from "@jupyterlab/application";
+import type { CodeMirrorEditor } from "@jupyterlab/codemirror";
+import { type ICompletionProviderManager, InlineCompletionTriggerKind } from "@jupyterlab/completer";
+import type { NotebookPanel } from "@jupyterlab/notebook";
+import type { Companion } from "../notebook/companion";
+import type { CellIndex } from "./cells";
+
+const PROVIDER = "notebook-assistant";
+const ACCEPT = "inline-completer:accept";
+/** Dismissed ghost text leaves invisible spacers of the same class behind. */
+const GHOST = `.jp-GhostText[data-provided-by="${PROVIDER}"]:not(.jp-GhostText-lineSpacer, .jp-GhostText-letterSpacer)`;
+const PAUSE_MS = 500;
+/** JupyterLab takes a ghost away and puts it back as it is typed through. */
+const SETTLE_MS = 100;
+/** Long enough for a person. */
+const TIMEOUT_MS = 600_000;
+
+/** JupyterLab's inline completer, with the one provider through which every attached notebook answers it. */
+export class Inline {
+  readonly ghosts = new Set<Ghost>();
+
+  constructor(
+    readonly app: JupyterFrontEnd,
+    readonly manager: ICompletionProviderManager,
+  ) {
+    manager.registerInlineProvider({
+      identifier: PROVIDER,
+      name: "Assistant",
+      schema: { default: { enabled: true, timeout: TIMEOUT_MS, debouncerDelay: 0, autoFillInMiddle: true } },
+      fetch: async (_, { widget, triggerKind }) => {
+        const ghost = [...this.ghosts].find((each) => each.panel === widget && each.enabled());
+        const text = await (triggerKind === InlineCompletionTriggerKind.Invoke ? ghost?.ask() : ghost?.remaining());
+        return { items: text ? [{ insertText: text }] : [] };
+      },
+    });
+    app.commands.commandExecuted.connect((_, { id }) => {
+      if (id === ACCEPT) for (const ghost of this.ghosts) ghost.accepted();
+    });
+  }
+}
+
+interface Request {
+  cell: string;
+  editor: CodeMirrorEditor;
+  prefix: string;
+  suffix: string;
+  text: string | null;
+  over: AbortController;
+}
+
+/** One notebook's inline completion. JupyterLab says neither that one is shown nor that it is gone, so this looks. */
+export class Ghost {
+  private request: Request | null = null;
+  private pause: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly inline: Inline,
+    readonly panel: NotebookPanel,
+    private readonly index: CellIndex,
+    private readonly companion: Companion,
+  ) {
+    inline.ghosts.add(this);
+  }
+
+  enabled(): boolean {
+    return this.companion.leading.peek() && this.companion.profile.peek()?.completions === true;
+  }
+
+  /** Returns whether it takes on reporting that edit: who made it is known only after JupyterLab's command returns. */
+  typed(cell: string): boolean {
+    const { request } = this;
+    const source = this.index.model(cell)?.sharedModel.getSource();
+    const whole = request?.text && request.cell === cell && source === request.prefix + request.text + request.suffix;
+    if (whole) queueMicrotask(() => this.request === request && this.companion.edited(cell));
+    else if (!this.remaining()) this.close();
+    clearTimeout(this.pause);
+    if (this.companion.profile.peek()?.completions) this.pause = setTimeout(() => this.paused(cell), PAUSE_MS);
+    return Boolean(whole);
+  }
+
+  accepted(): void {
+    const { request } = this;
+    if (!request?.text || request.editor.doc.toString() !== request.prefix + request.text + request.suffix) return;
+    this.companion.edited(request.cell, "completion");
+    this.close(true);
+  }
+
+  /** What is left of the completion, if all that was typed since is the start of it. */
+  remaining(): string | null {
+    if (!this.request?.text) return null;
+    const { editor, prefix, suffix, text } = this.request;
+    const now = around(editor);
+    const kept = now?.suffix === suffix && now.prefix.startsWith(prefix) && (prefix + text).startsWith(now.prefix);
+    return kept ? text.slice(now.prefix.length - prefix.length) : null;
+  }
+
+  async ask(): Promise<string | null> {
+    this.close();
+    const active = this.panel.content.activeCell;
+    const [cell, editor] = [this.index.idOf(active?.model), active?.editor as CodeMirrorEditor | null];
+    const place = editor && active?.model.type === "code" && around(editor);
+    if (cell === null || !editor || !place) return null;
+    const request: Request = { cell, editor, ...place, text: null, over: new AbortController() };
+    this.request = request;
+    const look = this.watch(request);
+    const language = this.panel.model?.defaultKernelLanguage || "python";
+    const text = await this.companion.completions.ask({ cell, language, ...place });
+    if (this.request !== request) return null;
+    // JupyterLab 4.4 would show a late answer in whichever cell is active by then.
+    if (!text || !this.stillThere(request)) {
+      this.close();
+      return null;
+    }
+    request.text = text;
+    look();
+    return text;
+  }
+
+  close(accepted = false): void {
+    clearTimeout(this.pause);
+    const { request } = this;
+    if (!request) return;
+    this.request = null;
+    request.over.abort();
+    // JupyterLab leaves this on a ghost that was typed over, and its own Tab binding would then swallow the key.
+    request.editor.host.classList.remove("jp-mod-inline-completer-active");
+    if (!accepted && request.text) this.companion.edited(request.cell, "typing");
+    this.companion.completions.close(accepted);
+  }
+
+  dispose(): void {
+    this.close();
+    this.inline.ghosts.delete(this);
+  }
+
+  /** JupyterLab's own requests come with every key, yet never on a new line, so the asking is timed here. */
+  private paused(cell: string): void {
+    const active = this.panel.content.activeCell;
+    const editor = active?.editor as CodeMirrorEditor | null;
+    if (this.request || !this.enabled() || !editor || this.index.idOf(active?.model) !== cell) return;
+    const place = editor.hasFocus() && !editor.editor.composing && around(editor);
+    const atEndOfLine = place && /^[ \t)\]}"':,]*(\n|$)/.test(place.suffix);
+    if (atEndOfLine && place.prefix.trim()) this.inline.manager.inline?.invoke(this.panel.id);
+  }
+
+  /** Another window may have the focus: a researcher who tries it alone answers from there. */
+  private stillThere({ editor, prefix, suffix }: Request): boolean {
+    const now = !editor.isDisposed && editor.host.contains(document.activeElement) ? around(editor) : null;
+    return now?.prefix === prefix && now.suffix === suffix;
+  }
+
+  /** Returns the function that looks again. */
+  private watch(request: Request): () => void {
+    const { editor, over } = request;
+    const showing = () => request.text !== null && editor.host.querySelector(GHOST) !== null;
+    const look = () => {
+      if (this.request === request && showing()) this.companion.completions.shown();
+      setTimeout(() => {
+        if (this.request !== request || (request.text === null ? this.stillThere(request) : showing())) return;
+        // Someone who has typed it all out is still to be offered the next.
+        const { pause } = this;
+        this.pause = undefined;
+        this.close();
+        this.pause = pause;
+      }, SETTLE_MS);
+    };
+    const observer = new MutationObserver(look);
+    observer.observe(editor.host, { childList: true, subtree: true });
+    over.signal.addEventListener("abort", () => observer.disconnect());
+    const options = { capture: true, signal: over.signal };
+    for (const type of ["selectionchange", "focusin", "focusout"]) document.addEventListener(type, look, options);
+
+    // Before the editor's indenting and JupyterLab's menu of names, both of which would win.
+    const onKey = (event: KeyboardEvent) => {
+      const plain = !(event.shiftKey || event.ctrlKey || event.altKey || event.metaKey || event.isComposing);
+      if (event.key !== "Tab" || !plain || !editor.hasFocus() || !showing()) return;
+      if (editor.host.classList.contains("jp-mod-completer-active")) return;
+      event.preventDefault();
+      event.stopPropagation();
+      void this.inline.app.commands.execute(ACCEPT);
+    };
+    addEventListener("keydown", onKey, options);
+    return look;
+  }
+}
+
+/** The text on each side of the cursor. Null if there is a selection, or more than one cursor. */
+function around({ state }: CodeMirrorEditor): { prefix: string; suffix: string } | null {
+  const { main, ranges } = state.selection;
+  if (!main.empty || ranges.length > 1) return null;
+  return { prefix: state.sliceDoc(0, main.head), suffix: state.sliceDoc(main.head) };
+}

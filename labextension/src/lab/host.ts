@@ -1,0 +1,179 @@
+import type { ICellModel } from "@jupyterlab/cells";
+import type { INotebookCellExecutor, INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
+import { Signal } from "@lumino/signaling";
+import type { Cell } from "../common/protocol";
+import type { Companion } from "../notebook/companion";
+import type { NotebookHost } from "../notebook/host";
+import { difference } from "../notebook/shadow";
+import { CellIndex } from "./cells";
+import { Diffs } from "./diffs";
+import { Ghost, type Inline } from "./ghost";
+import { outputOf } from "./outputs";
+import { Runs } from "./runs";
+
+export interface Services {
+  executor: INotebookCellExecutor;
+  inline: Inline | null;
+}
+
+/** The part of Yjs's undo manager that is used here. JupyterLab's interfaces leave it out. */
+interface History {
+  undoing: boolean;
+  redoing: boolean;
+  stopCapturing(): void;
+}
+const historyOf = (shared: object) => (shared as { undoManager?: History | null }).undoManager;
+const rewinding = (shared: object) => Boolean(historyOf(shared)?.undoing || historyOf(shared)?.redoing);
+
+/** A notebook of JupyterLab's that has finished loading, attached to a companion until `detach`. */
+export class LabHost implements NotebookHost {
+  private readonly model: INotebookModel;
+  private readonly index: CellIndex;
+  private readonly runs: Runs;
+  private readonly diffs: Diffs;
+  private readonly ghost: Ghost | null;
+  private readonly watched = new WeakSet<ICellModel>();
+  private reportedActive: string | null;
+  private acting = false;
+  private attached = true;
+
+  constructor(
+    readonly kind: "panel" | "cell",
+    readonly panel: NotebookPanel,
+    readonly companion: Companion,
+    { executor, inline }: Services,
+  ) {
+    this.model = panel.context.model;
+    this.index = new CellIndex(panel.content);
+    this.reindex();
+    this.reportedActive = this.active();
+    this.runs = new Runs(panel, this.index, companion, executor);
+    this.ghost = inline && new Ghost(inline, panel, this.index, companion);
+    companion.attach(this);
+    this.diffs = new Diffs(this.index, companion);
+
+    this.model.sharedModel.changed.connect((shared, { cellsChange }) => {
+      if (!cellsChange) return;
+      const changed = this.reindex();
+      if (rewinding(shared)) companion.undid(changed);
+      else companion.restructured();
+      this.diffs.redraw();
+      this.noticeActive();
+    }, this);
+    // It changes several times in the course of one move, before the index has caught up.
+    panel.content.activeCellChanged.connect(() => queueMicrotask(() => this.noticeActive()), this);
+    panel.context.pathChanged.connect(() => companion.refreshed(), this);
+  }
+
+  detach(): void {
+    this.attached = false;
+    this.runs.abandon();
+    this.ghost?.dispose();
+    this.diffs.dispose();
+    for (const receiver of [this, this.runs]) Signal.disconnectReceiver(receiver);
+    this.companion.attach(null);
+  }
+
+  name(): string {
+    return this.panel.context.localPath;
+  }
+
+  cells(): Cell[] {
+    return this.index.all().map(([id, cell]) => {
+      return { id, type: cell.type as Cell["type"], source: cell.sharedModel.getSource(), ...outputOf(cell) };
+    });
+  }
+
+  source(cell: string): string | null {
+    return this.index.model(cell)?.sharedModel.getSource() ?? null;
+  }
+
+  active(): string | null {
+    return this.index.idOf(this.panel.content.activeCell?.model);
+  }
+
+  selection(): string {
+    const editor = this.panel.content.activeCell?.editor;
+    if (!editor) return "";
+    const { start, end } = editor.getSelection();
+    return editor.model.sharedModel.getSource().substring(editor.getOffsetAt(start), editor.getOffsetAt(end));
+  }
+
+  contains(node: Node): boolean {
+    return (
+      this.panel.node.contains(node) && !(node instanceof Element ? node : node.parentElement)?.closest(".oz-frame")
+    );
+  }
+
+  /** Only the part that differs, so that the cursor of someone in that cell stays where it was. */
+  replace(cell: string, source: string): void {
+    const shared = this.index.model(cell)?.sharedModel;
+    if (!shared) return;
+    const before = shared.getSource();
+    const { start, end, text } = difference(before, source);
+    const units = (points: number) => [...before].slice(0, points).join("").length;
+    this.act(shared, () => shared.updateSource(units(start), units(end), text));
+  }
+
+  insert({ id, type, source }: Pick<Cell, "id" | "type" | "source">, after: string | null): boolean {
+    if (this.index.model(id)) return false;
+    const [shared, found] = [this.model.sharedModel, this.index.position(after)];
+    const at = (found < 0 ? this.panel.content.activeCellIndex : found) + 1;
+    const metadata = type === "code" ? { trusted: true } : {};
+    this.act(shared, () => shared.insertCell(at, { id, cell_type: type, source, metadata }));
+    return true;
+  }
+
+  remove(cell: string): void {
+    const [shared, at] = [this.model.sharedModel, this.index.position(cell)];
+    if (at >= 0) this.act(shared, () => shared.deleteCell(at));
+  }
+
+  run(cell: string): void {
+    this.runs.run(cell);
+  }
+
+  reveal(cell: string): void {
+    const [notebook, at] = [this.panel.content, this.index.position(cell)];
+    if (at < 0 || (notebook.mode === "edit" && notebook.activeCell?.editor?.hasFocus())) return;
+    notebook.activeCellIndex = at;
+    notebook.deselectAll();
+    notebook.scrollToItem(at).catch(() => {});
+  }
+
+  /** As one step of the undo history, apart from any typing just before or after it. */
+  private act(shared: object, change: () => void): void {
+    historyOf(shared)?.stopCapturing();
+    this.acting = true;
+    try {
+      change();
+    } finally {
+      this.acting = false;
+      historyOf(shared)?.stopCapturing();
+    }
+  }
+
+  private reindex(): string[] {
+    const changed = this.index.rebuild();
+    for (const [id, cell] of this.index.all()) {
+      if (this.watched.has(cell)) continue;
+      this.watched.add(cell);
+      cell.sharedModel.changed.connect((shared, { sourceChange }) => {
+        if (!sourceChange) return;
+        const rewound = rewinding(shared);
+        if (this.acting || rewound) this.ghost?.close();
+        if (rewound) this.companion.undid([id]);
+        else if (this.acting || !this.ghost?.typed(id)) this.companion.edited(id);
+      }, this);
+      cell.selections.changed.connect(() => this.companion.version.value++, this);
+    }
+    return changed;
+  }
+
+  private noticeActive(): void {
+    if (!this.attached || this.active() === this.reportedActive) return;
+    this.reportedActive = this.active();
+    this.ghost?.close();
+    this.companion.selected();
+  }
+}
