@@ -91,9 +91,9 @@ class Serve(Process):
 
 
 class Lab(Process):
-    """JupyterLab with settings of its own. `url` ends in a slash, and `token` logs in."""
+    """JupyterLab, or Notebook, with settings of its own. `url` ends in a slash, and `token` logs in."""
 
-    def __init__(self, root, scratch, *flags, base_url="/"):
+    def __init__(self, root, scratch, *flags, base_url="/", app="jupyterlab"):
         self.root, self.token, port = root, secrets.token_hex(16), free_port()
         self.url = f"http://127.0.0.1:{port}{base_url}"
         self.settings = scratch / "config" / "lab" / "user-settings"
@@ -105,11 +105,12 @@ class Lab(Process):
             "ServerApp.base_url": base_url,
             "ServerApp.root_dir": root,
             "LabApp.expose_app_in_browser": True,
+            "JupyterNotebookApp.expose_app_in_browser": True,
             "LabApp.news_url": "None",
             "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
             "LabApp.extension_manager": "readonly",
         }
-        command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *flags]
+        command = [sys.executable, "-m", app, "--no-browser", "--allow-root", *flags]
         env = {f"JUPYTER_{name.upper()}_DIR": str(scratch / name) for name in ("config", "data", "runtime")}
         env |= {"JUPYTER_TOKEN": self.token, "IPYTHONDIR": str(scratch / "ipython")}
         super().__init__([*command, *(f"--{k}={v}" for k, v in options.items())], scratch / "lab.log", env, root)

@@ -1,10 +1,15 @@
+import secrets
+import subprocess
+import sys
 import threading
 
 import pytest
 
 from tests.browser.chromium import chromium
 from tests.browser.markup import ImageServer
+from tests.browser.notebook import Notebook, own_workspace, write_notebook
 from tests.browser.panels import Assistant, Operator
+from tests.processes import Lab
 
 
 # Not for the whole run: Playwright keeps an event loop going in this thread, and other tests start their own.
@@ -63,3 +68,64 @@ def images():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture(scope="session", params=["newest", pytest.param("4.4", marks=pytest.mark.full)])
+def shared_lab(request, tmp_path_factory):
+    """The participant's own Jupyter server: it has its own OZ_HOME, so a study is reached only by a link."""
+    scratch = tmp_path_factory.mktemp("lab")
+    lab = Lab(scratch / "notebooks", scratch / "jupyter")
+    lab.env |= {"OZ_HOME": str(scratch / "oz-home"), "OZ_JUPYTER_LINK": ""}
+    if request.param != "newest":
+        older, wanted = scratch / "older", f"jupyterlab=={request.param}.*"
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", older, wanted], check=True)
+        lab.env |= {"PYTHONPATH": str(older), "JUPYTERLAB_DIR": str(older / "share" / "jupyter" / "lab")}
+    yield lab.start()
+    lab.stop()
+
+
+@pytest.fixture
+def open_notebook(shared_lab, new_page, request):
+    """Opens a new notebook with those cells. An error in the extension's scripts fails the test."""
+    opened, errors = [], []
+
+    def open_notebook(*sources):
+        folder = shared_lab.root / secrets.token_hex(4)
+        folder.mkdir()
+        write_notebook(folder / "task.ipynb", *sources)
+        page = new_page(viewport={"width": 1400, "height": 900}, permissions=["clipboard-read", "clipboard-write"])
+        page.on("pageerror", lambda error: errors.append(error.stack or ""))
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        opened.append(Notebook(page, shared_lab, f"{folder.name}/task.ipynb", own_workspace()))
+        version = request.node.callspec.params["shared_lab"]
+        assert version == "newest" or page.evaluate("jupyterapp.version").startswith(version)
+        return opened[-1]
+
+    yield open_notebook
+    for notebook in opened:
+        notebook.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    assert [each for each in errors if "extensions/oz-jupyter/" in each or "/oz/static/" in each] == []
+
+
+@pytest.fixture
+def joined(study, open_notebook):
+    """Starts a session, and joins it from the side panel beside a notebook with those cells."""
+
+    def joined(*sources, **settings):
+        session = study.session("P01", **settings)
+        notebook = open_notebook(*sources)
+        notebook.join(session.link())
+        return session, notebook
+
+    return joined
+
+
+@pytest.fixture
+def logged(study):
+    """One field of each event of a kind, or all its data."""
+
+    def logged(kind, field=None):
+        events = study.events()
+        return [data[field] if field else data for data in events[events.kind == kind].data]
+
+    return logged

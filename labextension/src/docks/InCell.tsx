@@ -10,6 +10,7 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
   const frame = shieldedFrame(element, "oz-frame oz-assistant");
   const open = () => {
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
+    chat.notebook.inCell.value = lab !== undefined;
     const release = lab?.adopt(frame, chat.notebook);
     return () => {
       release?.();

@@ -104,7 +104,7 @@ export class Ghost {
     this.request = request;
     const look = this.watch(request);
     const language = this.panel.model?.defaultKernelLanguage || "python";
-    const text = await this.companion.completions.ask({ cell, language, ...place });
+    const text = (await this.companion.completions.ask({ cell, language, ...place }))?.replace(/\r\n?/g, "\n");
     if (this.request !== request) return null;
     // JupyterLab 4.4 would show a late answer in whichever cell is active by then.
     if (!text || !this.stillThere(request)) {

@@ -16,6 +16,8 @@ export interface Services {
   inline: Inline | null;
 }
 
+const DRAWN_MS = 150;
+
 /** The part of Yjs's undo manager that is used here. JupyterLab's interfaces leave it out. */
 interface History {
   undoing: boolean;
@@ -138,7 +140,10 @@ export class LabHost implements NotebookHost {
     if (at < 0 || (notebook.mode === "edit" && notebook.activeCell?.editor?.hasFocus())) return;
     notebook.activeCellIndex = at;
     notebook.deselectAll();
-    notebook.scrollToItem(at).catch(() => {});
+    const widget = notebook.activeCell;
+    // One that was out of view has its true height, and its diff, only once it is drawn.
+    const again = () => setTimeout(() => widget?.inputArea?.node.scrollIntoView({ block: "nearest" }), DRAWN_MS);
+    Promise.all([notebook.scrollToItem(at), widget?.ready]).then(again, again);
   }
 
   /** As one step of the undo history, apart from any typing just before or after it. */

@@ -19,7 +19,9 @@ export class Companion {
   /** Whether this is the one panel that reports the notebook. It stays so while offline, and its reports wait. */
   readonly leading = signal(false);
   /** Whether focus, idling and the clipboard are watched. A panel in a cell may be no more than a researcher's preview. */
-  readonly observing = computed(() => this.leading.value || this.host.value?.kind !== "cell");
+  readonly observing = computed(() => this.leading.value || !this.inCell.value);
+  /** Known before the host is, since a widget is drawn before it is put in its notebook. */
+  readonly inCell = signal(false);
   /** Goes up with every change in the notebook, for whatever is drawn from it. */
   readonly version = signal(0);
   readonly edits = new Edits(this);

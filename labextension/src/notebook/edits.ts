@@ -80,6 +80,9 @@ export class Edits {
         const known = before.get(edit.id);
         const status = known && unsent(edit.id) ? known.status : (message.edits[edit.id] ?? null);
         changed ||= known?.status !== status;
+        // An editor counts "\r\n" as one character and its notebook as two, which would garble all later typing.
+        // It is changed in the message itself, from which the chat draws its card.
+        edit.new = edit.new.replace(/\r\n?/g, "\n");
         after.set(edit.id, { edit: known?.edit ?? edit, status });
       }
     }

@@ -25,10 +25,10 @@ export interface NotebookHost {
 
 const LONGEST_OUTPUT = 4000;
 
-/** An output's text as it is shared: with no colour codes or seat's token, and with both ends of a long one. */
+/** An output's text as it is shared: with no colour codes, and with both ends of a long one. */
 export function plainOutput(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are escape sequences.
-  const plain = text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "").replace(/(\/(?:chat|console)\/#)[0-9a-f]{32}/g, "$1…");
+  const plain = text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
   const half = LONGEST_OUTPUT / 2;
   return plain.length > LONGEST_OUTPUT ? `${plain.slice(0, half)}\n…\n${plain.slice(-half)}` : plain;
 }

@@ -76,7 +76,8 @@ export class Card extends WidgetType {
     card.setAttribute("role", "group");
     card.setAttribute("aria-label", TITLES[manner]);
     card.dataset.lmSuppressShortcuts = "true";
-    card.addEventListener("keydown", (event) => event.stopPropagation());
+    // A notebook that saw the focus arrive would pass it on to the editor.
+    for (const type of ["keydown", "focusin"]) card.addEventListener(type, (event) => event.stopPropagation());
 
     const bar = make("div", "cx-inplace-bar");
     bar.append(
@@ -124,7 +125,7 @@ export const theme = EditorView.baseTheme({
   ".cx-inplace-added, .cx-inplace > del, .cx-inplace-same": {
     display: "block",
     minHeight: "1lh",
-    padding: "0 4px",
+    padding: "0 2px 0 6px",
     textDecoration: "none",
   },
   ".cx-inplace-added": { background: tint("#22c55e", 13), boxShadow: "inset 2px 0 #16a34a" },

@@ -1,0 +1,86 @@
+"""Ghost text in a real notebook."""
+
+from playwright.sync_api import expect
+
+from tests.browser.notebook import eventually
+
+
+def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_late(joined, visit, logged):
+    prepared = ["total = sum(rows)"]
+    session, notebook = joined("", "other", context="cell", completions="human", prepared_completions=prepared)
+    keyboard, ghost, desk = notebook.page.keyboard, notebook.ghost, visit(session.link("operator"))
+    card = desk.root.get_by_role("region", name="Completion for P01")
+
+    def offer(after, text):
+        expect(card.locator("pre")).to_contain_text(f"{after}▏")
+        card.get_by_role("textbox").fill(text)
+        card.get_by_role("textbox").press("Enter")
+        expect(ghost).to_have_text(text)
+
+    def ends(*statuses):
+        eventually(lambda: logged("suggestion.settled", "status")[-len(statuses) :], list(statuses))
+
+    notebook.enter(0)
+    keyboard.insert_text("tot")
+    card.get_by_role("button", name="al = sum(rows)").click()
+    expect(ghost).to_have_text("al = sum(rows)")
+    keyboard.type("al")
+    expect(ghost).to_have_text("= sum(rows)")
+    keyboard.press("Tab")
+    notebook.reads("total = sum(rows)", "other")
+    ends("shown", "accepted")
+    edits = [(each["by"], each["text"]) for each in logged("cell.edited")]
+    assert edits == [("typing", "tot"), ("typing", "a"), ("typing", "l"), ("completion", " = sum(rows)")]
+
+    # On a new line Tab would indent, and does again once the ghost is gone.
+    keyboard.press("Enter")
+    offer("rows)\n", "print(total)")
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    offer("total)\n", "unwanted")
+    keyboard.type(" ")
+    ends("shown", "dismissed")
+    expect(ghost).to_have_count(0)
+    keyboard.press("Tab")
+    notebook.reads("total = sum(rows)\nprint(total)\n     ", "other")
+
+    keyboard.type("x")
+    offer("x", "yz")
+    keyboard.press("Escape")
+    expect(ghost).to_have_count(0)
+    ends("shown", "dismissed")
+
+    notebook.enter(0)
+    keyboard.type("q")
+    expect(card.locator("pre")).to_contain_text("xq▏")
+    notebook.enter(1)
+    ends("dropped")
+    expect(card).to_have_count(0)
+
+    session.set(completions=False, name="Plain")
+    notebook.side.shows("Plain")
+    notebook.page.evaluate("window.commands = []; jupyterapp.commands.commandExecuted.connect((_, c) => commands.push(c.id))")
+    keyboard.type(".")
+    keyboard.press("Tab")
+    notebook.page.wait_for_function("commands.includes('completer:invoke-notebook')")
+    assert {each["cell"] for each in logged("suggestion.asked")} == {"c0"}
+
+
+def test_a_real_harness_completes_in_the_sessions_notebook_and_in_no_other(harnesses, joined, logged):
+    _, notebook = joined("", context="cell", backend={"kind": "pi", "model": "rehearsal"}, completions=True)
+    keyboard = notebook.page.keyboard
+    other = notebook.open_another("")
+    notebook.enter(0)
+    keyboard.insert_text("print(private")
+    keyboard.press("Alt+\\")
+    notebook.side.shows(f"{other} is not shared")
+    notebook.side.button("task.ipynb").click()
+    expect(notebook.side.root).not_to_contain_text("is not shared")
+
+    notebook.enter(0)
+    keyboard.insert_text("print(len(rows")
+    expect(notebook.ghost).to_have_text(")", timeout=90_000)
+    keyboard.press("Tab")
+    notebook.reads("print(len(rows)")
+    eventually(lambda: logged("suggestion.settled", "status"), ["shown", "accepted"])
+    assert logged("suggestion.asked", "prefix") == ["print(len(rows"]
