@@ -47,6 +47,10 @@ def _text(parts: Parts | None) -> str | None:
     return text_of(parts) if parts else None
 
 
+def _as_written(turn: TurnState) -> str | None:
+    return next((each.written for each in turn.attempts if each.draft is turn.draft), None) or _text(turn.draft)
+
+
 def _data(parts: Parts | None) -> object:
     # A copy, so that changing a cell of one frame does not change the next.
     return deepcopy(data_of(parts or ()))
@@ -71,7 +75,7 @@ TURNS: Sequence[Column[TurnRow]] = (
     Column("operator", TEXT, lambda r: r.turn.operator),
     Column("decision", TEXT, lambda r: r.turn.decision),
     Column("prompt", TEXT, lambda r: _text(r.turn.prompt)),
-    Column("draft", TEXT, lambda r: _text(r.turn.draft)),
+    Column("draft", TEXT, lambda r: _as_written(r.turn)),
     Column("reply", TEXT, lambda r: _text(r.turn.shown)),
     Column("prompt_data", "object", lambda r: _data(r.turn.prompt)),
     Column("reply_data", "object", lambda r: _data(r.turn.shown)),

@@ -5,7 +5,6 @@ import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from oz_jupyter.engine.crew import Crew
 from oz_jupyter.engine.erasure import erase_agents
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
-from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.toolbox import Toolbox
 from oz_jupyter.files.design import read_design
@@ -108,8 +106,6 @@ class Engine:
             decided[:] = decide(self.state, seat, session, command)
             if isinstance(command, c.RunCell) and (crew := self.crew(session)):
                 crew.stage.bench.require()
-            if isinstance(command, c.Track) and known:
-                return [replace(fact, body=Scrubber(known).observed(fact.body)) for fact in decided]
             return [*decided, *(loaded(known) if loaded else [])]
 
         if isinstance(command, c.Declare | c.Configure):

@@ -17,8 +17,8 @@ from oz_jupyter.model.composing import RUN_CELL
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import CellRequested, Fact
 from oz_jupyter.model.handover import shared_with
-from oz_jupyter.model.parts import ChoicesPart, ContextPart, EditPart, ImagePart, Part
-from oz_jupyter.model.permissions import Action
+from oz_jupyter.model.parts import ChoicesPart, ContextPart, EditPart, ImagePart, Part, only
+from oz_jupyter.model.permissions import Action, judge
 from oz_jupyter.model.record import Record, build
 from oz_jupyter.model.state import Work
 from oz_jupyter.model.telemetry import CellFailed
@@ -44,7 +44,9 @@ class NotebookCalls:
 
     async def call(self, name: str, arguments: JsonValue) -> ToolResult:
         stage, call = self._stage, f"call-{secrets.token_hex(6)}"
-        await stage.record(lambda: [as_fact(ToolStart(call, name, arguments), self.work, stage.scrub)])
+        # A run's effect stands, as an application tool's does, so whoever takes over is told of it.
+        own = name != RUN_CELL or bool(only(EditPart, tuple(self.work.attempt.extras.values())))
+        await stage.record(lambda: [as_fact(ToolStart(call, name, arguments), self.work, stage.scrub, own=own)])
         try:
             if name not in [tool.name for tool in n.offered(self._session.settings)] or not isinstance(arguments, dict):
                 raise OzError(f"{name} is not available, or its arguments are no JSON object.")
@@ -121,7 +123,11 @@ class NotebookCalls:
         staged, bench = self._staged(cell), self._stage.bench
         source = staged.new if staged else self._seen[cell]
         action = Action("cell", RUN_CELL, {"cell": cell}, subjects=(source,))
-        await self._permit(action, isolated=bench.require().host == "page")
+        # With an edit, the run waits for that edit's approval anyway.
+        if not (
+            staged and judge(self._session.settings.permissions, action, isolated=False, automatic=True) == "allow"
+        ):
+            await self._permit(action, isolated=bench.require().host == "page")
         if staged:
             await self._add(staged.model_copy(update={"run": True}))
             return "It will run once the user has your edit. You will not see its output in this turn."

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from pydantic import JsonValue, ValidationError
 
-from oz_jupyter.model.events import Body
+from oz_jupyter.model.record import R
+from oz_jupyter.model.settings import EVERY_POST
 from oz_jupyter.model.state import SessionState
 
 # Anything shorter is a placeholder for a server that wants none, and might be an ordinary word.
@@ -42,7 +43,7 @@ class Scrubber:
             return [self.json(each) for each in value]
         return self.text(value) if isinstance(value, str) else value
 
-    def observed(self, body: Body) -> Body:
+    def masked(self, body: R) -> R:
         """A notebook may show a link or a key. Each is starred out at its own length, so that later edits still fit."""
         written = body.model_dump_json()
         secret = "|".join([_SEAT, *(re.escape(key) for key in self._keys() if json.dumps(key) == f'"{key}"')])
@@ -52,6 +53,6 @@ class Scrubber:
         return body
 
     def _keys(self) -> dict[str, str]:
-        backends = (*self._session.backends.values(), self._session.settings.fallback)
+        backends = (*self._session.backends.values(), *map(self._session.settings.at, EVERY_POST))
         keys = {os.environ.get(each.key_env, "").strip(): each.key_env for each in backends if each.key_env}
         return {key: name for key, name in keys.items() if len(key) >= _SHORTEST_KEY}

@@ -15,7 +15,8 @@ class Panel:
     """One of the participant's, with a notebook beside it."""
 
     host: Host
-    displace: Callable[[], object]
+    tell: Callable[[bool], object]
+    """That it now leads, or no longer does, without having asked."""
     run: Callable[[CellRequested], object]
 
 
@@ -25,25 +26,35 @@ class Workbench:
     def __init__(self, publish: Callable[[], None]) -> None:
         self.notebook = Notebook()
         self.version = 0
-        self.lead: Panel | None = None
+        self._panels: list[Panel] = []
         self._publish = publish
         self._runs: list[tuple[str, asyncio.Future[t.CellFinished | t.CellFailed | None]]] = []
 
-    def claim(self, panel: Panel) -> bool:
-        """The latest to ask leads. One in a cell may be a researcher's preview, so it displaces no other kind."""
+    def claim(self, panel: Panel) -> None:
+        """The latest to ask leads."""
         if self.lead and self.lead is not panel:
-            if panel.host == "cell" and self.lead.host != "cell":
-                return False
-            self.lead.displace()
-            self.leave(self.lead)
-        self.lead = panel
-        return True
+            self.lead.tell(False)
+            self._clear()
+        self._panels = [*(each for each in self._panels if each is not panel), panel]
 
     def leave(self, panel: Panel) -> None:
-        if self.lead is panel:
-            self.lead, self.notebook = None, Notebook()
-            self._finish(None)
-            self._changed()
+        led = self.lead is panel
+        self._panels = [
+            each for each in self._panels if each is not panel and (each.host != "cell" or panel.host == "cell")
+        ]
+        if led:
+            self._clear()
+            if self.lead:
+                self.lead.tell(True)
+
+    @property
+    def lead(self) -> Panel | None:
+        return self._panels[-1] if self._panels else None
+
+    def _clear(self) -> None:
+        self.notebook = Notebook()
+        self._finish(None)
+        self._changed()
 
     def observe(self, panel: Panel | None, items: list[t.Observation]) -> None:
         if panel is None or panel is not self.lead:

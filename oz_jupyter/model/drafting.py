@@ -4,7 +4,7 @@ from oz_jupyter.model import delivery, requests, schema, suggestions
 from oz_jupyter.model import events as e
 from oz_jupyter.model.events import Fact, Failure
 from oz_jupyter.model.interface import Cue
-from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of
+from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of, text_of
 from oz_jupyter.model.settings import EVERY_POST, POSTS, Post
 from oz_jupyter.model.state import SessionState, TurnState, Work
 
@@ -36,7 +36,11 @@ def finished(session: SessionState, work: Work, text: str) -> list[Fact]:
     if not problem and not text.strip() and not parts and not extras_of(work.turn.shown):
         return failed(session, work, "The model's reply was empty. Try again, or answer by hand.")
     number, turn = work.attempt.number, work.turn
-    ready = Fact(e.DraftReady(attempt=number, parts=parts), turn.number, "backend")
+    ready = Fact(
+        e.DraftReady(attempt=number, parts=parts, written=text if text != text_of(parts) and text.strip() else None),
+        turn.number,
+        "backend",
+    )
     if problem is None:
         return [ready]
     if any((each.note or "").startswith(_MISFIT) for each in turn.attempts):
@@ -52,7 +56,7 @@ def read_draft(session: SessionState, work: Work, text: str) -> tuple[Parts, str
     parts = (*parts_of(text if text.strip() else ""), *extras)
     if shape is None:
         return parts, None
-    shaped = parts if data_of(extras) is not None else (*parts_of(*schema.split(text)), *extras)
+    shaped = parts if data_of(extras) is not None else (*parts_of(*schema.find(shape, text)), *extras)
     problem = "it has no JSON block" if (data := data_of(shaped)) is None else schema.misfit(shape, data)
     return parts if problem else shaped, problem
 

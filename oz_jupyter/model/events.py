@@ -129,6 +129,12 @@ class CellRequested(Body):
     source: Content[str] = ""
 
 
+class PanelSeated(Body):
+    """The participant has a side panel or a page, so no panel in a cell speaks for them in this chat."""
+
+    kind = "panel.seated"
+
+
 class InterfaceLoaded(Body):
     """The files that `ui` and `avatar` name, as the participant gets them from here on."""
 
@@ -201,6 +207,8 @@ class DraftStarted(Body):
 class DraftReady(Said):
     kind = "draft.ready"
     attempt: int
+    written: Content[str | None] = None
+    """The text as it came, if data was taken out of it."""
 
 
 class DraftRejected(Body):

@@ -64,6 +64,7 @@ def _reset(session: SessionState, body: e.SessionReset, event: e.Event) -> None:
     _leave_unanswered(session, event)
     session.chat += 1
     session.edits, session.suggestion, session.front.replies = {}, None, {}
+    session.seated = False
     _clear_front(session)
 
 
@@ -138,7 +139,8 @@ def _draft_started(session: SessionState, body: e.DraftStarted, event: e.Event) 
 
 @on(e.DraftReady)
 def _draft_ready(session: SessionState, body: e.DraftReady, event: e.Event) -> None:
-    _finish(session, event, body.attempt, "ready").draft = body.parts
+    attempt = _finish(session, event, body.attempt, "ready")
+    attempt.draft, attempt.written = body.parts, body.written
 
 
 @on(e.DraftFailed)
@@ -198,6 +200,6 @@ def _forget(session: SessionState, event: e.Event) -> None:
         turn.prompt_place = turn.reply_place = None
         for attempt in turn.attempts:
             attempt.definition, attempt.tools, attempt.extras = session.settings.backend, {}, {}
-            attempt.draft = attempt.reason = attempt.note = None
+            attempt.draft = attempt.written = attempt.reason = attempt.note = None
         session.changed.touch(turn.number, event.seq)
     _clear_front(session)

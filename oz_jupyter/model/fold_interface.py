@@ -16,6 +16,11 @@ def _loaded(session: SessionState, body: e.InterfaceLoaded, event: e.Event) -> N
     session.front.profile_at = session.front.position
 
 
+@on(e.PanelSeated)
+def _seated(session: SessionState, body: e.PanelSeated, event: e.Event) -> None:
+    session.seated = True
+
+
 @on(t.InterfaceFailed)
 def _failed(session: SessionState, body: t.InterfaceFailed, event: e.Event) -> None:
     session.interface.fault = body.message

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from oz_jupyter.model.notebook import limit
-from oz_jupyter.model.parts import ContextPart, data_of, only, text_of, worded
+from oz_jupyter.model.parts import Cell, ContextPart, EditPart, data_of, only, text_of, worded
 from oz_jupyter.model.state import SessionState, TurnState
 
 # Characters. A long conversation must not overflow the context of the model that takes it over.
@@ -103,7 +103,15 @@ def _notebook(session: SessionState, turn: TurnState) -> dict[str, JsonValue] | 
 
 
 def shared_with(session: SessionState, turn: TurnState) -> ContextPart | None:
-    return limit(next(iter(only(ContextPart, turn.prompt or turn.shared)), None), session.settings.context)
+    """With the edits that an earlier attempt has applied already."""
+    shared = limit(next(iter(only(ContextPart, turn.prompt or turn.shared)), None), session.settings.context)
+    made = [edit for edit in only(EditPart, turn.shown) if session.settled(turn).get(edit.id) in (None, "applied")]
+    if shared is None or not made:
+        return shared
+    cells = {cell.id: cell for cell in shared.cells} | {
+        edit.cell: Cell(id=edit.cell, type=edit.cell_type, source=edit.new) for edit in made
+    }
+    return shared.model_copy(update={"cells": tuple(cells.values())})
 
 
 def _calls(turn: TurnState) -> tuple[Call, ...]:

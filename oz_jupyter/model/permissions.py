@@ -75,7 +75,8 @@ def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic
         return "allow"
     if action.kind in ("application", "cell"):
         # Only by name: no sandbox contains an order that is placed, or a cell that runs in the participant's kernel.
-        return "allow" if action.tool.lower() in named(permissions.allow) else "ask"
+        by_name = action.tool.lower() in named(permissions.allow)
+        return "allow" if by_name and (automatic or action.kind == "application") else "ask"
     if permissions.allow_everything_on_this_computer:
         return "allow"
     rules = [rule for rule in permissions.allow if isolated or not _is_blanket(rule)]

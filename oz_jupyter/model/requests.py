@@ -4,12 +4,14 @@ from typing import Literal
 
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, PermissionAsked, PermissionDecided
+from oz_jupyter.model.permissions import named
 from oz_jupyter.model.seats import UNTRUSTED, Seat
 from oz_jupyter.model.state import SessionState
 
 
 def may_allow(session: SessionState, seat: Seat, asked: PermissionAsked) -> bool:
     contained = asked.isolated or asked.action == "application"
+    contained |= asked.action == "cell" and asked.name in named(session.settings.permissions.allow)
     return seat.may_run_code(session.settings.permissions, isolated=contained)
 
 

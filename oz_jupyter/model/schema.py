@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
@@ -62,6 +63,23 @@ def split(draft: str) -> tuple[str, JsonValue]:
         if not after or (opening[0] and after.startswith("```") and "```" not in after[3:]):
             return "\n\n".join(filter(None, [draft[: opening.start()].strip(), after[3:].strip()])), data
     return draft, None
+
+
+def find(schema: Schema, draft: str) -> tuple[str, JsonValue]:
+    """Like `split`; but if that does not fit, the last object or list anywhere in the draft that does."""
+    found = split(draft)
+    if found[1] is not None and misfit(schema, found[1]) is None:
+        return found
+    end = 0
+    for opening in list(re.finditer(r"[\[{]", draft))[:_TRIES]:
+        with suppress(ValueError, RecursionError):
+            if opening.start() >= end:
+                data, end = json.JSONDecoder(parse_constant=_refuse).raw_decode(draft, opening.start())
+                if misfit(schema, data) is None:
+                    before, fenced = re.subn(r"```\w*\s*$", "", draft[: opening.start()])
+                    after = re.sub(r"^\s*```", "", draft[end:]) if fenced else draft[end:]
+                    found = "\n\n".join(filter(None, [before.strip(), after.strip()])), data
+    return found
 
 
 def _refuse(constant: str) -> None:

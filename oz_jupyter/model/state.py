@@ -68,6 +68,7 @@ class Attempt:
     post: Post
     status: AttemptStatus = "drafting"
     draft: Parts | None = None
+    written: str | None = None
     failure: Failure | None = None
     reason: str | None = None
     note: str | None = None
@@ -218,6 +219,7 @@ class SessionState:
     """Those outside any attempt."""
     tools_changed: int = 0
     """The last event that changed either of those two, the settings or the interface."""
+    seated: bool = False
     interface: Interface = field(default_factory=Interface)
     edits: dict[str, Edit] = field(default_factory=dict)
     suggestion: Suggestion | None = None

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.engine.workbench import Panel
-from oz_jupyter.model.commands import Track
+from oz_jupyter.model.commands import Command, Complete, Send, Track
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Fact, PanelSeated
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import UNAVAILABLE
 from oz_jupyter.server.protocol import Ack, Claim, Execute, Lead, Refused, Run
@@ -15,19 +16,36 @@ class Front:
     def __init__(self, engine: Engine, session: str, post: Callable[[Record], object]) -> None:
         self._crew = engine.crew(session)
         self._post = post
+        self._closed = False
         self._panel: Panel | None = None
 
-    def claim(self, claim: Claim) -> Lead:
-        if self._crew is None or claim.host is None:
-            self.close()
+    async def claim(self, claim: Claim) -> Lead:
+        stage = self._crew and self._crew.stage
+        # A panel in a cell may be the researcher's preview, whose notebook must never stand in for the participant's.
+        if stage is None or claim.host is None or (claim.host == "cell" and stage.session.seated):
+            self._leave()
+            return Lead(on=False)
+        if claim.host != "cell":
+            await stage.record(lambda: [] if stage.session.seated else [Fact(PanelSeated(), actor="participant")])
+        if self._closed:
             return Lead(on=False)
         if self._panel is None:
             self._panel = Panel(
                 claim.host,
-                displace=lambda: self._post(Lead(on=False)),
+                tell=lambda on: self._post(Lead(on=on)),
                 run=lambda request: self._post(Run(cell=request.cell, source=request.source)),
             )
-        return Lead(on=self._crew.stage.bench.claim(self._panel))
+        stage.bench.claim(self._panel)
+        return Lead(on=True)
+
+    def masked(self, command: Command) -> Command:
+        """Before the log, the operator or a model has any of the notebook."""
+        if self._crew is None:
+            return command
+        scrub = self._crew.stage.scrub
+        if isinstance(command, Send) and command.context:
+            return command.model_copy(update={"context": scrub.masked(command.context)})
+        return scrub.masked(command) if isinstance(command, Track | Complete) else command
 
     def observe(self, track: Track) -> None:
         if self._crew and not self._crew.stage.closing:
@@ -44,5 +62,9 @@ class Front:
         return Ack(id=request.id, text=output, error=error)
 
     def close(self) -> None:
+        self._closed = True
+        self._leave()
+
+    def _leave(self) -> None:
         if self._crew and self._panel:
             self._crew.stage.bench.leave(self._panel)

@@ -173,7 +173,7 @@ class SeatSocket(WebSocketHandler, ABC):
                 await self._use_terminal(message)
                 return []
             case Claim() if self._front:
-                return [self._front.claim(message)]
+                return [await self._front.claim(message)]
             case Execute() if self._front:
                 self._start(self._answer_later(self._front.execute(message)))
                 return []
@@ -181,6 +181,7 @@ class SeatSocket(WebSocketHandler, ABC):
                 return self._serve_function(message)
         if not isinstance(message, Command):
             raise OzError(UNAVAILABLE)
+        message = self._front.masked(message) if self._front else message
         turn = await self._study.engine.execute(self._seat, message)
         if isinstance(message, Track) and self._front:
             self._front.observe(message)

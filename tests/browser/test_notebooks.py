@@ -65,7 +65,7 @@ def test_the_slider_and_cards_work_at_each_level(example):
     slider, cards, preview = (
         chat.root.get_by_role("slider"),
         chat.root.get_by_role("button"),
-        desk.root.locator(".op-preview"),
+        desk.root.frame_locator(".op-preview"),
     )
     slider.fill("1")
     chat.shows("Thinking…")

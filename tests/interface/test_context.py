@@ -59,6 +59,10 @@ def test_one_panel_leads_and_a_preview_in_a_cell_does_not_displace_it(start, stu
         operator.catch_up()
         assert "late " not in "".join(operator.raw)
     assert study.cells().source.tolist() == ["xy"]
+    assert first.until(lambda frame: frame["type"] == "lead")["on"]
+    first.socket.close()
+    with Pane.of(session.link()) as preview:
+        assert not preview.claim("cell")
     first_snapshot = study.events().query("kind == 'notebook.snapshot'").seq.iloc[0]
     assert study.cells(first_snapshot).cell.tolist() == [each["id"] for each in CELLS]
 
@@ -101,3 +105,15 @@ def test_withdrawal_erases_the_notebook_too(start, study, folder):
 def test_a_wrong_setting_is_refused_with_its_cure(study, settings, message):
     with pytest.raises(oz.OzError, match=message):
         study.session("P01", **settings)
+
+
+def test_a_link_in_a_cell_reaches_neither_the_log_nor_the_backstage(start, folder):
+    session, panel, operator = start(context="cell", completions="human")
+    link = session.link("observer")
+    panel.report("edit", cell="sort", by="typing", start=0, end=0, text=link)
+    panel.ask("complete", cell="sort", prefix=link, suffix="")
+    panel.ask("send", text="Hi", context={"type": "context", "cells": [{"id": "a", "source": link}], "active": "a"})
+    operator.catch_up()
+    token = link.partition("#")[2]
+    assert token not in "".join(operator.raw)
+    assert not any(token.encode() in path.read_bytes() for path in folder.iterdir())

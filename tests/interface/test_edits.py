@@ -107,3 +107,25 @@ def test_steps_are_shown_in_neutral_words_and_only_when_somebody_has_let_them(st
     panel.report("rate", message=999, rating="up")
     first = session.turns().iloc[0]
     assert (first.rating, first.displayed_at > first.answered_at, len(logged("reply.rated"))) == ("down", True, 1)
+
+
+def test_at_review_a_run_waits_even_where_the_condition_allows_runs(start, logged):
+    _, panel, operator = start(backend="rehearsal", level="review", context="cell", permissions={"allow": ["run_cell"]})
+    panel.say("[[tool run_cell {}]]")
+    until(lambda: logged("permission.asked"))
+    assert not logged("cell.requested")
+    operator.ask("permit", request=1, allow=True)
+    panel.until(lambda frame: frame["type"] == "run")
+
+
+def test_a_fallback_sees_the_cell_as_the_failed_backend_left_it(start, logged):
+    def backend(text, tools):
+        tools["edit_cell"](source="fixed")
+        raise RuntimeError
+
+    _, panel, _ = start(
+        backend=backend, fallback=lambda text, notebook: notebook["cells"][0]["source"], context="cell", edits="apply"
+    )
+    panel.say("Fix it")
+    panel.report("settle", edit=until(lambda: panel.parts("edit"))[0]["id"], status="applied")
+    assert until(lambda: logged("turn.answered"))[0]["text"] == "fixed"

@@ -1,7 +1,7 @@
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.model.schema import split
+from oz_jupyter.model.schema import find, split
 from tests.processes import until
 
 CARDS = {
@@ -52,3 +52,11 @@ def test_the_operator_a_function_and_the_rehearsal_model_all_fit_it(study):
     session.set(backend="rehearsal")
     session.send("Hi").wait_reply(20)
     assert [len(each["cards"]) for each in session.turns().reply_data] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("form", ["Here: {}", "{}\nHere:", "Here: ```jsonc\n{}\n```", "```json\n{}\n```\nHere:"])
+def test_data_that_fits_is_found_wherever_a_model_puts_it(study, form):
+    draft = form.format('{"cards": ["a", "b"]}')
+    assert find(CARDS, draft) == ("Here:", GOOD)
+    session = study.session("P01", backend=lambda text: draft, reply_schema=CARDS)
+    assert (session.send("Hi").wait_reply(20), session.turns().draft[0]) == ("Here:", draft)

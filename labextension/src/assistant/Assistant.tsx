@@ -55,10 +55,10 @@ function Assistant({ store }: { store: ChatStore }) {
           {!custom && <h2 dir="auto">{name ?? "Chat"}</h2>}
           {seen && <small>{seen}</small>}
         </div>
-        <Recording notebook={notebook} />
+        {!store.state.value.ended && <Recording notebook={notebook} />}
       </div>
       <Store.Provider value={store}>
-        {custom ? <Custom chat={store.chat} state={store.state.value} source={module} /> : <Stock store={store} />}
+        {custom ? <Custom store={store} source={module} /> : <Stock store={store} />}
       </Store.Provider>
     </Panel>
   );

@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describe, type Loaded, loadModule, runModule } from "../common/module";
 import { Banner, Blank } from "../common/Panel";
-import type { ChatApi, ChatState } from "./api";
+import type { ChatStore } from "./store";
 import { bridge } from "./bridge";
 
 /** A study's own interface. The participant is shown none of its errors, and keeps the last version that worked. */
-export function Custom({ chat, state, source }: { chat: ChatApi; state: ChatState; source: string }) {
+export function Custom({ store, source }: { store: ChatStore; source: string }) {
+  const { chat } = store;
   const box = useRef<HTMLDivElement>(null);
   const working = useRef<Loaded | null>(null);
   const [module, setModule] = useState<Loaded | null>(null);
@@ -51,9 +52,10 @@ export function Custom({ chat, state, source }: { chat: ChatApi; state: ChatStat
     };
   }, [module, restarts]);
 
-  useEffect(() => (drawn ? reportDisplay(chat) : undefined), [drawn]);
+  useEffect(() => (drawn ? reportDisplay(store) : undefined), [drawn]);
+  useEffect(() => chat.on("refused", ({ reason }) => fail(`A call of it was refused: ${reason}`)), []);
 
-  const { connection } = state;
+  const { connection } = store.state.value;
   return (
     <>
       {!drawn && <Blank icon="talk" title="One moment…" />}
@@ -65,15 +67,10 @@ export function Custom({ chat, state, source }: { chat: ChatApi; state: ChatStat
 }
 
 /** What the module draws is its own affair, so a reply counts as displayed with the first frame after it is told. */
-function reportDisplay(chat: ChatApi): () => void {
-  const seen = new Set<number>();
-  let replayed = false;
-  return chat.on("messages", ({ messages }) => {
+function reportDisplay(store: ChatStore): () => void {
+  return store.chat.on("messages", ({ messages }) => {
     for (const { id, author, done } of messages) {
-      if (author === "you" || !done || seen.has(id)) continue;
-      seen.add(id);
-      if (replayed) requestAnimationFrame(() => chat.notebook.report({ type: "display", message: id, whole: true }));
+      if (author !== "you" && done) requestAnimationFrame(() => store.markDisplayed(id, true));
     }
-    replayed = true;
   });
 }

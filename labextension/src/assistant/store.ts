@@ -38,6 +38,9 @@ export class ChatStore {
     this.stored = new Stored(`text:${key}`);
     this.text.value = this.stored.read() ?? "";
     this.displayed = new Stored(`displayed:${key}`);
+    const share = new Stored<Share>(`share:${key}`);
+    this.share.value = share.read() ?? "notebook";
+    this.share.subscribe((chosen) => share.write(chosen === "notebook" ? null : chosen));
     let settling: ReturnType<typeof setTimeout> | undefined;
     chat.notebook.version.subscribe((version) => {
       clearTimeout(settling);
@@ -82,12 +85,18 @@ export class ChatStore {
     const observer = new IntersectionObserver((entries) => {
       if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
       stop();
-      this.displayed.write({ ...this.displayed.read(), [message]: whole });
-      this.chat.notebook.report({ type: "display", message, whole });
+      this.markDisplayed(message, whole);
     });
     const stop = () => observer.disconnect();
     observer.observe(row);
     return stop;
+  }
+
+  markDisplayed(message: number, whole: boolean): void {
+    const known = this.displayed.read();
+    if (known?.[message]) return;
+    this.displayed.write({ ...known, [message]: whole });
+    this.chat.notebook.report({ type: "display", message, whole });
   }
 
   send(): void {

@@ -8,15 +8,15 @@ export interface Loaded {
 const NAME = "your interface";
 
 export function describe(error: unknown, url = "\0"): string {
-  const place = error instanceof Error ? error.stack?.split(url)[1]?.match(/^:(\d+)/)?.[1] : undefined;
+  const place = (error as Error | null)?.stack?.split(url)[1]?.match(/^:(\d+)/)?.[1];
   return `${String(error).replaceAll(url, NAME)}${place ? ` (line ${place})` : ""}`.slice(0, 2000);
 }
 
 /** Rejects with what to tell the researcher. */
-export async function loadModule(source: string): Promise<Loaded> {
+export async function loadModule(source: string, load = (url: string) => import(url)): Promise<Loaded> {
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   try {
-    const { default: given } = await import(url);
+    const { default: given } = await load(url);
     const exported = typeof given === "function" ? await given() : given;
     if (typeof exported?.render !== "function") throw "It must end with: export default { render({ el, oz }) { … } }";
     return { url, render: (context) => exported.render(context) };
@@ -41,8 +41,8 @@ export async function runModule(
     event.preventDefault();
     fail(describe(error, module.url));
   };
-  addEventListener("error", caught, { signal });
-  addEventListener("unhandledrejection", caught, { signal });
+  el.ownerDocument.defaultView?.addEventListener("error", caught, { signal });
+  el.ownerDocument.defaultView?.addEventListener("unhandledrejection", caught, { signal });
   try {
     const cleanup = await module.render({ el, oz, signal });
     const clean = () => {

@@ -18,6 +18,15 @@ interface Props {
   reveal(): void;
 }
 
+const codeKey = (seat: string) => `code:${seat.slice(0, 8)}:`;
+
+/** Also when the session was ended or withdrawn while no page was open. */
+export function forgetCode(seat: string): void {
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith(codeKey(seat))) localStorage.removeItem(key);
+  } catch {}
+}
+
 /** The page's code editor, which to the assistant is a notebook of one cell. */
 export function Editor({ chat, editor, seat, reveal }: Props) {
   const { notebook } = chat;
@@ -36,19 +45,23 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       notebook.ran(CELL, result.value.output, result.value.error);
     } catch (error) {
       problem.value = (error as Error).message;
-      notebook.ran(CELL, "", problem.value);
+      // That is no error of the participant's program.
+      notebook.ran(CELL, problem.value, null);
     }
     running.value = false;
   }
 
   useEffect(() => {
     // A closed tab must not cost a participant their program. It is cleared when the session ends.
-    const stored = new Stored<string>(`code:${JSON.stringify([seat.slice(0, 8), editor.code])}`, true);
+    const key = `${codeKey(seat)}${editor.code}`;
+    const stored = new Stored<string>(key, true);
     let ended = false;
     const stopWatching = chat.on("state", (state) => {
       ended = state.ended;
-      if (ended) stored.write(null);
     });
+    // So that a second tab never saves an older program over this one.
+    const follow = (event: StorageEvent) => event.key === key && event.newValue && code.current?.set(JSON.parse(event.newValue));
+    addEventListener("storage", follow);
     let removed = false;
     const changed = () => {
       if (!ended) stored.write(code.current?.text() ?? null);
@@ -95,6 +108,7 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
     return () => {
       removed = true;
       stopWatching();
+      removeEventListener("storage", follow);
       notebook.attach(null);
       code.current?.remove();
     };

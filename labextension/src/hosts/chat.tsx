@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ChatApi } from "../assistant/api";
 import { colours } from "../assistant/look";
-import { Editor } from "../editor/Editor";
+import { Editor, forgetCode } from "../editor/Editor";
 import { runPage } from "./page";
 
 function Side({ chat, seat }: { chat: ChatApi; seat: string }) {
@@ -36,6 +36,7 @@ runPage((root, address, onTitle) => {
   render(null, root);
   root.append(side, panel);
   const { chat, remove } = mountAssistant(panel, address, onTitle);
+  chat.on("state", ({ ended }) => ended && forgetCode(address.key));
   render(<Side chat={chat} seat={address.key} />, side);
   return () => {
     render(null, side);

@@ -63,10 +63,13 @@ function Preview({
   source: string;
   parts: Part[];
 }) {
-  const box = useRef<HTMLDivElement>(null);
+  const box = useRef<HTMLIFrameElement>(null);
   const [module, setModule] = useState<Loaded | null>(null);
   const [fault, setFault] = useState<string | null>(null);
-  useEffect(() => void loadModule(source).then(setModule, setFault), [source]);
+  useEffect(() => {
+    const frame = box.current;
+    if (frame) loadModule(source, (url) => importInto(frame, url)).then(setModule, setFault);
+  }, [source]);
 
   const said = desk.view.timeline.entries.value.map(({ place, item: { value: line } }) => {
     const own = (line.side === "prompt" ? line.turn.prompt : line.turn.shown) ?? [];
@@ -75,13 +78,13 @@ function Preview({
   const unsent = textOf(parts) || parts.length > 1 ? [message(Number.MAX_SAFE_INTEGER, "assistant", parts)] : [];
   const messages = JSON.stringify([...said.slice(-50), ...unsent]);
   useEffect(() => {
-    if (!module || !box.current) return;
-    // Its styles must not reach the panel, nor its ids those of the participant's panel in the same notebook.
-    const root = box.current.shadowRoot ?? box.current.attachShadow({ mode: "open" });
+    const [frame, inner] = [box.current, box.current?.contentDocument];
+    if (!module || !frame || !inner) return;
     const removed = new AbortController();
     const timer = setTimeout(() => {
-      const el = document.createElement("div");
-      root.replaceChildren(el);
+      const el = inner.createElement("div");
+      inner.body.replaceChildren(el);
+      dress(frame, el, removed.signal);
       setFault(null);
       const oz = standIn(JSON.parse(messages), session.name, (error) => setFault(describe(error, module.url)));
       runModule(module, el, oz, removed.signal, setFault);
@@ -98,9 +101,39 @@ function Preview({
         <span>{unsent.length ? "not sent" : `as ${session.id} has it`}</span>
       </div>
       {fault && <Banner tone="bad">With this data, your interface fails: {fault}</Banner>}
-      <div class="op-preview" inert ref={box} />
+      <iframe class="op-preview" title="Preview" inert ref={box} />
     </div>
   );
+}
+
+/** In a frame, a module that reaches for `document` cannot find the participant's own panel in the same notebook. */
+function importInto(frame: HTMLIFrameElement, url: string): Promise<unknown> {
+  return new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { type: "module" });
+    const source = `frameElement.dispatchEvent(new CustomEvent(${JSON.stringify(url)}, { detail: import(${JSON.stringify(url)}) }))`;
+    script.src = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    frame.addEventListener(url, (event) => {
+      URL.revokeObjectURL(script.src);
+      resolve((event as CustomEvent).detail);
+    });
+    frame.contentDocument?.head.append(script);
+  });
+}
+
+/** Gives the frame the panel's theme, and the height of what is drawn in it. */
+function dress(frame: HTMLIFrameElement, el: HTMLElement, signal: AbortSignal): void {
+  const [outer, { style }] = [getComputedStyle(frame), el.ownerDocument.body];
+  for (const name of ["font", "color", "color-scheme", "--cx-paper", "--cx-text", "--cx-accent"]) {
+    style.setProperty(name, outer.getPropertyValue(name));
+  }
+  el.ownerDocument.documentElement.style.colorScheme = outer.colorScheme;
+  style.margin = "0";
+  el.style.display = "flow-root";
+  const watcher = new ResizeObserver(() => {
+    frame.style.height = `${Math.min(Math.max(el.scrollHeight, 80), 900)}px`;
+  });
+  watcher.observe(el);
+  signal.addEventListener("abort", () => watcher.disconnect());
 }
 
 type Published = ReturnType<typeof published>;
