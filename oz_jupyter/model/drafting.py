@@ -9,7 +9,7 @@ from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.events import Fact, Failure
 from oz_jupyter.model.interface import Cue
 from oz_jupyter.model.leaks import find_leak
-from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of
+from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of, text_of
 from oz_jupyter.model.state import SessionState, TurnState, Work
 from oz_jupyter.model.verdicts import read_verdict
 
@@ -45,7 +45,11 @@ def finished(session: SessionState, work: Work, text: str) -> list[Fact]:
     if not problem and not text.strip() and not parts and not extras_of(work.turn.shown):
         return failed(session, work, "The model's reply was empty. Try again, or answer by hand.")
     number, turn = work.attempt.number, work.turn
-    ready = Fact(e.DraftReady(attempt=number, parts=parts), turn.number, "backend")
+    ready = Fact(
+        e.DraftReady(attempt=number, parts=parts, written=text if text != text_of(parts) and text.strip() else None),
+        turn.number,
+        "backend",
+    )
     if problem is None:
         leak = find_leak(session, parts, turn.model)
         return [ready, Fact(e.DraftFlagged(attempt=number, reason=leak), turn.number)] if leak else [ready]
@@ -88,7 +92,7 @@ def read_draft(session: SessionState, work: Work, text: str) -> tuple[Parts, str
     parts = (*parts_of(text if text.strip() else ""), *extras)
     if shape is None:
         return parts, None
-    shaped = parts if data_of(extras) is not None else (*parts_of(*schema.split(text)), *extras)
+    shaped = parts if data_of(extras) is not None else (*parts_of(*schema.find(shape, text)), *extras)
     problem = "it has no JSON block" if (data := data_of(shaped)) is None else schema.misfit(shape, data)
     return parts if problem else shaped, problem
 

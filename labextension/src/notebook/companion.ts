@@ -19,7 +19,9 @@ export class Companion {
   /** Whether this is the one panel that reports the notebook. It stays so while offline, and its reports wait. */
   readonly leading = signal(false);
   /** Whether focus, idling and the clipboard are watched. A panel in a cell may be no more than a researcher's preview. */
-  readonly observing = computed(() => this.leading.value || this.host.value?.kind !== "cell");
+  readonly observing = computed(() => this.leading.value || !this.inCell.value);
+  /** Known before the host is, since a widget is drawn before it is put in its notebook. */
+  readonly inCell = signal(false);
   /** Goes up with every change in the notebook, for whatever is drawn from it. */
   readonly version = signal(0);
   readonly edits = new Edits(this);
@@ -69,6 +71,20 @@ export class Companion {
       const edit = this.shadow.edit(id, source);
       if (edit) this.report({ type: "edit", cell: id, by: this.author, ...edit });
     }
+  }
+
+  /** An undo or redo of the editor's own has changed, added or removed these cells. */
+  undid(cells: readonly string[]): void {
+    this.acting("undo", () => {
+      for (const cell of cells) this.edited(cell);
+      this.restructured();
+    });
+    for (const cell of cells) this.edits.reconsider(cell);
+  }
+
+  /** Its name has changed, or outputs have with no run. */
+  refreshed(): void {
+    if (this.touched()) this.snapshot();
   }
 
   selected(): void {

@@ -61,6 +61,17 @@ export class Edits {
     return undone === true;
   }
 
+  /** Ctrl+Z on an edit counts as its Undo button does, and a redo takes that back. */
+  reconsider(cell: string): void {
+    const source = this.companion.host.peek()?.source(cell);
+    for (const { edit, status } of this.all.peek().values()) {
+      if (edit.cell !== cell && edit.id !== cell) continue;
+      const taken = status === "accepted" || status === "applied";
+      if (taken && source === (edit.cell === cell ? edit.old : null)) this.settle(edit, "undone");
+      if (status === "undone" && source === edit.new) this.settle(edit, edit.at_once ? "applied" : "accepted");
+    }
+  }
+
   receive(messages: readonly Message[], fresh: boolean, unsent: (edit: string) => boolean): void {
     const [before, after] = [this.all.peek(), new Map(fresh ? [] : this.all.peek())];
     let changed = fresh;
@@ -69,6 +80,9 @@ export class Edits {
         const known = before.get(edit.id);
         const status = known && unsent(edit.id) ? known.status : (message.edits[edit.id] ?? null);
         changed ||= known?.status !== status;
+        // An editor counts "\r\n" as one character and its notebook as two, which would garble all later typing.
+        // It is changed in the message itself, from which the chat draws its card.
+        edit.new = edit.new.replace(/\r\n?/g, "\n");
         after.set(edit.id, { edit: known?.edit ?? edit, status });
       }
     }
