@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oz_jupyter.engine.casting import seed_workspace
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.files.home import digest, private_folder
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.places import Place
@@ -57,19 +57,19 @@ class Job:
     memory_mb: int
 
 
-async def run_capped(stage: Stage, job: Job) -> tuple[int, str]:
+async def run_capped(wings: Wings, job: Job) -> tuple[int, str]:
     """The exit code and the output. Raises `OzError` or `OSError` if the place fails."""
     from oz_jupyter.runner.places.plan import Needs, Program
     from oz_jupyter.runner.places.ssh import erase_remote
     from oz_jupyter.runner.site import Site
 
-    own = Path(tempfile.mkdtemp(prefix="job-", dir=private_folder(stage.home.agents(stage.session.id))))
-    site, folder = Site(stage.home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
+    own = Path(tempfile.mkdtemp(prefix="job-", dir=private_folder(wings.home.agents(wings.session.id))))
+    site, folder = Site(wings.home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
     try:
-        await asyncio.to_thread(seed_workspace, stage.study, job.seed, own / "workspace")
+        await asyncio.to_thread(seed_workspace, wings.study, job.seed, own / "workspace")
         async with asyncio.timeout(_START_S):
             program = Program("true", ("true",))
-            await site.open(Needs(job.place, program, own / "workspace", folder, hidden=(stage.study,), network=False))
+            await site.open(Needs(job.place, program, own / "workspace", folder, hidden=(wings.study,), network=False))
         for name, text in job.files.items():
             await site.write(site.workspace / name, text)
         limits = map(str, (site.runtime / "output", job.seconds, job.memory_mb, _LONGEST_OUTPUT))

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 
 from oz_jupyter.engine.capped import NOT_FOUND, Job, run_capped
-from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.watch import UnwantedError, Watch
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model import drafting
 from oz_jupyter.model.automation import Check
 from oz_jupyter.model.errors import OzError
@@ -33,8 +33,8 @@ def code_of(parts: Parts) -> str:
 
 
 class Checker:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, wings: Wings) -> None:
+        self._wings = wings
         self._watch = Watch()
         self._task: asyncio.Task[None] | None = None
 
@@ -42,9 +42,9 @@ class Checker:
         """After each change of state."""
         self._watch.check()
         if (
-            not self._stage.closing
+            not self._wings.closing
             and (self._task is None or self._task.done())
-            and (self._work or self._stage.session.untested)
+            and (self._work or self._wings.session.untested)
         ):
             self._task = asyncio.create_task(self._run())
 
@@ -55,49 +55,49 @@ class Checker:
 
     @property
     def _work(self) -> Work | None:
-        return next((work for work in self._stage.session.works.values() if work.attempt.role == "check"), None)
+        return next((work for work in self._wings.session.works.values() if work.attempt.role == "check"), None)
 
     async def _run(self) -> None:
-        session = self._stage.session
-        while not self._stage.closing and (self._work or session.untested):
+        session = self._wings.session
+        while not self._wings.closing and (self._work or session.untested):
             with suppress(UnwantedError):
                 await (self._check(work) if (work := self._work) else self._test(session.untested[0]))
 
     async def _check(self, work: Work) -> None:
-        stage, session, flow = self._stage, self._stage.session, work.turn.flow
+        wings, session, flow = self._wings, self._wings.session, work.turn.flow
         check = flow and flow.stages[work.attempt.stage].check
         if not (flow and flow.carry and check):
-            await stage.record(lambda: drafting.failed(session, work, "There is no draft to check."))
+            await wings.record(lambda: drafting.failed(session, work, "There is no draft to check."))
             return
         try:
             run = self._judge(check, flow.carry.draft or ())
-            passed, output = await self._watch.run(lambda: session.doing(work) and not stage.closing, run)
+            passed, output = await self._watch.run(lambda: session.doing(work) and not wings.closing, run)
         except (OzError, OSError) as error:
             reason = f"The check could not be run: {error}"
-            await stage.record(lambda: drafting.failed(session, work, reason))
+            await wings.record(lambda: drafting.failed(session, work, reason))
             return
         notes = f"`{' '.join(check.command)}` fails on its code:\n{output[-_TOLD:]}" if passed is False else ""
-        await stage.record(lambda: drafting.judged(session, work, output, passed=passed is not False, notes=notes))
+        await wings.record(lambda: drafting.judged(session, work, output, passed=passed is not False, notes=notes))
 
     async def _test(self, turn: TurnState) -> None:
         assert turn.fault and turn.fault.check
-        stage = self._stage
+        wings = self._wings
         try:
             # A session that has just ended still gets its answer, which takes seconds at most.
             passed, output = await self._watch.run(
-                lambda: turn in stage.session.untested, self._judge(turn.fault.check, turn.shown)
+                lambda: turn in wings.session.untested, self._judge(turn.fault.check, turn.shown)
             )
         except (OzError, OSError) as error:
             passed, output = None, f"The check could not be run: {error}"
         tested = FaultTested(fails=None if passed is None else not passed, output=output)
-        await stage.record(lambda: [Fact(tested, turn.number)])
+        await wings.record(lambda: [Fact(tested, turn.number)])
 
     async def _judge(self, check: Check, parts: Parts) -> tuple[bool | None, str]:
         """None if there is no code to judge."""
         if not (code := code_of(parts)).strip():
             return None, "There is no code to check."
         job = Job(check.runs_in, check.files, {"draft.py": code}, check.command, check.seconds, _MEMORY_MB)
-        status, output = await run_capped(self._stage, job)
+        status, output = await run_capped(self._wings, job)
         if status == NOT_FOUND and not output:
             raise OzError(f"{check.command[0]} is not in that place. See runs_in's options, to bring a program in.")
-        return status == 0, self._stage.scrub.text(output)
+        return status == 0, self._wings.scrub.text(output)

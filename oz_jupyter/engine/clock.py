@@ -3,31 +3,31 @@
 import asyncio
 from datetime import UTC, datetime
 
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.events import Fact
 from oz_jupyter.model.schedule import next_due
 
 
 class Clock:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, wings: Wings) -> None:
+        self._wings = wings
         self._alarm: asyncio.TimerHandle | None = None
 
     def wind(self) -> None:
         """After each change, of the state or of who is watching."""
-        stage = self._stage
+        wings = self._wings
         if self._alarm:
             self._alarm.cancel()
-        if not stage.closing and (due := next_due(stage.session, watched=stage.watched())):
+        if not wings.closing and (due := next_due(wings.session, watched=wings.watched())):
             self._alarm = asyncio.get_running_loop().call_later(
                 (due[0] - datetime.now(UTC)).total_seconds(), self._ring
             )
 
     def _ring(self) -> None:
-        stage = self._stage
+        wings = self._wings
 
         def rule() -> list[Fact]:
-            due = next_due(stage.session, watched=stage.watched())
+            due = next_due(wings.session, watched=wings.watched())
             return due[1]() if due and due[0] <= datetime.now(UTC) else []
 
-        stage.ledger.record(stage.session.id, rule).add_done_callback(lambda _: self.wind())
+        wings.ledger.record(wings.session.id, rule).add_done_callback(lambda _: self.wind())

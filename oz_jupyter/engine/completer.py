@@ -16,13 +16,13 @@ class Completer(Worker):
         return suggestions.wanted(self._session) is not None
 
     async def _serve(self, running: Running) -> None:
-        stage, session, suggestion = self._stage, self._session, suggestions.wanted(self._session)
+        wings, session, suggestion = self._wings, self._session, suggestions.wanted(self._session)
         assert suggestion and running.agent
         asked = suggestion.asked
 
         def report(progress: Progress) -> None:
             if isinstance(progress, Usage):
-                stage.ledger.record(session.id, lambda: [as_fact(progress, None, stage.scrub)])
+                wings.ledger.record(session.id, lambda: [as_fact(progress, None, wings.scrub)])
 
         def wanted() -> bool:
             return suggestions.wanted(session) is suggestion and running.part == self._part
@@ -41,10 +41,10 @@ class Completer(Worker):
             reason = self._reason(error)
             if isinstance(error, AgentGoneError) or not isinstance(error, OzError):
                 running.gone = reason
-            await stage.record(lambda: suggestions.drafted(session, suggestion, "", reason))
+            await wings.record(lambda: suggestions.drafted(session, suggestion, "", reason))
         else:
-            await stage.record(lambda: suggestions.drafted(session, suggestion, stage.scrub.text(text)))
+            await wings.record(lambda: suggestions.drafted(session, suggestion, wings.scrub.text(text)))
 
     async def _give_up(self, reason: str) -> None:
         if suggestion := suggestions.wanted(self._session):
-            await self._stage.record(lambda: suggestions.drafted(self._session, suggestion, "", reason))
+            await self._wings.record(lambda: suggestions.drafted(self._session, suggestion, "", reason))

@@ -9,31 +9,31 @@ from oz_jupyter.engine.cues import Cues
 from oz_jupyter.engine.drafter import Drafter
 from oz_jupyter.engine.editor import Runner
 from oz_jupyter.engine.interface import follow_ui
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.engine.worker import Worker
 from oz_jupyter.model.settings import Post
 
 
 class Crew:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, wings: Wings) -> None:
+        self.wings = wings
         self.drafters: dict[Post, Drafter] = {}
-        self.workers: list[Worker] = [Completer(stage, "completions")]
-        self.clock = Clock(stage)
-        self._checker = Checker(stage)
-        self.cues = Cues(stage)
-        self.runner = Runner(stage)
+        self.workers: list[Worker] = [Completer(wings, "completions")]
+        self.clock = Clock(wings)
+        self._checker = Checker(wings)
+        self.cues = Cues(wings)
+        self.runner = Runner(wings)
         self._following: asyncio.Task[None] | None = None
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
         self._resting: asyncio.Task[None] | None = None
-        self._unsubscribe = stage.ledger.subscribe(stage.session.id, self._stir)
+        self._unsubscribe = wings.ledger.subscribe(wings.session.id, self._stir)
         self._stir()
 
     def attend(self, participants: int) -> None:
         """Count participants in or out. The agent starts as one arrives, so that the first turn does not wait."""
-        self.stage.present += participants
-        if participants > 0 and not self.stage.closing:
+        self.wings.present += participants
+        if participants > 0 and not self.wings.closing:
             for worker in self.workers:
                 worker.rouse()
             self._stir()
@@ -41,7 +41,7 @@ class Crew:
         self._follow_ui()
 
     async def close(self) -> None:
-        self.stage.closing = True
+        self.wings.closing = True
         self._unsubscribe()
         if self._alarm:
             self._alarm.cancel()
@@ -49,7 +49,7 @@ class Crew:
         self.clock.wind()
         self._follow_ui()
         await asyncio.gather(
-            *(worker.close() for worker in self.workers), self.stage.rest(), self.runner.close(), self._checker.close()
+            *(worker.close() for worker in self.workers), self.wings.rest(), self.runner.close(), self._checker.close()
         )
 
     async def outlive_older_agents(self) -> None:
@@ -57,17 +57,17 @@ class Crew:
             await asyncio.sleep(0.02)
 
     def _follow_ui(self) -> None:
-        wanted = self.stage.session.settings.ui and self.stage.present and not self.stage.closing
+        wanted = self.wings.session.settings.ui and self.wings.present and not self.wings.closing
         if wanted and not self._following:
-            self._following = asyncio.create_task(follow_ui(self.stage))
+            self._following = asyncio.create_task(follow_ui(self.wings))
         elif self._following and not wanted:
             self._following.cancel()
             self._following = None
 
     def _stir(self) -> None:
-        for post, backend in self.stage.session.settings.posts.items():
+        for post, backend in self.wings.session.settings.posts.items():
             if post not in self.drafters and post != "completions" and backend.kind not in ("human", "check"):
-                self.drafters[post] = Drafter(self.stage, post)
+                self.drafters[post] = Drafter(self.wings, post)
                 self.workers.append(self.drafters[post])
         self.clock.wind()
         self._checker.notice()
@@ -75,13 +75,13 @@ class Crew:
         self._follow_ui()
         if self._alarm:
             self._alarm.cancel()
-        self._alarm = self._loop.call_later(self.stage.session.settings.idle_s, self._rest)
+        self._alarm = self._loop.call_later(self.wings.session.settings.idle_s, self._rest)
 
     def _rest(self) -> None:
-        session = self.stage.session
-        if session.work or session.keyboard or session.pending or self.stage.calling:
+        session = self.wings.session
+        if session.work or session.keyboard or session.pending or self.wings.calling:
             self._stir()
             return
         for worker in self.workers:
             worker.rest()
-        self._resting = asyncio.create_task(self.stage.rest())
+        self._resting = asyncio.create_task(self.wings.rest())

@@ -3,7 +3,7 @@
 import asyncio
 import math
 
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model import drafting
 from oz_jupyter.model import telemetry as t
 from oz_jupyter.model.events import Fact
@@ -17,8 +17,8 @@ _CANCELLED = "Cancelled: "
 
 
 class Cues:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, wings: Wings) -> None:
+        self._wings = wings
         self._loop = asyncio.get_running_loop()
         self._alarms: dict[Cue, asyncio.TimerHandle] = {}
         self._fired: dict[Cue, float] = {}
@@ -27,7 +27,7 @@ class Cues:
 
     def notice(self) -> None:
         """After each change of state. Waiting for a reply is not idling, and nor is the start of reading it."""
-        session = self._stage.session
+        session = self._wings.session
         waiting = any(turn.prompt is not None for turn in session.open_turns.values())
         if (session.settings.speak_first, waiting) != (self._rules, self._waiting):
             self._rules, self._waiting = session.settings.speak_first, waiting
@@ -46,7 +46,7 @@ class Cues:
 
     def active(self) -> None:
         """Each stretch of idling cues once."""
-        self._arm("idle", None, on=self._stage.present > 0)
+        self._arm("idle", None, on=self._wings.present > 0)
 
     def close(self) -> None:
         for alarm in self._alarms.values():
@@ -56,19 +56,19 @@ class Cues:
         for cue in [cue for cue in self._alarms if cue.on == kind]:
             self._alarms.pop(cue).cancel()
         for cue in self._rules:
-            if on and cue.on == kind and not self._stage.closing:
+            if on and cue.on == kind and not self._wings.closing:
                 self._alarms[cue] = self._loop.call_later(cue.delay_s, self._fire, cue, cell)
 
     def _fire(self, cue: Cue, cell: str | None) -> None:
-        stage, notebook = self._stage, self._stage.bench.notebook
+        wings, notebook = self._wings, self._wings.bench.notebook
 
         def rule() -> list[Fact]:
-            if not stage.present or self._loop.time() - self._fired.get(cue, -math.inf) < cue.gap_s:
+            if not wings.present or self._loop.time() - self._fired.get(cue, -math.inf) < cue.gap_s:
                 return []
             whole = ContextPart(cells=tuple(notebook.cells.values()), active=cell or notebook.active)
-            shared = limit(whole, stage.session.settings.context) if notebook.cells else None
-            if facts := drafting.cued(stage.session, cue, shared):
+            shared = limit(whole, wings.session.settings.context) if notebook.cells else None
+            if facts := drafting.cued(wings.session, cue, shared):
                 self._fired[cue] = self._loop.time()
             return facts
 
-        stage.ledger.record(stage.session.id, rule)
+        wings.ledger.record(wings.session.id, rule)

@@ -59,22 +59,22 @@ class Drafter(Worker):
         assert agent and work
 
         def wanted() -> bool:
-            return session.doing(work) and not self._stage.closing
+            return session.doing(work) and not self._wings.closing
 
-        if self._stage.calling:
+        if self._wings.calling:
             with suppress(UnwantedError):
-                await self._watch.run(wanted, self._stage.settle())
+                await self._watch.run(wanted, self._wings.settle())
             if not wanted():
                 return
         prompt, told = prompt_for(session, work, running.memory)
         if work.attempt.role == "generate":
             prompt = replace(prompt, examples=await running.new_examples(work.turn))
-        self.reporter = reporter = Reporter(self._stage.ledger, session, work)
+        self.reporter = reporter = Reporter(self._wings.ledger, session, work)
         running.work, remembered, cut_short = work, True, False
         try:
             call = agent.draft(prompt, reporter.report)
             draft = await self._watch.run(wanted, call, lambda: session.settings.deadline_s + work.attempt.excused_s)
-            text = self._stage.scrub.text(draft)
+            text = self._wings.scrub.text(draft)
         except UnwantedError:
             written, cut_short = reporter.text, True
             if wanted():
@@ -88,7 +88,7 @@ class Drafter(Worker):
             await self._fail(work, reason, written, "interrupted" if stopped else "error")
         else:
             reporter.close()
-            await self._stage.record(lambda: drafting.finished(session, work, text))
+            await self._wings.record(lambda: drafting.finished(session, work, text))
             written = text if work.attempt.draft is None else worded(work.attempt.draft)
         reporter.close()
         self.reporter = None
@@ -99,7 +99,7 @@ class Drafter(Worker):
             running.remember(work.turn.number, written, told)
 
     async def _fail(self, work: Work, reason: str, text: str, cause: Failure) -> None:
-        await self._stage.record(lambda: drafting.failed(self._session, work, reason, text, cause))
+        await self._wings.record(lambda: drafting.failed(self._session, work, reason, text, cause))
 
 
 def _late(deadline_s: float) -> str:

@@ -15,8 +15,8 @@ from oz_jupyter.engine.crew import Crew
 from oz_jupyter.engine.erasure import erase_agents
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
-from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.toolbox import Toolbox
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.home import StudyHome, oz_home
 from oz_jupyter.files.registry import former_homes
@@ -110,7 +110,7 @@ class Engine:
                 return []
             decided[:] = decide(self.state, seat, session, command)
             if isinstance(command, c.RunCell) and (crew := self.crew(session)):
-                crew.stage.bench.require()
+                crew.wings.bench.require()
             return [*decided, *(loaded(known) if loaded else [])]
 
         if isinstance(command, c.Declare | c.Configure):
@@ -132,9 +132,9 @@ class Engine:
         elif crew := self.crew(session):
             for fact in decided:
                 if isinstance(fact.body, ToolCalled):
-                    crew.stage.carry_out(fact.body, fact.turn)
-                elif isinstance(fact.body, CellRequested) and crew.stage.bench.lead:
-                    crew.stage.bench.lead.run(fact.body)
+                    crew.wings.carry_out(fact.body, fact.turn)
+                elif isinstance(fact.body, CellRequested) and crew.wings.bench.lead:
+                    crew.wings.bench.lead.run(fact.body)
         if isinstance(command, c.Move | c.SaveCanned):
             self.ledger.publish(None)
         return self.state.sessions[session].commands.get(key)
@@ -164,9 +164,9 @@ class Engine:
         self.presence += 1
         self.ledger.publish(session)
 
-    def stage(self, session: str) -> Stage | None:
+    def wings(self, session: str) -> Wings | None:
         """Unlike `crew`, this starts nothing."""
-        return self._crews[session].stage if session in self._crews else None
+        return self._crews[session].wings if session in self._crews else None
 
     def drafting(self, session: str) -> Drafting | None:
         crew, known = self._crews.get(session), self.state.sessions[session]
@@ -191,9 +191,9 @@ class Engine:
     def crew(self, session: str) -> Crew | None:
         state = self.state.sessions[session]
         if session not in self._crews and state.status == "open" and not self._closed:
-            stage = Stage(self.folder, self.ledger, self.lenders, state, self._toolbox(session))
-            stage.watched = lambda: any(seat.sees(session) for seat in self.operators.values())
-            self._crews[session] = Crew(stage)
+            wings = Wings(self.folder, self.ledger, self.lenders, state, self._toolbox(session))
+            wings.watched = lambda: any(seat.sees(session) for seat in self.operators.values())
+            self._crews[session] = Crew(wings)
         return self._crews.get(session)
 
     def _toolbox(self, session: str) -> Toolbox:

@@ -5,7 +5,7 @@ import base64
 from contextlib import suppress
 from pathlib import Path
 
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.files.text import read_text
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, InterfaceLoaded
@@ -32,17 +32,17 @@ def if_new(session: SessionState | None, loaded: InterfaceLoaded) -> list[Fact]:
     return [] if known == (loaded.source, loaded.avatar) else [Fact(loaded, actor="owner")]
 
 
-async def follow_ui(stage: Stage) -> None:
+async def follow_ui(wings: Wings) -> None:
     """Until it is cancelled. A file is read once it has stood still, since an editor empties it before it writes."""
-    session, last, read = stage.session, None, None
+    session, last, read = wings.session, None, None
     while True:
         settings = session.settings
         with suppress(OSError, OzError):  # The participant keeps what they have.
-            found = _path(stage.study, "ui", settings.ui or "").stat()
+            found = _path(wings.study, "ui", settings.ui or "").stat()
             stamp = (settings.ui, found.st_mtime_ns, found.st_size)
             if stamp == last != read and found.st_size:
-                loaded, read = await asyncio.to_thread(read_interface, stage.study, settings), stamp
-                await stage.record(lambda: if_new(session, loaded) if session.settings is settings else [])  # noqa: B023
+                loaded, read = await asyncio.to_thread(read_interface, wings.study, settings), stamp
+                await wings.record(lambda: if_new(session, loaded) if session.settings is settings else [])  # noqa: B023
             last = stamp
         await asyncio.sleep(_LOOK_S)
 

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import ToolEnd, ToolStart
 from oz_jupyter.engine.progress import as_fact
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model import delivery
 from oz_jupyter.model import notebook_tools as n
 from oz_jupyter.model.composing import RUN_CELL
@@ -33,44 +33,44 @@ class DeniedError(OzError):
 
 
 class NotebookCalls:
-    def __init__(self, stage: Stage, work: Work) -> None:
+    def __init__(self, wings: Wings, work: Work) -> None:
         self.work = work
-        self._stage = stage
-        self._session = stage.session
+        self._wings = wings
+        self._session = wings.session
         self._seen: dict[str, str] = {}
         """Each cell as the model last saw it, which is what its edit is an edit of."""
         self._active: str | None = None
-        self._see(shared_with(stage.session, work.turn))
+        self._see(shared_with(wings.session, work.turn))
 
     async def call(self, name: str, arguments: JsonValue) -> ToolResult:
-        stage, call = self._stage, f"call-{secrets.token_hex(6)}"
+        wings, call = self._wings, f"call-{secrets.token_hex(6)}"
         # A run's effect stands, as an application tool's does, so whoever takes over is told of it.
         own = name != RUN_CELL or bool(only(EditPart, tuple(self.work.attempt.extras.values())))
-        await stage.record(lambda: [as_fact(ToolStart(call, name, arguments), self.work, stage.scrub, own=own)])
+        await wings.record(lambda: [as_fact(ToolStart(call, name, arguments), self.work, wings.scrub, own=own)])
         try:
             if name not in [tool.name for tool in n.offered(self._session.settings)] or not isinstance(arguments, dict):
                 raise OzError(f"{name} is not available, or its arguments are no JSON object.")
             if name != RUN_CELL:
                 await self._permit(Action("cell", name, arguments, harmless=True))
-            clean = {key: stage.scrub.json(value) for key, value in arguments.items() if value is not None}
+            clean = {key: wings.scrub.json(value) for key, value in arguments.items() if value is not None}
             result = ToolResult("ok", await self._carry_out(build(n.CALLS[name], clean)))
         except OzError as error:
             result = ToolResult("denied" if isinstance(error, DeniedError) else "error", str(error))
-        await stage.record(lambda: [as_fact(ToolEnd(call, result.outcome, result.output), self.work, stage.scrub)])
+        await wings.record(lambda: [as_fact(ToolEnd(call, result.outcome, result.output), self.work, wings.scrub)])
         return result
 
     async def _carry_out(self, call: Record) -> str:
         match call:
             case n.ReadNotebook():
-                self._stage.bench.require()
-                shared = self._stage.bench.notebook.within(self._session.settings.context)
+                self._wings.bench.require()
+                shared = self._wings.bench.notebook.within(self._session.settings.context)
                 self._see(shared)
                 return json.dumps(shared.model_dump(exclude_defaults=True) if shared else {}, ensure_ascii=False)
             case n.EditCell():
                 cell = self._find(call.cell)
                 edit = self._staged(cell) or EditPart(id=secrets.token_hex(12), cell=cell, old=self._seen[cell], new="")
                 return await self._edit(edit.model_copy(update={"new": call.source, "run": False}))
-            case n.InsertCell() if (lead := self._stage.bench.lead) and lead.host == "page":
+            case n.InsertCell() if (lead := self._wings.bench.lead) and lead.host == "page":
                 # The page's editor is one cell.
                 staged = self._staged(cell := self._find(""))
                 before = (staged.new if staged else self._seen[cell]).rstrip()
@@ -84,7 +84,7 @@ class NotebookCalls:
                 return await self._run(self._find(call.cell))
             case n.ShowProgress():
                 turn = self.work.turn
-                await self._stage.record(
+                await self._wings.record(
                     lambda: self._live(delivery.notify(self._session, turn, call.step, call.percent, None))
                 )
                 return "Noted."
@@ -104,12 +104,12 @@ class NotebookCalls:
             self._seen.setdefault(edit.cell, edit.new)
             return _WITH_REPLY
         changed = asyncio.Event()
-        unsubscribe = self._stage.ledger.subscribe(self._session.id, changed.set)
+        unsubscribe = self._wings.ledger.subscribe(self._session.id, changed.set)
         sent = self._session.edits[edit.id]
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_APPLY_S):
-                    while sent.status is None and self._stage.bench.lead:
+                    while sent.status is None and self._wings.bench.lead:
                         changed.clear()
                         await changed.wait()
         finally:
@@ -120,7 +120,7 @@ class NotebookCalls:
         return "It is applied." if sent.status else "It will be applied when the notebook is next open."
 
     async def _run(self, cell: str) -> str:
-        staged, bench = self._staged(cell), self._stage.bench
+        staged, bench = self._staged(cell), self._wings.bench
         source = staged.new if staged else self._seen[cell]
         action = Action("cell", RUN_CELL, {"cell": cell}, subjects=(source,))
         # With an edit, the run waits for that edit's approval anyway.
@@ -132,7 +132,7 @@ class NotebookCalls:
             await self._add(staged.model_copy(update={"run": True}))
             return "It will run once the user has your edit. You will not see its output in this turn."
         request = CellRequested(cell=cell, source=source)
-        await self._stage.record(lambda: self._live([Fact(request, self.work.turn.number, "backend")]))
+        await self._wings.record(lambda: self._live([Fact(request, self.work.turn.number, "backend")]))
         if not self._session.doing(self.work):
             raise OzError("The turn is over.")
         result = await bench.run(request)
@@ -141,11 +141,11 @@ class NotebookCalls:
         return result.output or "It ran, with no output."
 
     async def _permit(self, action: Action, *, isolated: bool = False) -> None:
-        if refusal := await self._stage.permit(self.work, action, isolated=isolated):
+        if refusal := await self._wings.permit(self.work, action, isolated=isolated):
             raise DeniedError(refusal)
 
     async def _add(self, part: Part) -> None:
-        await self._stage.record(lambda: delivery.extend(self._session, self.work, part))
+        await self._wings.record(lambda: delivery.extend(self._session, self.work, part))
 
     def _live(self, facts: list[Fact]) -> list[Fact]:
         return facts if self._session.doing(self.work) else []

@@ -13,7 +13,7 @@ from oz_jupyter.engine.functions import FunctionAgent
 from oz_jupyter.engine.gatekeeper import REFUSAL
 from oz_jupyter.engine.notebook_calls import NotebookCalls
 from oz_jupyter.engine.progress import as_fact
-from oz_jupyter.engine.stage import Stage
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model import events as e
 from oz_jupyter.model.backend import FUNCTION
 from oz_jupyter.model.handover import Exchange, Memory, examples_for
@@ -24,27 +24,27 @@ from oz_jupyter.model.tools import ToolResult
 
 
 class Running:
-    def __init__(self, stage: Stage, part: Part, wake: Callable[[], None]) -> None:
+    def __init__(self, wings: Wings, part: Part, wake: Callable[[], None]) -> None:
         self.part = part
         self.agent: c.Agent | None = None
         self.memory = Memory()
         self.gone: str | None = None
         self.work: Work | None = None
         """What it was last asked to draft, until it has stopped. Its tool calls belong to that."""
-        self._stage = stage
+        self._wings = wings
         self._wake = wake
-        self._quarters = Quarters(stage.home, stage.session.id, part)
+        self._quarters = Quarters(wings.home, wings.session.id, part)
         self._examples: tuple[Exchange, ...] = ()
         self._notebook: NotebookCalls | None = None
         self._preparing: asyncio.Future[None] | None = None
 
     async def start(self) -> e.AgentReady:
-        stage, kind = self._stage, self.part.backend.kind
+        wings, kind = self._wings, self.part.backend.kind
         # A thread cannot be cancelled, so `close` waits for it: a withdrawal must find the folders at rest.
-        self._preparing = asyncio.ensure_future(asyncio.to_thread(self._quarters.prepare, stage.study))
+        self._preparing = asyncio.ensure_future(asyncio.to_thread(self._quarters.prepare, wings.study))
         await asyncio.shield(self._preparing)
         if kind == FUNCTION:
-            self.agent = FunctionAgent(self._setup(), stage.lenders)
+            self.agent = FunctionAgent(self._setup(), wings.lenders)
         else:
             self.agent = (await asyncio.to_thread(load_kind, kind))(self._setup())
         version = await self.agent.start()
@@ -57,11 +57,11 @@ class Running:
 
     async def new_examples(self, turn: TurnState) -> tuple[Exchange, ...]:
         """Whose they are is logged before the agent has them. One that keeps its conversation gets each only once."""
-        stage, session = self._stage, self._stage.session
-        found = [each for each in examples_for(stage.ledger.state, session, turn) if each[1] not in self._examples]
+        wings, session = self._wings, self._wings.session
+        found = [each for each in examples_for(wings.ledger.state, session, turn) if each[1] not in self._examples]
         if others := {source for source, _ in found} - {session.id} - session.quotes:
-            await stage.record(lambda: [e.Fact(e.ExamplesGiven(sessions=tuple(sorted(others))))])
-        kept = tuple(each for source, each in found if stage.ledger.state.sessions[source].status != "withdrawn")
+            await wings.record(lambda: [e.Fact(e.ExamplesGiven(sessions=tuple(sorted(others))))])
+        kept = tuple(each for source, each in found if wings.ledger.state.sessions[source].status != "withdrawn")
         if isinstance(self.agent, c.Lasting):
             self._examples += kept
         return kept
@@ -78,19 +78,19 @@ class Running:
             await self.agent.close()
 
     def _setup(self) -> c.Setup:
-        stage, part = self._stage, self.part
+        wings, part = self._wings, self.part
         return c.Setup(
             backend=part.backend,
             persona=part.persona,
-            study=stage.study,
+            study=wings.study,
             workspace=self._quarters.workspace,
             folder=self._quarters.folder,
             tools=part.tools,
             call_tool=self._call_tool,
             on_gone=self._on_gone,
-            session=stage.session.id,
-            sockets=stage.home.sockets(),
-            name=stage.home.agent_name(stage.session.id, part.post),
+            session=wings.session.id,
+            sockets=wings.home.sockets(),
+            name=wings.home.agent_name(wings.session.id, part.post),
             permit=self._permit,
             aside=self._aside,
         )
@@ -99,24 +99,24 @@ class Running:
         if name not in [tool.name for tool in self.part.tools]:
             return ToolResult("error", f"There is no tool named {name}.")
         if name not in CALLS:
-            return await self._stage.call_tool(self.work, name, arguments)
+            return await self._wings.call_tool(self.work, name, arguments)
         if self.work is None:
             return ToolResult("error", "This tool works only in a reply to the participant.")
         if self._notebook is None or self._notebook.work is not self.work:
-            self._notebook = NotebookCalls(self._stage, self.work)
+            self._notebook = NotebookCalls(self._wings, self.work)
         return await self._notebook.call(name, arguments)
 
     async def _permit(self, action: Action) -> str | None:
         if self.part.post == "completions":
             return REFUSAL
-        return await self._stage.permit(self.work, action, isolated=self.part.backend.runs_in.isolated)
+        return await self._wings.permit(self.work, action, isolated=self.part.backend.runs_in.isolated)
 
     def _on_gone(self, reason: str) -> None:
-        self.gone = self._stage.scrub.text(reason)
+        self.gone = self._wings.scrub.text(reason)
         self._wake()
 
     def _aside(self, aside: c.Aside) -> None:
-        session, scrub, post = self._stage.session, self._stage.scrub, self.part.post
+        session, scrub, post = self._wings.session, self._wings.scrub, self.part.post
         match aside:
             case c.Typed(text, held_back):
                 fact = e.Fact(
@@ -137,4 +137,4 @@ class Running:
             late = isinstance(aside, c.Waiting) and session.agents[post].status not in ("starting", "waiting")
             return [] if late else [fact]
 
-        self._stage.ledger.record(session.id, rule)
+        self._wings.ledger.record(session.id, rule)

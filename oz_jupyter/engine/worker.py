@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 
 from oz_jupyter.engine.casting import Part, part_for
 from oz_jupyter.engine.running import Running
-from oz_jupyter.engine.stage import Stage
 from oz_jupyter.engine.watch import UnwantedError, Watch
+from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.backend import IN_TMUX
 from oz_jupyter.model.errors import OzError
@@ -18,9 +18,9 @@ _log = logging.getLogger(__name__)
 
 
 class Worker(ABC):
-    def __init__(self, stage: Stage, post: Post) -> None:
-        self._stage = stage
-        self._session = stage.session
+    def __init__(self, wings: Wings, post: Post) -> None:
+        self._wings = wings
+        self._session = wings.session
         self._post = post
         self._running: Running | None = None
         self._epoch: int | None = None
@@ -28,7 +28,7 @@ class Worker(ABC):
         self._resting = False
         self._watch = Watch()
         self._changed = asyncio.Event()
-        self._unsubscribe = stage.ledger.subscribe(stage.session.id, self._wake)
+        self._unsubscribe = wings.ledger.subscribe(wings.session.id, self._wake)
         self._task = asyncio.create_task(self._run())
         self._wake()
 
@@ -79,19 +79,19 @@ class Worker(ABC):
 
     @property
     def _part(self) -> Part | None:
-        return None if self._stage.closing or self._resting else part_for(self._session, self._post)
+        return None if self._wings.closing or self._resting else part_for(self._session, self._post)
 
     @property
     def _expected(self) -> bool:
         session = self._session
         staged = self._post.startswith("stage:") and session.first_post(OTHER).startswith("stage:")
         first = staged or self._post in (session.first_post(OTHER), "completions") or self._post.startswith("rule:")
-        asked = first and self._stage.present > 0 and session.settings.level != "manual"
+        asked = first and self._wings.present > 0 and session.settings.level != "manual"
         return self._adopting or (asked and session.agents[self._post].status != "failed")
 
     async def _run(self) -> None:
         session = self._session
-        while self._running or not (self._stage.closing or session.status != "open"):
+        while self._running or not (self._wings.closing or session.status != "open"):
             await self._changed.wait()
             self._changed.clear()
             part, running = self._part, self._running
@@ -118,7 +118,7 @@ class Worker(ABC):
                 isolated=backend.runs_in.isolated,
             )
         )
-        self._running = running = Running(self._stage, part, self._wake)
+        self._running = running = Running(self._wings, part, self._wake)
         beside = asyncio.create_task(self._while_starting())
         try:
             ready = await self._watch.run(lambda: self._part == part, running.start())
@@ -154,11 +154,11 @@ class Worker(ABC):
             await self._note(AgentStopped(post=self._post, idle=self._resting))
 
     async def _note(self, body: Body) -> None:
-        await self._stage.record(lambda: [Fact(body)])
+        await self._wings.record(lambda: [Fact(body)])
 
     def _reason(self, error: Exception) -> str:
         if isinstance(error, OzError):
-            return self._stage.scrub.text(str(error))
+            return self._wings.scrub.text(str(error))
         _log.error("A backend failed unexpectedly", exc_info=error)
         reason = f"The backend failed unexpectedly ({type(error).__name__}: {error}). Try again, or answer by hand."
-        return self._stage.scrub.text(reason)
+        return self._wings.scrub.text(reason)

@@ -87,20 +87,20 @@ class BackstageFeed:
         if self._counted == engine.presence:
             return []
         self._counted = engine.presence
-        stages = (engine.stage(session) for session in engine.state.sessions if seat.sees(session))
+        crews = (engine.wings(session) for session in engine.state.sessions if seat.sees(session))
         colleagues = (each for each in engine.operators.values() if seat.session is None or each.sees(seat.session))
         return [
             Presence(
-                participants=[each.session.id for each in stages if each and each.present],
+                participants=[each.session.id for each in crews if each and each.present],
                 operators=sorted({each.who for each in colleagues}),
             )
         ]
 
     def _mirror(self) -> list[Mirror]:
-        stage = self._engine.stage(self._watching or "")
-        if stage is None:
+        wings = self._engine.wings(self._watching or "")
+        if wings is None:
             return []
-        session, bench, before = stage.session, stage.bench, self._mirrored
+        session, bench, before = wings.session, wings.bench, self._mirrored
         context = session.settings.context if session.status == "open" else "chat"
         # Within "chat", even the rhythm of empty frames would tell of typing.
         self._mirrored = None if context == "chat" else (session.id, bench.version, context)
@@ -117,8 +117,8 @@ class BackstageFeed:
         ]
 
     def _changes(self) -> list[Backstage]:
-        state, stage = self._engine.state, self._engine.stage(self._watching or "")
-        warning = self._engine.ledger.warning or self._engine.notice or (stage.trouble if stage else None)
+        state, wings = self._engine.state, self._engine.wings(self._watching or "")
+        warning = self._engine.ledger.warning or self._engine.notice or (wings.trouble if wings else None)
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [each for each in state.changed.since(self._sessions_from) if self._seat.sees(each)]

@@ -20,13 +20,13 @@ class Front:
         self._panel: Panel | None = None
 
     async def claim(self, claim: Claim) -> Lead:
-        stage = self._crew and self._crew.stage
+        wings = self._crew and self._crew.wings
         # A panel in a cell may be the researcher's preview, whose notebook must never stand in for the participant's.
-        if stage is None or claim.host is None or (claim.host == "cell" and stage.session.seated):
+        if wings is None or claim.host is None or (claim.host == "cell" and wings.session.seated):
             self._leave()
             return Lead(on=False)
         if claim.host != "cell":
-            await stage.record(lambda: [] if stage.session.seated else [Fact(PanelSeated(), actor="participant")])
+            await wings.record(lambda: [] if wings.session.seated else [Fact(PanelSeated(), actor="participant")])
         if self._closed:
             return Lead(on=False)
         if self._panel is None:
@@ -35,21 +35,21 @@ class Front:
                 tell=lambda on: self._post(Lead(on=on)),
                 run=lambda request: self._post(Run(cell=request.cell, source=request.source)),
             )
-        stage.bench.claim(self._panel)
+        wings.bench.claim(self._panel)
         return Lead(on=True)
 
     def masked(self, command: Command) -> Command:
         """Before the log, the operator or a model has any of the notebook."""
         if self._crew is None:
             return command
-        scrub = self._crew.stage.scrub
+        scrub = self._crew.wings.scrub
         if isinstance(command, Send) and command.context:
             return command.model_copy(update={"context": scrub.masked(command.context)})
         return scrub.masked(command) if isinstance(command, Track | Complete) else command
 
     def observe(self, track: Track) -> None:
-        if self._crew and not self._crew.stage.closing:
-            self._crew.stage.bench.observe(self._panel, track.items)
+        if self._crew and not self._crew.wings.closing:
+            self._crew.wings.bench.observe(self._panel, track.items)
             self._crew.cues.observe(track.items)
 
     async def execute(self, request: Execute) -> Ack | Refused:
@@ -67,4 +67,4 @@ class Front:
 
     def _leave(self) -> None:
         if self._crew and self._panel:
-            self._crew.stage.bench.leave(self._panel)
+            self._crew.wings.bench.leave(self._panel)

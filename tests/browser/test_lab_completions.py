@@ -59,7 +59,9 @@ def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_l
 
     session.set(completions=False, name="Plain")
     notebook.side.shows("Plain")
-    notebook.page.evaluate("window.commands = []; jupyterapp.commands.commandExecuted.connect((_, c) => commands.push(c.id))")
+    notebook.page.evaluate(
+        "window.commands = []; jupyterapp.commands.commandExecuted.connect((_, c) => commands.push(c.id))"
+    )
     keyboard.type(".")
     keyboard.press("Tab")
     notebook.page.wait_for_function("commands.includes('completer:invoke-notebook')")

@@ -1,11 +1,11 @@
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import drafting
 from oz_jupyter.model.events import Fact, TokensUsed, ToolCalled
-from tests.model.stage import Stage
+from tests.model.play import Play
 
 
-def spend(stage, tokens):
-    stage.commit([Fact(TokensUsed(attempt=1, input_tokens=tokens, output_tokens=0), 1)])
+def spend(play, tokens):
+    play.commit([Fact(TokensUsed(attempt=1, input_tokens=tokens, output_tokens=0), 1)])
 
 
 def tried(turn):
@@ -13,50 +13,50 @@ def tried(turn):
 
 
 def test_the_fallback_takes_one_turn_and_the_backend_the_next():
-    stage = Stage(backend="pi", fallback="claude")
-    first, second = stage.send("one"), stage.send("two")
-    stage.stream("Half a")
-    stage.fail()
-    stage.finish("Half a reply")
-    assert (first.backend, first.source, stage.replies()) == ("pi", "claude", ["Half a reply"])
+    play = Play(backend="pi", fallback="claude")
+    first, second = play.send("one"), play.send("two")
+    play.stream("Half a")
+    play.fail()
+    play.finish("Half a reply")
+    assert (first.backend, first.source, play.replies()) == ("pi", "claude", ["Half a reply"])
     assert tried(second) == [("pi", "drafting")]
 
 
 def test_when_both_fail_the_operator_has_it_and_trying_again_starts_over():
-    stage = Stage(backend="pi", fallback="claude", level="review")
-    turn = stage.send("one")
-    stage.fail()
-    stage.fail()
-    assert (stage.session.work, tried(turn)) == (None, [("pi", "error"), ("claude", "error")])
-    stage.do(c.Reject, turn=1)
-    stage.fail()
-    stage.finish("From the fallback")
+    play = Play(backend="pi", fallback="claude", level="review")
+    turn = play.send("one")
+    play.fail()
+    play.fail()
+    assert (play.session.work, tried(turn)) == (None, [("pi", "error"), ("claude", "error")])
+    play.do(c.Reject, turn=1)
+    play.fail()
+    play.finish("From the fallback")
     assert [each.backend for each in turn.attempts] == ["pi", "claude", "pi", "claude"]
-    assert (turn.status, stage.replies()) == ("open", [])
+    assert (turn.status, play.replies()) == ("open", [])
 
 
 def test_a_draft_that_the_operator_interrupted_goes_to_no_fallback():
-    stage = Stage(backend="pi", fallback="claude")
-    turn = stage.send("one")
-    stage.commit(drafting.failed(stage.session, stage.session.work, "Esc", cause="interrupted"))
+    play = Play(backend="pi", fallback="claude")
+    turn = play.send("one")
+    play.commit(drafting.failed(play.session, play.session.work, "Esc", cause="interrupted"))
     assert tried(turn) == [("pi", "interrupted")]
 
 
 def test_a_spent_budget_lets_the_paid_draft_finish_and_stops_the_next_until_it_is_raised():
-    stage = Stage(backend="pi", fallback="claude", token_budget=100)
-    stage.send("one")
-    spend(stage, 100)
-    stage.finish("Paid for")
-    turn = stage.send("two")
-    assert (stage.replies(), tried(turn)) == (["Paid for"], [("pi", "budget"), ("claude", "budget")])
+    play = Play(backend="pi", fallback="claude", token_budget=100)
+    play.send("one")
+    spend(play, 100)
+    play.finish("Paid for")
+    turn = play.send("two")
+    assert (play.replies(), tried(turn)) == (["Paid for"], [("pi", "budget"), ("claude", "budget")])
     assert "token_budget" in turn.attempts[-1].reason
-    stage.set(token_budget=200)
+    play.set(token_budget=200)
     assert tried(turn)[-1] == ("pi", "drafting")
 
 
 def test_a_spent_budget_cuts_a_loop_of_tools_and_a_free_fallback_takes_over():
-    stage = Stage(backend="pi", fallback={"kind": "script", "file": "sorry.txt"}, token_budget=100)
-    turn = stage.send("one")
-    spend(stage, 150)
-    stage.commit([Fact(ToolCalled(attempt=1, call="a", name="read"), 1)])
+    play = Play(backend="pi", fallback={"kind": "script", "file": "sorry.txt"}, token_budget=100)
+    turn = play.send("one")
+    spend(play, 150)
+    play.commit([Fact(ToolCalled(attempt=1, call="a", name="read"), 1)])
     assert tried(turn) == [("pi", "budget"), ("script", "drafting")]

@@ -12,15 +12,15 @@ from oz_jupyter.model.curtain import curtain
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.state import State
-from tests.model.stage import Stage
+from tests.model.play import Play
 
 
-def oldest(stage):
-    return next(iter(stage.session.open_turns), 1)
+def oldest(play):
+    return next(iter(play.session.open_turns), 1)
 
 
-def draft(stage):
-    work = stage.session.work
+def draft(play):
+    work = play.session.work
     return f"<draft {work.turn.number}.{work.attempt.number}>"
 
 
@@ -48,41 +48,41 @@ quick = settings(max_examples=150, derandomize=True, deadline=None, database=Non
 @quick
 @given(moves)
 def test_no_interleaving_doubles_a_reply_retracts_text_or_shows_an_unapproved_draft(names):
-    stage = Stage(backend="pi", level="review")
+    play = Play(backend="pi", level="review")
     panel, position = {}, 0
     for name in names:
-        before, drafts = dict(panel), "".join(stage.replies()).count("<draft")
+        before, drafts = dict(panel), "".join(play.replies()).count("<draft")
         with suppress(OzError):
-            MOVES[name](stage)
-        chat = curtain(stage.session, position)
+            MOVES[name](play)
+        chat = curtain(play.session, position)
         panel = ({} if chat.fresh else panel) | {each.id: text_of(each.parts) for each in chat.messages}
         position = chat.position
 
-        assert panel == {each.id: text_of(each.parts) for each in curtain(stage.session, 0).messages}
+        assert panel == {each.id: text_of(each.parts) for each in curtain(play.session, 0).messages}
         assert name == "reset" or all(panel[key].startswith(text) for key, text in before.items())
-        if name != "approve" and stage.session.settings.acting_level != "auto":
-            assert "".join(stage.replies()).count("<draft") <= drafts
-        waiting = list(stage.session.open_turns.values())
-        if waiting and not stage.session.work and stage.session.settings.acting_level != "manual":
+        if name != "approve" and play.session.settings.acting_level != "auto":
+            assert "".join(play.replies()).count("<draft") <= drafts
+        waiting = list(play.session.open_turns.values())
+        if waiting and not play.session.work and play.session.settings.acting_level != "manual":
             assert waiting[0].attempt("ready") or waiting[0].attempt("failed"), "a turn is with nobody"
-    answers = Counter(event.turn for event in stage.events if event.kind == "turn.answered")
+    answers = Counter(event.turn for event in play.events if event.kind == "turn.answered")
     assert set(answers.values()) <= {1}
 
 
 @quick
 @given(moves)
 def test_any_log_folds_the_same_from_disk_and_without_its_content_holds_no_words(names):
-    stage = Stage(backend="pi", persona="said")
+    play = Play(backend="pi", persona="said")
     for name in names:
         with suppress(OzError):
-            MOVES[name](stage)
-    stage.do(c.Withdraw)
-    rows = [to_row(event) for event in stage.events]
-    assert [from_row(row) for row in rows] == stage.events
+            MOVES[name](play)
+    play.do(c.Withdraw)
+    rows = [to_row(event) for event in play.events]
+    assert [from_row(row) for row in rows] == play.events
 
     erased = State()
     for row in rows:
         assert "said" not in str(row[:-1]) and "<draft" not in str(row[:-1])
         fold(erased, from_row((*row[:-1], None)))
-    assert erased.sessions["P"].turns == stage.session.turns
-    assert "said" not in repr(stage.session)
+    assert erased.sessions["P"].turns == play.session.turns
+    assert "said" not in repr(play.session)

@@ -5,7 +5,7 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model.events import Fact, PermissionAsked
 from oz_jupyter.model.permissions import Action, define_permissions, judge
 from oz_jupyter.model.seats import Seat
-from tests.model.stage import Stage
+from tests.model.play import Play
 
 SANDBOXED = {"kind": "pi", "runs_in": "sandbox"}
 
@@ -65,58 +65,58 @@ def test_a_sandbox_can_be_opened_by_one_rule_and_auto_runs_application_tools():
 def test_allowing_everything_on_the_bare_machine_takes_the_explicit_setting(rule):
     for settings in ({"backend": "pi"}, {"backend": SANDBOXED, "fallback": "claude"}):
         with pytest.raises(OzError, match="allow_everything_on_this_computer"):
-            Stage(**settings, permissions={"allow": [rule]})
-    stage = Stage(backend=SANDBOXED, permissions={"allow": [rule]})
+            Play(**settings, permissions={"allow": [rule]})
+    play = Play(backend=SANDBOXED, permissions={"allow": [rule]})
     with pytest.raises(OzError, match="allow_everything_on_this_computer"):
-        stage.do(c.Switch, backend="pi")
+        play.do(c.Switch, backend="pi")
 
 
 def test_an_agent_whose_tools_cannot_be_gated_must_be_isolated():
     with pytest.raises(OzError, match="cannot gate"):
-        Stage(backend={"kind": "terminal", "command": "aider --yes"})
-    stage = Stage(backend={"kind": "terminal", "command": "aider --yes", "runs_in": "sandbox"})
-    assert stage.session.settings.backend.command == ("aider", "--yes")
+        Play(backend={"kind": "terminal", "command": "aider --yes"})
+    play = Play(backend={"kind": "terminal", "command": "aider --yes", "runs_in": "sandbox"})
+    assert play.session.settings.backend.command == ("aider", "--yes")
 
 
-def ask(stage, action="shell", isolated=False):
-    number = len(stage.session.verdicts) + 1
+def ask(play, action="shell", isolated=False):
+    number = len(play.session.verdicts) + 1
     asked = PermissionAsked(request=number, attempt=1, action=action, name="x", isolated=isolated, wait_s=60)
-    stage.commit([Fact(asked, 1)])
+    play.commit([Fact(asked, 1)])
     return number
 
 
 def test_an_operators_link_runs_code_only_in_isolation_or_by_grant():
-    stage, link = Stage(backend="pi"), Seat(role="operator")
-    stage.send("hi")
+    play, link = Play(backend="pi"), Seat(role="operator")
+    play.send("hi")
     for action in ("shell", "read", "write", "other"):
         with pytest.raises(OzError, match="not isolated"):
-            stage.do(c.Permit, link, request=ask(stage, action), allow=True)
-    stage.do(c.Permit, link, request=1, allow=False)
-    stage.do(c.Permit, link, request=ask(stage, isolated=True), allow=True)
-    stage.do(c.Permit, link, request=ask(stage, "application"), allow=True)
-    stage.set(permissions={"operator_links_run_code": True})
-    stage.do(c.Permit, link, request=2, allow=True)
-    assert list(stage.session.verdicts.values()) == [False, True, None, None, True, True]
+            play.do(c.Permit, link, request=ask(play, action), allow=True)
+    play.do(c.Permit, link, request=1, allow=False)
+    play.do(c.Permit, link, request=ask(play, isolated=True), allow=True)
+    play.do(c.Permit, link, request=ask(play, "application"), allow=True)
+    play.set(permissions={"operator_links_run_code": True})
+    play.do(c.Permit, link, request=2, allow=True)
+    assert list(play.session.verdicts.values()) == [False, True, None, None, True, True]
     for role in ("participant", "observer"):
         with pytest.raises(OzError, match="not available"):
-            stage.do(c.Permit, Seat(role=role, session="P"), request=3, allow=True)
+            play.do(c.Permit, Seat(role=role, session="P"), request=3, allow=True)
 
 
 def test_waits_side_by_side_count_once_and_end_with_their_draft():
-    stage = Stage(backend="pi")
-    turn = stage.send("hi")
-    first, second = ask(stage), ask(stage)
-    stage.do(c.Permit, request=first, allow=True)
-    stage.do(c.Reply, text="By hand")
-    assert stage.session.verdicts == {first: True, second: False}
-    assert turn.permission_s == 4  # Each event of a Stage takes a second.
+    play = Play(backend="pi")
+    turn = play.send("hi")
+    first, second = ask(play), ask(play)
+    play.do(c.Permit, request=first, allow=True)
+    play.do(c.Reply, text="By hand")
+    assert play.session.verdicts == {first: True, second: False}
+    assert turn.permission_s == 4  # Each event of a Play takes a second.
 
 
 def test_an_operators_link_cannot_carry_a_sandboxs_rules_onto_the_bare_machine():
-    stage = Stage(backend="claude")
-    stage.set(backend=SANDBOXED, permissions={"allow": ["shell(python3 *)"]})
+    play = Play(backend="claude")
+    play.set(backend=SANDBOXED, permissions={"allow": ["shell(python3 *)"]})
     with pytest.raises(OzError, match="not isolated"):
-        stage.do(c.Switch, Seat(role="operator"), backend="claude")
-    stage.do(c.Switch, Seat(role="operator"), backend="human")
+        play.do(c.Switch, Seat(role="operator"), backend="claude")
+    play.do(c.Switch, Seat(role="operator"), backend="human")
     with pytest.raises(OzError, match="not isolated"):
-        stage.do(c.Switch, Seat(role="operator"), backend="claude")
+        play.do(c.Switch, Seat(role="operator"), backend="claude")

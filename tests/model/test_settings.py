@@ -2,7 +2,7 @@ import pytest
 
 from oz_jupyter import OzError
 from oz_jupyter.model.settings import Design, opening_settings, parse_design
-from tests.model.stage import Stage
+from tests.model.play import Play
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_a_key_pasted_into_the_settings_is_refused_and_not_repeated(key):
 
 
 def test_an_endpoint_may_be_an_ipv6_address():
-    stage = Stage(backend={"kind": "pi", "url": "http://[::1]:8000/v1"})
-    assert list(stage.session.backends) == ["pi ([::1]:8000)"]
+    play = Play(backend={"kind": "pi", "url": "http://[::1]:8000/v1"})
+    assert list(play.session.backends) == ["pi ([::1]:8000)"]
 
 
 def test_arguments_win_over_the_study_file():
@@ -50,8 +50,8 @@ def test_arguments_win_over_the_study_file():
 
 
 def test_the_default_level_is_fixed_at_the_start():
-    assert Stage(backend="pi").session.settings.level == "auto"
-    stage = Stage()
-    stage.set(backend="pi")
-    stage.declare(backend="claude")
-    assert stage.session.settings.level == "manual"
+    assert Play(backend="pi").session.settings.level == "auto"
+    play = Play()
+    play.set(backend="pi")
+    play.declare(backend="claude")
+    assert play.session.settings.level == "manual"

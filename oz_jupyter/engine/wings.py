@@ -22,7 +22,7 @@ from oz_jupyter.model.state import SessionState, Work
 from oz_jupyter.model.tools import ToolResult
 
 
-class Stage:
+class Wings:
     def __init__(self, study: Path, ledger: Ledger, lenders: Lenders, session: SessionState, toolbox: Toolbox) -> None:
         self.study = study
         self.home = StudyHome.of(study)

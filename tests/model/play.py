@@ -17,7 +17,7 @@ from oz_jupyter.model.state import State
 OWNER = Seat(role="owner")
 
 
-class Stage:
+class Play:
     def __init__(self, **settings):
         self.state, self.events, self._ids = State(), [], count()
         self.declare(**settings)
