@@ -15,11 +15,11 @@ from pydantic import JsonValue
 from oz_jupyter.client.connection import Connection, dial, plain, recorded_host
 from oz_jupyter.model.backend import FUNCTION
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.settings import WITH_BACKENDS
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 Function = Callable[..., object]
 _OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "draft", "examples")
-WITH_BACKENDS = ("backend", "fallback", "completions", "rules", "stages")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
 _lenders: dict[tuple[Path, str, str], "Lender"] = {}
@@ -54,7 +54,7 @@ class Lender:
             functions[own] = function
             return {FUNCTION: own}
 
-        named |= {key: name(settings[key], key) for key in WITH_BACKENDS if key in settings}
+        named |= {key: name(settings[key], key) for key in sorted(WITH_BACKENDS) if key in settings}
         lenders = {name: _lenders.get((self._folder, session, name)) for name in functions}
         earlier = {name: lender._functions[session, name] for name, lender in lenders.items() if lender}
         self._lend(session, functions)

@@ -12,7 +12,7 @@ from oz_jupyter.analysis.reader import Frames
 from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.connection import plain
-from oz_jupyter.client.functions import WITH_BACKENDS, Lender
+from oz_jupyter.client.functions import Lender
 from oz_jupyter.client.link import show_qr
 from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
@@ -23,6 +23,7 @@ from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
+from oz_jupyter.model.settings import WITH_BACKENDS
 from oz_jupyter.server.network import announce
 from oz_jupyter.server.protocol import GetLink, Share
 
@@ -135,7 +136,7 @@ class Study(Frames):
     def _sendable(self, session: str, settings: dict[str, object]) -> Iterator[dict[str, object]]:
         self._connection.require()
         taken: Collection[str] = ()
-        if settings.keys() & {*WITH_BACKENDS} and self._lender.in_use(session):
+        if settings.keys() & WITH_BACKENDS and self._lender.in_use(session):
             with self._follower.now() as state:
                 if known := state.sessions.get(session):
                     replaced = {key.removesuffix("s") for key in settings} | {*settings}

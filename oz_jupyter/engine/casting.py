@@ -37,7 +37,7 @@ def part_for(session: SessionState, post: Post) -> Part | None:
     if session.status != "open" or unasked or backend.kind in ("human", "check"):
         return None
     shape = [] if settings.reply_schema is None else [schema.instruction(settings.reply_schema)]
-    said, tools = [settings.persona, stage and stage.persona, *shape], session.tools + offered(settings)
+    said, tools = [settings.persona, stage.persona if stage else "", *shape], session.tools + offered(settings)
     if stage and stage.role == "review":
         told = settings.persona and f"The writer was told: {settings.persona}"
         said, tools = [verdicts.INSTRUCTION, stage.persona, told], tuple(tool for tool in tools if tool.read_only)

@@ -38,6 +38,7 @@ from oz_jupyter.model.events import (
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.rules import decide
 from oz_jupyter.model.seats import Seat, authorise
+from oz_jupyter.model.settings import WITH_BACKENDS
 from oz_jupyter.model.state import SessionState, State
 
 _log = logging.getLogger(__name__)
@@ -114,13 +115,7 @@ class Engine:
             return [*decided, *(loaded(known) if loaded else [])]
 
         if isinstance(command, c.Declare | c.Configure):
-            if isinstance(command, c.Declare) or command.settings.keys() & {
-                "backend",
-                "fallback",
-                "completions",
-                "rules",
-                "stages",
-            }:
+            if isinstance(command, c.Declare) or command.settings.keys() & WITH_BACKENDS:
                 await self._read_design()
             known = self.state.sessions.get(session)
             loaded = await load_files(self.folder, self._toolbox(session), known, command, rule())
@@ -225,12 +220,10 @@ class Engine:
 
         def rule() -> list[Fact]:
             cancelled = (
-                DraftCancelled(attempt=work.attempt.number, cause="overtaken") for work in session.works.values()
+                Fact(DraftCancelled(attempt=work.attempt.number, cause="overtaken"), work.turn.number)
+                for work in session.works.values()
             )
-            return [
-                Fact(ExamplesRecalled()),
-                *(Fact(body, session.work and session.work.turn.number) for body in cancelled),
-            ]
+            return [Fact(ExamplesRecalled()), *cancelled]
 
         await self.ledger.apply(session.id, rule)
         if crew := self._crews.get(session.id):

@@ -15,7 +15,7 @@ _HEADER_WITHIN = 20
 
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
-    """The rows, with these columns, each found by one of its headings. The first is required, and a row may not lack it."""
+    """The rows, with these columns, each found by one of its headings. Rows that lack the first are left out."""
     try:
         grids = _sheets(path) if zipfile.is_zipfile(path) else _delimited(path)
     except OSError as error:

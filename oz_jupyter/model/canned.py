@@ -35,7 +35,7 @@ def define_canned(given: JsonValue) -> tuple[Canned, ...] | str:
         given = [{"name": name, "text": text} for name, text in given.items()]
     if not isinstance(given, list | None):
         raise OzError('canned is a list of replies, a table of them by name, or a file such as "replies.xlsx".')
-    rows = ({"text": each} if isinstance(each, str) else each for each in given or [])
+    rows: list[JsonValue] = [{"text": each} if isinstance(each, str) else each for each in given or []]
     return tuple(build(Canned, table("canned", row, Canned.model_fields, '["Hello!"]')) for row in rows)
 
 

@@ -31,7 +31,7 @@ def next_step(session: SessionState) -> list[Fact]:
     return (
         requests.lapsed(session)
         or suggestions.release(session)
-        or next(filter(None, (_check(session, work) for work in session.works.values())), None)
+        or next((facts for work in session.works.values() if (facts := _check(session, work))), [])
         or _begin(session)
     )
 

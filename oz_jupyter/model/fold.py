@@ -185,8 +185,8 @@ def _draft_started(session: SessionState, body: e.DraftStarted, event: e.Event) 
     session.works[body.post] = Work(turn, attempt)
 
 
-@on(e.DraftReady)
 @on(e.ReviewReady)
+@on(e.DraftReady)
 def _draft_ready(session: SessionState, body: e.DraftReady, event: e.Event) -> None:
     attempt = _finish(session, event, body.attempt, "ready")
     attempt.draft, attempt.written = body.parts, body.written

@@ -90,18 +90,13 @@ def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Promp
     if flow and flow.feedback is not None and not reviewing:
         draft, note = carried, f"Revise it. {flow.feedback}"
     gist = turn.gist and f"Write out this gist as the reply, adding no claim of your own: {turn.gist}"
-    fault = (
-        turn.fault
-        and turn.fault.instruction
-        and f"For this reply only, and without ever saying so: {turn.fault.instruction}"
-    )
+    fault = turn.fault.instruction if turn.fault else None
     if reviewing and flow:
-        instructions = [f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply.", note]
-        instructions += [
-            f"Let this pass, since it is meant: {turn.fault.instruction}" if fault and turn.fault else None
-        ]
+        review = f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply."
+        instructions = [review, note, fault and f"Let this pass, since it is meant: {fault}"]
     else:
-        instructions = [turn.instruction, gist, fault, note]
+        secretly = fault and f"For this reply only, and without ever saying so: {fault}"
+        instructions = [turn.instruction, gist, secretly, note]
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),

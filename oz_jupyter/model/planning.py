@@ -54,7 +54,7 @@ def check_manual_waits(state: State, pacing: Pacing | None) -> None:
     if pacing and pacing.wait_s == "manual" and len(state.manual_waits) < _FEWEST_MANUAL:
         raise OzError(
             f'wait_s = "manual" draws on replies that were written by hand with no pacing, and this study has '
-            f"{len(state.manual_waits)}. Run a manual session of at least {_FEWEST_MANUAL} turns first, or give seconds."
+            f"{len(state.manual_waits)}. Run a manual session of {_FEWEST_MANUAL} turns first, or give seconds."
         )
 
 

@@ -30,6 +30,7 @@ from oz_jupyter.model.schema import Schema, define_schema
 Post = str
 """The setting that an agent was started for: backend, fallback, completions, a rule's or a stage's."""
 CHECK = Backend(name="check", kind="check")
+WITH_BACKENDS = frozenset({"backend", "fallback", "completions", "rules", "stages"})
 
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 _LONGEST_EMOJI = 10

@@ -217,7 +217,7 @@ class TurnState:
         return through and not self.halted and (draft := self.offered) is not None and not draft.leak
 
     def attempt(self, status: AttemptStatus) -> Attempt | None:
-        """The attempt that stands for the turn, if that is its status. Among stages, a draft is ready once they rest."""
+        """The attempt that stands for the turn, if that is its status. A draft is ready once its stages rest."""
         flow = self.flow
         tried = self.attempts[flow.entered :] if flow else self.attempts[-1:]
         if status == "ready":

@@ -13,7 +13,7 @@ _LINE = re.compile(r"[\s>*_`#-]*verdict[\s*_`]*:[\s*_`]*(approve|revise)d?[\s*_`
 
 
 def read_verdict(review: str) -> tuple[bool, str] | None:
-    """Whether it approves, and its notes. None unless it says so on a line of its own, first or last, and only one way."""
+    """Whether it approves, and its notes. None unless its first or last line says so, and none says otherwise."""
     words, data = split(review)
     if isinstance(data, dict) and str(data.get("verdict")).lower() in ("approve", "revise"):
         return str(data["verdict"]).lower() == "approve", str(data.get("notes") or words)

@@ -20,7 +20,7 @@ class Front:
         self._panel: Panel | None = None
 
     async def claim(self, claim: Claim) -> Lead:
-        wings = self._crew and self._crew.wings
+        wings = self._crew.wings if self._crew else None
         # A panel in a cell may be the researcher's preview, whose notebook must never stand in for the participant's.
         if wings is None or claim.host is None or (claim.host == "cell" and wings.session.seated):
             self._leave()

@@ -60,10 +60,10 @@ def test_no_interleaving_doubles_a_reply_retracts_text_or_shows_an_unapproved_dr
 
         assert panel == {each.id: text_of(each.parts) for each in curtain(play.session, 0).messages}
         assert name == "reset" or all(panel[key].startswith(text) for key, text in before.items())
-        if name != "approve" and play.session.settings.acting_level != "auto":
+        if name != "approve" and play.session.level_of(None) != "auto":
             assert "".join(play.replies()).count("<draft") <= drafts
         waiting = list(play.session.open_turns.values())
-        if waiting and not play.session.work and play.session.settings.acting_level != "manual":
+        if waiting and not play.session.work and play.session.level_of(None) != "manual":
             assert waiting[0].attempt("ready") or waiting[0].attempt("failed"), "a turn is with nobody"
     answers = Counter(event.turn for event in play.events if event.kind == "turn.answered")
     assert set(answers.values()) <= {1}

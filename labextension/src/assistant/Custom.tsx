@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describe, type Loaded, loadModule, runModule } from "../common/module";
 import { Banner, Blank } from "../common/Panel";
-import type { ChatStore } from "./store";
 import { bridge } from "./bridge";
+import type { ChatStore } from "./store";
 
 /** A study's own interface. The participant is shown none of its errors, and keeps the last version that worked. */
 export function Custom({ store, source }: { store: ChatStore; source: string }) {

@@ -88,7 +88,8 @@ export function openChat(address: Address): ChatApi & { close(): void } {
       if (request.type === "send" && answer.type === "refused") {
         emit("refused", { text: request.text, reason: answer.message });
       }
-      if (request.type === "note" && answer.type === "refused") emit("refused", { text: "", reason: "log needs a kind of 1 to 100 characters." });
+      if (request.type === "note" && answer.type === "refused")
+        emit("refused", { text: "", reason: "log needs a kind of 1 to 100 characters." });
       if (answer.type === "ack") runs.get(request.id)?.resolve(answer);
       else runs.get(request.id)?.reject(new Error(answer.message));
       runs.delete(request.id);

@@ -9,6 +9,7 @@ export type ClientMessage =
   | Share
   | AwaitTurn
   | AwaitEvents
+  | Introduce
   | Claim
   | Execute
   | Look
@@ -30,6 +31,16 @@ export type ClientMessage =
   | Suggest
   | Notify
   | RunCell
+  | Steer
+  | Halt
+  | Undo
+  | Tag
+  | Expand
+  | Assign
+  | Pause
+  | Move
+  | SaveCanned
+  | Remark
   | Configure
   | Reset
   | End
@@ -38,7 +49,20 @@ export type ClientMessage =
   | Declare;
 export type JsonValue = unknown;
 export type ServerMessage =
-  Chat | Backstage | Drafting | Mirror | Lead | Run | Screen | Holding | Position | Ack | Refused | Denied | Pong;
+  | Chat
+  | Backstage
+  | Drafting
+  | Presence
+  | Mirror
+  | Lead
+  | Run
+  | Screen
+  | Holding
+  | Position
+  | Ack
+  | Refused
+  | Denied
+  | Pong;
 
 export interface Hello {
   type: "hello";
@@ -50,6 +74,7 @@ export interface Hello {
   watch?: string | null;
   view?: boolean;
   open?: string | null;
+  name?: string | null;
   link?: string | null;
 }
 export interface Watch {
@@ -89,6 +114,13 @@ export interface AwaitEvents {
   after: number;
 }
 /**
+ * The name under which this panel's commands are logged, until it disconnects.
+ */
+export interface Introduce {
+  type: "introduce";
+  name: string | null;
+}
+/**
  * This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`.
  */
 export interface Claim {
@@ -109,7 +141,7 @@ export interface Execute {
 export interface Look {
   type: "look";
   session: string | null;
-  post?: "backend" | "fallback" | "completions";
+  post?: string;
 }
 /**
  * Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`.
@@ -364,6 +396,8 @@ export interface Reply {
   data?: unknown;
   extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[];
   turn?: number | null;
+  checked?: boolean;
+  faulty?: boolean;
   merge?: boolean;
   unprompted?: boolean;
 }
@@ -414,6 +448,8 @@ export interface Approve {
   attempt?: number | null;
   text?: string | null;
   extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
+  checked?: boolean;
+  faulty?: boolean;
 }
 /**
  * Asks for another attempt, after a draft or a failure.
@@ -428,12 +464,14 @@ export interface Reject {
 }
 /**
  * The operator's switches. `backend` is one of the labels that the session's view offers.
+ *
+ * With neither, rules and stages apply again.
  */
 export interface Switch {
   id: string;
   session?: string | null;
   type: "switch";
-  level?: ("manual" | "review" | "auto") | null;
+  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
   backend?: string | null;
 }
 /**
@@ -485,6 +523,87 @@ export interface RunCell {
   type: "run cell";
   cell: string;
   source: string;
+}
+/**
+ * Steps in at a stage. `stage` is the one that the operator saw, and `attempt` picks a candidate.
+ */
+export interface Steer {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "steer";
+  action: "hold" | "continue" | "skip" | "rerun" | "revise" | "edit";
+  stage?: number | null;
+  attempt?: number | null;
+  text?: string | null;
+}
+/**
+ * Stops a veto's clock.
+ */
+export interface Halt {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "halt";
+}
+export interface Undo {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "undo";
+}
+export interface Tag {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "tag";
+  kind: string;
+}
+export interface Expand {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "expand";
+  text: string;
+}
+/**
+ * Claims a turn, hands it to another operator by name, or with none lets it go.
+ */
+export interface Assign {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "assign";
+  to: string | null;
+}
+export interface Pause {
+  id: string;
+  session?: string | null;
+  type: "pause";
+  on: boolean;
+}
+/**
+ * Confirms the step that is proposed for a kind of request.
+ */
+export interface Move {
+  id: string;
+  session?: string | null;
+  type: "move";
+  kind: string;
+  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
+}
+export interface SaveCanned {
+  id: string;
+  session?: string | null;
+  type: "save";
+  text: string;
+}
+export interface Remark {
+  id: string;
+  session?: string | null;
+  type: "remark";
+  text: string;
+  tag?: string | null;
 }
 export interface Configure {
   id: string;
@@ -608,16 +727,18 @@ export interface SessionView {
   chat: number;
   name: string;
   persona: string;
-  level: "manual" | "review" | "auto";
-  acting_level: "manual" | "review" | "auto";
-  levels: ("manual" | "review" | "auto")[];
+  level: "manual" | "shadow" | "review" | "veto" | "auto";
+  acting_level: "manual" | "shadow" | "review" | "veto" | "auto";
+  levels: ("manual" | "shadow" | "review" | "veto" | "auto")[];
   backend: string;
   backends: string[];
   rehearsal: boolean;
   agent: AgentView;
+  overridden: boolean;
+  paused: boolean;
   fallback: string | null;
   terminals: TerminalView[];
-  keyboard: ("backend" | "fallback" | "completions") | null;
+  keyboard: string | null;
   requests: RequestView[];
   suggestion: SuggestionView | null;
   fault: string | null;
@@ -633,7 +754,7 @@ export interface AgentView {
   reason: string | null;
 }
 export interface TerminalView {
-  post: "backend" | "fallback" | "completions";
+  post: string;
   may_type: boolean;
 }
 /**
@@ -669,7 +790,7 @@ export interface TurnView {
   answered_at: string | null;
   prompt_place: number | null;
   reply_place: number | null;
-  decision: ("written" | "approved" | "edited" | "replaced" | "automatic") | null;
+  decision: ("written" | "canned" | "approved" | "edited" | "replaced" | "unopposed" | "automatic") | null;
   source: string | null;
   merged_into: number | null;
   input_tokens: number | null;
@@ -682,12 +803,28 @@ export interface TurnView {
     [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
   };
   attempts: AttemptView[];
+  current: number | null;
+  candidates: number[];
+  kind: string;
+  level: "manual" | "shadow" | "review" | "veto" | "auto";
+  waiting: boolean;
+  halted: boolean;
+  holder: string | null;
+  veto_ends: string | null;
+  fault: FaultView | null;
+  outgoing: OutgoingView | null;
+  flow: FlowView | null;
 }
 export interface AttemptView {
   number: number;
   backend: string;
   rehearsal: boolean;
-  post: "backend" | "fallback" | "completions";
+  post: string;
+  stage: number;
+  role: "generate" | "review" | "check";
+  operator: string | null;
+  passed: boolean | null;
+  leak: string | null;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
   extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
@@ -700,6 +837,25 @@ export interface ToolView {
   input: JsonValue;
   status: "running" | "ok" | "error" | "denied" | "interrupted";
   output: string;
+}
+export interface FaultView {
+  kind: "delay" | "refusal" | "misunderstanding" | "bug";
+  instruction: string;
+}
+export interface OutgoingView {
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  starts_at: string;
+  begun: boolean;
+}
+export interface FlowView {
+  stages: StageView[];
+  stage: number;
+  held: ("hold" | "pick" | "by hand" | "out of rounds" | "operator") | null;
+}
+export interface StageView {
+  role: "generate" | "review" | "check";
+  who: string;
+  rounds: number;
 }
 /**
  * What the operator has to work with. Too large to send with every change.
@@ -714,6 +870,13 @@ export interface Toolkit {
     [k: string]: JsonValue;
   } | null;
   prepared_completions: string[];
+  canned: Canned[];
+  canned_only: boolean;
+  guidelines: string[];
+  kinds: string[];
+  standings: Standing[];
+  may_move: boolean;
+  remarks: RemarkView[];
 }
 export interface Tool {
   name: string;
@@ -722,6 +885,26 @@ export interface Tool {
     [k: string]: JsonValue;
   };
   read_only: boolean;
+}
+export interface Canned {
+  text: string;
+  name: string;
+  task: string | null;
+}
+export interface Standing {
+  kind: string;
+  level: "manual" | "shadow" | "review" | "veto" | "auto";
+  unedited: number;
+  turns: number;
+  bound: number;
+  threshold: number;
+  proposed: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
+}
+export interface RemarkView {
+  operator: string;
+  tag: string | null;
+  text: string;
+  time: string;
 }
 /**
  * All of the watched session's unfinished draft so far. Published, never stored.
@@ -732,6 +915,14 @@ export interface Drafting {
   turn: number;
   attempt: number;
   text: string;
+}
+/**
+ * Who is connected, of those that this seat may know of. Published, never stored.
+ */
+export interface Presence {
+  type: "presence";
+  participants: string[];
+  operators: string[];
 }
 /**
  * The watched session's notebook, within its `context`. Published, never stored.

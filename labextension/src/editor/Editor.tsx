@@ -60,7 +60,8 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       ended = state.ended;
     });
     // So that a second tab never saves an older program over this one.
-    const follow = (event: StorageEvent) => event.key === key && event.newValue && code.current?.set(JSON.parse(event.newValue));
+    const follow = (event: StorageEvent) =>
+      event.key === key && event.newValue && code.current?.set(JSON.parse(event.newValue));
     addEventListener("storage", follow);
     let removed = false;
     const changed = () => {

@@ -6,6 +6,8 @@ import { Waiting } from "./Waiting";
 
 const LEVELS: Record<SessionView["level"], string> = {
   manual: "You write everything",
+  shadow: "You write every reply. The backend drafts unseen, for later comparison.",
+  veto: "A draft goes out after a few seconds, unless you step in.",
   review: "The backend drafts, and you decide",
   auto: "The backend answers, and you can take over",
 };
