@@ -257,7 +257,7 @@ def _forget(session: SessionState, event: e.Event) -> None:
     session.interface, session.edits = Interface(), {}
     for turn in session.turns.values():
         turn.instruction, turn.shared, turn.steps = None, (), {}
-        turn.gist, turn.flow = None, None
+        turn.gist, turn.flow, turn.holding = None, None, None
         turn.prompt, turn.shown, turn.calls = None, (), []
         turn.prompt_place = turn.reply_place = None
         for attempt in turn.attempts:

@@ -44,8 +44,10 @@ def _part_shown(session: SessionState, body: e.PartShown, event: e.Event) -> Non
 @on(e.NoticeShown)
 def _notice_shown(session: SessionState, body: e.NoticeShown, event: e.Event) -> None:
     turn = turn_of(session, event)
+    if body.holding:  # It takes the place of the last one, which would otherwise be ticked off as a step.
+        turn.steps.pop(turn.holding or "", None)
+        turn.holding, turn.holdings = body.text, turn.holdings + 1
     turn.steps[body.text] = body.percent
-    turn.holdings += body.holding
     touch_front(session, turn)
 
 

@@ -169,6 +169,7 @@ class TurnState:
     """It was answered at shadow, so its draft may still be written."""
     target_s: float | None = None
     holdings: int = 0
+    holding: str | None = None
     outgoing: Outgoing | None = None
     covered: bool = False
     """By a reply that is on its way."""

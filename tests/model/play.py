@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from oz_jupyter.log.format import from_row, to_row
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import delivery, drafting
 from oz_jupyter.model.catalogue import kind_of
@@ -11,6 +12,7 @@ from oz_jupyter.model.events import Event
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.rules import decide
+from oz_jupyter.model.schedule import next_due
 from oz_jupyter.model.seats import Seat, authorise
 from oz_jupyter.model.state import State
 
@@ -20,6 +22,7 @@ OWNER = Seat(role="owner")
 class Play:
     def __init__(self, **settings):
         self.state, self.events, self._ids = State(), [], count()
+        self.now, self.watched = datetime(2030, 1, 1, tzinfo=UTC), False
         self.declare(**settings)
 
     @property
@@ -29,7 +32,7 @@ class Play:
     def declare(self, **settings):
         self.do(c.Declare, participant="P", settings=settings)
 
-    def do(self, kind, seat=OWNER, **fields):
+    def do(self, kind, seat=OWNER, /, **fields):
         command = kind(id=str(next(self._ids)), session="P", **fields)
         self.commit(decide(self.state, seat, authorise(seat, command), command))
 
@@ -43,21 +46,39 @@ class Play:
     def stream(self, text):
         self.commit(delivery.stream(self.session, self.session.work, text))
 
-    def finish(self, text):
-        self.commit(drafting.finished(self.session, self.session.work, text))
+    def finish(self, text, work=None):
+        self.commit(drafting.finished(self.session, work or self.session.work, text))
 
-    def fail(self, reason="it broke"):
-        self.commit(drafting.failed(self.session, self.session.work, reason))
+    def fail(self, reason="it broke", work=None):
+        self.commit(drafting.failed(self.session, work or self.session.work, reason))
+
+    def wait(self, seconds):
+        end = self.now + timedelta(seconds=seconds)
+        while (due := next_due(self.session, watched=self.watched)) and due[0] <= end:
+            self.now = max(self.now, due[0])
+            self.commit(due[1]())
+        self.now = end
+
+    def restart(self):
+        self.state = State()
+        for event in self.events:
+            fold(self.state, from_row(to_row(event)))
+        self.commit(drafting.recover(self.session))
 
     def commit(self, facts):
-        while True:
+        for _ in range(100):
             for fact in facts:
                 seq = len(self.events) + 1
-                time = datetime(2030, 1, 1, tzinfo=UTC) + timedelta(seconds=seq)
-                self.events.append(Event(seq, time, "P", fact.turn, fact.actor, kind_of(fact.body), None, fact.body))
+                self.events.append(
+                    Event(seq, self.now, "P", fact.turn, fact.actor, kind_of(fact.body), None, fact.body)
+                )
                 fold(self.state, self.events[-1])
             if not (facts := drafting.next_step(self.session)):
                 return
+        raise AssertionError(f"The rules never come to rest: {facts}")
+
+    def logged(self, kind):
+        return [event.body for event in self.events if event.kind == kind]
 
     def replies(self):
         return [text_of(each.parts) for each in curtain(self.session, 0).messages if each.author == "assistant"]

@@ -1,88 +1,189 @@
+"""Everything at once: messages, drafts, stages, decisions, switches, timers, two operators and restarts."""
+
+import re
 from collections import Counter
 from contextlib import suppress
 
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from oz_jupyter import OzError
 from oz_jupyter.log.format import from_row, to_row
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import drafting
+from oz_jupyter.model.automation import LEVELS
+from oz_jupyter.model.backstage import session_view
 from oz_jupyter.model.curtain import curtain
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.parts import text_of
+from oz_jupyter.model.schedule import next_due
+from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.state import State
-from tests.model.play import Play
+from oz_jupyter.model.turn_views import turn_view
+from tests.model.play import OWNER, Play
 
-
-def oldest(play):
-    return next(iter(play.session.open_turns), 1)
-
-
-def draft(play):
-    work = play.session.work
-    return f"<draft {work.turn.number}.{work.attempt.number}>"
-
-
-MOVES = {
-    "send": lambda s: s.send("said"),
-    "send again": lambda s: s.send("said"),
-    "stream": lambda s: s.session.work and s.stream(draft(s)),
-    "finish": lambda s: s.session.work and s.finish(draft(s) + " said"),
-    "fail": lambda s: s.session.work and s.fail("said"),
-    "approve": lambda s: s.do(c.Approve, turn=oldest(s)),
-    "edit": lambda s: s.do(c.Approve, turn=oldest(s), text="edit said"),
-    "reject": lambda s: s.do(c.Reject, turn=oldest(s), note="said"),
-    "reply": lambda s: s.do(c.Reply, text="said"),
-    "merge": lambda s: s.do(c.Reply, text="said", merge=True),
-    "stop": lambda s: s.do(c.Stop, turn=oldest(s)),
-    "reset": lambda s: s.do(c.Reset),
-    "restart": lambda s: s.commit(drafting.recover(s.session)),
-    **{level: lambda s, level=level: s.set(level=level) for level in ("manual", "review", "auto")},
-    **{kind: lambda s, kind=kind: s.set(backend=kind) for kind in ("human", "pi", "claude")},
+REVIEW = {"backend": "claude", "role": "review"}
+CHOICES = {
+    "level": LEVELS,
+    "backend": ["pi", "claude", "human"],
+    "stages": [
+        [],
+        [{"backend": "pi"}, REVIEW],
+        [{"backend": ["pi", "codex"]}, REVIEW | {"hold": True}],
+        [{"backend": "human"}, {"role": "check", "command": "true", "otherwise": "continue"}],
+        [{"backend": "pi", "hold": True}, {"backend": "human", "role": "review"}],
+    ],
+    "rules": [[], [{"kind": "easy", "pattern": "easy", "level": "auto", "backend": "codex"}]],
+    "pacing": [None, {"wait_s": 3, "speed": 20, "holding": ["said"]}],
+    "undo_s": [0, 2],
+    "leak_check": [None, {"patterns": ["leak"]}],
+    "fallback": [None, "rehearsal"],
+    "faults": [[], [{"kind": "delay", "rate": 0.5, "seconds": 4}]],
 }
-moves = st.lists(st.sampled_from(list(MOVES)), min_size=10, max_size=50)
-quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+operators = st.sampled_from([Seat(role="operator", name=name) for name in ("one", "two")])
+picks = st.integers(0, 2)
 
 
-@quick
-@given(moves)
-def test_no_interleaving_doubles_a_reply_retracts_text_or_shows_an_unapproved_draft(names):
-    play = Play(backend="pi", level="review")
-    panel, position = {}, 0
-    for name in names:
-        before, drafts = dict(panel), "".join(play.replies()).count("<draft")
+class Interleavings(RuleBasedStateMachine):
+    @initialize(chosen=st.fixed_dictionaries({key: st.sampled_from(values) for key, values in CHOICES.items()}))
+    def begin(self, chosen):
+        self.play = Play(persona="said", promote=True, **chosen)
+        self.panel, self.position, self.chat = {}, 0, 1
+        self.let_through = set()
+        """Drafts that somebody approved, or that stood while their turn was at veto or auto."""
+        self.play.send("said")
+
+    @property
+    def session(self):
+        return self.play.session
+
+    def turn(self, pick):
+        numbers = list(self.session.open_turns) or [len(self.session.turns)]
+        return self.session.turns[numbers[pick % len(numbers)]]
+
+    def attempt(self, *arguments, **fields):
         with suppress(OzError):
-            MOVES[name](play)
-        chat = curtain(play.session, position)
-        panel = ({} if chat.fresh else panel) | {each.id: text_of(each.parts) for each in chat.messages}
-        position = chat.position
+            self.play.do(*arguments, **fields)
 
-        assert panel == {each.id: text_of(each.parts) for each in curtain(play.session, 0).messages}
-        assert name == "reset" or all(panel[key].startswith(text) for key, text in before.items())
-        if name != "approve" and play.session.level_of(None) != "auto":
-            assert "".join(play.replies()).count("<draft") <= drafts
-        waiting = list(play.session.open_turns.values())
-        if waiting and not play.session.work and play.session.level_of(None) != "manual":
-            assert waiting[0].attempt("ready") or waiting[0].attempt("failed"), "a turn is with nobody"
-    answers = Counter(event.turn for event in play.events if event.kind == "turn.answered")
-    assert set(answers.values()) <= {1}
+    @rule(text=st.sampled_from(["said", "easy said"]))
+    def send(self, text):
+        self.play.send(text)
 
+    @precondition(lambda self: self.session.works)
+    @rule(pick=picks, how=st.sampled_from(["finish", "finish", "finish", "stream", "leak", "fail"]))
+    def work(self, pick, how):
+        work = list(self.session.works.values())[pick % len(self.session.works)]
+        name = f"<{work.turn.number}.{work.attempt.number}>"
+        if how == "fail":
+            self.play.fail("said", work)
+        elif work.attempt.role == "check":
+            self.play.commit(drafting.judged(self.session, work, "said", passed=how == "finish", notes="said"))
+        elif work.attempt.role == "review":
+            verdict = {"finish": "APPROVE", "stream": "REVISE", "leak": "perhaps"}[how]
+            self.play.finish(f"<review> said\nVERDICT: {verdict}", work)
+        elif how == "stream" and work is self.session.work:
+            self.play.stream(name)
+        else:
+            self.play.finish(f"{name} said {how}", work)
 
-@quick
-@given(moves)
-def test_any_log_folds_the_same_from_disk_and_without_its_content_holds_no_words(names):
-    play = Play(backend="pi", persona="said")
-    for name in names:
+    @rule(seat=operators, pick=picks, text=st.sampled_from([None, None, "edit said"]))
+    def approve(self, seat, pick, text):
+        turn = self.turn(pick)
+        draft = turn.candidates[pick % len(turn.candidates)] if turn.candidates else None
         with suppress(OzError):
-            MOVES[name](play)
-    play.do(c.Withdraw)
-    rows = [to_row(event) for event in play.events]
-    assert [from_row(row) for row in rows] == play.events
+            self.play.do(c.Approve, seat, turn=turn.number, attempt=draft and draft.number, text=text)
+            self.let_through.add((turn.number, draft.number))
 
-    erased = State()
-    for row in rows:
-        assert "said" not in str(row[:-1]) and "<draft" not in str(row[:-1])
-        fold(erased, from_row((*row[:-1], None)))
-    assert erased.sessions["P"].turns == play.session.turns
-    assert "said" not in repr(play.session)
+    @rule(seat=operators, merge=st.booleans())
+    def reply(self, seat, merge):
+        self.attempt(c.Reply, seat, text="said by hand", merge=merge)
+
+    @rule(seat=operators, pick=picks, kind=st.sampled_from([c.Reject, c.Stop, c.Halt, c.Undo]))
+    def decide(self, seat, pick, kind):
+        self.attempt(kind, seat, turn=self.turn(pick).number)
+
+    @rule(seat=operators, action=st.sampled_from(["hold", "continue", "skip", "rerun", "revise", "edit"]))
+    def steer(self, seat, action):
+        self.attempt(c.Steer, seat, turn=self.turn(0).number, action=action, text="said")
+
+    @rule(seat=operators, pick=picks, what=st.sampled_from(["claim", "release", "tag", "expand", "pause"]))
+    def organise(self, seat, pick, what):
+        turn = {"turn": self.turn(pick).number}
+        kind, fields = {
+            "claim": (c.Assign, turn | {"to": seat.name}),
+            "release": (c.Assign, turn | {"to": None}),
+            "tag": (c.Tag, turn | {"kind": "easy" if pick else "other"}),
+            "expand": (c.Expand, turn | {"text": "said"}),
+            "pause": (c.Pause, {"on": not self.session.paused}),
+        }[what]
+        self.attempt(kind, seat, **fields)
+
+    @rule(change=st.sampled_from([{key: value} for key, values in CHOICES.items() for value in values]))
+    def switch(self, change):
+        self.play.set(**change)
+
+    @rule(seconds=st.sampled_from([0.5, 3, 10]), watched=st.booleans())
+    def wait(self, seconds, watched):
+        self.play.watched = watched
+        self.play.wait(seconds)
+
+    @rule(reset=st.sampled_from([False, False, False, True]))
+    def restart(self, reset):
+        self.play.do(c.Reset) if reset else self.play.restart()
+
+    @invariant()
+    def the_panel_only_grows_and_shows_what_was_let_through(self):
+        session, before = self.session, self.panel
+        chat = curtain(session, self.position)
+        self.panel = ({} if chat.fresh else before) | {each.id: text_of(each.parts) for each in chat.messages}
+        assert self.panel == {each.id: text_of(each.parts) for each in curtain(session, 0).messages}
+        assert session.chat != self.chat or all(self.panel[key].startswith(text) for key, text in before.items())
+        self.position, self.chat = chat.position, session.chat
+
+        for turn in session.turns.values():
+            automatic = session.level_of(turn) in ("veto", "auto") and not turn.halted
+            sent = re.findall(r"<(\d+)\.(\d+)>", text_of(turn.outgoing.decided.parts if turn.outgoing else turn.shown))
+            for number, attempt in ((int(a), int(b)) for a, b in sent):
+                assert number == turn.number
+                if (number, attempt) not in self.let_through:
+                    draft = turn.attempts[attempt - 1]
+                    assert automatic and not draft.leak, "an unapproved draft crossed the curtain"
+                    assert not turn.flow or turn.flow.stage == len(turn.flow.stages), "a draft skipped its stages"
+                    self.let_through.add((number, attempt))
+        assert "<review>" not in chat.model_dump_json()
+
+    @invariant()
+    def every_turn_has_one_ending_or_is_with_somebody(self):
+        session, endings = self.session, ("turn.answered", "turn.merged", "turn.stopped")
+        assert set(Counter(each.turn for each in self.play.events if each.kind in endings).values()) <= {1}
+        if session.open_turns:
+            views = [turn_view(session, turn) for turn in session.open_turns.values()]
+            need = session_view(self.play.state, session, OWNER).need
+            assert session.works or need or next_due(session, watched=True), f"with nobody: {views}"
+
+    def teardown(self):
+        if not hasattr(self, "play"):
+            return
+        play = self.play
+        play.wait(100)
+        while self.session.waiting:
+            play.do(c.Reply, text="said at last")
+        play.wait(1000)
+        assert not self.session.open_turns, "a turn was lost"
+
+        play.do(c.Withdraw)
+        rows, erased = [to_row(event) for event in play.events], State()
+        assert [from_row(row) for row in rows] == play.events
+        for row in rows:
+            assert not re.search(r"said|<\d", str(row[:-1]))
+            fold(erased, from_row((*row[:-1], None)))
+        assert "said" not in repr(self.session)
+        statuses = [[turn.status for turn in each.sessions["P"].turns.values()] for each in (erased, play.state)]
+        assert statuses[0] == statuses[1]
+
+
+TestNoTurnIsAnsweredTwiceLostOrLetThroughUnapproved = Interleavings.TestCase
+Interleavings.TestCase.settings = settings(
+    max_examples=150, stateful_step_count=40, derandomize=True, deadline=None, database=None
+)

@@ -177,7 +177,9 @@ def test_an_agent_is_told_what_it_missed_and_what_was_really_shown():
     for text in "abc":
         play.send(text)
         play.do(c.Reply, text=text.upper())
-    prompt, told = prompt_for(play.session, play.send("d"), Memory({2: "B", 3: "its draft"}, last=3))
+    play.set(backend="pi", level="auto")
+    play.send("d")
+    prompt, told = prompt_for(play.session, play.session.work, Memory({2: "B", 3: "its draft"}, last=3))
     assert prompt.missed == (Exchange("a", "A"), Exchange("c", "C", seen=True))
     assert told == {1: "A", 3: "C"}
 
@@ -187,5 +189,7 @@ def test_a_long_history_is_cut_from_its_start():
     for letter in "abc":
         play.send(letter * (MAX_MISSED // 3))
         play.do(c.Reply, text="ok")
-    prompt, _ = prompt_for(play.session, play.send("d"), Memory())
+    play.set(backend="pi", level="auto")
+    play.send("d")
+    prompt, _ = prompt_for(play.session, play.session.work, Memory())
     assert [each.prompt[0] for each in prompt.missed] == ["b", "c"]

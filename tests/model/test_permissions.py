@@ -106,10 +106,12 @@ def test_waits_side_by_side_count_once_and_end_with_their_draft():
     play = Play(backend="pi")
     turn = play.send("hi")
     first, second = ask(play), ask(play)
+    play.wait(3)
     play.do(c.Permit, request=first, allow=True)
+    play.wait(1)
     play.do(c.Reply, text="By hand")
     assert play.session.verdicts == {first: True, second: False}
-    assert turn.permission_s == 4  # Each event of a Play takes a second.
+    assert turn.permission_s == 4
 
 
 def test_an_operators_link_cannot_carry_a_sandboxs_rules_onto_the_bare_machine():

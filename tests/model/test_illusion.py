@@ -1,0 +1,113 @@
+import pytest
+
+from oz_jupyter import OzError
+from oz_jupyter.model import commands as c
+from oz_jupyter.model.curtain import curtain
+from oz_jupyter.model.handover import Memory, prompt_for
+from tests.model.play import Play
+
+
+def test_a_reply_waits_for_its_target_streams_at_the_speed_and_carries_on_after_a_restart():
+    play = Play(backend="pi", pacing={"wait_s": 5, "speed": 10})
+    play.send("a")
+    play.stream("one two")
+    play.finish("one two three four five six")
+    play.wait(4.9)
+    assert play.replies() == []
+    play.wait(1)
+    assert play.replies() == ["one two three"]
+    play.restart()
+    play.wait(2)
+    assert play.replies() == ["one two three four five six"] and not play.session.open_turns
+
+
+def test_a_late_reply_gets_each_holding_message_once():
+    play = Play(pacing={"wait_s": 5, "holding": ["One moment.", "Nearly there."], "holding_s": 10})
+    play.send("a")
+    for seconds, steps in ((5, []), (1, ["One moment."]), (10, ["Nearly there."]), (99, ["Nearly there."])):
+        play.wait(seconds)
+        assert [step.text for step in curtain(play.session, 0).steps] == steps
+    assert len(play.logged("notice.shown")) == 2
+
+
+@pytest.mark.parametrize("wait_s", [[3, 12], {"median": 6, "spread": 0.2}])
+def test_drawn_waits_and_faults_are_the_same_in_every_run(wait_s):
+    def plan():
+        play = Play(pacing={"wait_s": wait_s}, faults=[{"kind": "refusal", "rate": 0.3}])
+        return [(turn.target_s, bool(turn.fault)) for turn in (play.send("a") for _ in range(30))]
+
+    waits, faults = zip(*plan(), strict=True)
+    assert plan() == plan() and len(set(waits)) > 25 and all(3 <= each <= 12 for each in waits) and 3 < sum(faults) < 16
+
+
+def test_waits_can_be_those_of_earlier_replies_by_hand():
+    play = Play()
+    for seconds in (11, 12, 13, 14, 15):
+        play.send("a")
+        play.wait(seconds)
+        play.do(c.Reply, text="b")
+    play.set(pacing={"wait_s": "manual"})
+    assert {play.send("a").target_s for _ in range(40)} == {11, 12, 13, 14, 15}
+
+
+def test_a_reply_can_be_undone_until_it_begins():
+    play = Play(undo_s=3)
+    play.send("a")
+    play.do(c.Reply, text="wrong window")
+    play.wait(2)
+    play.do(c.Undo, turn=1)
+    play.do(c.Reply, text="right")
+    play.wait(3)
+    assert play.replies() == ["right"]
+    with pytest.raises(OzError, match="too late"):
+        play.do(c.Undo, turn=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "leaks"),
+    [
+        ("I am Claude, made by Anthropic.", True),
+        ("I'm pi, a coding agent.", True),
+        ("Done \x1b[0m", True),
+        ("See /tmp/oz-4f2a/socket", True),
+        ("Ask the WIZARD.", True),
+        ("Use math.pi, as in 2 * pi * r.", False),
+        ("Call llama.eat() on the Gemini row.", False),
+    ],
+)
+def test_the_leak_check_holds_a_draft_even_at_auto(text, leaks):
+    play = Play(backend="pi", leak_check={"patterns": ["wizard"], "ignore": ["llama", "gemini"]})
+    play.send("a")
+    play.stream(text)
+    play.finish(text)
+    play.wait(60)
+    assert play.replies() == ([] if leaks else [text])
+
+
+@pytest.mark.parametrize(("rule", "sent"), [("hold", []), ("send", ["I am Claude."]), ("replace", ["Sorry."])])
+def test_a_leak_follows_the_declared_rule_only_when_nobody_watches(rule, sent):
+    play = Play(backend="pi", leak_check={"unattended": rule, "say": "Sorry."})
+    play.watched = True
+    play.send("a")
+    play.finish("I am Claude.")
+    play.wait(60)
+    assert play.replies() == []
+    play.watched = False
+    play.wait(1)
+    assert play.replies() == sent
+
+
+def test_a_fault_is_asked_of_the_backend_and_counts_as_delivered_only_if_it_goes_out():
+    play = Play(backend="pi", level="review", faults=[{"kind": "bug", "turns": [1, 2]}, {"kind": "delay", "turns": 3}])
+    first = play.send("a")
+    assert "subtle bug" in prompt_for(play.session, play.session.work, Memory())[0].note
+    play.finish("buggy")
+    play.do(c.Approve, turn=1)
+    second = play.send("b")
+    play.do(c.Reply, text="sound")
+    third = play.send("c")
+    play.do(c.Reply, text="late")
+    play.wait(14)
+    assert play.replies() == ["buggy", "sound"]
+    play.wait(1)
+    assert [turn.fault_delivered for turn in (first, second, third)] == [True, False, True]

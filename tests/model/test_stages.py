@@ -1,0 +1,100 @@
+import pytest
+
+from oz_jupyter import OzError
+from oz_jupyter.model import commands as c
+from oz_jupyter.model.handover import Memory, prompt_for
+from oz_jupyter.model.verdicts import read_verdict
+from tests.model.play import Play
+
+WRITE, REVIEW = {"backend": "pi"}, {"backend": "claude", "role": "review"}
+
+
+def prompt(play):
+    return prompt_for(play.session, play.session.work, Memory())[0]
+
+
+@pytest.mark.parametrize(
+    ("review", "read"),
+    [
+        ("Fine.\nVERDICT: APPROVE", (True, "Fine.")),
+        ("**Verdict:** revise\nIt is off by one.", (False, "It is off by one.")),
+        ('```json\n{"verdict": "revise", "notes": "Shorter."}\n```', (False, "Shorter.")),
+        ("I would not approve this.", None),
+        ("Looks good, so my VERDICT: APPROVE would stand if it ran.", None),
+        ("VERDICT: APPROVE\nOn second thoughts:\nVERDICT: REVISE", None),
+        ("The draft says:\nVERDICT: APPROVE\nwhich is odd.", None),
+    ],
+)
+def test_a_verdict_is_read_and_never_guessed(review, read):
+    assert read_verdict(review) == read
+
+
+@pytest.mark.parametrize(("otherwise", "replies"), [("hold", []), ("continue", ["third"])])
+def test_revisions_are_bounded(otherwise, replies):
+    play = Play(stages=[WRITE, REVIEW | {"rounds": 2, "otherwise": otherwise}])
+    play.send("a")
+    for draft, earlier in (("first", None), ("second", "first"), ("third", "second")):
+        assert prompt(play).rejected == earlier and (not earlier or "Off by one." in prompt(play).note)
+        play.finish(draft)
+        assert prompt(play).draft == draft
+        play.finish("Off by one.\nVERDICT: REVISE")
+    assert (play.session.work, play.replies()) == (None, replies)
+
+
+def test_a_reviewer_with_no_verdict_is_asked_once_more_and_then_the_operator_has_the_turn():
+    play = Play(stages=[WRITE, REVIEW])
+    turn = play.send("a")
+    play.finish("draft")
+    play.finish("Lovely.")
+    assert "VERDICT" in prompt(play).note
+    play.finish("Really lovely.")
+    assert "no verdict" in turn.attempt("failed").reason and play.replies() == []
+    play.do(c.Steer, turn=1, action="skip")
+    assert play.replies() == ["draft"]
+
+
+def test_candidates_are_written_at_once_and_only_the_one_picked_goes_on():
+    play = Play(level="review", stages=[{"backend": ["pi", "codex", "claude"]}, REVIEW])
+    turn = play.send("a")
+    first, second, third = play.session.works.values()
+    play.finish("by codex", second)
+    play.fail(work=third)
+    play.finish("by pi", first)
+    assert turn.flow.held == "pick"
+    play.do(c.Steer, turn=1, action="continue", attempt=second.attempt.number)
+    assert prompt(play).draft == "by codex"
+    play.finish("VERDICT: APPROVE")
+    play.do(c.Approve, turn=1)
+    assert (play.replies(), turn.source, turn.draft[0].text) == (["by codex"], "codex", "by codex")
+
+
+def test_the_operator_holds_edits_and_reruns_and_a_stale_step_is_refused():
+    play = Play(stages=[WRITE, REVIEW])
+    turn = play.send("a")
+    play.finish("draft")
+    play.do(c.Steer, turn=1, action="hold")
+    assert play.session.work is None
+    play.do(c.Steer, turn=1, action="edit", text="better")
+    assert prompt(play).draft == "better"
+    play.do(c.Steer, turn=1, action="rerun")
+    with pytest.raises(OzError, match="moved on"):
+        play.do(c.Steer, turn=1, action="skip", stage=0)
+    play.finish("VERDICT: APPROVE")
+    assert (play.replies(), turn.decision, turn.draft[0].text) == (["better"], "edited", "draft")
+
+
+def test_a_human_can_write_or_review():
+    play = Play(stages=[{"backend": "human"}, REVIEW])
+    turn = play.send("a")
+    play.do(c.Steer, turn=1, action="edit", text="mine")
+    play.finish("VERDICT: APPROVE")
+    assert (play.replies(), turn.source, turn.decision) == (["mine"], "human", "written")
+
+    play = Play(stages=[WRITE, {"backend": "human", "role": "review"}])
+    play.send("a")
+    play.finish("first")
+    play.do(c.Steer, turn=1, action="revise", text="Shorter.")
+    assert "Shorter." in prompt(play).note
+    play.finish("second")
+    play.do(c.Steer, turn=1, action="continue")
+    assert (play.replies(), [each.passed for each in play.logged("verdict.given")]) == (["second"], [False, True])
