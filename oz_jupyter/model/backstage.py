@@ -130,6 +130,10 @@ class SessionView(Record):
     token_budget: int | None
     open_turns: int
     waiting_since: datetime | None
+    holder: str | None
+    """Who has claimed the oldest turn that waits."""
+    chatter: int
+    """How many lines its backstage chat has."""
     need: Need | None
     """What the operator has to do, if anything."""
 
@@ -206,6 +210,8 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         token_budget=settings.token_budget,
         open_turns=len(session.waiting),
         waiting_since=oldest.asked_at if oldest else None,
+        holder=oldest.holder if oldest else None,
+        chatter=sum(each.body.tag is None for each in session.remarks),
         need=_need(session),
     )
 

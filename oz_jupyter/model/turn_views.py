@@ -55,12 +55,16 @@ class FlowView(Record):
     stages: list[StageView]
     stage: int
     held: Hold | None
+    feedback: str | None
+    """The notes that the draft is being revised with."""
 
 
 class OutgoingView(Record):
     parts: Parts
     starts_at: datetime
     begun: bool
+    attempt: int | None
+    merge: bool
 
 
 class FaultView(Record):
@@ -103,6 +107,9 @@ class TurnView(Record):
     """Open, with no reply on its way."""
     halted: bool
     holder: str | None
+    gist: str | None
+    """The operator's few words, which the draft writes out."""
+    may_expand: bool
     veto_ends: datetime | None
     fault: FaultView | None
     outgoing: OutgoingView | None
@@ -125,7 +132,14 @@ def turn_view(session: SessionState, turn: TurnState) -> TurnView:
         "veto_ends": veto_ends(session, turn) if turn.status == "open" else None,
         "fault": turn.fault and FaultView(kind=turn.fault.kind, instruction=turn.fault.instruction),
         "outgoing": outgoing
-        and OutgoingView(parts=outgoing.decided.parts, starts_at=outgoing.starts_at, begun=bool(outgoing.piece_at)),
+        and OutgoingView(
+            parts=outgoing.decided.parts,
+            starts_at=outgoing.starts_at,
+            begun=bool(outgoing.piece_at),
+            attempt=outgoing.decided.attempt,
+            merge=bool(outgoing.decided.covers),
+        ),
+        "may_expand": not session.settings.canned_only and session.first_backend(turn).kind != "human",
         "flow": flow
         and FlowView(
             stages=[
@@ -134,6 +148,7 @@ def turn_view(session: SessionState, turn: TurnState) -> TurnView:
             ],
             stage=flow.stage,
             held=flow.held,
+            feedback=flow.feedback,
         ),
     }
     return TurnView.model_validate(

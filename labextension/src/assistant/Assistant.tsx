@@ -73,7 +73,9 @@ function Avatar({ avatar }: { avatar?: string | null }) {
 }
 
 function Stock({ store }: { store: ChatStore }) {
-  const { connection, sending, working, steps, ended } = store.state.value;
+  const { connection, sending, working, steps, ended, profile } = store.state.value;
+  // Without that feature, a step is only a word to say that the answer is on its way.
+  const listed = profile?.features.includes("steps");
   const empty = !store.timeline.entries.value.length && !sending.length;
   return (
     <>
@@ -87,7 +89,8 @@ function Stock({ store }: { store: ChatStore }) {
         ))}
         {working && !ended && connection.state === "online" && (
           <div class="cx-row cx-working">
-            {steps.length > 0 && (
+            {steps.length > 0 && !listed && <p dir="auto">{steps.at(-1)?.text}</p>}
+            {steps.length > 0 && listed && (
               <ol class="cx-steps" aria-label="Steps">
                 {steps.map(({ text, percent }, at) => (
                   <li key={text} dir="auto">

@@ -6,6 +6,8 @@ interface Props {
   text: string;
   closed?: boolean;
   field: Ref<HTMLTextAreaElement>;
+  /** The ids of a list that the box searches, and of the row that Enter would take. */
+  options?: { list: string; active: string };
   onText(text: string): void;
   onSend(): void;
   /** Sees each key first, and returns true if it dealt with it. */
@@ -16,7 +18,7 @@ interface Props {
 export const composing = (event: KeyboardEvent): boolean => event.isComposing || event.keyCode === 229;
 
 /** Grows with its text. Enter sends, and Shift+Enter breaks the line. */
-export function TextBox({ name, placeholder, text, closed, field, onText, onSend, onKey }: Props) {
+export function TextBox({ name, placeholder, text, closed, field, options, onText, onSend, onKey }: Props) {
   const onKeyDown = (event: KeyboardEvent) => {
     if (composing(event)) return;
     if (onKey?.(event)) {
@@ -32,6 +34,8 @@ export function TextBox({ name, placeholder, text, closed, field, onText, onSend
       <textarea
         ref={field}
         aria-label={name}
+        aria-controls={options?.list}
+        aria-activedescendant={options?.active}
         placeholder={placeholder}
         value={text}
         disabled={closed}

@@ -746,6 +746,8 @@ export interface SessionView {
   token_budget: number | null;
   open_turns: number;
   waiting_since: string | null;
+  holder: string | null;
+  chatter: number;
   need: ("reply" | "review" | "rescue" | "permission" | "setup" | "completion") | null;
 }
 export interface AgentView {
@@ -810,6 +812,8 @@ export interface TurnView {
   waiting: boolean;
   halted: boolean;
   holder: string | null;
+  gist: string | null;
+  may_expand: boolean;
   veto_ends: string | null;
   fault: FaultView | null;
   outgoing: OutgoingView | null;
@@ -846,11 +850,14 @@ export interface OutgoingView {
   parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   starts_at: string;
   begun: boolean;
+  attempt: number | null;
+  merge: boolean;
 }
 export interface FlowView {
   stages: StageView[];
   stage: number;
   held: ("hold" | "pick" | "by hand" | "out of rounds" | "operator") | null;
+  feedback: string | null;
 }
 export interface StageView {
   role: "generate" | "review" | "check";

@@ -1,14 +1,14 @@
 import type { Signal } from "@preact/signals";
+import { useCallback } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { Blank } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { SessionView, TurnView } from "../common/protocol";
 import { Bubble, Transcript } from "../common/Transcript";
 import { count, textOf } from "../common/text";
+import { Attempts } from "./Attempts";
 import type { Desk } from "./desk";
-import { Fold } from "./Fold";
 import { Parts } from "./Parts";
-import { Tools } from "./Tools";
 import type { Line } from "./view";
 
 /** What the participant sees, with a line of small print under each message. */
@@ -16,6 +16,13 @@ export function Conversation({ desk, session }: { desk: Desk; session: SessionVi
   const { timeline, loaded } = desk.view;
   const sending = desk.pending.value.filter((each) => each.type === "reply" || each.type === "approve");
   const online = desk.socket.connection.value.state === "online";
+  const Row = useCallback(
+    ({ item }: { item: Signal<Line> }) => {
+      const { side, turn } = item.value;
+      return side === "prompt" ? <Asked turn={turn} /> : <Answered desk={desk} turn={turn} />;
+    },
+    [desk],
+  );
   return (
     <Transcript timeline={timeline} Row={Row} following={desk.following}>
       {!timeline.entries.value.length && !sending.length && <Empty session={session} loaded={loaded.value} />}
@@ -58,15 +65,10 @@ function Empty({ session, loaded }: { session: SessionView; loaded: boolean }) {
   );
 }
 
-function Row({ item }: { item: Signal<Line> }) {
-  const { side, turn } = item.value;
-  return side === "prompt" ? <Asked turn={turn} /> : <Answered turn={turn} />;
-}
-
 function Asked({ turn }: { turn: TurnView }) {
   const text = textOf(turn.prompt ?? []);
   const fate = {
-    open: "waiting",
+    open: turn.waiting ? "waiting" : "reply on its way",
     answered: null,
     merged: `answered with #${turn.merged_into}`,
     stopped: "stopped",
@@ -78,6 +80,7 @@ function Asked({ turn }: { turn: TurnView }) {
       <Parts parts={turn.prompt ?? []} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>
+        {turn.kind !== "other" && <span>{turn.kind}</span>}
         {fate && <span>{fate}</span>}
       </div>
       {turn.status !== "open" && turn.reply_place === null && <Attempts turn={turn} />}
@@ -85,7 +88,7 @@ function Asked({ turn }: { turn: TurnView }) {
   );
 }
 
-function Answered({ turn }: { turn: TurnView }) {
+function Answered({ desk, turn }: { desk: Desk; turn: TurnView }) {
   const { number, status, decision, source, asked_at, answered_at } = turn;
   const seconds = asked_at && answered_at ? (Date.parse(answered_at) - Date.parse(asked_at)) / 1000 : null;
   const tokens = (turn.input_tokens ?? 0) + (turn.output_tokens ?? 0);
@@ -108,32 +111,20 @@ function Answered({ turn }: { turn: TurnView }) {
         {source && <span>{source}</span>}
         {seconds !== null && <span>{seconds.toFixed(1)} s</span>}
         {tokens > 0 && <span>{count(tokens, "token")}</span>}
+        {status === "answered" && decision !== "canned" && <Keep desk={desk} text={textOf(turn.shown).trim()} />}
       </div>
       {status !== "open" && <Attempts turn={turn} />}
     </div>
   );
 }
 
-/** What happened backstage in a finished turn, unless it was only a draft that went out as it was. */
-function Attempts({ turn: { attempts, shown } }: { turn: TurnView }) {
-  const calls = attempts.reduce((sum, { tools }) => sum + tools.length, 0);
-  if (!calls && attempts.every(({ draft, reason }) => !reason && (draft === null || draft === textOf(shown))))
-    return null;
-  const summary = [count(attempts.length, "attempt"), calls > 0 && count(calls, "tool call")].filter(Boolean);
+/** Keeps a reply that went well among the canned ones. */
+function Keep({ desk, text }: { desk: Desk; text: string }) {
+  if (!desk.mayAct.value || desk.shelf.only.value || !text) return null;
+  if (desk.shelf.has(text)) return <span>saved as canned</span>;
   return (
-    <Fold summary={`Backstage: ${summary.join(", ")}`}>
-      {attempts.map(({ number, backend, rehearsal, status, draft, reason, note, tools }) => (
-        <div key={number} class={`op-card op-past ${status === "failed" ? "cx-bad" : "op-backstage"}`}>
-          <b>
-            Attempt {number} by {backend}
-            {rehearsal && backend !== "rehearsal" && " on the rehearsal model"}
-            {status !== "ready" && `, ${status}`}
-          </b>
-          <Tools tools={tools} />
-          {(draft || reason) && <p dir="auto">{draft || reason}</p>}
-          {note && <p dir="auto">Note: {note}</p>}
-        </div>
-      ))}
-    </Fold>
+    <button type="button" class="op-keep" onClick={({ detail }) => detail < 2 && desk.command({ type: "save", text })}>
+      Save as canned
+    </button>
   );
 }

@@ -1,57 +1,59 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Diff } from "../common/Diff";
 import { Icon } from "../common/Icon";
 import { Dots } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { AttemptView, SessionView, TurnView } from "../common/protocol";
-import { composing } from "../common/TextBox";
 import { textOf } from "../common/text";
+import { Action } from "./Action";
+import { Decision } from "./Decision";
 import type { Desk } from "./desk";
-import { Key } from "./Key";
+import type { Shortcut } from "./keys";
 import { Parts } from "./Parts";
 import { Tools } from "./Tools";
-
-const APPROVE_KEYS = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";
+import { Waiting } from "./Waiting";
 
 interface Props {
   desk: Desk;
   session: SessionView;
   turn: TurnView;
   attempt: AttemptView;
-  /** Moves the keyboard to the box. A pressed button is about to vanish, and would take the focus with it. */
-  focusBox(): void;
 }
 
-/** The latest attempt at the turn that the operator is on. */
-export function Draft({ desk, session, focusBox }: Pick<Props, "desk" | "session" | "focusBox">) {
-  const turn = desk.turn.value;
-  const attempt = turn?.attempts.at(-1);
-  if (!turn || !attempt || desk.aim.value?.merge) return null;
-  const props = { desk, session, turn, attempt, focusBox };
-  const key = `${turn.number}.${attempt.number}`;
+/** The attempt that stands for the turn that the operator is on. */
+export function Draft({ desk, session }: Pick<Props, "desk" | "session">) {
+  const [turn, attempt] = [desk.turn.value, desk.attempt.value];
+  if (!turn || !attempt || desk.shelf.open.value) return null;
+  const props = { desk, session, turn, attempt };
+  const key = `${session.id}.${turn.number}.${attempt.number}`;
   if (attempt.status === "ready") return <Ready key={key} {...props} />;
   if (attempt.status === "failed") return <Failed key={key} {...props} />;
   // While a request waits, it is the one thing to look at.
   return attempt.status === "drafting" && !session.requests.length ? <Drafting key={key} {...props} /> : null;
 }
 
-function Card(props: Props & { title: ComponentChildren; aside: string; children: ComponentChildren }) {
+function Card(props: Props & { title: ComponentChildren; aside: string; seen?: boolean; children: ComponentChildren }) {
   const { turn, attempt, session } = props;
   const failed = attempt.status === "failed";
-  const unseen = session.acting_level !== "auto";
   return (
     <section class={`op-card op-draft ${failed ? "cx-bad" : "op-backstage"}`} aria-label={`Draft for ${session.id}`}>
       <div class="op-card-title">
-        <Icon name={failed ? "alert" : unseen ? "hidden" : "talk"} />
+        <Icon name={failed ? "alert" : props.seen ? "talk" : "hidden"} />
         <b>{props.title}</b>
         <span>{props.aside}</span>
         <span class="op-card-by">
-          #{turn.number} · {attempt.backend}
+          #{turn.number} · {attempt.operator ?? attempt.backend}
           {attempt.post === "fallback" && " as the fallback"}
-          {attempt.number > 1 && ` · attempt ${attempt.number}`}
+          {attempt.number > 1 && !turn.flow && ` · attempt ${attempt.number}`}
         </span>
         {attempt.rehearsal && !session.rehearsal && <span class="op-rehearsal">Rehearsal model</span>}
       </div>
+      {turn.gist && (
+        <p class="op-mark" dir="auto">
+          From your words: {turn.gist}
+        </p>
+      )}
       {props.children}
     </section>
   );
@@ -77,7 +79,8 @@ function Body({ follow, children }: { follow?: boolean; children: ComponentChild
 function Drafting(props: Props) {
   const { desk, session, turn, attempt } = props;
   const live = desk.view.drafting.value;
-  const streamed = session.acting_level === "auto";
+  // Pacing, a leak check or stages keep a draft back even at auto.
+  const streamed = turn.level === "auto" && textOf(turn.shown) !== "";
   const current = live?.turn === turn.number && live.attempt === attempt.number;
   // At auto the same words are already in the conversation.
   const text = current && !(streamed && live.text.startsWith(textOf(turn.shown))) ? live.text : "";
@@ -87,7 +90,12 @@ function Drafting(props: Props) {
     </>
   );
   return (
-    <Card {...props} title={title} aside={streamed ? `${session.id} sees it as it comes` : "not sent"}>
+    <Card
+      {...props}
+      title={title}
+      seen={streamed}
+      aside={streamed ? `${session.id} sees it as it comes` : turn.level === "auto" ? "goes out by itself" : "not sent"}
+    >
       {(text || attempt.tools.length > 0) && (
         <Body follow>
           <Tools tools={attempt.tools} />
@@ -100,103 +108,111 @@ function Drafting(props: Props) {
 }
 
 function Ready(props: Props) {
-  const { desk, turn, attempt, focusBox } = props;
-  const [note, setNote] = useState<string | null>(null);
-  const noteField = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => noteField.current?.focus(), [note === null]);
-
+  const { desk, session, turn, attempt } = props;
   const edit = desk.typed.value?.edit;
-  const keys = !desk.dirty.value;
-  const busy = desk.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
-  // The second click of a double click would land on the next turn's draft, unread.
-  const press = (action: () => void) => (event: MouseEvent) => {
-    if (event.detail < 2) action();
-    focusBox();
-  };
-  const reject = () => desk.reject(turn, attempt, note ?? "");
-  const onNoteKey = (event: KeyboardEvent) => {
-    if (composing(event) || (event.key !== "Enter" && event.key !== "Escape")) return;
-    event.preventDefault();
-    if (event.key === "Enter") reject();
-    else setNote(null);
-    focusBox();
-  };
   const aside = textOf(turn.shown) ? "its start is already shown" : "not sent";
+  const newer = desk.view.lastAsked.value;
+  const marks = (
+    <>
+      {newer > turn.number && (
+        <p class="op-mark cx-warn" role="status">
+          <b>Outdated:</b> {session.id} has since sent #{newer}, which this does not answer.
+        </p>
+      )}
+      {attempt.leak && (
+        <p class="op-mark cx-bad" role="alert">
+          <b>Held by the leak check.</b> {attempt.leak}
+        </p>
+      )}
+    </>
+  );
   if (edit?.attempt === attempt.number) {
     return (
       <Card {...props} title="Editing the draft" aside={aside}>
-        {null}
+        {marks}
+        {desk.whole.value !== attempt.draft && !desk.previewing.value && (
+          <Diff before={attempt.draft} after={desk.whole.value} />
+        )}
       </Card>
     );
   }
   return (
     <Card {...props} title="Draft" aside={aside}>
+      <Veto {...props} />
+      {marks}
+      {turn.candidates.length > 1 && <Candidates {...props} />}
       <Body>
         <Tools tools={attempt.tools} />
         <Prose text={attempt.draft ?? ""} />
         <Parts parts={attempt.extras} />
       </Body>
-      {desk.mayAct.value && !edit && (
-        <fieldset class="op-actions" disabled={busy}>
-          <button
-            type="button"
-            class={keys ? "cx-button cx-primary" : "cx-button"}
-            aria-keyshortcuts="Control+Enter"
-            onClick={press(() => desk.approve(turn, attempt))}
-          >
-            Approve {keys && <Key>{APPROVE_KEYS}</Key>}
-          </button>
-          <button type="button" class="cx-button" onClick={press(() => desk.edit(turn, attempt))}>
-            Edit {keys && <Key>↑</Key>}
-          </button>
-          <button type="button" class="cx-button" title="Write your own in the box below" onClick={focusBox}>
-            Replace
-          </button>
-          <button type="button" class="cx-button" title="Ask for another draft" onClick={press(reject)}>
-            Reject
-          </button>
-          {note === null ? (
-            <button type="button" class="op-quiet" title="Tell the backend what to change" onClick={() => setNote("")}>
-              Add note
-            </button>
-          ) : (
-            <input
-              ref={noteField}
-              aria-label="Note for the next attempt"
-              placeholder="What should change? Enter rejects"
-              dir="auto"
-              value={note}
-              onInput={(event) => setNote(event.currentTarget.value)}
-              onKeyDown={onNoteKey}
-            />
-          )}
-        </fieldset>
-      )}
+      {desk.mayAnswer.value && !edit && <Decision desk={desk} turn={turn} attempt={attempt} />}
     </Card>
   );
 }
 
-function Failed(props: Props) {
-  const { desk, session, turn, attempt, focusBox } = props;
-  const busy = desk.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
-  const retry = () => {
-    desk.reject(turn, attempt);
-    focusBox();
-  };
+function Veto({ desk, turn }: Props) {
+  if (!turn.veto_ends) {
+    return turn.halted && (turn.level === "veto" || turn.level === "auto") ? (
+      <p class="op-mark" role="status">
+        The clock is stopped. This waits for you.
+      </p>
+    ) : null;
+  }
   return (
-    <Card {...props} title="No draft" aside={turn.cue ? "nobody is waiting" : `${session.id} is still waiting`}>
+    <div class="op-mark op-veto cx-warn">
+      <b>
+        Goes out in <Waiting since={turn.veto_ends} view={desk.view} down />
+      </b>
+      {desk.mayAnswer.value && (
+        <Action look="quiet" keys={["halt"]} onPress={() => desk.stepIn()}>
+          Wait
+        </Action>
+      )}
+    </div>
+  );
+}
+
+function Candidates({ desk, turn, attempt }: Props) {
+  return (
+    <fieldset class="op-picker op-candidates" aria-label="Candidates">
+      {turn.candidates.map((number, at) => (
+        <Action
+          key={number}
+          look="bare"
+          keys={[`candidate${at + 1}` as Shortcut]}
+          hint={false}
+          pressed={number === attempt.number}
+          onPress={() => desk.choose(turn, number)}
+        >
+          <b>{at + 1}</b> {turn.attempts.find((each) => each.number === number)?.backend}
+        </Action>
+      ))}
+    </fieldset>
+  );
+}
+
+function Failed(props: Props) {
+  const { desk, session, turn, attempt } = props;
+  const busy = desk.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
+  return (
+    <Card
+      {...props}
+      title={attempt.role === "generate" ? "No draft" : `The ${attempt.role} failed`}
+      aside={turn.cue ? "nobody is waiting" : `${session.id} is still waiting`}
+    >
       <Body>
         <p class="op-reason" role="alert">
           {attempt.reason}
         </p>
         <Tools tools={attempt.tools} />
       </Body>
-      {desk.mayAct.value && (
+      {desk.mayAnswer.value && (
         <div class="op-actions">
-          {session.acting_level !== "manual" && (
-            <button type="button" class="cx-button" disabled={busy} onClick={retry}>
+          {turn.level !== "manual" && (
+            <Action keys={["reject"]} disabled={busy} onPress={() => desk.reject(turn, attempt)}>
               Try again
-            </button>
+            </Action>
           )}
           <span class="cx-aside">You can also answer by hand below, or switch the backend.</span>
         </div>

@@ -1,14 +1,18 @@
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { SessionView } from "../common/protocol";
+import { Action, keyed } from "./Action";
 import type { Aside, Desk } from "./desk";
-import { standing } from "./Sessions";
+import type { Shortcut } from "./keys";
+import { Connected } from "./Sessions";
+import { standing } from "./standing";
 import { Waiting } from "./Waiting";
 
 const LEVELS: Record<SessionView["level"], string> = {
   manual: "You write everything",
-  shadow: "You write every reply. The backend drafts unseen, for later comparison.",
-  veto: "A draft goes out after a few seconds, unless you step in.",
+  shadow: "You write everything, and the backend drafts unseen for later comparison",
   review: "The backend drafts, and you decide",
+  veto: "A draft goes out after a few seconds, unless you step in",
   auto: "The backend answers, and you can take over",
 };
 
@@ -26,11 +30,13 @@ export function Header({ desk, session }: { desk: Desk; session: SessionView }) 
   return (
     <div class="op-header">
       <div class="op-who">
+        <Connected desk={desk} session={session} />
         <h2>{session.id}</h2>
         <span class={`op-pill ${tone}`}>
           <span role="status">{words}</span>
           {session.waiting_since && <Waiting since={session.waiting_since} view={desk.view} />}
         </span>
+        {session.paused && session.status === "open" && <span class="op-pill cx-warn">Paused</span>}
         {session.purpose !== "study" && <span class="op-pill cx-calm">{session.purpose}</span>}
         {session.rehearsal && (
           <span class="op-rehearsal" title="Drafts come from a script, not from a real model.">
@@ -40,35 +46,62 @@ export function Header({ desk, session }: { desk: Desk; session: SessionView }) 
         <Asides desk={desk} session={session} />
       </div>
       <Switches desk={desk} session={session} />
-      <Agent session={session} />
+      <Agent desk={desk} session={session} />
+      {session.overridden && session.status === "open" && (
+        <div class="op-inline op-override">
+          The level or backend set by hand outranks the study’s rules and stages.
+          {desk.mayAct.value && (
+            <Action look="quiet" onPress={() => desk.switch({})}>
+              Back to the study’s plan
+            </Action>
+          )}
+        </div>
+      )}
     </div>
   );
 }
 
 function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
-  const toggle = (aside: Aside, label: string) => (
-    <button
-      type="button"
-      aria-pressed={desk.aside.value === aside}
-      onClick={() => {
-        desk.aside.value = desk.aside.value === aside ? null : aside;
+  const open = desk.aside.value;
+  const toggle = (aside: Aside, label: ComponentChildren, key?: Shortcut) => (
+    <Action
+      look="bare"
+      keys={[key ?? null]}
+      hint={false}
+      pressed={open === aside}
+      opens={open !== aside}
+      onPress={() => {
+        if (aside === "notes" && unread) desk.team.tag.value = null;
+        if (open === aside) desk.aside.value = null;
+        else desk.show(aside);
       }}
     >
       {label}
-    </button>
+    </Action>
   );
-  const terminal = session.terminals.length > 0 || desk.aside.value === "terminal";
-  const kit = desk.view.toolkit.value;
+  const write = (tag: string | null) => () => {
+    desk.team.tag.value = tag;
+    desk.show("notes");
+  };
+  const [kit, unread] = [desk.view.toolkit.value, desk.team.unread(session)];
+  const operating = desk.view.role.value !== "observer";
+  const notes = <>Notes{unread > 0 && <span class="op-unread"> {unread} new</span>}</>;
   const toggles = [
     kit && kit.profile.context !== "chat" && toggle("notebook", "Notebook"),
     (kit?.reply_schema || kit?.profile.module) && toggle("form", kit.reply_schema ? "Form" : "Preview"),
-    terminal && toggle("terminal", "Terminal"),
+    (session.terminals.length > 0 || open === "terminal") && toggle("terminal", "Terminal"),
     kit?.tools[0] && toggle("tools", "Tools"),
+    kit?.standings[0] && toggle("kinds", "Kinds"),
+    (operating || kit?.remarks[0]) && toggle("notes", notes),
+    operating && toggle("options", "Options"),
+    operating && toggle("keys", "Keys", "keys"),
   ];
   if (!toggles.some(Boolean)) return null;
   return (
     <fieldset class="op-segments op-asides" aria-label="Also show">
       {toggles}
+      {operating && <button type="button" hidden {...keyed("note")} onClick={write("note")} />}
+      {operating && <button type="button" hidden {...keyed("chat")} onClick={write(null)} />}
     </fieldset>
   );
 }
@@ -77,6 +110,10 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
   const id = useId();
   const asked = desk.pending.value.filter((each) => each.type === "switch");
   const backend = asked.findLast((each) => each.backend)?.backend ?? session.backend;
+  const kit = desk.view.toolkit.value;
+  // Only where something can go out by itself is there anything to pause.
+  const pausable =
+    session.paused || session.level === "veto" || session.level === "auto" || kit?.kinds[0] || kit?.standings[0];
   return (
     <div class="op-controls">
       {/* Buttons, since the arrow keys would take a radio group through every level on the way. */}
@@ -102,22 +139,34 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
         onChange={(event) => desk.switch({ backend: event.currentTarget.value })}
       >
         {[...new Set([...session.backends, session.backend])].map((label) => (
-          <option key={label} value={label}>
+          <option key={label} value={label} disabled={!session.backends.includes(label)}>
             {label}
           </option>
         ))}
       </select>
+      {pausable && desk.mayAct.value && (
+        <Action
+          look="quiet"
+          keys={["pause"]}
+          hint={false}
+          title="While paused, every draft waits for you"
+          onPress={() => desk.command({ type: "pause", on: !session.paused })}
+        >
+          {session.paused ? "Resume" : "Pause"}
+        </Action>
+      )}
     </div>
   );
 }
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-function Agent({ session }: { session: SessionView }) {
+function Agent({ desk, session }: { desk: Desk; session: SessionView }) {
   const { status, version } = session.agent;
   const { tokens, token_budget: budget } = session;
   return (
     <span class="op-agent">
+      {desk.team.others.value.length > 0 && <span>With {desk.team.others.value.join(", ")}</span>}
       {session.level !== session.acting_level && <span>Acts as {session.acting_level}</span>}
       {status !== "none" && (
         <span class={`op-light ${AGENT_TONES[status]}`} title={version ? `Version ${version}` : undefined}>

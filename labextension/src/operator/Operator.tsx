@@ -1,26 +1,39 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useCallback, useEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
 import type { SessionView } from "../common/protocol";
 import type { Address } from "../common/socket";
+import { FocusBox } from "./Action";
 import { Additions } from "./Additions";
 import { Completion } from "./Completion";
 import { Conversation } from "./Conversation";
 import { Draft } from "./Draft";
 import { Desk } from "./desk";
 import { Header } from "./Header";
+import { KeyList } from "./KeyList";
+import { listenForKeys } from "./keys";
 import { Mirror } from "./Mirror";
-import { ReplyBox, TurnPicker } from "./ReplyBox";
+import { Notes } from "./Notes";
+import { Options } from "./Options";
+import { Outgoing } from "./Outgoing";
+import { Preview } from "./Preview";
+import { ReplyBox } from "./ReplyBox";
 import { Requests } from "./Requests";
 import { Sessions } from "./Sessions";
 import { Shape } from "./Shape";
+import { Stages } from "./Stages";
+import { Proposal, Standings } from "./Standings";
 import { Terminal } from "./Terminal";
 import { Toolkit } from "./Toolkit";
+import { TurnBar } from "./TurnBar";
+import { TurnPicker } from "./TurnPicker";
 import "./operator.css";
 import "./backstage.css";
 import "./aside.css";
 import "./notebook.css";
+import "./turn.css";
+import "./sheets.css";
 
 /** Shows the panel in `element`, and returns the function that removes it. */
 export function mountOperator(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
@@ -30,8 +43,11 @@ export function mountOperator(element: Element, address: Address, onTitle?: (tit
     onTitle?.(`${needy ? `(${needy}) ` : ""}${desk.view.role.value === "observer" ? "Observer" : "Operator"}`);
   });
   render(<Operator desk={desk} />, element);
+  const stopKeys = listenForKeys(element);
   return () => {
     render(null, element);
+    stopKeys();
+    desk.alerts.close();
     stopTitle();
     desk.socket.close();
   };
@@ -40,7 +56,7 @@ export function mountOperator(element: Element, address: Address, onTitle?: (tit
 function Operator({ desk }: { desk: Desk }) {
   const field = useRef<HTMLTextAreaElement>(null);
   const main = useRef<HTMLDivElement>(null);
-  const focusBox = () => (field.current ?? main.current)?.focus();
+  const focusBox = useCallback(() => (field.current ?? main.current)?.focus(), []);
   const { state, reason } = desk.socket.connection.value;
   const session = desk.view.session.value;
   const [aside, kit] = [desk.aside.value, desk.view.toolkit.value];
@@ -59,46 +75,58 @@ function Operator({ desk }: { desk: Desk }) {
         <Banner tone="warn">Reconnecting… What you see may be out of date. {reason}</Banner>
       )}
       {session ? (
-        <div class="op-layout">
-          <Sessions desk={desk} onPick={focusBox} />
-          <div class="op-main" tabIndex={-1} ref={main}>
-            <Header desk={desk} session={session} />
-            {session.fault && (
-              <Banner tone="bad">
-                Your interface failed in {session.id}’s browser: {session.fault}
-              </Banner>
-            )}
-            <AgentFailure desk={desk} session={session} />
-            <div class="op-stage">
-              <Conversation desk={desk} session={session} />
-              {aside === "notebook" && kit && kit.profile.context !== "chat" && (
-                <Mirror key={session.id} desk={desk} session={session} kit={kit} />
+        <FocusBox.Provider value={focusBox}>
+          <div class="op-layout">
+            <Sessions desk={desk} onPick={focusBox} />
+            <div class="op-main" tabIndex={-1} ref={main}>
+              <Header desk={desk} session={session} />
+              {session.fault && (
+                <Banner tone="bad">
+                  Your interface failed in {session.id}’s browser: {session.fault}
+                </Banner>
               )}
-              {aside === "form" && kit && (kit.reply_schema || kit.profile.module) && (
-                <Shape key={session.id} desk={desk} session={session} kit={kit} />
-              )}
-              {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
-              {aside === "tools" && kit?.tools[0] && (
-                <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
-              )}
-            </div>
-            <div class="op-dock">
-              <Requests desk={desk} session={session} focusBox={focusBox} />
-              {kit && <Completion key={session.id} desk={desk} session={session} kit={kit} />}
-              <TurnPicker desk={desk} focusBox={focusBox} />
-              <Draft desk={desk} session={session} focusBox={focusBox} />
-              {kit && <Additions desk={desk} kit={kit} focusBox={focusBox} />}
-              {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
-              {desk.view.role.value === "observer" ? (
-                <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
-              ) : (
-                (session.status === "open" || desk.text.value) && (
-                  <ReplyBox desk={desk} session={session} field={field} focusBox={focusBox} />
-                )
-              )}
+              <AgentFailure desk={desk} session={session} />
+              {kit?.guidelines[0] && <Guidelines rules={kit.guidelines} />}
+              {kit && <Proposal desk={desk} kit={kit} />}
+              <div class="op-stage">
+                <Conversation desk={desk} session={session} />
+                {aside === "notebook" && kit && kit.profile.context !== "chat" && (
+                  <Mirror key={session.id} desk={desk} session={session} kit={kit} />
+                )}
+                {aside === "form" && kit && (kit.reply_schema || kit.profile.module) && (
+                  <Shape key={session.id} desk={desk} session={session} kit={kit} />
+                )}
+                {aside === "notes" && <Notes desk={desk} session={session} kit={kit} />}
+                {aside === "kinds" && kit?.standings[0] && <Standings desk={desk} kit={kit} />}
+                {aside === "options" && <Options desk={desk} session={session} />}
+                {aside === "keys" && <KeyList />}
+                {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
+                {aside === "tools" && kit?.tools[0] && (
+                  <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
+                )}
+              </div>
+              <div class="op-dock">
+                <Requests desk={desk} session={session} focusBox={focusBox} />
+                {kit && <Completion key={session.id} desk={desk} session={session} kit={kit} />}
+                <Outgoing desk={desk} session={session} />
+                <TurnPicker desk={desk} />
+                {kit && <TurnBar desk={desk} kit={kit} />}
+                <Stages desk={desk} />
+                <Draft desk={desk} session={session} />
+                <Preview desk={desk} session={session} />
+                {kit && <Additions desk={desk} kit={kit} focusBox={focusBox} />}
+                {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
+                {desk.view.role.value === "observer" ? (
+                  <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
+                ) : (
+                  (session.status === "open" || desk.text.value) && (
+                    <ReplyBox desk={desk} session={session} field={field} />
+                  )
+                )}
+              </div>
             </div>
           </div>
-        </div>
+        </FocusBox.Provider>
       ) : (
         <NoSession desk={desk} />
       )}
@@ -106,9 +134,25 @@ function Operator({ desk }: { desk: Desk }) {
   );
 }
 
+function Guidelines({ rules }: { rules: string[] }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
+    <section class="op-guidelines" aria-label="Wizard rules" tabIndex={0}>
+      <b>Rules</b>
+      <ul>
+        {rules.map((rule) => (
+          <li key={rule} dir="auto">
+            {rule}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
 /** Why the agent is down or held up, unless the failed attempt on show already says so. */
 function AgentFailure({ desk, session: { agent, status } }: { desk: Desk; session: SessionView }) {
-  const onShow = desk.turn.value?.attempts.at(-1)?.reason;
+  const onShow = desk.attempt.value?.reason;
   if (agent.status === "waiting") return <Banner tone="warn">{agent.reason}</Banner>;
   if (status !== "open" || agent.status !== "failed" || !agent.reason || agent.reason === onShow) return null;
   return <Banner tone="bad">{agent.reason}</Banner>;

@@ -1,38 +1,69 @@
 import type { RefObject } from "preact";
+import { useContext, useId, useLayoutEffect, useState } from "preact/hooks";
 import { Banner } from "../common/Panel";
-import type { SessionView, TurnView } from "../common/protocol";
+import type { Canned, SessionView } from "../common/protocol";
 import { TextBox } from "../common/TextBox";
 import { textOf } from "../common/text";
+import { Action, FocusBox, keyed } from "./Action";
 import { attachImage } from "./Additions";
 import type { Desk } from "./desk";
 import { Key } from "./Key";
+import { doubled, press, signOf } from "./keys";
+import { Picker, pickerKey } from "./Picker";
+import { nextSlot } from "./slots";
 
 interface Props {
   desk: Desk;
   session: SessionView;
   field: RefObject<HTMLTextAreaElement | null>;
-  focusBox(): void;
 }
 
-export function ReplyBox({ desk, session, field, focusBox }: Props) {
-  const { text, turn, aim } = desk;
-  const edit = desk.typed.value?.edit;
-  const andFocus = (action: () => void) => () => {
-    action();
+export function ReplyBox({ desk, session, field }: Props) {
+  const { text, aim, shelf } = desk;
+  const [focusBox, list] = [useContext(FocusBox), useId()];
+  const [picks, setPicks] = useState(0);
+  useLayoutEffect(() => {
+    const [first] = shelf.unfilled.value;
+    if (picks && first) field.current?.setSelectionRange(first.start, first.end);
+  }, [picks]);
+  const pick = (canned: Canned) => {
+    shelf.pick(canned);
+    setPicks(picks + 1);
     focusBox();
   };
-  const onKey = (event: KeyboardEvent): boolean => {
-    const [open, draft] = [turn.value, desk.dirty.value ? null : desk.ready.value];
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+  const toSlot = (stay: boolean): boolean => {
+    const [box, slots] = [field.current, shelf.unfilled.value];
+    const slot = box && (stay ? slots[0] : nextSlot(slots, box.selectionStart, box.selectionEnd));
+    if (slot) box.setSelectionRange(slot.start, slot.end);
+    return Boolean(slot);
+  };
+  const send = () => {
+    desk.send();
+    toSlot(true);
+  };
+
+  const onEnter = (event: KeyboardEvent) => {
+    if (event.ctrlKey || event.metaKey) {
       // With both a draft and text of one's own, this key could mean either, and neither can be taken back.
-      if (event.repeat) return true;
-      if (open && draft) desk.approve(open, draft);
-      else if (desk.typed.value?.edit || !desk.ready.value) desk.send();
+      if (!desk.dirty.value) press(field.current, "approve");
+      else if (desk.typed.value?.edit || !desk.ready.value) desk.send({ pastStages: true });
+    } else if (desk.dirty.value) {
+      if (!desk.warned.value || !doubled()) send();
+    } else if (!doubled()) press(field.current, "proceed");
+  };
+  const onKey = (event: KeyboardEvent): boolean => {
+    const { key, shiftKey } = event;
+    if (pickerKey(shelf, event, pick)) return true;
+    if (key === "Enter" && !shiftKey) {
+      if (!event.repeat) onEnter(event);
       return true;
     }
-    if (event.key !== "ArrowUp" || !open || !draft) return false;
-    desk.edit(open, draft);
-    return true;
+    if (shiftKey || event.altKey || event.ctrlKey || event.metaKey) return false;
+    if (key === "Tab") return toSlot(false);
+    if (key === "Escape" && shelf.only.value && !desk.typed.value?.edit) desk.type("");
+    if (desk.dirty.value) return false;
+    if (key === "ArrowLeft" || key === "ArrowRight") return desk.chooseBeside(key === "ArrowLeft" ? -1 : 1);
+    return key === "ArrowUp" && press(field.current, "edit");
   };
   const onPaste = (event: ClipboardEvent) => {
     const [file] = event.clipboardData?.files ?? [];
@@ -45,109 +76,144 @@ export function ReplyBox({ desk, session, field, focusBox }: Props) {
     event.preventDefault();
     attachImage(desk, file);
   };
-  const [open, next] = [turn.value, desk.waiting.value[0]];
+  const listed = shelf.shown.value && shelf.found.value.length > 0;
   return (
-    <div class="op-reply">
-      {desk.problem.value && <Banner tone="bad">{desk.problem.value}</Banner>}
-      {!desk.problem.value && desk.mayAct.value && desk.astray.value && (
-        <Banner tone="warn">#{aim.value?.turn} was closed while you typed. Your text is kept.</Banner>
-      )}
-      <div class="op-to">
-        <span>
-          To <b>{session.id}</b> · {purpose(desk)}
-        </span>
-        {desk.astray.value && desk.mayAct.value && (
-          <button type="button" class="op-quiet" onClick={andFocus(() => desk.moveOn())}>
-            {next ? `Use for #${next.number}` : "Use unprompted"}
-          </button>
+    <>
+      {shelf.shown.value && <Picker shelf={shelf} id={list} pick={pick} />}
+      <div class="op-reply">
+        {desk.problem.value && <Banner tone="bad">{desk.problem.value}</Banner>}
+        {!desk.problem.value && desk.mayAct.value && desk.astray.value && (
+          <Banner tone="warn">#{aim.value?.turn} was closed while you typed. Your text is kept.</Banner>
         )}
-        {edit && (
-          <button type="button" class="op-quiet" onClick={andFocus(() => desk.cancelEdit())}>
-            Discard changes
-          </button>
-        )}
-        {open && !edit && !aim.value?.merge && (
+        <div class="op-to">
+          <span>
+            To <b>{session.id}</b> · {purpose(desk)}
+            {shelf.only.value && " · canned replies only"}
+          </span>
+          {desk.mayAct.value && <Offers desk={desk} />}
+        </div>
+        <div class="cx-composer" onPaste={onPaste}>
+          <TextBox
+            name="Reply"
+            placeholder={placeholder(desk, session)}
+            text={text.value}
+            closed={!desk.mayAct.value}
+            field={field}
+            options={listed ? { list, active: `${list}-${shelf.at.value}` } : undefined}
+            onText={(typed) => desk.type(typed)}
+            onSend={send}
+            onKey={onKey}
+          />
           <button
             type="button"
-            class="op-quiet"
-            title={`Close #${open.number} with no further answer`}
-            onClick={(event) => event.detail < 2 && andFocus(() => desk.stop(open))()}
+            class={desk.sendable.value ? "cx-button cx-primary" : "cx-button"}
+            disabled={!desk.mayAct.value || !desk.sendable.value}
+            onClick={(event) => {
+              focusBox();
+              if (event.detail < 2) send();
+            }}
           >
-            Stop
+            {desk.stage.value !== null ? "Pass on" : desk.warned.value ? "Send anyway" : "Send"}
+            <Key>↵</Key>
           </button>
-        )}
+        </div>
       </div>
-      <div class="cx-composer" onPaste={onPaste}>
-        <TextBox
-          name="Reply"
-          placeholder={desk.ready.value ? "Or write your own" : `Write as “${session.name}”`}
-          text={text.value}
-          closed={!desk.mayAct.value}
-          field={field}
-          onText={(typed) => desk.type(typed)}
-          onSend={() => desk.send()}
-          onKey={onKey}
-        />
-        <button
-          type="button"
-          class={desk.sendable.value ? "cx-button cx-primary" : "cx-button"}
-          disabled={!desk.mayAct.value || !desk.sendable.value}
-          onClick={andFocus(() => desk.send())}
-        >
-          Send
-          <Key>↵</Key>
-        </button>
-      </div>
-    </div>
+    </>
   );
+}
+
+/** What else can be done with the box and its turn just now. */
+function Offers({ desk }: { desk: Desk }) {
+  const { shelf } = desk;
+  const [turn, next, edit] = [desk.turn.value, desk.waiting.value[0], desk.typed.value?.edit];
+  const single = desk.mayAnswer.value && !edit && !desk.aim.value?.merge ? turn : null;
+  const words = desk.sendable.value ? desk.text.value.trim() : "";
+  const keepable = words || (desk.dirty.value ? "" : desk.view.lastReply.value);
+  const save = () => desk.command({ type: "save", text: keepable });
+  const maySave = !shelf.only.value && keepable && !shelf.has(keepable);
+  const togglePreview = () => {
+    desk.previewing.value = !desk.previewing.value;
+  };
+  return (
+    <span class="op-inline">
+      {desk.astray.value && (
+        <Action look="quiet" keys={["turn"]} hint={false} onPress={() => desk.moveOn()}>
+          {next ? `Use for #${next.number}` : "Use unprompted"}
+        </Action>
+      )}
+      {desk.stage.value !== null && desk.sendable.value && (
+        <Action
+          look="quiet"
+          title={`Past the stages (${signOf("approve")})`}
+          onPress={() => desk.send({ pastStages: true })}
+        >
+          Straight to {desk.view.watching.value}
+        </Action>
+      )}
+      {words && single?.may_expand && !desk.typed.value?.slots?.length && (
+        <Action
+          look="quiet"
+          keys={["expand"]}
+          title="Have the backend write this out as a draft"
+          onPress={() => desk.expand(single)}
+        >
+          Expand
+        </Action>
+      )}
+      {desk.sendable.value && (
+        <Action look="quiet" keys={["preview"]} hint={false} pressed={desk.previewing.value} onPress={togglePreview}>
+          Preview
+        </Action>
+      )}
+      {maySave && words && (
+        <Action look="quiet" keys={["save"]} hint={false} title="Save as a canned reply" onPress={save}>
+          Save
+        </Action>
+      )}
+      {/* With nothing typed the key saves the last reply, whose own button is in the conversation. */}
+      {maySave && !words && <button type="button" hidden {...keyed("save")} onClick={save} />}
+      {edit && (
+        <Action look="quiet" onPress={() => desk.cancelEdit()}>
+          Discard changes
+        </Action>
+      )}
+      {single && (
+        <Action
+          look="quiet"
+          keys={["stop"]}
+          hint={false}
+          title={`Close #${single.number} with no further answer`}
+          onPress={() => desk.stop(single)}
+        >
+          Stop
+        </Action>
+      )}
+    </span>
+  );
+}
+
+function placeholder({ shelf, ready, stage }: Desk, { name }: SessionView): string {
+  if (shelf.only.value) return "Search the canned replies";
+  const own = stage.value !== null ? "Write the draft" : ready.value ? "Or write your own" : `Write as “${name}”`;
+  return shelf.replies.value.length ? `${own}, or / for canned` : own;
 }
 
 /** What Enter will do. */
 function purpose(desk: Desk): string {
-  const [aim, turn] = [desk.aim.value, desk.turn.value];
+  const [aim, turn, [slot]] = [desk.aim.value, desk.turn.value, desk.shelf.unfilled.value];
   if (!desk.mayAct.value) return "not sent";
+  if (slot) return `fill in ${slot.name}${desk.shelf.unfilled.value.length > 1 ? ", then Tab" : ""}`;
   if (!aim) return "unprompted";
   if (desk.astray.value) return `#${aim.turn} is closed`;
+  if (!desk.mayAnswer.value) return `#${aim.turn} is not yours`;
+  if (desk.stage.value !== null)
+    return `goes to the ${turn?.flow?.stages[Math.max(desk.stage.value, 1)]?.role ?? "next"} stage first`;
   if (desk.typed.value?.edit) return `your edit answers #${aim.turn}`;
   if (aim.merge) {
     const covered = desk.waiting.value.filter(({ number }) => number <= aim.turn);
     return `answers ${covered.map(({ number }) => `#${number}`).join(", ")} at once`;
   }
   if (turn && textOf(turn.shown)) return `continues #${aim.turn} after what is shown`;
-  if (desk.ready.value) return `replaces the draft for #${aim.turn}`;
-  return `${turn?.attempts.at(-1)?.status === "drafting" ? "takes over" : "answers"} #${aim.turn}`;
-}
-
-const MARKS: Record<string, string> = { ready: "draft", failed: "failed", drafting: "drafting" };
-
-/** Lets the operator choose among several open turns, or take them all at once. */
-export function TurnPicker({ desk, focusBox }: Pick<Props, "desk" | "focusBox">) {
-  const [waiting, aim] = [desk.waiting.value, desk.aim.value];
-  const newest = waiting.at(-1);
-  if (desk.typed.value?.edit || !newest || (waiting.length < 2 && !desk.astray.value)) return null;
-  const choice = ({ number }: TurnView, merge: boolean) => ({
-    "aria-pressed": aim?.turn === number && aim.merge === merge,
-    onClick() {
-      desk.aimAt({ turn: number, merge });
-      focusBox();
-    },
-  });
-  return (
-    <fieldset class="op-picker" aria-label="Open turns">
-      {desk.mayAct.value && waiting.length > 1 && (
-        <button type="button" {...choice(newest, true)}>
-          <b>All {waiting.length} at once</b>
-        </button>
-      )}
-      {waiting.map((turn) => {
-        const mark = MARKS[turn.attempts.at(-1)?.status ?? ""];
-        return (
-          <button key={turn.number} type="button" {...choice(turn, false)}>
-            <b>#{turn.number}</b> <span>{turn.cue ? `on ${turn.cue}` : textOf(turn.prompt ?? []).slice(0, 40)}</span>
-            {mark && <i class={mark === "failed" ? "cx-bad" : "op-backstage"}>{mark}</i>}
-          </button>
-        );
-      })}
-    </fieldset>
-  );
+  if (desk.ready.value) return `${desk.dirty.value ? "replaces" : "typing replaces"} the draft for #${aim.turn}`;
+  return `${desk.attempt.value?.status === "drafting" ? "takes over" : "answers"} #${aim.turn}`;
 }

@@ -1,48 +1,58 @@
 import type { SessionView } from "../common/protocol";
+import { Action } from "./Action";
 import type { Desk } from "./desk";
+import { standing } from "./standing";
 import { Waiting } from "./Waiting";
 
-const NEEDS = {
-  reply: ["Needs a reply", "cx-warn"],
-  review: ["Needs review", "cx-warn"],
-  rescue: ["Needs rescue", "cx-bad"],
-  permission: ["Needs approval", "cx-bad"],
-  setup: ["Waiting for setup", "cx-bad"],
-  completion: ["Wants a completion", "cx-warn"],
-} as const;
-
-/** A session's state in two or three words, and its tone. */
-export function standing(session: SessionView): readonly [words: string, tone: string] {
-  if (session.status !== "open") return [session.status === "withdrawn" ? "Withdrawn" : "Ended", "cx-calm"];
-  if (session.need) return NEEDS[session.need];
-  if (session.waiting_since) return ["Agent drafting", "op-backstage"];
-  return session.agent.status === "failed" ? ["Agent failed", "cx-bad"] : ["Not waiting", "cx-calm"];
+export function Sessions({ desk, onPick }: { desk: Desk; onPick(): void }) {
+  const { view, team } = desk;
+  if (view.sessions.value.size < 2) return null;
+  const next = view.byUrgency.value.find((each) => each.need && each.id !== view.watching.value && !team.rival(each));
+  return (
+    <div class="op-queue">
+      <ul class="op-sessions" aria-label="Sessions">
+        {view.byUrgency.value.map((session) => {
+          const [words, tone] = standing(session);
+          const pick = () => {
+            desk.watch(session.id);
+            onPick();
+          };
+          const marks = [
+            session.status === "open" && session.paused && "paused",
+            session.holder && (team.rival(session) ?? "yours"),
+            team.unread(session) > 0 && `${team.unread(session)} unread`,
+          ].filter(Boolean);
+          return (
+            <li key={session.id}>
+              <button type="button" class={tone} aria-current={session.id === view.watching.value} onClick={pick}>
+                <b>
+                  <Connected desk={desk} session={session} />
+                  {session.id}
+                </b>
+                {session.waiting_since && <Waiting since={session.waiting_since} view={view} />}
+                <small>
+                  {words}
+                  {session.open_turns > 1 && ` (${session.open_turns})`}
+                </small>
+                {marks.length > 0 && <small class="op-marks">{marks.join(" · ")}</small>}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+      {next && (
+        <Action look="quiet" keys={["session"]} title={`Go to ${next.id}`} onPress={() => desk.watch(next.id)}>
+          Next
+        </Action>
+      )}
+    </div>
+  );
 }
 
-export function Sessions({ desk, onPick }: { desk: Desk; onPick(): void }) {
-  const { view } = desk;
-  if (view.sessions.value.size < 2) return null;
-  return (
-    <ul class="op-sessions" aria-label="Sessions">
-      {view.byUrgency.value.map((session) => {
-        const [words, tone] = standing(session);
-        const pick = () => {
-          desk.watch(session.id);
-          onPick();
-        };
-        return (
-          <li key={session.id}>
-            <button type="button" class={tone} aria-current={session.id === view.watching.value} onClick={pick}>
-              <b>{session.id}</b>
-              {session.waiting_since && <Waiting since={session.waiting_since} view={view} />}
-              <small>
-                {words}
-                {session.open_turns > 1 && ` (${session.open_turns})`}
-              </small>
-            </button>
-          </li>
-        );
-      })}
-    </ul>
-  );
+/** Whether the participant has their panel open. */
+export function Connected({ desk, session }: { desk: Desk; session: SessionView }) {
+  const connected = desk.team.connected(session);
+  if (connected === null || session.status !== "open") return null;
+  const words = connected ? "Connected" : "Not connected";
+  return <span class={connected ? "op-dot op-good" : "op-dot op-away"} role="img" aria-label={words} title={words} />;
 }

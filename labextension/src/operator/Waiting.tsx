@@ -13,12 +13,12 @@ export function Waiting({ since, view, down }: { since: string; view: View; down
   const [, tick] = useState(0);
   const waited = Date.now() + view.clockOffset.value - Date.parse(since);
   useEffect(() => {
-    const timer = setTimeout(() => tick((n) => n + 1), 1000 - (Math.max(0, waited) % 1000));
+    const timer = setTimeout(() => tick((n) => n + 1), 1000 - (((waited % 1000) + 1000) % 1000));
     return () => clearTimeout(timer);
   });
   return (
     <span class="op-clock" role="timer">
-      {duration(down ? -waited : waited)}
+      {duration(down ? 999 - waited : waited)}
     </span>
   );
 }

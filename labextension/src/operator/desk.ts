@@ -1,37 +1,66 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { NewRequest, Request } from "../common/outbox";
-import type { AttemptView, Backstage, Cell, EditPart, Switch, TurnView } from "../common/protocol";
+import type {
+  AttemptView,
+  Backstage,
+  Cell,
+  EditPart,
+  ServerMessage,
+  Steer,
+  Switch,
+  TurnView,
+} from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
-import { type Part, rejoin, textOf } from "../common/text";
+import { type Part, rejoin } from "../common/text";
+import { Alerts, newlyNeeds } from "./alerts";
+import { editStage, underWay } from "./flow";
+import { Recall, sessionOf } from "./recall";
 import { Screen } from "./screen";
-import { type Aim, type Extra, type Typed, Unsent } from "./unsent";
-import { View } from "./view";
+import { Shelf } from "./shelf";
+import { Team } from "./team";
+import { type Aim, EMPTY_BOX, type Extra, editOf, type Typed, Unsent } from "./unsent";
+import { currentOf, View } from "./view";
 
-export type Aside = "terminal" | "tools" | "notebook" | "form";
+export type Aside = "terminal" | "tools" | "notebook" | "form" | "notes" | "kinds" | "options" | "keys";
 
 /** What an operator is doing: whom they watch, which turn they are on, what they typed, and their commands. */
 export class Desk {
   readonly view = new View();
   readonly socket: Socket;
   readonly screen = new Screen(() => this.socket);
+  readonly shelf: Shelf = new Shelf(this);
+  readonly team: Team = new Team(this);
+  readonly recall: Recall = new Recall(this);
+  readonly alerts = new Alerts((session) => this.watch(session));
   /** What is open beside the conversation. */
   readonly aside = signal<Aside | null>(null);
+  /** Goes up each time that it is asked for, and should take the keyboard. */
+  readonly summons = signal(0);
+  readonly previewing = signal(false);
   readonly following = signal(true);
   private readonly problems = signal<ReadonlyMap<string | null, string | null>>(new Map());
   /** Null until the first frame has named the study. */
-  private readonly unsent = signal<Unsent | null>(null);
+  readonly unsent = signal<Unsent | null>(null);
+  /** The candidate that the operator picked, in the watched session. */
+  private readonly chosen = signal<{ turn: number; attempt: number } | null>(null);
   private readonly lastWatched: Stored<string>;
 
   readonly problem = computed(() => this.problems.value.get(this.view.watching.value) ?? null);
   readonly typed = computed(() => (this.view.watching.value === null ? null : this.typedFor(this.view.watching.value)));
   /** What is in the box. */
   readonly text = computed(() => this.typed.value?.edit?.text ?? this.typed.value?.text ?? "");
+  /** With the start of a draft that is already shown. */
+  readonly whole = computed(() => (this.typed.value?.edit?.shown ?? "") + this.text.value);
   /** What goes with it. */
   readonly extras = computed(() => this.typed.value?.edit?.extras ?? this.typed.value?.extras ?? []);
   /** Whether the operator has begun something of their own. */
   readonly dirty = computed(() => Boolean(this.text.value || this.extras.value.length || this.typed.value?.edit));
-  readonly sendable = computed(() => Boolean(this.text.value.trim() || this.extras.value.length));
+  readonly sendable = computed(
+    () => !this.shelf.open.value && Boolean(this.text.value.trim() || this.extras.value.length),
+  );
+  /** Whether the leak check has refused just this, so that it now goes unchecked. */
+  readonly warned = computed(() => this.recall.warned(this.whole.value, this.extras.value));
   readonly mayAct = computed(() => {
     const denied = this.socket.connection.value.state === "denied";
     return !denied && this.view.role.value !== "observer" && this.view.session.value?.status === "open";
@@ -42,7 +71,9 @@ export class Desk {
   });
   /** The open turns that no pending command will close, so that a quick second reply goes to the next one. */
   readonly waiting = computed(() => {
-    return this.view.openTurns.value.filter((turn) => !this.pending.value.some((each) => closes(each, turn.number)));
+    return this.view.openTurns.value.filter(
+      (turn) => turn.waiting && !this.pending.value.some((each) => closes(each, turn.number)),
+    );
   });
   /** What Enter will answer. Null means an unprompted reply. */
   readonly aim = computed<Aim | null>(() => {
@@ -57,41 +88,92 @@ export class Desk {
   readonly turn = computed(() => this.waiting.value.find(({ number }) => number === this.aim.value?.turn) ?? null);
   /** Whether it closed while the operator typed. */
   readonly astray = computed(() => this.view.loaded.value && this.aim.value !== null && !this.turn.value);
-  /** Its draft, if that is ready for a decision. */
-  readonly ready = computed(() => {
-    const attempt = this.turn.value?.attempts.at(-1);
-    return attempt?.status === "ready" && !this.aim.value?.merge ? attempt : null;
+  /** Whether it is the operator's to act on, and nobody else has claimed it. */
+  readonly mayAnswer = computed(() => this.mayAct.value && !(this.turn.value && this.team.rival(this.turn.value)));
+  /** Its attempt that is on show. */
+  readonly attempt = computed(() => {
+    const turn = this.turn.value;
+    if (!turn || this.aim.value?.merge) return null;
+    const chosen = this.typed.value?.edit ?? this.chosen.value;
+    const picked =
+      chosen?.turn === turn.number && turn.candidates.length > 1 && turn.candidates.includes(chosen.attempt);
+    return currentOf(picked ? { ...turn, current: chosen.attempt } : turn);
+  });
+  /** That attempt, if it is a draft which could be sent. */
+  readonly ready = computed(() => (this.attempt.value?.status === "ready" ? this.attempt.value : null));
+  /** The stage that Enter hands the box to, if it does not go to the participant. */
+  readonly stage = computed(() => {
+    const [edit, turn] = [this.typed.value?.edit, this.turn.value];
+    if (edit) return edit.stage ?? null;
+    const byHand = turn?.flow?.held === "by hand" && editStage(turn) === 0;
+    return byHand && !this.aim.value?.merge && !this.extras.value.length && !this.shelf.only.value ? 0 : null;
+  });
+  /** Whether what would be sent has the planned fault. A backend was asked for it, so its draft is taken to. */
+  readonly faulty = computed(() => {
+    const { fault, edit } = this.typed.value ?? {};
+    if (fault && fault.turn === this.aim.value?.turn) return fault.on;
+    return Boolean(edit || (this.ready.value && !this.dirty.value));
   });
 
   constructor(address: Address) {
     this.lastWatched = new Stored(`watching:${address.key}`);
     this.socket = new Socket(address, {
-      resume: () => this.view.resume(),
-      receive: (frame) => {
-        if (frame.type === "backstage" || frame.type === "drafting" || frame.type === "mirror")
-          this.view.receive(frame);
-        if (frame.type === "backstage") this.catchUp(frame);
-        if (frame.type === "screen" || frame.type === "holding") this.screen.receive(frame);
-        if (frame.type === "refused") this.report(frame.message);
-      },
+      resume: () => ({ ...this.view.resume(), name: this.team.name.value }),
+      receive: (frame) => this.receive(frame),
       answered: (request, answer) => {
-        if (answer.type === "refused") this.takeBack(request, answer.message);
+        if (answer.type === "refused") this.recall.refused(request, answer.message);
+        else this.recall.accepted(request);
       },
     });
+  }
+
+  show(aside: Aside): void {
+    this.aside.value = aside;
+    this.summons.value += 1;
   }
 
   watch(session: string): void {
     if (session === this.view.watching.value) return;
     this.lastWatched.write(session);
     this.following.value = true;
+    this.chosen.value = null;
     batch(() => this.view.watch(session));
     this.socket.tell({ type: "watch", session });
   }
 
   type(text: string): void {
-    const edit = this.typed.value?.edit;
-    this.change(edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value });
+    const { edit, searching, slots, text: before } = this.typed.value ?? {};
+    // Only a slash that is typed into the empty box opens the picker. Pasted text may begin with a path.
+    const search = searching ? text.startsWith("/") : text === "/" && !before && this.shelf.replies.value.length > 0;
+    this.change(
+      edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value, searching: search, slots: text ? slots : null },
+    );
     if (this.problem.value) this.report(null);
+    this.stepIn();
+  }
+
+  /** Keeps a draft at veto from leaving under the operator's hands. */
+  stepIn(): void {
+    const aim = this.aim.value;
+    for (const turn of this.waiting.value) {
+      const { number, level, halted } = turn;
+      const aimedAt = aim?.merge ? number <= aim.turn : number === aim?.turn;
+      if (!aimedAt || level !== "veto" || halted || this.team.rival(turn)) continue;
+      if (!this.pending.value.some((each) => each.type === "halt" && each.turn === number))
+        this.command({ type: "halt", turn: number });
+    }
+  }
+
+  choose(turn: TurnView, attempt: number): void {
+    this.chosen.value = { turn: turn.number, attempt };
+    if (this.mayAct.value) this.stepIn();
+  }
+
+  chooseBeside(by: number): boolean {
+    const turn = this.turn.value;
+    const attempt = turn?.candidates[turn.candidates.indexOf(this.attempt.value?.number ?? 0) + by];
+    if (turn && attempt) this.choose(turn, attempt);
+    return Boolean(attempt);
   }
 
   /** Adds to the reply, or changes what is there. With a draft waiting and nothing typed, that is an edit of the draft. */
@@ -119,7 +201,7 @@ export class Desk {
   }
 
   suggest(number: number, text: string): boolean {
-    return this.command({ type: "suggest", number, text });
+    return Boolean(this.command({ type: "suggest", number, text }));
   }
 
   aimAt(aim: Aim | null): void {
@@ -127,26 +209,47 @@ export class Desk {
   }
 
   /** Sends what is in the box. */
-  send(): void {
-    const [text, aim, edit] = [this.text.value, this.aim.value, this.typed.value?.edit];
-    const extras = this.extras.value;
+  send({ pastStages = false } = {}): void {
+    const [text, extras, aim, edit] = [this.whole.value, this.extras.value, this.aim.value, this.typed.value?.edit];
+    const [[slot], stage] = [this.shelf.unfilled.value, pastStages ? null : this.stage.value];
     if (!this.sendable.value) return;
-    if (!this.view.loaded.value) {
-      this.report("Not sent: this conversation has not loaded yet. Your text is kept.");
+    if (slot || !this.view.loaded.value) {
+      this.report(
+        slot
+          ? `Not sent: fill in ${slot.name} first.`
+          : "Not sent: this conversation has not loaded yet. Your text is kept.",
+      );
       return;
     }
-    const command: NewRequest = edit
-      ? { type: "approve", turn: edit.turn, attempt: edit.attempt, text: edit.shown + text, extras }
-      : { type: "reply", text, extras, ...(aim ?? { unprompted: true }) };
-    if (this.command(command)) this.change(edit ? { edit: null, aim: null } : { text: "", extras: [], aim: null });
+    const words = { text, extras, checked: !this.warned.value, faulty: this.faulty.value };
+    const command: NewRequest =
+      aim && stage !== null
+        ? { type: "steer", action: "edit", turn: aim.turn, stage, attempt: edit?.attempt, text }
+        : edit
+          ? { type: "approve", turn: edit.turn, attempt: edit.attempt, ...words }
+          : { type: "reply", ...words, ...(aim ?? { unprompted: true }) };
+    if (this.command(command)) this.change(edit ? { edit: null, aim: null } : EMPTY_BOX);
   }
 
-  approve(turn: TurnView, attempt: AttemptView): void {
-    if (this.command({ type: "approve", turn: turn.number, attempt: attempt.number })) this.aimAt(null);
+  /** Has the backend write out the few words in the box. */
+  expand({ number }: TurnView): void {
+    if (this.command({ type: "expand", turn: number, text: this.text.value }))
+      this.change({ text: "", slots: null, aim: { turn: number, merge: false } });
   }
 
-  reject(turn: TurnView, attempt: AttemptView, note = ""): boolean {
-    return this.command({ type: "reject", turn: turn.number, attempt: attempt.number, note: note.trim() || null });
+  approve({ number }: TurnView, attempt: AttemptView): void {
+    const fault = this.typed.value?.fault;
+    const faulty = fault?.turn !== number || fault.on;
+    if (this.command({ type: "approve", turn: number, attempt: attempt.number, checked: true, faulty }))
+      this.aimAt(null);
+  }
+
+  reject(turn: TurnView, attempt: AttemptView, note = ""): void {
+    this.command({ type: "reject", turn: turn.number, attempt: attempt.number, note: note.trim() || null });
+  }
+
+  steer(turn: TurnView, action: Steer["action"], draft: AttemptView | null, text?: string): void {
+    this.command({ type: "steer", turn: turn.number, action, stage: turn.flow?.stage, attempt: draft?.number, text });
   }
 
   stop(turn: TurnView): void {
@@ -166,7 +269,12 @@ export class Desk {
   }
 
   edit(turn: TurnView, attempt: AttemptView): void {
-    this.startEdit(turn, attempt.number, attempt.draft ?? "", attempt.extras as Extra[]);
+    this.change({
+      edit: editOf(turn, attempt.number, attempt.draft ?? "", attempt.extras as Extra[], editStage(turn)),
+    });
+    this.stepIn();
+    // Or the turn would move on to another stage, and another draft, during the edit.
+    if (underWay(turn) && !turn.flow?.held) this.steer(turn, "hold", null);
   }
 
   cancelEdit(): void {
@@ -185,32 +293,57 @@ export class Desk {
       });
   }
 
-  private setExtras(extras: Extra[]): void {
-    const edit = this.typed.value?.edit;
-    this.change(edit ? { edit: { ...edit, extras } } : { extras, aim: this.aim.value });
-    if (this.problem.value) this.report(null);
-  }
-
-  private startEdit(turn: TurnView, attempt: number, whole: string, extras: Extra[]): void {
-    const shown = whole.startsWith(textOf(turn.shown)) ? textOf(turn.shown) : "";
-    this.change({ edit: { turn: turn.number, attempt, shown, text: whole.slice(shown.length), extras } });
-  }
-
-  /** Names the session each time, so that a command that waits out a cut cannot reach whoever is watched by then. */
-  private command(body: NewRequest): boolean {
+  /**
+   * Gives its id, unless it could not be sent. It names the session each time, so that a command that waits out a cut
+   * cannot reach whoever is watched by then.
+   */
+  command(body: NewRequest, session = this.view.watching.value): string | null {
     try {
-      this.socket.request({ ...body, session: this.view.watching.value } as NewRequest);
+      const id = this.socket.request({ ...body, session } as NewRequest);
+      this.report(null, session);
+      this.following.value = true;
+      return id;
     } catch (error) {
       this.report((error as Error).message);
-      return false;
+      return null;
     }
-    this.report(null);
-    this.following.value = true;
-    return true;
+  }
+
+  change(change: Partial<Typed>, session = this.view.watching.value): void {
+    if (session !== null) this.unsent.value?.change(session, change);
+  }
+
+  private setExtras(extras: Extra[]): void {
+    const edit = this.typed.value?.edit;
+    // A stage takes only text from the operator, so an edit of the rest goes straight out.
+    this.change(edit ? { edit: { ...edit, extras, stage: null } } : { extras, aim: this.aim.value });
+    if (this.problem.value) this.report(null);
+    this.stepIn();
+  }
+
+  private receive(frame: ServerMessage): void {
+    if (frame.type === "backstage") this.alert(frame);
+    if (frame.type === "backstage" || frame.type === "drafting" || frame.type === "mirror") this.view.receive(frame);
+    if (frame.type === "backstage") this.catchUp(frame);
+    if (frame.type === "presence") this.team.presence.value = frame;
+    if (frame.type === "screen" || frame.type === "holding") this.screen.receive(frame);
+    if (frame.type === "refused") this.report(frame.message);
+  }
+
+  private alert({ sessions, role }: Backstage): void {
+    if (!this.unsent.value || role === "observer") return;
+    for (const session of sessions) {
+      if (newlyNeeds(this.view.sessions.value.get(session.id), session) && !this.team.rival(session))
+        this.alerts.raise(session, session.id === this.view.watching.value);
+    }
   }
 
   private catchUp({ study, sessions }: Backstage): void {
-    this.unsent.value ??= new Unsent(study);
+    if (!this.unsent.value) {
+      this.unsent.value = new Unsent(study);
+      this.shelf.load(study);
+      this.team.load(study);
+    }
     for (const { id, status } of sessions) if (status === "withdrawn") this.unsent.value.drop(id);
     if (this.view.watching.value !== null) return;
     // The only time that the panel chooses: before there is any recipient.
@@ -219,48 +352,14 @@ export class Desk {
     if (session) this.watch(session.id);
   }
 
-  /** Says why a command was refused, and puts its text back in the box of the session that it was for. */
-  private takeBack(request: Request, reason: string): void {
-    const session = sessionOf(request);
-    const written = request.type === "reply" || request.type === "approve" ? request : null;
-    const [text, extras] = [written?.text ?? "", written?.extras ?? []];
-    const typed = session === null ? null : this.typedFor(session);
-    if (
-      session === null ||
-      !(text || extras.length) ||
-      !typed ||
-      this.view.sessions.value.get(session)?.status === "withdrawn"
-    ) {
-      this.report(reason, session);
-      return;
-    }
-    this.report(`${reason} Your text is kept.`, session);
-    const turn = this.view.openTurns.value.find(({ number }) => "turn" in request && number === request.turn);
-    const here = session === this.view.watching.value ? turn : undefined;
-    const attempt = here?.attempts.at(-1);
-    const sameDraft = request.type === "approve" && attempt?.status === "ready" && attempt.number === request.attempt;
-    if (here && sameDraft && !typed.edit) {
-      this.startEdit(here, attempt.number, text, extras);
-    } else {
-      const aim = here ? { turn: here.number, merge: request.type === "reply" && request.merge === true } : null;
-      this.unsent.value?.change(session, { text: rejoin(text, typed.text), extras: [...extras, ...typed.extras], aim });
-    }
-  }
-
   private typedFor(session: string): Typed | null {
     return this.unsent.value?.get(session) ?? null;
-  }
-
-  private change(change: Partial<Typed>): void {
-    if (this.view.watching.value !== null) this.unsent.value?.change(this.view.watching.value, change);
   }
 
   report(problem: string | null, session = this.view.watching.value): void {
     this.problems.value = new Map(this.problems.value).set(session, problem);
   }
 }
-
-const sessionOf = (request: Request): string | null => ("session" in request ? (request.session ?? null) : null);
 
 function closes(request: Request, turn: number): boolean {
   if (request.type === "reply" && request.merge) return turn <= (request.turn ?? 0);

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
-import type { Reply } from "../common/protocol";
+import type { Reply, TurnView } from "../common/protocol";
 import { Stored } from "../common/storage";
+import { textOf } from "../common/text";
 
 /** What a reply can have besides text. */
 export type Extra = NonNullable<Reply["extras"]>[number];
@@ -18,6 +19,13 @@ export interface Edit {
   shown: string;
   text: string;
   extras: Extra[];
+  /** The stage that it goes back into. With none, it goes to the participant. */
+  stage?: number | null;
+}
+
+export function editOf(turn: TurnView, attempt: number, whole: string, extras: Extra[], stage: number | null): Edit {
+  const shown = whole.startsWith(textOf(turn.shown)) ? textOf(turn.shown) : "";
+  return { turn: turn.number, attempt, shown, text: whole.slice(shown.length), extras, stage };
 }
 
 /** What an operator has typed for one session. An edit takes the box over, and `text` comes back after it. */
@@ -26,9 +34,18 @@ export interface Typed {
   extras: Extra[];
   aim: Aim | null;
   edit: Edit | null;
+  /** `text` is a search for a canned reply. */
+  searching?: boolean;
+  /** Those of the canned reply that `text` began as. */
+  slots?: string[] | null;
+  /** What the operator has said of a turn's planned fault. */
+  fault?: { turn: number; on: boolean } | null;
+  /** What is in the notes box. */
+  remark?: string;
 }
 
-const NOTHING: Typed = { text: "", extras: [], aim: null, edit: null };
+export const EMPTY_BOX = { text: "", extras: [], aim: null, searching: false, slots: null };
+const NOTHING: Typed = { ...EMPTY_BOX, edit: null, fault: null, remark: "" };
 
 /** Typed text by session, kept through a reload. */
 export class Unsent {
@@ -46,7 +63,9 @@ export class Unsent {
   change(session: string, change: Partial<Typed>): void {
     const typed = { ...this.get(session), ...change };
     this.held.set(session, typed);
-    this.stored(session).write(typed.text || typed.extras.length || typed.edit ? typed : null);
+    this.stored(session).write(
+      typed.text || typed.extras.length || typed.edit || typed.remark || typed.fault ? typed : null,
+    );
     this.changes.value += 1;
   }
 

@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
-import type { Backstage, Drafting, Mirror, SessionView, Toolkit, TurnView } from "../common/protocol";
+import type { AttemptView, Backstage, Drafting, Mirror, SessionView, Toolkit, TurnView } from "../common/protocol";
+import { textOf } from "../common/text";
 import { Timeline } from "../common/timeline";
 
 /** One side of a turn, as a row of the conversation. */
@@ -28,6 +29,13 @@ export class View {
     return this.watching.value === null ? null : (this.sessions.value.get(this.watching.value) ?? null);
   });
   readonly byUrgency = computed(() => [...this.sessions.value.values()].sort(byUrgency));
+
+  /** The number of the participant's newest message. */
+  readonly lastAsked = computed(() => this.last("prompt")?.number ?? 0);
+  readonly lastReply = computed(() => {
+    const turn = this.last("reply");
+    return turn?.status === "answered" ? textOf(turn.shown).trim() : "";
+  });
 
   private position = 0;
 
@@ -72,6 +80,10 @@ export class View {
     else this.takeTurns(frame.turns, frame.fresh || chat !== this.session.value?.chat);
   }
 
+  private last(side: Line["side"]): TurnView | undefined {
+    return this.timeline.entries.value.findLast(({ item }) => item.peek().side === side)?.item.value.turn;
+  }
+
   private takeTurns(changed: TurnView[], fresh: boolean): void {
     if (!fresh && !changed.length) return;
     // A reset clears the participant's panel, and this one shows what they see.
@@ -84,6 +96,10 @@ export class View {
     this.openTurns.value = [...open.values()].sort((a, b) => a.number - b.number);
     this.timeline.update(current.flatMap(linesOf), fresh);
   }
+}
+
+export function currentOf({ attempts, current }: TurnView): AttemptView | null {
+  return attempts.find(({ number }) => number === current) ?? null;
 }
 
 function linesOf(turn: TurnView): [number, Line][] {

@@ -1,0 +1,77 @@
+import { computed, signal } from "@preact/signals";
+import type { Canned } from "../common/protocol";
+import { Stored } from "../common/storage";
+import { textOf } from "../common/text";
+import type { Desk } from "./desk";
+import { Ranking } from "./ranking";
+import { slotsOf, unfilled } from "./slots";
+
+/** Use is kept beyond the tab, and a saved reply may quote a participant, so it is kept under a number. */
+function digest(text: string): number {
+  let sum = 0;
+  for (let at = 0; at < text.length; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
+  return sum;
+}
+
+/** The canned replies: the search among them in the reply box, and the one that was picked. */
+export class Shelf {
+  private readonly moved = signal({ list: "", to: 0 });
+  private readonly uses = signal<Record<number, number>>({});
+  private stored: Stored<Record<number, number>> | null = null;
+
+  readonly replies = computed(() => this.desk.view.toolkit.value?.canned ?? []);
+  readonly only = computed(() => Boolean(this.desk.view.toolkit.value?.canned_only));
+  /** Whether what is in the box is a search, and no reply. */
+  readonly open = computed(() => {
+    const typed = this.desk.typed.value;
+    if (!typed || typed.edit || !this.desk.mayAct.value) return false;
+    return Boolean(typed.searching) || (this.only.value && !typed.slots && Boolean(typed.text));
+  });
+  /** Where nothing else may be said, the list is there without being asked for, unless a draft has its place. */
+  readonly shown = computed(() => {
+    const idle = !this.desk.dirty.value && !this.desk.ready.value && this.desk.mayAct.value;
+    return this.open.value || (this.only.value && idle && this.desk.turn.value !== null);
+  });
+  readonly query = computed(() => (this.open.value ? this.desk.text.value.replace(/^\//, "") : ""));
+  private readonly ranking = computed(() => new Ranking(this.replies.value));
+  private readonly message = computed(() => textOf(this.desk.turn.value?.prompt ?? []));
+  readonly found = computed(() => {
+    const uses = this.uses.value;
+    return this.ranking.value.rank(this.message.value, this.query.value, ({ text }) => uses[digest(text)] ?? 0);
+  });
+  private readonly list = computed(() => JSON.stringify([this.query.value, this.message.value, this.shown.value]));
+  readonly at = computed(() => (this.moved.value.list === this.list.value ? this.moved.value.to : 0));
+  readonly unfilled = computed(() => {
+    return this.desk.typed.value?.edit ? [] : unfilled(this.desk.text.value, this.desk.typed.value?.slots);
+  });
+
+  constructor(private readonly desk: Desk) {}
+
+  load(study: string): void {
+    this.stored = new Stored(`uses:${study}`, true);
+    this.uses.value = this.stored.read() ?? {};
+  }
+
+  move(by: number): void {
+    const size = this.found.value.length;
+    if (size) this.moved.value = { list: this.list.value, to: (this.at.value + by + size) % size };
+  }
+
+  pick({ text }: Canned): void {
+    this.desk.type(text);
+    this.desk.change({ searching: false, slots: slotsOf(text).map(({ name }) => name) });
+    this.moved.value = { list: "", to: 0 };
+    this.uses.value = { ...this.uses.value, [digest(text)]: (this.uses.value[digest(text)] ?? 0) + 1 };
+    this.stored?.write(this.uses.value);
+  }
+
+  /** Leaves what was typed after the slash as ordinary text, where that is allowed. */
+  close(): void {
+    if (this.only.value || !this.query.value) this.desk.type("");
+    else this.desk.change({ searching: false });
+  }
+
+  has(text: string): boolean {
+    return this.replies.value.some((each) => each.text.trim() === text.trim());
+  }
+}

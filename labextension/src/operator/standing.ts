@@ -1,0 +1,18 @@
+import type { SessionView } from "../common/protocol";
+
+const NEEDS = {
+  reply: ["Needs a reply", "cx-warn"],
+  review: ["Needs review", "cx-warn"],
+  rescue: ["Needs rescue", "cx-bad"],
+  permission: ["Needs approval", "cx-bad"],
+  setup: ["Waiting for setup", "cx-bad"],
+  completion: ["Wants a completion", "cx-warn"],
+} as const;
+
+/** A session's state in two or three words, and its tone. */
+export function standing(session: SessionView): readonly [words: string, tone: string] {
+  if (session.status !== "open") return [session.status === "withdrawn" ? "Withdrawn" : "Ended", "cx-calm"];
+  if (session.need) return NEEDS[session.need];
+  if (session.waiting_since) return ["Agent drafting", "op-backstage"];
+  return session.agent.status === "failed" ? ["Agent failed", "cx-bad"] : ["Not waiting", "cx-calm"];
+}
