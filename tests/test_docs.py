@@ -41,9 +41,11 @@ def test_links_between_pages_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["assistant.md", "backends.md", "own-interface.md", "tools.md"])
+@pytest.mark.parametrize(
+    "page", ["assistant", "automation", "backends", "illusion", "own-interface", "stages", "tools"]
+)
 def test_each_study_file_in_the_manual_is_valid(page):
-    written = map(tomllib.loads, re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
+    written = map(tomllib.loads, re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.S))
     designs = [parse_design(each) for each in written if "assistant" in each]
     assert designs
 

@@ -114,7 +114,7 @@ class Lender:
         try:
             function = self._functions[call.session, call.function]
             offered = _offer(connection, call)
-            result = function(call.prompt.text, **{name: offered[name] for name in _wanted(function)})
+            result = function(_first_argument(function, call), **{name: offered[name] for name in _wanted(function)})
             for piece in _pieces(result):
                 if stop.is_set():
                     return
@@ -130,6 +130,14 @@ class Lender:
                 say(error=_sendable(f"The function {call.function} failed. {_explain(error)}")[:2000])
         finally:
             del self._stops[call.call]
+
+
+def _first_argument(function: Function, call: FunctionCall) -> str:
+    """A reviewer that is written `def review(draft)` must not be handed the message to judge."""
+    with suppress(ValueError):
+        if call.prompt.draft is not None and next(iter(inspect.signature(function).parameters), None) == "draft":
+            return call.prompt.draft
+    return call.prompt.text
 
 
 def _wanted(function: Function) -> list[str]:

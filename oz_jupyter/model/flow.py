@@ -6,6 +6,7 @@ from oz_jupyter.model.attempts import next_post, start
 from oz_jupyter.model.automation import Stage
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Actor, Fact
+from oz_jupyter.model.leaks import find_leak
 from oz_jupyter.model.parts import extras_of, parts_of
 from oz_jupyter.model.settings import stage_post
 from oz_jupyter.model.state import Attempt, Flow, SessionState, TurnState
@@ -46,7 +47,7 @@ def steer(session: SessionState, turn: TurnState, command: c.Steer, operator: st
             again = min(here, len(flow.stages) - 1)
             return [_enter(turn, again, "rerun", flow.carry, flow.feedback if again == 0 else None, "operator")]
         case "edit" if (command.text or "").strip():
-            return _edit(turn, flow, command.text or "", operator)
+            return _edit(session, turn, draft, command.text or "", operator)
         case "revise" if draft:
             judged_so = [each.note for each in turn.attempts[flow.entered :] if each.passed is False and each.note]
             notes = command.text or "\n".join(judged_so)
@@ -98,20 +99,21 @@ def _after_verdict(turn: TurnState, flow: Flow, stage: Stage, judged: Attempt) -
     return [Fact(e.StageHeld(stage=flow.stage, cause="out of rounds"), turn.number)]
 
 
-def _edit(turn: TurnState, flow: Flow, text: str, operator: str) -> list[Fact]:
+def _edit(session: SessionState, turn: TurnState, before: Attempt | None, text: str, operator: str) -> list[Fact]:
     """The operator's version takes the draft's place. A reviewer that was at work, or had judged, sees it afresh."""
-    number, before = len(turn.attempts) + 1, turn.offered
+    number, stage = len(turn.attempts) + 1, turn.flow.stage if turn.flow else 0
     started = e.DraftStarted(
         attempt=number,
         backend=before.backend if before else "human",
         rehearsal=bool(before and before.rehearsal),
         post="operator",
-        stage=flow.stage,
+        stage=stage,
         operator=operator,
     )
     ready = e.DraftReady(attempt=number, parts=(*parts_of(text), *extras_of(before.draft or () if before else ())))
-    entered = e.StageEntered(stage=max(flow.stage, 1), cause="edit", carry=number)
-    return [Fact(body, turn.number, "operator") for body in (started, ready, entered)]
+    entered = e.StageEntered(stage=max(stage, 1), cause="edit", carry=number)
+    flagged = [e.DraftFlagged(attempt=number, reason=leak)] if (leak := find_leak(session, ready.parts)) else []
+    return [Fact(body, turn.number, "operator") for body in (started, ready, *flagged, entered)]
 
 
 def _enter(

@@ -98,3 +98,12 @@ def test_a_human_can_write_or_review():
     play.finish("second")
     play.do(c.Steer, turn=1, action="continue")
     assert (play.replies(), [each.passed for each in play.logged("verdict.given")]) == (["second"], [False, True])
+
+
+def test_an_edit_between_stages_is_of_the_candidate_picked_and_is_checked_for_leaks():
+    play = Play(leak_check=True, stages=[{"backend": ["pi", "codex"], "hold": True}])
+    turn = play.send("a")
+    for work in list(play.session.works.values()):
+        play.finish("draft", work)
+    play.do(c.Steer, turn=1, action="edit", attempt=2, text="Codex wrote this.")
+    assert (turn.offered.backend, play.replies()) == ("codex", []) and turn.offered.leak

@@ -1,0 +1,34 @@
+"""The example notebooks that play both parts themselves, run from top to bottom in a real kernel."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import oz_jupyter as oz
+
+NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+
+    def run(name, study):
+        notebook = nbformat.read(NOTEBOOKS / name, 4)
+        NotebookClient(notebook, timeout=150, resources={"metadata": {"path": tmp_path}}).execute()
+        return oz.read(tmp_path / study)
+
+    return run
+
+
+def test_progressive_automation_ends_with_a_greeting_that_nobody_vetoed(run):
+    turns = run("progressive-automation.ipynb", "progressive").turns()
+    assert turns.decision.tolist() == ["canned", *["approved"] * 4, "edited", "unopposed"]
+
+
+def test_generate_and_review_goes_through_a_revision_and_a_pick(run):
+    drafts = run("generate-and-review.ipynb", "reviewed").drafts()
+    assert drafts.query("role == 'review'").verdict.tolist() == ["revise", "approve", "approve"]
+    assert drafts.query("sent").backend.tolist() == ["rehearsal", "terse"]
