@@ -51,6 +51,22 @@ class Operator(Panel):
         self.draft = root.get_by_role("region", name="Draft")
         self.recipient = root.get_by_role("heading", level=2).first
         self.sessions = root.get_by_role("list", name="Sessions").get_by_role("button")
+        self.stages = root.get_by_role("region", name="Stages")
+        self.canned = root.get_by_role("listbox", name="Canned replies").get_by_role("option")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def offers(self, key, button):
+        """Waits until that key presses that button. One that has just appeared does not take it yet."""
+        expect(self.root.locator(f'[aria-keyshortcuts~="{key}"]:enabled')).to_contain_text(button)
+
+    def introduce(self, name):
+        self.button("Options").click()
+        self.root.get_by_label("Your name").fill(name)
+        self.press("Enter")
+        self.button("Options").click()
 
     def set_level(self, level):
         button = self.root.get_by_role("group", name="Level").get_by_role("button", name=level)

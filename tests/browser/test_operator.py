@@ -29,7 +29,6 @@ def test_drafts_are_approved_edited_and_replaced_by_keyboard_alone(both):
         expect(desk.draft).to_contain_text(re.compile(f"{text}.*Approve", re.DOTALL))
 
     next_draft("one")
-    keyboard.press("Enter")
     keyboard.press("Control+Enter")
     next_draft("two")
     keyboard.press("ArrowUp")
