@@ -51,7 +51,8 @@ class Process:
     patience = 90
 
     def __init__(self, command, log, env=None, cwd=None):
-        self.command, self.log, self.env, self.cwd = command, log, env or {}, cwd
+        self.command, self.log, self.cwd = command, log, cwd
+        self.env = {"PYTHONFAULTHANDLER": "1"} | (env or {})
         self.process = None
 
     def start(self):
@@ -76,8 +77,9 @@ class Process:
             try:
                 self.process.wait(30)
             except subprocess.TimeoutExpired:
-                self.kill()
-                raise
+                self.process.send_signal(signal.SIGABRT)  # With PYTHONFAULTHANDLER, it logs where it is.
+                self.process.wait()
+                pytest.fail(f"It did not stop within 30 s. Its log ends:\n{self.output()[-6000:]}")
 
 
 class Serve(Process):

@@ -39,7 +39,7 @@ class Wire:
 
     def ask(self, type, **fields):
         """The ack or refusal."""
-        request = {"type": type, "id": uuid.uuid4().hex, **fields}
+        request = {"type": type, "id": uuid.uuid4().hex} | fields
         self.socket.send(json.dumps(request))
         return self.until(lambda frame: frame.get("id") == request["id"])
 

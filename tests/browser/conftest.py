@@ -78,7 +78,9 @@ def shared_lab(request, tmp_path_factory):
     lab.env |= {"OZ_HOME": str(scratch / "oz-home"), "OZ_JUPYTER_LINK": ""}
     if request.param != "newest":
         older, wanted = scratch / "older", f"jupyterlab=={request.param}.*"
-        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", older, wanted], check=True)
+        # The newest JupyterLab brings all that the older one needs, but for httpx.
+        for packages in (["--no-deps", wanted], ["httpx"]):
+            subprocess.run([sys.executable, "-m", "pip", "install", "-q", "-t", older, *packages], check=True)
         lab.env |= {"PYTHONPATH": str(older), "JUPYTERLAB_DIR": str(older / "share" / "jupyter" / "lab")}
     yield lab.start()
     lab.stop()

@@ -19,7 +19,7 @@ def test_it_is_replayed_reloaded_on_saving_and_its_errors_go_to_the_researcher(s
     session = study.session("P01", ui="own.js")
     page, desk = new_page(), visit(session.link("operator"))
     page.goto(str(session.link()))
-    shown = page.locator("p")
+    shown = page.locator(".cx-custom p")
     page.get_by_role("button", name="Ask").click()
     until(lambda: session.turns().prompt_data.tolist() == [{"n": 1}])
     session.reply("one", data={"n": 2})
@@ -34,7 +34,8 @@ def test_it_is_replayed_reloaded_on_saving_and_its_errors_go_to_the_researcher(s
     for broken, told in (("export default {", "SyntaxError"), ("export default { render() { throw 'No!' } }", "No!")):
         file.write_text(broken)
         desk.shows(told)
-        expect(page.locator("main")).to_have_text("AskBreaké1:one:2;é1:two:undefined;")
+        expect(page.locator(".cx-custom")).to_have_text("AskBreaké1:one:2;é1:two:undefined;")
+        expect(page.locator("main")).not_to_contain_text(told)
     file.write_text(MODULE.replace("VERSION", "2"))
     expect(shown).to_have_text("2:one:2;2:two:undefined;")
     expect(desk.root.get_by_role("alert")).to_have_count(0)

@@ -144,7 +144,8 @@ def test_a_jupyter_started_before_the_install_says_to_restart_it(jupyterlab, pag
 def test_outside_jupyterlab_the_widget_says_to_open_the_link(page):
     render = """async source => {
         const loader = await import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})));
-        loader.default.render({el: document.body});
+        const model = {on(_, listener) { this.listener = listener }, send() { this.listener({}) }};
+        loader.default.render({model, el: document.body});
     }"""
     page.evaluate(render, (STATIC / "widget" / "loader.js").read_text())
     expect(page.locator("body")).to_contain_text("print(session.link())")

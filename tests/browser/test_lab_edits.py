@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
 from tests.browser.panels import Panel
+from tests.wire import Wire
 
 PI = {"kind": "pi", "model": "rehearsal"}
 BROKEN = "rows = [3, 1, 2]\nrows.sorted()\nprint(rows)"
@@ -73,6 +74,12 @@ def test_an_operators_edit_is_a_diff_to_accept_reject_or_undo_and_never_overwrit
     expect(mirror).to_contain_text("# mine")
     page.keyboard.press("Control+Alt+y")
     notebook.reads("## Sort the rows", f"{BROKEN} # mine", FIXED)
+    for keys, source in (("Control+z", BROKEN), ("Control+Shift+z", f"{BROKEN} # mine")):
+        page.keyboard.press(keys)
+        notebook.reads("## Sort the rows", source, FIXED)
+    notebook.command("notebook:clear-all-cell-outputs")
+    expect(mirror).not_to_contain_text("has no attribute")
+    assert set(logged("cell.edited", "by")[4:]) == {"typing"}
 
     # Rendered Markdown has no editor on show, and a moved cell gets a new one.
     write(desk, 0, "## Sort them", send=False)
@@ -130,6 +137,20 @@ def test_what_an_operator_applies_and_runs_leaves_someone_typing_undisturbed(joi
     expect(notebook.cell(62).locator("ins")).to_be_in_viewport()
 
 
+def test_a_new_cell_written_for_one_notebook_is_only_proposed_in_another(joined, logged):
+    session, notebook = joined("a = 1", "b = 2", context="notebook", edits="apply")
+    other = notebook.open_another("notes = 1")
+    notebook.side.button("Use this notebook").click()
+    notebook.side.shows(f"Working in {other}")
+    edit = {"type": "edit", "id": "n", "cell": "n", "old": None, "new": "print(b)", "after": "c1"}
+    with Wire.of(session.link("operator")) as operator:
+        assert operator.ask("reply", text="", extras=[edit])["type"] == "ack"
+    eventually(lambda: logged("edit.settled", "status"), ["conflict"])
+    notebook.reads("notes = 1")
+    press(notebook.proposals, "Accept")
+    notebook.reads("notes = 1", "print(b)")
+
+
 def test_a_real_harness_reads_edits_and_runs_as_far_as_the_level_and_permissions_let_it(
     harnesses, joined, visit, logged
 ):
@@ -172,8 +193,9 @@ def test_a_real_harness_reads_edits_and_runs_as_far_as_the_level_and_permissions
     notebook.reads("secret = 1", f"{FIXED}.x", "1 / 0")
     eventually(lambda: logged("edit.settled", "status"), ["applied", "accepted", "undone", "rejected", "accepted"])
 
-    session.set(speak_first={"on": "error", "ask": "[[say That divides by zero.]]"})
+    session.set(speak_first={"on": "error"})
     notebook.enter(2)
     page.keyboard.press("Control+Enter")
-    expect(side.replies.last).to_have_text("That divides by zero.")
-    assert session.turns().source.unique().tolist() == ["pi"]
+    expect(side.replies.last).to_contain_text("Tell me more")
+    expect(side.prompts).to_have_count(6)
+    eventually(lambda: session.turns().source.tolist(), ["pi"] * 7)

@@ -1,10 +1,12 @@
 """The side panel: joining, which notebook is the session's, and what it lives through."""
 
 import json
+from contextlib import closing
 
 from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
+from tests.browser.relay import Relay
 from tests.processes import until
 
 TELLTALES = ("wizard", "operator", "backend", "draft", "study", "session", "participant")
@@ -121,6 +123,26 @@ def test_the_chat_outlasts_a_busy_kernel_a_restart_a_reload_and_the_operators_ne
     session.end()
     side.shows("This conversation has ended")
     expect(side.root).not_to_contain_text("Can see")
+
+
+def test_what_is_said_and_typed_while_the_study_is_out_of_reach_arrives_once(study, open_notebook):
+    session, notebook = study.session("P01", context="cell"), open_notebook("a = 1")
+    side = notebook.side
+    with closing(Relay(session.link())) as relay:
+        notebook.join(relay.through(session.link()))
+        side.say("one")
+        eventually(lambda: len(session.turns()), 1)
+        relay.cut()
+        side.shows("Reconnecting")
+        side.say("two")
+        session.reply("answer")
+        notebook.enter(0)
+        notebook.page.keyboard.type("23")
+        relay.mend()
+        expect(side.replies).to_have_text(["answer"], timeout=30_000)
+        eventually(lambda: session.turns().prompt.tolist(), ["one", "two"])
+        expect(side.prompts).to_have_text(["one", "two"])
+        eventually(lambda: study.cells().source.tolist(), ["a = 123"])
 
 
 def test_typing_in_the_panel_takes_an_input_method_and_right_to_left_text_and_fires_no_shortcut(joined, study):

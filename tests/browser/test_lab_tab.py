@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
-from tests.browser.notebook import Notebook, eventually, write_notebook
+from tests.browser.notebook import Notebook, eventually, own_workspace, write_notebook
 from tests.browser.panels import Operator
 
 START = """import oz_jupyter as oz
@@ -64,6 +64,27 @@ def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyte
     expect(participant.page.locator(".jp-LauncherCard", has_text="Assistant").last).to_be_visible()
     expect(participant.page.locator("body")).not_to_contain_text("Operator")
     assert lab.token not in participant.page.url
+
+
+def test_panels_in_two_notebooks_work_on_one_kernel(jupyterlab, new_page):
+    lab = jupyterlab()
+    write_notebook(lab.root / "research.ipynb", START.replace("session.assistant()", "study.operator()"))
+    write_notebook(lab.root / "task.ipynb", "session.assistant()")
+    researcher, participant = (
+        Notebook(new_page(viewport={"width": 1400, "height": 1200}), lab, name, own_workspace())
+        for name in ("research.ipynb", "task.ipynb")
+    )
+    researcher.command("notebook:run-all-cells")
+    kernel = researcher.evaluate("notebook.parent.sessionContext.session.kernel.id")
+    participant.evaluate(f"notebook.parent.sessionContext.changeKernel({{id: '{kernel}'}}).then(() => {{}})")
+    participant.wait_until_idle()
+    participant.command("notebook:run-all-cells")
+    participant.assistant.say("Hello")
+    researcher.operator.sessions.filter(has_text="P01").click()
+    expect(researcher.operator.prompts).to_have_text(["Hello"])
+    researcher.operator.say("Hi")
+    expect(participant.assistant.replies).to_have_text(["Hi"])
+    assert oz.read(lab.root / "pilot").cells().notebook.tolist() == ["task.ipynb"]
 
 
 def test_an_operators_link_opens_in_a_tab_on_a_server_with_no_study(study, shared_lab, new_page):

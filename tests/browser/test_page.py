@@ -68,9 +68,16 @@ def test_a_harness_edit_never_overwrites_typing(study, harnesses, both):
     desk.button("Approve").click()
     chat.log.get_by_role("button", name="Keep both").click()
     until(lambda: study.cells().source.tolist() == [f"{EDITOR['code']}  # שלום 🙂\n\nprint(2)"])
+    chat.page.reload()
+    chat.log.get_by_role("button", name="Undo").click()
+    until(lambda: study.cells().source.tolist() == [f"{EDITOR['code']}  # שלום 🙂"])
     session.set(level="auto")
     chat.say('[[tool edit_cell {"source": "print(3)"}]]')
     expect(code_of(chat)).to_have_text("print(3)")
+    code_of(chat).press("Control+z")
+    statuses = ["conflict", "accepted", "undone", "applied", "undone"]
+    until(lambda: [each["status"] for each in logged(study, "edit.settled")] == statuses)
+    assert [each["by"] for each in logged(study, "cell.edited")] == ["typing", *["assistant", "undo"] * 2]
 
 
 def test_completions_are_picked_by_the_operator_or_come_from_a_backend(study, both):

@@ -52,7 +52,7 @@ export function sight(notebook: Companion): string | null {
 function summary({ cells, active, selection }: ContextPart): string {
   const cell = cells.find(({ id }) => id === active);
   const also = [
-    cell?.error ? "its error" : cell?.output && cells.length === 1 && "its output",
+    cells.length > 1 ? cell?.error && "an error" : cell?.error ? "its error" : cell?.output && "its output",
     selection && "your selection",
   ];
   return list([count(cells.length, "cell"), ...also.flatMap((each) => each || [])]);

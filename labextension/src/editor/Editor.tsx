@@ -5,6 +5,7 @@ import { Banner } from "../common/Panel";
 import type { PageEditor } from "../common/protocol";
 import { Stored } from "../common/storage";
 import { type NotebookHost, plainOutput } from "../notebook/host";
+import { Appended } from "./appended";
 import type { Code, openCode } from "./code";
 import "./editor.css";
 
@@ -64,9 +65,16 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
       event.key === key && event.newValue && code.current?.set(JSON.parse(event.newValue));
     addEventListener("storage", follow);
     let removed = false;
-    const changed = () => {
-      if (!ended) stored.write(code.current?.text() ?? null);
-      notebook.edited(CELL);
+    const appended = new Appended(`${codeKey(seat)}+${editor.code}`);
+    let before = stored.read() ?? editor.code;
+    const changed = (rewound: boolean) => {
+      const text = code.current?.text() ?? before;
+      if (!ended) stored.write(text);
+      if (rewound) {
+        const [was, is] = [appended.within(before), appended.within(text)];
+        notebook.undid([CELL, ...[...was, ...is].filter((id) => was.includes(id) !== is.includes(id))]);
+      } else notebook.edited(CELL);
+      before = text;
     };
     async function load(tries: number): Promise<void> {
       // A browser remembers a failed import, so each try needs its own address.
@@ -90,17 +98,17 @@ export function Editor({ chat, editor, seat, reveal }: Props) {
         kind: "page",
         name: () => "main.py",
         cells: () => [{ id: CELL, type: "code", source: text(), ...last() }],
-        source: (cell) => (cell === CELL ? text() : null),
+        source: (cell) => (cell === CELL ? text() : appended.source(text(), cell)),
         active: () => CELL,
         selection,
         contains: (node) => section.current?.contains(node) ?? false,
         replace: (cell, source) => cell === CELL && set(source),
-        insert({ source }) {
-          set(text().trim() ? `${text().trimEnd()}\n\n${source}` : source);
+        insert({ id, source }) {
+          set(appended.add(text(), id, source));
           reveal();
           return true;
         },
-        remove() {},
+        remove: (cell) => set(appended.remove(text(), cell)),
         run,
         reveal,
       };

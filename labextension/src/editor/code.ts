@@ -27,7 +27,8 @@ interface Options {
   notebook: Companion;
   cell: string;
   text: string;
-  changed(): void;
+  /** `rewound` is for an undo or redo. */
+  changed(rewound: boolean): void;
   run(): void;
 }
 
@@ -50,7 +51,9 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
         tabindex: "0",
         "aria-description": "Press Escape, then Tab, to leave",
       }),
-      EditorView.updateListener.of((update) => update.docChanged && changed()),
+      EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (docChanged) changed(transactions.some((each) => each.isUserEvent("undo") || each.isUserEvent("redo")));
+      }),
       inPlace(notebook, () => cell),
       ghostText(notebook, cell),
     ],

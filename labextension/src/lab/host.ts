@@ -1,4 +1,4 @@
-import type { ICellModel } from "@jupyterlab/cells";
+import type { ICellModel, ICodeCellModel } from "@jupyterlab/cells";
 import type { INotebookCellExecutor, INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
 import { Signal } from "@lumino/signaling";
 import type { Cell } from "../common/protocol";
@@ -17,6 +17,7 @@ export interface Services {
 }
 
 const DRAWN_MS = 150;
+const CLEARED_MS = 100;
 
 /** The part of Yjs's undo manager that is used here. JupyterLab's interfaces leave it out. */
 interface History {
@@ -36,6 +37,7 @@ export class LabHost implements NotebookHost {
   private readonly ghost: Ghost | null;
   private readonly watched = new WeakSet<ICellModel>();
   private reportedActive: string | null;
+  private readonly emptied = new Set<string>();
   private acting = false;
   private attached = true;
 
@@ -171,8 +173,23 @@ export class LabHost implements NotebookHost {
         else if (this.acting || !this.ghost?.typed(id)) this.companion.edited(id);
       }, this);
       cell.selections.changed.connect(() => this.companion.version.value++, this);
+      if (cell.type === "code")
+        (cell as ICodeCellModel).outputs.changed.connect((outputs, { oldValues }) => {
+          if (oldValues.length && !outputs.length && !this.runs.underWay(id)) this.noticeCleared(id);
+        }, this);
     }
     return changed;
+  }
+
+  /** One report for "Clear Outputs of All Cells", and none for an animation that clears and draws again. */
+  private noticeCleared(id: string): void {
+    const look = () => {
+      const empty = (each: string) => (this.index.model(each) as ICodeCellModel | undefined)?.outputs?.length === 0;
+      if (this.attached && [...this.emptied].some(empty)) this.companion.refreshed();
+      this.emptied.clear();
+    };
+    if (!this.emptied.size) setTimeout(look, CLEARED_MS);
+    this.emptied.add(id);
   }
 
   private noticeActive(): void {

@@ -47,6 +47,10 @@ export class Runs {
     }
   }
 
+  underWay(id: string): boolean {
+    return this.pending.has(id);
+  }
+
   abandon(): void {
     for (const id of [...this.pending.keys()]) this.end(id, cancelled("the notebook was closed"));
   }

@@ -75,11 +75,12 @@ export class Companion {
 
   /** An undo or redo of the editor's own has changed, added or removed these cells. */
   undid(cells: readonly string[]): void {
-    this.acting("undo", () => {
+    const flipped = this.edits.flipped(cells);
+    this.acting(flipped.length ? "undo" : "typing", () => {
       for (const cell of cells) this.edited(cell);
       this.restructured();
     });
-    for (const cell of cells) this.edits.reconsider(cell);
+    for (const { edit, status } of flipped) this.edits.settle(edit, status);
   }
 
   /** Its name has changed, or outputs have with no run. */

@@ -61,15 +61,20 @@ export class Edits {
     return undone === true;
   }
 
-  /** Ctrl+Z on an edit counts as its Undo button does, and a redo takes that back. */
-  reconsider(cell: string): void {
-    const source = this.companion.host.peek()?.source(cell);
-    for (const { edit, status } of this.all.peek().values()) {
-      if (edit.cell !== cell && edit.id !== cell) continue;
+  /** The edits that an undo or redo in these cells has taken out or put back, each with its new status. */
+  flipped(cells: readonly string[]): { edit: EditPart; status: EditStatus }[] {
+    const host = this.companion.host.peek();
+    if (!host) return [];
+    return [...this.all.peek().values()].flatMap(({ edit, status }): { edit: EditPart; status: EditStatus }[] => {
+      // After "Keep both" the edit is a cell of its own, and the first cell is all the participant's.
+      const apart = cells.includes(edit.id) || host.source(edit.id) !== null;
+      const [cell, without] = apart ? [edit.id, null] : [edit.cell, edit.old];
+      if (!cells.includes(cell)) return [];
       const taken = status === "accepted" || status === "applied";
-      if (taken && source === (edit.cell === cell ? edit.old : null)) this.settle(edit, "undone");
-      if (status === "undone" && source === edit.new) this.settle(edit, edit.at_once ? "applied" : "accepted");
-    }
+      if (taken && host.source(cell) === without) return [{ edit, status: "undone" }];
+      const back = status === "undone" && host.source(cell) === edit.new;
+      return back ? [{ edit, status: edit.at_once ? "applied" : "accepted" }] : [];
+    });
   }
 
   receive(messages: readonly Message[], fresh: boolean, unsent: (edit: string) => boolean): void {
@@ -101,8 +106,11 @@ export class Edits {
       if (source === edit.new) return "there already";
       if (source !== edit.old) return "conflict";
       const cell = { id: edit.cell, type: edit.cell_type, source: edit.new };
+      const after = this.follows(edit);
       if (edit.old !== null) host.replace(edit.cell, edit.new);
-      else if (!host.insert(cell, this.follows(edit))) return "conflict";
+      // It may have been written for another notebook, so the participant decides.
+      else if (status === "applied" && edit.after !== null && after === null) return "conflict";
+      else if (!host.insert(cell, after)) return "conflict";
       if (status === "accepted") host.reveal(edit.cell);
       return "done";
     });
@@ -111,7 +119,7 @@ export class Edits {
     if (outcome !== "conflict" && edit.run) this.companion.acting("assistant", (host) => host.run(edit.cell));
   }
 
-  private settle(edit: EditPart, status: EditStatus): void {
+  settle(edit: EditPart, status: EditStatus): void {
     this.all.value = new Map(this.all.peek()).set(edit.id, { edit, status });
     this.companion.report({ type: "settle", edit: edit.id, status });
   }

@@ -35,7 +35,8 @@ function placed(companion: Companion): Proposals {
   const [host, proposals] = [companion.host.peek(), new Map<string, EditPart[]>()];
   for (const { edit, status } of companion.edits.open.peek()) {
     if (!host || (edit.at_once && status === null)) continue;
-    const cell = edit.old === null ? (companion.edits.follows(edit) ?? host.active()) : edit.cell;
+    const after = host.kind === "page" ? null : companion.edits.follows(edit);
+    const cell = edit.old === null ? (after ?? host.active()) : edit.cell;
     if (cell !== null) proposals.set(cell, [...(proposals.get(cell) ?? []), edit]);
   }
   return proposals;
