@@ -69,7 +69,12 @@ def _between(start: datetime | None, end: datetime | None) -> float | None:
 
 def _missed(turn: TurnState) -> float | None:
     took = _between(turn.asked_at, turn.decided_at)
-    return None if took is None or turn.target_s is None else max(took - turn.target_s, 0)
+    return None if took is None or turn.target_s is None else max(took - turn.queued_s - turn.target_s, 0)
+
+
+def _added(turn: TurnState) -> float | None:
+    held = _between(turn.decided_at or turn.answered_at, turn.answered_at)
+    return None if held is None else held + turn.queued_s
 
 
 TURNS: Sequence[Column[TurnRow]] = (
@@ -97,7 +102,7 @@ TURNS: Sequence[Column[TurnRow]] = (
     Column("permission_s", "float64", lambda r: r.turn.permission_s),
     Column("kind", TEXT, lambda r: r.turn.kind),
     Column("target_s", "float64", lambda r: r.turn.target_s),
-    Column("added_s", "float64", lambda r: _between(r.turn.decided_at or r.turn.answered_at, r.turn.answered_at)),
+    Column("added_s", "float64", lambda r: _added(r.turn)),
     Column("missed_s", "float64", lambda r: _missed(r.turn)),
     Column("fault", TEXT, lambda r: r.turn.fault and r.turn.fault.kind),
     Column("fault_delivered", "bool", lambda r: r.turn.fault_delivered),

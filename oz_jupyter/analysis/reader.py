@@ -26,7 +26,7 @@ from oz_jupyter.files.design import folder_path
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Event, Purpose
-from oz_jupyter.model.evidence import standings
+from oz_jupyter.model.evidence import leading, standings
 from oz_jupyter.model.fold import fold
 from oz_jupyter.model.notebook import replay
 from oz_jupyter.model.state import SessionState, State
@@ -75,7 +75,7 @@ class Frames:
     def automation(self) -> pd.DataFrame:
         """One row for each kind of request, by the settings of the latest session that has `promote`."""
         with self._follower.now() as state:
-            latest = next((each for each in reversed(state.sessions.values()) if each.settings.promote), None)
+            latest = leading(state)
             return frame(AUTOMATION, standings(state, latest) if latest else [])
 
     def sessions(self, *, include: Include = ()) -> pd.DataFrame:

@@ -18,9 +18,11 @@ from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.automation import BY_HAND
 from oz_jupyter.model.commands import Declare, Move
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.evidence import leading
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules import overridden
 from oz_jupyter.model.settings import WITH_BACKENDS
@@ -81,6 +83,7 @@ class Study(Frames):
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = settled.level == "manual" and settled.backend.kind != "human"
+            ruled = [rule.kind for rule in settled.rules if rule.level in ("veto", "auto")]
             differences = overridden(state, state.sessions[session], plain(settings))
         if status != "open":
             print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")
@@ -89,6 +92,8 @@ class Study(Frames):
             print(f"Session {session} keeps live settings that differ from this call: {live}. See session.set().")
         elif settings.keys() & {"backend", "level"} == {"backend"} and unasked:
             print(f'Session {session} is at level="manual", so its backend is not asked. Add level="review" or "auto".')
+        elif ruled and settings.get("level") in BY_HAND and "rules" not in settings:
+            print(f"Rules still answer {', '.join(ruled)} in session {session} unreviewed. Add rules=[] to stop that.")
         return Session(self, session)
 
     def set(self, **settings: object) -> None:
@@ -104,10 +109,10 @@ class Study(Frames):
     def promote(self, kind: str) -> None:
         """Confirm the step, up or down, that `automation()` proposes for a kind of request."""
         with self._follower.now() as state:
-            open_ones = [each for each in state.sessions.values() if each.status == "open" and each.settings.promote]
-        if not open_ones:
-            raise OzError("No open session has the promote setting, so nothing is proposed.")
-        self._connection.request(Move, session=open_ones[-1].id, kind=kind)
+            session = leading(state)
+        if session is None:
+            raise OzError("No session has the promote setting, so nothing is proposed.")
+        self._connection.request(Move, session=session.id, kind=kind)
 
     def operator(self) -> "DOMWidget":
         """The operator's panel, with every session."""

@@ -61,6 +61,8 @@ class Turn:
         if action not in (actions := get_args(Steer.model_fields["action"].annotation)):
             raise unknown("action", action, actions)
         self._connection.request(Steer, session=self._session, turn=self._number, action=action, text=text)
+        if action == "edit":
+            self._seen = None
 
     def stop(self) -> None:
         """End the turn without a reply. What the participant has already seen stays."""

@@ -12,13 +12,15 @@ class Clock:
     def __init__(self, wings: Wings) -> None:
         self._wings = wings
         self._alarm: asyncio.TimerHandle | None = None
+        self._alone_since: datetime | None = None
 
     def wind(self) -> None:
         """After each change, of the state or of who is watching."""
         wings = self._wings
+        self._alone_since = None if wings.watched() else self._alone_since or datetime.now(UTC)
         if self._alarm:
             self._alarm.cancel()
-        if not wings.closing and (due := next_due(wings.session, watched=wings.watched())):
+        if not wings.closing and (due := next_due(wings.session, self._alone_since)):
             self._alarm = asyncio.get_running_loop().call_later(
                 (due[0] - datetime.now(UTC)).total_seconds(), self._ring
             )
@@ -27,7 +29,7 @@ class Clock:
         wings = self._wings
 
         def rule() -> list[Fact]:
-            due = next_due(wings.session, watched=wings.watched())
+            due = next_due(wings.session, self._alone_since)
             return due[1]() if due and due[0] <= datetime.now(UTC) else []
 
         wings.ledger.record(wings.session.id, rule).add_done_callback(lambda _: self.wind())

@@ -14,10 +14,13 @@ from oz_jupyter.model.record import Record, build, table
 
 Level = Literal["manual", "shadow", "review", "veto", "auto"]
 LEVELS: tuple[Level, ...] = get_args(Level)
+BY_HAND: tuple[Level, ...] = ("manual", "shadow")
 Role = Literal["generate", "review", "check"]
 OTHER = "other"
 """The kind of a request that no rule matches."""
 Find = Callable[[JsonValue], Backend]
+RECENT = 20
+"""For how many turns a step-in speaks against a level."""
 _MOST_CANDIDATES = 6
 
 
@@ -61,7 +64,7 @@ class Stage(Record):
 class Promotion(Record):
     threshold: Annotated[float, Field(gt=0, lt=1, strict=True)] = 0.8
     up_to: Literal["veto", "auto"] = "auto"
-    step_ins: Annotated[int, Field(ge=1)] = 1
+    step_ins: Annotated[int, Field(ge=1, le=RECENT)] = 1
 
 
 def listed(given: JsonValue) -> list[JsonValue]:
@@ -71,7 +74,7 @@ def listed(given: JsonValue) -> list[JsonValue]:
 def check_pattern(pattern: str) -> None:
     try:
         re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise OzError(f"The pattern {pattern!r} is not a regular expression: {error}.") from None
 
 

@@ -10,8 +10,7 @@ from oz_jupyter.model.record import Record, build, table
 
 # The front end has the same pattern. In code, where braces are common, a slot is written {{name}}.
 _SLOT = re.compile(r"\{\{\w+\}\}|(?P<code>```.*?(?:```|$)|`[^`\n]*`)|\{\w+\}", re.DOTALL)
-_FILLING = r"[^\n]{1,100}?"
-_MOST_SLOTS = 4
+_LONGEST_FILLING = 100
 
 
 class Canned(Record):
@@ -21,10 +20,14 @@ class Canned(Record):
 
     def fits(self, reply: str) -> bool:
         """Whether that is this reply, with its slots filled."""
-        pieces = _around_slots(self.text.strip())
-        if len(pieces) > _MOST_SLOTS + 1:  # A pattern with more could take minutes to fail.
-            return reply.strip().startswith(pieces[0]) and all(piece in reply for piece in pieces)
-        return bool(re.fullmatch(_FILLING.join(map(re.escape, pieces)), reply.strip()))
+        # Not a regular expression, which with many slots could take minutes to fail.
+        text, (first, *rest) = reply.strip(), _around_slots(self.text.strip())
+        ends = {len(first)} if text.startswith(first) else set()
+        for piece in rest:
+            reach = {end: len(text[end : end + _LONGEST_FILLING].partition("\n")[0]) for end in ends}
+            starts = {start for end, most in reach.items() for start in range(end + 1, end + most + 1)}
+            ends = {start + len(piece) for start in starts if text.startswith(piece, start)}
+        return len(text) in ends
 
 
 def define_canned(given: JsonValue) -> tuple[Canned, ...] | str:

@@ -105,7 +105,8 @@ class Approve(SessionCommand):
     extras: tuple[Extra, ...] | None = None
     """In place of all that the draft has besides text."""
     checked: bool = False
-    faulty: bool = True
+    faulty: bool | None = None
+    """Whether it has the planned fault. If unsaid, a backend's draft does and an edit of it does not."""
 
 
 class Reject(SessionCommand):

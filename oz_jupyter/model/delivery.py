@@ -88,7 +88,7 @@ def hold_on(turn: TurnState, text: str) -> list[Fact]:
 
 def release(session: SessionState, turn: TurnState, attempt: Attempt, decision: Decision) -> list[Fact]:
     """Send a finished draft that nobody has approved. The caller has seen to it that the level lets it through."""
-    return _send_draft(session, turn, attempt, attempt.draft or (), decision, None, faulty=True)
+    return _send_draft(session, turn, attempt, attempt.draft or (), decision, None, faulty=_asked_for_fault(attempt))
 
 
 def unattended(session: SessionState, turn: TurnState, attempt: Attempt) -> list[Fact]:
@@ -107,9 +107,11 @@ def unattended(session: SessionState, turn: TurnState, attempt: Attempt) -> list
 
 
 def approve(
-    session: SessionState, turn: TurnState, attempt: Attempt, parts: Parts, operator: str, *, faulty: bool
+    session: SessionState, turn: TurnState, attempt: Attempt, parts: Parts, operator: str, *, faulty: bool | None
 ) -> list[Fact]:
     decision: Decision = "approved" if parts == attempt.draft else "edited"
+    if faulty is None:
+        faulty = decision == "approved" and _asked_for_fault(attempt)
     return _send_draft(session, turn, attempt, parts, decision, operator, faulty=faulty)
 
 
@@ -145,6 +147,15 @@ def go_on(turn: TurnState, outgoing: Outgoing, piece: str | None) -> list[Fact]:
     answer = TurnAnswered(**{name: getattr(decided, name) for name in TurnAnswered.model_fields})
     covers = [number for number in decided.covers if number not in outgoing.uncovered]
     return _answer(turn.number, answer, covers, faulty=decided.faulty)
+
+
+def flush(session: SessionState) -> list[Fact]:
+    """All at once, every reply that is on its way."""
+    return [fact for turn in session.open_turns.values() if turn.outgoing for fact in go_on(turn, turn.outgoing, None)]
+
+
+def _asked_for_fault(attempt: Attempt) -> bool:
+    return not attempt.operator and attempt.definition.kind != "script"
 
 
 def _send_draft(

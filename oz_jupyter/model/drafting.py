@@ -72,7 +72,7 @@ def judged(session: SessionState, work: Work, text: str, *, passed: bool, notes:
 
 
 def _reviewed(session: SessionState, work: Work, text: str) -> list[Fact]:
-    if verdict := read_verdict(text):
+    if verdict := read_verdict(text, data_of(tuple(work.attempt.extras.values()))):
         return judged(session, work, text, passed=verdict[0], notes=verdict[1])
     ready = Fact(e.ReviewReady(attempt=work.attempt.number, parts=parts_of(text)), work.turn.number, "backend")
     return _once_more(session, work, ready, _NO_VERDICT, "The reviewer gave no verdict that can be read.", text)
@@ -184,8 +184,9 @@ def _begin(session: SessionState) -> list[Fact]:
     if session.status != "open":
         return []
     for turn in session.unshadowed:
-        if session.level_of(turn) == "shadow" and all(each.status == "cancelled" for each in turn.attempts):
-            return _first_try(session, turn)
+        owed = session.level_of(turn) == "shadow" and all(each.status == "cancelled" for each in turn.attempts)
+        if owed and (facts := _first_try(session, turn)):
+            return facts
     for turn in session.open_turns.values():
         level = session.level_of(turn)
         if turn.outgoing or turn.covered:
@@ -195,8 +196,7 @@ def _begin(session: SessionState) -> list[Fact]:
         if turn.flow and not session.staged(turn):
             return [Fact(e.StagesLeft(), turn.number)]
         ready = turn.attempt("ready")
-        fixed = turn.cue and ready and ready.backend == "rule"
-        if session.staged(turn) and not fixed and (facts := flow.advance(session, turn)):
+        if (turn.flow or session.unjudged(turn)) and (facts := flow.advance(session, turn)):
             return facts
         if ready:
             return delivery.release(session, turn, ready, "automatic") if level == "auto" and turn.releasable else []

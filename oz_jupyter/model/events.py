@@ -217,6 +217,8 @@ class TurnRouted(Body):
     kind = "turn.routed"
     request: str
     level: Level | None
+    moved: int = 0
+    """The event that moved the kind to that level, if one did."""
 
 
 class TurnPaced(Body):

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from operator import attrgetter
 
-from oz_jupyter.model.automation import OTHER, Level, Promotion
+from oz_jupyter.model.automation import BY_HAND, OTHER, RECENT, Level, Promotion
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, KindMoved
-from oz_jupyter.model.state import SessionState, State, Tally, TurnState
+from oz_jupyter.model.planning import routed
+from oz_jupyter.model.state import SessionState, State, Trial, TurnState
 
 _Z = 1.959964
 _UP: dict[Level, Level] = {"review": "veto", "veto": "auto"}
@@ -33,26 +35,31 @@ class Standing:
     proposed: Level | None
 
 
-def count(state: State, session: SessionState, turn: TurnState, *, stepped_in: bool) -> None:
-    """For a turn that has just closed. A planned fault says nothing of the backend, and nor does practice."""
+def count(state: State, session: SessionState, turn: TurnState) -> None:
+    """For a turn that has just closed. A planned fault says nothing of the backend, nor do practice and a fallback."""
     if session.settings.promote is None or session.purpose in ("practice", "bot") or turn.fault or turn.prompt is None:
         return
-    if turn.level in ("review", "veto", "auto") and any(each.role == "generate" for each in turn.attempts):
-        tally = state.tallies.setdefault((turn.kind, turn.level), Tally())
-        tally.turns += 1
-        tally.unedited += not stepped_in
-        state.evidence_at = state.position
+    level, drafted = session.assigned(turn.route), [each for each in turn.attempts if each.role == "generate"]
+    if level in BY_HAND or all(each.operator for each in drafted) or any(each.post == "fallback" for each in drafted):
+        return
+    as_drafted = turn.picked is not None and turn.decision in ("approved", "unopposed", "automatic")
+    unedited = as_drafted and not turn.stepped_in and turn.gist is None
+    session.trials.append(Trial(state.position, turn.kind, level, unedited))
+    state.evidence_at = state.position
+
+
+def leading(state: State) -> SessionState | None:
+    """The session by whose settings the study's standings are read: the latest with `promote` that is not practice."""
+    having = [each for each in state.sessions.values() if each.settings.promote]
+    return next((each for each in reversed(having) if each.purpose in ("study", "pilot")), next(iter(having), None))
 
 
 def standings(state: State, session: SessionState) -> list[Standing]:
-    promote, rules = session.settings.promote, session.settings.rules
+    promote = session.settings.promote
     if promote is None:
         return []
-    written = {rule.kind: rule.level for rule in rules} | {OTHER: None}
-    return [
-        _standing(state, promote, kind, state.kinds.get(kind) or level or session.declared_level)
-        for kind, level in written.items()
-    ]
+    kinds = [*(rule.kind for rule in session.settings.rules), OTHER]
+    return [_standing(state, promote, kind, session.assigned(routed(state, session, kind))) for kind in kinds]
 
 
 def move(state: State, session: SessionState, kind: str, level: Level | None, operator: str) -> Fact:
@@ -67,10 +74,12 @@ def move(state: State, session: SessionState, kind: str, level: Level | None, op
 
 
 def _standing(state: State, promote: Promotion, kind: str, level: Level) -> Standing:
-    tally = state.tallies.get((kind, level), Tally())
-    bound, proposed = wilson_lower(tally.unedited, tally.turns), None
-    if level in _DOWN and tally.turns - tally.unedited >= promote.step_ins:
+    everywhere = (trial for session in state.sessions.values() for trial in session.trials)
+    trials = sorted((each for each in everywhere if (each.kind, each.level) == (kind, level)), key=attrgetter("seq"))
+    unedited = sum(each.unedited for each in trials)
+    bound, proposed = wilson_lower(unedited, len(trials)), None
+    if level in _DOWN and sum(not each.unedited for each in trials[-RECENT:]) >= promote.step_ins:
         proposed = _DOWN[level]
     elif level in _UP and level != promote.up_to and bound >= promote.threshold:
         proposed = _UP[level]
-    return Standing(kind, level, tally.unedited, tally.turns, bound, promote.threshold, proposed)
+    return Standing(kind, level, unedited, len(trials), bound, promote.threshold, proposed)

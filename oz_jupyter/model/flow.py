@@ -51,15 +51,16 @@ def steer(session: SessionState, turn: TurnState, command: c.Steer, operator: st
         case "revise" if draft:
             judged_so = [each.note for each in turn.attempts[flow.entered :] if each.passed is False and each.note]
             notes = command.text or "\n".join(judged_so)
-            verdict = e.VerdictGiven(stage=here, draft=draft.number, passed=False, operator=operator, notes=notes)
-            return [Fact(verdict, number, "operator"), _enter(turn, 0, "revise", draft, notes, "operator")]
+            verdict = _verdict_by_hand(turn, here, draft, operator, passed=False, notes=notes)
+            return [*verdict, _enter(turn, 0, "revise", draft, notes, "operator")]
+        case "continue" if not flow.held:
+            raise OzError(f'Turn {number} is not held, so there is nothing to continue. "skip" passes over a stage.')
         case "continue" if flow.held == "operator" and not done:
             return [_enter(turn, here, "continue", flow.carry, flow.feedback, "operator")]
         case "continue" | "skip" if draft and (flow.held or not done):
             judged = command.action == "continue" and flow.held == "by hand"
-            verdict = e.VerdictGiven(stage=here, draft=draft.number, passed=True, operator=operator)
             onward = _enter(turn, min(here + 1, len(flow.stages)), command.action, draft, None, "operator")
-            return [Fact(verdict, number, "operator"), onward] if judged else [onward]
+            return [*(_verdict_by_hand(turn, here, draft, operator, passed=True) if judged else []), onward]
     raise OzError(
         f"Turn {number} has no draft to do that with yet." if draft is None else "There is nothing to do that to."
     )
@@ -76,15 +77,17 @@ def _generate(
         for post in posts:
             if next_post(session, tried, [post]):
                 return start(session, turn, post, 0, "generate")
-    if any(each.status == "drafting" for each in tried):
+    unasked = session.level_of(turn) in ("auto", "veto")
+    best = min(ready, key=lambda each: (bool(each.leak), each.post), default=None)
+    settled = unasked and not stage.hold and best and not best.leak
+    if not settled and any(each.status == "drafting" for each in tried):
         return []
-    if not ready:
+    if best is None:
         spare = next_post(session, tried, [*posts, "fallback"])
         return start(session, turn, spare, 0, "generate") if spare else []
-    choosing = len(ready) > 1 and session.level_of(turn) not in ("auto", "veto")
-    if choosing or (stage.hold and not ready[0].operator):
+    if (len(ready) > 1 and not unasked) or (stage.hold and not ready[0].operator):
         return [Fact(e.StageHeld(stage=0, cause="pick" if len(ready) > 1 else "hold"), turn.number)]
-    return [_enter(turn, 1, "passed", min(ready, key=lambda each: each.post))]
+    return [_enter(turn, 1, "passed", best)]
 
 
 def _after_verdict(turn: TurnState, flow: Flow, stage: Stage, judged: Attempt) -> list[Fact]:
@@ -92,11 +95,28 @@ def _after_verdict(turn: TurnState, flow: Flow, stage: Stage, judged: Attempt) -
         return [Fact(e.StageHeld(stage=flow.stage, cause="hold"), turn.number)]
     if judged.passed:
         return [_enter(turn, flow.stage + 1, "passed", flow.carry)]
+    if stage.role == "check" and turn.fault and turn.fault.kind == "bug":  # It is meant to fail.
+        return [_enter(turn, flow.stage + 1, "skip", flow.carry)]
     if flow.rounds.get(flow.stage, 0) < stage.rounds:
         return [_enter(turn, 0, "revise", flow.carry, judged.note or "It did not pass its review.")]
     if stage.otherwise == "continue":
         return [_enter(turn, flow.stage + 1, "out of rounds", flow.carry)]
     return [Fact(e.StageHeld(stage=flow.stage, cause="out of rounds"), turn.number)]
+
+
+def _verdict_by_hand(
+    turn: TurnState, stage: int, draft: Attempt, operator: str, *, passed: bool, notes: str = ""
+) -> list[Fact]:
+    """It is an attempt like any other reviewer's, and so a row of `drafts()`."""
+    number = len(turn.attempts) + 1
+    started = e.DraftStarted(
+        attempt=number, backend="human", rehearsal=False, post="operator", stage=stage, role="review", operator=operator
+    )
+    verdict = e.VerdictGiven(
+        stage=stage, draft=draft.number, passed=passed, attempt=number, operator=operator, notes=notes
+    )
+    ready = e.ReviewReady(attempt=number, parts=parts_of(notes))
+    return [Fact(body, turn.number, "operator") for body in (started, ready, verdict)]
 
 
 def _edit(session: SessionState, turn: TurnState, before: Attempt | None, text: str, operator: str) -> list[Fact]:

@@ -2,6 +2,7 @@
 
 from oz_jupyter.model import events as e
 from oz_jupyter.model import evidence, fold_agents, fold_interface, fold_operating
+from oz_jupyter.model.automation import BY_HAND
 from oz_jupyter.model.folding import Folds, show, touch_front, turn_of
 from oz_jupyter.model.parts import extras_of, parts_of, text_of
 from oz_jupyter.model.profile import profile
@@ -49,13 +50,15 @@ def _fold_study(state: State, session: SessionState, event: e.Event) -> None:
     """What one session's events teach the whole study."""
     body = event.body
     if isinstance(body, e.KindMoved):
-        state.kinds[body.request], state.evidence_at = body.level, event.seq
-        state.tallies = {key: tally for key, tally in state.tallies.items() if key[0] != body.request}
+        state.kinds[body.request] = e.TurnRouted(request=body.request, level=body.level, moved=event.seq)
+        state.evidence_at = event.seq
+        for each in state.sessions.values():
+            each.trials = [trial for trial in each.trials if trial.kind != body.request]
+    elif isinstance(body, e.SessionEnded):
+        state.evidence_at = event.seq
     elif type(body) is e.TurnAnswered:
         turn, by_hand = turn_of(session, event), body.decision in ("written", "canned")
-        evidence.count(
-            state, session, turn, stepped_in=by_hand or body.decision in ("edited", "replaced") or turn.stepped_in
-        )
+        evidence.count(state, session, turn)
         if (
             by_hand
             and turn.asked_at
@@ -65,7 +68,7 @@ def _fold_study(state: State, session: SessionState, event: e.Event) -> None:
         ):
             state.manual_waits.append(((turn.decided_at or event.time) - turn.asked_at).total_seconds())
     elif isinstance(body, e.TurnStopped) and event.actor == "operator":
-        evidence.count(state, session, turn_of(session, event), stepped_in=True)
+        evidence.count(state, session, turn_of(session, event))
 
 
 @on(e.SessionConfigured)
@@ -76,6 +79,8 @@ def _configured(session: SessionState, body: e.SessionConfigured, event: e.Event
             session.agents[post] = AgentState()
     if (body.settings.level, body.live) != (session.settings.level, session.live):
         session.moved_at = event.time
+    if (body.settings.level, "level" in body.live) != (session.settings.level, "level" in session.live):
+        session.level_set = event.seq
     session.settings, session.live = body.settings, body.live
     if "level" not in body.live:
         session.declared_level = body.settings.level
@@ -150,6 +155,9 @@ def _answered(session: SessionState, body: e.TurnAnswered, event: e.Event) -> No
     turn.answered_at, turn.decision, turn.source, turn.operator = event.time, body.decision, body.source, body.operator
     turn.picked = turn.attempts[body.attempt - 1] if body.attempt else None
     session.note_shadow(turn)
+    for later in session.waiting if turn.decided_at else ():
+        if turn.decided_at and later.asked_at and not later.attempts and session.level_of(later) not in BY_HAND:
+            later.queued_s += (event.time - max(turn.decided_at, later.asked_at)).total_seconds()
     show(session, turn, body.parts)
     _close(session, turn, "answered")
 
@@ -254,7 +262,7 @@ def _forget(session: SessionState, event: e.Event) -> None:
     session.agents.clear()
     session.keyboard, session.canned, session.saved, session.remarks, session.untested = None, (), (), [], []
     session.calls, session.pending, session.tools_changed = {}, {}, event.seq
-    session.interface, session.edits = Interface(), {}
+    session.interface, session.edits, session.trials = Interface(), {}, []
     for turn in session.turns.values():
         turn.instruction, turn.shared, turn.steps = None, (), {}
         turn.gist, turn.flow, turn.holding = None, None, None

@@ -12,7 +12,7 @@ on = Folds()
 @on(e.TurnRouted)
 def _routed(session: SessionState, body: e.TurnRouted, event: e.Event) -> None:
     turn = turn_of(session, event)
-    turn.kind, turn.routed_level, turn.moved_at = body.request, body.level, event.time
+    turn.kind, turn.route, turn.moved_at = body.request, body, event.time
 
 
 @on(e.TurnPaced)
@@ -84,7 +84,8 @@ def _entered(session: SessionState, body: e.StageEntered, event: e.Event) -> Non
 def _left(session: SessionState, body: e.StagesLeft, event: e.Event) -> None:
     turn = turn_of(session, event)
     for attempt in turn.attempts[-1:]:
-        attempt.status = "cancelled"
+        if (attempt.role, attempt.status) == ("generate", "ready"):
+            attempt.status = "cancelled"
     turn.flow, turn.asked_again = None, len(turn.attempts)
 
 

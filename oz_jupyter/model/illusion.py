@@ -25,7 +25,7 @@ class LogNormal(Record):
 
 class Pacing(Record):
     wait_s: _Seconds | tuple[_Seconds, _Seconds] | LogNormal | Literal["manual"] = 0.0
-    speed: Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)] | None = None
+    speed: Annotated[float, Field(ge=1, le=100_000, strict=True)] | None = None
     """Characters a second. With none, a reply appears whole."""
     holding: tuple[Annotated[str, Field(min_length=1, max_length=200)], ...] = ()
     holding_s: Annotated[float, Field(gt=0, le=3600, strict=True)] = 10.0
@@ -56,10 +56,11 @@ def define_pacing(given: JsonValue) -> Pacing | None:
         return None
     written = table("pacing", given, Pacing.model_fields, "{wait_s = 8, speed = 80}")
     wait = written.get("wait_s", 0)
+    ends = wait if isinstance(wait, list) and len(wait) == 2 else [wait]
     if isinstance(wait, dict):
         build(LogNormal, table("wait_s", wait, LogNormal.model_fields, "{median = 8, spread = 0.4}"))
-    elif not (wait == "manual" or isinstance(wait, int | float) or (isinstance(wait, list) and len(wait) == 2)):
-        raise OzError('In pacing, wait_s is seconds, a range such as [3, 12], {median = 8}, or "manual".')
+    elif wait != "manual" and not all(isinstance(each, int | float) and 0 <= each <= 3600 for each in ends):
+        raise OzError('In pacing, wait_s is 0 to 3600 seconds, a range such as [3, 12], {median = 8}, or "manual".')
     return build(Pacing, {**written, "holding": listed(written.get("holding"))})
 
 
@@ -79,8 +80,10 @@ def define_faults(given: JsonValue) -> tuple[Fault, ...]:
         written = table("faults", each, Fault.model_fields, '[{kind = "bug", turns = [3]}]')
         if written.get("kind") not in get_args(FaultKind):
             raise unknown("kind of fault:", written.get("kind"), get_args(FaultKind))
-        if not written.keys() & {"turns", "rate"}:
+        if not written.get("turns") and "rate" not in written:
             raise OzError("A fault needs turns, such as [3, 7], or a rate, such as 0.2.")
+        if "seconds" in written and written["kind"] != "delay":
+            raise OzError('Only a fault with kind = "delay" takes seconds.')
         check = written.get("check") and define_check(
             table("check", written["check"], Check.model_fields, '{command = "pytest"}')
         )

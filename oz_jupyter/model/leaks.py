@@ -6,12 +6,13 @@ from oz_jupyter.model.parts import ChoicesPart, EditPart, ImagePart, Parts, only
 from oz_jupyter.model.state import SessionState
 
 _MAKERS = (
-    r"\b(claude|anthropic|codex|openai|chatgpt|gpt-?\d[\w.-]*|gemini|llama(\.cpp)?|qwen[\d.]*|mistral|deepseek|smollm\d?)\b"
+    r"\b(claude|anthropic|codex|openai|gemini|mistral|deepseek|llama\.cpp|(chatgpt|llama|qwen|smollm)\d*)\b"
+    r"|\b(gpt-?\d[\w.-]*|(sonnet|opus|haiku)[ -]\d\.\d|o\d-(mini|pro))\b"
     r"|\bpi\W+(an? |the )?coding (agent|assistant)|\b(I am|I['’]m|called|inside) pi\b"
 )
 _RESIDUE = (
     r"\x1b\[|⎿|</?(system-reminder|pasted_content|environment_context|think)>|mcp__\w+|esc to interrupt"
-    r"|Background \(JSON\)|Participant( message \(JSON string\))?:|^VERDICT:"
+    r"|Background \(JSON\)|^Participant:|Participant message \(JSON string\):|^VERDICT:"
 )
 _PATHS = r"/studies/[0-9a-f]{16}|/tmp/oz-\w+|oz[-_]jupyter|\blog\.sqlite|\bstudy\.toml"
 
@@ -33,7 +34,9 @@ def find_leak(session: SessionState, parts: Parts, model: str | None = None) -> 
         ("holds a backstage path", "|".join([_PATHS, *map(re.escape, session.private_paths)])),
         *(("matches the study's pattern", pattern) for pattern in check.patterns),
     ]
-    innocent = {word.casefold() for word in (*check.ignore, *settings.name.split())}
+    for words in filter(None, sorted(check.ignore, key=len, reverse=True)):
+        text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", " ", text, flags=re.IGNORECASE)
+    innocent = set(settings.name.casefold().split())
     for what, pattern in signs:
         for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
             if found[0] and found[0].casefold() not in innocent:

@@ -31,7 +31,8 @@ def on_turn(state: State, session: SessionState, seat: Seat, command: TurnComman
                 raise OzError("This session shows no steps. Add them to its features setting.")
             return delivery.notify(session, turn, command.text, command.percent, seat.who)
         case c.Steer():
-            if command.action == "edit" and session.settings.canned_only:
+            restricted = command.action == "edit" and session.settings.canned_only
+            if restricted and not any(each.fits(command.text or "") for each in canned_for(state, session)):
                 raise OzError(_ONLY_CANNED)
             return flow.steer(session, turn, command, seat.who)
         case c.Halt():

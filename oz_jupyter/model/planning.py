@@ -4,7 +4,7 @@ import math
 import re
 from random import Random
 
-from oz_jupyter.model.automation import OTHER, Rule
+from oz_jupyter.model.automation import BY_HAND, OTHER, Rule
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Body, FaultPlanned, TurnPaced, TurnRouted
 from oz_jupyter.model.illusion import LogNormal, Pacing
@@ -31,8 +31,10 @@ def routed(state: State, session: SessionState, kind: str) -> TurnRouted:
     rules = {rule.kind: rule for rule in session.settings.rules}
     if kind not in (*rules, OTHER):
         raise unknown("kind of request:", kind, [*rules, OTHER])
-    promoted = state.kinds.get(kind) if session.settings.promote else None
-    return TurnRouted(request=kind, level=promoted or (rules[kind].level if kind in rules else None))
+    written = TurnRouted(request=kind, level=rules[kind].level if kind in rules else None)
+    # A session or kind that is meant to be answered by hand, such as a control condition, is never promoted.
+    promotable = session.settings.promote and session.assigned(written) not in BY_HAND
+    return state.kinds.get(kind, written) if promotable else written
 
 
 def planned(state: State, session: SessionState, number: int) -> list[Body]:
@@ -44,8 +46,10 @@ def planned(state: State, session: SessionState, number: int) -> list[Body]:
 
     if settings.pacing:
         bodies.append(TurnPaced(target_s=round(_wait_s(state, settings.pacing, dice("wait")), 3)))
+    # A fault whose turn was an unprompted reply falls on the next message.
+    last = next((turn.number for turn in reversed(session.turns.values()) if turn.asked_at), 0)
     for at, fault in enumerate(settings.faults):
-        if number in fault.turns or dice(f"fault {at}").random() < fault.rate:
+        if any(last < each <= number for each in fault.turns) or dice(f"fault {at}").random() < fault.rate:
             return [*bodies, FaultPlanned(fault=fault)]
     return bodies
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from oz_jupyter.model import commands as c
+from oz_jupyter.model import delivery, evidence, operating, planning, requests, suggestions, tracking
 from oz_jupyter.model import events as e
-from oz_jupyter.model import evidence, operating, planning, requests, suggestions, tracking
 from oz_jupyter.model.automation import OTHER
 from oz_jupyter.model.backend import IN_TMUX, Written
 from oz_jupyter.model.backstage import choices
@@ -29,6 +29,10 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
         return _declare_again(state, session, command) if session else _start(state, command)
     if session is None:
         raise unknown("session", session_id, state.sessions)
+    if isinstance(command, c.Move):
+        if seat.role != "owner" and seat.session is not None:
+            raise OzError("That would change every session, and this link is for one.")
+        return [evidence.move(state, session, command.kind, command.level, seat.who)]
     if session.status != "open":
         return _after_the_end(session, command, seat)
     match command:
@@ -47,10 +51,6 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
         case c.Pause():
             paused = e.SessionPaused(on=command.on, operator=seat.who)
             return [] if command.on == session.paused else [Fact(paused, actor="operator")]
-        case c.Move():
-            if seat.role != "owner" and seat.session is not None:
-                raise OzError("That would change every session, and this link is for one.")
-            return [evidence.move(state, session, command.kind, command.level, seat.who)]
         case c.SaveCanned():
             return [Fact(e.CannedSaved(operator=seat.who, replies=(Canned(text=command.text),)), actor="operator")]
         case c.Remark():
@@ -79,7 +79,7 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
         case c.Reset():
             return [Fact(e.SessionReset(), actor="owner")]
         case c.End():
-            return [Fact(e.SessionEnded(status="completed"), actor="owner")]
+            return [*delivery.flush(session), Fact(e.SessionEnded(status="completed"), actor="owner")]
         case c.Withdraw():
             return [_WITHDRAWAL]
         case c.Note():
@@ -150,6 +150,8 @@ def _declare_again(state: State, session: SessionState, command: c.Declare) -> l
     if not changed or session.status != "open":
         return []
     live = tuple(key for key in session.live if key not in changed and not changed.keys() & _ROUTING)
+    if "backend" in changed and "stages" not in command.settings and settings.stages:
+        live = (*live, "backend")
     return [Fact(e.SessionConfigured(settings=settings, declared=changed, live=live), actor="owner")]
 
 
@@ -165,7 +167,7 @@ def _send(state: State, session: SessionState, command: c.Send) -> list[Fact]:
     shared, route = limit(command.context, settings.context), planning.route(state, session, command.text)
     asked = e.TurnAsked(
         parts=(*parts, shared) if shared else parts,
-        level=session.assigned(route.level if route else None),
+        level=session.assigned(route),
         backend=settings.at(session.first_post(route.request if route else OTHER)).name,
         task=settings.task,
     )

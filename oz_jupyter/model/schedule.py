@@ -14,16 +14,20 @@ Due = tuple[datetime, Callable[[], list[Fact]]]
 _PIECE_S = 0.1
 _LATE_S = 0.5
 """A reply that is ready for its target gets no holding message."""
+_AWAY = timedelta(seconds=10)
+"""A reload, a dropped connection or a restart does not leave a session unattended."""
 
 
-def next_due(session: SessionState, *, watched: bool) -> Due | None:
-    """The next thing to happen, and when. `watched` is whether an operator's panel is open on the session."""
-    return min(_everything(session, watched), key=lambda due: due[0], default=None)
+def next_due(session: SessionState, alone_since: datetime | None) -> Due | None:
+    """The next thing to happen, and when. `alone_since` is None while an operator's panel is open on the session."""
+    return min(_everything(session, alone_since), key=lambda due: due[0], default=None)
 
 
 def veto_ends(session: SessionState, turn: TurnState) -> datetime | None:
     draft = turn.attempt("ready")
     if session.level_of(turn) != "veto" or turn.outgoing or not draft or not draft.ended_at or not turn.releasable:
+        return None
+    if session.unjudged(turn):
         return None
     # After a change of level or a restart, the operator gets the whole time.
     return max(draft.ended_at, turn.moved_at or draft.ended_at, session.moved_at) + timedelta(
@@ -31,7 +35,7 @@ def veto_ends(session: SessionState, turn: TurnState) -> datetime | None:
     )
 
 
-def _everything(session: SessionState, watched: bool) -> Iterator[Due]:
+def _everything(session: SessionState, alone_since: datetime | None) -> Iterator[Due]:
     sending = [turn for turn in session.open_turns.values() if turn.outgoing]
     if sending and (outgoing := sending[0].outgoing):
         yield _next_piece(sending[0], outgoing)
@@ -39,9 +43,9 @@ def _everything(session: SessionState, watched: bool) -> Iterator[Due]:
         draft = turn.attempt("ready")
         if draft and (ends := veto_ends(session, turn)):
             yield ends, partial(delivery.release, session, turn, draft, "unopposed")
-        unattended = not watched and draft and draft.leak and session.level_of(turn) in ("veto", "auto")
-        if draft and unattended and (facts := delivery.unattended(session, turn, draft)):
-            yield session.moved_at, partial(list, facts)
+        leaks = draft and draft.leak and session.level_of(turn) in ("veto", "auto") and not session.unjudged(turn)
+        if alone_since and draft and leaks and (facts := delivery.unattended(session, turn, draft)):
+            yield alone_since + _AWAY, partial(list, facts)
     if not sending and (turn_first := next((turn for turn in session.waiting if turn.asked_at), None)):
         yield from _holding(session, turn_first)
 

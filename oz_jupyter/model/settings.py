@@ -63,7 +63,7 @@ class Settings(Record):
     features: tuple[Feature, ...] = ()
     record: tuple[Recorded, ...] = RECORDED
     editor: Editor | None = None
-    veto_s: _Seconds = 8.0
+    veto_s: Annotated[_Seconds, Field(le=86_400)] = 8.0
     undo_s: Annotated[float, Field(ge=0, le=60, strict=True)] = 0.0
     task: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     rules: tuple[Rule, ...] = ()
@@ -137,7 +137,8 @@ def parse_design(written: Written, added_kinds: tuple[str, ...] = ()) -> Design:
 
 def opening_settings(design: Design, written: Written) -> Settings:
     """A new session's settings. The default level is fixed here, so that changing the backend never raises it."""
-    merged = {**design.assistant, **written}
+    # Stages take the place of a backend, so one that is named later takes theirs.
+    merged = {**design.assistant, **({"stages": []} if "backend" in written else {}), **written}
     settings = change(Settings(), design, merged)
     if "level" in merged or (settings.backend.kind == "human" and not settings.stages):
         return settings

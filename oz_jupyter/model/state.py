@@ -9,7 +9,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.automation import OTHER, Level, Role, Stage
+from oz_jupyter.model.automation import BY_HAND, OTHER, Level, Role, Stage
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.canned import Canned
 from oz_jupyter.model.events import (
@@ -22,6 +22,7 @@ from oz_jupyter.model.events import (
     Remarked,
     ReplyDecided,
     SuggestionAsked,
+    TurnRouted,
 )
 from oz_jupyter.model.illusion import Fault
 from oz_jupyter.model.parts import EditPart, Part, Parts
@@ -155,7 +156,7 @@ class TurnState:
     output_tokens: int | None = None
     task: str | None = None
     kind: str = OTHER
-    routed_level: Level | None = None
+    route: TurnRouted | None = None
     moved_at: datetime | None = None
     """When it last changed kind or stage."""
     flow: Flow | None = None
@@ -174,6 +175,8 @@ class TurnState:
     covered: bool = False
     """By a reply that is on its way."""
     decided_at: datetime | None = None
+    queued_s: float = 0.0
+    """How long its backend was not asked because Oz was holding back an earlier reply."""
     fault: Fault | None = None
     fault_delivered: bool = False
     fault_fails: bool | None = None
@@ -199,13 +202,13 @@ class TurnState:
     @property
     def candidates(self) -> list[Attempt]:
         """The drafts that the operator could send now."""
-        if self.flow and self.flow.stage > 0:
-            drafts = [self.flow.carry] if self.flow.carry else []
-        else:
-            drafts = self.attempts[self.flow.entered :] if self.flow else self.attempts[-1:]
-        return sorted(
-            (each for each in drafts if each.status == "ready" and each.role == "generate"), key=lambda each: each.post
-        )
+        flow = self.flow
+        tried = self.attempts[flow.entered :] if flow else self.attempts[-1:]
+        drafts = [each for each in tried if each.status == "ready" and each.role == "generate"]
+        # Until a backend's revision is ready, the draft that was sent back still stands.
+        if flow and (flow.stage > 0 or not (drafts or any(each.by_hand for each in flow.stages[:1]))):
+            drafts = [flow.carry] if flow.carry and flow.carry.status == "ready" else []
+        return sorted(drafts, key=lambda each: each.post)
 
     @property
     def offered(self) -> Attempt | None:
@@ -302,9 +305,13 @@ class Remark:
 
 
 @dataclass(slots=True)
-class Tally:
-    unedited: int = 0
-    turns: int = 0
+class Trial:
+    """What became of one turn's draft, as evidence for its kind of request."""
+
+    seq: int
+    kind: str
+    level: Level
+    unedited: bool
 
 
 @dataclass(slots=True)
@@ -333,6 +340,9 @@ class SessionState:
     live: tuple[str, ...] = ()
     declared_level: Level = "manual"
     """The level before any was set by hand."""
+    level_set: int = 0
+    """The event that last set it by hand."""
+    trials: list[Trial] = field(default_factory=list)
     paused: bool = False
     unshadowed: list[TurnState] = field(default_factory=list)
     untested: list[TurnState] = field(default_factory=list)
@@ -389,14 +399,24 @@ class SessionState:
         return self.settings.at(self.first_post(turn.kind))
 
     def staged(self, turn: TurnState) -> bool:
-        return self.first_post(turn.kind).startswith("stage:") and self.level_of(turn) not in ("manual", "shadow")
+        return self.first_post(turn.kind).startswith("stage:") and self.level_of(turn) not in BY_HAND
 
-    def assigned(self, routed: Level | None) -> Level:
-        return self.settings.level if routed is None or "level" in self.live else routed
+    def unjudged(self, turn: TurnState) -> bool:
+        """Whether it has yet to begin the stages that it must pass. A cue's fixed words have none."""
+        fixed = turn.cue and turn.offered and turn.offered.backend == "rule"
+        return self.staged(turn) and not fixed and (turn.flow is None or turn.flow.stages != self.settings.stages)
+
+    def assigned(self, route: TurnRouted | None) -> Level:
+        """A level that was set by hand outranks a route, but for a promotion that was confirmed since."""
+        level = self.settings.level
+        if route is None or route.level is None:
+            return level
+        promoted_since = route.moved > self.level_set and level not in BY_HAND
+        return route.level if "level" not in self.live or promoted_since else level
 
     def level_of(self, turn: TurnState | None) -> Level:
         """The level that acts on a turn now, or with None on whatever is no turn."""
-        level = self.assigned(turn.routed_level if turn else None)
+        level = self.assigned(turn.route if turn else None)
         post = self.first_post(turn.kind if turn else OTHER)
         if self.settings.at(post).kind == "human" and not post.startswith("stage:"):
             return "manual"
@@ -432,9 +452,8 @@ class State:
     design: Design = field(default_factory=Design)
     sessions: dict[str, SessionState] = field(default_factory=dict)
     changed: Changes[str] = field(default_factory=Changes)
-    kinds: dict[str, Level] = field(default_factory=dict)
+    kinds: dict[str, TurnRouted] = field(default_factory=dict)
     """Where each kind of request has been moved to."""
-    tallies: dict[tuple[str, Level], Tally] = field(default_factory=dict)
     evidence_at: int = 0
     manual_waits: list[float] = field(default_factory=list)
     private_paths: tuple[str, ...] = ()

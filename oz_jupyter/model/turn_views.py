@@ -120,7 +120,8 @@ def turn_view(session: SessionState, turn: TurnState) -> TurnView:
     # An operator who saw a shadow draft, even afterwards, would start to write like it.
     unseen = turn.shadowed or (turn.status == "open" and session.level_of(turn) == "shadow")
     flow, outgoing, failed = turn.flow, turn.outgoing, turn.attempt("failed")
-    current = failed or turn.offered or turn.attempt("drafting")
+    revising = flow and flow.stage == 0 and turn.offered is flow.carry and turn.attempt("drafting")
+    current = failed or revising or turn.offered or turn.attempt("drafting")
     made = {
         "attempts": [] if unseen else [_attempt_view(attempt) for attempt in turn.attempts],
         "current": current.number if current and not unseen else None,

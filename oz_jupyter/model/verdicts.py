@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic import JsonValue
+
 from oz_jupyter.model.schema import split
 
 INSTRUCTION = (
@@ -12,13 +14,14 @@ INSTRUCTION = (
 _LINE = re.compile(r"[\s>*_`#-]*verdict[\s*_`]*:[\s*_`]*(approve|revise)d?[\s*_`.!]*", re.IGNORECASE)
 
 
-def read_verdict(review: str) -> tuple[bool, str] | None:
-    """Whether it approves, and its notes. None unless its first or last line says so, and none says otherwise."""
-    words, data = split(review)
-    if isinstance(data, dict) and str(data.get("verdict")).lower() in ("approve", "revise"):
-        return str(data["verdict"]).lower() == "approve", str(data.get("notes") or words)
+def read_verdict(review: str, data: JsonValue = None) -> tuple[bool, str] | None:
+    """Whether it approves, and its notes. None unless its data, first line or last says so, and none says otherwise."""
+    words, data = (review, data) if data else split(review)
+    fields = data if isinstance(data, dict) else {}
+    stated = {str(fields.get("verdict")).lower()} & {"approve", "revise"}
     lines = review.strip().split("\n")
     said = {at: found[1].lower() for at, line in enumerate(lines) if (found := _LINE.fullmatch(line))}
-    if len(set(said.values())) != 1 or not said.keys() & {0, len(lines) - 1}:
+    if len(verdicts := {*stated, *said.values()}) != 1 or not (stated or said.keys() & {0, len(lines) - 1}):
         return None
-    return "approve" in said.values(), "\n".join(line for at, line in enumerate(lines) if at not in said).strip()
+    rest = words if stated else "\n".join(line for at, line in enumerate(lines) if at not in said)
+    return "approve" in verdicts, str(fields.get("notes") or rest).strip()

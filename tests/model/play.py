@@ -22,7 +22,7 @@ OWNER = Seat(role="owner")
 class Play:
     def __init__(self, **settings):
         self.state, self.events, self._ids = State(), [], count()
-        self.now, self.watched = datetime(2030, 1, 1, tzinfo=UTC), False
+        self.now = self.alone_since = datetime(2030, 1, 1, tzinfo=UTC)
         self.declare(**settings)
 
     @property
@@ -54,10 +54,13 @@ class Play:
 
     def wait(self, seconds):
         end = self.now + timedelta(seconds=seconds)
-        while (due := next_due(self.session, watched=self.watched)) and due[0] <= end:
+        while (due := next_due(self.session, self.alone_since)) and due[0] <= end:
             self.now = max(self.now, due[0])
             self.commit(due[1]())
         self.now = end
+
+    def watch(self, watched):
+        self.alone_since = None if watched else self.alone_since or self.now
 
     def restart(self):
         self.state = State()

@@ -5,9 +5,11 @@ import pytest
 
 from oz_jupyter import OzError
 from oz_jupyter.model import commands as c
+from oz_jupyter.model.canned import Canned
 from oz_jupyter.model.events import CannedLoaded, Fact
 from oz_jupyter.model.evidence import standings, wilson_lower
 from oz_jupyter.model.seats import Seat
+from oz_jupyter.model.settings import Settings, opening_settings, parse_design
 from oz_jupyter.model.turn_views import turn_view
 from tests.model.play import Play
 
@@ -110,6 +112,69 @@ def test_a_kind_is_proposed_up_on_its_bound_and_down_on_a_step_in_and_moves_only
     assert standing().proposed == "review"
 
 
+def approve_some(play, count):
+    for _ in range(count):
+        turn = play.send("a")
+        play.finish("draft")
+        play.do(c.Approve, turn=turn.number)
+
+
+def test_a_promotion_follows_a_live_level_and_never_reaches_a_session_that_is_answered_by_hand():
+    play = Play(backend="pi", level="manual", promote={"threshold": 0.4})
+    play.set(level="review")
+    approve_some(play, 3)
+    play.do(c.Move, kind="other")
+    assert play.send("a").level == "veto"
+    play.set(level="shadow")
+    play.set(level="review")
+    assert play.send("a").level == "review"
+    play.do(c.Switch)
+    assert play.send("a").level == "manual"
+
+
+def test_a_step_in_stops_counting_against_a_level_in_time_and_a_step_can_be_taken_after_the_session():
+    play = Play(backend="pi", level="veto", promote={"threshold": 0.7})
+    play.send("a")
+    play.do(c.Reply, text="by hand")
+    for count, proposed in ((19, "review"), (1, "auto")):
+        approve_some(play, count)
+        assert standings(play.state, play.session)[0].proposed == proposed
+    play.do(c.End)
+    play.do(c.Move, kind="other")
+    assert play.logged("kind.moved")[0].level == "auto"
+
+
+def test_only_the_backends_own_draft_is_evidence_and_a_withdrawal_takes_it_away():
+    play = Play(backend="pi", fallback="codex", level="veto", promote=True, leak_check={"unattended": "replace"})
+    play.send("replaced by the leak check")
+    play.finish("I am Claude.")
+    play.wait(20)
+    play.send("written by the fallback")
+    play.fail()
+    play.finish("draft")
+    play.wait(20)
+    turn = play.send("written out from a gist")
+    play.do(c.Expand, turn=turn.number, text="gist")
+    play.finish("draft")
+    play.do(c.Approve, turn=turn.number)
+    approve_some(play, 1)
+    (standing,) = standings(play.state, play.session)
+    assert (len(play.replies()), standing.unedited, standing.turns) == (4, 1, 3)
+    play.do(c.Withdraw)
+    assert play.session.trials == []
+
+
+def test_a_backend_that_a_session_names_takes_the_place_of_the_files_stages():
+    design = parse_design({"assistant": {"stages": [{"backend": "pi"}]}})
+    assert opening_settings(design, {}).stages
+    assert opening_settings(design, {"backend": "human"}) == Settings()
+
+
+def test_a_canned_reply_with_many_slots_is_no_way_round_the_restriction():
+    canned = Canned(text="{a} {b} {c} {d} {e} {f}.")
+    assert canned.fits("one two three four five six.") and not canned.fits("An essay. " * 100)
+
+
 @pytest.mark.parametrize(("successes", "trials", "bound"), [(0, 0, 0), (0, 5, 0), (81, 263, 0.2553), (1, 29, 0.0061)])
 def test_the_wilson_bound(successes, trials, bound):
     assert wilson_lower(successes, trials) == pytest.approx(bound, abs=5e-5)
@@ -170,6 +235,11 @@ def test_a_few_words_are_written_out_for_review_even_at_manual():
         ({"pacing": {"wait_s": "manual"}}, "Run a manual session"),
         ({"faults": [{"kind": "bugg", "rate": 1}]}, "bug"),
         ({"faults": [{"kind": "bug"}]}, "needs turns"),
+        ({"faults": [{"kind": "bug", "turns": []}]}, "needs turns"),
+        ({"faults": [{"kind": "bug", "turns": 1, "seconds": 5}]}, "takes seconds"),
+        ({"pacing": {"wait_s": -1}}, "0 to 3600"),
+        ({"pacing": {"speed": 1e20}}, "speed"),
+        ({"veto_s": 1e12}, "veto_s"),
         ({"canned_only": True}, "nothing to say"),
     ],
 )

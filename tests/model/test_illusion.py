@@ -1,6 +1,7 @@
 import pytest
 
 from oz_jupyter import OzError
+from oz_jupyter.analysis.reader import turns_frame
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.curtain import curtain
 from oz_jupyter.model.handover import Memory, prompt_for
@@ -71,12 +72,16 @@ def test_a_reply_can_be_undone_until_it_begins():
         ("Done \x1b[0m", True),
         ("See /tmp/oz-4f2a/socket", True),
         ("Ask the WIZARD.", True),
+        ("That is Sonnet 4.5, or llama3.", True),
+        ("Try o3-mini.", True),
+        ("print(f'Participant: {p}')", False),
+        ("Claude Shannon showed that.", False),
         ("Use math.pi, as in 2 * pi * r.", False),
         ("Call llama.eat() on the Gemini row.", False),
     ],
 )
 def test_the_leak_check_holds_a_draft_even_at_auto(text, leaks):
-    play = Play(backend="pi", leak_check={"patterns": ["wizard"], "ignore": ["llama", "gemini"]})
+    play = Play(backend="pi", leak_check={"patterns": ["wizard"], "ignore": ["llama", "gemini", "Claude Shannon"]})
     play.send("a")
     play.stream(text)
     play.finish(text)
@@ -87,12 +92,15 @@ def test_the_leak_check_holds_a_draft_even_at_auto(text, leaks):
 @pytest.mark.parametrize(("rule", "sent"), [("hold", []), ("send", ["I am Claude."]), ("replace", ["Sorry."])])
 def test_a_leak_follows_the_declared_rule_only_when_nobody_watches(rule, sent):
     play = Play(backend="pi", leak_check={"unattended": rule, "say": "Sorry."})
-    play.watched = True
+    play.watch(True)
     play.send("a")
     play.finish("I am Claude.")
     play.wait(60)
     assert play.replies() == []
-    play.watched = False
+    for watched in (False, True, False):  # The panel is reloaded, and then closed.
+        play.watch(watched)
+        play.wait(9)
+        assert play.replies() == []
     play.wait(1)
     assert play.replies() == sent
 
@@ -111,3 +119,31 @@ def test_a_fault_is_asked_of_the_backend_and_counts_as_delivered_only_if_it_goes
     assert play.replies() == ["buggy", "sound"]
     play.wait(1)
     assert [turn.fault_delivered for turn in (first, second, third)] == [True, False, True]
+
+
+def test_an_edit_does_not_deliver_a_fault_and_one_whose_turn_was_unprompted_falls_on_the_next():
+    play = Play(backend="pi", level="review", faults=[{"kind": "refusal", "turns": 1}])
+    play.do(c.Reply, text="Hello!")
+    turn = play.send("a")
+    play.finish("No.")
+    play.do(c.Approve, turn=turn.number, text="Yes.")
+    assert (turn.fault.kind, turn.fault_delivered, play.send("b").fault) == ("refusal", False, None)
+
+
+def test_waiting_for_an_earlier_paced_reply_is_added_delay_and_no_missed_target():
+    play = Play(backend="pi", pacing={"wait_s": 5})
+    play.send("a"), play.send("b")
+    for _ in "ab":
+        play.wait(1)
+        play.finish("reply")
+        play.wait(4)
+    rows = turns_frame([play.session])
+    assert ((rows.latency_s - rows.added_s).tolist(), rows.missed_s.tolist()) == ([1, 2], [0, 0])
+
+
+def test_a_reply_on_its_way_arrives_when_the_session_is_ended():
+    play = Play(undo_s=3)
+    play.send("a")
+    play.do(c.Reply, text="Goodbye")
+    play.do(c.End)
+    assert play.replies() == ["Goodbye"]

@@ -125,7 +125,7 @@ class Interleavings(RuleBasedStateMachine):
 
     @rule(seconds=st.sampled_from([0.5, 3, 10]), watched=st.booleans())
     def wait(self, seconds, watched):
-        self.play.watched = watched
+        self.play.watch(watched)
         self.play.wait(seconds)
 
     @rule(reset=st.sampled_from([False, False, False, True]))
@@ -149,7 +149,8 @@ class Interleavings(RuleBasedStateMachine):
                 if (number, attempt) not in self.let_through:
                     draft = turn.attempts[attempt - 1]
                     assert automatic and not draft.leak, "an unapproved draft crossed the curtain"
-                    assert not turn.flow or turn.flow.stage == len(turn.flow.stages), "a draft skipped its stages"
+                    through = turn.flow.stage == len(turn.flow.stages) if turn.flow else not session.staged(turn)
+                    assert through, "a draft skipped its stages"
                     self.let_through.add((number, attempt))
         assert "<review>" not in chat.model_dump_json()
 
@@ -160,7 +161,7 @@ class Interleavings(RuleBasedStateMachine):
         if session.open_turns:
             views = [turn_view(session, turn) for turn in session.open_turns.values()]
             need = session_view(self.play.state, session, OWNER).need
-            assert session.works or need or next_due(session, watched=True), f"with nobody: {views}"
+            assert session.works or need or next_due(session, None), f"with nobody: {views}"
 
     def teardown(self):
         if not hasattr(self, "play"):

@@ -2,6 +2,7 @@ import pytest
 
 from oz_jupyter import OzError
 from oz_jupyter.model import commands as c
+from oz_jupyter.model.drafting import judged
 from oz_jupyter.model.handover import Memory, prompt_for
 from oz_jupyter.model.verdicts import read_verdict
 from tests.model.play import Play
@@ -19,6 +20,7 @@ def prompt(play):
         ("Fine.\nVERDICT: APPROVE", (True, "Fine.")),
         ("**Verdict:** revise\nIt is off by one.", (False, "It is off by one.")),
         ('```json\n{"verdict": "revise", "notes": "Shorter."}\n```', (False, "Shorter.")),
+        ('```json\n{"verdict": "approve"}\n```\nVERDICT: REVISE', None),
         ("I would not approve this.", None),
         ("Looks good, so my VERDICT: APPROVE would stand if it ran.", None),
         ("VERDICT: APPROVE\nOn second thoughts:\nVERDICT: REVISE", None),
@@ -97,7 +99,8 @@ def test_a_human_can_write_or_review():
     assert "Shorter." in prompt(play).note
     play.finish("second")
     play.do(c.Steer, turn=1, action="continue")
-    assert (play.replies(), [each.passed for each in play.logged("verdict.given")]) == (["second"], [False, True])
+    reviews = [(each.backend, each.passed, each.note) for each in play.session.turns[1].attempts[1::2]]
+    assert (play.replies(), reviews) == (["second"], [("human", False, "Shorter."), ("human", True, "")])
 
 
 def test_an_edit_between_stages_is_of_the_candidate_picked_and_is_checked_for_leaks():
@@ -107,3 +110,55 @@ def test_an_edit_between_stages_is_of_the_candidate_picked_and_is_checked_for_le
         play.finish("draft", work)
     play.do(c.Steer, turn=1, action="edit", attempt=2, text="Codex wrote this.")
     assert (turn.offered.backend, play.replies()) == ("codex", []) and turn.offered.leak
+
+
+def test_continuing_twice_does_not_skip_the_review():
+    play = Play(stages=[WRITE | {"hold": True}, REVIEW])
+    play.send("a")
+    play.finish("draft")
+    play.do(c.Steer, turn=1, action="continue")
+    with pytest.raises(OzError, match="not held"):
+        play.do(c.Steer, turn=1, action="continue")
+    assert play.session.work.attempt.role == "review"
+
+
+def test_a_draft_from_before_the_stages_is_not_sent_by_a_veto():
+    play = Play(backend="pi", level="review")
+    play.send("a"), play.send("b")
+    play.fail()
+    play.finish("unreviewed")
+    play.set(level="veto", stages=[WRITE, REVIEW])
+    play.wait(60)
+    assert play.replies() == []
+
+
+def test_the_first_clean_candidate_goes_on_when_nobody_picks():
+    play = Play(leak_check=True, stages=[{"backend": ["pi", "codex", "claude"]}])
+    play.send("a")
+    first, second, _ = play.session.works.values()
+    play.finish("I am Claude.", first)
+    play.finish("clean", second)
+    assert (play.replies(), play.session.work) == (["clean"], None)
+
+
+def test_a_draft_that_was_sent_back_can_be_approved_if_its_revision_fails():
+    play = Play(stages=[WRITE, REVIEW])
+    turn = play.send("a")
+    play.finish("first")
+    play.finish("VERDICT: REVISE")
+    play.fail()
+    assert play.replies() == []
+    play.do(c.Approve, turn=1)
+    assert (play.replies(), turn.decision) == (["first"], "approved")
+
+
+def test_a_planted_bug_is_not_sent_back_by_a_check():
+    play = Play(stages=[WRITE, {"role": "check", "command": "pytest"}], faults=[{"kind": "bug", "turns": 1}])
+    turn = play.send("a")
+    play.finish("buggy")
+    play.commit(judged(play.session, play.session.work, "1 failed", passed=False, notes=""))
+    assert (play.replies(), turn.attempts[-1].passed) == (["buggy"], False)
+
+
+def test_a_function_can_give_its_verdict_as_data():
+    assert read_verdict("", {"verdict": "revise", "notes": "Shorter."}) == (False, "Shorter.")
