@@ -85,7 +85,9 @@ def test_slots_are_filled_by_tab_and_a_good_reply_is_saved(both):
     assert chat.replies.inner_html() == previewed
 
     desk.press("/")
-    keyboard.type("sort\n\t")
+    keyboard.type("sort\n")
+    desk.shows("fill in {column}")
+    desk.press("Tab")
     assert desk.box.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "{{key}}"
     desk.box.fill("")
     keyboard.type("/usr/zzz\n")

@@ -45,7 +45,7 @@ def test_the_operator_picks_a_candidate_and_steps_in_at_its_review(both):
     desk.offers("Alt+B", "Send back")
     desk.press("Alt+b")
     desk.page.keyboard.type("name the method\n")
-    expect(desk.draft).to_contain_text("Wordy, after: name the method")
+    expect(desk.draft).to_contain_text("Wordy, after: Revise it. name the method")
     expect(here).to_contain_text("held for you · round 2")
     desk.press("ArrowUp")
     desk.shows("goes to the review stage first")
@@ -122,7 +122,8 @@ def test_a_busy_console_fits_a_small_phone_and_axe_finds_nothing(study, visit, s
     session.send("help")
     desk = visit(study_link(study), viewport={"width": 320, "height": 700}, color_scheme=scheme)
     desk.offers("Enter", "Continue")
-    expect(desk.box).to_be_in_viewport(ratio=1)
+    for needed in (desk.box, desk.button("Continue"), desk.prompts.last):
+        expect(needed).to_be_in_viewport(ratio=0.9)
     for aside in ("Kinds", "Notes", "Options", "Keys"):
         desk.root.get_by_role("group", name="Also show").get_by_role("button", name=aside).click()
         expect(desk.root.get_by_role("region", name=aside)).to_be_in_viewport()

@@ -57,7 +57,8 @@ def test_an_error_is_asked_about_and_answered_with_steps_choices_an_image_and_co
     assert logged("clipboard.copied", "text") == ["plt.plot(rows)"]
 
     session.reply("Lines it is")
-    session.set(level="auto", speak_first={"on": "idle", "after_s": 1, "say": "Stuck?"})
+    session.set(speak_first={"on": "idle", "after_s": 1, "say": "Stuck?"})
+    desk.button("Approve").click()
     expect(side.replies.last).to_have_text("Stuck?")
 
 

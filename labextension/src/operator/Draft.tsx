@@ -36,12 +36,19 @@ export function Draft({ desk, session }: Pick<Props, "desk" | "session">) {
 function Card(props: Props & { title: ComponentChildren; aside: string; seen?: boolean; children: ComponentChildren }) {
   const { turn, attempt, session } = props;
   const failed = attempt.status === "failed";
+  const card = useRef<HTMLElement>(null);
+  // In a crowded dock, what Enter would send must be what is in view.
+  useLayoutEffect(() => card.current?.parentElement?.scrollTo(0, card.current.parentElement.scrollHeight), []);
   return (
-    <section class={`op-card op-draft ${failed ? "cx-bad" : "op-backstage"}`} aria-label={`Draft for ${session.id}`}>
+    <section
+      ref={card}
+      class={`op-card op-draft ${failed ? "cx-bad" : "op-backstage"}`}
+      aria-label={`Draft for ${session.id}`}
+    >
       <div class="op-card-title">
         <Icon name={failed ? "alert" : props.seen ? "talk" : "hidden"} />
         <b>{props.title}</b>
-        <span>{props.aside}</span>
+        <span>{[props.aside, turn.fault && `planned ${turn.fault.kind}`].filter(Boolean).join(" · ")}</span>
         <span class="op-card-by">
           #{turn.number} · {attempt.operator ?? attempt.backend}
           {attempt.post === "fallback" && " as the fallback"}

@@ -69,7 +69,7 @@ function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
       keys={[key ?? null]}
       hint={false}
       pressed={open === aside}
-      opens={open !== aside}
+      opens={open !== aside && aside !== "kinds" && aside !== "keys"}
       onPress={() => {
         if (aside === "notes" && unread) desk.team.tag.value = null;
         if (open === aside) desk.aside.value = null;

@@ -82,7 +82,7 @@ export function listenForKeys(element: Element): () => void {
   const onKey = (event: KeyboardEvent) => {
     // An agent's terminal has keys of its own.
     if (event.target instanceof Element && event.target.closest(".xterm")) return;
-    if (event.key === "Enter") enters.splice(0, 2, enters[1] ?? 0, performance.now());
+    if (event.key === "Enter" && !composing(event)) enters.splice(0, 2, enters[1] ?? 0, performance.now());
     if (event.key === "Escape" && !composing(event)) press(element, "halt");
     const shortcut = shortcutOf(event);
     if (!shortcut) return;
