@@ -200,3 +200,53 @@ def test_a_leak_needs_a_second_word_and_a_planned_fault_is_ticked(both, logged):
         desk.say("No.")
         expect(chat.replies).to_have_count(count)
         assert len(logged("fault.delivered")) == len(keys)
+
+
+def test_a_double_enter_sends_neither_the_next_draft_nor_text_that_was_put_back(both):
+    session, chat, desk = both(**REVIEW)
+    # Stopped, so that every Enter comes hard on the last.
+    desk.page.evaluate("() => { performance.now = () => 1e9 }")
+    session.send("[[say one]]")
+    desk.offers("Enter", "Approve")
+    desk.box.fill("mine")
+    desk.button("Edit").click()
+    desk.page.keyboard.type("!\n\n")
+    expect(desk.box).to_have_value("mine")
+    desk.box.fill("")
+    for word in ("two", "three"):
+        session.send(f"[[say {word}]]")
+    desk.offers("Enter", "Approve")
+    desk.press("Control+Enter")
+    expect(desk.draft).to_contain_text("three")
+    desk.offers("Enter", "Approve")
+    desk.press("Control+Enter")
+    desk.say("last")
+    expect(chat.replies).to_have_text(["one!", "two", "last"])
+
+
+def test_neither_a_search_typed_over_a_reply_nor_a_note_returned_to_is_sent(both, logged):
+    session, chat, desk = both(**REVIEW, canned=CANNED)
+    keyboard = desk.page.keyboard
+    session.send("[[say a draft]]")
+    desk.offers("Enter", "Approve")
+    desk.press("Alt+b")
+    keyboard.type("too ")
+    desk.box.click()
+    desk.press("Alt+b")
+    keyboard.type("long\n")
+    expect(desk.draft).to_contain_text("attempt 2")
+    assert logged("draft.rejected", "note") == ["too long"]
+    desk.press("/", "1", "Control+a")
+    keyboard.type("/dates\n\n")
+    expect(chat.replies).to_have_text(["Parse the dates first."])
+
+
+def test_a_long_draft_leaves_room_for_what_is_opened_beside_it(study, visit):
+    session = study.session("P01", backend=lambda text: "A line.\n\n" * 40, level="review", guidelines=["Be brief."])
+    session.send("one")
+    session.send("two")
+    desk = visit(session.link("operator"), viewport={"width": 740, "height": 600})
+    desk.offers("Enter", "Approve")
+    desk.press("Alt+n")
+    for needed in (desk.root.get_by_role("textbox", name="Note"), desk.button("Approve"), desk.box):
+        expect(needed).to_be_in_viewport(ratio=0.9)

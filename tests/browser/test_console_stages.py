@@ -129,3 +129,20 @@ def test_a_busy_console_fits_a_small_phone_and_axe_finds_nothing(study, visit, s
         expect(desk.root.get_by_role("region", name=aside)).to_be_in_viewport()
         assert desk.root.evaluate(OVERFLOWING) == []
         assert desk.violations() == []
+
+
+def test_a_note_holds_the_stage_so_that_its_draft_stays(both):
+    may_judge = threading.Event()
+
+    def critic(text, draft):
+        may_judge.wait(60)
+        return "VERDICT: APPROVE"
+
+    _, chat, desk = both(stages=[{"backend": terse}, {"backend": critic, "role": "review"}], level="auto")
+    chat.say("help")
+    expect(desk.stages).to_contain_text("review critic working")
+    desk.press("Alt+b")
+    expect(desk.stages).to_contain_text("review critic held")
+    may_judge.set()
+    desk.page.keyboard.type("say more\n")
+    expect(chat.replies).to_have_text(["Terse, after: Revise it. say more"])

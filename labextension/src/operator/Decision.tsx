@@ -1,7 +1,7 @@
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { AttemptView, TurnView } from "../common/protocol";
 import { composing } from "../common/TextBox";
-import { Action, FocusBox, useSettled } from "./Action";
+import { Action, FocusBox, keyed, useSettled } from "./Action";
 import type { Desk } from "./desk";
 import { proceeding, underWay } from "./flow";
 import { Key } from "./Key";
@@ -17,14 +17,17 @@ export function Decision({ desk, turn, attempt }: { desk: Desk; turn: TurnView; 
   const { flow } = turn;
   const [free, next] = [!desk.dirty.value, proceeding(turn, attempt)];
   const settled = useSettled(`${flow?.stage} ${flow?.held} ${next}`) && free;
-  const busy = desk.pending.value.some((each) => ["reject", "steer", "expand"].includes(each.type));
+  // Not for a hold, which would take the keyboard out of the note.
+  const busy = desk.pending.value.some((each) =>
+    each.type === "steer" ? each.action !== "hold" : ["reject", "expand"].includes(each.type),
+  );
   const sendBack = () => {
     if (flow) desk.steer(turn, "revise", attempt, note?.trim());
     else desk.reject(turn, attempt, note ?? "");
     setNote(null);
   };
   const askNote = () => {
-    desk.stepIn();
+    desk.holdStill(turn);
     setNote(note ?? "");
     noteField.current?.focus();
   };
@@ -96,6 +99,8 @@ export function Decision({ desk, turn, attempt }: { desk: Desk; turn: TurnView; 
           value={note}
           onInput={(event) => setNote(event.currentTarget.value)}
           onKeyDown={onNoteKey}
+          {...keyed("notes")}
+          onClick={askNote}
         />
       )}
     </fieldset>

@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useContext, useId, useLayoutEffect, useState } from "preact/hooks";
+import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../common/Panel";
 import type { Canned, SessionView } from "../common/protocol";
 import { TextBox } from "../common/TextBox";
@@ -22,12 +22,18 @@ export function ReplyBox({ desk, session, field }: Props) {
   const { text, aim, shelf } = desk;
   const [focusBox, list] = [useContext(FocusBox), useId()];
   const [picks, setPicks] = useState(0);
+  // Whether the operator has typed, picked or begun an edit since the last Enter.
+  const touched = useRef(false);
+  const forget = () => {
+    touched.current = false;
+  };
   useLayoutEffect(() => {
     const [first] = shelf.unfilled.value;
     if (picks && first) field.current?.setSelectionRange(first.start, first.end);
   }, [picks]);
   const pick = (canned: Canned) => {
     shelf.pick(canned);
+    touched.current = true;
     setPicks(picks + 1);
     focusBox();
   };
@@ -43,13 +49,15 @@ export function ReplyBox({ desk, session, field }: Props) {
   };
 
   const onEnter = (event: KeyboardEvent) => {
-    if (event.ctrlKey || event.metaKey) {
-      // With both a draft and text of one's own, this key could mean either, and neither can be taken back.
-      if (!desk.dirty.value) press(field.current, "approve");
-      else if (desk.typed.value?.edit || !desk.ready.value) desk.send({ pastStages: true });
-    } else if (desk.dirty.value) {
-      if (!desk.warned.value || !doubled()) send();
-    } else if (!doubled()) press(field.current, "proceed");
+    // A double press would send whatever the first brought up: the next draft, or text that was put back.
+    if (doubled() && !touched.current) return;
+    const forced = event.ctrlKey || event.metaKey;
+    // With both a draft and text of one's own, this key could mean either, and neither can be taken back.
+    if (forced && desk.dirty.value && desk.ready.value && !desk.typed.value?.edit) return;
+    forget();
+    if (!desk.dirty.value) press(field.current, forced ? "approve" : "proceed");
+    else if (forced) desk.send({ pastStages: true });
+    else send();
   };
   const onKey = (event: KeyboardEvent): boolean => {
     const { key, shiftKey } = event;
@@ -63,7 +71,9 @@ export function ReplyBox({ desk, session, field }: Props) {
     if (key === "Escape" && shelf.only.value && !desk.typed.value?.edit) desk.type("");
     if (desk.dirty.value) return false;
     if (key === "ArrowLeft" || key === "ArrowRight") return desk.chooseBeside(key === "ArrowLeft" ? -1 : 1);
-    return key === "ArrowUp" && press(field.current, "edit");
+    if (key !== "ArrowUp" || !press(field.current, "edit")) return false;
+    touched.current = true;
+    return true;
   };
   const onPaste = (event: ClipboardEvent) => {
     const [file] = event.clipboardData?.files ?? [];
@@ -92,7 +102,7 @@ export function ReplyBox({ desk, session, field }: Props) {
           </span>
           {desk.mayAct.value && <Offers desk={desk} />}
         </div>
-        <div class="cx-composer" onPaste={onPaste}>
+        <div class="cx-composer" onPaste={onPaste} onFocusOut={forget}>
           <TextBox
             name="Reply"
             placeholder={placeholder(desk, session)}
@@ -100,7 +110,10 @@ export function ReplyBox({ desk, session, field }: Props) {
             closed={!desk.mayAct.value}
             field={field}
             options={listed ? { list, active: `${list}-${shelf.at.value}` } : undefined}
-            onText={(typed) => desk.type(typed)}
+            onText={(typed) => {
+              touched.current = true;
+              desk.type(typed);
+            }}
             onSend={send}
             onKey={onKey}
           />

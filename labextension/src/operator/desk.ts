@@ -143,8 +143,9 @@ export class Desk {
 
   type(text: string): void {
     const { edit, searching, slots, text: before } = this.typed.value ?? {};
-    // Only a slash that is typed into the empty box opens the picker. Pasted text may begin with a path.
-    const search = searching ? text.startsWith("/") : text === "/" && !before && this.shelf.replies.value.length > 0;
+    // Only a slash that is typed alone opens the picker. Pasted text may begin with a path.
+    const slash = text === "/" && !before?.startsWith("/");
+    const search = searching ? text.startsWith("/") : slash && this.shelf.replies.value.length > 0;
     this.change(
       edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value, searching: search, slots: text ? slots : null },
     );
@@ -272,8 +273,12 @@ export class Desk {
     this.change({
       edit: editOf(turn, attempt.number, attempt.draft ?? "", attempt.extras as Extra[], editStage(turn)),
     });
+    this.holdStill(turn);
+  }
+
+  /** Or the turn would move on to another stage, and another draft, while the operator writes about this one. */
+  holdStill(turn: TurnView): void {
     this.stepIn();
-    // Or the turn would move on to another stage, and another draft, during the edit.
     if (underWay(turn) && !turn.flow?.held) this.steer(turn, "hold", null);
   }
 
