@@ -60,7 +60,7 @@ class Operator(Panel):
 
     def offers(self, key, button):
         """Waits until that key presses that button. One that has just appeared does not take it yet."""
-        expect(self.root.locator(f'[aria-keyshortcuts~="{key}"]:enabled')).to_contain_text(button)
+        expect(self.root.locator(f'[aria-keyshortcuts~="{key}"]:enabled:not([hidden])')).to_contain_text(button)
 
     def introduce(self, name):
         self.button("Options").click()

@@ -75,6 +75,18 @@ def test_a_human_can_fill_either_stage_and_a_check_shows_its_output(both):
     expect(chat.replies).to_contain_text("1 / 0")
 
 
+def test_after_a_failed_review_the_draft_is_on_show_and_a_blind_note_is_not_sent(both, logged):
+    _, chat, desk = both(stages=[{"backend": terse}, {"backend": lambda text: 1 / 0, "role": "review"}])
+    chat.say("help")
+    expect(desk.draft).to_contain_text("Skip goes on with this draft:Terse.")
+    desk.press("Alt+b")
+    expect(desk.root.get_by_role("textbox", name="Note")).to_be_focused()
+    desk.page.keyboard.type("too short\n")
+    desk.press("Alt+k")
+    expect(chat.replies).to_have_text(["Terse."])
+    assert [each["text"] for each in logged("operator.remarked")] == ["too short"]
+
+
 def test_a_turn_is_tagged_and_a_promotion_is_confirmed_with_one_key(study, visit):
     rules = [{"kind": "greeting", "pattern": "^hi"}, {"kind": "code", "backend": wordy}]
     session = study.session("P01", backend=terse, level="review", rules=rules, promote={"threshold": 0.3}, veto_s=600)

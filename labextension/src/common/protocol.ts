@@ -449,7 +449,7 @@ export interface Approve {
   text?: string | null;
   extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
   checked?: boolean;
-  faulty?: boolean;
+  faulty?: boolean | null;
 }
 /**
  * Asks for another attempt, after a draft or a failure.

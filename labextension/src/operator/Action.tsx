@@ -37,7 +37,7 @@ export function Action({ look = "plain", keys = [], hint = true, opens, onPress,
     // The second click of a double click would land on whatever came next, unread.
     if (event.detail < 2 || rest.pressed !== undefined) onPress();
     // The rest of a note must never end up in the reply.
-    if (!opens && !document.activeElement?.matches(".op-notes textarea")) focusBox();
+    if (!opens && !document.activeElement?.matches(".op-notes textarea, .op-actions input")) focusBox();
   };
   const sign = shortcuts[0] && signOf(shortcuts[0]);
   return (

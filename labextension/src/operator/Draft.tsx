@@ -202,10 +202,11 @@ function Candidates({ desk, turn, attempt }: Props) {
 function Failed(props: Props) {
   const { desk, session, turn, attempt } = props;
   const busy = desk.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
+  const standing = turn.attempts.find(({ number }) => turn.candidates.includes(number));
   return (
     <Card
       {...props}
-      title={attempt.role === "generate" ? "No draft" : `The ${attempt.role} failed`}
+      title={attempt.role !== "generate" ? `The ${attempt.role} failed` : standing ? "No revision" : "No draft"}
       aside={turn.cue ? "nobody is waiting" : `${session.id} is still waiting`}
     >
       <Body>
@@ -213,6 +214,13 @@ function Failed(props: Props) {
           {attempt.reason}
         </p>
         <Tools tools={attempt.tools} />
+        {standing && (
+          <>
+            <p class="cx-aside">Skip goes on with this draft:</p>
+            <Prose text={standing.draft ?? ""} />
+            <Parts parts={standing.extras} />
+          </>
+        )}
       </Body>
       {desk.mayAnswer.value && (
         <div class="op-actions">

@@ -185,6 +185,8 @@ function Offers({ desk }: { desk: Desk }) {
       )}
       {/* With nothing typed the key saves the last reply, whose own button is in the conversation. */}
       {maySave && !words && <button type="button" hidden {...keyed("save")} onClick={save} />}
+      {/* With no draft to send back, a note that is typed blind must still not land in the reply. */}
+      <button type="button" hidden {...keyed("notes")} onClick={() => desk.show("notes")} />
       {edit && (
         <Action look="quiet" onPress={() => desk.cancelEdit()}>
           Discard changes
