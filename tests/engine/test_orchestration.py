@@ -146,3 +146,15 @@ def test_a_whole_study_changes_level_and_a_kind_is_promoted_from_python(study):
     study.promote("other")
     sessions[0].send("c").wait_reply(20)
     assert study.turns().decision.iloc[-1] == "unopposed"
+
+
+def test_a_cell_that_asks_for_a_human_outranks_the_files_stages_and_is_told_of_its_rules(folder, study, capsys):
+    (folder / "study.toml").write_text(
+        '[assistant]\nstages = [{backend = "rehearsal"}]\nrules = [{kind = "hi", pattern = "^hi", level = "auto"}]\n'
+    )
+    assert study.session("P01").send("[[say staged]]").wait_reply(20) == "staged"
+    session = study.session("P01", backend="human")
+    session.send("And now?")
+    assert session.turns().backend.tolist() == ["rehearsal", "human"]
+    study.session("P02", level="manual")
+    assert "Rules still answer hi in session P02 unreviewed" in capsys.readouterr().out
