@@ -18,7 +18,7 @@ from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.automation import BY_HAND
+from oz_jupyter.model.automation import BY_HAND, UNREVIEWED
 from oz_jupyter.model.commands import Declare, Move
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
@@ -83,7 +83,7 @@ class Study(Frames):
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = settled.level == "manual" and settled.backend.kind != "human"
-            ruled = [rule.kind for rule in settled.rules if rule.level in ("veto", "auto")]
+            ruled = [rule.kind for rule in settled.rules if rule.level in UNREVIEWED]
             differences = overridden(state, state.sessions[session], plain(settings))
         if status != "open":
             print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")

@@ -15,6 +15,7 @@ from oz_jupyter.model.record import Record, build, table
 Level = Literal["manual", "shadow", "review", "veto", "auto"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 BY_HAND: tuple[Level, ...] = ("manual", "shadow")
+UNREVIEWED: tuple[Level, ...] = ("veto", "auto")
 Role = Literal["generate", "review", "check"]
 OTHER = "other"
 """The kind of a request that no rule matches."""

@@ -3,7 +3,7 @@
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import events as e
 from oz_jupyter.model.attempts import next_post, start
-from oz_jupyter.model.automation import Stage
+from oz_jupyter.model.automation import UNREVIEWED, Stage
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Actor, Fact
 from oz_jupyter.model.leaks import find_leak
@@ -19,7 +19,7 @@ def advance(session: SessionState, turn: TurnState) -> list[Fact]:
         return [_enter(turn, 0, "start")]
     if flow.held or flow.stage >= len(stages):
         return []
-    stage, tried = stages[flow.stage], turn.attempts[flow.entered :]
+    stage, tried = stages[flow.stage], turn.tried
     ready = [each for each in tried if each.status == "ready"]
     if stage.by_hand and not ready:
         return [Fact(e.StageHeld(stage=flow.stage, cause="by hand"), turn.number)]
@@ -47,9 +47,9 @@ def steer(session: SessionState, turn: TurnState, command: c.Steer, operator: st
             again = min(here, len(flow.stages) - 1)
             return [_enter(turn, again, "rerun", flow.carry, flow.feedback if again == 0 else None, "operator")]
         case "edit" if (command.text or "").strip():
-            return _edit(session, turn, draft, command.text or "", operator)
+            return _edit(session, turn, here, draft, command.text or "", operator)
         case "revise" if draft:
-            judged_so = [each.note for each in turn.attempts[flow.entered :] if each.passed is False and each.note]
+            judged_so = [each.note for each in turn.tried if each.passed is False and each.note]
             notes = command.text or "\n".join(judged_so)
             verdict = _verdict_by_hand(turn, here, draft, operator, passed=False, notes=notes)
             return [*verdict, _enter(turn, 0, "revise", draft, notes, "operator")]
@@ -77,7 +77,7 @@ def _generate(
         for post in posts:
             if next_post(session, tried, [post]):
                 return start(session, turn, post, 0, "generate")
-    unasked = session.level_of(turn) in ("auto", "veto")
+    unasked = session.level_of(turn) in UNREVIEWED
     best = min(ready, key=lambda each: (bool(each.leak), each.post), default=None)
     settled = unasked and not stage.hold and best and not best.leak
     if not settled and any(each.status == "drafting" for each in tried):
@@ -119,9 +119,11 @@ def _verdict_by_hand(
     return [Fact(body, turn.number, "operator") for body in (started, ready, verdict)]
 
 
-def _edit(session: SessionState, turn: TurnState, before: Attempt | None, text: str, operator: str) -> list[Fact]:
+def _edit(
+    session: SessionState, turn: TurnState, stage: int, before: Attempt | None, text: str, operator: str
+) -> list[Fact]:
     """The operator's version takes the draft's place. A reviewer that was at work, or had judged, sees it afresh."""
-    number, stage = len(turn.attempts) + 1, turn.flow.stage if turn.flow else 0
+    number = len(turn.attempts) + 1
     started = e.DraftStarted(
         attempt=number,
         backend=before.backend if before else "human",

@@ -1,5 +1,7 @@
 """How each event changes the state. Every fold accepts an event whose content has been erased."""
 
+from datetime import datetime
+
 from oz_jupyter.model import events as e
 from oz_jupyter.model import evidence, fold_agents, fold_interface, fold_operating
 from oz_jupyter.model.automation import BY_HAND
@@ -155,9 +157,8 @@ def _answered(session: SessionState, body: e.TurnAnswered, event: e.Event) -> No
     turn.answered_at, turn.decision, turn.source, turn.operator = event.time, body.decision, body.source, body.operator
     turn.picked = turn.attempts[body.attempt - 1] if body.attempt else None
     session.note_shadow(turn)
-    for later in session.waiting if turn.decided_at else ():
-        if turn.decided_at and later.asked_at and not later.attempts and session.level_of(later) not in BY_HAND:
-            later.queued_s += (event.time - max(turn.decided_at, later.asked_at)).total_seconds()
+    if turn.decided_at:
+        _credit_queue(session, turn.decided_at, event.time)
     show(session, turn, body.parts)
     _close(session, turn, "answered")
 
@@ -219,6 +220,13 @@ def _draft_rejected(session: SessionState, body: e.DraftRejected, event: e.Event
     attempt.status, attempt.note, turn.halted = "rejected", body.note, turn.halted and event.actor != "operator"
     if event.actor == "operator":
         turn.asked_again = len(turn.attempts)
+
+
+def _credit_queue(session: SessionState, held_from: datetime, until: datetime) -> None:
+    """While Oz held a reply back, no backend was asked about the messages behind it."""
+    for later in session.waiting:
+        if later.asked_at and not later.attempts and session.level_of(later) not in BY_HAND:
+            later.queued_s += (until - max(held_from, later.asked_at)).total_seconds()
 
 
 def _finish(session: SessionState, event: e.Event, number: int, status: AttemptStatus) -> Attempt:

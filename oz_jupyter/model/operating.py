@@ -32,7 +32,7 @@ def on_turn(state: State, session: SessionState, seat: Seat, command: TurnComman
             return delivery.notify(session, turn, command.text, command.percent, seat.who)
         case c.Steer():
             restricted = command.action == "edit" and session.settings.canned_only
-            if restricted and not any(each.fits(command.text or "") for each in canned_for(state, session)):
+            if restricted and not _is_canned(state, session, command.text or ""):
                 raise OzError(_ONLY_CANNED)
             return flow.steer(session, turn, command, seat.who)
         case c.Halt():
@@ -52,7 +52,7 @@ def reply(state: State, session: SessionState, command: c.Reply, seat: Seat) -> 
     settings, parts = session.settings, (*parts_of(command.text, command.data), *command.extras)
     refuse_empty(parts)
     check_parts(settings, seat, parts)
-    canned = any(each.fits(command.text) for each in canned_for(state, session))
+    canned = _is_canned(state, session, command.text)
     if settings.canned_only and command.text.strip() and not canned:
         raise OzError(_ONLY_CANNED)
     _refuse_leak(session, parts, checked=command.checked)
@@ -108,6 +108,10 @@ def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnStat
 def refuse_empty(parts: Parts) -> None:
     if not text_of(parts).strip() and not extras_of(parts):
         raise OzError("The message is empty. Type something first.")
+
+
+def _is_canned(state: State, session: SessionState, text: str) -> bool:
+    return any(each.fits(text) for each in canned_for(state, session))
 
 
 def _approve(session: SessionState, turn: TurnState, command: c.Approve, seat: Seat) -> list[Fact]:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from oz_jupyter.model import delivery
+from oz_jupyter.model.automation import UNREVIEWED
 from oz_jupyter.model.events import Fact
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.state import Outgoing, SessionState, TurnState
@@ -43,7 +44,7 @@ def _everything(session: SessionState, alone_since: datetime | None) -> Iterator
         draft = turn.attempt("ready")
         if draft and (ends := veto_ends(session, turn)):
             yield ends, partial(delivery.release, session, turn, draft, "unopposed")
-        leaks = draft and draft.leak and session.level_of(turn) in ("veto", "auto") and not session.unjudged(turn)
+        leaks = draft and draft.leak and session.level_of(turn) in UNREVIEWED and not session.unjudged(turn)
         if alone_since and draft and leaks and (facts := delivery.unattended(session, turn, draft)):
             yield alone_since + _AWAY, partial(list, facts)
     if not sending and (turn_first := next((turn for turn in session.waiting if turn.asked_at), None)):

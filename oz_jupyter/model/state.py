@@ -9,7 +9,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.automation import BY_HAND, OTHER, Level, Role, Stage
+from oz_jupyter.model.automation import BY_HAND, OTHER, UNREVIEWED, Level, Role, Stage
 from oz_jupyter.model.backend import Backend
 from oz_jupyter.model.canned import Canned
 from oz_jupyter.model.events import (
@@ -200,11 +200,15 @@ class TurnState:
         return self.prompt_place is not None or self.reply_place is not None or bool(self.steps)
 
     @property
+    def tried(self) -> list[Attempt]:
+        """The attempts of its present stage, or with no stages the last one."""
+        return self.attempts[self.flow.entered :] if self.flow else self.attempts[-1:]
+
+    @property
     def candidates(self) -> list[Attempt]:
         """The drafts that the operator could send now."""
         flow = self.flow
-        tried = self.attempts[flow.entered :] if flow else self.attempts[-1:]
-        drafts = [each for each in tried if each.status == "ready" and each.role == "generate"]
+        drafts = [each for each in self.tried if each.status == "ready" and each.role == "generate"]
         # Until a backend's revision is ready, the draft that was sent back still stands.
         if flow and (flow.stage > 0 or not (drafts or any(each.by_hand for each in flow.stages[:1]))):
             drafts = [flow.carry] if flow.carry and flow.carry.status == "ready" else []
@@ -222,8 +226,7 @@ class TurnState:
 
     def attempt(self, status: AttemptStatus) -> Attempt | None:
         """The attempt that stands for the turn, if that is its status. A draft is ready once its stages rest."""
-        flow = self.flow
-        tried = self.attempts[flow.entered :] if flow else self.attempts[-1:]
+        flow, tried = self.flow, self.tried
         if status == "ready":
             return self.offered if flow is None or flow.held or flow.stage >= len(flow.stages) else None
         if status == "failed" and any(each.status in ("drafting", "ready") for each in tried):
@@ -422,7 +425,7 @@ class SessionState:
             return "manual"
         if turn and turn.gist is not None:
             return "review"
-        return "review" if self.paused and level in ("veto", "auto") else level
+        return "review" if self.paused and level in UNREVIEWED else level
 
     def note_shadow(self, turn: TurnState) -> None:
         if not turn.shadowed and turn.prompt is not None and self.level_of(turn) == "shadow":

@@ -62,6 +62,18 @@ class Operator(Panel):
         """Waits until that key presses that button. One that has just appeared does not take it yet."""
         expect(self.root.locator(f'[aria-keyshortcuts~="{key}"]:enabled:not([hidden])')).to_contain_text(button)
 
+    def show_step(self, text):
+        self.button("Show a step").click()
+        self.page.keyboard.type(f"{text}\n")
+
+    def add_choices(self, text):
+        self.button("Add choices").click()
+        self.page.keyboard.type(f"{text}\n")
+
+    def add_image(self, png):
+        self.root.locator("[type=file]").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": png})
+        expect(self.button("Remove the image")).to_be_visible()
+
     def introduce(self, name):
         self.button("Options").click()
         self.root.get_by_label("Your name").fill(name)

@@ -21,8 +21,6 @@ export function editStage(turn: TurnView): number | null {
 export interface StageState {
   words: string;
   tone: string;
-  /** The last attempt that was made in it. */
-  last: AttemptView | undefined;
 }
 
 const HOLDS = {
@@ -37,7 +35,7 @@ export function stageState({ attempts, current }: TurnView, flow: FlowView, at: 
   const role = flow.stages[at]?.role;
   const made = attempts.filter((each) => each.stage === at && each.role === role && !each.operator);
   const last = made.findLast(({ status }) => status !== "cancelled");
-  const state = (words: string, tone: string) => ({ words, tone, last });
+  const state = (words: string, tone: string) => ({ words, tone });
   if (at === flow.stage) {
     if (flow.held) return state(HOLDS[flow.held], "cx-warn");
     if (made.some(({ number, status }) => number === current && status === "failed")) return state("failed", "cx-bad");
