@@ -54,6 +54,9 @@ class Notebook:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
         page.goto(f"{lab.url}{route}/{name}?token={lab.token}")
+        # A shared workspace first restores whichever notebook was in front before.
+        in_front = "name => window.jupyterapp?.shell.currentWidget?.context?.path === name"
+        page.wait_for_function(in_front, arg=str(name), timeout=90_000)
         self.wait_until_idle()
         self.side = Side(page.locator(".oz-side"))
         self.tab = Operator(page.locator(".oz-tab"))
