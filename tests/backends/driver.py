@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -143,6 +144,12 @@ class Driver:
 async def always(action):
     """An operator who allows everything."""
     return True
+
+
+def freeze(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # A harness has short-lived children.
+            process.suspend()
 
 
 def ended(processes):

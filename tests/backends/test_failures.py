@@ -11,7 +11,7 @@ from oz_jupyter.backends.harness import life
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import clear_agents
 from oz_jupyter.backends.rehearsal.script import Answer
-from tests.backends.driver import ended, install_broken
+from tests.backends.driver import ended, freeze, install_broken
 from tests.processes import until
 
 
@@ -67,8 +67,7 @@ def test_an_idle_agent_whose_tmux_server_is_killed_is_gone_once_and_can_be_repla
 def test_a_frozen_harness_is_given_up_and_leaves_no_process(agent, monkeypatch):
     monkeypatch.setattr(harness_agent, "ACCEPT_S", 1)
     processes = agent.family
-    for process in processes[2:]:
-        process.suspend()
+    freeze(processes[2:])
     with pytest.raises(AgentGoneError, match="had not taken the message"):
         agent.draft("Hello")
     agent.close()
@@ -89,8 +88,7 @@ def test_closing_in_mid_turn_leaves_no_process_or_socket(agent, sockets):
 def test_clearing_ends_agents_that_nobody_closed(agent, background, sockets):
     processes = agent.family
     server = processes[0].parent()
-    for process in processes[1:]:
-        process.suspend()
+    freeze(processes[1:])
     background.run(clear_agents(sockets))
     until(lambda: ended([server, *processes]))
 
