@@ -1,9 +1,12 @@
 """Runs a command on a reply's code: for a check stage, and to learn whether a planted bug really fails."""
 
 import asyncio
+import re
 from contextlib import suppress
 
+from oz_jupyter.engine import examiner
 from oz_jupyter.engine.capped import NOT_FOUND, Job, run_capped
+from oz_jupyter.engine.examiner.cells import without_ipython
 from oz_jupyter.engine.watch import UnwantedError, Watch
 from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.errors import OzError
@@ -16,6 +19,10 @@ from oz_jupyter.model.state.turn import TurnState
 
 _MEMORY_MB = 2048
 _TOLD = 3000
+_NO_MODULE = re.compile(r"(?m)^.*No module named.*")
+_BROKEN = re.compile(
+    r"(?m)^.*(No module named|can't open file|file or directory not found|(Syntax|Indentation)Error).*"
+)
 
 
 def code_of(parts: Parts) -> str:
@@ -90,6 +97,8 @@ class Checker:
             )
         except (OzError, OSError) as error:
             passed, output = None, f"The check could not be run: {error}"
+        if passed is False and _NO_MODULE.search(output):  # The code never got as far as its bug.
+            passed = None
         tested = FaultTested(fails=None if passed is None else not passed, output=output)
         await wings.record(lambda: [Fact(tested, turn.number)])
 
@@ -97,8 +106,15 @@ class Checker:
         """None if there is no code to judge."""
         if not (code := code_of(parts)).strip():
             return None, "There is no code to check."
-        job = Job(check.runs_in, check.files, {"draft.py": code}, check.command, check.seconds, _MEMORY_MB)
+        hook = f"from oz_examiner.draft_import import install\ninstall({check.seconds / 4})\n"
+        own = {f"{examiner.FOLDER}/reply.txt": code, f"{examiner.FOLDER}/sitecustomize.py": hook}
+        files = {"draft.py": without_ipython(code), **own, **examiner.program_files()}
+        caps = (check.seconds, _MEMORY_MB)
+        job = Job(check.runs_in, check.files, files, check.command, *caps, packages=True, python_path=[examiner.FOLDER])
         status, output = await run_capped(self._wings.study, self._wings.session.id, job)
         if status == NOT_FOUND and not output:
             raise OzError(f"{check.command[0]} is not in that place. See runs_in's options, to bring a program in.")
-        return status == 0, self._wings.scrub.text(output)
+        output = self._wings.scrub.text(output)
+        if status and "draft.py" not in output and (broken := _BROKEN.search(output)):
+            raise OzError(broken[0].strip())  # The check's own trouble says nothing about the draft.
+        return status == 0, output

@@ -5,8 +5,9 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from oz_jupyter.engine import examiner
 from oz_jupyter.engine.capped import PYTHON, Job, run_capped
 from oz_jupyter.model.design.procedure import Procedure
 from oz_jupyter.model.design.tasks import Task
@@ -14,28 +15,59 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.course import TestsRun
 
 _MEMORY_MB = 4096
-_KEPT = 4000
+_KEPT = 1000
+_START_S = 60
+_MOST_RUNS = 12
 _CURE = (
     'Under [design], set tests_run_in to a place that works here, or to "local" to run participants\' code on this '
     "computer with no isolation. Then call study.grade()."
 )
 
 
+class _Verdict(BaseModel):
+    """What `examiner/judge.py` says of one run."""
+
+    success: bool | None = None
+    passed: int | None = None
+    total: int | None = None
+    output: str
+    interrupted: bool
+    """A statement was stopped that might have finished with more time."""
+    stuck: str | None = None
+    """A statement that ended Python or could not be interrupted, so that the tests were not reached."""
+
+
 async def run_tests(study: Path, session: str, procedure: Procedure, task: Task, cells: Sequence[str]) -> TestsRun:
-    """Its `entry` is for the caller to fill in."""
-    mark = secrets.token_hex(16)
-    files = {
-        ".oz-examine.py": Path(__file__).with_name("examiner.py").read_text(encoding="utf-8"),
-        ".oz-job.json": json.dumps({"cells": list(cells), "tests": task.tests, "mark": mark}),
-    }
-    command = (PYTHON, ".oz-examine.py", ".oz-job.json")
-    job = Job(procedure.tests_run_in, None, files, command, procedure.tests_s, _MEMORY_MB, task.files, packages=True)
+    """Return the tests' result, with `success` missing if they could not run. The caller fills in `entry`."""
+    # A slow statement is most often a trial run, so it is soon interrupted. If the tests then fail, it gets its time.
+    trial_s, skip = min(max(procedure.tests_s / 10, 1), procedure.tests_s), list[str]()
+    for _ in range(_MOST_RUNS):
+        try:
+            verdict = await _run_once(study, session, procedure, task, cells, trial_s, skip)
+        except (OzError, OSError) as error:
+            return TestsRun(entry=0, output=f"The hidden tests could not be run: {error} {_CURE}")
+        if verdict.stuck:
+            skip.append(verdict.stuck)
+        elif verdict.success is False and (verdict.interrupted or skip) and trial_s < procedure.tests_s:
+            trial_s, skip = procedure.tests_s, []
+        else:
+            return TestsRun(entry=0, **verdict.model_dump(include={"success", "passed", "total", "output"}))
+    return TestsRun(entry=0, output="The hidden tests were not reached: too many statements ended Python or hung.")
+
+
+async def _run_once(
+    study: Path, session: str, procedure: Procedure, task: Task, cells: Sequence[str], trial_s: float, skip: list[str]
+) -> _Verdict:
+    mark, seconds, path = secrets.token_hex(16), procedure.tests_s, f"{examiner.FOLDER}/job.json"
+    code = {"cells": list(cells), "tests": task.tests, "starter": task.code or "", "solution": task.solution or ""}
+    limits = {"seconds": seconds, "trial_s": trial_s, "cells_s": 3 * seconds, "start_s": _START_S}
+    files = {**examiner.program_files(), path: json.dumps({**code, **limits, "skip": skip, "mark": mark})}
+    command = (PYTHON, "-c", examiner.command("judge"), path)
+    longest_s = 4 * seconds + 2 * _START_S
+    job = Job(procedure.tests_run_in, None, files, command, longest_s, _MEMORY_MB, task.files, packages=True)
+    _, output = await run_capped(study, session, job)
     try:
-        _, output = await run_capped(study, session, job)
-    except (OzError, OSError) as error:
-        return TestsRun(entry=0, output=f"The hidden tests could not be run: {error} {_CURE}")
-    try:
-        # Code that exits early, or prints a verdict of its own, does not know the mark.
-        return TestsRun.model_validate_json(output.partition(mark)[2].partition("\n")[0])
+        # Only the judge's process knows the mark.
+        return _Verdict.model_validate_json(output.partition(mark)[2].partition("\n")[0])
     except ValidationError:
-        return TestsRun(entry=0, success=False, output=output[-_KEPT:] or "The code ended before the tests did.")
+        raise OzError(output[-_KEPT:].strip() or "Python did not start there, or was killed.") from None

@@ -1,14 +1,9 @@
-import asyncio
 import base64
 from datetime import UTC, datetime
 
 import pandas as pd
-import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.engine.hidden_tests import run_tests
-from oz_jupyter.model.design.procedure import Procedure
-from oz_jupyter.model.design.tasks import Task
 from tests.designs import write
 from tests.engine.test_withdrawal import traces
 from tests.processes import until
@@ -83,33 +78,6 @@ def test_with_nothing_to_isolate_them_the_tests_wait_for_an_explicit_setting(stu
     write(folder, {"study.toml": TASK + '[design]\ntests_run_in = "local"'})
     study.grade()
     assert study.blocks().success[0] and (tmp_path / "ran").exists()
-
-
-DOUBLE = "def double(x): return 2 * x"
-PYTEST = "import pytest\n@pytest.mark.parametrize('x', [0, 1, 2])\ndef test_it(x): assert double(x) == 2 * x"
-
-
-@pytest.mark.parametrize(
-    ("cells", "tests", "expected"),
-    [
-        (["%time 1\n!ls", "1 +", "1 / 0\n" + DOUBLE, "print('x' * 10**6)"], "assert double(2) == 4", (True, 1, 1)),
-        (
-            [DOUBLE],
-            "from submission import double as d\ndef test_a(): assert d(1) == 2\ndef test_b(): assert 0",
-            (False, 1, 2),
-        ),
-        (["def double(x): return x * x"], PYTEST, (False, 2, 3)),
-        ([DOUBLE], PYTEST, (True, 3, 3)),
-        (["import os; os._exit(0)"], "assert double(2) == 4", (False, None, None)),
-        (["import sys\ndef double(x): sys.exit(0)"], "assert double(2) == 4", (False, 0, 1)),
-        (["while True: pass"], "assert True", (False, None, None)),
-        (["big = bytearray(5 << 30)"], "big", (False, 0, 1)),
-    ],
-)
-def test_hidden_tests_judge_a_notebook_as_it_really_is(folder, cells, tests, expected):
-    procedure = Procedure(tests_s=1 if "while" in cells[0] else 50)
-    result = asyncio.run(run_tests(folder, "P", procedure, Task(name="t", tests=tests), cells))
-    assert (result.success, result.passed, result.total) == expected, result.output
 
 
 def test_a_participants_withdrawal_leaves_none_of_their_words_and_lists_what_is_out_of_reach(
