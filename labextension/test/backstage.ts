@@ -83,6 +83,7 @@ export const ready = (number: number, draft: string): AttemptView => {
     operator: null,
     passed: null,
     leak: null,
+    told_of_fault: true,
     status: "ready",
     draft,
     extras: [],

@@ -9,7 +9,7 @@ import altair as alt
 import pandas as pd
 from scipy import stats
 
-from oz_jupyter.analysis.checks import HANDS
+from oz_jupyter.analysis.detectability import HANDS
 from oz_jupyter.analysis.lanes import LANES
 
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]

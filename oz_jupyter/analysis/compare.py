@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from oz_jupyter.analysis.choosing import Include
 from oz_jupyter.analysis.columns.blocks import BLOCKS, score_columns
-from oz_jupyter.analysis.counting import counted, left_out_of
 from oz_jupyter.analysis.frame import TEXT
 from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.inference import TESTS, Result, contrast, holm
-from oz_jupyter.analysis.measures import finished
+from oz_jupyter.analysis.measures import FINISHED
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.inclusion import Include
 
 _SIDES = [f"{what}_{side}" for side in "ab" for what in ("n", "mean", "sd")]
 _COLUMNS = ["measure", "condition_a", "condition_b", *_SIDES, *Result._fields, "p_corrected", "dropped", "timeouts"]
 _WORDS = ("measure", "condition_a", "condition_b", "effect", "test", "dropped", "timeouts")
+_REASONS = {"pilot": "a pilot", "withdrawn": "withdrew", "excluded": "excluded"}
 _OF_TASKS = ("time_s", "success", "tests_passed")
 _OF_ANY_BLOCK = ("tries", "deviations", "limit_s")
 
@@ -38,17 +38,15 @@ def compare(
         design = state.design
     left_out: dict[str, str] = {}
     if data is None:
-        sessions = frames.sessions(include=include)
-        reasons = left_out_of(sessions, include)
-        sources = {name: counted(each, reasons) for name, each in _sources(frames, design, names, by, include).items()}
-        left_out = dict.fromkeys(sessions.participant[sessions.consent.fillna(True)], "no value")
-        left_out |= {
-            who: reasons[name]
-            for who, name in zip(sessions.participant, sessions.session, strict=True)
-            if name in reasons
-        }
+        sessions, sources = frames.sessions(include=include), _sources(frames, design, names, by, include)
+        # A person's reason is that of a sitting which counts, if they have one.
+        listed = sessions[sessions.consent.fillna(True) | sessions.left_out.notna()]
+        for who, reasons in listed.groupby("participant", sort=False).left_out:
+            left_out[str(who)] = "no value" if reasons.isna().any() else _REASONS[reasons.iloc[0]]
     else:
-        sources = dict.fromkeys(names, data.reset_index() if "participant" in data.index.names else data)
+        data = data.reset_index() if "participant" in data.index.names else data
+        of_blocks = {"session", "outcome"} <= set(data.columns)
+        sources = dict.fromkeys(names, _finished_only(frames, data, names) if of_blocks else data)
     rows = [row for name, source in sources.items() for row in _rows(name, source, by, test, design, left_out)]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table["p_corrected"] = holm(table.p.to_numpy(float))
@@ -57,11 +55,7 @@ def compare(
 
 def _sources(frames: Frames, design: Design, names: list[str], by: str, include: Include) -> dict[str, pd.DataFrame]:
     """Each measure's frame: the first of blocks, turns and scores to have both it and the grouping."""
-    blocks, scores = frames.blocks(include=include), frames.scores(include=include)
-    # Somebody who left after a minute did not solve the task in a minute. A session with no steps has no other end.
-    stepped = blocks.session.isin(frames.sessions(include=include).dropna(subset="step").session)
-    for name in (each.name for each in BLOCKS.columns if each.name in names and each.name not in _OF_ANY_BLOCK):
-        blocks[name] = blocks[name].mask(stepped & ~blocks.index.isin(finished(blocks).index))
+    blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
     candidates = [blocks, frames.turns(include=include)]
     # A score of the whole session says nothing of its blocks, so it goes by the participant's group.
     for column, (scale, when) in score_columns([design]).items():
@@ -81,6 +75,15 @@ def _sources(frames: Frames, design: Design, names: list[str], by: str, include:
     return found
 
 
+def _finished_only(frames: Frames, blocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Blank the measures of unfinished blocks: somebody who left after a minute did not solve the task in a minute."""
+    with frames._follower.now() as state:  # A session with no steps has no other way to end.
+        stepped = [name for name, each in state.sessions.items() if each.course.steps]
+    unfinished = blocks.session.isin(stepped) & ~blocks.outcome.isin(FINISHED)
+    measured = {each.name for each in BLOCKS.columns}.intersection(names, blocks.columns).difference(_OF_ANY_BLOCK)
+    return blocks.assign(**{name: blocks[name].mask(unfinished) for name in measured})
+
+
 def _rows(
     name: str, source: pd.DataFrame, by: str, test: str, design: Design, left_out: Mapping[str, str]
 ) -> Iterator[tuple[object, ...]]:
@@ -94,6 +97,7 @@ def _rows(
         raise OzError(f"The column {name!r} has an infinite value. Make it NaN to leave it out.")
     who, where = source.participant.astype(TEXT).to_numpy(), source[by].astype(TEXT).to_numpy()
     means = values.groupby([who, where]).mean()
+    shares = bool(values.dropna().isin([0, 1]).all())
     anywhere = set(means.index.get_level_values(0))
     procedure, seen = design.procedure, set(means.index.get_level_values(1))
     conditions = [
@@ -123,18 +127,28 @@ def _rows(
             name,
             *pair,
             *figures,
-            *contrast(a.to_numpy(), b.to_numpy(), paired=paired, test=test),
+            *contrast(a.to_numpy(), b.to_numpy(), paired=paired, test=test, shares=shares),
             None,
             "; ".join(f"{person} ({why})" for person, why in dropped.items()) or "nobody",
-            _timeouts(name, source[used], where[used], pair),
+            _timeouts(name, source, where, used, pair),
         )
 
 
-def _timeouts(name: str, used: pd.DataFrame, where: np.ndarray, pair: tuple[str, str]) -> str:
-    if "timed_out" not in used:
+def _timeouts(name: str, source: pd.DataFrame, where: np.ndarray, used: np.ndarray, pair: tuple[str, str]) -> str:
+    """Say how many blocks timed out in each condition, and how many of those the comparison could not use."""
+    if "timed_out" not in source:
         return "not known" if name in _OF_TASKS else "do not apply"
-    counts = [int(used.timed_out[where == each].sum()) for each in pair]
-    how = {"time_s": "counted at the limit, so the true times are longer"}.get(
-        name, "counted as they stood at the limit"
+    timed_out = source.timed_out.fillna(False).to_numpy(bool)
+    sides = [timed_out & pd.Series(where).eq(each).to_numpy() for each in pair]
+    total, unused = (int(((sides[0] | sides[1]) & among).sum()) for among in (True, ~used))
+    if not total:
+        return "none"
+    how = (
+        "counted at the limit, so the true times are longer"
+        if name == "time_s"
+        else "counted as they stood at the limit"
     )
-    return f"{counts[0]} in {pair[0]} and {counts[1]} in {pair[1]}, {how}" if any(counts) else "none"
+    if unused:
+        lack = "left out for lack of a value"
+        how = f"all {lack}" if unused == total else f"{unused} {lack}, and the rest {how}"
+    return f"{sides[0].sum()} in {pair[0]} and {sides[1].sum()} in {pair[1]}, {how}"

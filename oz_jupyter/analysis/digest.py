@@ -9,11 +9,12 @@ from functools import cache
 from oz_jupyter.analysis.columns.turns import TURNS, turn_row
 from oz_jupyter.log.digest import ABOUT, DigestRow
 from oz_jupyter.log.format import microseconds
+from oz_jupyter.model.inclusion import SessionSummary
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.turn import TurnState
 from oz_jupyter.model.version import VERSION
 
-_REVISION = 1
+_REVISION = 2
 """Goes up when a column's value is worked out differently."""
 
 
@@ -26,7 +27,7 @@ def edition() -> str:
 
 def rows_since(session: SessionState, position: int) -> Iterator[DigestRow]:
     """Those that may have changed. An open turn can change with another, and an erasure takes every row."""
-    yield DigestRow(session.id, ABOUT, 0, json.dumps([session.purpose, session.course.excluded]))
+    yield DigestRow(session.id, ABOUT, 0, json.dumps(SessionSummary.of(session)))
     changed = (
         session.turns if session.status == "withdrawn" else {*session.changed.since(position), *session.open_turns}
     )

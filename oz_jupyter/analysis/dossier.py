@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from oz_jupyter.analysis import checks
 from oz_jupyter.analysis.agreement import agreement
-from oz_jupyter.analysis.choosing import Choice, Include
-from oz_jupyter.analysis.counting import counted, left_out_of
+from oz_jupyter.analysis.detectability import detectability
 from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.events.course import Deviated
+from oz_jupyter.model.inclusion import EVERYTHING, Include, Inclusion
 from oz_jupyter.model.settings.assistant import Settings
 
 
@@ -44,22 +43,21 @@ class Dossier:
 
 def gather(frames: Frames, include: Include) -> Dossier:
     listed = frames.sessions(include=include)
-    reasons = left_out_of(listed, include)
-    pilots = listed.session.map(reasons) == "a pilot"
-    sessions = listed[~listed.session.isin(list(reasons))]
-    names = set(sessions.session)
-    kept = (
+    inclusion, pilots, sessions = Inclusion.of(include), listed.left_out == "pilot", listed[listed.left_out.isna()]
+    turns, drafts, blocks, answers, scores, labels = (
         getattr(frames, name)(include=include) for name in ("turns", "drafts", "blocks", "answers", "scores", "labels")
     )
-    turns, drafts, blocks, answers, scores, labels = (counted(each, reasons) for each in kept)
-    departures = (row.event for row in frames._rows(Choice.of(include), [Deviated]) if row.event.session in names)
+    # Also those in a practice or repeated block, so that they add up to `sessions().deviations`.
+    names = set(sessions.session)
+    logged = frames._rows(Inclusion(frozenset(EVERYTHING)), [Deviated])
+    departures = (row.event for row in logged if row.event.session in names)
     deviations = [
         each.body.action for each in departures if isinstance(each.body, Deviated) and each.body.action != "resume"
     ]
     others = sorted(set(sessions.purpose) - {"study"})
     with frames._follower.now() as state:
         own = [state.sessions[name] for name in sessions.session]
-        asked = [turn for each in own if not each.imported for turn in each.turns.values() if turn.block]
+        asked = [turn for each, turn in inclusion.turns(state) if not each.imported]
         settings: dict[str, dict[int, Settings]] = {}
         for turn in asked:
             settings.setdefault(turn.condition or "", {})[id(turn.settings)] = turn.settings
@@ -78,7 +76,7 @@ def gather(frames: Frames, include: Include) -> Dossier:
             blocks=blocks,
             answers=answers,
             scores=scores,
-            detectability=checks.detectability(turns),
+            detectability=detectability(turns),
             agreement=agreement(labels, "nominal"),
             settings={name: list(each.values()) for name, each in settings.items()},
             minutes=[

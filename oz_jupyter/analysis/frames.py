@@ -6,11 +6,10 @@ from numbers import Integral
 
 import pandas as pd
 
-from oz_jupyter.analysis.choosing import Choice, Include
 from oz_jupyter.analysis.columns import activity, course
 from oz_jupyter.analysis.columns.blocks import BLOCKS, BlockRow, blocks_of, score_columns
 from oz_jupyter.analysis.columns.column import Place, place_at
-from oz_jupyter.analysis.columns.sessions import AUTOMATION, CELLS, EVENTS, SESSIONS, CellRow, EventRow
+from oz_jupyter.analysis.columns.sessions import AUTOMATION, CELLS, EVENTS, SESSIONS, CellRow, EventRow, SessionRow
 from oz_jupyter.analysis.columns.training import DRILLS, attempts_of
 from oz_jupyter.analysis.columns.turns import DRAFTS, DraftRow, TurnRow, turn_row
 from oz_jupyter.analysis.follower import Follower
@@ -22,6 +21,7 @@ from oz_jupyter.model.design.counterbalance import plan_row
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Body
+from oz_jupyter.model.inclusion import Include, Inclusion
 from oz_jupyter.model.notebook import NOTEBOOK_EVENTS, replay
 from oz_jupyter.model.rules.evidence import leading, standings
 from oz_jupyter.model.state.session import SessionState
@@ -29,7 +29,7 @@ from oz_jupyter.model.state.study import State
 
 
 class Frames:
-    """Each frame leaves out "practice", "bot" and "excluded" unless `include` names them."""
+    """Each frame has the rows that count. `include` adds "pilot", "withdrawn", "excluded", "repeated" and so on."""
 
     def __init__(self, source: LogReader) -> None:
         self._follower = Follower(source)
@@ -37,31 +37,31 @@ class Frames:
 
     def turns(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each turn, in order."""
-        return self._turn_cache.frame(Choice.of(include))
+        return self._turn_cache.frame(Inclusion.of(include))
 
     def drafts(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each attempt at a draft, and for each review or check of one."""
         with self._follower.now() as state:
-            turns = turn_rows(state, Choice.of(include))
+            turns = turn_rows(state, Inclusion.of(include))
             return frame(DRAFTS, (DraftRow(place, turn, each) for place, turn in turns for each in turn.attempts))
 
     def tool_calls(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each call of a tool."""
-        return frame(activity.TOOL_CALLS, activity.calls_of(self._rows(Choice.of(include), activity.OF_CALLS)))
+        return frame(activity.TOOL_CALLS, activity.calls_of(self._rows(Inclusion.of(include), activity.OF_CALLS)))
 
     def code_events(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each edit, run, result, copy and paste."""
-        return frame(activity.CODE_EVENTS, self._rows(Choice.of(include), activity.OF_CODE))
+        return frame(activity.CODE_EVENTS, self._rows(Inclusion.of(include), activity.OF_CODE))
 
     def suggestions(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each request for an inline completion."""
-        rows = self._rows(Choice.of(include), activity.OF_SUGGESTIONS)
+        rows = self._rows(Inclusion.of(include), activity.OF_SUGGESTIONS)
         return frame(activity.SUGGESTIONS, activity.suggestions_of(rows))
 
     def labels(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each coder's label for each turn."""
         with self._follower.now() as state:
-            turns = turn_rows(state, Choice.of(include))
+            turns = turn_rows(state, Inclusion.of(include))
             rows = (
                 activity.LabelRow(at, turn.number, *key, each)
                 for at, turn in turns
@@ -72,7 +72,7 @@ class Frames:
     def reruns(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each draft that `rerun` has had written, beside the real reply."""
         with self._follower.now() as state:
-            turns = turn_rows(state, Choice.of(include))
+            turns = turn_rows(state, Inclusion.of(include))
             rows = [activity.RerunRow(place, turn, each) for place, turn in turns for each in turn.reruns]
             return frame(activity.RERUNS, sorted(rows, key=lambda row: row.rerun.run))
 
@@ -88,19 +88,23 @@ class Frames:
             return frame(AUTOMATION, standings(state, latest) if latest else [])
 
     def sessions(self, *, include: Include = ()) -> pd.DataFrame:
-        """One row for each session, excluded ones too."""
+        """One row for each session. `left_out` marks those that the other frames leave out."""
+        inclusion = Inclusion.of(include)
         with self._follower.now() as state:
-            return frame(SESSIONS, Choice.of(include, "excluded").sessions(state))
+            left_out = inclusion.left_out(state)
+            return frame(
+                SESSIONS, (SessionRow(each, left_out.get(each.id)) for each in inclusion.listing().sessions(state))
+            )
 
     def blocks(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each block of each session, with a column for each scale. A whole session's score repeats."""
-        choice, events = Choice.of(include), defaultdict[str | None, list[EventRow]](list)
-        for row in self._rows(choice, (*OF_AUTHORSHIP, *activity.OF_SUGGESTIONS)):
+        inclusion, events = Inclusion.of(include), defaultdict[str | None, list[EventRow]](list)
+        for row in self._rows(inclusion, (*OF_AUTHORSHIP, *activity.OF_SUGGESTIONS)):
             events[row.event.session].append(row)
         with self._follower.now() as state:
-            sessions = choice.sessions(state)
+            sessions = inclusion.sessions(state)
             rows = [row for each in sessions for row in _block_rows(each, events[each.id])]
-            rows = [row for row in rows if choice.takes_block(row.block.number)]
+            rows = [row for row in rows if inclusion.takes_block(row.block.number)]
             blocks, scores = frame(BLOCKS, rows), [row for each in sessions for row in course.scores_of(each)]
             designs = (state.design, *(each.course.design for each in sessions))
             for name, (scale, when) in score_columns(designs).items():
@@ -113,13 +117,13 @@ class Frames:
     def answers(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each item of each form that was sent. A skipped item has no value."""
         with self._follower.now() as state:
-            sessions = Choice.of(include).sessions(state)
+            sessions = Inclusion.of(include).sessions(state)
             return frame(course.ANSWERS, (row for session in sessions for row in course.answers_of(session)))
 
     def scores(self, *, include: Include = ()) -> pd.DataFrame:
         """One row for each scale of each form that was sent."""
         with self._follower.now() as state:
-            sessions = Choice.of(include).sessions(state)
+            sessions = Inclusion.of(include).sessions(state)
             return frame(course.SCORES, (row for session in sessions for row in course.scores_of(session)))
 
     def plan(self, n: int) -> pd.DataFrame:
@@ -133,15 +137,15 @@ class Frames:
         )
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:
-        """One row for each event in the log, those of excluded sessions and practice blocks too."""
-        return frame(EVENTS, self._rows(Choice.of(include, "excluded"), None))
+        """One row for each event in the log, also of the sessions and blocks that do not count."""
+        return frame(EVENTS, self._rows(Inclusion.of(include).listing(), None))
 
     def cells(self, seq: int | None = None, *, include: Include = ()) -> pd.DataFrame:
         """One row for each cell of each block's notebook, replayed from the log, or as far as event `seq`."""
         if not isinstance(seq, Integral | None):
             raise OzError(f"seq is the number of an event, from events(), and {seq!r} is not one.")
         blocks = defaultdict[tuple[str | None, int | None], list[EventRow]](list)
-        for row in self._rows(Choice.of(include), NOTEBOOK_EVENTS):
+        for row in self._rows(Inclusion.of(include), NOTEBOOK_EVENTS):
             if seq is None or row.event.seq <= seq:
                 blocks[row.event.session, row.place.block].append(row)
         notebooks = (
@@ -160,21 +164,20 @@ class Frames:
         with self._follower.now() as state:
             return state.design
 
-    def _rows(self, choice: Choice, bodies: Iterable[type[Body]] | None) -> Iterator[EventRow]:
+    def _rows(self, inclusion: Inclusion, bodies: Iterable[type[Body]] | None) -> Iterator[EventRow]:
         """With None, every event, the study's own included."""
         with self._follower.now() as state:
-            sessions, last = {each.id: each for each in choice.sessions(state)}, state.position
+            sessions, last = {each.id: each for each in inclusion.sessions(state)}, state.position
         kinds = None if bodies is None else [each.kind for each in bodies]
         for event in self._follower.source.events(0, last, only=kinds):
             if event.session is None or event.session in sessions:
                 place = place_at(sessions.get(event.session or ""), event.seq)
-                if bodies is None or choice.takes_block(place.block):
+                if bodies is None or inclusion.takes_block(place.block, counted=place.counted):
                     yield EventRow(place, event)
 
 
-def turn_rows(state: State, choice: Choice) -> list[TurnRow]:
-    rows = (turn_row(session, turn) for session in choice.sessions(state) for turn in session.turns.values())
-    return sorted((row for row in rows if choice.takes_block(row.turn.block)), key=lambda row: row.turn.seq)
+def turn_rows(state: State, inclusion: Inclusion) -> list[TurnRow]:
+    return sorted((turn_row(*each) for each in inclusion.turns(state)), key=lambda row: row.turn.seq)
 
 
 def _block_rows(session: SessionState, events: list[EventRow]) -> Iterator[BlockRow]:

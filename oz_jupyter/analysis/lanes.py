@@ -20,6 +20,7 @@ _MOMENTS: dict[type[e.Body], tuple[str, str]] = {
     e.Remarked: ("operator", "takes a note"),
     e.PermissionDecided: ("operator", "rules on a tool"),
     k.Deviated: ("study", "deviation"),
+    k.Outage: ("study", "outage ends"),
 }
 OF_LANES: tuple[type[e.Body], ...] = (*_MOMENTS, t.CellEdited, e.ToolCalled)
 _PAUSE = timedelta(seconds=5)

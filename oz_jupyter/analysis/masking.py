@@ -19,7 +19,7 @@ NOTICE = (
 _LETTER = r"\w\u0300-\u036f"  # An accent may be a character of its own.
 _EMAIL = rf"(?<![{_LETTER}.+%-])[{_LETTER}.+%-]+@[{_LETTER}-]+(?:\.[{_LETTER}-]+)*\.[^\W\d_]{{2,}}"
 _STAFF = ("operator", "coder", "holder", "trainee")
-_DROPPED = ("recruiter_id", "completion_code", "visit")
+_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
 _FIXED = ("kind", "status", "level", "decision", "actor", "purpose", "role", "type", "outcome", "by", "when", "verdict")
 

@@ -10,6 +10,7 @@ from oz_jupyter.model.errors import unknown
 
 GROUPINGS = ("condition", "group", "task", "participant", "session", "block")
 _WAITS = ("queue_s", "generation_s", "permission_s", "review_s", "added_s")
+FINISHED = ("submitted", "timed out")
 JUDGED = ("approved", "edited", "replaced", "unopposed")
 _JUDGED = "replies whose draft an operator judged or could have vetoed"
 
@@ -24,7 +25,7 @@ class Measure(NamedTuple):
 
 def finished(blocks: pd.DataFrame) -> pd.DataFrame:
     """Those whose time and success mean something: not skipped, and not cut short by the session's end."""
-    return blocks[blocks.outcome.isin(["submitted", "timed out"])]
+    return blocks[blocks.outcome.isin(FINISHED)]
 
 
 def edit_distances(turns: pd.DataFrame, drafts: pd.DataFrame) -> "pd.Series[float]":

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from oz_jupyter.analysis.differences import differences
 from oz_jupyter.analysis.dossier import Dossier
 from oz_jupyter.analysis.measures import JUDGED, edit_distances, finished, sent_back
 from oz_jupyter.model.design.procedure import steps_of
@@ -91,6 +92,11 @@ def _procedure(of: Dossier) -> Iterator[str]:
         yield f"The conditions were {_names(blocks.condition.dropna())}. {_gap('how they were assigned')}"
     else:
         yield f"The log has no conditions. {_gap('the design')}"
+    if differing := differences(of.design):
+        yield f"The conditions differed in {_n(len(differing), 'setting')}."
+        for key, values in differing.items():
+            listed = (f"in {_escaped(arm)}, {_escaped(value)}" for arm, value in values.items())
+            yield f"- {_escaped(key)}: {'; '.join(listed)}."
     if procedure.between and len(groups := of.sessions.drop_duplicates("participant").group.dropna()):
         yield f"Participants by group: {_each(groups)}."
     if procedure.within and len(placed := finished(blocks)):
@@ -236,15 +242,20 @@ def _validity(of: Dossier) -> Iterator[str]:
         yield f"After the debrief, {again.sum()} of {len(again)} agreed again to the use of their data."
     elif not of.design.procedure.debrief:
         yield _gap("how participants were debriefed")
-    if of.sessions.step.notna().any():
+    if of.sessions.step.notna().any() or of.deviations:
         yield f"Deviations from the design: {_tally(of.deviations) or 'none was logged'}."
+    if len(outages := of.blocks.outage_s[of.blocks.outage_s > 0]):
+        text = f"The server was down or asleep during {_n(len(outages), 'block')}, for {outages.sum():,.0f} s in all"
+        yield f"{text}, which was added to their time."
+    if stopped := len(of.drafts.dropna(subset="leak")):
+        yield f"The leak check stopped {_n(stopped, 'draft')}."
     if cues := [
-        f"{'the wait' if row.cue == 'latency_s' else 'length'}, {row.a} against {row.b}, {row.auc:.2f} "
-        f"({row.ci_low:.2f} to {row.ci_high:.2f}; {row.n_a} and {row.n_b} replies)"
-        for row in of.detectability.itertuples()
-        if row.verdict != "too few replies"
+        f"{'the wait' if row['cue'] == 'latency_s' else 'length'}, {row['a']} against {row['b']}, "
+        f"{row['accuracy']:.0%} (p = {row['p']:.3f}; AUC {row['auc']:.2f}; {row['n_a']} and {row['n_b']} replies)"
+        for row in of.detectability.dropna(subset="p").to_dict("records")
     ]:
-        yield f"How well a cue told who had a hand in a reply, as an AUC with its 95% interval: {'; '.join(cues)}."
+        text = "How often the best range of a cue told who had a hand in a reply, with a permutation test"
+        yield f"{text} that keeps each participant's replies together: {'; '.join(cues)}."
     for row in of.agreement.dropna(subset="value").itertuples():
         text = f"Coders ({_escaped(row.coders)}) labelled {row.turns} shared turns for {_escaped(row.scheme)}"
         yield f"{text}: {row.statistic} = {row.value:.2f}."

@@ -104,6 +104,8 @@ def _of_the_session(body: e.Body) -> Told | None:
             return Told(f"Block {body.block}: {body.outcome}")
         case k.Deviated():
             return Told(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
+        case k.Outage():
+            return Told(f"The server was out for {body.seconds:.0f} s")
         case k.AsideSaid():
             return Told(f"{body.operator}, as the researcher" if body.operator else "To the researcher", body.text)
         case BlockImported():

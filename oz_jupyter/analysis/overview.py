@@ -3,22 +3,26 @@
 import pandas as pd
 
 from oz_jupyter.analysis import charts, markup
-from oz_jupyter.analysis.choosing import Include
 from oz_jupyter.analysis.frames import Frames
+from oz_jupyter.model.inclusion import Include
 
 _MOST_ROWS = 12
 
 
 def overview(frames: Frames, include: Include) -> str:
     sessions, turns, scores = (each(include=include) for each in (frames.sessions, frames.turns, frames.scores))
-    sessions = sessions[sessions.session.isin(turns.session) | ~sessions.excluded]
+    left_out, sessions = sessions.left_out.dropna(), sessions[sessions.left_out.isna()]
+    aside = f"<p><small>Left out: {_counts(left_out)}.</small></p>" if len(left_out) else ""
     if sessions.empty:
-        return markup.view("<p>No sessions yet. This fills in as they start.</p>")
-    counts = ", ".join(f"{count:,} {status}" for status, count in sessions.status.value_counts().items())
+        return markup.view(f"<p>No sessions yet. This fills in as they start.</p>{aside}")
     drawn = [charts.latency(turns), charts.automation(turns)] if turns.decision.notna().any() else []
     drawn += [charts.scores(scores)] if scores.score.notna().any() else []
-    heading = f"<p><b>Sessions: {counts}. Turns: {len(turns):,}.</b></p>"
+    heading = f"<p><b>Sessions: {_counts(sessions.status)}. Turns: {len(turns):,}.</b></p>{aside}"
     return markup.view(f"{heading}{_table(sessions, turns)}{''.join(each.image() for each in drawn)}")
+
+
+def _counts(values: "pd.Series[str]") -> str:
+    return ", ".join(f"{count:,} {value}" for value, count in values.value_counts().items())
 
 
 def _table(sessions: pd.DataFrame, turns: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ from oz_jupyter.analysis.columns.turns import DRAFTS, TURNS, DraftRow, TurnRow, 
 from oz_jupyter.analysis.frame import frame, typed
 from oz_jupyter.analysis.gradebook import gradebook
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.state.session import SessionState
@@ -36,12 +37,14 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
     if name == "drills":
         own = seat.name if seat.role == "student" else None
         return frame(DRILLS, (row for row in attempts_of(state.training) if teaching or row.run.trainee == own))
+    whole_study = seat.session is None and not seat.run and seat.role not in ("student", "instructor")
+    counted = {turn for _, turn in Inclusion().turns(state)} if whole_study else None
     # A draft at shadow is for nobody's eyes while its session runs.
     turns: list[TurnRow] = [
         turn_row(each, turn)
         for each in sessions
         for turn in each.turns.values()
-        if not (turn.shadowed and each.status == "open")
+        if not (turn.shadowed and each.status == "open") and (counted is None or turn in counted)
     ]
     if name == "drafts":
         return frame(DRAFTS, (DraftRow(place, turn, each) for place, turn in turns for each in turn.attempts))

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from oz_jupyter.analysis.choosing import Choice, Include
-from oz_jupyter.analysis.counting import counted, left_out_of
 from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.statement import Markdown, statement
 from oz_jupyter.analysis.summaries import of_study
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.inclusion import Include, Inclusion
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 
@@ -36,7 +35,7 @@ class Analysis(Frames):
 
     def _repr_html_(self) -> str:
         with self._follower.now() as state:
-            return of_study(self._follower.source.folder.name, state, Choice.of(()).sessions(state))
+            return of_study(self._follower.source.folder.name, state)
 
     def codebook(self) -> pd.DataFrame:
         """One row for each column of each frame, with its dtype and meaning."""
@@ -55,9 +54,7 @@ class Analysis(Frames):
         """One row for each summary figure in each condition, with what it is out of."""
         from oz_jupyter.analysis.measures import measures
 
-        return measures(
-            self._counted("turns", include), self._counted("drafts", include), self._counted("blocks", include), by
-        )
+        return measures(self.turns(include=include), self.drafts(include=include), self.blocks(include=include), by)
 
     def compare(
         self,
@@ -75,13 +72,13 @@ class Analysis(Frames):
 
     def detectability(self, *, include: Include = ()) -> pd.DataFrame:
         """Whether the wait for a reply, or its length, shows who had a hand in it."""
-        from oz_jupyter.analysis.checks import detectability
+        from oz_jupyter.analysis.detectability import detectability
 
-        return detectability(self._counted("turns", include))
+        return detectability(self.turns(include=include))
 
     def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
         """One row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
-        from oz_jupyter.analysis.checks import readiness
+        from oz_jupyter.analysis.readiness import readiness
 
         return readiness(self.turns(include=include), self.drafts(include=include), threshold)
 
@@ -104,8 +101,11 @@ class Analysis(Frames):
                 known, kinds = self._session(state, session), [each.kind for each in lanes.OF_LANES]
                 events = self._follower.source.events(0, state.position, only=kinds, session=known.id)
                 return charts.timeline(lanes.marks(known, events), known.id)
-        frame = "scores" if name == "scores" else "turns"
-        rows = self._counted(frame, include) if session is None else getattr(self, frame)(include=include)
+        if session is not None:  # A session that is asked for by name has its rows, whether or not it counts.
+            with self._follower.now() as state:
+                known = self._session(state, session)
+            include = Inclusion.of(include).named | {known.purpose, "withdrawn", "excluded"}
+        rows = (self.scores if name == "scores" else self.turns)(include=include)
         draw = {"latency": charts.latency, "automation": charts.automation, "scores": charts.scores}[name]
         return draw(rows if session is None else rows[rows.session == str(session)])
 
@@ -140,9 +140,6 @@ class Analysis(Frames):
         if masker:
             print(masking.NOTICE)
         return target
-
-    def _counted(self, frame: str, include: Include) -> pd.DataFrame:
-        return counted(getattr(self, frame)(include=include), left_out_of(self.sessions(include=include), include))
 
     @staticmethod
     def _session(state: State, name: object) -> SessionState:

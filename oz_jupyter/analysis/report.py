@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from oz_jupyter.analysis import charts, checks
-from oz_jupyter.analysis.choosing import Include
+from oz_jupyter.analysis import charts
 from oz_jupyter.analysis.columns.blocks import score_columns
 from oz_jupyter.analysis.compare import compare
 from oz_jupyter.analysis.dossier import Dossier, gather
@@ -19,8 +18,10 @@ from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.markup import prose
 from oz_jupyter.analysis.measures import finished, measures
 from oz_jupyter.analysis.method import method
+from oz_jupyter.analysis.readiness import readiness
 from oz_jupyter.files.home import digest
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.inclusion import Include
 from oz_jupyter.model.version import VERSION
 
 _STYLE = """
@@ -84,9 +85,9 @@ def _results(frames: Frames, of: Dossier, include: Include) -> Iterator[str]:
         "Each value is followed by its n.",
     )
     yield from _comparisons(frames, of, include)
-    yield from _section("Do replies give their writer away?", of.detectability, "An AUC of 0.5 is chance.")
+    yield from _section("Do replies give their writer away?", of.detectability, "For auc and accuracy, 0.5 is chance.")
     yield from _section(
-        "Readiness for automation", checks.readiness(of.turns, of.drafts, 0.8), "Against a lower bound of 0.8."
+        "Readiness for automation", readiness(of.turns, of.drafts, 0.8), "Against a lower bound of 0.8."
     )
     yield from _section("Agreement of coders", of.agreement)
 

@@ -7,21 +7,22 @@ from statistics import median
 from oz_jupyter.analysis.columns.column import between
 from oz_jupyter.analysis.markup import facts, said, view, words
 from oz_jupyter.analysis.waits import added_s, split
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 from oz_jupyter.model.state.turn import TurnState
 
 
-def of_study(name: str, state: State, sessions: list[SessionState]) -> str:
-    procedure, others = state.design.procedure, len(state.sessions) - len(sessions)
+def of_study(name: str, state: State) -> str:
+    procedure, sessions = state.design.procedure, Inclusion().sessions(state)
     conditions = [f"{', '.join(names)} ({how})" for how in ("within", "between") if (names := getattr(procedure, how))]
     rows = [
         ("Sessions", _counts(each.status for each in sessions) or "none yet"),
         ("Of those, pilots", str(sum(each.purpose == "pilot" for each in sessions) or "")),
-        ("Left out", f"{others:,} practice, bot or excluded" if others else ""),
+        ("Left out", _counts(Inclusion().left_out(state).values())),
         ("Conditions", "; ".join(conditions)),
         ("Design", state.design.version),
-        *_of_turns([turn for each in sessions for turn in each.turns.values() if turn.block]),
+        *_of_turns([turn for _, turn in Inclusion().turns(state)]),
     ]
     return _summary(f"Study {name}", rows)
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from oz_jupyter.analysis.choosing import Choice
 from oz_jupyter.analysis.columns.column import Kind
 from oz_jupyter.analysis.columns.turns import TURNS
 from oz_jupyter.analysis.digest import edition, rows_since
@@ -21,6 +20,7 @@ from oz_jupyter.log.bulk import in_bulk
 from oz_jupyter.log.digest import ABOUT, DigestRow
 from oz_jupyter.model.design.procedure import PRACTICE
 from oz_jupyter.model.folds.fold import UNFOLDED
+from oz_jupyter.model.inclusion import Inclusion, SessionSummary
 
 _TYPES = {
     "text": pa.large_string(),
@@ -41,16 +41,18 @@ class TurnCache:
         self._followers: dict[str, Follower] = {}
         self._lock = threading.Lock()
         self._position = -1
-        self._about: dict[str, str] = {}
+        self._about: dict[str, SessionSummary] = {}
         self._table = _SCHEMA.empty_table()
-        self._chosen: dict[Choice, pa.Table] = {}
+        self._chosen: dict[Inclusion, pa.Table] = {}
+        self._left_out: dict[Inclusion, set[str]] = {}
 
-    def frame(self, choice: Choice) -> pd.DataFrame:
+    def frame(self, inclusion: Inclusion) -> pd.DataFrame:
         with self._lock:
             self._catch_up()
-            if choice not in self._chosen:
-                self._chosen[choice] = self._choose(self._table, choice)
-            table = self._chosen[choice]
+            if inclusion not in self._chosen:
+                self._left_out[inclusion] = set(inclusion.reasons(self._about))
+                self._chosen[inclusion] = self._choose(self._table, inclusion)
+            table = self._chosen[inclusion]
         return pd.DataFrame({each.name: _series(table[each.name], each.kind) for each in TURNS.columns}, copy=False)
 
     @in_bulk()
@@ -59,7 +61,7 @@ class TurnCache:
         if position < 0:
             digest = source.digest(edition())
             position, unknown = digest.position, [name for name, about in digest.sessions.items() if about is None]
-            self._about = {name: about for name, about in digest.sessions.items() if about}
+            self._about = {name: _summary(about) for name, about in digest.sessions.items() if about}
             self._table = _parsed(digest.lines)
         last, changed = source.changed_sessions(position, without=UNFOLDED)
         rows: list[DigestRow] = []
@@ -73,23 +75,30 @@ class TurnCache:
         self._position = last
 
     def _patch(self, rows: list[DigestRow]) -> None:
-        for row in rows:
-            if row.turn == ABOUT:
-                if self._about.get(row.session, row.line) != row.line:
-                    self._chosen = {}
-                self._about[row.session] = row.line
+        about = {row.session: _summary(row.line) for row in rows if row.turn == ABOUT}
+        if not about.items() <= self._about.items():
+            self._about |= about
+            # One session can change who else counts, as the first participant does for the pilots.
+            same = (each for each in self._chosen if self._left_out[each] == each.reasons(self._about).keys())
+            self._chosen = {each: self._chosen[each] for each in same}
         if lines := [row.line for row in rows if row.turn != ABOUT]:
             patch = _parsed(lines)
             self._table = _merged(self._table, patch)
+            if not pc.all(patch["counted"]).as_py():  # Merging adds and replaces rows, but takes none away.
+                self._chosen = {}
             self._chosen = {each: _merged(old, self._choose(patch, each)) for each, old in self._chosen.items()}
 
-    def _choose(self, table: pa.Table, choice: Choice) -> pa.Table:
-        left_out = {about for about in set(self._about.values()) if not choice.takes(*json.loads(about))}
-        names = pa.array([name for name, about in self._about.items() if about in left_out], pa.large_string())
-        unwanted = pc.is_in(table["session"], names)
-        if not choice.takes_block(PRACTICE):
+    def _choose(self, table: pa.Table, inclusion: Inclusion) -> pa.Table:
+        unwanted = pc.is_in(table["session"], pa.array(list(self._left_out[inclusion]), pa.large_string()))
+        if not inclusion.takes_block(PRACTICE):
             unwanted = pc.or_(unwanted, pc.equal(table["block"], PRACTICE))
+        if not inclusion.takes_block(None, counted=False):
+            unwanted = pc.or_(unwanted, pc.invert(table["counted"]))
         return table.filter(pc.invert(unwanted)) if pc.any(unwanted).as_py() else table
+
+
+def _summary(line: str) -> SessionSummary:
+    return SessionSummary(*json.loads(line))
 
 
 def _parsed(lines: Sequence[str]) -> pa.Table:

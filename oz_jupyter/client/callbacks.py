@@ -8,10 +8,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from inspect import iscoroutinefunction
+from typing import Any
 from uuid import uuid4
 
 from pydantic import JsonValue
 
+from oz_jupyter.analysis.columns.column import place_at
+from oz_jupyter.analysis.columns.sessions import EVENTS, EventRow
 from oz_jupyter.analysis.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.model.errors import OzError, unknown
@@ -32,6 +35,12 @@ class Event:
     actor: str
     kind: str
     data: dict[str, JsonValue]
+    participant: str | None
+    block: int | None
+    condition: str | None
+    task: str | None
+    purpose: str | None
+    client_time: datetime | None
 
 
 Callback = Callable[[Event], object]
@@ -73,8 +82,10 @@ class Subscription:
                 for each in list(follower.source.events(after)):
                     after = each.seq
                     if each.kind == kind and not self._closed:
-                        envelope = (each.seq, each.time, each.session, each.turn, each.actor, each.kind)
-                        _call(callback, Event(*envelope, each.body.plain()))
+                        with follower.now() as state:
+                            row = EventRow(place_at(state.sessions.get(each.session or ""), each.seq), each)
+                            values: dict[str, Any] = {column.name: column.value(row) for column in EVENTS.columns}
+                        _call(callback, Event(**values))
                 if last or self._closed:
                     return
                 try:

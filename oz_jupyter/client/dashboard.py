@@ -7,12 +7,12 @@ from collections.abc import Hashable
 import ipywidgets as w
 
 from oz_jupyter.analysis import markup
-from oz_jupyter.analysis.choosing import Choice, Include
 from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.overview import overview
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.folds.fold import UNFOLDED
+from oz_jupyter.model.inclusion import Include, Inclusion
 
 _LOOK_S = 0.5
 _RESTING = 4
@@ -22,7 +22,7 @@ _shown: dict[Hashable, "Dashboard"] = {}
 
 def dashboard(source: LogReader, include: Include) -> "Dashboard":
     """The same one again, so that re-running a cell leaves no thread behind."""
-    wanted = Choice.of(include).wanted
+    wanted = Inclusion.of(include).named
     key = (source.folder, source.study, wanted)
     if key not in _shown or _shown[key].comm is None:
         _shown[key] = Dashboard(source, wanted)

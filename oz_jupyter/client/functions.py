@@ -47,12 +47,12 @@ class Lender:
                 return function | {"backend": name(function["backend"], slot)}
             if not callable(function):
                 return function
-            _wanted(function)
+            wanted = _wanted(function)
             own = str(getattr(function, "__name__", ""))
             if not own.isidentifier() or own in taken or functions.get(own, function) is not function:
                 own = FUNCTION if slot == "backend" else slot
             functions[own] = function
-            return {FUNCTION: own}
+            return {FUNCTION: own, "takes_note": "note" in wanted}
 
         named |= {key: name(settings[key], key) for key in sorted(WITH_BACKENDS) if key in settings}
         lenders = {name: _lenders.get((self._folder, session, name)) for name in functions}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from oz_jupyter.client.connection import plain
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.inclusion import EVERYTHING
 from oz_jupyter.model.settings.backend import FUNCTION
 from oz_jupyter.server.protocol import RunAgain
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from oz_jupyter.client.study import Study
 
 _AT_ONCE = 2
-_EVERYTHING = ("practice", "bot", "excluded")
 
 
 def chosen_turns(study: "Study", turns: pd.DataFrame | None) -> pd.DataFrame:
@@ -24,7 +24,7 @@ def chosen_turns(study: "Study", turns: pd.DataFrame | None) -> pd.DataFrame:
         return study.turns()
     if not isinstance(turns, pd.DataFrame) or not {"session", "turn"} <= set(turns.columns):
         raise OzError("turns is a frame with the columns session and turn, such as some rows of study.turns().")
-    every = study.turns(include=_EVERYTHING)
+    every = study.turns(include=EVERYTHING)
     wanted = set(zip(turns.session.astype(str), turns.turn, strict=True))
     return every[[key in wanted for key in zip(every.session, every.turn, strict=True)]]
 
@@ -66,7 +66,7 @@ def rerun(study: "Study", settings: dict[str, object], turns: pd.DataFrame | Non
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         print()
-    drafts = study.reruns(include=_EVERYTHING)
+    drafts = study.reruns(include=EVERYTHING)
     return drafts[drafts.run == run].reset_index(drop=True)
 
 

@@ -97,7 +97,7 @@ class Session:
         self._request(c.Exclude, reason=reason)
 
     def withdraw(self) -> list[str]:
-        """End the session and erase its content, which cannot be undone. Returns the copies that are out of reach."""
+        """End and erase every sitting of this participant, for good. Returns the copies that are out of reach."""
         self._request(c.Withdraw)
         with self._study._follower.now() as state:
             return list(state.sessions[self._id].course.copies)

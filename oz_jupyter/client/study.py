@@ -28,6 +28,7 @@ from oz_jupyter.model.commands import Declare, Move
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules.declaring import overridden
 from oz_jupyter.model.rules.evidence import leading
@@ -41,6 +42,13 @@ if TYPE_CHECKING:
     from ipywidgets import DOMWidget
 
 
+class _Default(str):
+    """A default value that can be told from the same text when a caller passes it."""
+
+
+_STUDY = _Default("study")
+
+
 class Study(Reader):
     """Opens the study in `folder`, which is made if it is missing.
 
@@ -49,7 +57,10 @@ class Study(Reader):
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self._folder = folder_path(folder)
+        new = not self._folder.exists()
         self._connection, self._host = attach(self._folder)
+        if new:  # A mistyped name, or a notebook in another folder, would look like a study that lost its data.
+            print(f"Made a new, empty study in {self._folder}")
         self._lender = Lender(self._folder)
         super().__init__(LogReader(self._folder))
         # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
@@ -58,8 +69,9 @@ class Study(Reader):
 
     def __repr__(self) -> str:
         with self._follower.now() as state:
-            turns = sum(len(session.turns) for session in state.sessions.values())
-            return f"<Study {self._folder.name}: {len(state.sessions)} sessions, {turns} turns>"
+            sessions, turns = len(Inclusion().sessions(state)), sum(1 for _ in Inclusion().turns(state))
+            others = f", and {len(state.sessions) - sessions} sessions left out" * (sessions < len(state.sessions))
+            return f"<Study {self._folder.name}: {sessions} sessions, {turns} turns{others}>"
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +86,7 @@ class Study(Reader):
         if self._host:
             self._host.stop()
 
-    def session(self, participant: str, *, sitting: int = 1, purpose: str = "study", **settings: object) -> Session:
+    def session(self, participant: str, *, sitting: int = 1, purpose: str = _STUDY, **settings: object) -> Session:
         """Start that session, or return it. Called again, it applies only the settings that changed in the call."""
         if purpose not in get_args(Purpose):
             raise unknown("purpose", purpose, get_args(Purpose))
@@ -85,9 +97,8 @@ class Study(Reader):
             Declare, {"id": "-", **plain({"participant": participant, "sitting": sitting}), "settings": {}}
         ).session
         with self._sendable(session, settings) as settings:
-            self._connection.request(
-                Declare, participant=participant, sitting=sitting, purpose=purpose, settings=settings
-            )
+            said = None if purpose is _STUDY else purpose
+            self._connection.request(Declare, participant=participant, sitting=sitting, purpose=said, settings=settings)
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = (
@@ -97,6 +108,12 @@ class Study(Reader):
             )
             ruled = [rule.kind for rule in settled.rules if rule.level in UNREVIEWED]
             differences = overridden(state, state.sessions[session], plain(settings))
+            pilot = state.sessions[session].purpose == "pilot" and said is None
+            withdrew = Inclusion().left_out(state).get(session) == "withdrawn"
+        if status == "open" and pilot:
+            print(f"Session {session} is a pilot. For a real participant, use another id.")
+        elif status == "open" and withdrew:
+            print(f"{participant} has withdrawn, so this sitting is left out too. If they rejoin, use another id.")
         if status != "open":
             print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")
         elif differences:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from oz_jupyter.engine import examiner
 from oz_jupyter.engine.capped import NOT_FOUND, Job, run_capped
 from oz_jupyter.engine.examiner.cells import without_ipython
+from oz_jupyter.engine.file_versions import note_files
 from oz_jupyter.engine.watch import UnwantedError, Watch
 from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.errors import OzError
@@ -90,10 +91,11 @@ class Checker:
     async def _test(self, turn: TurnState) -> None:
         assert turn.fault and turn.fault.check
         wings = self._wings
+        reply = wings.session.turns[turn.merged_into or turn.number].shown
         try:
             # A session that has just ended still gets its answer, which takes seconds at most.
             passed, output = await self._watch.run(
-                lambda: turn in wings.session.untested, self._judge(turn.fault.check, turn.shown)
+                lambda: turn in wings.session.untested, self._judge(turn.fault.check, reply)
             )
         except (OzError, OSError) as error:
             passed, output = None, f"The check could not be run: {error}"
@@ -111,6 +113,7 @@ class Checker:
         files = {"draft.py": without_ipython(code), **own, **examiner.program_files()}
         caps = (check.seconds, _MEMORY_MB)
         job = Job(check.runs_in, check.files, files, check.command, *caps, packages=True, python_path=[examiner.FOLDER])
+        await note_files(self._wings, check.files)
         status, output = await run_capped(self._wings.study, self._wings.session.id, job)
         if status == NOT_FOUND and not output:
             raise OzError(f"{check.command[0]} is not in that place. See runs_in's options, to bring a program in.")

@@ -23,7 +23,8 @@ class Clock:
     def wind(self) -> None:
         """After each change, of the state or of who is watching."""
         wings = self._wings
-        self._alone_since = None if wings.watched() else self._alone_since or wings.ledger.now()
+        attended = any(seat.role != "observer" for seat in wings.watchers())  # An observer cannot send a held draft.
+        self._alone_since = None if attended else self._alone_since or wings.ledger.now()
         self._absent_since = None if wings.present else self._absent_since or wings.ledger.now()
         if self._alarm:
             self._alarm.cancel()
@@ -35,7 +36,7 @@ class Clock:
 
     def _next(self) -> Due | None:
         session = self._wings.session
-        of_steps = conducting.due(session, watched=self._alone_since is None, absent_since=self._absent_since)
+        of_steps = conducting.due(session, watched=bool(self._wings.watchers()), absent_since=self._absent_since)
         return min(
             filter(None, [next_due(session, self._alone_since), *of_steps]), key=lambda due: due[0], default=None
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oz_jupyter.backends.script import read_script
 from oz_jupyter.engine.casting import find_seed
+from oz_jupyter.engine.file_versions import versions_of
 from oz_jupyter.engine.interface import if_new, read_interface
 from oz_jupyter.engine.toolbox import Toolbox
 from oz_jupyter.files.canned import read_canned
@@ -13,6 +14,7 @@ from oz_jupyter.files.paths import path_in
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import CannedLoaded, Fact, ToolsOffered
+from oz_jupyter.model.rules.file_versions import files_read
 from oz_jupyter.model.rules.notebook_tools import CALLS
 from oz_jupyter.model.settings.assistant import Settings
 from oz_jupyter.model.settings.permissions import check_names
@@ -54,12 +56,16 @@ async def load_files(
     if named("permissions", "tools"):
         offered = (known.tools if known else ()) if tools is None else tools
         check_names(after.permissions, [*CALLS, *(tool.name for tool in offered)])
+    picture = after.avatar if after.avatar_is_file else None
+    read = [*([after.ui, picture] if interface else []), after.tools if tools else None]
+    versions = await versions_of(study, [*read, canned if isinstance(canned, str) else None])
 
     def loaded(session: SessionState | None) -> list[Fact]:
         changed = tools is not None and tools != (session.tools if session else ())
         facts = [Fact(ToolsOffered(tools=tools or ()), actor="owner")] if changed else []
         if replies is not None and replies != (session.canned if session else ()):
             facts.append(Fact(CannedLoaded(replies=replies), actor="owner"))
+        facts += files_read(session if session and session.course.design is design else None, design, versions)
         return [*facts, *(if_new(session, interface) if interface else [])]
 
     return loaded

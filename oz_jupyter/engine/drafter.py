@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
+from oz_jupyter.engine.file_versions import note_files
 from oz_jupyter.engine.progress import Reporter
 from oz_jupyter.engine.running import Running
 from oz_jupyter.engine.watch import UnwantedError
@@ -66,6 +67,7 @@ class Drafter(Worker):
                 await self._watch.run(wanted, self._wings.settle())
             if not wanted():
                 return
+        await note_files(self._wings, running.part.backend.file)  # A script is read for each draft.
         prompt, told = prompt_for(session, work, running.memory)
         if work.attempt.role == "generate":
             prompt = replace(prompt, examples=await running.new_examples(work.turn))

@@ -12,9 +12,10 @@ from oz_jupyter.backends.registry import clear_agents, running_agents
 from oz_jupyter.engine.casting import part_for
 from oz_jupyter.engine.configuring import Loaded, load_files
 from oz_jupyter.engine.crew import Crew
-from oz_jupyter.engine.erasure import erase_agents
+from oz_jupyter.engine.erasure import erase_agents, erase_files
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.grader import Grader
+from oz_jupyter.engine.heartbeat import Heartbeat
 from oz_jupyter.engine.ledger import Ledger, Rule
 from oz_jupyter.engine.rerunner import Rerunner
 from oz_jupyter.engine.slots import Slots
@@ -34,7 +35,6 @@ from oz_jupyter.model.events import (
     ExamplesRecalled,
     Fact,
     SessionConfigured,
-    SessionErased,
     StudyDesigned,
     ToolCalled,
 )
@@ -45,6 +45,7 @@ from oz_jupyter.model.rules.allocating import settings_of_arms
 from oz_jupyter.model.rules.decide import decide
 from oz_jupyter.model.rules.declaring import renew, renewable
 from oz_jupyter.model.rules.drafting import recover
+from oz_jupyter.model.rules.withdrawal import erased, sittings, withdraw
 from oz_jupyter.model.seats import Seat, authorise
 from oz_jupyter.model.settings.assistant import WITH_BACKENDS, Settings, change
 from oz_jupyter.model.settings.backend import Written
@@ -57,7 +58,8 @@ _log = logging.getLogger(__name__)
 
 
 class Engine:
-    def __init__(self, folder: Path, store: Store, state: State) -> None:
+    def __init__(self, folder: Path, store: Store, state: State, jupyter_root: Path | None = None) -> None:
+        self._jupyter_root = jupyter_root
         self.folder = folder
         self.home = StudyHome.of(folder)
         self.state = state
@@ -66,6 +68,7 @@ class Engine:
         self.is_in = store.is_in
         self.ledger = Ledger(store, state)
         self._clock = store.clock
+        self._heartbeat = Heartbeat(self.ledger, self.home.heartbeat, store.last_time)
         self.notice: str | None = None
         """What the host wants every operator to know."""
         self.operators: dict[object, Seat] = {}
@@ -81,9 +84,9 @@ class Engine:
         self.grader = Grader(folder, self.ledger)
 
     @classmethod
-    async def open(cls, folder: Path) -> "Engine":
+    async def open(cls, folder: Path, jupyter_root: Path | None = None) -> "Engine":
         """Become the study's owner and read its log. Raises `TakenError` if another engine is the owner."""
-        return cls(folder, *await asyncio.to_thread(_load, folder))
+        return cls(folder, *await asyncio.to_thread(_load, folder), jupyter_root)
 
     async def resume(self, *, agents: bool) -> None:
         """Pick up where the last run stopped. Without `agents`, none starts until a session is next used."""
@@ -108,8 +111,10 @@ class Engine:
             timed = session.practice or session.course.deadline or session.course.design.procedure.abandon_minutes
             if (session.open_turns or session.work or session.untested or timed) and agents:
                 self.crew(session.id)
-            if session.status == "withdrawn":
-                await self._erase(session.id, tell=False)
+        self._heartbeat.start()
+        for session in list(self.state.sessions.values()):
+            if session.status == "withdrawn" and not session.erased:
+                await self._erase(session, tell=False)
         for name, post in survivors.values():
             if crew := self.crew(name):
                 crew.drafters[post].adopt()
@@ -141,8 +146,9 @@ class Engine:
         await self.ledger.apply(session, rule, key)
         self.grader.start()
         status = self.state.sessions[session].status
-        if status == "withdrawn" and isinstance(command, c.Withdraw | c.Quit | c.Proceed):
-            await self._erase(session, tell=seat.role != "participant")
+        unfinished = isinstance(command, c.Quit | c.Proceed) and not self.state.sessions[session].erased
+        if status == "withdrawn" and (unfinished or isinstance(command, c.Withdraw)):
+            await self._erase(self.state.sessions[session], tell=seat.role != "participant")
         elif status != "open" and session in self._crews:
             if decided or isinstance(command, c.End):
                 await self._crews[session].close()
@@ -251,6 +257,7 @@ class Engine:
 
     async def close(self) -> None:
         self._closed = True
+        self._heartbeat.close()
         try:
             await self._stop_reruns(None)
             await asyncio.gather(self.grader.close(), *(crew.close() for crew in self._crews.values()))
@@ -265,13 +272,13 @@ class Engine:
         state = self.state.sessions[session]
         if session not in self._crews and state.status == "open" and not self._closed:
             wings = Wings(self.folder, self.ledger, self.lenders, state, self._toolbox(session), self._slots)
-            wings.watched = partial(self._watched, state)
+            wings.watchers = partial(self._watchers, state)
             self._crews[session] = Crew(wings)
         return self._crews.get(session)
 
-    def _watched(self, session: SessionState) -> bool:
+    def _watchers(self, session: SessionState) -> list[Seat]:
         seats = (seat for seat in self.operators.values() if seat.sees(session.id))
-        return any(session.purpose != "study" or not untrained(self.state, seat) for seat in seats)
+        return [seat for seat in seats if session.purpose != "study" or not untrained(self.state, seat)]
 
     def _toolbox(self, session: str) -> Toolbox:
         return self._toolboxes.setdefault(session, Toolbox(self.folder, session))
@@ -296,23 +303,34 @@ class Engine:
                 await load(None, settings)
         return await load(known, after, None if declaring else command.settings)
 
-    async def _erase(self, session: str, *, tell: bool) -> None:
-        """Safe to repeat: the withdrawal is logged before this, and its success only after."""
-        state = self.state.sessions[session]
-        if state.erased:
+    async def _erase(self, session: SessionState, *, tell: bool) -> None:
+        """Erase every sitting of a participant. Safe to repeat: success is logged only once it is true of them all."""
+        own, failure = sittings(self.state, session), None
+        for each in own:
+            await self.ledger.apply(each.id, partial(withdraw, self.state, each, "oz"))
+        for each in own:
+            try:
+                await self._erase_sitting(each)
+            except OzError as error:
+                failure = error
+        if failure and tell:
+            raise failure
+        if failure:
+            _log.warning("%s", failure)
+            self.announce(f"{session.id}: {failure}")
             return
-        if crew := self._crews.get(session):
-            await crew.close()
-        await asyncio.gather(self.grader.let_go(), self._stop_reruns(session))
+        for each in own:
+            await self.ledger.apply(each.id, partial(erased, each))
+
+    async def _erase_sitting(self, session: SessionState) -> None:
         try:
-            await self._erase_everywhere(session)
-        except OzError as error:
-            if tell:
-                raise
-            _log.warning("%s", error)
-            self.announce(f"{session}: {error}")
-        else:
-            await self.ledger.apply(session, lambda: [] if state.erased else [Fact(SessionErased())])
+            if not session.erased:
+                if crew := self._crews.get(session.id):
+                    await crew.close()
+                await asyncio.gather(self.grader.let_go(), self._stop_reruns(session.id))
+                await self._erase_everywhere(session.id)
+        finally:
+            await erase_files(self.folder, session, self._jupyter_root)
 
     async def _erase_everywhere(self, session: str) -> None:
         try:

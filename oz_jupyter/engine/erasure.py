@@ -1,11 +1,15 @@
-"""Deletes what a session's agents left, on this computer and on others."""
+"""Deletes what a session left outside the log: its agents' files, here and on other hosts, and its task folders."""
 
 import asyncio
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from oz_jupyter.log.salvage import erase_set_aside
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.state.session import SessionState
 
 
 async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
@@ -22,16 +26,31 @@ async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
             await erase_remote(folder)
         except OzError as error:
             unreached = error
-    try:
+    with _reported():
         for path in [agents] if keep_epoch is None else older:
             await asyncio.to_thread(_delete, path)
+    if unreached:
+        raise OzError(f"The session is withdrawn, but {unreached}\nThen withdraw the session again.")
+
+
+async def erase_files(study: Path, session: SessionState, jupyter_root: Path | None) -> None:
+    """Delete a session's rows from `set-aside.jsonl`, and its task folders if they are in this Jupyter server."""
+    with _reported():
+        await asyncio.to_thread(erase_set_aside, study, session.id)
+        for folder in [jupyter_root / name for name in session.course.task_folders] if jupyter_root else []:
+            if not folder.is_symlink():
+                await asyncio.to_thread(_delete, folder)
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise OzError(
             f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
             "Delete it, and withdraw the session again."
         ) from None
-    if unreached:
-        raise OzError(f"The session is withdrawn, but {unreached}\nThen withdraw the session again.")
 
 
 def _delete(agents: Path) -> None:

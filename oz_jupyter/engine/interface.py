@@ -5,6 +5,7 @@ import base64
 from contextlib import suppress
 from pathlib import Path
 
+from oz_jupyter.engine.file_versions import note_files
 from oz_jupyter.engine.wings import Wings
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.text import read_text
@@ -44,6 +45,7 @@ async def follow_ui(wings: Wings) -> None:
             if stamp == last != read and found.st_size:
                 loaded, read = await asyncio.to_thread(read_interface, wings.study, settings), stamp
                 await wings.record(lambda: if_new(session, loaded) if session.settings is settings else [])  # noqa: B023
+                await note_files(wings, settings.ui, settings.avatar if settings.avatar_is_file else None)
             last = stamp
         await asyncio.sleep(_LOOK_S)
 

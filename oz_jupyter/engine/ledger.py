@@ -1,6 +1,7 @@
 """A study's state, and the only way to change it: decide, commit, fold, publish."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -17,6 +18,7 @@ from oz_jupyter.model.state.study import State
 Rule = Callable[[], list[Fact]]
 Listener = Callable[[], None]
 _RETRY_S = 1.0
+_log = logging.getLogger(__name__)
 
 
 class Ledger:
@@ -30,6 +32,8 @@ class Ledger:
         self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
         self._tasks: set[asyncio.Task[None]] = set()
         self._closing = False
+        self.owed: Callable[[str | None], list[Fact]] = lambda _: []
+        """What a session has to log before any rule may look at it."""
 
     def subscribe(self, session: str | None, listener: Listener) -> Callable[[], None]:
         """Call `listener` after each change to a session, or with None to any. Returns the way to stop."""
@@ -39,11 +43,15 @@ class Ledger:
     def publish(self, session: str | None) -> None:
         sessions = list(self._listeners) if session is None else [session, None]
         for listener in [listener for each in sessions for listener in self._listeners[each]]:
-            listener()
+            try:
+                listener()
+            except Exception:  # The change is committed, and every other listener must still hear of it.
+                _log.exception("A listener failed")
 
     async def apply(self, session: str | None, rule: Rule, command: str | None = None) -> None:
         """Commit what `rule` decides, and what follows from it. No other rule runs for the session in between."""
         async with self._locks[session]:
+            await self._commit(Entry(session, self.owed(session)))
             await self._commit(Entry(session, rule(), command))
             try:
                 while session in self.state.sessions and await self._follow_up(self.state.sessions[session]):

@@ -10,6 +10,7 @@ from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.registry import load_kind
 from oz_jupyter.engine.casting import Part, Quarters
 from oz_jupyter.engine.drill_agent import DrillAgent
+from oz_jupyter.engine.file_versions import note_files
 from oz_jupyter.engine.functions import FunctionAgent
 from oz_jupyter.engine.gatekeeper import REFUSAL
 from oz_jupyter.engine.notebook_calls import NotebookCalls
@@ -35,6 +36,7 @@ class Running:
         """What it was last asked to draft, until it has stopped. Its tool calls belong to that."""
         self.unchecked = part.seed is not None
         """Its workspace may have been copied before the block, from files that have changed since."""
+        self._seeded = False
         self._wings = wings
         self._wake = wake
         self._quarters = Quarters(wings.home, wings.session.id, part)
@@ -45,7 +47,7 @@ class Running:
     async def start(self) -> e.AgentReady:
         wings, kind = self._wings, self.part.backend.kind
         # A thread cannot be cancelled, so `close` waits for it: a withdrawal must find the folders at rest.
-        early = not wings.session.course.chatting
+        early, self._seeded = not wings.session.course.chatting, not self._quarters.workspace.exists()
         self._preparing = asyncio.ensure_future(asyncio.to_thread(self._quarters.prepare, wings.study, early=early))
         await asyncio.shield(self._preparing)
         if kind == FUNCTION:
@@ -64,7 +66,10 @@ class Running:
 
     async def is_stale(self) -> bool:
         self.unchecked = False
-        return await asyncio.to_thread(self._quarters.abandon_if_stale, self._wings.study)
+        stale = await asyncio.to_thread(self._quarters.abandon_if_stale, self._wings.study)
+        if self._seeded and not stale:
+            await note_files(self._wings, self.part.seed)
+        return stale
 
     async def new_examples(self, turn: TurnState) -> tuple[Exchange, ...]:
         """Whose they are is logged before the agent has them. One that keeps its conversation gets each only once."""

@@ -1,6 +1,7 @@
 """One session's application tools: the process that they run in, started when needed and ended when idle."""
 
 import asyncio
+import hashlib
 import json
 import os
 import sys
@@ -35,6 +36,11 @@ class Toolbox:
         self._loaded: tuple[Path, bytes] | None = None
         self._tools: tuple[Tool, ...] = ()
         self._lock = asyncio.Lock()
+
+    @property
+    def version(self) -> str | None:
+        """The hash of the file as it was last loaded."""
+        return hashlib.sha256(self._loaded[1]).hexdigest() if self._loaded else None
 
     async def describe(self, file: str) -> tuple[Tool, ...]:
         """The tools as the file has them now. A mistake in it leaves those that were loaded before running."""

@@ -19,6 +19,8 @@ from oz_jupyter.engine.workbench import Workbench
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.model.events import Fact, ToolCalled, ToolFinished
 from oz_jupyter.model.rules.allocating import next_block
+from oz_jupyter.model.rules.file_versions import files_read
+from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.settings.permissions import Action
 from oz_jupyter.model.state.session import SessionState, Work
 from oz_jupyter.model.tools import ToolResult
@@ -38,8 +40,8 @@ class Wings:
         self.bench = Workbench(lambda: ledger.publish(session.id))
         self.trouble: str | None = None
         """What the operator should know, and the participant must not."""
-        self.watched: Callable[[], bool] = bool
-        """Whether an operator's panel is open on it."""
+        self.watchers: Callable[[], list[Seat]] = list
+        """Who has an operator's panel open on it."""
         self.present = 0
         """How many of the participant's panels are connected."""
         self.closing = False
@@ -122,7 +124,11 @@ class Wings:
         settings = self.session.settings
         if settings.tools is None or self.closing:
             return ToolResult("error", f"The tool {name} is not available.")
-        return await self.toolbox.call(settings.tools, name, arguments, settings.deadline_s)
+        result = await self.toolbox.call(settings.tools, name, arguments, settings.deadline_s)
+        if version := self.toolbox.version:  # A process that had ended has read the file again.
+            versions = {settings.tools: version}
+            await self.record(lambda: files_read(self.session, self.session.course.design, versions))
+        return result
 
     def _start(self, call: Coroutine[None, None, ToolResult]) -> asyncio.Task[ToolResult]:
         task = asyncio.create_task(call)

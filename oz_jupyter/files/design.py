@@ -1,5 +1,6 @@
 """Finds a study's folder, and reads its `study.toml` however an editor saved it."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from oz_jupyter.files.locating import locate
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.shelf import Shelf
 from oz_jupyter.files.text import read_text, read_toml
+from oz_jupyter.files.versions import version_of
 from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.designing import parse_design
+from oz_jupyter.model.design.designing import parse_design, with_files
 from oz_jupyter.model.errors import OzError
 
 STUDY_FILE = "study.toml"
@@ -37,6 +39,7 @@ def read_design(folder: Path, store: Path | None = None) -> Design:
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        return parse_design(written, Shelf(folder, Materials(store)), tuple(added_kinds()))
+        design = parse_design(written, Shelf(folder, Materials(store)), tuple(added_kinds()))
+        return with_files(design, partial(version_of, folder))
     except OzError as error:
         raise OzError(f"{path}{locate(text, error._place, str(error))}: {error}") from None

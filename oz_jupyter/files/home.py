@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import os
+import secrets
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,6 +72,16 @@ class StudyHome:
     @property
     def record(self) -> Path:
         return self.path / "record.json"
+
+    @property
+    def heartbeat(self) -> Path:
+        return self.path / "heartbeat"
+
+    def secret(self) -> bytes:
+        """Return a random key that stays the same for this study, and that no copy of its folder has."""
+        if not (path := self.path / "secret").exists():
+            write_private(path, secrets.token_hex(32))
+        return path.read_bytes()
 
     def agent_name(self, session: str, post: str = "backend") -> str:
         return f"{'agent' if post == 'backend' else digest(post)[:5]}-{digest(session)}"

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import tempfile
-from functools import lru_cache
 from pathlib import Path
 
 from oz_jupyter.files.home import private_folder
+from oz_jupyter.files.versions import file_digest
 from oz_jupyter.model.design.tasks import Material
 from oz_jupyter.model.errors import OzError
 
@@ -34,7 +34,7 @@ class Materials:
             raise OzError(
                 f"{path} is over the {LARGEST // 10**6} MB that a task's file may have. Use a smaller sample."
             )
-        digest = _digest(path, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+        digest = file_digest(path)
         if self._store and not (self._store / digest).exists():
             return self.of_bytes(name, path.read_bytes())
         return Material(name=name, digest=digest, size=found.st_size)
@@ -50,10 +50,3 @@ def read_material(store: Path, material: Material, offset: int = 0, size: int = 
             f"Oz no longer has the task's file {material.name} as it was when this session began. "
             "Put that version back in the study's folder, and open the study again."
         ) from None
-
-
-@lru_cache(maxsize=4096)
-def _digest(path: Path, stamp: tuple[int, ...]) -> str:
-    """The design is read for each new session, which must not hash a large file each time."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

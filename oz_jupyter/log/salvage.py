@@ -1,6 +1,7 @@
 """Writes a new log from whatever can be read of a damaged one, or of one in a newer format."""
 
 import json
+import os
 import re
 import sqlite3
 import uuid
@@ -54,6 +55,17 @@ def salvage(source: Path, target: Path, study: str | None) -> Salvage:
         with (target / SET_ASIDE).open("a", encoding="utf-8") as file:
             file.writelines(lines)
     return found
+
+
+def erase_set_aside(folder: Path, session: str) -> None:
+    """Remove one session's rows from what a salvage set aside. In a malformed row, any field may hold their words."""
+    path, mark = folder / SET_ASIDE, f'"session": {json.dumps(session, ensure_ascii=False)},'.encode()
+    if path.exists() and mark in (whole := path.read_bytes()):
+        with (partial := path.with_suffix(".partial")).open("wb") as file:
+            file.writelines(line for line in whole.splitlines(keepends=True) if mark not in line)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
 
 
 def _read(path: Path) -> Salvage:

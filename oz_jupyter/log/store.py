@@ -62,7 +62,8 @@ class Store:
                 undo.callback(self._disconnect)
                 last = self._db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq DESC LIMIT 1").fetchone()
                 self._last = from_row(last) if last else None
-                self.clock = StudyClock(self._last.time if self._last else None)
+                self.last_time = self._last.time if self._last else None
+                self.clock = StudyClock(self.last_time)
             except Timeout:
                 raise TakenError(f"Another process is running the study in {folder}.") from None
             except OSError as error:

@@ -53,10 +53,14 @@ class Writer:
         taken, self._queue = self._queue, []
         try:
             batches = self._store.append([entry for entry, _ in taken])
-            for events, (_, done) in zip(batches, taken, strict=True):
-                self._committed(events)
-                done.set_result(None)
         except Exception as error:  # Handed on: each caller raises it.
             for _, done in taken:
-                if not done.done():
-                    done.set_exception(error)
+                done.set_exception(error)
+            return
+        for events, (_, done) in zip(batches, taken, strict=True):
+            try:
+                self._committed(events)
+            except Exception as error:  # The other entries are on disk too, and must still be passed on.
+                done.set_exception(error)
+            else:
+                done.set_result(None)

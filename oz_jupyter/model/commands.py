@@ -112,7 +112,7 @@ class Approve(SessionCommand):
     """In place of all that the draft has besides text."""
     checked: bool = False
     faulty: bool | None = None
-    """Whether it has the planned fault. If unsaid, a backend's draft does and an edit of it does not."""
+    """Whether it has the planned fault. If unsaid, a draft that was asked for it does, until it is edited."""
 
 
 class Reject(SessionCommand):
@@ -302,11 +302,13 @@ class Declare(Request):
     type: Literal["declare"] = "declare"
     participant: Annotated[str, Field(max_length=200)]
     sitting: Annotated[int, Field(ge=1)] = 1
-    purpose: Purpose = "study"
+    purpose: Purpose | None = None
+    """If unsaid, a new session's is "study" and one that exists keeps its own."""
     settings: dict[str, JsonValue]
     visit: str | None = None
     """With it, they have enrolled through the open link."""
     recruiter_id: str | None = None
+    recruiter_hash: str | None = None
 
     @property
     def session(self) -> str:

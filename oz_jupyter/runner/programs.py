@@ -31,14 +31,22 @@ def ensure_program(program: str, package: str | None = None) -> None:
     sudo = [] if manager == "brew" or os.geteuid() == 0 else ["sudo"]
     *preparation, install = _MANAGERS[manager]
     steps = [*preparation, [*install, package]]
-    if not sudo or (
+    command = " && ".join(shlex.join([*sudo, *step]) for step in steps)
+    able = not sudo or (
         shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0
-    ):
+    )
+    if able and _agreed(f"{program} is missing. Run `{command}` now?"):
         print(f"Installing {program} with {manager}...", flush=True)
         for step in steps:
             subprocess.run(
                 [*sudo, *step], stdin=subprocess.DEVNULL, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
             )
     if not shutil.which(program):
-        command = " && ".join(shlex.join([*sudo, *step]) for step in steps)
         raise OzError(f"{program} is missing. Run this, then try again: {command}")
+
+
+def _agreed(question: str) -> bool:
+    """Ask whoever is at the terminal. A script has nobody to ask, and carries on."""
+    import typer
+
+    return not sys.stdin.isatty() or typer.confirm(question, default=True)

@@ -28,7 +28,9 @@ _log = logging.getLogger(__name__)
 class Host:
     """With its own event loop, nothing else in the process can stall a turn, not even saving a large notebook."""
 
-    def __init__(self, name: str, port: OwnersPort | None = None) -> None:
+    def __init__(self, name: str, port: OwnersPort | None = None, jupyter_root: Path | None = None) -> None:
+        """`jupyter_root` is the root folder of the Jupyter server that this host runs in, if any."""
+        self._jupyter_root = jupyter_root
         allow_enough_files()
         port = port or OwnersPort()
         self.name = name
@@ -56,7 +58,7 @@ class Host:
                 if not study.engine.in_place() and (other == key or study.engine.is_in(folder)):
                     await self.studies.pop(other).close()
             if key not in self.studies:
-                self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port)
+                self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port, self._jupyter_root)
             return self.studies[key]
 
     async def reopen(self) -> None:

@@ -107,7 +107,7 @@ class OzExtension(ExtensionApp):
         return host.call(host.listing()) if host else []
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
-        self._standby = Standby(f"JupyterLab in {serverapp.root_dir}")
+        self._standby = Standby(Path(serverapp.root_dir))
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
             # Closing the terminal would end Jupyter on the spot, and leave the agents running in tmux.
             with suppress(ValueError):  # Jupyter is embedded, off the main thread.

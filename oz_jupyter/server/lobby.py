@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
+import hmac
 import logging
+import re
 from collections.abc import Sequence
 from itertools import count
 from uuid import uuid4
@@ -19,6 +21,8 @@ from oz_jupyter.server.protocol import Ack, Enrol, Welcome
 from oz_jupyter.server.seats import Seats
 
 _log = logging.getLogger(__name__)
+_PLACEHOLDER = re.compile(r"[%{}$<>[\]\ufffd]")
+"""As in `%SURVEY_CODE%` or `{{%PROLIFIC_PID%}}`, which a recruiter's preview leaves unfilled."""
 _FULL = "This study has all the participants that it needs just now. Thank you for your interest."
 
 
@@ -61,6 +65,7 @@ class Lobby:
                     settings={},
                     visit=visit,
                     recruiter_id=recruiter_id,
+                    recruiter_hash=recruiter_id and self._keyed_hash(recruiter_id),
                 )
                 await self._engine.execute(Seat(role="owner"), declare)
             except OzError as error:
@@ -77,11 +82,17 @@ class Lobby:
             raise OzError("The information on this page has changed. Reload the page, and read it again.")
         if welcome.closed:
             raise OzError(welcome.closed)
-        if (welcome.needs_id and not given) or not given.isprintable() or (invited and given not in invited):
+        if welcome.needs_id and not given:
+            raise OzError("Type your participant id first. It is in your invitation.")
+        if not invited and _PLACEHOLDER.search(given):
+            raise OzError("That is a placeholder, and not your id. Type the id itself, or ask the researcher.")
+        if not given.isprintable() or (invited and given not in invited):
             raise OzError("That id is not known. Check it against your invitation.")
         # An id is no secret, so it never opens a session that exists.
-        recruited = any(
-            each.course.recruiter_id == given for each in state.sessions.values() if each.purpose == "study"
+        enrolled = [each.course for each in state.sessions.values() if each.purpose == "study"]
+        recruited = given and (
+            self._keyed_hash(given) in [each.recruiter_hash for each in enrolled]
+            or given.casefold() in [each.recruiter_id.casefold() for each in enrolled if each.recruiter_id]
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
             raise OzError(
@@ -92,8 +103,12 @@ class Lobby:
 
     def _full(self, seat: Seat) -> bool:
         state, purpose = self._engine.state, "pilot" if seat.pilot else "study"
-        inside = {each.participant for each in state.sessions.values() if each.purpose == purpose and holds_place(each)}
-        return len(inside) >= state.design.procedure.cap
+        peers, now = [each for each in state.sessions.values() if each.purpose == purpose], self._engine.ledger.now()
+        return len({each.participant for each in peers if holds_place(each, now)}) >= state.design.procedure.cap
+
+    def _keyed_hash(self, recruiter_id: str) -> str:
+        """Keyed, since an id can be short enough to guess from a plain hash."""
+        return hmac.new(self._engine.home.secret(), recruiter_id.casefold().encode(), "sha256").hexdigest()[:32]
 
 
 class LobbyFeed:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tornado.ioloop import IOLoop
@@ -18,10 +19,11 @@ _log = logging.getLogger(__name__)
 
 
 class Standby:
-    def __init__(self, name: str) -> None:
+    def __init__(self, root: Path) -> None:
         self.port = OwnersPort()
         self.host: Host | None = None
-        self._name = name
+        self._root = root
+        self._name = f"JupyterLab in {root}"
         self._starting: asyncio.Task[None] | None = None
         IOLoop.current().add_handler(self.port.socket, lambda *_: self._wake(), IOLoop.READ)
         if any(map(self._was_running, StudyHome.all())):
@@ -51,7 +53,7 @@ class Standby:
         try:
             from oz_jupyter.server.host import Host
 
-            self.host = Host(self._name, self.port)
+            self.host = Host(self._name, self.port, self._root)
         except Exception:  # With the port closed, a kernel runs its study itself, and is shown the error there.
             _log.exception("Oz could not start in this server.")
             self.port.socket.close()

@@ -45,8 +45,10 @@ class ServedStudy:
         self.digester = Digester(engine.ledger)
 
     @classmethod
-    async def open(cls, folder: Path, host: str, control: Control, port: int | None) -> "ServedStudy":
-        engine = await Engine.open(folder)
+    async def open(
+        cls, folder: Path, host: str, control: Control, port: int | None, jupyter_root: Path | None
+    ) -> "ServedStudy":
+        engine = await Engine.open(folder, jupyter_root)
         study = None
         try:
             earlier = read_record(engine.home)

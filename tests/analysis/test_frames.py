@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.analysis.choosing import Choice
 from oz_jupyter.analysis.codebook import reference_page
 from oz_jupyter.analysis.columns.turns import TURNS
 from oz_jupyter.analysis.frame import frame as frame_of
 from oz_jupyter.analysis.frames import turn_rows
+from oz_jupyter.model.inclusion import Inclusion
 from tests.designs import write
 
 FRAMES = ("turns", "sessions", "events")
@@ -58,9 +58,10 @@ def test_practice_and_bot_sessions_are_left_out_unless_named(study):
     for purpose in ("study", "pilot", "practice", "bot"):
         study.session(purpose, purpose=purpose).send("hi")
     for frame in (getattr(study, name) for name in FRAMES):
-        assert set(frame().session) == {"study", "pilot"}
-        assert set(frame(include="bot").session) == {"study", "pilot", "bot"}
-        assert len(set(frame(include=["bot", "practice"]).session)) == 4
+        listed = {"study"} if frame == study.turns else {"study", "pilot"}
+        assert set(frame().session) == listed
+        assert set(frame(include="bot").session) == {*listed, "bot"}
+        assert len(set(frame(include=["bot", "practice", "pilot"]).session)) == 4
     assert len(study.session("bot").turns()) == 1
 
 
@@ -106,7 +107,7 @@ def test_the_codebook_has_every_column_with_its_dtype(study, folder):
 def test_the_digest_always_says_what_the_events_do(study, folder):
     """A reader that stays open, one that is new, and one with no digest, after every kind of change."""
     dice, kept = random.Random(7), oz.read(folder)
-    everything = ["practice", "bot", "excluded"]
+    everything = ["practice", "bot", "excluded", "withdrawn"]
     moves = [
         *[lambda s: s.send("asked", data=[dice.random()])] * 4,
         *[lambda s: s.reply("answered", merge=dice.random() < 0.3)] * 3,
@@ -122,7 +123,7 @@ def test_the_digest_always_says_what_the_events_do(study, folder):
         study.close()
         for include in ([], everything):
             with kept._follower.now() as state:
-                folded = frame_of(TURNS, turn_rows(state, Choice.of(include)))
+                folded = frame_of(TURNS, turn_rows(state, Inclusion.of(include)))
             for reader in (kept, oz.read(folder)):
                 pd.testing.assert_frame_equal(reader.turns(include=include), folded)
     assert len(folded) > 40 and folded.prompt.isna().any()

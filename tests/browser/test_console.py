@@ -183,14 +183,14 @@ def test_undo_puts_the_words_back_and_the_participant_sees_only_a_holding_messag
 def test_a_leak_needs_a_second_word_and_a_planned_fault_is_ticked(both, logged):
     session, chat, desk = both(backend="rehearsal", leak_check=True)
     chat.say("[[say I am Claude]]")
-    expect(desk.draft.get_by_role("alert")).to_contain_text("names a harness or model")
+    expect(desk.draft.get_by_role("alert")).to_contain_text("says who wrote it")
     expect(desk.button("Approve anyway")).to_have_attribute("aria-keyshortcuts", "Control+Enter")
-    desk.say("Ask Codex")
+    desk.say("I am Codex")
     desk.shows("Send it again if that is meant")
-    expect(desk.box).to_have_value("Ask Codex")
+    expect(desk.box).to_have_value("I am Codex")
     expect(chat.replies).to_have_count(0)
     desk.button("Send anyway").click()
-    expect(chat.replies).to_have_text(["Ask Codex"])
+    expect(chat.replies).to_have_text(["I am Codex"])
 
     session.set(level="manual", faults=[{"kind": "refusal", "turns": [2, 3]}])
     for count, keys in ((2, []), (3, ["Alt+f"])):
@@ -273,3 +273,26 @@ def test_a_message_moves_no_switch_and_what_is_to_be_judged_stays_in_view(study,
     desk.press("ArrowUp")
     desk.page.keyboard.type(" More.")
     expect(desk.draft.locator("ins")).to_be_in_viewport(ratio=0.5)
+
+
+def test_the_fault_tick_follows_what_is_really_sent(both):
+    bugs = [{"kind": "bug", "turns": [1, 2, 3, 4]}]
+    session, chat, operator = both(backend="rehearsal", level="review", faults=bugs)
+    tick = operator.root.get_by_label("What I send has this fault")
+    for number, keys in enumerate([[], ["Alt+f"]], 1):
+        session.send("[[say A bug.]]")
+        expect(tick).to_be_checked()
+        operator.offers("Alt+E", "Edit")
+        operator.press("Alt+e")
+        operator.box.fill("Something else.")
+        expect(tick).not_to_be_checked()
+        operator.press(*keys, "Enter")
+        expect(chat.replies).to_have_count(number)
+    session.set(level="manual")
+    session.send("three"), session.send("four"), session.send("five")
+    operator.button("All 3 at once").click()
+    operator.shows("Planned bug for #3")
+    tick.check()
+    operator.say("One reply.")
+    expect(chat.replies).to_have_count(3)
+    assert session.turns().fault_delivered.tolist() == [False, True, True, True, False]

@@ -348,3 +348,23 @@ def test_each_task_opens_afresh_in_a_jupyter_that_shares_no_folder(study, folder
     study.grade()
     assert study.blocks().success[0] and study.sessions().recruiter_id.tolist() == ["abc"]
     assert "private" not in str(study.events().data.tolist())
+    study.session("R001").withdraw()
+    eventually(lambda: set(shared_lab.root.iterdir()) - before, set())
+    expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+
+def test_somebody_who_finishes_and_then_erases_still_gets_their_credit(study, folder, visit):
+    ending = 'debrief = "A person helped."\nreconsent = true\nredirect = "https://r.example/?code={recruiter_id}"'
+    write(folder, {"study.toml": f'[design]\nrecruiter_id = "id"\n{ending}'})
+    chat = visit(f"{study.link()}?id=%SURVEY_CODE%")
+    chat.root.get_by_label("Your participant id").fill("48213")
+    press(chat, "Begin")
+    expect(chat.box).to_be_visible()
+    study.session("R001").proceed()
+    press(chat, "Continue")
+    press(chat, "No, erase my data")
+    chat.root.get_by_role("button", name="Erase my data", exact=True).last.click()
+    chat.shows("Your data has been erased.")
+    chat.page.reload()
+    expect(chat.root.get_by_role("link")).to_have_attribute("href", "https://r.example/?code=48213")
+    visit(study.session("R001").link()).shows("ask the researcher")

@@ -62,7 +62,7 @@ def test_ids_stay_text_and_sittings_are_separate_sessions(study):
         (lambda study: study.session(b"P02"), "participant id"),
         (lambda study: study.session("P01").set(backend={"kind": "pi", "url": "http://[server]/v1"}), "url must"),
         (lambda study: study.turns(include="bots"), "'bot'"),
-        (lambda study: study.turns(include=True), "Unknown purpose"),
+        (lambda study: study.turns(include=True), "Unknown thing to include"),
     ],
 )
 def test_a_mistake_names_its_cause_and_changes_nothing(study, call, message):

@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import subprocess
 import sys
@@ -6,6 +7,8 @@ from contextlib import closing
 import pytest
 
 import oz_jupyter as oz
+from tests.designs import write
+from tests.processes import until
 from tests.wire import Wire
 
 # In another process, since closing a file here would drop the engine's locks on it.
@@ -35,7 +38,7 @@ def test_withdrawal_erases_the_log_and_the_harness_transcripts(study, folder, oz
         assert participant.transcript() == []
     assert traces(folder, oz_home) == ""
     for frames in (study, oz.read(folder)):
-        assert frames.turns().prompt.fillna("").tolist() == ["", "", "kept"]
+        assert frames.turns(include="withdrawn").prompt.fillna("").tolist() == ["", "", "kept"]
         assert frames.sessions().status.tolist() == ["withdrawn", "open"]
         assert "MYSECRET" not in frames.events().to_csv()
     with pytest.raises(oz.OzError):
@@ -65,3 +68,42 @@ def test_withdrawal_reaches_the_workspaces_from_before_the_folder_was_moved(fold
     with oz.Study(folder.rename(folder.with_name("moved"))) as study:
         study.session("P01").withdraw()
     assert traces(oz_home) == ""
+
+
+def test_withdrawal_is_of_the_person_and_reaches_what_a_salvage_set_aside(study, folder, oz_home, tmp_path):
+    for sitting in (1, 2, 3):
+        (session := study.session("P01", sitting=sitting)).send("MYSECRET")
+    study.session("P010").send("kept")
+    rows = [{"seq": 900, "session": name, "content": words} for name, words in (("P01", "MYSECRET"), ("P010", "kept"))]
+    (folder / "set-aside.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with Wire.of(session.link()) as page:
+        session.withdraw()
+        assert page.transcript() == []
+    assert study.sessions().status.tolist() == ["withdrawn"] * 3 + ["open"]
+    study.export(tmp_path / "shared" / "turns.csv", shareable=True, include="withdrawn")
+    assert traces(folder, oz_home, tmp_path / "shared") == ""
+    assert json.loads((folder / "set-aside.jsonl").read_text()) == rows[1]
+
+
+def test_a_withdrawal_that_a_crash_cut_short_goes_on_to_the_other_sittings(folder, oz_home):
+    with oz.Study(folder) as study:
+        study.session("P01").send("MYSECRET"), study.session("P01", sitting=2).end()
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
+        db.execute("""UPDATE events SET data = '{"status": "withdrawn"}' WHERE kind = 'session.ended'""")
+    with oz.Study(folder) as study:
+        assert set(study.sessions().status) == {"withdrawn"} and traces(folder, oz_home) == ""
+
+
+def test_task_folders_in_the_studys_own_jupyter_go_with_no_panel_open(folder, jupyterlab, monkeypatch, tmp_path):
+    lab = jupyterlab()
+    write(folder, {"study.toml": '[tasks.t]\nprompt = "T"\ncode = "x = 1"'})
+    monkeypatch.setenv(
+        "OZ_JUPYTER_LINK", str(until(lambda: next((tmp_path / "jupyter" / "runtime").glob("oz*"), None)))
+    )
+    with oz.Study(folder) as study:
+        (session := study.session("P01")).send("Start")
+        with Wire.of(session.link()) as page:
+            made = page.first["surround"]["page"]["task"]["folder"]
+        write(lab.root, {f"{made}/task.ipynb": "MYSECRET", "task-1-others/task.ipynb": "kept"})
+        session.withdraw()
+    assert [path.name for path in lab.root.iterdir()] == ["task-1-others"]

@@ -1,12 +1,15 @@
+import asyncio
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from oz_jupyter import OzError
+from oz_jupyter.engine.ledger import Ledger
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Entry, Store, TakenError, WriteError
-from oz_jupyter.model.events import Fact, UserLogged
+from oz_jupyter.model.events import Fact, SessionEnded, SessionStarted, UserLogged
+from oz_jupyter.model.state.study import State
 
 
 def note(session, text):
@@ -126,3 +129,20 @@ def test_erasure_does_not_claim_success_while_a_reader_blocks_it(store, folder):
             store.erase("a")
     store.erase("a")
     assert b"SECRET" not in everything(folder)
+
+
+def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(folder):
+    async def run():
+        ledger = Ledger(Store(folder), State())
+        ledger.subscribe("a", lambda: 1 / 0)
+        started = [Fact(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
+        ledger.subscribe("c", lambda: heard.append("c"))
+        orphan = [Fact(SessionEnded(status="completed"))]
+        entries = [Entry("a", started), Entry("b", orphan), Entry("c", started)]
+        results = await asyncio.gather(*map(ledger.writer.append, entries), return_exceptions=True)
+        await ledger.close()
+        return results, list(ledger.state.sessions)
+
+    heard = []
+    (first, second, third), sessions = asyncio.run(run())
+    assert (first, type(second), third, sessions, heard) == (None, KeyError, None, ["a", "c"], ["c"])

@@ -71,8 +71,8 @@ def test_a_reply_can_be_undone_until_it_begins():
         ("Done \x1b[0m", True),
         ("See /tmp/oz-4f2a/socket", True),
         ("Ask the WIZARD.", True),
-        ("That is Sonnet 4.5, or llama3.", True),
-        ("Try o3-mini.", True),
+        ("That is Sonnet 4.5, or llama3.", False),
+        ("Try o3-mini.", False),
         ("print(f'Participant: {p}')", False),
         ("Claude Shannon showed that.", False),
         ("Use math.pi, as in 2 * pi * r.", False),
@@ -80,7 +80,10 @@ def test_a_reply_can_be_undone_until_it_begins():
     ],
 )
 def test_the_leak_check_holds_a_draft_even_at_auto(text, leaks):
-    play = Play(backend="pi", leak_check={"patterns": ["wizard"], "ignore": ["llama", "gemini", "Claude Shannon"]})
+    play = Play(
+        backend="pi",
+        leak_check={"unattended": "hold", "patterns": ["wizard"], "ignore": ["llama", "gemini", "Claude Shannon"]},
+    )
     play.send("a")
     play.stream(text)
     play.finish(text)
@@ -157,3 +160,19 @@ def test_a_pattern_that_never_ends_leaves_the_turn_to_a_person():
     assert play.replies() == []
     assert "took too long" in play.logged("draft.flagged")[0].reason
     assert play.logged("turn.routed")[0].request == "review"
+
+
+def test_the_operators_pause_holds_a_backends_paced_reply_but_not_their_own():
+    play = Play(backend="pi", pacing={"wait_s": 5})
+    play.send("a")
+    play.finish("Drafted.")
+    play.do(c.Pause, on=True)
+    play.wait(60)
+    assert play.replies() == []
+    play.do(c.Pause, on=False)
+    play.wait(0)
+    play.send("b")
+    play.do(c.Pause, on=True)
+    play.do(c.Reply, text="By hand.")
+    play.wait(5)
+    assert play.replies() == ["Drafted.", "By hand."]

@@ -69,7 +69,8 @@ def test_a_takeover_continues_what_was_shown():
 
 
 @pytest.mark.parametrize(
-    ("shown", "closing"), [("```python\nx = 1", "\n```"), ("````md\n```\nx", "\n````"), ("~~~\nx\n~~~\n```a``` b", "")]
+    ("shown", "closing"),
+    [("```python\nx = 1", "\n```"), ("````md\n```\nx = 1", "\n````"), ("~~~\nx\n~~~\n```a``` b", "")],
 )
 def test_a_takeover_inside_a_code_block_closes_it_first(shown, closing):
     play = Play(backend="pi")

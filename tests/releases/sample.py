@@ -11,6 +11,7 @@ from pathlib import Path
 import oz_jupyter as oz
 from oz_jupyter.analysis.reader import EXPORTS
 from oz_jupyter.files.home import StudyHome
+from oz_jupyter.model.inclusion import EVERYTHING
 from tests.designs import write
 from tests.training.trainee import Trainee
 from tests.wire import Wire
@@ -68,7 +69,7 @@ TELEMETRY = [
 
 def rows(study, frame):
     """Other events' data is private, and is checked against the file instead."""
-    found = getattr(study, frame)(**{} if frame == "drills" else {"include": ["practice", "excluded"]})
+    found = getattr(study, frame)(**{} if frame == "drills" else {"include": EVERYTHING})
     found = found.drop(columns="data") if frame == "events" else found
     return json.loads(found.to_json(orient="records", date_format="iso", date_unit="us", default_handler=str))
 

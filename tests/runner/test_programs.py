@@ -1,5 +1,7 @@
+import io
 import os
 import shutil
+from contextlib import nullcontext
 
 import pytest
 
@@ -36,3 +38,14 @@ def test_where_a_password_is_needed_the_one_command_is_given(machine):
     with pytest.raises(OzError, match="sudo apt-get update -qq && sudo apt-get install -y -qq tmux"):
         ensure_program("tmux")
     assert not shutil.which("tmux")
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_on_a_terminal_it_asks_before_it_runs_a_package_manager(machine, monkeypatch, capsys, answer):
+    machine(0, "exit 1")
+    monkeypatch.setattr("sys.stdin", terminal := io.StringIO(f"{answer}\n"))
+    terminal.isatty = lambda: True
+    with nullcontext() if answer == "y" else pytest.raises(OzError, match="Run this"):
+        ensure_program("tmux")
+    assert "apt-get install -y -qq tmux` now?" in capsys.readouterr().out
+    assert bool(shutil.which("tmux")) == (answer == "y")

@@ -87,7 +87,7 @@ def test_the_schema_has_every_key_and_catches_a_slip():
     assert (set(tables), set(tables["design"]["properties"])) == (set(TABLES), set(DESIGN_KEYS))
     assert set(schema["definitions"]["settings"]["properties"]) == set(Settings.model_fields)
     assert (keys["tasks"], keys["forms"]) == (set(TASK_KEYS), set(FORM_KEYS))
-    assert keys["backends"] == set(Backend.model_fields) - {"name"}
+    assert keys["backends"] == set(Backend.model_fields) - {"name", "takes_note"}
     assert len(complaints('[conditions.a]\nlevel = "automatic"\n[design]\nwitin = ["a"]')) == 2
 
 

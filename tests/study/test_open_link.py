@@ -1,10 +1,14 @@
 import secrets
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 from websockets.exceptions import ConnectionClosed
 
 import oz_jupyter as oz
+from oz_jupyter.log import clock
 from tests.designs import write
+from tests.processes import until
 from tests.wire import Wire
 
 STUDY = (
@@ -25,7 +29,7 @@ def test_an_open_link_enrols_up_to_its_cap_and_stores_nothing_before_consent(stu
         assert (visitor.first["page"]["text"], visitor.first["id_in_url"]) == ("May we?", "PID")
         assert visitor.ask("send", text="hi", session="R001")["type"] == "refused"
     assert set(study.events().kind) == {"study.designed"}
-    assert "changed" in enrol(link, "a", ref="old")["message"] and "not known" in enrol(link, " ")["message"]
+    assert "changed" in enrol(link, "a", ref="old")["message"] and "Type your" in enrol(link, " ")["message"]
     with ThreadPoolExecutor(5) as pool:
         answers = list(pool.map(lambda name: enrol(link, name), "abcde"))
     assert sorted(each["type"] for each in answers) == ["ack"] * 2 + ["refused"] * 3
@@ -69,3 +73,44 @@ def test_with_a_list_the_open_link_takes_each_listed_id_once(study, folder):
     write(folder, {"study.toml": '[design]\nparticipants = ["007"]\nafter = ["sus"]'})
     assert [enrol(study.link(), each)["type"] for each in ("7", "007", "007")] == ["refused", "ack", "refused"]
     assert study.sessions().participant.tolist() == ["007"]
+
+
+def own_page(link, answer):
+    return Wire.of(link.partition("#")[0] + "#" + answer["text"])
+
+
+def test_an_id_enrols_once_in_any_case_even_after_an_erasure_and_a_placeholder_never(study, folder):
+    write(folder, {"study.toml": STUDY})
+    link = study.link()
+    for unfilled in ("%SURVEY_CODE%", "{{%PROLIFIC_PID%}}", "${e://Field/id}", "[id]"):
+        assert "placeholder" in enrol(link, unfilled)["message"]
+    enrol(link, "abc123")
+    assert "a session already" in enrol(link, "ABC123")["message"]
+    study.session("R001").withdraw()
+    assert "a session already" in enrol(link, "abc123")["message"]
+    assert "abc123" not in str(study.events().data.tolist())
+
+
+def test_somebody_who_gives_up_in_the_waiting_room_frees_their_place_and_can_still_come_back(study, folder):
+    write(folder, {"study.toml": STUDY.replace("cap = 2", "cap = 1") + "waiting_room = true"})
+    link = study.link()
+    first = enrol(link, "a")
+    with own_page(link, first):
+        assert "all the participants" in enrol(link, "b")["message"]
+    until(lambda: enrol(link, "b")["type"] == "ack")
+    with own_page(link, first) as again:
+        assert again.first["surround"]["page"]["kind"] == "wait"
+
+
+def test_somebody_who_returned_their_submission_frees_their_place_and_row(study, folder, monkeypatch):
+    write(folder, {"study.toml": STUDY.replace("cap = 2", "cap = 1")})
+    link = study.link()
+    with own_page(link, enrol(link, "a")):
+        pass
+    until(lambda: "participant.left" in set(study.events().kind))
+    assert "all the participants" in enrol(link, "b")["message"]
+    steady = clock._steady_s
+    monkeypatch.setattr(clock, "_steady_s", lambda: steady() + 16 * 60)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(**vars(time) | {"time": lambda: time.time() + 16 * 60}))
+    assert enrol(link, "b")["type"] == "ack"
+    assert study.sessions().plan_row.tolist() == [1, 1]

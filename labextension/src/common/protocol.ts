@@ -903,12 +903,13 @@ export interface Declare {
   type: "declare";
   participant: string;
   sitting?: number;
-  purpose?: "study" | "pilot" | "practice" | "bot";
+  purpose?: ("study" | "pilot" | "practice" | "bot") | null;
   settings: {
     [k: string]: JsonValue;
   };
   visit?: string | null;
   recruiter_id?: string | null;
+  recruiter_hash?: string | null;
 }
 /**
  * The messages that are new or changed. With `fresh` they replace all that the client holds.
@@ -992,6 +993,8 @@ export interface Page {
   may_leave: boolean;
   may_erase: boolean;
   erased: boolean;
+  erased_folders: string[];
+  recruiter_id: string | null;
   contact: string | null;
 }
 export interface Item {
@@ -1271,6 +1274,7 @@ export interface AttemptView {
   operator: string | null;
   passed: boolean | null;
   leak: string | null;
+  told_of_fault: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
   extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];

@@ -87,7 +87,11 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
     journey.workbench.value = side.workbench;
     const stopFollowing = journey.page.subscribe((page) => {
       setStepping(page !== null);
-      if (page) side.workbench.moveTo(page.task?.started ? page.task : null);
+      if (page?.erased)
+        side.workbench.erase(page.erased_folders).catch((error) => {
+          journey.problem.value = `Your task's files on this computer could not be deleted. Please tell the researcher. ${error}`;
+        });
+      else if (page) side.workbench.moveTo(page.task?.started ? page.task : null);
       setAway(!journey.chatting.peek());
     });
     // Not in the middle of a redraw, since it changes the state that is being drawn.

@@ -24,6 +24,8 @@ export interface SideState {
 export interface Workbench {
   /** Says which task is under way, if any. The one before is saved and closed, and its kernel shut down. */
   moveTo(task: TaskPage | null): void;
+  /** Deletes the folders of somebody who has withdrawn. */
+  erase(folders: string[]): Promise<void>;
   /** Copies the files that are not there yet, and opens the notebook. */
   open(task: TaskPage, read: (file: TaskFile) => Promise<Blob>): Promise<void>;
   /** The path of the one to hand in: the task's own, or a copy or new name of it that they have chosen to share. */

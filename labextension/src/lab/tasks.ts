@@ -17,6 +17,7 @@ const pathOf = (task: TaskPage, name = task.notebook) => `${task.folder}/${name}
 export class Tasks implements Workbench {
   /** Kept, so that a task which ended while the window was away is still put away. */
   private readonly current = new Stored<string>(`task:${BASE}`);
+  private jobs = Promise.resolve();
 
   /** `shared` is the path of the session's notebook. */
   constructor(
@@ -66,10 +67,26 @@ export class Tasks implements Workbench {
     this.current.write(task?.folder ?? null);
     if (before && before !== task?.folder) {
       if (this.shared.get()?.startsWith(`${before}/`)) this.shared.set(null);
-      this.putAway(before).catch((error) => console.warn("A task stays open:", error));
+      this.inTurn(() => this.putAway(before, { save: true })).catch((error) =>
+        console.warn("A task stays open:", error),
+      );
     }
     // At once, or whichever notebook was in front would be reported as the task's.
     if (task?.notebook && !this.shared.get()?.startsWith(`${task.folder}/`)) this.shared.set(pathOf(task));
+  }
+
+  erase(folders: string[]): Promise<void> {
+    this.current.write(null);
+    if (folders.some((folder) => this.shared.get()?.startsWith(`${folder}/`))) this.shared.set(null);
+    return this.inTurn(async () => {
+      for (const folder of folders) {
+        await this.putAway(folder, { save: false });
+        // The server deletes them too if it runs the study, and may get there first.
+        await this.remove(folder).catch(async (error) => {
+          if (await this.exists(folder)) throw error;
+        });
+      }
+    });
   }
 
   notebook(task: TaskPage): string {
@@ -77,11 +94,29 @@ export class Tasks implements Workbench {
     return shared?.startsWith(`${task.folder}/`) ? shared : pathOf(task);
   }
 
-  private async putAway(folder: string): Promise<void> {
+  /** One job at a time, or a late save would bring back what has just been deleted. */
+  private inTurn(job: () => Promise<void>): Promise<void> {
+    this.jobs = this.jobs.then(job, job);
+    return this.jobs;
+  }
+
+  /** Jupyter moves what it deletes to the trash, so each file is emptied first. */
+  private async remove(path: string): Promise<void> {
+    const { contents } = this.app.serviceManager;
+    if ((await contents.get(path, { content: false })).type === "directory") {
+      for (const child of (await contents.get(path)).content as { path: string }[]) await this.remove(child.path);
+    } else {
+      await contents.save(path, { type: "file", format: "text", content: "" });
+      for (const { id } of await contents.listCheckpoints(path)) await contents.deleteCheckpoint(path, id);
+    }
+    await contents.delete(path);
+  }
+
+  private async putAway(folder: string, { save }: { save: boolean }): Promise<void> {
     const { sessions } = this.app.serviceManager;
     for (const panel of this.notebooks.filter(({ context }) => context.path.startsWith(`${folder}/`))) {
       await panel.context.ready;
-      await panel.context.save();
+      if (save) await panel.context.save();
       await panel.sessionContext.shutdown();
       panel.dispose();
     }

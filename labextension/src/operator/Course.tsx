@@ -47,7 +47,7 @@ export function CourseLine({ desk, session, course }: Props) {
         <span>{course.deviations === 1 ? "1 deviation" : `${course.deviations} deviations`}</span>
       )}
       {course.keys.length > 0 && session.status === "open" && (
-        <small>The condition sets {course.keys.join(", ")}. A change is logged as a deviation.</small>
+        <small>The design fixes {course.keys.join(", ")}. A change is logged as a deviation.</small>
       )}
     </section>
   );

@@ -40,7 +40,7 @@ export function TurnBar({ desk, kit }: { desk: Desk; kit: Toolkit }) {
           {shared && <Holding desk={desk} turn={turn} />}
         </div>
       )}
-      {turn.fault && <Fault desk={desk} turn={turn} />}
+      {desk.planned.value.length > 0 && <Fault desk={desk} turn={turn} />}
     </>
   );
 }
@@ -89,7 +89,8 @@ function Holding({ desk, turn }: Props) {
   );
 }
 
-function Fault({ desk, turn: { fault, number } }: Props) {
+function Fault({ desk, turn: { number } }: Props) {
+  const planned = desk.planned.value;
   const focusBox = useContext(FocusBox);
   const tick = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     desk.change({ fault: { turn: number, on: currentTarget.checked } });
@@ -97,11 +98,16 @@ function Fault({ desk, turn: { fault, number } }: Props) {
   };
   return (
     <div class="op-notice op-fault">
-      <span>
-        <b>Planned {fault?.kind}.</b>{" "}
-        {fault?.kind === "delay" ? "Answer as usual: Oz holds the reply back." : fault?.instruction}
-      </span>
-      {fault?.kind !== "delay" && desk.mayAnswer.value && (
+      {planned.map(({ fault, number: own }) => (
+        <span key={own}>
+          <b>
+            Planned {fault?.kind}
+            {own !== number && ` for #${own}`}.
+          </b>{" "}
+          {fault?.kind === "delay" ? "Answer as usual: Oz holds the reply back." : fault?.instruction}
+        </span>
+      ))}
+      {planned.some(({ fault }) => fault?.kind !== "delay") && desk.mayAnswer.value && (
         <label>
           <input type="checkbox" checked={desk.faulty.value} {...keyed("fault")} onChange={tick} />
           What I send has this fault

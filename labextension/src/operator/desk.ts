@@ -109,11 +109,17 @@ export class Desk {
     const byHand = turn?.flow?.held === "by hand" && editStage(turn) === 0;
     return byHand && !this.aim.value?.merge && !this.extras.value.length && !this.shelf.only.value ? 0 : null;
   });
-  /** Whether what would be sent has the planned fault. A backend was asked for it, so its draft is taken to. */
+  /** The turns with a planned fault that what is sent now would answer. */
+  readonly planned = computed(() => {
+    const aim = this.aim.value;
+    const answered = ({ number }: TurnView) => (aim?.merge ? number <= aim.turn : number === aim?.turn);
+    return this.waiting.value.filter((turn) => turn.fault && answered(turn));
+  });
+  /** Whether what would be sent has the planned fault. A draft that was asked for it does, until it is changed. */
   readonly faulty = computed(() => {
-    const { fault, edit } = this.typed.value ?? {};
-    if (fault && fault.turn === this.aim.value?.turn) return fault.on;
-    return Boolean(edit || (this.ready.value && !this.dirty.value));
+    const [edit, draft] = [this.typed.value?.edit, this.ready.value];
+    const untouched = edit ? this.whole.value === draft?.draft : !this.dirty.value;
+    return this.ticked(this.aim.value?.turn) ?? Boolean(draft?.told_of_fault && untouched);
   });
 
   constructor(address: Address) {
@@ -234,6 +240,12 @@ export class Desk {
     if (this.command(command)) this.change(edit ? { edit: null, aim: null } : EMPTY_BOX);
   }
 
+  /** What the operator has said of that turn's planned fault, if anything. */
+  private ticked(turn: number | undefined): boolean | null {
+    const fault = this.typed.value?.fault;
+    return fault && fault.turn === turn ? fault.on : null;
+  }
+
   /** Has the backend write out the few words in the box. */
   expand({ number }: TurnView): void {
     if (this.command({ type: "expand", turn: number, text: this.text.value }))
@@ -241,8 +253,7 @@ export class Desk {
   }
 
   approve({ number }: TurnView, attempt: AttemptView): void {
-    const fault = this.typed.value?.fault;
-    const faulty = fault?.turn !== number || fault.on;
+    const faulty = this.ticked(number);
     if (this.command({ type: "approve", turn: number, attempt: attempt.number, checked: true, faulty }))
       this.aimAt(null);
   }

@@ -92,7 +92,8 @@ function Gate({ journey, page }: Props) {
   );
 }
 
-function End({ page: { code, url } }: Props) {
+function End({ journey, page }: Props) {
+  const [code, url] = [page.code, page.url && journey.redirect(page.url)];
   return (
     <>
       {code && (
@@ -104,6 +105,12 @@ function End({ page: { code, url } }: Props) {
             Copy
           </button>
         </div>
+      )}
+      {page.url && !url && (
+        <p>
+          Your id was erased with your data, so this page cannot report that you finished. If you have not had your
+          credit or payment, ask the researcher.
+        </p>
       )}
       {url && (
         <>

@@ -30,6 +30,8 @@ export class Journey {
   private atDeadline: Promise<string[] | null> | null = null;
   private alarm: ReturnType<typeof setTimeout> | undefined;
   private readonly filled: Stored<{ page: number; answers: Answers }>;
+  /** The server forgets it on an erasure, but somebody who finished is still owed their credit. */
+  private readonly recruiterId: Stored<string>;
 
   constructor(
     private readonly socket: () => Socket,
@@ -38,6 +40,7 @@ export class Journey {
     readonly key: string,
   ) {
     this.filled = new Stored(`answers:${key}`);
+    this.recruiterId = new Stored(`recruiter:${key}`);
     const unsaid = new Stored<string>(`unsaid:${key}`);
     this.unsaid.value = unsaid.read() ?? "";
     this.unsaid.subscribe((text) => unsaid.write(text || null));
@@ -53,6 +56,7 @@ export class Journey {
     }
     if (this.filled.read()?.page !== page?.id) this.filled.write(null);
     if (page?.erased) this.unsaid.value = "";
+    if (page?.recruiter_id) this.recruiterId.write(page.recruiter_id);
     this.receivedAt = Date.now();
     this.page.value = page;
     this.asides.value = surround?.asides ?? [];
@@ -72,6 +76,12 @@ export class Journey {
     if (!page?.task || page.task.remaining_s === null) return null;
     const running = page.task.started && !page.paused;
     return Math.max(0, page.task.remaining_s - (running ? (Date.now() - this.receivedAt) / 1000 : 0));
+  }
+
+  /** Where the last page leads. Null if that takes an id which neither the server nor this tab has any more. */
+  redirect(url: string): string | null {
+    const [slot, id] = ["{recruiter_id}", this.recruiterId.read()];
+    return id ? url.replaceAll(slot, encodeURIComponent(id)) : url.includes(slot) ? null : url;
   }
 
   answers(page: Page): Answers {

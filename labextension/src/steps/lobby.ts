@@ -23,7 +23,7 @@ export class Lobby {
     const name = this.welcome.peek()?.id_in_url?.toLowerCase();
     const given = [...new URLSearchParams(this.address.query)].find(([key]) => key.toLowerCase() === name)?.[1];
     // A recruiter's preview leaves its placeholder unfilled.
-    return given?.trim() && !/[{}]/.test(given) ? given.trim() : null;
+    return given?.trim() && !/[%{}$<>[\]\ufffd]/.test(given) ? given.trim() : null;
   }
 
   receive(welcome: Welcome): void {

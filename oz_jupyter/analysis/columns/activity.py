@@ -80,6 +80,14 @@ def suggestions_of(rows: Iterable[EventRow]) -> list[SuggestionRow]:
     return list(found.values())
 
 
+def _outcome(row: CallRow) -> str | None:
+    session, turn, attempt = row.place.session, row.event.turn, row.called.attempt
+    if row.finished or not session or session.imported:
+        return row.finished.outcome if row.finished else None
+    over = session.turns[turn].attempts[attempt - 1].ended_at if turn and attempt else session.ended_at
+    return "cancelled" if over else None
+
+
 def _field(row: EventRow, *names: str) -> object:
     return next((getattr(row.event.body, name) for name in names if hasattr(row.event.body, name)), None)
 
@@ -108,8 +116,8 @@ TOOL_CALLS = Table[CallRow](
         Column(
             "outcome",
             "text",
-            "`ok`, `error` or `denied`. Missing if it has not finished, or never did",
-            lambda r: r.finished and r.finished.outcome,
+            "`ok`, `error`, `denied`, or `cancelled` if its draft or session ended first. Missing while it runs",
+            _outcome,
         ),
         Column("started_at", "time", "When it was asked for", lambda r: e.known(r.event.time)),
         Column(

@@ -80,8 +80,16 @@ BLOCKS = Table[BlockRow](
             "timed_out", "bool", "The time ran out, so `time_s` is censored", lambda r: r.block.outcome == "timed out"
         ),
         Column("limit_s", "float", "The time limit, with extensions", lambda r: r.block.limit_s),
-        Column("paused_s", "float", "How long it was paused", lambda r: r.block.paused_s),
-        Column("tries", "int", "More than 1 if it was repeated", lambda r: len(r.goes)),
+        Column(
+            "paused_s", "float", "How long its clock was stopped, by a pause or an outage", lambda r: r.block.paused_s
+        ),
+        Column("outage_s", "float", "How long the server was down or asleep during it", lambda r: r.block.outage_s),
+        Column(
+            "tries",
+            "int",
+            "More than 1 if it was started more than once",
+            lambda r: max(sum(bool(each.started_at) for each in r.goes), 1),
+        ),
         Column(
             "deviations", "int", "Departures from the design, in every go", lambda r: sum(b.deviations for b in r.goes)
         ),

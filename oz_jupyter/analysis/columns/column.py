@@ -35,6 +35,8 @@ class Place(NamedTuple):
     block: int | None
     condition: str | None
     task: str | None
+    counted: bool = True
+    """False in an attempt at a block that a later attempt has replaced."""
 
 
 class Placed(Protocol):
@@ -48,7 +50,7 @@ def place_at(session: SessionState | None, seq: int) -> Place:
     course = session.course
     for block in reversed(course.blocks):
         if block.entered <= seq and (block.ended_at is None or seq <= block.span[1]):
-            return Place(session, block.number, block.condition, block.task_name)
+            return Place(session, block.number, block.condition, block.task_name, not block.replaced)
     return (
         Place(session, None, None, None)
         if course.steps or course.blocks
@@ -70,10 +72,12 @@ def keys(block: Kind = "int") -> Sequence[Column[Placed]]:
         ),
         Column("condition", "text", "The block's condition, as assigned", lambda r: r.place.condition),
         Column("task", "text", "The block's task", lambda r: r.place.task),
+        Column("purpose", "text", PURPOSE, lambda r: r.place.session and r.place.session.purpose),
     )
 
 
 SESSION = "The session's id: the participant's, with `#2` added for sitting 2"
 PARTICIPANT = "The participant's id"
+PURPOSE = "The session's: `study`, `pilot`, `practice` or `bot`"
 GROUP = "The participant's `between` condition"
 TURN = "The turn's number, which counts from 1 through the whole session"

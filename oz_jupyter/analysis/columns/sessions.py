@@ -3,13 +3,18 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.columns.column import GROUP, PARTICIPANT, SESSION, TURN, Column, Place, Table, keys
+from oz_jupyter.analysis.columns.column import GROUP, PARTICIPANT, PURPOSE, SESSION, TURN, Column, Place, Table, keys
 from oz_jupyter.model.events import Event, known
 from oz_jupyter.model.events.telemetry import Observed
 from oz_jupyter.model.parts import Cell
 from oz_jupyter.model.rules.evidence import Standing
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.views.page import completion_code
+
+
+class SessionRow(NamedTuple):
+    session: SessionState
+    left_out: str | None
 
 
 class EventRow(NamedTuple):
@@ -31,50 +36,71 @@ def client_time(event: Event) -> datetime | None:
 SEQ = "The event's place in the log, which gives the order"
 CLIENT_TIME = "On the browser's clock, for what it reported. Take intervals from it; it may be set wrong"
 
-SESSIONS = Table[SessionState](
+SESSIONS = Table[SessionRow](
     "sessions",
     "a participant's sitting",
     (
-        Column("session", "text", SESSION, lambda s: s.id),
-        Column("participant", "text", PARTICIPANT, lambda s: s.participant),
-        Column("sitting", "int", "Counts from 1", lambda s: s.sitting),
-        Column("purpose", "text", "`study`, `pilot`, `practice` or `bot`", lambda s: s.purpose),
-        Column("status", "text", "`open`, `completed`, `abandoned` or `withdrawn`", lambda s: s.status),
-        Column("excluded", "bool", "It is left out of the other frames", lambda s: s.course.excluded),
-        Column("exclusion", "text", "The reason", lambda s: s.course.exclusion),
+        Column("session", "text", SESSION, lambda r: r.session.id),
+        Column("participant", "text", PARTICIPANT, lambda r: r.session.participant),
+        Column("sitting", "int", "Counts from 1", lambda r: r.session.sitting),
+        Column("purpose", "text", PURPOSE, lambda r: r.session.purpose),
+        Column("status", "text", "`open`, `completed`, `abandoned` or `withdrawn`", lambda r: r.session.status),
+        Column(
+            "left_out",
+            "text",
+            "Why the other frames leave it out: `pilot`, `withdrawn` or `excluded`. Missing if it counts",
+            lambda r: r.left_out,
+        ),
+        Column("excluded", "bool", "You have excluded it", lambda r: r.session.course.excluded),
+        Column("exclusion", "text", "The reason", lambda r: r.session.course.exclusion),
         Column(
             "plan_row",
             "int?",
             "Its row of the plan, from its first block on. Missing for pilots and bots",
-            lambda s: s.course.row.number if s.course.row and s.purpose == "study" else None,
+            lambda r: r.session.course.row.number if r.session.course.row and r.session.purpose == "study" else None,
         ),
-        Column("group", "text", GROUP, lambda s: s.course.group),
-        Column("step", "text", "The step that it has reached", lambda s: s.course.step and s.course.step.label),
-        Column("consent", "bool?", "Their answer, if Oz asked", lambda s: s.course.consent),
-        Column("reconsent", "bool?", "Their answer after the debrief", lambda s: s.course.reconsent),
-        Column("deviations", "int", "How often the researcher departed from the design", lambda s: s.course.deviations),
-        Column("recruiter_id", "text", "From the open link's address", lambda s: s.course.recruiter_id),
-        Column("completion_code", "text", "The code that they earned", completion_code),
-        Column("design", "text", "The hash of its design", lambda s: s.course.design.version or None),
-        Column("oz_version", "text", "The version of Oz that started it", lambda s: s.oz_version),
-        Column("harnesses", "text", "Its agents' programs, with versions", lambda s: ", ".join(s.versions) or None),
+        Column("group", "text", GROUP, lambda r: r.session.course.group),
+        Column(
+            "step",
+            "text",
+            "The step that it has reached",
+            lambda r: r.session.course.step and r.session.course.step.label,
+        ),
+        Column("consent", "bool?", "Their answer, if Oz asked", lambda r: r.session.course.consent),
+        Column("reconsent", "bool?", "Their answer after the debrief", lambda r: r.session.course.reconsent),
+        Column(
+            "deviations",
+            "int",
+            "How often the researcher departed from the design",
+            lambda r: r.session.course.deviations,
+        ),
+        Column("recruiter_id", "text", "From the open link's address", lambda r: r.session.course.recruiter_id),
+        Column("completion_code", "text", "The code that they earned", lambda r: completion_code(r.session)),
+        Column("design", "text", "The hash of its design", lambda r: r.session.course.design.version or None),
+        Column("oz_version", "text", "The version of Oz that started it", lambda r: r.session.oz_version),
+        Column(
+            "harnesses", "text", "Its agents' programs, with versions", lambda r: ", ".join(r.session.versions) or None
+        ),
         Column(
             "models",
             "text",
             "The models that worked on it",
-            lambda s: ", ".join(dict.fromkeys(each.model for each in s.turns.values() if each.model)) or None,
+            lambda r: ", ".join(dict.fromkeys(each.model for each in r.session.turns.values() if each.model)) or None,
         ),
-        Column("imported", "text", "The format that it was imported from", lambda s: s.imported),
+        Column("imported", "text", "The format that it was imported from", lambda r: r.session.imported),
         Column(
             "out_of_reach",
             "text",
             "After a withdrawal, the copies that Oz could not erase",
-            lambda s: "\n".join(s.course.copies) or None,
+            lambda r: "\n".join(r.session.course.copies) or None,
         ),
         Column(
-            "started_at", "time", "When it was made, which may be before anybody came", lambda s: known(s.started_at)
+            "started_at",
+            "time",
+            "When it was made, which may be before anybody came",
+            lambda r: known(r.session.started_at),
         ),
-        Column("ended_at", "time", "When it ended", lambda s: s.ended_at and known(s.ended_at)),
+        Column("ended_at", "time", "When it ended", lambda r: r.session.ended_at and known(r.session.ended_at)),
     ),
 )
 

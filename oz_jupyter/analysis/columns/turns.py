@@ -21,7 +21,7 @@ class DraftRow(NamedTuple):
 
 
 def turn_row(session: SessionState, turn: TurnState) -> TurnRow:
-    return TurnRow(Place(session, turn.block, turn.condition, turn.task), turn)
+    return TurnRow(Place(session, turn.block, turn.condition, turn.task, turn.counted), turn)
 
 
 def text(parts: Parts | None) -> str | None:
@@ -47,7 +47,7 @@ def _copied(row: TurnRow) -> bool | None:
     return row.turn.copied or (False if recorded else None)
 
 
-COUNTED = "False if its block was started again later"
+COUNTED = 'False if its block was started again later. Such rows need `include="repeated"`'
 TURNS = Table[TurnRow](
     "turns",
     "a message and its reply, or an unprompted reply",
@@ -129,6 +129,9 @@ TURNS = Table[TurnRow](
             "float",
             "Like `latency_s`, but from the first of the messages that the reply covers",
             lambda r: between(r.turn.first_asked_at or r.turn.asked_at, r.turn.answered_at),
+        ),
+        Column(
+            "outage_s", "float", "How long the server was down or asleep during the wait", lambda r: r.turn.outage_s
         ),
         Column("target_s", "float", "The wait that `pacing` aimed at", lambda r: r.turn.target_s),
         Column("missed_s", "float", "By how much the reply was too late for that", lambda r: missed_s(r.turn)),

@@ -1,7 +1,7 @@
 """The address of an outside survey or of a recruiter, with the participant's details filled in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from urllib.parse import quote, urlsplit
 
 from oz_jupyter.model.errors import OzError, unknown
@@ -30,6 +30,7 @@ def check_address(key: str, address: str) -> None:
             raise unknown(f"slot in {key}:", slot, SLOTS)
 
 
-def filled(address: str, values: Mapping[str, object]) -> str:
+def filled(address: str, values: Mapping[str, object], keep: Collection[str] = ()) -> str:
+    """Return the address with its slots filled in, but for those in `keep`."""
     known = {slot: quote(str(value), safe="") for slot, value in values.items() if value is not None}
-    return _SLOT.sub(lambda slot: known.get(slot[1], ""), address)
+    return _SLOT.sub(lambda slot: slot[0] if slot[1] in keep else known.get(slot[1], ""), address)

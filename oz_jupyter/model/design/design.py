@@ -20,6 +20,8 @@ class Design(Record):
     procedure: Procedure = Procedure()
     added_kinds: tuple[str, ...] = ()
     """Those that other packages bring."""
+    files: dict[str, str] = Field(default_factory=dict)
+    """A hash of each file or folder that its settings name."""
     version: str = ""
     """A hash of what it means, so that comments and layout do not count. Empty for no design."""
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Protocol, get_args
 
 from pydantic import JsonValue
@@ -16,7 +16,7 @@ from oz_jupyter.model.design.standard_forms import standard_forms
 from oz_jupyter.model.design.tasks import TASK_KEYS, Task
 from oz_jupyter.model.errors import OzError, at, unknown
 from oz_jupyter.model.record import build, table
-from oz_jupyter.model.settings.assistant import opening_settings
+from oz_jupyter.model.settings.assistant import opening_settings, settings_by_arm
 from oz_jupyter.model.settings.automation import listed
 from oz_jupyter.model.settings.backend import Written, define_backend
 from oz_jupyter.model.settings.places import define_place
@@ -64,6 +64,14 @@ def parse_design(written: Written, shelf: Shelf, added_kinds: tuple[str, ...] = 
     with at("seed"):
         design = build(Design, {"seed": written.get("seed"), **parts, **whole})
     _check_settings(design)
+    return design.model_copy(update={"version": _version(design)})
+
+
+def with_files(design: Design, version_of: Callable[[str], str | None]) -> Design:
+    """Return the design with the content of the files that its settings name as part of its hash."""
+    names = sorted({name for settings in settings_by_arm(design, {}).values() for name in settings.files})
+    files = {name: version for name in names if (version := version_of(name))}
+    design = design.model_copy(update={"files": files, "version": ""})
     return design.model_copy(update={"version": _version(design)})
 
 

@@ -39,6 +39,9 @@ def out_of_reach(session: SessionState) -> tuple[str, ...]:
     if any(turn.calls for turn in session.turns.values()) or session.calls:
         found.append("Whatever the application's tools did or stored.")
     if any(block.started_at and block.task and block.task.notebook for block in course.blocks) or session.seated:
-        found.append("The notebooks in the Jupyter that the participant worked in, if they used one.")
+        found.append(
+            "If they worked in Jupyter: their own notebooks, IPython's history, and on another Jupyter server their "
+            "task folders, until its side panel next opens their link."
+        )
     found.append("Exports, backups and copies of the study's folder, and frames saved in your own notebooks.")
     return tuple(dict.fromkeys(found))

@@ -1,5 +1,6 @@
 """The events of a session's way through a design."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -28,6 +29,8 @@ class Enrolled(OfCourse):
     kind = "participant.enrolled"
     visit: str
     recruiter_id: Content[str | None] = None
+    recruiter_hash: str | None = None
+    """Outlasts a withdrawal, so that the id cannot enrol again. Its key is kept outside the study's folder."""
 
 
 class ParticipantArrived(OfCourse):
@@ -110,15 +113,34 @@ class TestsRun(OfCourse):
 
 
 class Deviated(OfCourse):
-    """`override` is a live change to `keys` that the condition sets, and `takeover` a person's reply at `auto`."""
+    """A departure from the design.
+
+    `override` is a live change to the settings in `keys`, `takeover` a person's reply at `auto`, and `changed file` a
+    new version of a file that a setting names.
+    """
 
     kind = "step.deviated"
-    action: Direction | Literal["override", "takeover"]
+    action: Direction | Literal["override", "takeover", "changed file"]
     step: str
     operator: str
     minutes: float | None = None
     keys: tuple[str, ...] = ()
     reason: Content[str | None] = None
+
+
+class FilesRead(OfCourse):
+    """The session now uses these versions of files that its settings name, each given as a hash."""
+
+    kind = "files.read"
+    versions: Content[dict[str, str]] = Field(default_factory=dict)
+
+
+class Outage(OfCourse):
+    """The server was down, asleep or unable to write from `since` on. A running block gets that time back."""
+
+    kind = "server.outage"
+    since: datetime
+    seconds: float
 
 
 class AsideSaid(OfCourse):
@@ -140,3 +162,5 @@ class CopiesListed(OfCourse):
 
     kind = "copies.listed"
     copies: tuple[str, ...]
+    task_folders: tuple[str, ...] = ()
+    """Those that a side panel may have made in any of their sittings, and is to delete."""

@@ -1,5 +1,7 @@
 """How the events about steps, blocks and forms change a session."""
 
+from datetime import datetime, timedelta
+
 from oz_jupyter.model.design.procedure import CLOSING
 from oz_jupyter.model.events import Ending, Event
 from oz_jupyter.model.events import course as k
@@ -24,6 +26,7 @@ def ended(session: SessionState, status: Ending, event: Event) -> None:
             course.heading = course.index + 1
     if status == "withdrawn":
         course.answers, course.asides, course.recruiter_id, course.exclusion = {}, [], None, None
+        course.files = {}
         for block in course.blocks:
             block.code = block.tests = None
     touch_page(session, event)
@@ -32,6 +35,7 @@ def ended(session: SessionState, status: Ending, event: Event) -> None:
 @on(k.Enrolled)
 def _enrolled(session: SessionState, body: k.Enrolled, event: Event) -> None:
     session.course.visit, session.course.recruiter_id, session.course.touched = body.visit, body.recruiter_id, True
+    session.course.recruiter_hash = body.recruiter_hash
 
 
 @on(k.ParticipantArrived)
@@ -41,7 +45,7 @@ def _arrived(session: SessionState, body: k.ParticipantArrived, event: Event) ->
 
 @on(k.ParticipantLeft)
 def _went(session: SessionState, body: k.ParticipantLeft, event: Event) -> None:
-    session.course.present = False
+    session.course.present, session.course.left_at = False, event.time
 
 
 @on(k.RowTaken)
@@ -104,6 +108,8 @@ def _started(session: SessionState, body: k.BlockStarted, event: Event) -> None:
     session.course.touched = True
     if block := session.course.block:
         block.started_at, block.span = event.time, (event.seq, event.seq)
+        for earlier in session.course.blocks[:-1]:
+            earlier.replaced |= earlier.number == block.number
         for turn in session.turns.values():
             if turn.block == block.number and turn.seq < block.entered:
                 turn.counted = False
@@ -137,6 +143,9 @@ def _deviated(session: SessionState, body: k.Deviated, event: Event) -> None:
     course.deviations += counts
     if block:
         block.deviations += counts
+    if body.action in ("pause", "resume"):  # A veto's clock stops, and starts afresh.
+        session.moved_at = event.time
+        session.touch_open(event.seq)
     if body.action == "pause":
         course.paused_at = event.time
     elif body.action == "resume":
@@ -146,6 +155,28 @@ def _deviated(session: SessionState, body: k.Deviated, event: Event) -> None:
     else:
         return  # What happens backstage must not show even as an empty frame.
     touch_page(session, event)
+
+
+@on(k.FilesRead)
+def _files_read(session: SessionState, body: k.FilesRead, event: Event) -> None:
+    session.course.files |= body.versions
+
+
+@on(k.Outage)
+def _outage(session: SessionState, body: k.Outage, event: Event) -> None:
+    course, end = session.course, body.since + timedelta(seconds=body.seconds)
+
+    def lost_since(start: datetime) -> float:
+        return max((end - max(start, body.since)).total_seconds(), 0)
+
+    course.outage_since, course.back_at, session.moved_at = body.since, event.time, event.time
+    session.touch_open(event.seq)
+    for turn in session.open_turns.values():
+        turn.outage_s += lost_since(turn.asked_at or end)
+    if (block := course.block) and block.started_at:
+        block.outage_s += lost_since(block.started_at)
+        block.paused_s += 0 if course.paused_at else lost_since(block.started_at)
+        touch_page(session, event)
 
 
 @on(k.AsideSaid)
@@ -161,7 +192,7 @@ def _excluded(session: SessionState, body: k.SessionExcluded, event: Event) -> N
 
 @on(k.CopiesListed)
 def _copies(session: SessionState, body: k.CopiesListed, event: Event) -> None:
-    session.course.copies = body.copies
+    session.course.copies, session.course.task_folders = body.copies, body.task_folders
 
 
 def _end_block(session: SessionState, outcome: k.BlockOutcome, event: Event) -> None:

@@ -3,7 +3,14 @@
 from oz_jupyter.model import events as e
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import IF_DAMAGED, OzError
-from oz_jupyter.model.events.course import BlockEnded, CodeSubmitted, DesignRenewed, TestsRun
+from oz_jupyter.model.events.course import (
+    BlockEnded,
+    BlockStarted,
+    CodeSubmitted,
+    DesignRenewed,
+    SessionExcluded,
+    TestsRun,
+)
 from oz_jupyter.model.events.telemetry import Observed
 from oz_jupyter.model.folds import agents, course, interface, later, operating, sessions, turns
 from oz_jupyter.model.folds.folding import turn_of
@@ -70,19 +77,7 @@ def _fold_study(state: State, session: SessionState, event: e.Event) -> None:
         state.evidence_at = event.seq
         for each in state.sessions.values():
             each.trials = [trial for trial in each.trials if trial.kind != body.request]
-    elif isinstance(body, e.SessionEnded):
-        state.evidence_at = event.seq
-    elif type(body) is e.TurnAnswered:
-        turn, by_hand = turn_of(session, event), body.decision in ("written", "canned")
-        evidence.count(state, session, turn)
-        if (
-            by_hand
-            and turn.asked_at
-            and turn.target_s is None
-            and not turn.fault
-            and not session.imported
-            and session.purpose in ("study", "pilot")
-        ):
-            state.manual_waits.append(((turn.decided_at or event.time) - turn.asked_at).total_seconds())
-    elif isinstance(body, e.TurnStopped) and event.actor == "operator":
+    elif isinstance(body, e.SessionStarted | e.SessionEnded | SessionExcluded | BlockStarted):
+        state.evidence_at = event.seq  # Each of these can change who counts.
+    elif type(body) is e.TurnAnswered or (isinstance(body, e.TurnStopped) and event.actor == "operator"):
         evidence.count(state, session, turn_of(session, event))

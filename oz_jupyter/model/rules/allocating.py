@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 from itertools import count
 
 from oz_jupyter.model.design.counterbalance import Row, plan_row
@@ -14,17 +15,31 @@ from oz_jupyter.model.settings.interface import Editor
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 
+_RETURN_MINUTES = 15
 
-def holds_place(session: SessionState) -> bool:
-    """A dropout, a withdrawal and an exclusion each make room for somebody else."""
-    return session.status in ("open", "completed") and not (session.course.excluded or session.imported)
+
+def holds_place(session: SessionState, now: datetime) -> bool:
+    """Return whether a session counts against `cap` and keeps its row of the plan.
+
+    A dropout, a withdrawal and an exclusion each make room for somebody else. So does somebody from the open link who
+    has gone without a word, though their link still works.
+    """
+    course = session.course
+    if session.status not in ("open", "completed") or course.excluded or session.imported:
+        return False
+    if session.status == "completed" or not course.visit or course.present or (session.turns and not course.steps):
+        return True
+    gave_up = course.left_at and course.step and course.step.kind == "wait"
+    minutes = course.design.procedure.abandon_minutes or _RETURN_MINUTES
+    return not gave_up and now - (course.left_at or session.started_at) < timedelta(minutes=minutes)
 
 
 def free_row(state: State, session: SessionState) -> Row:
-    """The lowest. Pilots and bots count through rows of their own, and a second sitting keeps the first one's."""
+    """Return the lowest row that no session holds. Pilots and bots have their own, and a second sitting the first's."""
+    now = session.course.entered_at or session.started_at
     peers = [(each, each.course.row.number) for each in state.sessions.values() if each.course.row]
     peers = [(each, row) for each, row in peers if each.purpose == session.purpose]
-    taken = {row for each, row in peers if each.participant != session.participant and holds_place(each)}
+    taken = {row for each, row in peers if each.participant != session.participant and holds_place(each, now)}
     own = [row for each, row in reversed(peers) if each.participant == session.participant]
     return plan_row(session.course.design, own[0] if own else next(row for row in count(1) if row not in taken))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oz_jupyter.model.events import DraftFailed, DraftStarted, Fact
+from oz_jupyter.model.events import Actor, DraftFailed, DraftRejected, DraftStarted, Fact, StageEntered
 from oz_jupyter.model.settings.assistant import Post
 from oz_jupyter.model.settings.automation import Role
 from oz_jupyter.model.state.session import SessionState
@@ -33,6 +33,17 @@ def start(session: SessionState, turn: TurnState, post: Post, stage: int = 0, ro
         attempt=number, backend=backend.name, rehearsal=backend.rehearsal, post=post, stage=stage, role=role
     )
     return [Fact(started, turn.number), *([spent(session, turn, number)] if barred(session, post) else [])]
+
+
+def try_again(turn: TurnState, attempt: Attempt, note: str | None, actor: Actor) -> list[Fact]:
+    """Reject an attempt, so that another follows: from the first stage after a draft, or the same after a failure."""
+    rejected = Fact(DraftRejected(attempt=attempt.number, note=note), turn.number, actor)
+    if turn.flow is None:
+        return [rejected]
+    failed = attempt.status == "failed"
+    carry = turn.flow.carry.number if failed and turn.flow.carry else None
+    again = StageEntered(stage=attempt.stage if failed else 0, cause="rerun" if failed else "start", carry=carry)
+    return [rejected, Fact(again, turn.number, actor)]
 
 
 def barred(session: SessionState, post: Post) -> bool:

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from oz_jupyter.model import commands as c
-from oz_jupyter.model.design.destinations import out_of_reach
 from oz_jupyter.model.design.forms import checked_answers
 from oz_jupyter.model.design.procedure import CLOSING, PRACTICE, Step
 from oz_jupyter.model.errors import OzError
@@ -13,6 +12,7 @@ from oz_jupyter.model.events import Actor, Fact, SessionConfigured, SessionEnded
 from oz_jupyter.model.events import course as k
 from oz_jupyter.model.rules import allocating, delivery
 from oz_jupyter.model.rules.schedule import Due
+from oz_jupyter.model.rules.withdrawal import withdraw
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.state.course import Course
 from oz_jupyter.model.state.session import SessionState
@@ -54,7 +54,10 @@ def due(session: SessionState, *, watched: bool, absent_since: datetime | None) 
     # Somebody who was told to come back later, or has only looked at the first page, has not dropped out.
     if procedure.abandon_minutes and absent_since and course.arrived_at and course.touched and not course.overran:
         gone = SessionEnded(status="abandoned")
-        yield absent_since + timedelta(minutes=procedure.abandon_minutes), lambda: [Fact(gone)]
+        yield (
+            max(absent_since, course.back_at or absent_since) + timedelta(minutes=procedure.abandon_minutes),
+            lambda: [Fact(gone)],
+        )
 
 
 def attendance(session: SessionState, *, present: bool) -> list[Fact]:
@@ -81,7 +84,7 @@ def admit(session: SessionState, seat: Seat, *, sending: bool) -> list[Fact]:
     return _start(course) if sending else []
 
 
-def proceed(session: SessionState, command: c.Proceed, seat: Seat) -> list[Fact]:
+def proceed(state: State, session: SessionState, command: c.Proceed, seat: Seat) -> list[Fact]:
     course, step = session.course, _step(session, seat)
     actor: Actor = "participant" if seat.role == "participant" else "owner"
     if command.page not in (None, course.entry) or course.heading is not None:
@@ -95,7 +98,7 @@ def proceed(session: SessionState, command: c.Proceed, seat: Seat) -> list[Fact]
         facts.append(Fact(k.ConsentAnswered(agreed=agreed, again=step.kind == "reconsent"), actor=actor))
         if not agreed:
             refused = [Fact(SessionEnded(status="abandoned"), actor=actor)]
-            return facts + (refused if step.kind == "consent" else withdrawal(session, actor))
+            return facts + (refused if step.kind == "consent" else withdraw(state, session, actor))
     elif step.kind == "end" or not agreed or (step.kind == "wait" and seat.role == "participant"):
         raise OzError(UNAVAILABLE if seat.role == "participant" else f"That does not apply at the step {step.label!r}.")
     elif step.form:
@@ -137,17 +140,11 @@ def hand_in(session: SessionState, entry: int, cells: tuple[str, ...]) -> list[F
     ]
 
 
-def quit_(session: SessionState, command: c.Quit, seat: Seat) -> list[Fact]:
+def quit_(state: State, session: SessionState, command: c.Quit, seat: Seat) -> list[Fact]:
     _step(session, seat)
     if command.erase:
-        return withdrawal(session, "participant")
+        return withdraw(state, session, "participant")
     return [Fact(SessionEnded(status="abandoned"), actor="participant")] if session.status == "open" else []
-
-
-def withdrawal(session: SessionState, actor: Actor) -> list[Fact]:
-    if session.status == "withdrawn":
-        return []
-    return [Fact(k.CopiesListed(copies=out_of_reach(session))), Fact(SessionEnded(status="withdrawn"), actor=actor)]
 
 
 def direct(session: SessionState, command: c.Direct, seat: Seat) -> list[Fact]:
@@ -192,15 +189,22 @@ def directions(session: SessionState) -> list[k.Direction]:
     return [action for action, possible in able.items() if possible]
 
 
-def deviation(session: SessionState, seat: Seat, keys: set[str], turn: int | None = None) -> list[Fact]:
-    """For a change to those of these settings that the condition sets, or with a turn for a reply by hand."""
+def override(session: SessionState, seat: Seat, keys: set[str]) -> list[Fact]:
+    """Log a live change as a deviation, if it is to a setting that the conditions vary."""
     course = session.course
-    if not course.step or not (overridden := tuple(sorted(keys & course.keys))):
+    if not course.step or not (overridden := tuple(sorted(keys & course.varied))):
         return []
-    noted = k.Deviated(
-        action="takeover" if turn else "override", step=course.step.label, operator=seat.who, keys=overridden
-    )
-    return [Fact(noted, turn, "operator")]
+    noted = k.Deviated(action="override", step=course.step.label, operator=seat.who, keys=overridden)
+    return [Fact(noted, actor="operator")]
+
+
+def takeover(session: SessionState, seat: Seat, number: int) -> list[Fact]:
+    """Log a person's words as a deviation, if the design has that turn answered automatically."""
+    step, turn = session.course.step, session.turns.get(number)
+    backend = session.first_backend(turn) if turn else session.settings.backend
+    if not step or session.assigned(turn.route if turn else None) != "auto" or backend.kind == "human":
+        return []
+    return [Fact(k.Deviated(action="takeover", step=step.label, operator=seat.who), number, "operator")]
 
 
 def tell(session: SessionState, command: c.Tell, seat: Seat) -> list[Fact]:

@@ -7,7 +7,7 @@ from oz_jupyter.model import commands as c
 from oz_jupyter.model import events as e
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Actor, Fact
-from oz_jupyter.model.events.course import CopiesListed, SessionExcluded
+from oz_jupyter.model.events.course import SessionExcluded
 from oz_jupyter.model.events.later import Labelled
 from oz_jupyter.model.notebook import limit
 from oz_jupyter.model.parts import parts_of
@@ -21,6 +21,7 @@ from oz_jupyter.model.rules import (
     requests,
     suggestions,
     tracking,
+    withdrawal,
 )
 from oz_jupyter.model.rules.composing import check_run
 from oz_jupyter.model.seats import UNTRUSTED, Seat
@@ -51,7 +52,7 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
     if isinstance(command, c.Label):
         return _label(session, command)
     if isinstance(command, c.OnCourse):
-        return [_with_other_sittings(state, session, fact) for fact in _on_course(session, command, seat)]
+        return _on_course(state, session, command, seat)
     if isinstance(command, c.Send | c.Track) and command.page not in (None, session.course.entry):
         if isinstance(command, c.Track):
             return []
@@ -69,7 +70,11 @@ def decide(state: State, seat: Seat, session_id: str, command: c.Command) -> lis
             return _stop(session, command, seat)
         case c.Reply():
             return _reply(state, session, command, seat)
-        case c.Approve() | c.Reject() | c.Notify() | c.Steer() | c.Halt() | c.Tag() | c.Expand():
+        case c.Approve():
+            facts = operating.on_turn(state, session, seat, command)
+            edited = any(isinstance(fact.body, e.TurnAnswered) and fact.body.decision == "edited" for fact in facts)
+            return facts + (conducting.takeover(session, seat, command.turn) if edited else [])
+        case c.Reject() | c.Notify() | c.Steer() | c.Halt() | c.Tag() | c.Expand():
             return operating.on_turn(state, session, seat, command)
         case c.Undo():
             return operating.undo(session, command.turn)
@@ -136,16 +141,16 @@ def _after_the_end(session: SessionState, command: c.Command, seat: Seat) -> lis
     raise OzError(f"Session {session.id!r} has ended. To go on, start another with sitting={session.sitting + 1}.")
 
 
-def _on_course(session: SessionState, command: c.OnCourse, seat: Seat) -> list[Fact]:
+def _on_course(state: State, session: SessionState, command: c.OnCourse, seat: Seat) -> list[Fact]:
     match command:
         case c.Proceed():
-            return conducting.proceed(session, command, seat)
+            return conducting.proceed(state, session, command, seat)
         case c.HandIn():
             return (
                 [] if session.course.entry == command.page else conducting.hand_in(session, command.page, command.cells)
             )
         case c.Quit():
-            return conducting.quit_(session, command, seat)
+            return conducting.quit_(state, session, command, seat)
         case c.Tell():
             return conducting.tell(session, command, seat)
         case c.Direct():
@@ -157,17 +162,7 @@ def _on_course(session: SessionState, command: c.OnCourse, seat: Seat) -> list[F
             same = (excluded.on, reason) == (session.course.excluded, session.course.exclusion)
             return [] if same else [Fact(excluded, actor="owner")]
         case c.Withdraw():
-            return conducting.withdrawal(session, "owner")
-
-
-def _with_other_sittings(state: State, session: SessionState, fact: Fact) -> Fact:
-    if not isinstance(fact.body, CopiesListed):
-        return fact
-    own = (each for each in state.sessions.values() if each.participant == session.participant and each is not session)
-    others = [
-        f"Their sitting {each.sitting}, until you withdraw that too." for each in own if each.status != "withdrawn"
-    ]
-    return Fact(CopiesListed(copies=(*others, *fact.body.copies)))
+            return withdrawal.withdraw(state, session, "owner")
 
 
 def _label(session: SessionState, command: c.Label) -> list[Fact]:
@@ -182,8 +177,7 @@ def _reply(state: State, session: SessionState, command: c.Reply, seat: Seat) ->
     conducting.admit(session, seat, sending=False)
     facts = operating.reply(state, session, command, seat)
     number = next(fact.turn for fact in reversed(facts) if fact.turn)
-    taken_over = session.level_of(session.turns.get(number)) == "auto"
-    return facts + (conducting.deviation(session, seat, {"level", "backend", "stages"}, number) if taken_over else [])
+    return facts + conducting.takeover(session, seat, number)
 
 
 def _send(state: State, session: SessionState, command: c.Send) -> list[Fact]:
@@ -238,7 +232,7 @@ def _configure(session: SessionState, settings: Settings, live: Iterable[str], s
         return []
     if settings.stages and "backend" in set(configured.live) - set(session.live):
         keys.add("stages")
-    return [Fact(configured, actor=actor), *conducting.deviation(session, seat, keys)]
+    return [Fact(configured, actor=actor), *conducting.override(session, seat, keys)]
 
 
 def _call(session: SessionState, command: c.CallTool) -> Fact:

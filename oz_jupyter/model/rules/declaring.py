@@ -17,13 +17,13 @@ from oz_jupyter.model.version import VERSION
 
 
 def start(state: State, command: c.Declare) -> list[Fact]:
-    participant, design = command.participant, state.design
+    participant, design, purpose = command.participant, state.design, command.purpose or "study"
     if not participant or participant != participant.strip() or not participant.isprintable():
         raise OzError(
             f"{participant!r} cannot be a participant id. Use one line with no space at its ends, like 'P01'."
         )
     invited = design.procedure.participants
-    if invited is not None and command.purpose == "study" and participant not in invited:
+    if invited is not None and purpose == "study" and participant not in invited:
         near = "".join(f" Did you mean {each!r}?" for each in get_close_matches(participant, invited, n=1))
         raise OzError(
             f"{participant!r} is not on the study's list of participants.{near} "
@@ -32,7 +32,7 @@ def start(state: State, command: c.Declare) -> list[Fact]:
     started = e.SessionStarted(
         participant=participant,
         sitting=command.sitting,
-        purpose=command.purpose,
+        purpose=purpose,
         oz_version=VERSION,
         design=design.version,
     )
@@ -41,7 +41,9 @@ def start(state: State, command: c.Declare) -> list[Fact]:
     if command.visit:
         # The open link showed the consent text, so that nothing was stored before they agreed to it.
         agreed = [k.ConsentAnswered(agreed=True), k.StepLeft(to=1)] if design.procedure.consent else []
-        enrolled = k.Enrolled(visit=command.visit, recruiter_id=command.recruiter_id)
+        enrolled = k.Enrolled(
+            visit=command.visit, recruiter_id=command.recruiter_id, recruiter_hash=command.recruiter_hash
+        )
         facts += [Fact(body, actor="participant") for body in (enrolled, *agreed)]
     return facts
 
@@ -51,7 +53,7 @@ def declare_again(state: State, session: SessionState, command: c.Declare) -> li
         return []
     if (session.participant, session.sitting) != (command.participant, command.sitting):
         raise OzError(f"{session.id!r} already names a session of {session.participant!r}. Use another participant id.")
-    if command.purpose not in ("study", session.purpose):
+    if command.purpose not in (None, session.purpose):
         raise OzError(
             f"Session {session.id!r} was started with purpose={session.purpose!r}, which cannot change. "
             "Use another participant id or sitting."

@@ -15,11 +15,14 @@ from oz_jupyter.model.events import (
     SuggestionSent,
     TurnAnswered,
     TurnMerged,
+    TurnStopped,
 )
 from oz_jupyter.model.parts import EditPart, Part, Parts, extras_of, parts_of, text_of
+from oz_jupyter.model.rules import leaks
 from oz_jupyter.model.settings.assistant import Settings
+from oz_jupyter.model.settings.illusion import Fault
 from oz_jupyter.model.state.session import SessionState, Suggestion, Work
-from oz_jupyter.model.state.turn import Attempt, Outgoing, TurnState
+from oz_jupyter.model.state.turn import Attempt, TurnState
 
 
 def _at_once(session: SessionState, turn: TurnState) -> bool:
@@ -27,7 +30,7 @@ def _at_once(session: SessionState, turn: TurnState) -> bool:
     settings = session.settings
     whole = (
         settings.pacing
-        or settings.leak_check
+        or (settings.leak_check and settings.leak_check.patterns)
         or turn.flow
         or turn.halted
         or (turn.fault and turn.fault.kind == "delay")
@@ -44,8 +47,8 @@ def stream(session: SessionState, work: Work, text: str) -> list[Fact]:
         return []  # Which of it is words, and whether its data fits, is known only once it is whole.
     if shown and turn.streamed_by is not work.attempt:
         return []  # Whether this draft repeats what an earlier one showed is known only once it is whole.
-    # Held back: white space that the finished draft may trim, and half of a character.
-    text = text.rstrip(" \t\r\n\ufffd")
+    # Held back: what may turn out to be a leak, white space that the finished draft may trim, and half of a character.
+    text = leaks.safe_start(session, text, len(shown), turn.model).rstrip(" \t\r\n\ufffd")
     if len(text) <= len(shown) or not text.startswith(shown):
         return []
     return [Fact(ReplyStreamed(attempt=work.attempt.number, text=text[len(shown) :]), turn.number, "backend")]
@@ -56,11 +59,14 @@ def extend(session: SessionState, work: Work, part: Part) -> list[Fact]:
     if not session.doing(work):
         return []
     settings, number = session.settings, work.attempt.number
+    if isinstance(part, EditPart):
+        part = part.model_copy(update={"new": leaks.relative(session, part.new)})
     if (
         isinstance(part, EditPart)
         and settings.edits == "apply"
         and _at_once(session, work.turn)
         and part.id not in work.attempt.extras
+        and not leaks.find_leak(session, (part,), work.turn.model)
     ):
         return [Fact(PartShown(attempt=number, parts=_outgoing(settings, (part,))), work.turn.number, "backend")]
     return [Fact(PartDrafted(attempt=number, parts=(part,)), work.turn.number, "backend")]
@@ -71,6 +77,9 @@ def notify(
 ) -> list[Fact]:
     """A backend's steps are unapproved words, so they pass only at `auto`."""
     allowed = "steps" in session.settings.features and (operator or _at_once(session, turn))
+    if allowed and not operator:
+        text = leaks.relative(session, text)
+        allowed = not leaks.find_leak(session, parts_of(text), turn.model)
     if not allowed or turn.status != "open" or turn.steps.get(text, -1) == percent:
         return []
     return [Fact(NoticeShown(text=text, percent=percent), turn.number, "operator" if operator else "backend")]
@@ -89,7 +98,7 @@ def hold_on(turn: TurnState, text: str) -> list[Fact]:
 
 def release(session: SessionState, turn: TurnState, attempt: Attempt, decision: Decision) -> list[Fact]:
     """Send a finished draft that nobody has approved. The caller has seen to it that the level lets it through."""
-    return _send_draft(session, turn, attempt, attempt.draft or (), decision, None, faulty=_asked_for_fault(attempt))
+    return _send_draft(session, turn, attempt, attempt.draft or (), decision, None, faulty=attempt.told_of_fault)
 
 
 def unattended(session: SessionState, turn: TurnState, attempt: Attempt) -> list[Fact]:
@@ -99,6 +108,8 @@ def unattended(session: SessionState, turn: TurnState, attempt: Attempt) -> list
         return []
     if check.unattended == "send":
         return release(session, turn, attempt, "automatic")
+    if not turn.visible:  # They asked nothing, so an apology would make no sense.
+        return [Fact(TurnStopped(), turn.number)]
     answer = TurnAnswered(
         parts=parts_of(_continued(text_of(turn.shown), check.say, by_hand=True)),
         decision="automatic",
@@ -112,7 +123,7 @@ def approve(
 ) -> list[Fact]:
     decision: Decision = "approved" if parts == attempt.draft else "edited"
     if faulty is None:
-        faulty = decision == "approved" and _asked_for_fault(attempt)
+        faulty = decision == "approved" and attempt.told_of_fault
     return _send_draft(session, turn, attempt, parts, decision, operator, faulty=faulty)
 
 
@@ -140,23 +151,25 @@ def write(
     return _send(session, number, answer, covers, faulty=faulty)
 
 
-def go_on(turn: TurnState, outgoing: Outgoing, piece: str | None) -> list[Fact]:
+def go_on(session: SessionState, turn: TurnState, piece: str | None, *, waited: bool = True) -> list[Fact]:
     """The next piece of a reply that is on its way, or with None the whole of it."""
-    decided = outgoing.decided
+    assert turn.outgoing
+    decided = turn.outgoing.decided
     if piece is not None:
         return [Fact(ReplyStreamed(attempt=None, text=piece), turn.number)]
     answer = TurnAnswered(**{name: getattr(decided, name) for name in TurnAnswered.model_fields})
-    covers = [number for number in decided.covers if number not in outgoing.uncovered]
-    return _answer(turn.number, answer, covers, faulty=decided.faulty)
+    covers = [number for number in decided.covers if number not in turn.outgoing.uncovered]
+    return _answer(session, turn.number, answer, covers, faulty=decided.faulty, delayed=waited)
 
 
 def flush(session: SessionState) -> list[Fact]:
-    """All at once, every reply that is on its way."""
-    return [fact for turn in session.open_turns.values() if turn.outgoing for fact in go_on(turn, turn.outgoing, None)]
-
-
-def _asked_for_fault(attempt: Attempt) -> bool:
-    return not attempt.operator and attempt.definition.kind != "script"
+    """All at once, every reply that is on its way. A planned delay that this cuts short is not delivered."""
+    return [
+        fact
+        for turn in session.open_turns.values()
+        if turn.outgoing
+        for fact in go_on(session, turn, None, waited=turn.outgoing.piece_at is not None)
+    ]
 
 
 def _send_draft(
@@ -193,13 +206,12 @@ def _send(
     faulty: bool,
     undoable: bool = True,
 ) -> list[Fact]:
-    settings, fault = session.settings, session.turns[number].fault if number in session.turns else None
-    delay_s = fault.seconds if fault and fault.kind == "delay" else 0
-    faulty = fault is not None and (faulty or fault.kind == "delay")
+    settings, faults = session.settings, _faults(session, (*covers, number)).values()
+    delay_s = max((fault.seconds for fault in faults if fault.kind == "delay"), default=0)
     undo_s = settings.undo_s if answer.operator and undoable else 0
     # Replies go out one at a time, so none may pass one that is on its way.
     if not (settings.pacing or undo_s or delay_s or any(turn.outgoing for turn in session.open_turns.values())):
-        return _answer(number, answer, covers, faulty=faulty)
+        return _answer(session, number, answer, covers, faulty=faulty, delayed=True)
     speed = settings.pacing.speed if settings.pacing else None
     decided = ReplyDecided(
         **dict(answer), undo_s=undo_s, delay_s=delay_s, speed=speed, covers=tuple(covers), faulty=faulty
@@ -207,9 +219,19 @@ def _send(
     return [Fact(decided, number, "operator" if answer.operator else "backend")]
 
 
-def _answer(number: int, answer: TurnAnswered, covers: Sequence[int], *, faulty: bool) -> list[Fact]:
+def _faults(session: SessionState, numbers: Sequence[int]) -> dict[int, Fault]:
+    return {each: fault for each in numbers if each in session.turns and (fault := session.turns[each].fault)}
+
+
+def _answer(
+    session: SessionState, number: int, answer: TurnAnswered, covers: Sequence[int], *, faulty: bool, delayed: bool
+) -> list[Fact]:
+    """A reply carries the planned faults of every turn that it covers."""
     merges = [Fact(TurnMerged(into=number), each, "operator") for each in covers]
-    delivered = [Fact(FaultDelivered(), number)] if faulty else []
+    faults = _faults(session, (*covers, number)).items()
+    delivered = [
+        Fact(FaultDelivered(), each) for each, fault in faults if (delayed if fault.kind == "delay" else faulty)
+    ]
     return [*merges, Fact(answer, number, "operator" if answer.operator else "backend"), *delivered]
 
 

@@ -4,10 +4,11 @@ from typing import Literal
 
 from oz_jupyter.model import events as e
 from oz_jupyter.model.events import Fact, Failure
+from oz_jupyter.model.events.course import ParticipantLeft
 from oz_jupyter.model.parts import ContextPart, Parts, data_of, extras_of, parts_of, text_of
 from oz_jupyter.model.rules import delivery, flow, requests, suggestions
 from oz_jupyter.model.rules.attempts import barred, next_post, spent, start
-from oz_jupyter.model.rules.leaks import find_leak
+from oz_jupyter.model.rules.leaks import find_leak, relative
 from oz_jupyter.model.rules.verdicts import read_verdict
 from oz_jupyter.model.settings import reply_schema as schema
 from oz_jupyter.model.settings.automation import OTHER
@@ -43,7 +44,7 @@ def finished(session: SessionState, work: Work, text: str) -> list[Fact]:
         return []
     if work.attempt.role == "review":
         return _reviewed(session, work, text)
-    parts, problem = read_draft(session, work, text)
+    parts, problem = read_draft(session, work, relative(session, text))
     if not problem and not text.strip() and not parts and not extras_of(work.turn.shown):
         return failed(session, work, "The model's reply was empty. Try again, or answer by hand.")
     number, turn = work.attempt.number, work.turn
@@ -135,6 +136,7 @@ def recover(session: SessionState) -> list[Fact]:
     lost = "Oz stopped before the call returned, so it may or may not have had its effect."
     running = [call for call, tool in session.calls.items() if tool.status == "running"]
     facts += [Fact(e.ToolFinished(attempt=None, call=call, outcome="error", output=lost)) for call in running]
+    facts += [Fact(ParticipantLeft())] if session.course.present and session.status == "open" else []
     facts += [Fact(e.ClocksRestarted())] if any(session.level_of(turn) == "veto" for turn in session.waiting) else []
     for work in session.works.values():
         waiting = [(each.asked.name, each.asked.input) for each in session.pending.values()]

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, KindMoved
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.rules.planning import routed
 from oz_jupyter.model.settings.automation import BY_HAND, OTHER, RECENT, Level, Promotion
 from oz_jupyter.model.state.session import SessionState, Trial
@@ -38,22 +39,22 @@ class Standing:
 
 
 def count(state: State, session: SessionState, turn: TurnState) -> None:
-    """For a turn that has just closed. A planned fault says nothing of the backend, nor do practice and a fallback."""
-    if session.settings.promote is None or session.purpose in ("practice", "bot") or turn.fault or turn.prompt is None:
+    """For a turn that has just closed. A planned fault says nothing of the backend, nor does a fallback."""
+    if session.settings.promote is None or turn.fault or turn.prompt is None:
         return
     level, drafted = session.assigned(turn.route), [each for each in turn.attempts if each.role == "generate"]
     if level in BY_HAND or all(each.operator for each in drafted) or any(each.post == "fallback" for each in drafted):
         return
     as_drafted = turn.picked is not None and turn.decision in ("approved", "unopposed", "automatic")
     unedited = as_drafted and not turn.stepped_in and turn.gist is None
-    session.trials.append(Trial(state.position, turn.kind, level, unedited))
+    session.trials.append(Trial(state.position, turn.kind, level, unedited, turn))
     state.evidence_at = state.position
 
 
 def leading(state: State) -> SessionState | None:
-    """The session by whose settings the study's standings are read: the latest with `promote` that is not practice."""
-    having = [each for each in state.sessions.values() if each.settings.promote]
-    return next((each for each in reversed(having) if each.purpose in ("study", "pilot")), next(iter(having), None))
+    """Return the latest session that has `promote` and counts. The standings are read by its settings."""
+    having, left_out = [each for each in state.sessions.values() if each.settings.promote], Inclusion().left_out(state)
+    return next((each for each in reversed(having) if each.id not in left_out), next(iter(having), None))
 
 
 def standings(state: State, session: SessionState) -> list[Standing]:
@@ -61,7 +62,14 @@ def standings(state: State, session: SessionState) -> list[Standing]:
     if promote is None:
         return []
     kinds = [*(rule.kind for rule in session.settings.rules), OTHER]
-    return [_standing(state, promote, kind, session.assigned(routed(state, session, kind))) for kind in kinds]
+    rule = Inclusion()
+    counted = [
+        trial
+        for each in rule.sessions(state)
+        for trial in each.trials
+        if rule.takes_block(trial.turn.block, counted=trial.turn.counted)
+    ]
+    return [_standing(counted, promote, kind, session.assigned(routed(state, session, kind))) for kind in kinds]
 
 
 def move(state: State, session: SessionState, kind: str, level: Level | None, operator: str) -> Fact:
@@ -75,9 +83,8 @@ def move(state: State, session: SessionState, kind: str, level: Level | None, op
     return Fact(moved, actor="operator")
 
 
-def _standing(state: State, promote: Promotion, kind: str, level: Level) -> Standing:
-    everywhere = (trial for session in state.sessions.values() for trial in session.trials)
-    trials = sorted((each for each in everywhere if (each.kind, each.level) == (kind, level)), key=attrgetter("seq"))
+def _standing(counted: list[Trial], promote: Promotion, kind: str, level: Level) -> Standing:
+    trials = sorted((each for each in counted if (each.kind, each.level) == (kind, level)), key=attrgetter("seq"))
     unedited = sum(each.unedited for each in trials)
     bound, proposed = wilson_lower(unedited, len(trials)), None
     if level in _DOWN and sum(not each.unedited for each in trials[-RECENT:]) >= promote.step_ins:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.notebook import limit
 from oz_jupyter.model.parts import Cell, ContextPart, EditPart, Parts, data_of, only, text_of, worded
 from oz_jupyter.model.state.session import SessionState, Work
@@ -136,10 +137,11 @@ def examples_for(state: State, session: SessionState, turn: TurnState) -> list[t
     """The latest, each with its session."""
     if session.settings.examples is None:
         return []
+    left_out = Inclusion.of("pilot").left_out(state)
     found = [
         (each.seq, source.id, Exchange(worded(each.prompt), worded(each.shown)))
         for source in state.sessions.values()
-        if source is session or (source.shares_with(session) and source.purpose in ("study", "pilot"))
+        if source is session or (source.shares_with(session) and source.id not in left_out)
         for each in source.turns.values()
         if each.prompt and each.decision in _OPERATORS and not each.fault and each.seq < turn.seq
     ]

@@ -1,53 +1,115 @@
-"""What in a reply would give the backstage away."""
+"""The leak check: makes backstage paths relative, and finds what else in a draft would give the backstage away."""
 
 import re
-from itertools import chain
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from oz_jupyter.model.parts import ChoicesPart, EditPart, ImagePart, Parts, only, worded
+from oz_jupyter.model.parts import ChoicesPart, ContextPart, EditPart, ImagePart, Parts, only, worded
+from oz_jupyter.model.rules import leak_signs
 from oz_jupyter.model.settings.illusion import LeakCheck
 from oz_jupyter.model.settings.patterns import matches_by_line
 from oz_jupyter.model.state.session import SessionState
 
-_MAKERS = (
-    r"\b(claude|anthropic|codex|openai|gemini|mistral|deepseek|llama\.cpp|(chatgpt|llama|qwen|smollm)\d*)\b"
-    r"|\b(gpt-?\d[\w.-]*|(sonnet|opus|haiku)[ -]\d\.\d|o\d-(mini|pro))\b"
-    r"|\bpi\W+(an? |the )?coding (agent|assistant)|\b(I am|I['’]m|called|inside) pi\b"
-)
-_RESIDUE = (
-    r"\x1b\[|⎿|</?(system-reminder|pasted_content|environment_context|think)>|mcp__\w+|esc to interrupt"
-    r"|Background \(JSON\)|^Participant:|Participant message \(JSON string\):|^VERDICT:"
-)
-_PATHS = r"/studies/[0-9a-f]{16}|/tmp/oz-\w+|oz[-_]jupyter|\blog\.sqlite|\bstudy\.toml"
+if TYPE_CHECKING:
+    from regex import Match, Pattern
+
+_WORKSPACE = r"/agents/[\w-]*[0-9a-f]{16}[\w-]*(?:/[\w-]+)?/workspace"
+_ANY_FOLDER = r"(?<![\w/.+-])~?(?:/(?:Application Support|[^\s/\"'`]{1,100})){0,20}?"
+_WHAT = {"identity": "says who wrote it", "residue": "holds terminal residue", "path": "holds a backstage path"}
 
 
 def find_leak(
     session: SessionState, parts: Parts, model: str | None = None, check: LeakCheck | None = None
 ) -> str | None:
-    """The reason to hold it, for the operator. `model` is the id that the provider gave."""
-    settings = session.settings
-    if (check := check or settings.leak_check) is None:
+    """Return the reason to stop a reply, worded for the operator. `model` is the id that the provider gave."""
+    if (check := check or session.settings.leak_check) is None:
         return None
     extras = [*(part.new for part in only(EditPart, parts)), *(part.alt for part in only(ImagePart, parts))]
     text = "\n".join([worded(parts), *extras, *(" ".join(part.options) for part in only(ChoicesPart, parts))])
-    models = {model, *(settings.at(post).model for post in settings.posts)} - {None, "rehearsal", "default"}
-    signs = [
-        (
-            "names a harness or model",
-            "|".join([_MAKERS, *(rf"\b{re.escape(each)}\b" for each in models if each and len(each) > 3)]),
-        ),
-        ("holds terminal residue", _RESIDUE),
-        ("holds a backstage path", "|".join([_PATHS, *map(re.escape, session.private_paths)])),
-    ]
-    for words in filter(None, sorted(check.ignore, key=len, reverse=True)):
-        text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", " ", text, flags=re.IGNORECASE)
-    innocent = set(settings.name.casefold().split())
-    searches = [(what, (each[0] for each in re.finditer(sign, text, re.I | re.M))) for what, sign in signs]
-    own = (("matches the study's pattern", matches_by_line(pattern, text)) for pattern in check.patterns)
+    text = _without_ignored(text, check)
+    for found in _signs(session, text, model):
+        return f"It {next(what for group, what in _WHAT.items() if found[group])}: {found[0].strip()[:80]!r}."
     try:
-        for what, matches in chain(searches, own):
-            for found in matches:
-                if found and found.casefold() not in innocent:
-                    return f"It {what}: {found[:80]!r}."
+        for pattern in check.patterns:
+            for words in filter(None, matches_by_line(pattern, text)):
+                if not _is_own_name(session, words):
+                    return f"It matches the study's pattern: {words[:80]!r}."
     except TimeoutError:
         return "One of the study's patterns took too long on it, so it is unchecked."
     return None
+
+
+def relative(session: SessionState, text: str) -> str:
+    """Return the text with paths in an agent's workspace, or in the study's folder, made relative."""
+    if session.settings.leak_check is None or not any(each in text for each in ("/workspace", *session.private_paths)):
+        return text
+    roots = _compiled(rf"{_roots(session.private_paths)}(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))")
+    return roots.sub(lambda root: root[0] if _in_their_cells(session, root[0]) else "" if root["inside"] else ".", text)
+
+
+def safe_start(session: SessionState, text: str, shown: int, model: str | None) -> str:
+    """Return an unfinished draft up to the first place where a leak begins, or may be about to.
+
+    `shown` is how much of it has passed already, so that a long draft is not searched again for each piece.
+    """
+    if (check := session.settings.leak_check) is None:
+        return text
+    unfinished_path = _compiled(rf"{_roots(session.private_paths)}[./]?\Z")
+    if found := unfinished_path.search(text, text.rfind("\n") + 1, partial=True):
+        text = text[: found.start()]
+    text = relative(session, text)
+    signs = _signs(session, _without_ignored(text, check), model, text.rfind("\n", 0, shown) + 1, unfinished=True)
+    return text[: next((found.start() for found in signs), len(text))]
+
+
+def _signs(
+    session: SessionState, text: str, model: str | None, start: int = 0, *, unfinished: bool = False
+) -> Iterator["Match[str]"]:
+    ids = {model, *(backend.model for backend in session.settings.posts.values())} - {"rehearsal", "default"}
+    names = {
+        name for each in ids if each for name in (each, each.rpartition("/")[2].partition(":")[0]) if len(name) > 3
+    }
+    for found in _all_signs(frozenset(names), session.private_paths).finditer(text, start, partial=unfinished):
+        if found.partial or not (
+            _is_own_name(session, found["name"]) if found["identity"] else _in_their_cells(session, found[0])
+        ):
+            yield found
+
+
+@lru_cache(maxsize=64)
+def _all_signs(models: frozenset[str], private_paths: tuple[str, ...]) -> "Pattern[str]":
+    identity = leak_signs.identity(sorted(models, key=len, reverse=True))
+    paths = "|".join([leak_signs.OWN_FILES, *(rf"{re.escape(each)}(?![\w-])" for each in private_paths)])
+    return _compiled(f"(?im)(?P<identity>{identity})|(?P<residue>{leak_signs.RESIDUE})|(?P<path>{paths})")
+
+
+def _roots(private_paths: tuple[str, ...]) -> str:
+    """The first private path is the study's folder. The rest hold workspaces, as any folder on another host may."""
+    homes = [rf"{re.escape(each)}/studies/[0-9a-f]{{16}}" for each in private_paths[1:]]
+    workspace = f"(?:{'|'.join([*homes, _ANY_FOLDER])}){_WORKSPACE}"
+    return f"(?:{'|'.join([workspace, *map(re.escape, private_paths[:1])])})"
+
+
+def _compiled(pattern: str) -> "Pattern[str]":
+    import regex  # Unlike `re`, it can tell that a text ends in the middle of a match.
+
+    return regex.compile(pattern)
+
+
+def _without_ignored(text: str, check: LeakCheck) -> str:
+    for words in filter(None, sorted(check.ignore, key=len, reverse=True)):
+        text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", lambda found: "#" * len(found[0]), text, flags=re.IGNORECASE)
+    return text
+
+
+def _is_own_name(session: SessionState, words: str) -> bool:
+    return set(words.casefold().split()) <= set(session.settings.name.casefold().split())
+
+
+def _in_their_cells(session: SessionState, words: str) -> bool:
+    """What the participant's own notebook shows is no secret, and code that repeats it has to keep it."""
+    turn = session.turns.get(session.last_turn)
+    shared = only(ContextPart, turn.prompt or turn.shared) if turn else ()
+    cells = [text for part in shared for cell in part.cells for text in (cell.source, cell.output or "")]
+    return any(words in text for text in [*cells, session.suggestion.asked.prefix if session.suggestion else ""])

@@ -6,6 +6,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact
 from oz_jupyter.model.parts import Parts, extras_of, parts_of, text_of
 from oz_jupyter.model.rules import delivery, flow, planning
+from oz_jupyter.model.rules.attempts import try_again
 from oz_jupyter.model.rules.composing import check_parts
 from oz_jupyter.model.rules.leaks import find_leak
 from oz_jupyter.model.seats import Seat
@@ -134,12 +135,7 @@ def _approve(session: SessionState, turn: TurnState, command: c.Approve, seat: S
 def _reject(session: SessionState, turn: TurnState, command: c.Reject) -> list[Fact]:
     failure = turn.attempt("failed")
     attempt = _current(session, turn, failure or turn.offered, None if failure else command.attempt)
-    rejected = Fact(e.DraftRejected(attempt=attempt.number, note=command.note or None), turn.number, "operator")
-    if turn.flow is None:
-        return [rejected]
-    carry = turn.flow.carry.number if failure and turn.flow.carry else None
-    again = e.StageEntered(stage=attempt.stage if failure else 0, cause="rerun" if failure else "start", carry=carry)
-    return [rejected, Fact(again, turn.number, "operator")]
+    return try_again(turn, attempt, command.note or None, "operator")
 
 
 def _current(session: SessionState, turn: TurnState, attempt: Attempt | None, seen: int | None) -> Attempt:

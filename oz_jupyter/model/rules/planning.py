@@ -1,10 +1,12 @@
 """What is settled about a turn as it is asked: its route, its waiting time, and any fault that is planned for it."""
 
 import math
+from itertools import chain, takewhile
 from random import Random
 
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Body, FaultPlanned, TurnPaced, TurnRouted
+from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.settings.automation import BY_HAND, OTHER, Rule
 from oz_jupyter.model.settings.illusion import LogNormal, Pacing
 from oz_jupyter.model.settings.patterns import SEARCHED, has
@@ -44,28 +46,49 @@ def planned(state: State, session: SessionState, number: int) -> list[Body]:
     def dice(purpose: str) -> Random:
         return Random(f"{state.design.seed} {session.id} {number} {purpose}")
 
-    if settings.pacing:
-        bodies.append(TurnPaced(target_s=round(_wait_s(state, settings.pacing, dice("wait")), 3)))
-    # A fault whose turn was an unprompted reply falls on the next message.
-    last = next((turn.number for turn in reversed(session.turns.values()) if turn.asked_at), 0)
-    for at, fault in enumerate(settings.faults):
-        if any(last < each <= number for each in fault.turns) or dice(f"fault {at}").random() < fault.rate:
-            return [*bodies, FaultPlanned(fault=fault)]
-    return bodies
+    if settings.pacing and (wait_s := _wait_s(state, session, settings.pacing, dice("wait"))) is not None:
+        bodies.append(TurnPaced(target_s=round(wait_s, 3)))
+    # Turns count within the block. A fault whose turn was an unprompted reply falls on the next message.
+    entered = session.course.block.entered if session.course.block else 0
+    earlier = (
+        list(takewhile(lambda turn: turn.seq > entered, reversed(session.turns.values()))) if settings.faults else []
+    )
+    position = len(earlier) + 1
+    first = position - sum(1 for _ in takewhile(lambda turn: turn.prompt is None, earlier))
+    listed = (fault for fault in settings.faults if any(first <= each <= position for each in fault.turns))
+    drawn = (fault for at, fault in enumerate(settings.faults) if dice(f"fault {at}").random() < fault.rate)
+    fault = next(chain(listed, drawn), None)
+    return [*bodies, FaultPlanned(fault=fault)] if fault else bodies
+
+
+def manual_waits(state: State) -> list[float]:
+    """Return how long each unpaced reply by hand took. Pilots stand in until the study has enough of its own."""
+    for rule in (Inclusion(), Inclusion.of("pilot")):
+        waits = [
+            (ready - turn.asked_at).total_seconds()
+            for session, turn in rule.turns(state)
+            if turn.decision in ("written", "canned") and turn.target_s is None and not (turn.fault or session.imported)
+            if turn.asked_at and (ready := turn.decided_at or turn.answered_at)
+        ]
+        if len(waits) >= _FEWEST_MANUAL:
+            break
+    return waits
 
 
 def check_manual_waits(state: State, pacing: Pacing | None) -> None:
-    if pacing and pacing.wait_s == "manual" and len(state.manual_waits) < _FEWEST_MANUAL:
+    if pacing and pacing.wait_s == "manual" and (count := len(manual_waits(state))) < _FEWEST_MANUAL:
         raise OzError(
             f'wait_s = "manual" draws on replies that were written by hand with no pacing, and this study has '
-            f"{len(state.manual_waits)}. Run a manual session of {_FEWEST_MANUAL} turns first, or give seconds."
+            f"{count}. Run a manual session of {_FEWEST_MANUAL} turns first, or give seconds."
         )
 
 
-def _wait_s(state: State, pacing: Pacing, dice: Random) -> float:
+def _wait_s(state: State, session: SessionState, pacing: Pacing, dice: Random) -> float | None:
     match pacing.wait_s:
         case "manual":
-            return dice.choice(state.manual_waits or [0.0])
+            # An exclusion can empty the pool in mid-session, which must not suddenly speed the replies up.
+            pool = manual_waits(state) or [each.target_s for each in session.turns.values() if each.target_s]
+            return dice.choice(pool) if pool else None
         case LogNormal(median=median, spread=spread):
             return min(dice.lognormvariate(math.log(median), spread), 3600)
         case (shortest, longest):

@@ -5,7 +5,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, SuggestionAsked, SuggestionDrafted
 from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.rules import delivery
-from oz_jupyter.model.rules.leaks import find_leak
+from oz_jupyter.model.rules.leaks import find_leak, relative
 from oz_jupyter.model.state.session import SessionState, Suggestion
 
 INSTRUCTION = (
@@ -46,7 +46,10 @@ def drafted(session: SessionState, suggestion: Suggestion, text: str, reason: st
     if wanted(session) is not suggestion or backend is None:
         return []
     body = SuggestionDrafted(
-        number=suggestion.asked.number, backend=backend.name, text=_bare(text, suggestion.asked.prefix), reason=reason
+        number=suggestion.asked.number,
+        backend=backend.name,
+        text=relative(session, _bare(text, suggestion.asked.prefix)),
+        reason=reason,
     )
     return [Fact(body, actor="backend")]
 

@@ -1,5 +1,6 @@
 """The one set of keys that configures an assistant, and how what people write becomes it."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
@@ -46,6 +47,7 @@ ROUTING = frozenset({"rules", "stages", "promote"})
 
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 _LONGEST_EMOJI = 10
+_PICTURE = re.compile(r".\.(a?png|jpe?g|gif|webp|svg|avif|bmp|heic|ico|pdf|tiff?)\Z", re.IGNORECASE)
 _Path = Annotated[str, Field(min_length=1)]
 
 
@@ -83,7 +85,7 @@ class Settings(Record):
     promote: Promotion | None = None
     examples: Literal["session", "study"] | None = None
     pacing: Pacing | None = None
-    leak_check: LeakCheck | None = None
+    leak_check: LeakCheck | None = LeakCheck()
     faults: tuple[Fault, ...] = ()
     canned: tuple[Canned, ...] | _Path = ()
     canned_only: StrictBool = False
@@ -110,7 +112,15 @@ class Settings(Record):
 
     @property
     def avatar_is_file(self) -> bool:
-        return "." in (self.avatar or "")[1:-2]
+        return bool(_PICTURE.search(self.avatar or ""))
+
+    @property
+    def files(self) -> list[str]:
+        """The files and folders that these settings name."""
+        checks = filter(None, [*(stage.check for stage in self.stages), *(fault.check for fault in self.faults)])
+        own = [self.tools, self.ui, self.workspace, self.avatar_is_file and self.avatar, self.canned]
+        named = [*own, *(backend.file for backend in self.posts.values()), *(check.files for check in checks)]
+        return [each for each in named if isinstance(each, str)]
 
     @property
     def editor_place(self) -> Place | None:
@@ -217,8 +227,8 @@ def safe(settings: Settings) -> Settings:
 
 def find_backend(design: Design, written: JsonValue) -> Backend:
     kinds = [*KINDS, *design.added_kinds]
-    if isinstance(written, dict) and written.keys() == {FUNCTION}:  # How the Python client names a function.
-        return Backend(name=str(written[FUNCTION]), kind=FUNCTION)
+    if isinstance(written, dict) and written.keys() - {"takes_note"} == {FUNCTION}:  # The Python client's function.
+        return Backend(name=str(written[FUNCTION]), kind=FUNCTION, takes_note=bool(written.get("takes_note", True)))
     if isinstance(written, dict):
         return define_backend(str(written.get("kind")), written, design.added_kinds)
     if isinstance(written, str) and written in design.backends:

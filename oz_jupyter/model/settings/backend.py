@@ -51,6 +51,8 @@ class Backend(Record):
     file: str | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
     """Added to each request to a model API, or for a third party's kind to read."""
+    takes_note: bool = True
+    """False for a function that has no `note` argument. Oz sets it."""
 
     @field_validator("runs_in", mode="before")
     @classmethod
@@ -82,7 +84,7 @@ HUMAN = Backend(name="human", kind="human")
 
 def define_backend(name: str, written: Written, added_kinds: Sequence[str] = ()) -> Backend:
     kinds = [*KINDS, *added_kinds]
-    every_key = [key for key in Backend.model_fields if key != "name"]
+    every_key = [key for key in Backend.model_fields if key not in ("name", "takes_note")]
     for key in written.keys() - set(every_key):
         raise unknown("backend key", key, every_key)
     if "kind" not in written:

@@ -35,7 +35,7 @@ class Pacing(Record):
 class LeakCheck(Record):
     patterns: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    unattended: Literal["hold", "send", "replace"] = "hold"
+    unattended: Literal["redraft", "hold", "send", "replace"] = "redraft"
     say: Annotated[str, Field(min_length=1)] = "Sorry, I can't help with that one. Could you put it another way?"
 
 

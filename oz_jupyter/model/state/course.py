@@ -32,10 +32,14 @@ class Block:
     span: tuple[int, int] = (0, 0)
     """The events at which it started and ended."""
     paused_s: float = 0.0
+    """Outages included."""
+    outage_s: float = 0.0
     outcome: BlockOutcome | None = None
     code: CodeSubmitted | None = None
     tests: TestsRun | None = None
     deviations: int = 0
+    replaced: bool = False
+    """A later attempt at the same block has started."""
 
     @property
     def task_name(self) -> str | None:
@@ -51,7 +55,6 @@ class Block:
         if not (self.started_at and self.ended_at):
             return None
         took = max((self.ended_at - self.started_at).total_seconds() - self.paused_s, 0)
-        # A server that was down ends the block late.
         return min(took, self.limit_s or took) if self.outcome == "timed out" else took
 
     @property
@@ -101,6 +104,13 @@ class Course:
     overran: bool = False
     arrived_at: datetime | None = None
     present: bool = False
+    left_at: datetime | None = None
+    outage_since: datetime | None = None
+    """When the latest outage began."""
+    back_at: datetime | None = None
+    """When it was over."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The version of each named file that it last used, where that is not the design's."""
     touched: bool = False
     finished: bool = False
     """It was completed, even if it has been withdrawn since."""
@@ -110,12 +120,14 @@ class Course:
     asides: list[Aside] = field(default_factory=list)
     visit: str | None = None
     recruiter_id: str | None = None
+    recruiter_hash: str | None = None
     excluded: bool = False
     exclusion: str | None = None
     copies: tuple[str, ...] = ()
+    task_folders: tuple[str, ...] = ()
 
     def follow(self, design: Design) -> None:
-        self.design, self.steps = design, steps_of(design.procedure)
+        self.design, self.steps, self.files = design, steps_of(design.procedure), {}
         self.admitted = not design.procedure.consent
         self.index, self.heading, self.block, self.blocks, self.row = 0, 0 if self.steps else None, None, [], None
 
@@ -143,6 +155,12 @@ class Course:
     @property
     def keys(self) -> frozenset[str]:
         return self.block.keys if self.block else frozenset()
+
+    @property
+    def varied(self) -> frozenset[str]:
+        """The settings that make up the manipulation, whether this block's condition sets them or leaves them be."""
+        keys = {key for condition in self.design.conditions.values() for key in condition}
+        return frozenset(keys | {"level", "backend", "stages"} if self.block and self.block.condition else ())
 
     @property
     def counted(self) -> list[Block]:

@@ -1,5 +1,6 @@
 """One session: its turns, agents and front stage."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,7 +23,7 @@ from oz_jupyter.model.settings.automation import BY_HAND, OTHER, UNREVIEWED, Lev
 from oz_jupyter.model.settings.backend import Backend
 from oz_jupyter.model.settings.canned import Canned
 from oz_jupyter.model.state.changes import Changes
-from oz_jupyter.model.state.course import Course
+from oz_jupyter.model.state.course import Block, Course
 from oz_jupyter.model.state.training import Practice
 from oz_jupyter.model.state.turn import (
     Attempt,
@@ -119,6 +120,7 @@ class Trial:
     kind: str
     level: Level
     unedited: bool
+    turn: TurnState
 
 
 @dataclass(slots=True)
@@ -269,6 +271,14 @@ class SessionState:
         if agent.version and self.course.chatting and agent.backend == backend.name:
             named = backend.kind in agent.version.lower()
             self.versions[agent.version if named else f"{backend.kind} {agent.version}"] = None
+
+    def token(self, purpose: object) -> str:
+        """Return a code that is always the same for this session and purpose."""
+        return hashlib.sha256(f"{self.id} {self.started_at.isoformat()} {purpose}".encode()).hexdigest()
+
+    def task_folder(self, block: Block) -> str:
+        """Return the name of the folder into which a side panel copies that block's task."""
+        return f"{f'task-{block.number}' if block.number else 'practice'}-{self.token(block.entry)[:6]}"
 
     def shares_with(self, other: "SessionState") -> bool:
         return self.settings.examples == other.settings.examples == "study"

@@ -23,6 +23,5 @@ class State:
     ungraded: dict[str, None] = field(default_factory=dict)
     """The sessions that may have a block whose hidden tests are still to be run."""
     training: Training = field(default_factory=Training)
-    manual_waits: list[float] = field(default_factory=list)
     private_paths: tuple[str, ...] = ()
     """What the leak check takes for this computer's backstage. The one thing here that is not from the log."""

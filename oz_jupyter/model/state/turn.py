@@ -65,6 +65,11 @@ class Attempt:
     excused_s: float = 0.0
     """How long a person took over its permissions, which does not count against its deadline."""
 
+    @property
+    def told_of_fault(self) -> bool:
+        """Whether its writer was asked for the turn's planned fault. A script, for one, cannot be."""
+        return not self.operator and self.definition.kind != "script" and self.definition.takes_note
+
 
 @dataclass(slots=True)
 class Flow:
@@ -164,6 +169,7 @@ class TurnState:
     """By scheme and coder."""
     reruns: list[Rerun] = field(default_factory=list)
     permission_s: float = 0.0
+    outage_s: float = 0.0
     calls: list[ToolCall] = field(default_factory=list)
     """Every call of an application tool for it, whoever made it."""
     prompt_place: int | None = None

@@ -44,6 +44,7 @@ def drill_settings(scenario: Scenario, tokens: int | None) -> Settings:
         guidelines=scenario.rules,
         permissions=Permissions(wait_s=min(scenario.seconds * PATIENCE, LONGEST_WAIT_S)),
         deadline_s=3600.0,
+        leak_check=None,
         token_budget=tokens if scenario.persona else None,
     )
 

@@ -19,7 +19,7 @@ class CourseView(Record):
     condition: str | None
     task: str | None
     keys: list[str]
-    """The settings that the condition sets. Changing one is logged as a deviation."""
+    """The settings that the conditions vary. Changing one is logged as a deviation."""
     chatting: bool
     started: bool
     paused: bool
@@ -67,7 +67,7 @@ def course_view(session: SessionState) -> CourseView | None:
         group=course.group,
         condition=block and block.condition,
         task=block.task.name if block and block.task else None,
-        keys=sorted(course.keys),
+        keys=sorted(course.varied),
         chatting=course.chatting,
         started=course.working,
         paused=course.paused_at is not None,

@@ -1,6 +1,5 @@
 """What a participant is shown of their step. Like the rest of the curtain, it is built from nothing."""
 
-import hashlib
 from datetime import datetime
 from typing import Literal
 
@@ -56,6 +55,10 @@ class Page(Record):
     may_erase: bool = False
     erased: bool = False
     """The browser should drop all that it keeps."""
+    erased_folders: list[str] = Field(default_factory=list)
+    """The task folders that a side panel should delete."""
+    recruiter_id: str | None = None
+    """For the tab to keep, if `redirect` needs it. After an erasure the last page's `url` has the bare slot."""
     contact: str | None = None
 
 
@@ -95,7 +98,7 @@ def completion_code(session: SessionState) -> str | None:
     code = session.course.design.procedure.code
     if not code or not session.course.finished:
         return None
-    return _token(session, "code")[:8].upper() if code is True else code
+    return session.token("code")[:8].upper() if code is True else code
 
 
 def _page(session: SessionState, now: datetime) -> Page | None:
@@ -112,6 +115,8 @@ def _page(session: SessionState, now: datetime) -> Page | None:
             "may_leave": course.admitted and session.status == "open",
             "may_erase": course.admitted and session.status != "withdrawn",
             "erased": session.status == "withdrawn",
+            "erased_folders": list(course.task_folders),
+            "recruiter_id": course.recruiter_id if "{recruiter_id}" in (procedure.redirect or "") else None,
             "contact": procedure.contact,
         }
     )
@@ -177,7 +182,7 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
         task=TaskPage(
             started=not block.gated,
             remaining_s=course.remaining_s(now),
-            folder=f"{f'task-{block.number}' if block.number else 'practice'}-{_token(session, block.entry)[:6]}",
+            folder=session.task_folder(block),
             notebook=task.notebook.name if task and task.notebook else None,
             files=[TaskFile(name=each.name, size=each.size) for each in (task.materials if task else ())],
         ),
@@ -199,8 +204,5 @@ def _end(session: SessionState) -> Page:
 def _address(session: SessionState, address: str) -> str:
     course = session.course
     who = {"participant": session.participant, "session": session.id, "recruiter_id": course.recruiter_id}
-    return filled(address, who | {"block": course.steps[course.index].block, "code": completion_code(session)})
-
-
-def _token(session: SessionState, purpose: object) -> str:
-    return hashlib.sha256(f"{session.id} {session.started_at.isoformat()} {purpose}".encode()).hexdigest()
+    values = who | {"block": course.steps[course.index].block, "code": completion_code(session)}
+    return filled(address, values, keep=["recruiter_id"] if course.recruiter_hash and not course.recruiter_id else [])

@@ -34,6 +34,7 @@ class AttemptView(Record):
     operator: str | None
     passed: bool | None
     leak: str | None
+    told_of_fault: bool
     status: AttemptStatus
     draft: str | None
     extras: Parts

@@ -1,0 +1,28 @@
+"""How a design's conditions differ from each other, setting by setting."""
+
+import json
+
+from oz_jupyter.model.design.design import Design
+from oz_jupyter.model.settings.assistant import Settings, settings_by_arm
+
+
+def differences(design: Design) -> dict[str, dict[str, str]]:
+    """Return each setting that is not the same in all conditions, with its value in each, as text."""
+    arms, found = settings_by_arm(design, {}), {}
+    for key in Settings.model_fields:
+        values = {arm: _described(settings, key) for arm, settings in arms.items()}
+        if len(set(values.values())) > 1:
+            found[key] = values
+    return found
+
+
+def _described(settings: Settings, key: str) -> str:
+    value = settings.model_dump(mode="json", include={key}, exclude_defaults=True).get(key, _default(key))
+    if value in (None, [], ""):
+        return "none"
+    return "the defaults" if value == {} else json.dumps(value, ensure_ascii=False)
+
+
+def _default(key: str) -> object:
+    value = Settings().model_dump(mode="json")[key]
+    return value.get("name", {}) if isinstance(value, dict) else value
