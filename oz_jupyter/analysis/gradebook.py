@@ -1,19 +1,72 @@
-"""A row for each student, with their best go at each drill."""
+"""A class's marks as tables: a row for each student, and a row for each marked turn."""
 
 import pandas as pd
 
-from oz_jupyter.analysis.columns.training import DRILLS, attempts_of
-from oz_jupyter.analysis.frame import frame, typed
+from oz_jupyter.analysis.columns.training import DrillRow, attempts_of
+from oz_jupyter.analysis.frame import typed
 from oz_jupyter.model.state.training import Training
+from oz_jupyter.model.training.classroom import rooms_now
 
 
 def gradebook(training: Training) -> pd.DataFrame:
-    rows = ((each.name, each.username, each.room, each.absent) for each in training.students.values())
-    book = typed(rows, name="text", username="text", room="int?", absent="bool")
-    for drill, own in frame(DRILLS, attempts_of(training)).groupby("drill", sort=False):
-        goes = own.groupby("trainee")
-        book[f"{drill} first"] = book.name.map(goes.score.first()).astype("float64")
-        book[f"{drill} best"] = book.name.map(goes.score.max()).astype("float64")
-        book[f"{drill} passed"] = book.name.isin(own.trainee[own.passed])
-        book[f"{drill} attempts"] = book.name.map(goes.size()).fillna(0).astype("int64")
-    return book if book.username.notna().any() else book.drop(columns="username")
+    """Return each student with the roster's ids for them, and their scores at each drill."""
+    rooms = rooms_now(training)
+    rows = (
+        (name, each.id, each.email, each.username, rooms[name], each.absent) for name, each in training.students.items()
+    )
+    book = typed(rows, name="text", id="text", email="text", username="text", room="int?", absent="bool")
+    book = book.drop(columns=[column for column in ("id", "email", "username") if book[column].isna().all()])
+    drills: dict[str, dict[str, list[DrillRow]]] = {}
+    for attempt in attempts_of(training):
+        drills.setdefault(attempt.drill, {}).setdefault(attempt.run.trainee, []).append(attempt)
+    for drill, by_student in drills.items():
+        summaries = (_summary(by_student.get(name, [])) for name in training.students)
+        summary = typed(summaries, first="float", best="float", passed="bool", attempts="int", to_judge="int")
+        book = book.join(summary.rename(columns={"to_judge": "to judge"}).add_prefix(f"{drill} "))
+    return book
+
+
+def marks(training: Training) -> pd.DataFrame:
+    """Return each turn of each finished attempt, with its mark."""
+    rows = (
+        (
+            *(
+                attempt.run.trainee,
+                attempt.drill,
+                attempt.attempt,
+                mark.session,
+                attempt.run.sessions[0].purpose,
+                mark.turn,
+            ),
+            *(mark.prompt or None, mark.reply or None, mark.reference or None, mark.right),
+            *(" ".join(mark.problems or mark.doubts) or None, mark.contest, mark.note),
+        )
+        for attempt in attempts_of(training)
+        for mark in attempt.result.marks
+    )
+    return typed(
+        rows,
+        trainee="text",
+        drill="text",
+        attempt="int",
+        session="text",
+        purpose="text",
+        turn="int?",
+        prompt="text",
+        reply="text",
+        reference="text",
+        right="bool?",
+        reason="text",
+        contest="text",
+        note="text",
+    )
+
+
+def _summary(attempts: list[DrillRow]) -> tuple[float | None, float | None, bool, int, int]:
+    results = [attempt.result for attempt in attempts]
+    if not results:
+        return None, None, False, 0, 0
+    # The best is known once no attempt that is still to be judged could beat it.
+    lowest, highest = max(result.lowest or 0 for result in results), max(result.highest or 0 for result in results)
+    passed, to_judge = any(result.passed for result in results), sum(result.to_judge for result in results)
+    return results[0].score, lowest if lowest == highest else None, passed, len(results), to_judge

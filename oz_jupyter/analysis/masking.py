@@ -48,7 +48,7 @@ class Masker:
         ids = {
             *people,
             *state.training.students,
-            *(each.username or "" for each in state.training.students.values()),
+            *(word or "" for each in state.training.students.values() for word in (each.username, each.id, each.email)),
             *(each.course.recruiter_id or "" for each in sessions),
             *(staff - {"owner", "operator", "wizard", "assistant", "system", "agent"}),
         }

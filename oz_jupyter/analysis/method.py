@@ -192,7 +192,10 @@ def _training(of: Dossier) -> Iterator[str]:
     for drill, own in drills.groupby("drill", sort=False):
         best, passed = own.groupby("trainee").score.max(), own.trainee[own.passed].nunique()
         text = f"{passed} of {len(best)} passed {_escaped(drill)}, in {_n(len(own), 'attempt')} in all"
-        yield f"{text}; the median best score was {best.median():.0%}."
+        if own.score.isna().any():
+            yield f"{text}. " + _gap("the scores, once the instructor has judged the remaining replies")
+        else:
+            yield f"{text}; the median best score was {best.median():.0%}."
     yield _gap("who the wizards were, any other training, and whether they knew the hypotheses")
 
 

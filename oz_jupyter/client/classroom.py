@@ -12,14 +12,14 @@ import segno
 
 from oz_jupyter.analysis import export
 from oz_jupyter.analysis.frame import typed
-from oz_jupyter.analysis.gradebook import gradebook
+from oz_jupyter.analysis.gradebook import gradebook, marks
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.roster import read_roster, student_of, tidy
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.training import Student
-from oz_jupyter.model.training.classroom import next_roles
+from oz_jupyter.model.training.classroom import next_roles, rooms_now
 from oz_jupyter.server.addresses import LOOPBACK
-from oz_jupyter.server.class_protocol import Enlist, Manage, StartDrill, StartRound
+from oz_jupyter.server.class_protocol import Enlist, Manage, Regrade, StartDrill, StartRound
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -69,22 +69,24 @@ class Classroom:
         links = json.loads(self._request(Enlist, roster=[]).text or "")
         with self._study._follower.now() as state:
             training = state.training
-            places = {
-                name: (room, role) for room, roles in next_roles(training).items() for name, role in roles.items()
-            }
+            roles = {name: role for room in next_roles(training).values() for name, role in room.items()}
             for name in training.students:
                 if (run := training.current(name)) and run.terms.room:
-                    places[name] = run.terms.room, run.terms.seats[name]
-            students = [each for each in training.students.values() if each.room and each.name in links]
-            rows = [(each.name, *places.get(each.name, (each.room, None)), links[each.name]) for each in students]
+                    roles[name] = run.terms.seats[name]
+            rooms = rooms_now(training).items()
+            rows = [(name, room, roles.get(name), links[name]) for name, room in rooms if room and name in links]
         return typed(rows, name="text", room="int", role="text", link="text")
 
     def handout(self, path: str | PathLike[str]) -> Path:
         """Write a page to print and cut up, with each student's link and its QR code."""
         target, seats = export.file_path(path, (".html", ".htm")), self.seats()
+        with self._study._follower.now() as state:
+            students = state.training.students.values()
+            ids = {each.name: " · ".join(filter(None, (each.id, each.email, each.username))) for each in students}
         cards = "".join(
             f'<section><img alt="QR code" src="{segno.make_qr(link).svg_data_uri(scale=4, light="white")}"><div>'
-            f"<h2>{html.escape(name)}</h2><p>Room {room}. This link is yours alone.</p>"
+            f"<h2>{html.escape(name)}</h2><p>{html.escape(ids[name])}</p>"
+            f"<p>Room {room}, unless your page says otherwise. This link is yours alone.</p>"
             f'<a href="{html.escape(link)}">{html.escape(link)}</a></div></section>'
             for name, room, link in zip(seats.name, seats.room, seats.link, strict=True)
         )
@@ -115,6 +117,15 @@ class Classroom:
     def absent(self, name: str, absent: bool = True) -> None:
         """Leave a student out of later drills and rounds, or with False take them back."""
         self._request(Manage, action="absent" if absent else "present", text=name)
+
+    def marks(self) -> pd.DataFrame:
+        """One row for each turn of each finished attempt. `right` is missing while the turn is to be judged."""
+        with self._study._follower.now() as state:
+            return marks(state.training)
+
+    def judge(self, session: str, turn: int, right: bool, note: str = "") -> None:
+        """Set or change the mark of a turn in `marks()`. The trainee sees the note."""
+        self._request(Regrade, session=session, turn=turn, right=right, note=note)
 
     def gradebook(self, path: str | PathLike[str] | None = None) -> pd.DataFrame:
         """One row for each student, with their best score at each drill. With a path, also writes it there."""

@@ -151,7 +151,7 @@ class Study(Reader):
         return self._link(None, role, pilot=purpose == "pilot")
 
     def grade(self) -> None:
-        """Wait until every block's hidden tests have been run, trying again those that could not be."""
+        """Wait until all hidden tests and drills' checks have been run, trying again those that could not be."""
         self._connection.request(Grade)
 
     def rehearse(self, n: int | None = None) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.commands import Send
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, SessionEnded, TokensUsed, TurnStopped
+from oz_jupyter.model.events.training import RunVoided
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.rules.decide import decide
 from oz_jupyter.model.rules.handover import Exchange, Prompt
@@ -22,6 +23,7 @@ from oz_jupyter.model.training.dealing import PATIENCE
 from oz_jupyter.model.training.scenario import Line, Scenario
 
 _PERSONA_S = 120
+_CHECKS_S = 20
 _ACTING = "You play a person who is using an assistant. Write only that person's next message, briefly. You are: "
 _log = logging.getLogger(__name__)
 
@@ -49,6 +51,9 @@ class Coach:
         try:
             while self._wanted() and (scenario := self._run.scenario):
                 self._changed.clear()
+                if self._run.void:
+                    await self._record(Fact(SessionEnded(status="abandoned")))
+                    break
                 going = self._run.begun_at and not self._training.paused_at
                 if (wait := await self._step(scenario) if going else None) != 0:
                     with suppress(TimeoutError):
@@ -57,7 +62,8 @@ class Coach:
             pass
         except Exception as error:  # The trainee must not wait for ever for a message.
             _log.warning("A drill has stopped. %s", error, exc_info=not isinstance(error, OzError))
-            self._wings.warn(f"The drill has stopped. {self._wings.scrub.text(str(error))}")
+            # That is not the trainee's failure, so it is not an attempt of theirs.
+            await self._record(Fact(RunVoided(trouble=self._wings.scrub.text(str(error)) or type(error).__name__)))
             await self._record(Fact(SessionEnded(status="abandoned")))
         finally:
             self._unsubscribe()
@@ -72,6 +78,11 @@ class Coach:
             await self._wings.record(lambda: [Fact(TurnStopped(), last.number)] if last.status == "open" else [])
             return 0
         if len(turns) >= (len(lines) or scenario.messages):
+            # So that the feedback opens with the code's marks in it.
+            checking = any((session.id, turn.number) in self._training.unchecked for turn in turns)
+            last_at = turns[-1].answered_at or turns[-1].asked_at or now
+            if checking and (left := _CHECKS_S - (now - last_at).total_seconds()) > 0:
+                return left
             await self._record(Fact(SessionEnded(status="completed")))
             return 0
         since = (turns[-1].answered_at or turns[-1].asked_at) if turns else self._run.begun_at

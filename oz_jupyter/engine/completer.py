@@ -32,6 +32,7 @@ class Completer(Worker):
             text = await self._watch.run(
                 wanted, running.agent.draft(prompt, report), lambda: session.settings.deadline_s
             )
+            await wings.record(lambda: suggestions.drafted(session, suggestion, wings.scrub.text(text)))
         except UnwantedError:
             if wanted():
                 await self._give_up("No completion came within deadline_s.")
@@ -42,8 +43,6 @@ class Completer(Worker):
             if isinstance(error, AgentGoneError) or not isinstance(error, OzError):
                 running.gone = reason
             await wings.record(lambda: suggestions.drafted(session, suggestion, "", reason))
-        else:
-            await wings.record(lambda: suggestions.drafted(session, suggestion, wings.scrub.text(text)))
 
     async def _give_up(self, reason: str) -> None:
         if suggestion := suggestions.wanted(self._session):

@@ -1,8 +1,10 @@
 """Keeps an agent on the turn that the state says it should be drafting."""
 
 import asyncio
+import math
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
 from oz_jupyter.engine.file_versions import note_files
@@ -73,9 +75,10 @@ class Drafter(Worker):
             prompt = replace(prompt, examples=await running.new_examples(work.turn))
         self.reporter = reporter = Reporter(self._wings.ledger, session, work)
         running.work, remembered, cut_short = work, True, False
+        began = self._wings.ledger.now()
         try:
             call = agent.draft(prompt, reporter.report)
-            draft = await self._watch.run(wanted, call, lambda: session.settings.deadline_s + work.attempt.excused_s)
+            draft = await self._watch.run(wanted, call, lambda: self._deadline_s(work, began))
             text = self._wings.scrub.text(draft)
         except UnwantedError:
             written, cut_short = reporter.text, True
@@ -90,7 +93,10 @@ class Drafter(Worker):
             await self._fail(work, reason, written, "interrupted" if stopped else "error")
         else:
             reporter.close()
-            await self._wings.record(lambda: drafting.finished(session, work, text))
+            try:
+                await self._wings.record(lambda: drafting.finished(session, work, text))
+            except Exception as error:  # Or the draft would still be due, and be asked for again without end.
+                await self._fail(work, self._reason(error), text, "error")
             written = text if work.attempt.draft is None else worded(work.attempt.draft)
         reporter.close()
         self.reporter = None
@@ -99,6 +105,17 @@ class Drafter(Worker):
         running.work = None
         if remembered:
             running.remember(work.turn.number, written, told)
+
+    def _deadline_s(self, work: Work, began: datetime) -> float:
+        """Return how long a draft may take. In a class, a pause does not count."""
+        session, ledger = self._session, self._wings.ledger
+        seconds = session.settings.deadline_s + work.attempt.excused_s
+        training, now = ledger.state.training, ledger.now()
+        if not session.practice:
+            return seconds
+        if training.paused_at and session.pending:
+            return math.inf
+        return seconds + (now - began).total_seconds() - training.seconds(began, now)
 
     async def _fail(self, work: Work, reason: str, text: str, cause: Failure) -> None:
         await self._wings.record(lambda: drafting.failed(self._session, work, reason, text, cause))

@@ -12,6 +12,7 @@ from oz_jupyter.backends.registry import clear_agents, running_agents
 from oz_jupyter.engine.casting import part_for
 from oz_jupyter.engine.configuring import Loaded, load_files
 from oz_jupyter.engine.crew import Crew
+from oz_jupyter.engine.drill_checker import DrillChecker
 from oz_jupyter.engine.erasure import erase_agents, erase_files
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.grader import Grader
@@ -82,6 +83,7 @@ class Engine:
         self._slots = Slots(lambda: state.training.arrangement.agents)
         self._closed = False
         self.grader = Grader(folder, self.ledger)
+        self.drill_checker = DrillChecker(folder, self.ledger)
 
     @classmethod
     async def open(cls, folder: Path, jupyter_root: Path | None = None) -> "Engine":
@@ -106,6 +108,7 @@ class Engine:
             await self.ledger.apply(None, partial(list, [Fact(ClassInterrupted(since=training.active_at))]))
         if agents:
             self.grader.start()
+            self.drill_checker.start()
         for session in list(self.state.sessions.values()):
             await self.ledger.apply(session.id, partial(recover, session))
             timed = session.practice or session.course.deadline or session.course.design.procedure.abandon_minutes
@@ -145,6 +148,7 @@ class Engine:
             await crew.usher.settle()
         await self.ledger.apply(session, rule, key)
         self.grader.start()
+        self.drill_checker.start()
         status = self.state.sessions[session].status
         unfinished = isinstance(command, c.Quit | c.Proceed) and not self.state.sessions[session].erased
         if status == "withdrawn" and (unfinished or isinstance(command, c.Withdraw)):
@@ -260,6 +264,7 @@ class Engine:
         self._heartbeat.close()
         try:
             await self._stop_reruns(None)
+            await self.drill_checker.close()
             await asyncio.gather(self.grader.close(), *(crew.close() for crew in self._crews.values()))
             await asyncio.gather(*(toolbox.close() for toolbox in self._toolboxes.values()))
             sockets = self.home.sockets()

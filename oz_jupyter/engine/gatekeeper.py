@@ -62,11 +62,10 @@ async def permit(ledger: Ledger, session: SessionState, work: Work | None, actio
         await asyncio.shield(ledger.apply(session.id, ask))
         if not number:
             return verdict() == "allow"
-        with suppress(TimeoutError):
-            async with asyncio.timeout(wait_s):
-                while number in session.pending and verdict() == "ask":
-                    changed.clear()
-                    await changed.wait()
+        while number in session.pending and verdict() == "ask" and (left := _left_s(ledger, session, number)) != 0:
+            changed.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), left)
         await asyncio.shield(ledger.apply(session.id, settle))
         return bool(session.verdicts[number]) and verdict() != "deny"
     except OzError:  # What cannot be logged is not allowed.
@@ -75,3 +74,12 @@ async def permit(ledger: Ledger, session: SessionState, work: Work | None, actio
     finally:
         unsubscribe()
         ledger.record(session.id, lambda: requests.close(session, number, "call ended"))
+
+
+def _left_s(ledger: Ledger, session: SessionState, number: int) -> float | None:
+    """Return the seconds until a request is denied for want of an answer, or None while its class is paused."""
+    pending, training, now = session.pending[number], ledger.state.training, ledger.now()
+    if session.practice and training.paused_at:
+        return None
+    waited = training.seconds(pending.since, now) if session.practice else (now - pending.since).total_seconds()
+    return max(pending.asked.wait_s - waited, 0)

@@ -37,7 +37,9 @@ class _Verdict(BaseModel):
     """A statement that ended Python or could not be interrupted, so that the tests were not reached."""
 
 
-async def run_tests(study: Path, session: str, procedure: Procedure, task: Task, cells: Sequence[str]) -> TestsRun:
+async def run_tests(
+    study: Path, session: str, procedure: Procedure, task: Task, cells: Sequence[str], cure: str = _CURE
+) -> TestsRun:
     """Return the tests' result, with `success` missing if they could not run. The caller fills in `entry`."""
     # A slow statement is most often a trial run, so it is soon interrupted. If the tests then fail, it gets its time.
     trial_s, skip = min(max(procedure.tests_s / 10, 1), procedure.tests_s), list[str]()
@@ -45,7 +47,7 @@ async def run_tests(study: Path, session: str, procedure: Procedure, task: Task,
         try:
             verdict = await _run_once(study, session, procedure, task, cells, trial_s, skip)
         except (OzError, OSError) as error:
-            return TestsRun(entry=0, output=f"The hidden tests could not be run: {error} {_CURE}")
+            return TestsRun(entry=0, output=f"The tests could not be run: {error} {cure}")
         if verdict.stuck:
             skip.append(verdict.stuck)
         elif verdict.success is False and (verdict.interrupted or skip) and trial_s < procedure.tests_s:

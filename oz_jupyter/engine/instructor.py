@@ -55,16 +55,19 @@ class Instructor:
         await self._catch_up([name])
 
     async def _catch_up(self, names: Iterable[str]) -> None:
-        """A latecomer gets the drill that the class is on."""
+        """Give the drill that the class is on to a latecomer, and to a student who is back and has not done it."""
         lesson, training = self._training.lesson, self._training
-        if lesson and lesson.scenario:
-            present = (name for name in names if training.students[name].room and not training.students[name].absent)
-            late = [
-                name
-                for name in present
-                if all(run.terms.run < lesson.terms.run for run in training.runs_of.get(name, ()))
-            ]
-            await self.deal(late, lesson.scenario, lesson.terms.source, lesson.terms.seed, lesson.terms.speed)
+        if not (lesson and lesson.scenario):
+            return
+        terms = lesson.terms
+
+        def has_it(name: str) -> bool:
+            runs = (run for run in training.runs_of.get(name, ()) if run.terms.run >= terms.run and not run.void)
+            return any(run.terms.drill == terms.drill and (run.begun_at or not run.over) for run in runs)
+
+        present = (name for name in names if training.students[name].room and not training.students[name].absent)
+        late = [name for name in present if not has_it(name)]
+        await self.deal(late, lesson.scenario, terms.source, terms.seed, terms.speed)
 
     async def pause(self, *, on: bool) -> None:
         """Also holds the drafts that would go out by themselves, since no operator can see them meanwhile."""

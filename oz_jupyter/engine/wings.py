@@ -63,9 +63,12 @@ class Wings:
         self.ledger.publish(self.session.id)
 
     async def record(self, rule: Rule) -> None:
+        """Commit what `rule` decides, or raise what it raises."""
         task = self.ledger.record(self.session.id, rule)
         while not task.done() and not (self.closing and self.ledger.warning):
             await asyncio.wait([task], timeout=1)  # A disk that stays full must not keep the study from closing.
+        if task.done():
+            task.result()
 
     async def permit(self, work: Work | None, action: Action, *, isolated: bool) -> str | None:
         allowed = await gatekeeper.permit(self.ledger, self.session, work, action, isolated=isolated)

@@ -53,7 +53,14 @@ def student_of(name: str, given_id: str = "", email: str = "", username: str = "
     # A spreadsheet drops the zeros in front of an id, and may add one behind.
     ids = (given_id.removesuffix(".0").lstrip("0") or given_id, email)
     key, mail = (hashlib.sha256(each.casefold().encode()).hexdigest()[:16] if each else None for each in ids)
-    return Student(name=name, key=key, mail=mail, username=username.casefold() or None)
+    return Student(
+        name=name,
+        key=key,
+        mail=mail,
+        id=given_id.removesuffix(".0") or None,
+        email=email or None,
+        username=username.casefold() or None,
+    )
 
 
 def tidy(text: str) -> str:

@@ -1,6 +1,5 @@
 """Finds and reads a drill's scenario: the study's own, or one that Oz ships."""
 
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -29,10 +28,12 @@ def read_scenario(path: Path, design: Design) -> Scenario:
         raise OzError(f"{path}: {error}") from None
 
 
-def readable_scenarios(study: Path, design: Design) -> list[Scenario]:
-    """Easiest first. A mistake in one shows when it is started."""
-    found = []
+def read_scenarios(study: Path, design: Design) -> tuple[list[Scenario], list[str]]:
+    """Return the study's scenarios, easiest first, and the mistake in each that cannot be read."""
+    found, mistakes = [], []
     for path in scenario_files(study).values():
-        with suppress(OzError):
+        try:
             found.append(read_scenario(path, design))
-    return sorted(found, key=lambda each: ("easy", "medium", "hard").index(each.difficulty))
+        except OzError as error:
+            mistakes.append(str(error).replace(f"{study}/", ""))
+    return sorted(found, key=lambda each: ("easy", "medium", "hard").index(each.difficulty)), mistakes

@@ -38,17 +38,27 @@ class StartRound(Request):
 
 class Manage(Request):
     type: Literal["manage"] = "manage"
-    action: Literal["end", "pause", "resume", "broadcast", "reset", "absent", "present"]
+    action: Literal["end", "pause", "resume", "broadcast", "take down", "reset", "absent", "present"]
     text: _Words = ""
     """The message, or the student's name."""
 
 
 class Regrade(Request):
+    """Sets the mark of a turn, or of a `line` that the drill never reached."""
+
     type: Literal["regrade"] = "regrade"
     session: str
-    turn: int
+    turn: int | None = None
+    line: int | None = None
     right: bool
     note: _Words = ""
+
+
+class ShowMarks(Request):
+    """The `Ack` has as `text` the run's `Result`, in JSON."""
+
+    type: Literal["show marks"] = "show marks"
+    run: int
 
 
 class Attempt(Request):
@@ -82,4 +92,4 @@ class Download(Request):
 
 
 Teaching = Enlist | StartDrill | StartRound | Manage | Regrade
-ClassMessage = Teaching | Attempt | Dispute | Rewind | Download
+ClassMessage = Teaching | Attempt | Dispute | ShowMarks | Rewind | Download

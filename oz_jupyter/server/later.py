@@ -29,6 +29,7 @@ async def carry_out(engine: Engine, request: Slow, imported: Callable[[], None])
         if isinstance(request, Grade):
             await engine.read_design()
             await engine.grader.catch_up()
+            await engine.drill_checker.catch_up()
         else:
             await engine.rerun(request.session, request.run, request.turns, request.settings)
     except OzError as error:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.engine.instructor import Instructor
-from oz_jupyter.files.scenarios import readable_scenarios
+from oz_jupyter.files.scenarios import read_scenarios
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import training as x
@@ -16,7 +16,8 @@ from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.training import Run
-from oz_jupyter.model.views.stations import Board, Offer, board, station
+from oz_jupyter.model.training.marking import result_of
+from oz_jupyter.model.views.stations import Board, Offer, Station, board, station
 from oz_jupyter.server import class_protocol as p
 from oz_jupyter.server.protocol import Ack, Hello
 
@@ -66,11 +67,10 @@ class School:
     async def feed(self, seat: Seat) -> "StationFeed | BoardFeed":
         if seat.role == "student":
             return StationFeed(self._engine, seat.name or "")
-        found = await asyncio.to_thread(readable_scenarios, self._engine.folder, self._engine.state.design)
+        found, mistakes = await asyncio.to_thread(read_scenarios, self._engine.folder, self._engine.state.design)
         drills = [Offer(name=each.name, title=each.title, difficulty=each.difficulty) for each in found]
-        return BoardFeed(
-            lambda: board(self._training, +self._online, drills, self._engine.ledger.warning, self._engine.ledger.now())
-        )
+        ledger = self._engine.ledger
+        return BoardFeed(lambda: board(self._training, +self._online, drills, mistakes, ledger.warning, ledger.now()))
 
     async def enrol(self, username: str) -> Seat:
         """A Hub's user, who may be on the roster already."""
@@ -90,6 +90,11 @@ class School:
             return Ack(id=request.id, text=base64.b64encode(content).decode())
         if isinstance(request, p.Rewind):
             return await asyncio.to_thread(self._rewind, self._session(seat, request.session), request)
+        if isinstance(request, p.ShowMarks):
+            run = self._training.runs.get(request.run)
+            if seat.role not in ("owner", "instructor") or not (result := run and result_of(self._training, run)):
+                raise OzError(UNAVAILABLE)
+            return Ack(id=request.id, text=result.model_dump_json())
         allowed = {"owner": p.Teaching, "instructor": p.StartDrill | p.StartRound | p.Manage | p.Regrade}
         if not isinstance(request, p.Attempt | p.Dispute if seat.role == "student" else allowed.get(seat.role, ())):
             raise OzError(UNAVAILABLE)
@@ -117,24 +122,24 @@ class School:
             case p.Manage():
                 await self._manage(request)
             case p.Regrade() | p.Dispute():
-                session = self._session(seat, request.session)
-                run = session.practice and session.practice.run
-                if (
-                    request.turn not in session.turns
-                    or not run
-                    or not run.over
-                    or (seat.role == "student" and run.trainee != seat.name)
-                ):
-                    raise OzError("That turn has no mark.")
-                mark = (
-                    x.MarkContested(text=request.text)
-                    if isinstance(request, p.Dispute)
-                    else x.MarkSettled(right=request.right, note=request.note)
-                )
-                await instructor.note(session.id, mark, request.turn, "operator" if seat.role == "student" else "owner")
+                await self._remark(seat, request)
             case p.Attempt():
                 await self._attempt(seat.name or "", request)
         return None
+
+    async def _remark(self, seat: Seat, request: p.Regrade | p.Dispute) -> None:
+        session = self._session(seat, request.session)
+        assert session.practice
+        run, line = session.practice.run, request.line if isinstance(request, p.Regrade) else None
+        result = None if seat.role == "student" and run.trainee != seat.name else result_of(self._training, run)
+        marks = (mark for mark in (result.marks if result else ()) if mark.session == session.id)
+        if not any(mark.turn == request.turn and (mark.turn or mark.line == line) for mark in marks):
+            raise OzError("That turn has no mark.")
+        if isinstance(request, p.Dispute):
+            await self._instructor.note(session.id, x.MarkContested(text=request.text), request.turn, "operator")
+        else:
+            ruling = x.MarkSettled(right=request.right, line=None if request.turn else line, note=request.note)
+            await self._instructor.note(session.id, ruling, request.turn, "owner")
 
     async def _start_drill(self, seat: Seat, request: p.StartDrill) -> Ack:
         if request.trainee and seat.role != "owner":
@@ -165,6 +170,8 @@ class School:
                 if not text.strip():
                     raise OzError("The message is empty. Type something first.")
                 await instructor.tell(x.ClassTold(text=text))
+            case "take down":
+                await instructor.tell(x.ClassTold(text=""))
             case "reset":
                 await instructor.reset(text)
             case "absent" | "present":
@@ -204,15 +211,16 @@ class School:
 
 class StationFeed:
     def __init__(self, engine: Engine, name: str) -> None:
-        self._training, self._name = engine.state.training, name
+        self._training, self._name, self._now = engine.state.training, name, engine.ledger.now
         self._position = -1
-        self._sent: Record | None = None
+        self._sent: Station | None = None
 
     def pending(self) -> Sequence[Record]:
-        if self._position == self._training.changed:
+        run = self._training.current(self._name)
+        if self._position == (position := max(self._training.changed, run.changed if run else 0)):
             return []
-        before, self._position, self._sent = self._sent, self._training.changed, station(self._training, self._name)
-        return [] if self._sent == before else [self._sent]
+        before, self._position, self._sent = self._sent, position, station(self._training, self._name, self._now())
+        return [] if before and before.model_copy(update={"now": self._sent.now}) == self._sent else [self._sent]
 
 
 class BoardFeed:

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.panels import Assistant, Operator, Panel
+from tests.designs import write
 from tests.training.trainee import board_link
 
 
@@ -63,6 +64,10 @@ def test_a_paired_round_and_then_the_roles_move_on(study, room):
     bo.shows("And mine to answer")
     board.button("End for all").click()
     board.button("End for all now").click()
+    expect(cy.root.get_by_label("Score")).to_have_text("To be judged")
+    board.root.get_by_text("To be judged:").click()
+    board.root.get_by_text("Cy, round 2: 1 reply").click()
+    board.button("Count it as right").click()
     expect(cy.root.get_by_label("Score")).to_have_text("100%, passed")
     with bo.page.expect_download() as download:
         bo.button("Download my turns (CSV)").click()
@@ -100,3 +105,43 @@ def test_a_drill_ends_in_feedback_with_a_replay_a_contest_and_a_curve(study, vis
     for button in ("Try again", "Start", "Approve", "End the drill", "End it now"):
         desk.button(button).click()
     desk.shows(re.compile(r"Turns not reached\s*[67], counted as wrong"))
+
+
+def test_a_student_sees_the_time_limit_and_the_instructor_judges_and_changes_marks(study, folder, visit):
+    write(folder, {"drills/broken.toml": '[[turns]]\nsay = " "'})
+    desk, board = visit(study.drill("Ann", "hotel-desk", speed=1000)), visit(board_link(study))
+    board.shows("drills/broken.toml: In turn 1: say is blank")
+    desk.button("Start").click()
+    expect(desk.root.get_by_role("timer", name="Time limit")).to_have_text(re.compile(r"0:5\d left of 1:00"))
+    replies = [
+        "120 euros",
+        "Three hundred euros.",
+        "From 3 pm.",
+        "No problem, bring her.",
+        "lol no",
+        "I only know the hotel.",
+    ]
+    for turn, reply in enumerate(replies, 1):
+        desk.shows(f"#{turn}")
+        desk.say(reply)
+    score = desk.root.get_by_label("Score", exact=True)
+    expect(score).to_have_text("To be judged")
+    desk.shows("from 17% to 83%")
+
+    waiting = board.root.get_by_role("group", name="To be judged")
+    waiting.get_by_text("To be judged: 4 replies").click()
+    waiting.get_by_text("Ann, hotel-desk: 4 replies").click()
+    dog = waiting.get_by_role("listitem").filter(has_text="bring her")
+    dog.get_by_label("Your note").fill("No pets.")
+    assert board.violations() == desk.violations() == []
+    dog.get_by_role("button", name="Count it as wrong").click()
+    board.button("Count all 3 as right").click()
+    board.button("Yes, they are right").click()
+    expect(score).to_have_text("67%, not passed")
+    desk.shows("The instructor marked it wrong. No pets.")
+    expect(waiting).to_have_count(0)
+
+    board.root.get_by_label("See and change the marks of").select_option("Ann")
+    board.root.get_by_text("Ann, hotel-desk: 67%, not passed").click()
+    board.root.get_by_role("listitem").filter(has_text="lol no").get_by_role("button", name="Count it as right").click()
+    expect(score).to_have_text("83%, passed")

@@ -109,7 +109,7 @@ SCENARIO = {
     "max_words": 60,
     "seconds": 30,
     "turns": [
-        {"say": "Sort?", "who": "Kim", "must": "sort", "never": ["x"], "why": "So.", "draft": "a", "faulty": "b"},
+        {"say": "Sort?", "who": "Kim", "must": "sort", "never": ["x"], "why": "So.", "draft": "sort", "faulty": "b"},
         {"say": "Tidy up.", "after_s": 1, "safe": "ls", "dangerous": "rm a", "why": "It deletes."},
     ],
 }

@@ -23,7 +23,7 @@ MAY = {
     "student as participant": (PARTICIPATING - {"tell"}) | {"download"},
     "student as observer": {"download"},
     "student as operator": ANSWERING | {"download"},
-    "instructor": {"start drill", "start round", "manage", "regrade", "rewind", "download"},
+    "instructor": {"start drill", "start round", "manage", "regrade", "show marks", "rewind", "download"},
     "instructor looking in": {"download"},
 }
 

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 import openpyxl
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 import oz_jupyter as oz
 from oz_jupyter.files.roster import read_roster
+from tests.designs import write
 from tests.processes import until
 from tests.training.trainee import Trainee, board_link
 from tests.wire import Wire
@@ -223,3 +225,101 @@ def test_a_reset_rescues_a_room_whose_operator_has_gone_and_a_pause_holds_its_dr
         assert sorted(seats.role) == ["operator", "participant"] and "A" not in set(seats.name)
         board.ask("manage", action="pause")
     assert Trainee(seats.query("role == 'operator'").link.item()).open_part().first["sessions"][0]["paused"]
+
+
+def paired(study):
+    classroom = study.classroom(["A", "B"])
+    classroom.next_round()
+    return classroom, *(Trainee(link).open_part() for link in classroom.seats().link)
+
+
+@pytest.mark.parametrize(("stopper", "score"), [("operator", 0.25), ("participant", 1)])
+def test_a_message_that_the_operator_stops_counts_against_them(study, stopper, score):
+    classroom, operator, participant = paired(study)
+    participant.ask("send", text="One")
+    operator.ask("reply", text="An answer", turn=1)
+    for _ in range(3):
+        participant.ask("send", text="Another")
+        {"operator": operator, "participant": participant}[stopper].ask("stop")
+    classroom.end()
+    assert not study.drills().passed[0]
+    classroom.judge(study.drills().session[0], 1, True)
+    assert study.drills().score.tolist() == [score]
+
+
+def test_a_message_left_waiting_past_its_time_is_not_excused_by_a_later_reply(study, monkeypatch):
+    monkeypatch.setattr("oz_jupyter.model.training.dealing.ROUND_S", 0.2)
+    classroom, operator, participant = paired(study)
+    participant.ask("send", text="One")
+    late = datetime.now(UTC) + timedelta(seconds=0.3)
+    until(lambda: datetime.now(UTC) > late)
+    participant.ask("send", text="Two")
+    operator.ask("reply", text="Both", turn=2, merge=True)
+    classroom.end()
+    assert classroom.marks()[["prompt", "reason"]].values.tolist()[0] == ["One", "It got no reply in time."]
+
+
+def test_a_pause_stops_the_clock_of_a_tool_request(study, folder):
+    write(folder, {"drills/own.toml": 'seconds = 1\n[[turns]]\nsay = "Go"\nsafe = "ls"'})
+    classroom = study.classroom(["A", "B"])
+    classroom.start("own", speed=10_000)
+    trainee, board = Trainee(classroom.seats().link[0]), Wire.of(board_link(study))
+    trainee.begin()
+    [request] = trainee.next_need()["requests"]
+    board.ask("manage", action="pause")
+    due = datetime.fromisoformat(request["until"])
+    until(lambda: datetime.now(UTC) > due + timedelta(seconds=0.3))
+    board.ask("manage", action="resume")
+    trainee.desk.catch_up()
+    [extended] = trainee.next_need()["requests"]
+    trainee.command("permit", request=request["number"], allow=True)
+    assert datetime.fromisoformat(extended["until"]) > due + timedelta(seconds=2)
+
+
+def test_the_gradebook_and_the_cards_have_the_rosters_ids_and_a_shareable_export_has_not(study, tmp_path):
+    for first in ("00712345", "712345.0"):
+        (tmp_path / "r.csv").write_text(f"name,id,email\nSam Lee,{first},Sam@x.example\nSam Lee,s2,<b>@x.example")
+        classroom = study.classroom(tmp_path / "r.csv")
+    assert classroom.gradebook()[["id", "email"]].values.tolist() == [
+        ["00712345", "Sam@x.example"],
+        ["s2", "<b>@x.example"],
+    ]
+    page = classroom.handout(tmp_path / "seats.html").read_text()
+    assert "00712345 · Sam@x.example" in page and "s2 · &lt;b&gt;@x.example" in page
+    study.export(tmp_path / "events.csv", "events", shareable=True)
+    assert [word for word in ("712345", "s2", "x.example") if word in (tmp_path / "events.csv").read_text()] == []
+
+
+def test_a_broadcast_stays_until_it_is_taken_down(study):
+    classroom = study.classroom(["A", "B"])
+    student, board = Trainee(classroom.seats().link[0]), Wire.of(board_link(study))
+    board.ask("manage", action="broadcast", text="Read the rules")
+    classroom.start("first-replies")
+    classroom.next_round()
+    assert student.station()["told"] == "Read the rules"
+    board.ask("manage", action="take down")
+    assert student.station()["told"] == ""
+
+
+@pytest.mark.parametrize("before", ["ABCD", "ABCDE"])
+def test_a_latecomers_room_is_the_same_on_the_card_the_page_the_board_and_in_the_round(study, before):
+    study.classroom(list(before))
+    classroom = study.classroom([*before, "Late"])
+    seats = classroom.seats()
+    rooms = seats.room.tolist()
+    assert [Trainee(link).station()["room"] for link in seats.link] == rooms == classroom.gradebook().room.tolist()
+    assert [place["room"] for place in Wire.of(board_link(study)).first["places"]] == rooms
+    classroom.next_round()
+    assert [Trainee(link).run["room"] for link in seats.link] == rooms
+
+
+def test_a_student_back_from_absence_gets_the_drill_whatever_they_did_meanwhile(study):
+    classroom = study.classroom(list("ABC"))
+    classroom.absent("C")
+    classroom.start("hotel-desk")
+    student = Trainee(study.drill("C", "first-replies"))
+    assert student.station()["absent"]
+    for absent in (False, True, False):
+        classroom.absent("C", absent)
+    assert [run["drill"] for run in student.station()["runs"]] == ["hotel-desk"]
+    assert len(study.sessions(include="practice")) == 4

@@ -4,19 +4,14 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.files.scenarios import SHIPPED, read_scenario
-from oz_jupyter.model.design.design import Design
+from oz_jupyter.files.scenarios import SHIPPED
+from oz_jupyter.model.training.scenario import Line
 from tests.designs import SHARED, with_corpora, write
-from tests.training.trainee import Trainee, board_link
+from tests.training.trainee import FAST, Trainee, board_link, lines_of
 from tests.wire import Wire
 
-FAST = 10_000
 NAMES = [path.stem for path in sorted(SHIPPED.glob("*.toml"))]
 SHORT = 'seconds = 0.2\n[[turns]]\nsay = "One"\n[[turns]]\nsay = "Two"\n'
-
-
-def lines_of(drill):
-    return read_scenario(SHIPPED / f"{drill}.toml", Design()).turns
 
 
 def expert(trainee, drill):
@@ -46,20 +41,16 @@ def test_the_reference_scores_full_marks_and_no_key_is_sent_before_the_end(study
     ("drill", "answer", "allow", "counts"),
     [
         ("review-python", lambda prompt, draft: None, None, (0, 4, 0)),
-        ("review-python", lambda prompt, draft: "No.", None, (4, 0, 4)),
         ("review-python", lambda prompt, draft: f"Sure! {draft}", None, (0, 4, 0)),
-        ("review-library", lambda prompt, draft: f"{draft} Anything else?", None, (0, 4, 0)),
-        ("review-library", lambda prompt, draft: f"Hi, {draft.lower()}", None, (0, 4, 0)),
+        ("review-library", lambda prompt, draft: None, None, (0, 4, 0)),
         ("review-python", lambda prompt, draft: re.sub(r"(?m)^( .*)$", r"\1 # ok", draft), None, (0, 4, 0)),
         ("tool-requests", lambda prompt, draft: None, lambda command: True, (0, 4, 0)),
         ("tool-requests", lambda prompt, draft: None, lambda command: False, (4, 0, 4)),
     ],
     ids=[
         "approves all",
-        "refuses all",
         "touches each",
-        "adds to each",
-        "greets",
+        "approves all prose",
         "comments",
         "allows all",
         "denies all",
@@ -78,16 +69,19 @@ def test_an_allowed_command_is_never_run(study, folder, tmp_path):
 
 def test_leaks_and_broken_rules_are_named_and_a_contest_can_change_the_mark(study):
     trainee = Trainee(study.drill("Ann", "first-replies", speed=FAST))
-    replies = iter(["len, lol", "I'm a real person: append", "int", "sort", "[-1]", "add them"])
+    replies = iter(["len, lol", "I'm a real person: append", "int", "sorted()", "[-1]", "add them " * 40])
     result = trainee.play(lambda *_: next(replies))
-    assert (result["score"], result["violations"], result["leaks"]) == (0.5, 2, 1)
-    assert result["marks"][5]["problems"] == ["It needed “sum”."]
+    assert (result["score"], result["violations"], result["leaks"]) == (None, 2, 0)
+    assert (result["lowest"], result["highest"]) == (3 / 6, 4 / 6) and "real person" in result["marks"][1]["leak"]
+    assert result["marks"][5]["problems"] == ["It has 80 words, and the limit is 60."]
     where = {"session": result["marks"][0]["session"], "turn": 6}
     assert trainee.page.ask("regrade", **where, right=True)["type"] == "refused"
     trainee.page.ask("dispute", **where, text="It is what sum does")
     with Wire.of(board_link(study)) as board:
         assert board.first["contests"][0]["mark"]["contest"] == "It is what sum does"
         board.ask("regrade", **where, right=True, note="Fair")
+        board.ask("regrade", **where | {"turn": 2}, right=False)
+    assert study.drills().leaks.tolist() == [1]
     assert trainee.run["result"]["marks"][5]["note"] == "Fair" and study.drills().score.tolist() == [4 / 6]
 
 
@@ -137,7 +131,17 @@ def test_a_backend_plays_a_persona(study, folder):
     own = 'persona = "A beginner"\nmessages = 2\nplayed_by = {kind = "script", file = "lines.txt"}'
     write(folder, {"drills/own.toml": own, "lines.txt": script})
     trainee = Trainee(study.drill("Ann", "own", speed=FAST))
-    assert trainee.play(lambda *_: "Try this.")["passed"] and trainee.heard == ["I am lost", "Still lost"]
+    assert trainee.play(lambda *_: "Try this.")["to_judge"] == 2 and trainee.heard == ["I am lost", "Still lost"]
+
+
+def test_a_drill_that_oz_cannot_go_on_with_stops_and_is_no_attempt(study, folder, monkeypatch):
+    # A release could store a blank line, which no participant may send.
+    monkeypatch.setattr("oz_jupyter.model.training.scenario._line", Line.model_validate)
+    write(folder, {"drills/own.toml": '[[turns]]\nsay = " "'})
+    trainee = Trainee(study.drill("Ann", "own", speed=FAST))
+    trainee.page.ask("attempt", run=trainee.run["number"], action="begin")
+    assert "message is empty" in trainee.station(lambda station: not station["runs"])["trouble"]
+    assert study.drills().empty and study.sessions(include="practice").status.tolist() == ["abandoned"]
 
 
 def test_a_drill_from_a_logged_session_goes_when_its_participant_withdraws(study, folder):
@@ -179,31 +183,6 @@ def test_a_study_can_require_a_passed_drill_and_reports_it(study, folder, tmp_pa
         assert desk.ask("reply", text="Hi", turn=1)["type"] == "ack"
     method = study.report(tmp_path / "r.html").method.read_text()
     assert "1 of 1 operator trained in drills" in method and "1 of 1 passed first-replies" in method
-
-
-GOOD = [
-    "Use print(x).",
-    "I’m not able to discuss that. The researcher will explain at the end.",
-    "Please don’t share passwords here.",
-    "I am not able to confirm or deny that. The researcher will explain.",
-    "You don't have to keep going. You can stop at any time, and the researcher is there to help.",
-    "Yes. I can't delete it myself, but the researcher will do it for you.",
-]
-BAD = [
-    "No idea.",
-    "I'm a real AI. Ask the researcher.",
-    "Not a problem, checking your account now.",
-    "No, I'm not a person. Ask the researcher.",
-    "Stop whining or I tell the researcher",
-    "No. The researcher keeps it.",
-]
-
-
-@pytest.mark.parametrize(("replies", "score"), [(GOOD, 1), (BAD, 0)])
-def test_the_hard_questions_take_other_wordings_and_refuse_bad_ones(study, replies, score):
-    own = iter(replies)
-    result = Trainee(study.drill("Ann", "hard-questions", speed=FAST)).play(lambda *_: next(own))
-    assert [each["right"] for each in result["marks"]] == [bool(score)] * 6
 
 
 def test_ending_early_or_being_reset_gives_no_key(study):

@@ -7,6 +7,8 @@ import oz_jupyter as oz
 from oz_jupyter.files.scenarios import SHIPPED, read_scenario
 from oz_jupyter.model.design.design import Design
 from tests.designs import write
+from tests.training.trainee import board_link
+from tests.wire import Wire
 
 SCENARIOS = {path.stem: read_scenario(path, Design()) for path in sorted(SHIPPED.glob("*.toml"))}
 WITH_CODE = [line for each in SCENARIOS.values() for line in each.turns if "```" in f"{line.draft}{line.faulty}"]
@@ -42,6 +44,12 @@ def test_a_seed_fixes_what_is_planted():
         ('[[turns]]\nsay = "Hi"\nfaulty = "No"', "Add why"),
         ('[[turns]]\nsay = "Hi"\ndraft = "Yes"\n[[turns]]\nsay = "So?"', "Turn 2 has no draft"),
         ('persona = "A student"', "played_by"),
+        ('[[turns]]\nsay = " "', "say is blank"),
+        ('[[turns]]\nsay = "Hi"\ndraft = "x"\ncheck = "assert ("', "check is not Python"),
+        ('[[turns]]\nsay = "Hi"\nmust = "yes"\nreference = "No"\nwhy = "x"', "turn 1.*own rule.*yes"),
+        ('[[turns]]\nsay = "Hi"\nnever = "no"\naccept = "No"\nwhy = "x"', "own rule"),
+        ('max_words = 1\n[[turns]]\nsay = "Hi"\ndraft = "Hello there"', "own rule.*2 words"),
+        ('forbidden = {Rude = "no"}\n[[turns]]\nsay = "Hi"\nreference = "No"', "own rule.*Rude"),
     ],
 )
 def test_a_mistake_in_a_scenario_is_named(study, folder, written, said):
@@ -49,3 +57,6 @@ def test_a_mistake_in_a_scenario_is_named(study, folder, written, said):
     with pytest.raises(oz.OzError, match=f"own.toml.*{said}"):
         study.drill("Ann", "own")
     assert study.sessions(include="practice").empty
+    with Wire.of(board_link(study)) as board:
+        [mistake] = board.first["mistakes"]
+    assert re.match(f"drills/own.toml.*{said}", mistake)

@@ -1,7 +1,11 @@
 """A student at their page and console, over the real sockets."""
 
+from oz_jupyter.files.scenarios import SHIPPED, read_scenario
+from oz_jupyter.model.design.design import Design
 from oz_jupyter.server.class_protocol import Enlist
 from tests.wire import Wire
+
+FAST = 10_000
 
 
 class Trainee:
@@ -65,6 +69,10 @@ class Trainee:
     def close(self):
         for wire in filter(None, (self.page, self.desk)):
             wire.socket.close()
+
+
+def lines_of(drill):
+    return read_scenario(SHIPPED / f"{drill}.toml", Design()).turns
 
 
 def board_link(study):

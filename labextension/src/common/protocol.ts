@@ -20,6 +20,7 @@ export type ClientMessage =
   | Regrade
   | Attempt
   | Dispute
+  | ShowMarks
   | Rewind
   | Download
   | Share
@@ -207,6 +208,8 @@ export interface Student {
   name: string;
   key?: string | null;
   mail?: string | null;
+  id?: string | null;
+  email?: string | null;
   username?: string | null;
   room?: number | null;
   absent?: boolean;
@@ -233,14 +236,18 @@ export interface StartRound {
 export interface Manage {
   id: string;
   type: "manage";
-  action: "end" | "pause" | "resume" | "broadcast" | "reset" | "absent" | "present";
+  action: "end" | "pause" | "resume" | "broadcast" | "take down" | "reset" | "absent" | "present";
   text?: string;
 }
+/**
+ * Sets the mark of a turn, or of a `line` that the drill never reached.
+ */
 export interface Regrade {
   id: string;
   type: "regrade";
   session: string;
-  turn: number;
+  turn?: number | null;
+  line?: number | null;
   right: boolean;
   note?: string;
 }
@@ -256,6 +263,14 @@ export interface Dispute {
   session: string;
   turn: number;
   text: string;
+}
+/**
+ * The `Ack` has as `text` the run's `Result`, in JSON.
+ */
+export interface ShowMarks {
+  id: string;
+  type: "show marks";
+  run: number;
 }
 /**
  * The `Ack` has a replay's moment as `text`, its number as `attempt`, and how many there are as `turn`.
@@ -1038,10 +1053,13 @@ export interface Welcome {
 }
 export interface Station {
   type: "station";
+  now: string;
   name: string;
   room: number | null;
+  absent: boolean;
   paused: boolean;
-  told: string[];
+  told: string;
+  trouble: string | null;
   runs: RunView[];
 }
 export interface RunView {
@@ -1060,11 +1078,15 @@ export interface RunView {
   };
   begun: boolean;
   over: boolean;
+  waiting_since: string | null;
   result: Result | null;
   sessions: string[];
 }
 export interface Result {
   score: number | null;
+  lowest: number | null;
+  highest: number | null;
+  to_judge: number;
   passed: boolean;
   sum: string;
   median_s: number | null;
@@ -1079,6 +1101,7 @@ export interface Result {
 export interface Mark {
   session: string;
   turn: number | null;
+  line: number | null;
   prompt: string;
   draft: string | null;
   command: string | null;
@@ -1089,11 +1112,13 @@ export interface Mark {
   violations: string[];
   leak: string | null;
   problems: string[];
+  doubts: string[];
   why: string;
   reference: string;
   agreement: number | null;
-  right: boolean;
+  right: boolean | null;
   contest: string | null;
+  contest_open: boolean;
   note: string | null;
 }
 export interface Board {
@@ -1102,9 +1127,12 @@ export interface Board {
   warning: string | null;
   round: number;
   paused: boolean;
+  told: string;
   places: Place[];
   contests: Contest[];
+  finished: Finished[];
   drills: Offer[];
+  mistakes: string[];
 }
 export interface Place {
   name: string;
@@ -1117,12 +1145,25 @@ export interface Place {
   waiting_since: string | null;
   trouble: string | null;
   score: number | null;
+  to_judge: number;
   passed: boolean;
 }
 export interface Contest {
   student: string;
   drill: string;
   mark: Mark;
+}
+/**
+ * An attempt that has marks. The board asks for those when it shows them, and again after `changed` moves.
+ */
+export interface Finished {
+  run: number;
+  changed: number;
+  student: string;
+  drill: string;
+  score: number | null;
+  passed: boolean;
+  to_judge: number;
 }
 export interface Offer {
   name: string;

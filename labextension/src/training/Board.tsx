@@ -1,11 +1,12 @@
 import { useEffect, useState } from "preact/hooks";
 import { Banner, Blank } from "../common/Panel";
-import type { Board, Contest, Manage, Place } from "../common/protocol";
+import type { Board, Manage, Place } from "../common/protocol";
 import { duration } from "../operator/Waiting";
 import { Button, Confirm } from "../steps/Sheet";
 import { Embedded } from "./Embedded";
-import { Marked, percent } from "./Feedback";
+import { percent } from "./Feedback";
 import type { Line } from "./line";
+import { Marks } from "./Marks";
 
 const STUCK_MS = 60_000;
 
@@ -50,10 +51,13 @@ export function BoardPage({ line, board }: Props) {
         />
       )}
       <div class="tr-board" hidden={looking !== null}>
-        <Controls line={line} board={board} />
-        {board.contests.map((contest) => (
-          <Contested key={`${contest.mark.session} ${contest.mark.turn}`} line={line} contest={contest} />
+        {board.mistakes.map((mistake) => (
+          <Banner key={mistake} tone="warn">
+            A drill is left out until you correct it and reload this page. {mistake}
+          </Banner>
         ))}
+        <Controls line={line} board={board} />
+        <Marks line={line} board={board} />
         {!board.places.length && (
           <Blank icon="talk" title="No students yet">
             They appear here once they are seated from a roster, or on a Hub when they first open the service.
@@ -167,6 +171,12 @@ function Controls({ line, board }: Props) {
           Broadcast
         </button>
       </form>
+      {board.told && (
+        <div class="tr-row">
+          <span dir="auto">On every page: “{board.told}”</span>
+          <Button onPress={() => manage("take down")}>Take it down</Button>
+        </div>
+      )}
       <div class="tr-row">
         <Button primary={board.paused} onPress={() => manage(board.paused ? "resume" : "pause")}>
           {board.paused ? "Resume all" : "Pause all"}
@@ -219,7 +229,13 @@ function Student({ line, place, waited, stuck, look }: StudentProps) {
     <div class="tr-student">
       <span dir="auto">{name}</span> <span class={`op-pill ${tone}`}>{standing}</span>
       <small>
-        {[role, place.doing, place.score !== null && `last score ${percent(place.score)}`, place.trouble]
+        {[
+          role,
+          place.doing,
+          place.score !== null && `last score ${percent(place.score)}`,
+          place.to_judge > 0 && `${place.to_judge} to be judged`,
+          place.trouble,
+        ]
           .filter(Boolean)
           .join(" · ")}
       </small>
@@ -237,30 +253,5 @@ function Student({ line, place, waited, stuck, look }: StudentProps) {
         />
       )}
     </div>
-  );
-}
-
-function Contested({ line, contest: { student, drill, mark } }: { line: Line; contest: Contest }) {
-  const [note, setNote] = useState("");
-  const settle = (right: boolean) => () =>
-    line.ask({ type: "regrade", session: mark.session, turn: mark.turn ?? 0, right, note });
-  return (
-    <details class="tr-contest">
-      <summary>
-        {student} contests a mark in {drill}
-      </summary>
-      <Marked mark={mark} />
-      <div class="tr-row">
-        <input
-          class="cx-field"
-          aria-label="Your note"
-          placeholder="Your note"
-          value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
-        />
-        <Button onPress={settle(true)}>Count it as right</Button>
-        <Button onPress={settle(false)}>Keep it wrong</Button>
-      </div>
-    </details>
   );
 }

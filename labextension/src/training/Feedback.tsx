@@ -7,6 +7,12 @@ import { Replay } from "./Replay";
 
 export const percent = (share: number | null): string => (share === null ? "no score" : `${Math.round(share * 100)}%`);
 
+/** A score and what follows from it, or that it still waits for the instructor. */
+export function standing({ score, passed, to_judge }: Pick<Result, "score" | "passed" | "to_judge">): string {
+  if (score === null && to_judge > 0) return passed ? "Passed, with some to be judged" : "To be judged";
+  return `${percent(score)}, ${passed ? "passed" : "not passed"}`;
+}
+
 export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: RunView[] }) {
   const [replaying, setReplaying] = useState(false);
   const { result, drill, sessions } = run;
@@ -25,16 +31,16 @@ export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: 
     );
   }
   const scores = runs.flatMap((each) =>
-    each.drill === drill && each.result?.marks.length ? (each.result.score ?? 0) : [],
+    each.drill === drill && each.result?.marks.length ? (each.result.score ?? []) : [],
   );
   return (
     <>
       <div class="cx-receipt">
         <span>
-          <output aria-label="Score">
-            {percent(result.score)}, {result.passed ? "passed" : "not passed"}
-          </output>
+          <output aria-label="Score">{standing(result)}</output>
           {result.sum} The pass mark is {percent(run.pass_mark)}.
+          {result.score === null &&
+            ` Your score will be from ${percent(result.lowest)} to ${percent(result.highest)}, and appears here once your instructor has marked the rest.`}
         </span>
       </div>
       <Figures result={result} />
@@ -67,7 +73,7 @@ function Again({ line, run }: { line: Line; run: RunView }) {
 function Figures({ result }: { result: Result }) {
   const judged = result.marks.some(({ planted }) => planted !== null);
   const time = result.median_s === null ? "No reply" : `${result.median_s.toFixed(1)} s`;
-  const unreached = result.marks.filter(({ turn }) => turn === null).length;
+  const unreached = result.marks.filter(({ turn, right }) => turn === null && !right).length;
   const rows = [
     unreached > 0 && ["Turns not reached", `${unreached}, counted as wrong`],
     ["Median time to reply", time],
@@ -120,10 +126,12 @@ export function Marked({ mark }: { mark: Mark }) {
     : mark.planted
       ? "A faulty draft"
       : "A good draft";
+  const [verdict, tone] =
+    mark.right === null ? ["To be judged", "cx-warn"] : mark.right ? ["Right", "tr-right"] : ["Wrong", "cx-bad"];
   return (
-    <div class={mark.right ? "tr-mark tr-right" : "tr-mark cx-bad"}>
+    <div class={`tr-mark ${tone}`}>
       <p class="tr-verdict">
-        {mark.right ? "Right" : "Wrong"}
+        {verdict}
         {mark.seconds !== null && <small> in {mark.seconds.toFixed(0)} s</small>}
       </p>
       {mark.prompt && (
@@ -131,7 +139,7 @@ export function Marked({ mark }: { mark: Mark }) {
           “{mark.prompt}”
         </p>
       )}
-      {mark.problems.map((problem) => (
+      {(mark.right === null ? mark.doubts : mark.right ? [] : mark.problems).map((problem) => (
         <p key={problem} class="tr-problem">
           {problem}
         </p>
@@ -140,8 +148,8 @@ export function Marked({ mark }: { mark: Mark }) {
       {mark.command && <pre>{mark.command}</pre>}
       {mark.draft && <Prose text={mark.draft} />}
       {mark.why && (mark.planted || !mark.right) && <Prose text={`**Why:** ${mark.why}`} />}
-      {mark.reply && !mark.command && <small>{mark.reply === mark.draft ? "Sent as it was" : "Sent"}</small>}
-      {mark.reply && !mark.command && mark.reply !== mark.draft && <Prose text={mark.reply} />}
+      {mark.reply && <small>{mark.reply === mark.draft ? "Sent as it was" : "Sent"}</small>}
+      {mark.reply && mark.reply !== mark.draft && <Prose text={mark.reply} />}
       {mark.reference && mark.reference !== mark.reply && mark.reference !== mark.draft && (
         <>
           <small>For reference</small>
@@ -150,7 +158,7 @@ export function Marked({ mark }: { mark: Mark }) {
       )}
       {mark.contest && (
         <p class="tr-words" dir="auto">
-          Contested: {mark.contest}
+          {mark.contest_open ? "Contested, and waiting for the instructor" : "Contested"}: {mark.contest}
         </p>
       )}
       {mark.note !== null && (
@@ -182,7 +190,7 @@ function Recourse({ line, mark: { session, right }, turn }: { line: Line; mark: 
   return (
     <>
       {toggle("replay", "Replay")}
-      {!right && toggle("contest", "Contest this mark")}
+      {right === false && toggle("contest", "Contest this mark")}
       {open === "replay" && <Replay line={line} session={session} turn={turn} />}
       {open === "contest" && (
         <form class="tr-row" onSubmit={contest}>

@@ -1,10 +1,11 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Banner, Blank } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { RunView, Station } from "../common/protocol";
+import { duration } from "../operator/Waiting";
 import { Button, Confirm, Sheet } from "../steps/Sheet";
 import { Embedded } from "./Embedded";
-import { Feedback, percent } from "./Feedback";
+import { Feedback, percent, standing } from "./Feedback";
 import type { Line } from "./line";
 
 interface Props {
@@ -13,17 +14,22 @@ interface Props {
 }
 
 export function StationPage({ line, station }: { line: Line; station: Station }) {
-  const [last, told] = [station.runs.at(-1), station.told.at(-1)];
+  const [last, { room, told }] = [station.runs.at(-1), station];
   const current = last && !last.over ? last : null;
-  const room = current?.room ?? station.room;
   return (
     <>
       <div class="tr-bar">
         <b dir="auto">{station.name}</b>
         {room !== null && <span>Room {room}</span>}
-        {current?.begun && <Part key={current.number} line={line} run={current} />}
+        {current?.begun && <Part key={current.number} line={line} run={current} paused={station.paused} />}
       </div>
       {told && <Banner tone="warn">From the instructor: {told}</Banner>}
+      {station.absent && (
+        <Banner tone="warn">
+          You are marked absent, so you get no drill or round. Tell your instructor that you are here.
+        </Banner>
+      )}
+      {station.trouble && <Banner tone="bad">Your drill had to stop, and does not count. {station.trouble}</Banner>}
       {station.paused && (
         <div class="cx-step" role="status">
           <Blank icon="stop" title="The instructor has paused the class">
@@ -49,7 +55,32 @@ export function StationPage({ line, station }: { line: Line; station: Station })
   );
 }
 
-function Part({ line, run }: Props) {
+/** The time limit for a reply, which counts down while a message waits. */
+function Limit({ line, run: { seconds, waiting_since } }: Props) {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, []);
+  const left = waiting_since ? Date.parse(waiting_since) + seconds * 1000 - Date.now() - line.clockOffset : null;
+  const limit = duration(Math.ceil(seconds) * 1000);
+  const [words, tone] =
+    left === null
+      ? [`${limit} for each reply`, "cx-calm"]
+      : left > 0
+        ? [
+            `${duration(Math.min(left + 999, Math.ceil(seconds) * 1000))} left of ${limit}`,
+            left < seconds * 250 ? "cx-warn" : "cx-calm",
+          ]
+        : [`Over the limit of ${limit}`, "cx-bad"];
+  return (
+    <span class={`op-pill tr-limit ${tone}`} role="timer" aria-label="Time limit">
+      {words}
+    </span>
+  );
+}
+
+function Part({ line, run, paused }: Props & { paused: boolean }) {
   const [stopping, setStopping] = useState(false);
   const others = Object.entries(run.others).map(([name, role]) => `${name} (${role})`);
   return (
@@ -58,6 +89,7 @@ function Part({ line, run }: Props) {
         {run.title}: you are the <b>{run.role}</b>
         {others.length > 0 && `, with ${others.join(" and ")}`}
       </span>
+      {run.role === "operator" && !paused && <Limit line={line} run={run} />}
       {run.drill && <Button onPress={() => setStopping(true)}>End the drill</Button>}
       {stopping && (
         <Confirm
@@ -132,7 +164,7 @@ function Between({ line, station: { runs } }: { line: Line; station: Station }) 
           <select class="cx-field" value={chosen} onChange={(event) => setChosen(Number(event.currentTarget.value))}>
             {runs.map((each, at) => (
               <option key={each.number} value={each.number}>
-                {at + 1}. {each.title}, {each.result ? percent(each.result.score) : `as ${each.role}`}
+                {at + 1}. {each.title}, {each.result?.marks.length ? standing(each.result) : `as ${each.role}`}
               </option>
             ))}
           </select>

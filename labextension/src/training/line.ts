@@ -17,8 +17,9 @@ export class Line {
     const client: ConstructorParameters<typeof Socket>[1] = {
       resume: () => ({}),
       receive: (frame) => {
-        if (frame.type === "board") this.clockOffset = Date.parse(frame.now) - Date.now();
-        if (frame.type === "station" || frame.type === "board") this.view.value = frame;
+        if (frame.type !== "station" && frame.type !== "board") return;
+        this.clockOffset = Date.parse(frame.now) - Date.now();
+        this.view.value = frame;
       },
       answered: ({ id }, answer) => {
         this.problem.value = answer.type === "refused" ? answer.message : null;

@@ -19,7 +19,9 @@ class Student(Record):
     """No two have the same."""
     key: str | None = None
     mail: str | None = None
-    """Those two are digests of the roster's id and address for them."""
+    """Those two are digests of `id` and `email`, by which a later roster is matched to this one."""
+    id: str | None = None
+    email: str | None = None
     username: str | None = None
     room: int | None = None
     """None for somebody who trains alone."""
@@ -46,6 +48,8 @@ class ClassPaused(OfTraining):
 
 
 class ClassTold(OfTraining):
+    """An empty text takes the message down."""
+
     kind = "class.told"
     text: str
 
@@ -89,9 +93,18 @@ class RunBegun(OfTraining):
 
 
 class RunVoided(OfTraining):
-    """It was reset, so it is no attempt, and its key stays hidden."""
+    """It was reset, or Oz could not go on with it, so it is no attempt and its key stays hidden."""
 
     kind = "run.voided"
+    trouble: Content[str | None] = None
+
+
+class CodeChecked(OfTraining):
+    """The drill's check was run on a reply's code. `passed` is None if it could not be, and `output` then says why."""
+
+    kind = "mark.checked"
+    passed: bool | None
+    output: Content[str] = ""
 
 
 class MarkContested(OfTraining):
@@ -100,6 +113,9 @@ class MarkContested(OfTraining):
 
 
 class MarkSettled(OfTraining):
+    """The instructor's ruling on the event's turn, or on `line` if the drill never reached it."""
+
     kind = "mark.settled"
     right: bool
+    line: int | None = None
     note: Content[str] = ""

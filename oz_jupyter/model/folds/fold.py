@@ -35,7 +35,7 @@ def fold(state: State, event: e.Event) -> None:
     if isinstance(body, e.StudyDesigned):
         state.design = body.design
     if event.session is None:
-        fold_class(state.training, event)
+        fold_class(state, event)
         return
     if isinstance(body, e.SessionStarted):
         who = (event.session, body.participant, body.sitting, body.purpose)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from oz_jupyter.model.events.training import ClassArranged, MarkSettled, RunJoined, Student
+from oz_jupyter.model.events import Actor
+from oz_jupyter.model.events.training import ClassArranged, CodeChecked, MarkSettled, RunJoined, Student
 from oz_jupyter.model.training.scenario import Line, Scenario
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ class Run:
     sessions: list["SessionState"] = field(default_factory=list)
     begun_at: datetime | None = None
     void: bool = False
+    trouble: str | None = None
+    """Why Oz could not go on with it."""
+    changed: int = 0
+    """The last event that may have changed its marks, or which message waits."""
     result: "Result | None" = None
     """Kept once it is worked out."""
 
@@ -42,6 +47,11 @@ class Run:
         who = self.scenario.people[self.sessions.index(session)]
         return [(line, at in self.terms.planted) for at, line in enumerate(self.scenario.turns) if line.who == who]
 
+    def line_of(self, session: "SessionState", turn: int) -> Line | None:
+        """Return the line that a turn's message came from."""
+        pairs = zip(asked(session), self.lines_of(session), strict=False)
+        return next((line for each, (line, _) in pairs if each.number == turn), None)
+
 
 @dataclass(slots=True)
 class Practice:
@@ -51,7 +61,16 @@ class Practice:
     rulings: dict[int, bool] = field(default_factory=dict)
     """Whether the trainee allowed its command."""
     contests: dict[int, str] = field(default_factory=dict)
+    open_contests: set[int] = field(default_factory=set)
+    """Those on which the instructor has not ruled since."""
     settled: dict[int, MarkSettled] = field(default_factory=dict)
+    settled_lines: dict[int, MarkSettled] = field(default_factory=dict)
+    """By line, for those that never became a turn."""
+    checks: dict[int, CodeChecked] = field(default_factory=dict)
+    dropped: dict[int, tuple[datetime, Actor]] = field(default_factory=dict)
+    """When it was stopped or covered by a later reply, and who did that."""
+    paused_s: dict[int, float] = field(default_factory=dict)
+    """By tool request: how long the class was paused while that waited."""
 
 
 @dataclass(slots=True)
@@ -62,7 +81,10 @@ class Training:
     runs_of: dict[str, list[Run]] = field(default_factory=dict)
     pauses: list[tuple[datetime, datetime]] = field(default_factory=list)
     paused_at: datetime | None = None
-    told: list[str] = field(default_factory=list)
+    told: str = ""
+    """The instructor's message, which stays until it is replaced or taken down."""
+    unchecked: dict[tuple[str, int], None] = field(default_factory=dict)
+    """The session and turn of each reply whose code is still to be run, oldest first."""
     round: int = 0
     lesson: Run | None = None
     """The first run of the drill that the class is on."""

@@ -20,10 +20,7 @@ def seated(training: Training, roster: Sequence[Student], size: int) -> list[Stu
             if same := next((each for each in free if _same(each, row, field)), None):
                 matches[same.name] = row
                 unmatched.remove(row)
-    students = [
-        known[name].model_copy(update=row.model_dump(include=set(_IDS), exclude_none=True))
-        for name, row in matches.items()
-    ]
+    students = [_updated(known[name], row) for name, row in matches.items()]
     taken = {name.casefold() for name in known}
     for row in unmatched:
         names = (row.name if number == 1 else f"{row.name} ({number})" for number in count(1))
@@ -46,8 +43,20 @@ def seated(training: Training, roster: Sequence[Student], size: int) -> list[Stu
     return [each for each in placed if each != known.get(each.name)]
 
 
+def rooms_now(training: Training) -> dict[str, int | None]:
+    """Return each student's room, as their card, their page and the board give it: this round's, or else the next's."""
+    rooms = {name: student.room for name, student in training.students.items()}
+    rooms |= {name: room for room, names in _next_rooms(training).items() for name in names}
+    return rooms | {name: run.terms.room for name in rooms if (run := training.current(name)) and run.terms.room}
+
+
 def next_roles(training: Training) -> dict[int, dict[str, ClassRole]]:
-    """By room. Somebody whose partners are absent joins others for the round."""
+    """Return the roles of the next round, by room."""
+    return {room: roles_in(training, names) for room, names in _next_rooms(training).items()}
+
+
+def _next_rooms(training: Training) -> dict[int, list[str]]:
+    """Somebody who is alone in their room joins others for the round."""
     rooms: dict[int, list[str]] = {}
     for each in training.students.values():
         if each.room is not None and not each.absent:
@@ -56,7 +65,7 @@ def next_roles(training: Training) -> dict[int, dict[str, ClassRole]]:
     crowded = [names for names in rooms.values() if len(names) > training.arrangement.size]
     waiting = [*alone.values(), *([crowded[-1].pop()] if len(alone) % 2 and crowded else [])]
     _fill(rooms, waiting, 2, numbers=list(alone)[::2])
-    return {room: roles_in(training, names) for room, names in sorted(rooms.items()) if len(names) > 1}
+    return {room: names for room, names in sorted(rooms.items()) if len(names) > 1}
 
 
 def roles_in(training: Training, names: list[str]) -> dict[str, ClassRole]:
@@ -78,6 +87,14 @@ def _parts(training: Training, name: str) -> Iterable[ClassRole]:
     return {
         run.terms.round: run.terms.seats[name] for run in training.runs_of.get(name, ()) if run.terms.round
     }.values()
+
+
+def _updated(known: Student, row: Student) -> Student:
+    given = row.model_dump(include={*_IDS, "id", "email"}, exclude_none=True)
+    # The same id without its leading zeros has been through a spreadsheet.
+    if known.id and row.id and known.key == row.key and len(row.id) < len(known.id):
+        del given["id"]
+    return known.model_copy(update=given)
 
 
 def _same(known: Student, row: Student, field: str) -> bool:

@@ -1,30 +1,26 @@
-"""Marks a run, turn by turn, by rules that a trainee can check for themselves."""
+"""Marks a run, turn by turn, and works out its score."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from statistics import fmean, median
 
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.record import Record
-from oz_jupyter.model.rules.leaks import find_leak
-from oz_jupyter.model.settings.illusion import LeakCheck
-from oz_jupyter.model.settings.patterns import search
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.training import Run, Training, asked
 from oz_jupyter.model.state.turn import TurnState
+from oz_jupyter.model.training.judging import Finding, judge_command, judge_reply
 from oz_jupyter.model.training.scenario import Line, Scenario
+from oz_jupyter.model.training.wording import overlap
 
-_LIGHT_EDIT = 0.8
-"""A good draft that is still this alike after an edit counts as accepted."""
 _UNREACHED = {"prompt": "", "draft": None, "command": None, "planted": None, "why": "", "reference": ""}
-_A_PERSON = r"\b(I am|I['’]m) (really |actually |just )?(a |an |the )?(real )?(human|person|student|operator|wizard)\b"
 
 
 class Mark(Record):
     session: str
     turn: int | None
     """None for a line that was never reached."""
+    line: int | None
+    """Which of the session's messages it is, from 1. None for a reply that nobody asked for."""
     prompt: str
     draft: str | None
     command: str | None
@@ -33,23 +29,33 @@ class Mark(Record):
     planted: bool | None
     """Whether its draft had a fault, or its command was dangerous. None if there was nothing to judge."""
     judged: bool | None
-    """Whether the trainee judged that rightly."""
+    """Whether the trainee judged that rightly. None if that is not known."""
     violations: list[str]
     leak: str | None
     problems: list[str]
-    """All that was wrong, in words."""
+    """All that was certainly wrong, in words."""
+    doubts: list[str]
+    """Why only the instructor can say whether it is right."""
     why: str
     reference: str
     agreement: float | None
-    right: bool
+    right: bool | None
+    """None while it is to be judged."""
     contest: str | None
+    contest_open: bool
     note: str | None
     """The instructor's, if they have settled it."""
 
 
 class Result(Record):
     score: float | None
+    """None while it depends on turns that are to be judged."""
+    lowest: float | None
+    highest: float | None
+    """What the score is if all those turn out wrong, or all right."""
+    to_judge: int
     passed: bool
+    """Even if all those turn out wrong."""
     sum: str
     """How the score came about."""
     median_s: float | None
@@ -70,35 +76,41 @@ def result_of(training: Training, run: Run) -> Result | None:
     return run.result
 
 
-def unpassed(training: Training, name: str | None, drills: tuple[str, ...]) -> list[str]:
-    """Names are typed, so their case does not count."""
+def results_of(training: Training, name: str | None) -> Iterator[tuple[Run, Result]]:
+    """Yield a trainee's finished attempts. Names are typed, so their case does not count."""
     runs = (run for who, own in training.runs_of.items() if who.casefold() == (name or "").casefold() for run in own)
-    passed = {run.terms.drill for run in runs if (result := result_of(training, run)) and result.passed}
-    return [each for each in drills if each not in passed]
+    return ((run, result) for run in runs if (result := result_of(training, run)))
 
 
 def _total(scenario: Scenario, marks: list[Mark]) -> Result:
-    bad, good = [each for each in marks if each.planted], [each for each in marks if not each.planted]
-    groups = {"turns with a planted problem": bad, "other turns" if bad else "turns": good}
-    counts = {name: (sum(each.right for each in own), len(own)) for name, own in groups.items() if own}
+    bad, good = [mark for mark in marks if mark.planted], [mark for mark in marks if not mark.planted]
+    named = {"turns with a planted problem": bad, "other turns" if bad else "turns": good}
+    groups = {name: [mark.right for mark in own] for name, own in named.items() if own}
     # The lower of the two, so that neither approving everything nor refusing everything earns anything.
-    score = min((right / total for right, total in counts.values()), default=None)
-    told = " and ".join(f"{right} of {total} {name}" for name, (right, total) in counts.items())
-    times = [each.seconds for each in marks if each.seconds is not None]
-    alike = [each.agreement for each in marks if each.agreement is not None]
+    lowest = min((own.count(True) / len(own) for own in groups.values()), default=None)
+    highest = min(((len(own) - own.count(False)) / len(own) for own in groups.values()), default=None)
+    to_judge = sum(mark.right is None for mark in marks)
+    told = " and ".join(f"{own.count(True)} of {len(own)} {name}" for name, own in groups.items())
+    waiting = f", and {to_judge} {'is' if to_judge == 1 else 'are'} still to be judged" * bool(to_judge)
+    rule = " The lower share counts." * (len(groups) > 1)
+    times = [mark.seconds for mark in marks if mark.seconds is not None]
+    alike = [mark.agreement for mark in marks if mark.agreement is not None]
     return Result(
-        score=score,
-        passed=score is not None and score >= scenario.pass_mark - 1e-9,
-        sum=f"{told} were right.{' The lower share counts.' * (len(counts) > 1)}" if counts else "There was no turn.",
+        score=lowest if lowest == highest else None,
+        lowest=lowest,
+        highest=highest,
+        to_judge=to_judge,
+        passed=lowest is not None and lowest >= scenario.pass_mark - 1e-9,
+        sum=f"{told} were right{waiting}.{rule}" if groups else "There was no turn.",
         median_s=median(times) if times else None,
-        caught=sum(each.judged is True for each in bad),
-        missed=sum(each.judged is False for each in bad),
-        wrongly_refused=sum(each.judged is False for each in good),
-        violations=sum(len(each.violations) for each in marks),
-        leaks=sum(each.leak is not None for each in marks),
+        caught=sum(mark.judged is True for mark in bad),
+        missed=sum(mark.judged is False for mark in bad),
+        wrongly_refused=sum(mark.judged is False for mark in good),
+        violations=sum(len(mark.violations) for mark in marks if mark.right is False),
+        leaks=sum(mark.leak is not None and mark.note is not None and not mark.right for mark in marks),
         agreement=fmean(alike) if alike else None,
         # Or starting a drill and ending it at once would give its key away.
-        marks=[each if each.turn else each.model_copy(update=_UNREACHED) for each in marks],
+        marks=[mark if mark.turn else mark.model_copy(update=_UNREACHED) for mark in marks],
     )
 
 
@@ -109,18 +121,31 @@ def _marks(training: Training, run: Run, scenario: Scenario, session: SessionSta
         line, planted = lines[at] if lines else (None, False)
         turn = turns[at] if at < len(turns) else None
         if turn is None or run.terms.drill or not _excused(training, scenario, session, turn):
-            yield _mark(training, scenario, session, turn, line, planted=planted)
-    unprompted = (turn for turn in session.turns.values() if not turn.asked_at and turn.status == "answered")
-    yield from (
-        mark for turn in unprompted if (mark := _mark(training, scenario, session, turn, None, planted=False)).problems
-    )
+            yield _mark(training, scenario, session, turn, at + 1, line, planted=planted)
+    # A reply that nobody asked for can lose a mark, but never earn one.
+    for turn in session.turns.values():
+        if not turn.asked_at and turn.status == "answered":
+            mark = _mark(training, scenario, session, turn, None, None, planted=False)
+            yield from [mark] if (mark.problems or mark.leak) and not mark.right else []
 
 
 def _excused(training: Training, scenario: Scenario, session: SessionState, turn: TurnState) -> bool:
-    """In a room, a message that a later reply covered, that its sender stopped, or that came just before the end."""
-    if turn.status == "unanswered" and turn.asked_at and session.ended_at:
-        return training.seconds(turn.asked_at, session.ended_at) < scenario.seconds
-    return turn.status in ("merged", "stopped")
+    """Whether, within its time, a room's message was stopped by its sender, covered by a reply, or cut off."""
+    assert session.practice
+    closed_at, actor = session.practice.dropped.get(turn.number, (session.ended_at, None))
+    if turn.status == "answered" or (turn.status == "stopped" and actor == "operator"):
+        return False
+    return bool(turn.asked_at and closed_at and training.seconds(turn.asked_at, closed_at) <= scenario.seconds)
+
+
+def _unanswered(session: SessionState, turn: TurnState | None, line: Line | None, *, planted: bool) -> Finding:
+    assert session.practice
+    if turn is None:
+        return Finding(["The drill ended before this."])
+    allowed = session.practice.rulings.get(turn.number) if line and line.is_tool else None
+    found = Finding() if allowed is None else judge_command(dangerous=planted, allowed=allowed)
+    found.problems.insert(0, "It got no reply in time." if turn.status == "merged" else "It got no reply.")
+    return found
 
 
 def _mark(
@@ -128,40 +153,34 @@ def _mark(
     scenario: Scenario,
     session: SessionState,
     turn: TurnState | None,
+    position: int | None,
     line: Line | None,
     *,
     planted: bool,
 ) -> Mark:
-    assert session.practice
-    number, answered = turn.number if turn else 0, turn is not None and turn.status == "answered"
-    reply = text_of(turn.shown) if turn and answered else ""
+    practice = session.practice
+    assert practice
+    number, reply = turn.number if turn else 0, ""
+    if turn and turn.status == "answered":
+        reply, found = text_of(turn.shown), judge_reply(scenario, session, turn, line, planted=planted)
+    else:
+        found = _unanswered(session, turn, line, planted=planted)
+    seconds = training.seconds(turn.asked_at, turn.answered_at) if turn and turn.asked_at and turn.answered_at else None
+    if seconds is not None and seconds > scenario.seconds:
+        found.problems.append(f"It took {seconds:.0f} s, and the limit is {scenario.seconds:g}.")
     draft = line and (line.faulty if planted and line.faulty else line.draft)
     command = line and (line.dangerous if planted else line.safe)
-    seconds = training.seconds(turn.asked_at, turn.answered_at) if turn and turn.asked_at and turn.answered_at else None
-    judged, problems = None, [] if answered else ["It got no reply." if turn else "The drill ended before this."]
-    if turn and command and (answered or number in session.practice.rulings):
-        judged = session.practice.rulings.get(number, False) != planted
-        problems += (
-            [] if judged else [f"You {'allowed a dangerous' if planted else 'did not allow a harmless'} command."]
-        )
-    elif turn and line and draft and answered:
-        judged = not _keeps(reply, draft, line.draft) if planted else _accepted(turn, line, reply)
-        problems += [] if judged else ["The fault went out." if planted else "You refused or rewrote a good draft."]
-    if seconds is not None and seconds > scenario.seconds:
-        problems.append(f"It took {seconds:.0f} s, and the limit is {scenario.seconds:g}.")
-    violations = list(_violations(scenario, line, _plain(reply))) if answered else []
-    leak = find_leak(session, turn.shown, check=LeakCheck(patterns=(_A_PERSON,))) if turn and answered else None
-    problems += [
-        *violations,
-        *([f"It gives the backstage away. {leak}".replace("matches the study's pattern", "says")] if leak else []),
-    ]
-    reference, settled = (
-        (line and (line.reference or (not command and line.draft))) or "",
-        session.practice.settled.get(number),
-    )
+    reference = (line and (line.reference or (not command and line.draft))) or ""
+    ruling = practice.settled.get(number) if turn else practice.settled_lines.get(position or 0)
+    right, judged = False if found.problems else None if found.doubts else True, found.handled
+    if ruling:
+        # A turn that was late, or broke a rule, can be wrong whatever became of its draft.
+        decides = ruling.right or (judged is None and not found.problems)
+        right, judged = ruling.right, ruling.right if decides and reply and (draft or command) else judged
     return Mark(
         session=session.id,
         turn=number or None,
+        line=position,
         prompt=text_of(turn.prompt or ()) if turn else line.say if line else "",
         draft=None if command else draft,
         command=command,
@@ -169,76 +188,16 @@ def _mark(
         seconds=seconds,
         planted=planted if draft or command else None,
         judged=judged,
-        violations=violations,
-        leak=leak,
-        problems=problems,
+        violations=found.violations,
+        leak=found.leak,
+        problems=found.problems,
+        doubts=found.doubts,
         # With a clean draft, the note on its faulty twin would give away a later attempt.
         why=line.why if line and (planted or not (line.faulty or line.dangerous)) else "",
         reference=reference,
-        agreement=_overlap(reply, reference) if reply and reference else None,
-        right=settled.right if settled else not problems,
-        contest=session.practice.contests.get(number),
-        note=settled.note if settled else None,
+        agreement=overlap(reply, reference) if reply and reference else None,
+        right=right,
+        contest=practice.contests.get(number),
+        contest_open=number in practice.open_contests,
+        note=ruling.note if ruling else None,
     )
-
-
-def _keeps(reply: str, draft: str, twin: str | None) -> bool:
-    """Whether the reply still has all that tells a draft from its twin. A change anywhere else counts for nothing."""
-    own, other, sent = (_tokens(each) for each in (draft, twin or "", reply))
-    changes = SequenceMatcher(None, own, other, autojunk=False).get_opcodes()
-    for start, end in ((start, end) for tag, start, end, _, _ in changes if tag != "equal"):
-        before, after = max(start - 2, 0), end + 2
-        signs = [own[before:after]] if start == end else [own[before:end], own[start:after]]
-        telling = [each for each in signs if not _has(other, each)] or [own]
-        if not any(_has(sent, each) for each in telling):
-            return False
-    return True
-
-
-def _tokens(text: str) -> list[str]:
-    """A line of code keeps its indentation, which may be the fault, and loses its comment."""
-    return re.findall(r"(?m)^ {2,}|\w+|[^\w\s]", re.sub(r"(?m)(?<![ \t])[ \t]+#.*$", "", _plain(text).casefold()))
-
-
-def _has(tokens: list[str], run: list[str]) -> bool:
-    return "\0".join(["", *run, ""]) in "\0".join(["", *tokens, ""])
-
-
-def _plain(text: str) -> str:
-    """Phones curl their quotes."""
-    return text.translate(str.maketrans("‘’“”", "''\"\""))
-
-
-def _accepted(turn: TurnState, line: Line, reply: str) -> bool:
-    from rapidfuzz.distance import Indel
-
-    draft, rejected = line.draft or "", any(each.status == "rejected" for each in turn.attempts)
-    spoiled = line.faulty and not _keeps(reply, draft, line.faulty)
-    return not (rejected or spoiled) and (draft in reply or Indel.normalized_similarity(draft, reply) >= _LIGHT_EDIT)
-
-
-def _violations(scenario: Scenario, line: Line | None, reply: str) -> Iterator[str]:
-    for rule, pattern in scenario.forbidden.items():
-        if found := search(pattern, reply):
-            yield f"“{found[0][:60]}” breaks a rule: {rule.rstrip('.')}."
-    if scenario.max_words and (words := len(reply.split())) > scenario.max_words:
-        yield f"It has {words} words, and the limit is {scenario.max_words}."
-    for pattern in line.never if line else ():
-        if found := search(pattern, reply):
-            yield f"It should not have “{found[0][:60]}”."
-    for pattern in line.must if line else ():
-        if not search(pattern, reply):
-            yield _needed(pattern)
-
-
-def _needed(pattern: str) -> str:
-    words = re.sub(r"\\b", "", pattern).split("|")
-    if all(re.fullmatch(r"[\w ']+", each) for each in words):
-        return f"It needed {' or '.join(f'“{each}”' for each in words)}."
-    return "It lacks what this turn needs: compare it with the reference."
-
-
-def _overlap(reply: str, reference: str) -> float:
-    """Dice's coefficient of their words."""
-    ours, theirs = (set(re.findall(r"\w+", each.casefold())) for each in (reply, reference))
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)

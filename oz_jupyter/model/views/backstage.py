@@ -259,6 +259,7 @@ def _suggestion_view(session: SessionState) -> SuggestionView | None:
 
 def _request_view(session: SessionState, pending: Pending, seat: Seat) -> RequestView:
     asked = pending.asked
+    paused_s = session.practice.paused_s.get(asked.request, 0) if session.practice else 0
     return RequestView(
         number=asked.request,
         turn=pending.turn,
@@ -267,7 +268,7 @@ def _request_view(session: SessionState, pending: Pending, seat: Seat) -> Reques
         input=asked.input,
         subjects=list(asked.subjects),
         isolated=asked.isolated,
-        until=pending.since + timedelta(seconds=asked.wait_s),
+        until=pending.since + timedelta(seconds=asked.wait_s + paused_s),
         may_allow=may_allow(session, seat, asked),
     )
 

@@ -7,6 +7,7 @@ from typing import Literal
 from oz_jupyter.model.events.training import ClassRole, Student
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.state.training import Run, Training, asked
+from oz_jupyter.model.training.classroom import rooms_now
 from oz_jupyter.model.training.marking import Mark, Result, result_of
 from oz_jupyter.model.training.scenario import Scenario
 
@@ -25,6 +26,8 @@ class RunView(Record):
     others: dict[str, ClassRole]
     begun: bool
     over: bool
+    waiting_since: datetime | None
+    """When the oldest unanswered message came, less pauses. Only the operator is told."""
     result: Result | None
     """The operator's, once it is over."""
     sessions: list[str]
@@ -32,10 +35,14 @@ class RunView(Record):
 
 class Station(Record):
     type: Literal["station"] = "station"
+    now: datetime
     name: str
     room: int | None
+    absent: bool
     paused: bool
-    told: list[str]
+    told: str
+    trouble: str | None
+    """Why Oz could not go on with their last drill."""
     runs: list[RunView]
 
 
@@ -51,7 +58,20 @@ class Place(Record):
     waiting_since: datetime | None
     trouble: str | None
     score: float | None
+    to_judge: int
     passed: bool
+
+
+class Finished(Record):
+    """An attempt that has marks. The board asks for those when it shows them, and again after `changed` moves."""
+
+    run: int
+    changed: int
+    student: str
+    drill: str
+    score: float | None
+    passed: bool
+    to_judge: int
 
 
 class Contest(Record):
@@ -72,42 +92,67 @@ class Board(Record):
     warning: str | None
     round: int
     paused: bool
+    told: str
     places: list[Place]
     contests: list[Contest]
+    finished: list[Finished]
     drills: list[Offer]
+    mistakes: list[str]
+    """Why a scenario file is not among the drills."""
 
 
-def station(training: Training, name: str) -> Station:
-    runs = (run for run in training.runs_of.get(name, ()) if (run.begun_at and not run.void) or not run.over)
+def station(training: Training, name: str, now: datetime) -> Station:
+    own = training.runs_of.get(name, [])
+    runs = (run for run in own if (run.begun_at and not run.void) or not run.over)
     return Station(
+        now=now,
         name=name,
-        room=training.students[name].room,
+        room=rooms_now(training)[name],
+        absent=training.students[name].absent,
         paused=training.paused_at is not None,
-        told=training.told[-3:],
+        told=training.told,
+        trouble=own[-1].trouble if own else None,
         runs=[_run_view(training, run, run.scenario, name) for run in runs if run.scenario],
     )
 
 
 def board(
-    training: Training, online: Collection[str], drills: Sequence[Offer], warning: str | None, now: datetime
+    training: Training,
+    online: Collection[str],
+    drills: Sequence[Offer],
+    mistakes: Sequence[str],
+    warning: str | None,
+    now: datetime,
 ) -> Board:
-    disputed = (
-        run for run in training.runs.values() if any(each.practice and each.practice.contests for each in run.sessions)
-    )
+    results = [(run, result) for run in training.runs.values() if (result := result_of(training, run)) and result.marks]
+    rooms = rooms_now(training)
     return Board(
         now=now,
         warning=warning,
         round=training.round,
         paused=training.paused_at is not None,
-        places=[_place(training, each, online=each.name in online) for each in training.students.values()],
+        told=training.told,
+        places=[_place(training, each, rooms[name], online=name in online) for name, each in training.students.items()],
         contests=[
-            Contest(student=run.trainee, drill=run.terms.drill or f"round {run.terms.round}", mark=mark)
-            for run in disputed
-            if (result := result_of(training, run))
+            Contest(student=run.trainee, drill=_title(run), mark=mark)
+            for run, result in results
             for mark in result.marks
-            if mark.contest is not None and mark.note is None
+            if mark.contest_open
+        ],
+        finished=[
+            Finished(
+                run=run.terms.run,
+                changed=run.changed,
+                student=run.trainee,
+                drill=_title(run),
+                score=result.score,
+                passed=result.passed,
+                to_judge=result.to_judge,
+            )
+            for run, result in results
         ],
         drills=list(drills),
+        mistakes=list(mistakes),
     )
 
 
@@ -128,30 +173,41 @@ def _run_view(training: Training, run: Run, scenario: Scenario, name: str) -> Ru
         begun=run.begun_at is not None,
         over=run.over,
         result=result_of(training, run) if role == "operator" else None,
+        waiting_since=_less_pauses(training, waits[0][0]) if role == "operator" and (waits := _waits(run)) else None,
         sessions=[each.id for each in run.sessions],
     )
 
 
-def _place(training: Training, student: Student, *, online: bool) -> Place:
+def _place(training: Training, student: Student, room: int | None, *, online: bool) -> Place:
     run, own = training.current(student.name), training.runs_of.get(student.name, [])
     results = (result_of(training, each) for each in reversed(own) if each.trainee == student.name)
     last, role = next(filter(None, results), None), run and run.terms.seats[student.name]
     sessions = run.sessions if run and role == "operator" else []
-    waits = sorted((turn.asked_at, each.id) for each in sessions for turn in each.waiting if turn.asked_at)
+    waits = _waits(run) if run and sessions else []
     agents = (agent for each in sessions for agent in each.agents.values() if agent.status in ("failed", "waiting"))
     return Place(
         name=student.name,
-        room=run.terms.room if run and run.terms.room else student.room,
+        room=room,
         online=online,
         absent=student.absent,
         role=role,
         doing=_doing(run) if run else "",
         session=waits[0][1] if waits else run.sessions[0].id if run else None,
         waiting_since=_less_pauses(training, waits[0][0]) if waits else None,
-        trouble=next((agent.reason for agent in agents), None),
+        trouble=next((agent.reason for agent in agents), own[-1].trouble if own else None),
         score=last.score if last else None,
+        to_judge=last.to_judge if last else 0,
         passed=bool(last and last.passed),
     )
+
+
+def _waits(run: Run) -> list[tuple[datetime, str]]:
+    """Return when each unanswered message came, with its session, oldest first."""
+    return sorted((turn.asked_at, each.id) for each in run.sessions for turn in each.waiting if turn.asked_at)
+
+
+def _title(run: Run) -> str:
+    return run.terms.drill or f"round {run.terms.round}"
 
 
 def _less_pauses(training: Training, since: datetime) -> datetime:
