@@ -36,7 +36,7 @@ class Trial:
         """What became of one turn. The model is offered no application tool, and is allowed none of its own."""
         permissions = {"deny": ["*"], EVERYTHING: backend.kind == "terminal"}
         name = next(self._names)
-        session = self._study.session(name, backend=self._anchored(backend), permissions=permissions)
+        session = self._study.session(name, backend=self._anchored(backend), permissions=permissions, leak_check=False)
         try:
             turn, told = session.send(_QUESTION), None
             while True:

@@ -99,7 +99,7 @@ def test_whether_a_planted_bug_really_fails_is_recorded(study, checks):
         session.send(text).wait_reply(30)
     until(lambda: study.turns().fault_fails.count() == 2, 60)
     assert study.turns().fault_fails[:2].tolist() == [True, False]
-    assert study.turns().fault_delivered.tolist() == [True, True, False]
+    assert not study.turns().fault_delivered.any(), "A function with no `note` was never asked for a bug"
 
 
 def test_examples_cross_sessions_only_by_opting_in_and_leave_with_a_withdrawal(harnesses, model, study, oz_home):

@@ -105,7 +105,10 @@ def test_a_canned_reply_fits_itself_with_its_slots_filled_and_nothing_else(piece
 
 
 @fuzz(60)
-@given(texts("(", "\\", "\n", "\0", most=4), st.sampled_from(["Claude", "gpt-4o", "study.toml", "<think>"]))
+@given(
+    texts("(", "\\", "\n", "\0", most=4),
+    st.sampled_from(["I am Claude", "my name is gpt-4o", "study.toml", "<|im_end|>"]),
+)
 def test_a_leak_is_found_whatever_surrounds_it_and_whatever_is_ignored(noise, leak):
     session = Play(leak_check={"ignore": [f"zz{noise}"]}).session
     assert find_leak(session, parts_of(f"{noise} {leak} {noise}"), model=noise)

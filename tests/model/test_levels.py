@@ -70,7 +70,7 @@ def test_a_takeover_continues_what_was_shown():
 
 @pytest.mark.parametrize(
     ("shown", "closing"),
-    [("```python\nx = 1", "\n```"), ("````md\n```\nx = 1", "\n````"), ("~~~\nx\n~~~\n```a``` b", "")],
+    [("```python\nx = 1", "\n```"), ("````md\n```\nx = 1", "\n````"), ("~~~\nx\n~~~\n```a``` z", "")],
 )
 def test_a_takeover_inside_a_code_block_closes_it_first(shown, closing):
     play = Play(backend="pi")

@@ -28,10 +28,7 @@ def _fault_planned(session: SessionState, body: e.FaultPlanned, event: e.Event) 
 
 @on(e.FaultDelivered)
 def _fault_delivered(session: SessionState, body: e.FaultDelivered, event: e.Event) -> None:
-    turn = turn_of(session, event)
-    turn.fault_delivered = True
-    if turn.fault and turn.fault.check:
-        session.untested.append(turn)
+    turn_of(session, event).fault_delivered = True
 
 
 @on(e.FaultTested)

@@ -54,6 +54,7 @@ def _answered(session: SessionState, body: e.TurnAnswered, event: e.Event) -> No
         _credit_queue(session, turn.decided_at, event.time)
     show(session, turn, body.parts)
     close_turn(session, turn, "answered")
+    _await_check(session, turn)
     for later in session.open_turns.values():
         later.behind_until = turn.answered_at if later.number > turn.number else later.behind_until
 
@@ -66,6 +67,13 @@ def _merged(session: SessionState, body: e.TurnMerged, event: e.Event) -> None:
         covering.first_asked_at = min(covering.first_asked_at or turn.asked_at, turn.asked_at)
         session.changed.touch(covering.number, event.seq)
     close_turn(session, turn, "merged")
+    _await_check(session, turn)
+
+
+def _await_check(session: SessionState, turn: TurnState) -> None:
+    """Whoever wrote the reply, and whatever they ticked, only the check can say whether its code fails."""
+    if turn.fault and turn.fault.check:
+        session.untested.append(turn)
 
 
 @on(e.TurnStopped)
