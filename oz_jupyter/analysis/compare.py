@@ -12,6 +12,7 @@ from oz_jupyter.analysis.frame import TEXT
 from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.inference import TESTS, Result, contrast, holm
 from oz_jupyter.analysis.measures import FINISHED
+from oz_jupyter.analysis.results_table import Comparison
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.inclusion import Include
@@ -50,7 +51,7 @@ def compare(
     rows = [row for name, source in sources.items() for row in _rows(name, source, by, test, design, left_out)]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table["p_corrected"] = holm(table.p.to_numpy(float))
-    return table.astype(dict.fromkeys(_WORDS, TEXT))
+    return Comparison(table.astype(dict.fromkeys(_WORDS, TEXT)))
 
 
 def _sources(frames: Frames, design: Design, names: list[str], by: str, include: Include) -> dict[str, pd.DataFrame]:

@@ -62,6 +62,14 @@ class _Tracer:
                 self._replies[0] += _solid(body.text)
             case TurnAnswered():
                 self._replies += map(_solid, (text_of(body.parts), *(each.new for each in only(EditPart, body.parts))))
+            case t.Snapshot(continues=True):
+                for piece in body.cells if body.view == self.view else ():
+                    if self.order[-1:] == [piece.id]:
+                        self.cells[piece.id].source += piece.source
+                        self.cells[piece.id].theirs += [False] * len(piece.source)
+                    else:
+                        self.order.append(piece.id)
+                        self._take([piece], theirs=False)
             case t.Snapshot():
                 self.view, self.order = body.view, [cell.id for cell in body.cells]
                 self._take(body.cells, theirs=False)

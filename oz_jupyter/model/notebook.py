@@ -21,6 +21,10 @@ class Notebook:
 
     def apply(self, body: Body) -> None:
         match body:
+            case t.Snapshot(continues=True):
+                for each in body.cells:
+                    begun = self.cells.get(each.id)
+                    self._change(each, source=(begun.source if begun else "") + each.source)
             case t.Snapshot():
                 self.name, self.cells, self.active = body.notebook, {each.id: each for each in body.cells}, body.active
             case t.CellsChanged():

@@ -1,6 +1,7 @@
 """What is said, as an ordered list of parts."""
 
 import json
+import re
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, JsonValue
@@ -107,8 +108,14 @@ def extras_of(parts: Parts) -> Parts:
     return tuple(part for part in parts if not isinstance(part, TextPart))
 
 
+def fenced(code: str, language: str = "") -> str:
+    """Return the code as one Markdown block, whatever backticks it holds."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def worded(parts: Parts) -> str:
     """The text, data and choices, for a model to read."""
-    data = [f"```json\n{json.dumps(part.data, ensure_ascii=False)}\n```" for part in only(DataPart, parts)]
+    data = [fenced(json.dumps(part.data, ensure_ascii=False), "json") for part in only(DataPart, parts)]
     choices = [f"[Buttons: {' | '.join(part.options)}]" for part in only(ChoicesPart, parts)]
     return "\n\n".join(filter(None, [text_of(parts), *data, *choices]))

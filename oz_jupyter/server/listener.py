@@ -27,7 +27,7 @@ _PORTS = range(20_000, 30_000)
 _POLICY = (
     "default-src 'none'; script-src 'self' blob:{web}; style-src 'self' 'unsafe-inline'{web}; "
     "img-src 'self' data: blob:{web}; font-src 'self' data:{web}; media-src 'self' data: blob:{web}; "
-    "connect-src 'self'{web}; base-uri 'none'; form-action 'none'"
+    "connect-src 'self'{web}; frame-src blob:{web}; base-uri 'none'; form-action 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY.format(web=""),

@@ -1,5 +1,6 @@
 """Exact tests, their intervals, and how often `detectability` is wrong."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -113,3 +114,13 @@ def test_with_no_true_difference_it_seldom_says_reveals(people, within):
     verdicts = [detectability(replies(dice, people, within=within)).verdict[0] for _ in range(40)]
     assert verdicts.count("reveals") <= stats.binom.ppf(0.99, 40, 0.05)
     assert (people, within) != (4, False) or set(verdicts) == {"cannot tell"}
+
+
+def test_a_comparison_is_shown_with_p_beside_its_measure_and_text_as_text(study):
+    data = pd.DataFrame({"participant": list("abcdef"), "condition": ["<b>"] * 3 + ["y"] * 3, "m": [1, 2, 3, 5, 7, 9]})
+    table = study.compare("m", data)
+    shown = table._repr_html_()
+    assert re.findall("<th>(.*?)</th>", shown)[:3] == ["measure", "p", "p corrected"]
+    cells = ["m", ".032", ".032", "-5 [-9.16, -0.845]", "&lt;b&gt;: 2 (1), n = 3"]
+    assert re.findall("<td>(.*?)</td>", shown)[:5] == cells
+    assert type(table[["measure", "p"]]) is pd.DataFrame and len(table.columns) > 20

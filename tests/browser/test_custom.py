@@ -43,3 +43,34 @@ def test_it_is_replayed_reloaded_on_saving_and_its_errors_go_to_the_researcher(s
     expect(shown).to_have_text("")
     session.set(ui=None)
     expect(page.get_by_role("textbox", name="Message")).to_be_visible()
+
+
+TELLING = """export default { render({ el, oz }) {
+  el.innerHTML = "<button>Empty</button><button>Deep</button><p></p><iframe src='https://localhost:1/'></iframe>";
+  const list = el.querySelector("p");
+  oz.on("reply", ({ text, replayed }) => list.append(`${text}:${replayed};`));
+  oz.on("state", ({ ended }) => ended && (el.firstChild.textContent = "Over"));
+  el.children[0].onclick = () => oz.log("");
+  el.children[1].onclick = () => oz.log("deep", JSON.parse("[".repeat(200) + "]".repeat(200)));
+} };"""
+
+
+def test_it_is_told_what_is_replayed_why_a_call_was_refused_and_of_the_end(study, folder, visit):
+    (folder / "own.js").write_text(TELLING)
+    session = study.session("P01", ui="own.js")
+    session.reply("old")
+
+    def serve_frame(page):
+        page.route("https://localhost:1/", lambda route: route.fulfill(body="Framed", content_type="text/html"))
+
+    chat, desk = visit(session.link(), serve_frame), visit(session.link("operator"))
+    chat.shows("old:true;")
+    session.reply("new")
+    chat.shows("old:true;new:false;")
+    expect(chat.page.frame_locator("iframe").locator("body")).to_have_text("Framed")
+    chat.button("Empty").click()
+    desk.shows("oz.log needs a kind")
+    chat.button("Deep").click()
+    desk.shows("nested too deeply")
+    session.end()
+    expect(chat.button("Over")).to_be_visible()

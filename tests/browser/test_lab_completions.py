@@ -50,9 +50,9 @@ def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_l
     expect(ghost).to_have_count(0)
     ends("shown", "dismissed")
 
-    notebook.enter(0)
-    keyboard.type("q")
-    expect(card.locator("pre")).to_contain_text("xq▏")
+    # Still in the editor, where "x" is a letter and not the key that cuts the cell.
+    keyboard.type("xq")
+    expect(card.locator("pre")).to_contain_text("xxq▏")
     notebook.enter(1)
     ends("dropped")
     expect(card).to_have_count(0)
@@ -66,6 +66,44 @@ def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_l
     keyboard.press("Tab")
     notebook.page.wait_for_function("commands.includes('completer:invoke-notebook')")
     assert {each["cell"] for each in logged("suggestion.asked")} == {"c0"}
+
+
+def test_a_completion_follows_the_typing_in_a_notebook(joined, study, visit):
+    session, notebook = joined("", context="cell", completions="human")
+    notebook.enter(0)
+    follows_the_typing(study, visit(session.link("operator")), notebook.page.keyboard, notebook.ghost)
+
+
+def test_a_completion_follows_the_typing_on_the_page(study, both):
+    _, chat, desk = both(context="cell", completions="human", editor=True)
+    chat.root.get_by_role("textbox", name="Code").click()
+    follows_the_typing(study, desk, chat.page.keyboard, chat.root.locator(".cx-ghost"))
+
+
+def follows_the_typing(study, desk, keyboard, ghost):
+    card = desk.root.get_by_role("region", name="Completion for P01")
+    box = card.get_by_role("textbox")
+
+    def types(text, line):
+        keyboard.type(text)
+        expect(card.locator("pre")).to_contain_text(f"{line}▏")
+
+    types("to", "to")
+    box.fill("tal")
+    types("t", "tot")
+    box.press("Enter")
+    expect(ghost).to_have_text("al")
+    types("al", "total")
+    assert study.suggestions().query("typed")[["text", "status"]].to_numpy().tolist() == [["al", "accepted"]]
+
+    box.fill(" = 0")
+    types("s", "totals")
+    expect(card).to_contain_text("Their code has changed")
+    box.press("Enter")
+    expect(card).not_to_contain_text("Their code has changed")
+    assert study.suggestions().text.dropna().tolist() == ["al"]
+    box.press("Enter")
+    expect(ghost).to_have_text("= 0")
 
 
 def test_a_real_harness_completes_in_the_sessions_notebook_and_in_no_other(harnesses, joined, logged):

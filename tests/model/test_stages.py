@@ -1,7 +1,10 @@
 import pytest
+from markdown_it import MarkdownIt
 
 from oz_jupyter import OzError
 from oz_jupyter.model import commands as c
+from oz_jupyter.model.parts import EditPart
+from oz_jupyter.model.rules import delivery
 from oz_jupyter.model.rules.drafting import judged
 from oz_jupyter.model.rules.handover import Memory, prompt_for
 from oz_jupyter.model.rules.verdicts import read_verdict
@@ -162,3 +165,13 @@ def test_a_planted_bug_is_not_sent_back_by_a_check():
 
 def test_a_function_can_give_its_verdict_as_data():
     assert read_verdict("", {"verdict": "revise", "notes": "Shorter."}) == (False, "Shorter.")
+
+
+def test_a_cell_that_holds_a_fence_reaches_the_reviewer_as_one_block():
+    source = 'usage = """\n```python\nf()\n```\n"""'
+    play = Play(stages=[WRITE, REVIEW], context="cell")
+    play.send("a")
+    edit = EditPart(id="e", cell="c", old="", new=source)
+    play.commit(delivery.extend(play.session, play.session.work, edit))
+    play.finish("Try this.")
+    assert [each.content for each in MarkdownIt().parse(prompt(play).draft) if each.type == "fence"] == [source + "\n"]

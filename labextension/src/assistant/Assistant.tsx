@@ -11,6 +11,7 @@ import type { Lobby } from "../steps/lobby";
 import { Steps } from "../steps/Steps";
 import { type ChatApi, openChat } from "./api";
 import { Custom } from "./Custom";
+import { LastChange } from "./LastChange";
 import { colours } from "./look";
 import { Row, Store } from "./Message";
 import { Attach, Recording, sight } from "./Sharing";
@@ -137,6 +138,7 @@ function Stock({ store }: { store: ChatStore }) {
       </Transcript>
       <div class="cx-footer">
         {!empty && <Trouble store={store} />}
+        {!ended && <LastChange notebook={store.chat.notebook} />}
         {!ended && <Attach store={store} />}
         <Composer store={store} />
       </div>

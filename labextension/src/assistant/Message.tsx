@@ -55,16 +55,8 @@ function Answer({ message }: { message: ChatMessage }) {
 function codeActions(notebook: Companion, editable: boolean): CodeActions {
   const copy = (text: string) => notebook.observing.peek() && notebook.report({ type: "copy", place: "chat", text });
   if (!editable) return { copy };
-  return {
-    copy,
-    insert: (code) => notebook.insert(code, "code block"),
-    replace(code) {
-      notebook.acting("code block", (host) => {
-        const cell = host.active();
-        if (cell !== null) host.replace(cell, code);
-      });
-    },
-  };
+  const { codeBlocks } = notebook;
+  return { copy, insert: (code) => codeBlocks.insert(code), replace: (code) => codeBlocks.replace(code) };
 }
 
 const OUTCOMES = { applied: "Applied", accepted: "Accepted", rejected: "Rejected", undone: "Undone" };
@@ -72,12 +64,13 @@ const OUTCOMES = { applied: "Applied", accepted: "Accepted", rejected: "Rejected
 function EditCard({ edit, notebook }: { edit: EditPart; notebook: Companion }) {
   const { edits } = notebook;
   const status = edits.status(edit);
-  const [stuck, setStuck] = useState(false);
+  const store = useContext(Store);
   const card = useRef<HTMLElement>(null);
   const open = status === null || status === "conflict";
   const inside = status === "applied" || status === "accepted";
-  // Only a card that can still be taken up follows the typing.
-  if (!inside) notebook.version.value;
+  // Only a card that can still be taken up follows every key.
+  (inside ? store.settledVersion : notebook.version).value;
+  const fate = inside ? edits.fate(edit) : null;
   const conflict = !inside && edits.conflicts(edit);
   const button = (words: string, action: () => void, primary = false) => (
     <button
@@ -99,7 +92,9 @@ function EditCard({ edit, notebook }: { edit: EditPart; notebook: Companion }) {
     <section class="cx-edit" aria-label={edit.old === null ? "New cell" : "Change to a cell"} tabIndex={-1} ref={card}>
       <div class="cx-edit-bar">
         <b>{edit.old === null ? "New cell" : open ? "Suggested change" : "Change"}</b>
-        <span role="status">{open ? edit.run && "Runs when accepted" : OUTCOMES[status]}</span>
+        <span role="status">
+          {open ? edit.run && "Runs when accepted" : fate === "gone" ? "Not in the notebook now" : OUTCOMES[status]}
+        </span>
         {host?.source(edit.cell) != null && host.kind !== "page" && (
           <button type="button" class="cx-copy" onClick={() => host.reveal(edit.cell)}>
             Go to cell
@@ -108,14 +103,16 @@ function EditCard({ edit, notebook }: { edit: EditPart; notebook: Companion }) {
       </div>
       <Diff before={edit.old} after={edit.new} />
       {open && conflict && <p class="cx-warn">The cell has changed since, so this was not put in its place.</p>}
-      {stuck && inside && <p class="cx-warn">The cell has changed since, so it was left as it is.</p>}
+      {fate === "changed" && <p>The code has changed since.</p>}
       {open && !host && <p>Open your notebook beside this chat to use it.</p>}
       {host && (
         <div class="cx-edit-actions">
           {open && !conflict && button("Accept", () => edits.accept(edit), true)}
           {open && conflict && button("Keep both", () => edits.keepBoth(edit))}
           {open && button("Reject", () => edits.reject(edit))}
-          {inside && button("Undo", () => setStuck(!edits.undo(edit)))}
+          {fate === "there" && button("Undo", () => edits.undo(edit))}
+          {fate === "gone" && button("Apply again", () => edits.accept(edit), true)}
+          {fate === "changed" && host.source(edit.id) === null && button("Add it again", () => edits.keepBoth(edit))}
           {!open && !inside && !conflict && button("Use it after all", () => edits.accept(edit))}
         </div>
       )}

@@ -100,8 +100,7 @@ export function openChat(address: Address): ChatApi & { journey: Journey; lobby:
       if (request.type === "send" && answer.type === "refused") {
         emit("refused", { text: request.text, reason: answer.message });
       }
-      if (request.type === "note" && answer.type === "refused")
-        emit("refused", { text: "", reason: "log needs a kind of 1 to 100 characters." });
+      if (request.type === "note" && answer.type === "refused") emit("refused", { text: "", reason: answer.message });
       if (answer.type === "ack") awaited.get(request.id)?.resolve(answer);
       else awaited.get(request.id)?.reject(new Error(answer.message));
       awaited.delete(request.id);

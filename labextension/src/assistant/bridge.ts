@@ -13,16 +13,18 @@ export function published({ id, author, text, data, done, parts }: Omit<ChatMess
 /** The object that such a module is given, for as long as `signal` lasts. */
 export function bridge(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
   const { notebook } = chat;
+  const onMessages = (listener: (message: ChatMessage, replayed: boolean) => void) =>
+    chat.on("messages", ({ messages, fresh }) => {
+      for (const message of messages) listener(message, fresh);
+    });
   const subscribers: Record<string, (tell: (value: unknown) => void) => () => void> = {
-    message: (tell) => chat.on("messages", ({ messages }) => messages.map(published).forEach(tell)),
+    message: (tell) => onMessages((message, replayed) => tell({ ...published(message), replayed })),
     reply(tell) {
       const told = new Set<number>();
-      return chat.on("messages", ({ messages }) => {
-        for (const message of messages) {
-          if (message.author === "you" || !message.done || told.has(message.id)) continue;
-          told.add(message.id);
-          tell(published(message));
-        }
+      return onMessages((message, replayed) => {
+        if (message.author === "you" || !message.done || told.has(message.id)) return;
+        told.add(message.id);
+        tell({ ...published(message), replayed });
       });
     },
     state: (tell) =>
@@ -34,6 +36,8 @@ export function bridge(chat: ChatApi, signal: AbortSignal, fail: (error: unknown
     send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
     stop: () => chat.stop(),
     log(kind: string, data: unknown = {}) {
+      const length = [...String(kind ?? "")].length;
+      if (!length || length > 100) throw new Error("oz.log needs a kind of 1 to 100 characters.");
       const table = typeof data === "object" && data !== null && !Array.isArray(data);
       chat.log(String(kind), table ? (data as Record<string, unknown>) : { value: data });
     },

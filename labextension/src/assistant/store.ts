@@ -108,6 +108,7 @@ export class ChatStore {
       return;
     }
     this.type("");
+    this.chat.notebook.codeBlocks.forget();
     this.following.value = true;
   }
 }

@@ -6,6 +6,8 @@ export type Request = Extract<ClientMessage, { id: string }>;
 type WithoutId<R> = R extends unknown ? Omit<R, "id"> : never;
 export type NewRequest = WithoutId<Request>;
 
+const LARGEST_KEPT_REPORT = 200_000;
+
 /** JSON with each lone surrogate replaced, since the server can neither parse nor store one. */
 export function encode(message: ClientMessage): string {
   return JSON.stringify(message).replace(/\\(?:ud[89a-f]..|.)/g, (found) => (found.length > 2 ? "\ufffd" : found));
@@ -26,6 +28,8 @@ export class Outbox {
     const request: Request = { ...body, id: newId() };
     checkSize(request);
     this.requests.value = [...this.requests.value, request];
+    // A large notebook would crowd the messages out of the storage, and is reported afresh after a reload.
+    if (request.type === "track" && encode(request).length > LARGEST_KEPT_REPORT) return request;
     // Another panel in this tab may use the same key, so the stored list is changed rather than replaced.
     this.stored?.write([...(this.stored.read() ?? []), request]);
     return request;
@@ -55,7 +59,8 @@ function checkSize(request: Request): void {
       throw new Error(`That is too long: ${given} characters, and the limit is ${limit}. Send it in parts.`);
     }
   }
-  if (new TextEncoder().encode(encode(request)).length > MAX_FRAME) {
-    throw new Error("That is too large to send. Send it in parts.");
-  }
+  if (!fitsFrame(request)) throw new Error("That is too large to send. Send it in parts.");
 }
+
+export const fitsFrame = (message: ClientMessage): boolean =>
+  new TextEncoder().encode(encode(message)).length <= MAX_FRAME;

@@ -451,6 +451,7 @@ export interface Snapshot {
   notebook?: string;
   cells?: Cell[];
   active?: string | null;
+  continues?: boolean;
 }
 /**
  * `text` replaces the characters from `start` up to `end`, counted in code points.
@@ -564,6 +565,7 @@ export interface SuggestionSettled {
   type: "completion";
   ref: string;
   status: "shown" | "accepted" | "dismissed" | "dropped";
+  typed?: boolean;
 }
 export interface InterfaceFailed {
   client_time: string;

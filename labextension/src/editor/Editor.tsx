@@ -105,6 +105,8 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
         cells: () => [{ id: CELL, type: "code", source: text(), ...last() }],
         source: (cell) => (cell === CELL ? text() : appended.source(text(), cell)),
         active: () => CELL,
+        // It is all one cell, so on a phone's other tab there is no doubt which is meant.
+        visible: () => true,
         selection,
         contains: (node) => section.current?.contains(node) ?? false,
         replace: (cell, source) => cell === CELL && set(source),

@@ -1,4 +1,4 @@
-import { type Extension, Prec, StateEffect, StateField } from "@codemirror/state";
+import { type Extension, Prec, StateEffect, StateField, type Transaction } from "@codemirror/state";
 import { Decoration, EditorView, keymap, ViewPlugin, WidgetType } from "@codemirror/view";
 import type { Companion } from "../notebook/companion";
 
@@ -15,11 +15,19 @@ class Ghost extends WidgetType {
   }
 }
 
+/** What is left of a completion whose start has just been typed. Null after any other change. */
+function typedThrough(text: string | null, change: Transaction): string | null {
+  const { startState, newDoc, newSelection } = change;
+  const [from, to] = [startState.selection.main.head, newSelection.main.head];
+  const onlyThere = change.isUserEvent("input") && to > from && newDoc.length - startState.doc.length === to - from;
+  return onlyThere && text?.startsWith(newDoc.sliceString(from, to)) ? text.slice(to - from) : null;
+}
+
 const offered = StateField.define<string | null>({
   create: () => null,
   update(text, change) {
     const effect = change.effects.find((each) => each.is(offer));
-    return effect ? effect.value : change.docChanged || change.selection ? null : text;
+    return effect ? effect.value : change.docChanged ? typedThrough(text, change) : change.selection ? null : text;
   },
   provide: (field) =>
     EditorView.decorations.compute([field], (state) => {
@@ -30,19 +38,19 @@ const offered = StateField.define<string | null>({
     }),
 });
 
-/** Inline completions: asked for after a pause in typing, taken with Tab or a tap, and dismissed by anything else. */
+/** Inline completions: asked for after a pause in typing, taken with Tab or a tap or typed through, and dismissed by anything else. */
 export function ghostText(notebook: Companion, cell: string): Extension {
   const { completions } = notebook;
   const accept = (view: EditorView) => {
     const text = view.state.field(offered);
     if (!text) return false;
-    completions.close(true);
+    completions.close("accepted");
     notebook.acting("completion", () => view.dispatch(view.state.replaceSelection(text)));
     return true;
   };
   let timer: ReturnType<typeof setTimeout> | undefined;
   const dismiss = (view: EditorView) => {
-    const showing = view.state.field(offered) !== null;
+    const showing = Boolean(view.state.field(offered));
     clearTimeout(timer);
     completions.close();
     if (showing) view.dispatch({ effects: offer.of(null) });
@@ -70,10 +78,11 @@ export function ghostText(notebook: Companion, cell: string): Extension {
       mousedown: ({ target }, view) => target instanceof Element && target.matches(".cx-ghost") && accept(view),
     }),
     ViewPlugin.define((view) => ({
-      update({ docChanged, selectionSet, transactions }) {
-        if (!docChanged && !selectionSet) return;
+      update({ docChanged, selectionSet, transactions, state }) {
+        const left = state.field(offered);
+        if ((!docChanged && !selectionSet) || left) return;
         clearTimeout(timer);
-        completions.close();
+        completions.close(left === "" ? "typed" : undefined);
         const typed = transactions.some((each) => each.isUserEvent("input") || each.isUserEvent("delete"));
         if (typed && notebook.profile.peek()?.completions) timer = setTimeout(() => ask(view), PAUSE_MS);
       },

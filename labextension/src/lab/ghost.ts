@@ -9,6 +9,7 @@ const PROVIDER = "notebook-assistant";
 const ACCEPT = "inline-completer:accept";
 /** Dismissed ghost text leaves invisible spacers of the same class behind. */
 const GHOST = `.jp-GhostText[data-provided-by="${PROVIDER}"]:not(.jp-GhostText-lineSpacer, .jp-GhostText-letterSpacer)`;
+const BACKSTAGE = ".oz-operator, .oz-tab";
 const PAUSE_MS = 500;
 /** JupyterLab takes a ghost away and puts it back as it is typed through. */
 const SETTLE_MS = 100;
@@ -45,6 +46,10 @@ interface Request {
   prefix: string;
   suffix: string;
   text: string | null;
+  /** The focus is in an operator's panel in this same window: a researcher who tries it alone answers from there. */
+  backstage: boolean;
+  /** Asks JupyterLab's completer to show what came meanwhile. */
+  resume?: () => string;
   over: AbortController;
 }
 
@@ -71,7 +76,7 @@ export class Ghost {
     const { request } = this;
     const source = this.index.model(cell)?.sharedModel.getSource();
     const whole = request?.text && request.cell === cell && source === request.prefix + request.text + request.suffix;
-    if (whole) queueMicrotask(() => this.request === request && this.companion.edited(cell));
+    if (whole) queueMicrotask(() => this.request === request && this.close("typed"));
     else if (!this.remaining()) this.close();
     clearTimeout(this.pause);
     if (this.companion.profile.peek()?.completions) this.pause = setTimeout(() => this.paused(cell), PAUSE_MS);
@@ -82,7 +87,7 @@ export class Ghost {
     const { request } = this;
     if (!request?.text || request.editor.doc.toString() !== request.prefix + request.text + request.suffix) return;
     this.companion.edited(request.cell, "completion");
-    this.close(true);
+    this.close("accepted");
   }
 
   /** What is left of the completion, if all that was typed since is the start of it. */
@@ -95,12 +100,13 @@ export class Ghost {
   }
 
   async ask(): Promise<string | null> {
+    if (this.request?.resume) return this.request.resume();
     this.close();
     const active = this.panel.content.activeCell;
     const [cell, editor] = [this.index.idOf(active?.model), active?.editor as CodeMirrorEditor | null];
     const place = editor && active?.model.type === "code" && around(editor);
     if (cell === null || !editor || !place) return null;
-    const request: Request = { cell, editor, ...place, text: null, over: new AbortController() };
+    const request: Request = { cell, editor, ...place, text: null, backstage: false, over: new AbortController() };
     this.request = request;
     const look = this.watch(request);
     const language = this.panel.model?.defaultKernelLanguage || "python";
@@ -111,21 +117,32 @@ export class Ghost {
       this.close();
       return null;
     }
-    request.text = text;
-    look();
-    return text;
+    const show = () => {
+      [request.text, request.resume] = [text, undefined];
+      look();
+      return text;
+    };
+    if (!request.backstage) return show();
+    // The completer has forgotten a request whose editor lost the focus.
+    request.resume = show;
+    this.inline.app.shell.activateById(this.panel.id);
+    this.panel.content.activeCellIndex = this.index.position(cell);
+    editor.focus();
+    setTimeout(() => this.request === request && this.inline.manager.inline?.invoke(this.panel.id), SETTLE_MS);
+    return null;
   }
 
-  close(accepted = false): void {
-    clearTimeout(this.pause);
+  close(taken?: "accepted" | "typed"): void {
+    // Someone who has typed it all out is still to be offered the next.
+    if (taken !== "typed") clearTimeout(this.pause);
     const { request } = this;
     if (!request) return;
     this.request = null;
     request.over.abort();
     // JupyterLab leaves this on a ghost that was typed over, and its own Tab binding would then swallow the key.
     request.editor.host.classList.remove("jp-mod-inline-completer-active");
-    if (!accepted && request.text) this.companion.edited(request.cell, "typing");
-    this.companion.completions.close(accepted);
+    if (taken !== "accepted" && request.text) this.companion.edited(request.cell, "typing");
+    this.companion.completions.close(taken);
   }
 
   dispose(): void {
@@ -143,9 +160,10 @@ export class Ghost {
     if (atEndOfLine && place.prefix.trim()) this.inline.manager.inline?.invoke(this.panel.id);
   }
 
-  /** Another window may have the focus: a researcher who tries it alone answers from there. */
-  private stillThere({ editor, prefix, suffix }: Request): boolean {
-    const now = !editor.isDisposed && editor.host.contains(document.activeElement) ? around(editor) : null;
+  /** Another window may have the focus, and the editor still counts as the active element of this one. */
+  private stillThere({ editor, prefix, suffix, backstage }: Request): boolean {
+    const now =
+      !editor.isDisposed && (backstage || editor.host.contains(document.activeElement)) ? around(editor) : null;
     return now?.prefix === prefix && now.suffix === suffix;
   }
 
@@ -157,7 +175,7 @@ export class Ghost {
       if (this.request === request && showing()) this.companion.completions.shown();
       setTimeout(() => {
         if (this.request !== request || (request.text === null ? this.stillThere(request) : showing())) return;
-        // Someone who has typed it all out is still to be offered the next.
+        // Someone who has typed over it is still to be offered the next.
         const { pause } = this;
         this.pause = undefined;
         this.close();
@@ -168,16 +186,23 @@ export class Ghost {
     observer.observe(editor.host, { childList: true, subtree: true });
     over.signal.addEventListener("abort", () => observer.disconnect());
     const options = { capture: true, signal: over.signal };
+    const moved = ({ target }: Event) => {
+      request.backstage = target instanceof Element && target.closest(BACKSTAGE) !== null;
+    };
+    for (const type of ["focusin", "pointerdown"]) document.addEventListener(type, moved, options);
     for (const type of ["selectionchange", "focusin", "focusout"]) document.addEventListener(type, look, options);
 
-    // Before the editor's indenting and JupyterLab's menu of names, both of which would win.
+    // Before the editor's indenting and JupyterLab's own keys, which would win.
     const onKey = (event: KeyboardEvent) => {
       const plain = !(event.shiftKey || event.ctrlKey || event.altKey || event.metaKey || event.isComposing);
-      if (event.key !== "Tab" || !plain || !editor.hasFocus() || !showing()) return;
+      if (!["Tab", "Escape"].includes(event.key) || !plain || !editor.hasFocus() || !showing()) return;
       if (editor.host.classList.contains("jp-mod-completer-active")) return;
       event.preventDefault();
       event.stopPropagation();
-      void this.inline.app.commands.execute(ACCEPT);
+      if (event.key === "Tab") return void this.inline.app.commands.execute(ACCEPT);
+      // JupyterLab's only way to dismiss a ghost is to leave the editor, where the next "x" would cut the cell.
+      editor.editor.contentDOM.dispatchEvent(new FocusEvent("blur"));
+      this.close();
     };
     addEventListener("keydown", onKey, options);
     return look;

@@ -14,6 +14,8 @@ import { Runs } from "./runs";
 export interface Services {
   executor: INotebookCellExecutor;
   inline: Inline | null;
+  /** Brings a tab to the front. */
+  show(id: string): void;
 }
 
 const DRAWN_MS = 150;
@@ -36,6 +38,8 @@ export class LabHost implements NotebookHost {
   private readonly diffs: Diffs;
   private readonly ghost: Ghost | null;
   private readonly watched = new WeakSet<ICellModel>();
+  /** The cells that have been active, the latest last. */
+  private readonly visited = new Set<string>();
   private reportedActive: string | null;
   private readonly emptied = new Set<string>();
   private acting = false;
@@ -45,10 +49,11 @@ export class LabHost implements NotebookHost {
     readonly kind: "panel" | "cell",
     readonly panel: NotebookPanel,
     readonly companion: Companion,
-    { executor, inline }: Services,
+    private readonly services: Services,
   ) {
+    const { executor, inline } = services;
     this.model = panel.context.model;
-    this.index = new CellIndex(panel.content);
+    this.index = new CellIndex(panel);
     this.reindex();
     this.reportedActive = this.active();
     this.runs = new Runs(panel, this.index, companion, executor);
@@ -56,9 +61,11 @@ export class LabHost implements NotebookHost {
     companion.attach(this);
     this.diffs = new Diffs(this.index, companion);
 
+    const keepIds = () => companion.leading.peek() && queueMicrotask(() => this.index.keepIds());
     this.model.sharedModel.changed.connect((shared, { cellsChange }) => {
       if (!cellsChange) return;
       const changed = this.reindex();
+      keepIds();
       if (rewinding(shared)) companion.undid(changed);
       else companion.restructured();
       this.diffs.redraw();
@@ -66,7 +73,10 @@ export class LabHost implements NotebookHost {
     }, this);
     // It changes several times in the course of one move, before the index has caught up.
     panel.content.activeCellChanged.connect(() => queueMicrotask(() => this.noticeActive()), this);
-    panel.context.pathChanged.connect(() => companion.refreshed(), this);
+    panel.context.pathChanged.connect(() => {
+      keepIds();
+      companion.refreshed();
+    }, this);
   }
 
   detach(): void {
@@ -92,12 +102,22 @@ export class LabHost implements NotebookHost {
     return this.index.model(cell)?.sharedModel.getSource() ?? null;
   }
 
+  /** A click in a panel makes its cell JupyterLab's active one, but the work is in the cell from before. */
   active(): string | null {
-    return this.index.idOf(this.panel.content.activeCell?.model);
+    const current = this.index.idOf(this.panel.content.activeCell?.model);
+    if (current !== null) {
+      this.visited.delete(current);
+      this.visited.add(current);
+    }
+    return [...this.visited].findLast((id) => this.index.widget(id)?.node.querySelector(".oz-frame") === null) ?? null;
+  }
+
+  visible(): boolean {
+    return this.panel.isVisible;
   }
 
   selection(): string {
-    const editor = this.panel.content.activeCell?.editor;
+    const editor = this.index.widget(this.active() ?? "")?.editor;
     if (!editor) return "";
     const { start, end } = editor.getSelection();
     return editor.model.sharedModel.getSource().substring(editor.getOffsetAt(start), editor.getOffsetAt(end));
@@ -121,8 +141,9 @@ export class LabHost implements NotebookHost {
 
   insert({ id, type, source }: Pick<Cell, "id" | "type" | "source">, after: string | null): boolean {
     if (this.index.model(id)) return false;
-    const [shared, found] = [this.model.sharedModel, this.index.position(after)];
-    const at = (found < 0 ? this.panel.content.activeCellIndex : found) + 1;
+    const shared = this.model.sharedModel;
+    const found = [after, this.active()].map((each) => this.index.position(each)).find((each) => each >= 0);
+    const at = (found ?? this.panel.content.activeCellIndex) + 1;
     const metadata = type === "code" ? { trusted: true } : {};
     this.act(shared, () => shared.insertCell(at, { id, cell_type: type, source, metadata }));
     return true;
@@ -139,6 +160,7 @@ export class LabHost implements NotebookHost {
 
   reveal(cell: string): void {
     const [notebook, at] = [this.panel.content, this.index.position(cell)];
+    if (!this.visible()) this.services.show(this.panel.id);
     if (at < 0 || (notebook.mode === "edit" && notebook.activeCell?.editor?.hasFocus())) return;
     notebook.activeCellIndex = at;
     notebook.deselectAll();

@@ -28,7 +28,8 @@ const assistant: JupyterFrontEndPlugin<void> = {
     palette: ICommandPalette | null,
   ) {
     if (!notebooks || !executor) return;
-    const services = { executor, inline: completer && new Inline(app, completer) };
+    const show = (id: string) => app.shell.activateById(id);
+    const services = { executor, inline: completer && new Inline(app, completer), show };
     const side = new Side(app, notebooks, services);
     meeting.ozJupyterLab = { side, adopt: (element, companion) => adopt(notebooks, services, element, companion) };
     app.commands.addCommand(COMMAND, {

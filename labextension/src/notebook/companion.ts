@@ -2,9 +2,11 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { newId } from "../common/outbox";
 import type { CellEdited, Chat, ContextPart, Lead, Profile, Run } from "../common/protocol";
 import type { Socket } from "../common/socket";
+import { CodeBlocks } from "./code-blocks";
 import { Completions } from "./completions";
 import { Edits } from "./edits";
 import { type NotebookHost, plainOutput } from "./host";
+import { withinReason } from "./pieces";
 import { Shadow } from "./shadow";
 import { type Report, Tracker } from "./tracker";
 
@@ -25,6 +27,7 @@ export class Companion {
   /** Goes up with every change in the notebook, for whatever is drawn from it. */
   readonly version = signal(0);
   readonly edits = new Edits(this);
+  readonly codeBlocks = new CodeBlocks(this);
   readonly completions: Completions;
   private readonly tracker: Tracker;
   private readonly shadow = new Shadow();
@@ -46,6 +49,7 @@ export class Companion {
 
   attach(host: NotebookHost | null): void {
     this.completions.close();
+    this.codeBlocks.forget();
     this.flush();
     this.leading.value = false;
     this.host.value = host;
@@ -118,7 +122,7 @@ export class Companion {
     if (!host || most === "chat" || wanted === "nothing") return null;
     const active = host.active();
     const cells = host.cells().filter(({ id }) => id === active || (wanted === "notebook" && most === "notebook"));
-    return cells.length ? { type: "context", cells, active, selection: host.selection() } : null;
+    return cells.length ? withinReason({ type: "context", cells, active, selection: host.selection() }) : null;
   }
 
   /** Just before a message is sent, so that the log has the notebook as it stood. */

@@ -33,14 +33,15 @@ export class Completions {
     this.report({ type: "completion", ref: this.current.ref, status: "shown" });
   }
 
-  /** It is taken, or the participant has moved on. */
-  close(accepted = false): void {
+  /** It is taken, with a key or by typing it out, or the participant has moved on. */
+  close(taken?: "accepted" | "typed"): void {
     if (!this.current) return;
-    if (accepted) this.shown();
+    if (taken) this.shown();
     const { ref, shown, resolve } = this.current;
     this.current = null;
     resolve(null);
-    this.report({ type: "completion", ref, status: accepted ? "accepted" : shown ? "dismissed" : "dropped" });
+    const status = taken ? "accepted" : shown ? "dismissed" : "dropped";
+    this.report({ type: "completion", ref, status, typed: taken === "typed" });
   }
 
   receive(completion: Completion | null): void {

@@ -8,6 +8,8 @@ export type EditStatus = EditSettled["status"];
 /** The edits that the assistant has sent, and what becomes of each. None ever overwrites a change of the participant's. */
 export class Edits {
   private readonly all = signal<ReadonlyMap<string, { edit: EditPart; status: EditStatus | null }>>(new Map());
+  /** For each edit, those that came before it in the same reply. */
+  private readonly earlier = new Map<string, readonly EditPart[]>();
   /** Those to show in the notebook: not settled yet, or in conflict. */
   readonly open = computed(() =>
     [...this.all.value.values()].filter(({ status }) => status === null || status === "conflict"),
@@ -25,8 +27,28 @@ export class Edits {
     return source !== undefined && source !== edit.old && source !== edit.new;
   }
 
-  /** The cell that a new one follows. It may have been proposed after another that is not in the notebook. */
+  /** What has become of an edit that was made. A reload loses one that was not saved. */
+  fate(edit: EditPart): "there" | "gone" | "changed" | null {
+    const host = this.companion.host.peek();
+    if (!host) return null;
+    const source = host.source(edit.id) ?? host.source(edit.cell);
+    // The page's editor cannot tell added lines that were changed from ones that were removed.
+    const gone = source === edit.old && !(host.kind === "page" && source === null);
+    return source === edit.new ? "there" : gone ? "gone" : "changed";
+  }
+
+  /** The cell that a new one follows: its place, or the last that the same reply has put there already. */
   follows(edit: EditPart): string | null {
+    const under = new Set([edit.after]);
+    for (const each of this.earlier.get(edit.id) ?? [])
+      if (each.old === null && under.has(each.after)) under.add(each.cell);
+    under.delete(edit.after);
+    const cells = under.size ? this.companion.host.peek()?.cells() : undefined;
+    return cells?.findLast(({ id }) => under.has(id))?.id ?? this.place(edit);
+  }
+
+  /** It may have been proposed after another new cell that is not in the notebook. */
+  private place(edit: EditPart): string | null {
     const [host, all] = [this.companion.host.peek(), [...this.all.peek().values()]];
     let after = edit.after;
     for (let left = all.length; after !== null && host?.source(after) === null; left--)
@@ -45,11 +67,13 @@ export class Edits {
   /** The way out of a conflict that loses nothing: the assistant's version as a new cell. */
   keepBoth(edit: EditPart): void {
     const cell = { id: edit.id, type: edit.cell_type, source: edit.new };
-    if (this.companion.acting("assistant", (host) => host.insert(cell, edit.cell))) this.settle(edit, "accepted");
+    if (!this.companion.acting("assistant", (host) => host.insert(cell, edit.cell))) return;
+    this.companion.host.peek()?.reveal(edit.id);
+    this.settle(edit, "accepted");
   }
 
-  /** False if the cell has changed since, in which case it is left alone. */
-  undo(edit: EditPart): boolean {
+  /** A cell that has changed since is left alone. */
+  undo(edit: EditPart): void {
     const undone = this.companion.acting("undo", (host) => {
       const added = host.source(edit.id) !== null;
       if (host.source(added ? edit.id : edit.cell) !== edit.new) return false;
@@ -58,7 +82,6 @@ export class Edits {
       return true;
     });
     if (undone) this.settle(edit, "undone");
-    return undone === true;
   }
 
   /** The edits that an undo or redo in these cells has taken out or put back, each with its new status. */
@@ -81,7 +104,9 @@ export class Edits {
     const [before, after] = [this.all.peek(), new Map(fresh ? [] : this.all.peek())];
     let changed = fresh;
     for (const message of messages) {
-      for (const edit of only("edit", message.parts)) {
+      const edits = only("edit", message.parts);
+      for (const [at, edit] of edits.entries()) {
+        this.earlier.set(edit.id, edits.slice(0, at));
         const known = before.get(edit.id);
         const status = known && unsent(edit.id) ? known.status : (message.edits[edit.id] ?? null);
         changed ||= known?.status !== status;

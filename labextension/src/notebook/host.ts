@@ -1,4 +1,5 @@
 import type { Cell, Claim } from "../common/protocol";
+import { shortened } from "./pieces";
 
 /** A notebook beside the panel: JupyterLab's, or the page's editor. It tells its `Companion` what happens in it. */
 export interface NotebookHost {
@@ -8,7 +9,10 @@ export interface NotebookHost {
   cells(): Cell[];
   /** Null if there is no such cell. */
   source(cell: string): string | null;
+  /** The cell that the participant is working in. Never one that holds a panel. */
   active(): string | null;
+  /** False while another tab covers it. */
+  visible(): boolean;
   selection(): string;
   /** Whether a node is part of this notebook, and not of a panel inside it. */
   contains(node: Node): boolean;
@@ -20,6 +24,7 @@ export interface NotebookHost {
   remove(cell: string): void;
   /** Calls `running` at once, and `ran` in the end whatever happens. */
   run(cell: string): void;
+  /** Brings the notebook to the front, and the cell into view. */
   reveal(cell: string): void;
 }
 
@@ -29,6 +34,5 @@ const LONGEST_OUTPUT = 4000;
 export function plainOutput(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are escape sequences.
   const plain = text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
-  const half = LONGEST_OUTPUT / 2;
-  return plain.length > LONGEST_OUTPUT ? `${plain.slice(0, half)}\n…\n${plain.slice(-half)}` : plain;
+  return shortened(plain, LONGEST_OUTPUT);
 }

@@ -1,6 +1,7 @@
 import { newId } from "../common/outbox";
 import type { Profile, Track } from "../common/protocol";
 import type { Socket } from "../common/socket";
+import { inPieces, PIECE } from "./pieces";
 
 type Item = Track["items"][number];
 type Unstamped<T> = T extends unknown ? Omit<T, "client_time" | "view"> : never;
@@ -43,10 +44,14 @@ export class Tracker {
     const [profile, kind] = [this.profile(), KINDS[report.type]];
     const shared = profile?.context !== "chat" && LIVE.has(report.type);
     if (!profile || (kind && !shared && !profile.record.includes(kind))) return;
-    this.items.push({ ...report, client_time: new Date().toISOString(), view: this.view } as Item);
-    // Only typing comes fast enough to be worth gathering.
-    if (report.type !== "edit" || this.items.length >= MOST_AT_ONCE) this.flush();
-    else this.timer ??= setTimeout(this.flush, GATHER_MS);
+    const stamp = { client_time: new Date().toISOString(), view: this.view };
+    for (const piece of inPieces(report)) {
+      // Only typing comes fast enough to be worth gathering.
+      const typing = piece.type === "edit" && (piece.text ?? "").length < PIECE / MOST_AT_ONCE / 2;
+      this.items.push({ ...piece, ...stamp } as Item);
+      if (!typing || this.items.length >= MOST_AT_ONCE) this.flush();
+      else this.timer ??= setTimeout(this.flush, GATHER_MS);
+    }
   }
 
   readonly flush = (): void => {

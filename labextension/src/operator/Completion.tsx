@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
+import { Banner } from "../common/Panel";
 import type { SessionView, Toolkit } from "../common/protocol";
 import { composing } from "../common/TextBox";
 import type { Desk } from "./desk";
@@ -7,8 +8,10 @@ import { Waiting } from "./Waiting";
 
 const OFFERED = 6;
 
-/** The prepared completions that carry on from what was typed come first, less the part that is there already. */
-export function fitting(prepared: readonly string[], prefix: string): string[] {
+type Place = { prefix: string; suffix: string };
+
+/** The prepared completions that carry on from what was typed come first. `rest` is the part that is not there yet. */
+function fitting(prepared: readonly string[], prefix: string): { whole: string; rest: string }[] {
   const line = prefix.slice(prefix.lastIndexOf("\n") + 1).trimStart();
   const overlap = (text: string) => {
     for (let at = 0; at < line.length; at++) {
@@ -17,24 +20,42 @@ export function fitting(prepared: readonly string[], prefix: string): string[] {
     return 0;
   };
   const ranked = prepared.map((text) => ({ text, size: overlap(text) })).sort((a, b) => b.size - a.size);
-  return [...new Set(ranked.map(({ text, size }) => text.slice(size)))].filter(Boolean);
+  return ranked.map(({ text, size }) => ({ whole: text, rest: text.slice(size) }));
+}
+
+/** What is left of a completion that was begun for an earlier request. Null if the participant went another way. */
+function carriedOver(text: string, begunFor: Place, now: Place): string | null {
+  const meant = begunFor.prefix + text;
+  const onTrack =
+    now.suffix === begunFor.suffix && now.prefix.startsWith(begunFor.prefix) && meant.startsWith(now.prefix);
+  return (onTrack && meant.slice(now.prefix.length)) || null;
 }
 
 /** The participant has paused in a cell, and their editor would show a completion. */
 export function Completion({ desk, session, kit }: { desk: Desk; session: SessionView; kit: Toolkit }) {
   const [text, setText] = useState("");
+  const [begunFor, setBegunFor] = useState<Place | null>(null);
   const { suggestion } = session;
   // What is half typed here outlasts the request, since the participant's next key replaces that.
   if (session.need !== "completion" && !(suggestion && session.level !== "auto") && !text) return null;
   const send = (completion: string) => {
     if (suggestion && completion && desk.suggest(suggestion.number, completion)) setText("");
   };
+  const rest = suggestion && begunFor && text ? carriedOver(text, begunFor, suggestion) : text;
   const onKey = (event: KeyboardEvent) => {
     if (event.key !== "Enter" || event.shiftKey || composing(event)) return;
     event.preventDefault();
-    send(text);
+    if (rest !== null) send(rest);
+    else if (suggestion) setBegunFor(suggestion);
   };
-  const offers = suggestion ? [suggestion.draft ?? "", ...fitting(kit.prepared_completions, suggestion.prefix)] : [];
+  const onInput = (typed: string) => {
+    if (!text) setBegunFor(suggestion ?? { prefix: "\0", suffix: "" });
+    setText(typed);
+  };
+  const draft = { whole: suggestion?.draft ?? "", rest: suggestion?.draft ?? "" };
+  const offers = (suggestion ? [draft, ...fitting(kit.prepared_completions, suggestion.prefix)] : []).filter(
+    ({ rest }, at, all) => rest && all.findIndex((each) => each.rest === rest) === at,
+  );
   return (
     <section class="op-card op-draft op-completion op-backstage" aria-label={`Completion for ${session.id}`}>
       <div class="op-card-title">
@@ -50,27 +71,29 @@ export function Completion({ desk, session, kit }: { desk: Desk; session: Sessio
           {suggestion.suffix.split("\n")[0]}
         </pre>
       )}
+      {rest === null && (
+        <Banner tone="warn">
+          Their code has changed since you began. To send yours all the same, press Enter twice.
+        </Banner>
+      )}
       <fieldset class="op-actions" disabled={!desk.mayAct.value}>
-        {[...new Set(offers)]
-          .filter(Boolean)
-          .slice(0, OFFERED)
-          .map((offer) => (
-            <button
-              key={offer}
-              type="button"
-              class={offer === suggestion?.draft ? "cx-button cx-primary" : "cx-button"}
-              onClick={() => send(offer)}
-            >
-              <code>{offer}</code>
-            </button>
-          ))}
+        {offers.slice(0, OFFERED).map((offer) => (
+          <button
+            key={offer.rest}
+            type="button"
+            class={offer === draft ? "cx-button cx-primary" : "cx-button"}
+            onClick={() => send(offer.whole)}
+          >
+            <code>{offer.rest}</code>
+          </button>
+        ))}
         <textarea
           aria-label="Your own completion"
           placeholder="Or type one, then Enter"
           dir="ltr"
           rows={text.split("\n").length}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => onInput(event.currentTarget.value)}
           onKeyDown={onKey}
         />
       </fieldset>

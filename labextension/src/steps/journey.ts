@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { bytesOf } from "../common/files";
-import type { NewRequest, Request } from "../common/outbox";
+import { fitsFrame, type NewRequest, type Request } from "../common/outbox";
 import type { Ack, AsideMessage, Chat, Page, Proceed, Refused, TaskFile, TaskPage } from "../common/protocol";
 import type { Socket } from "../common/socket";
 import { Stored } from "../common/storage";
@@ -146,12 +146,13 @@ export class Journey {
     }, remaining * 1000);
   }
 
-  /** Null where this panel does not have the task's code. The server then goes by what it has seen. */
+  /** Null where this panel does not have the task's code, or it is too large. The server then goes by what it has seen. */
   private async code({ task }: Page): Promise<string[] | null> {
     if (!task?.started || !task.notebook) return null;
     const [workbench, host] = [this.workbench.peek(), this.notebook.host.peek()];
-    if (workbench) return workbench.code(task);
-    return host?.kind === "page" ? host.cells().map(({ source }) => source) : null;
+    const onPage = host?.kind === "page" ? host.cells().map(({ source }) => source) : null;
+    const cells = workbench ? await workbench.code(task) : onPage;
+    return cells && fitsFrame({ type: "hand in", id: " ".repeat(100), page: 0, cells }) ? cells : null;
   }
 
   /** The first to hand in counts, so a second window with stale code lets the one in use go first. */

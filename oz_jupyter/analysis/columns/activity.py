@@ -11,7 +11,7 @@ from oz_jupyter.analysis.columns.turns import edit_distance, text
 from oz_jupyter.model import events as e
 from oz_jupyter.model.events import telemetry as t
 from oz_jupyter.model.events.later import Rerun
-from oz_jupyter.model.parts import parts_of
+from oz_jupyter.model.parts import EditPart, only, parts_of
 from oz_jupyter.model.state.turn import TurnState
 
 OF_CALLS = (e.ToolCalled, e.ToolFinished)
@@ -37,6 +37,7 @@ class SuggestionRow:
     sent: e.SuggestionSent | None = None
     sent_at: datetime | None = None
     status: str = "unanswered"
+    typed: bool = False
 
 
 class LabelRow(NamedTuple):
@@ -76,7 +77,7 @@ def suggestions_of(rows: Iterable[EventRow]) -> list[SuggestionRow]:
             case e.SuggestionSent() as sent if row := found.get((event.session, sent.ref)):
                 row.sent, row.sent_at, row.status = sent, event.time, "sent"
             case t.SuggestionSettled() as settled if row := found.get((event.session, settled.ref)):
-                row.status = settled.status
+                row.status, row.typed = settled.status, settled.typed
     return list(found.values())
 
 
@@ -92,8 +93,22 @@ def _field(row: EventRow, *names: str) -> object:
     return next((getattr(row.event.body, name) for name in names if hasattr(row.event.body, name)), None)
 
 
+def _settled_edit(row: EventRow) -> EditPart | None:
+    """Return the edit that a verdict is on. A later block empties the session's own list, so it is the turn's."""
+    body, session = row.event.body, row.place.session
+    if not (isinstance(body, t.EditSettled) and session and (turn := session.turns.get(row.event.turn or 0))):
+        return None
+    return next((each for each in only(EditPart, turn.shown) if each.id == body.edit), None)
+
+
+def _cell(row: EventRow) -> object:
+    return edit.cell if (edit := _settled_edit(row)) else _field(row, "cell")
+
+
 def _code_text(row: EventRow) -> object:
     body = row.event.body
+    if edit := _settled_edit(row):
+        return edit.new
     if isinstance(body, t.CellsChanged):
         return "\n\n".join(cell.source for cell in body.added)
     return _field(row, "text", "source", "output")
@@ -146,10 +161,11 @@ CODE_EVENTS = Table[EventRow](
             "assistant's edit, or its redo) or `interface` (your own)",
             lambda r: _field(r, "by"),
         ),
-        Column("cell", "text", "The cell's id", lambda r: _field(r, "cell")),
+        Column("cell", "text", "The cell's id", _cell),
+        Column("edit", "text", "The id of the proposed edit that a verdict is on", lambda r: _field(r, "edit")),
         Column("start", "int?", "Of the characters that an edit replaced", lambda r: _field(r, "start")),
         Column("end", "int?", "Just past the last of those", lambda r: _field(r, "end")),
-        Column("text", "text", "What was put in, run, printed, copied or pasted", _code_text),
+        Column("text", "text", "What was put in, proposed, run, printed, copied or pasted", _code_text),
         Column("error", "text", "What a run ended in", lambda r: _field(r, "error")),
         Column("place", "text", "Of a copy or paste: `notebook` or `chat`", lambda r: _field(r, "place")),
         Column(
@@ -178,6 +194,7 @@ SUGGESTIONS = Table[SuggestionRow](
             "How far it got: `unanswered`, `sent`, `dropped` (never shown), `shown`, `accepted` or `dismissed`",
             lambda r: r.status,
         ),
+        Column("typed", "bool", "It was accepted by typing all of it out, and not with Tab", lambda r: r.typed),
         Column("asked_at", "time", "When it was asked for", lambda r: r.asked_at),
         Column("latency_s", "float", "Until it was sent", lambda r: between(r.asked_at, r.sent_at)),
     ),

@@ -31,6 +31,8 @@ class Snapshot(Observed):
     notebook: Content[str] = ""
     cells: Content[tuple[Cell, ...]] = ()
     active: Content[Id | None] = None
+    continues: bool = False
+    """A large notebook comes in several. A cell that the one before ended with goes on with the rest of its source."""
 
 
 class CellEdited(Observed):
@@ -144,6 +146,8 @@ class SuggestionSettled(Observed):
     type: Literal["completion"] = "completion"
     ref: Id
     status: Literal["shown", "accepted", "dismissed", "dropped"]
+    typed: bool = False
+    """It was accepted by typing all of it out."""
 
 
 class InterfaceFailed(Observed):

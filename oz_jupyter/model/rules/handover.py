@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.notebook import limit
-from oz_jupyter.model.parts import Cell, ContextPart, EditPart, Parts, data_of, only, text_of, worded
+from oz_jupyter.model.parts import Cell, ContextPart, EditPart, Parts, data_of, fenced, only, text_of, worded
 from oz_jupyter.model.state.session import SessionState, Work
 from oz_jupyter.model.state.study import State
 from oz_jupyter.model.state.turn import TurnState
@@ -150,7 +150,7 @@ def examples_for(state: State, session: SessionState, turn: TurnState) -> list[t
 
 
 def _for_review(parts: Parts) -> str:
-    edits = (f"It also sets a cell to:\n```\n{part.new}\n```" for part in only(EditPart, parts))
+    edits = (f"It also sets a cell to:\n{fenced(part.new)}" for part in only(EditPart, parts))
     return "\n\n".join([worded(parts), *edits])
 
 

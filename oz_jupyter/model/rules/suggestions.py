@@ -1,6 +1,7 @@
 """Inline completions. Only the latest request is open, and it passes the same levels as a turn."""
 
 from oz_jupyter.model import commands as c
+from oz_jupyter.model.completions import code_in, fit
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, SuggestionAsked, SuggestionDrafted
 from oz_jupyter.model.parts import parts_of
@@ -27,9 +28,11 @@ def answer(session: SessionState, command: c.Suggest, operator: str) -> list[Fac
     suggestion = session.suggestion
     if suggestion is None or suggestion.asked.number != command.number or suggestion.sent is not None:
         raise OzError("That completion is no longer wanted: the participant has moved on.")
-    if not command.text:
-        raise OzError("The completion is empty.")
-    return [delivery.suggest(suggestion, command.text, operator)]
+    asked = suggestion.asked
+    text = command.text if command.text == suggestion.draft else fit(command.text, asked.prefix, asked.suffix)
+    if not text:
+        raise OzError("The completion adds nothing to the code that is there.")
+    return [delivery.suggest(suggestion, text, operator)]
 
 
 def wanted(session: SessionState) -> Suggestion | None:
@@ -45,12 +48,9 @@ def drafted(session: SessionState, suggestion: Suggestion, text: str, reason: st
     backend = session.settings.completer
     if wanted(session) is not suggestion or backend is None:
         return []
-    body = SuggestionDrafted(
-        number=suggestion.asked.number,
-        backend=backend.name,
-        text=relative(session, _bare(text, suggestion.asked.prefix)),
-        reason=reason,
-    )
+    asked = suggestion.asked
+    text = relative(session, fit(code_in(text, asked.prefix), asked.prefix, asked.suffix))
+    body = SuggestionDrafted(number=asked.number, backend=backend.name, text=text, reason=reason)
     return [Fact(body, actor="backend")]
 
 
@@ -66,13 +66,3 @@ def release(session: SessionState) -> list[Fact]:
     ):
         return [delivery.suggest(suggestion, suggestion.draft, None)]
     return []
-
-
-def _bare(text: str, prefix: str) -> str:
-    """Chat models fence their code, and begin again at the start of the line."""
-    if text.lstrip().startswith("```"):
-        text = text.lstrip().partition("\n")[2].partition("```")[0]
-    for repeated in (prefix, prefix.rpartition("\n")[2], prefix.rpartition("\n")[2].lstrip()):
-        if len(repeated.strip()) > 2 and text.startswith(repeated):
-            return text[len(repeated) :].rstrip()
-    return text.rstrip()

@@ -29,6 +29,8 @@ def profile(session: SessionState) -> Profile:
     """Outside a block's work, the panel is told to see and record nothing."""
     settings, working, block = session.settings, session.course.working, session.course.block
     editor, task = settings.editor if working else None, block and block.task
+    # An own interface stays on show after the end, as the chat does.
+    over = session.status != "open" and any(each.started_at for each in session.course.blocks)
     return Profile(
         avatar=session.interface.avatar if settings.avatar_is_file else settings.avatar,
         colour=settings.colour,
@@ -39,5 +41,5 @@ def profile(session: SessionState) -> Profile:
         features=settings.features,
         record=settings.record if working else (),
         editor=editor and PageEditor(code=(task and task.code) or editor.code, runs=settings.editor_place is not None),
-        module=session.interface.source if settings.ui and session.course.chatting else None,
+        module=session.interface.source if settings.ui and (session.course.chatting or over) else None,
     )
