@@ -48,7 +48,7 @@ pins: .venv/.dev
 	$(TESTING) $(BIN)/python -m tests.releases.surface
 	$(TESTING) $(BIN)/python -m tests.releases.sample
 
-BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth large_log class_load
+BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_log class_load
 bench: test-tools
 	@missed=; for each in $(BENCH); do echo "== $$each"; \
 		$(TESTING) $(BIN)/python -m tests.benchmarks.$$each || missed="$$missed $$each"; done; \

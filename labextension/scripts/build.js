@@ -5,6 +5,7 @@ import { build } from "esbuild";
 const STATIC = "../oz_jupyter/static";
 /** JupyterLab has these, and works only with its own copy of each. */
 const PROVIDED = ["@jupyterlab/*", "@lumino/*", "@codemirror/*", "@lezer/*"];
+const TARGET = ["es2022", "chrome111", "firefox113", "safari16.4"];
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -13,7 +14,7 @@ const bundle = (entry, outfile, options) =>
     bundle: true,
     minify: true,
     format: "esm",
-    target: ["es2022", "chrome111", "firefox113", "safari16.4"],
+    target: TARGET,
     logLevel: "warning",
     metafile: true,
     ...options,
@@ -41,6 +42,23 @@ function licences(bundles) {
 
 for (const output of [STATIC, "../oz_jupyter/labextension", "lib"]) rmSync(output, { recursive: true, force: true });
 
+/** A style sheet as a JavaScript string. Every browser reads woff2, so the other copies of a font are left out. */
+async function styles(imports) {
+  const { outputFiles } = await build({
+    stdin: { contents: imports.map((each) => `@import "${each}";`).join(""), loader: "css", resolveDir: "." },
+    loader: { ".woff2": "dataurl", ".woff": "empty", ".ttf": "empty" },
+    bundle: true,
+    minify: true,
+    write: false,
+    target: TARGET,
+  });
+  return JSON.stringify(outputFiles[0].text);
+}
+const define = {
+  MATH_STYLES: await styles(["katex/dist/katex.css"]),
+  PROSE_STYLES: await styles(["common/panel", "common/prose", "hosts/widget"].map((each) => `./src/${each}.css`)),
+};
+
 const bundles = await Promise.all([
   bundle("hosts/chat.tsx", `${STATIC}/chat/app.js`),
   bundle("editor/code.ts", `${STATIC}/chat/editor.js`),
@@ -48,10 +66,14 @@ const bundles = await Promise.all([
   bundle("hosts/class.tsx", `${STATIC}/class/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   ...["console", "class", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
-  bundle("hosts/coding.tsx", `${STATIC}/widget/coding.js`),
+  bundle("hosts/coding.tsx", `${STATIC}/widget/coding.js`, { define }),
+  bundle("hosts/replay.tsx", `${STATIC}/widget/replay.js`, { define }),
+  ...["chat", "console", "class", "widget"].map((host) =>
+    bundle("markdown/typesetter.ts", `${STATIC}/${host}/math.js`, { define }),
+  ),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { external: PROVIDED, minify: false }),
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
-for (const file of ["app", "editor"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
+for (const file of ["app", "editor", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
 for (const page of ["chat", "console", "class"]) copyFileSync(`src/hosts/${page}.html`, `${STATIC}/${page}/index.html`);

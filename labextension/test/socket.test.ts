@@ -13,7 +13,7 @@ test("it comes back by itself and resumes from its position", () => {
   const second = Wire.last.accept(chat()).cut();
   expect(socket.connection.value.state).toBe("offline");
   second.accept(chat());
-  expect(second.sent).toEqual([{ type: "hello", seat: "token", position: 7 }]);
+  expect(second.sent).toEqual([{ type: "hello", seat: "token", position: 7, patches: true }]);
   expect(socket.connection.value.state).toBe("online");
 });
 

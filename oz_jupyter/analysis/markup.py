@@ -3,13 +3,8 @@
 import html
 import json
 from collections.abc import Iterable
-from functools import cache
-from typing import TYPE_CHECKING
 
 from oz_jupyter.model.parts import ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _LINE = "1px solid var(--jp-border-color2, #ddd)"
 _STYLE = f"""
@@ -45,7 +40,8 @@ def code(text: str) -> str:
 
 
 def prose(markdown: str) -> str:
-    return str(_markdown().render(markdown))
+    """The widget draws it, with the renderer of the participant's panel."""
+    return f'<div class="oz-markdown">{html.escape(markdown)}</div>'
 
 
 def said(parts: Parts, *, typed: bool) -> str:
@@ -76,11 +72,3 @@ def facts(rows: Iterable[tuple[str, str | None]]) -> str:
         f'<tr><th scope="row">{html.escape(name)}</th><td>{value}</td></tr>' for name, value in rows if value
     )
     return f"<table>{cells}</table>"
-
-
-@cache
-def _markdown() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
-    return parser.enable("table").disable(["image", "link", "autolink"])

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-import anywidget
 import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis import markup
+from oz_jupyter.client.excerpt import Excerpt
 from oz_jupyter.client.rerun import chosen_turns
 from oz_jupyter.model.commands import Label
 from oz_jupyter.model.errors import OzError
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _KEYS = "123456789abcdefghijklmnopqrstuvwxyz"
 
 
-class Coding(anywidget.AnyWidget):
+class Coding(Excerpt):
     # Turns travel in messages, which a notebook never saves.
     _esm = (STATIC / "widget" / "coding.js").read_text(encoding="utf-8")
     _css = (STATIC / "widget" / "coding.css").read_text(encoding="utf-8")
@@ -55,12 +55,11 @@ class Coding(anywidget.AnyWidget):
             key=lambda each: hashlib.sha256(repr((scheme, *each)).encode()).digest(),
         )
         super().__init__(labels=names, title=f"{scheme}, by {coder}")
-        self.on_msg(self._answer)
 
     def __repr__(self) -> str:
         return "<coding: run this cell in a notebook>"
 
-    def _answer(self, _: object, asked: dict[str, Any], *buffers: object) -> None:
+    def _answer(self, asked: dict[str, Any]) -> None:
         at, problem = asked["at"] % len(self._turns), None
         if "label" in asked:
             (session, turn), (scheme, coder) = self._turns[at], self._key

@@ -1,15 +1,18 @@
-"""The replay's controls. They are plain ipywidgets, so they work wherever a notebook opens."""
+"""The replay's controls. They need only the kernel, so they work wherever a notebook opens."""
 
 from numbers import Integral
 from typing import Any
 
 import ipywidgets as w
 import pandas as pd
+import traitlets
 
 from oz_jupyter.analysis.replay import Replay
+from oz_jupyter.client.excerpt import Excerpt
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import TurnAsked, TurnOpened
 from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.server.addresses import STATIC
 
 
 def fields_of(row: Any) -> dict[str, object]:
@@ -39,10 +42,16 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
     return replay.at_event(blocks[-1].entered) if blocks else 0
 
 
+class _Stage(Excerpt):
+    _esm = (STATIC / "widget" / "replay.js").read_text(encoding="utf-8")
+
+    value = traitlets.Unicode().tag(sync=True)
+
+
 class Scrubber(w.VBox):  # type: ignore[misc]
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
-        self._stage = w.HTML(layout={"width": "100%", "margin": "0"})
+        self._stage = _Stage(layout={"width": "100%", "margin": "0"})
         self._slider = w.IntSlider(at, 0, len(replay.moments) - 1, readout=False, description="Moment")
         self._slider.layout = {"flex": "1 1 240px", "width": "auto"}
         self._slider.observe(lambda _: self._draw(), "value")

@@ -49,6 +49,8 @@ class Hello(Record):
     """A student opens their part in `run`, or in their latest. An instructor observes `session`."""
     run: int | None = None
     board: bool = False
+    patches: bool = False
+    """It can take a large frame as a change to an earlier one."""
 
 
 class Watch(Record):

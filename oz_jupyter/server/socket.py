@@ -18,6 +18,8 @@ from oz_jupyter.model.commands import MAX_TEXT, Command, HandIn, Note, Track
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
+from oz_jupyter.model.views.backstage import Backstage, Drafting
+from oz_jupyter.model.views.curtain import Chat
 from oz_jupyter.server.class_protocol import ClassMessage
 from oz_jupyter.server.digester import Digester
 from oz_jupyter.server.feeds import BackstageFeed, Feed, feed_for
@@ -26,6 +28,7 @@ from oz_jupyter.server.later import carry_out
 from oz_jupyter.server.lending import Lending
 from oz_jupyter.server.limits import check_nesting
 from oz_jupyter.server.lobby import Lobby, LobbyFeed
+from oz_jupyter.server.patches import Patches
 from oz_jupyter.server.protocol import (
     Ack,
     AwaitEvents,
@@ -47,6 +50,7 @@ from oz_jupyter.server.protocol import (
     Introduce,
     Lend,
     Look,
+    Mirror,
     Ping,
     Pong,
     Press,
@@ -99,6 +103,7 @@ class SeatSocket(WebSocketHandler, ABC):
     _leave: Sequence[Callable[[], object]] = ()
     _gone = False
     _front: Front | None = None
+    _patches: Patches | None = None
     _lending: Lending | None = None
     _terminal: tuple[Terminal, asyncio.Task[None]] | None = None
 
@@ -160,7 +165,7 @@ class SeatSocket(WebSocketHandler, ABC):
         feed = await self._feed_for(seat, hello)
         if self._gone:
             return
-        self._feed = feed
+        self._feed, self._patches = feed, Patches() if hello.patches else None
         self._study.sockets.add(self)
         self._leave = [
             lambda: self._study.sockets.discard(self),
@@ -337,13 +342,14 @@ class SeatSocket(WebSocketHandler, ABC):
 
     async def _send(self, frames: Sequence[Record]) -> None:
         # All are written before any is awaited, so that two senders cannot interleave.
-        written = [self.write_message(_encode(frame)) for frame in frames]
+        written = [self.write_message(self._encode(frame)) for frame in frames]
         if written:
             await asyncio.gather(*written)
 
-
-def _encode(frame: Record) -> str:
-    return frame.model_dump_json(exclude_none=isinstance(frame, Ack))
+    def _encode(self, frame: Record) -> str:
+        if self._patches and isinstance(frame, Chat | Backstage | Drafting | Mirror):
+            return self._patches.encode(frame)
+        return frame.model_dump_json(exclude_none=isinstance(frame, Ack))
 
 
 def _id_in(raw: str | bytes) -> str | None:

@@ -37,7 +37,13 @@ function Answer({ message }: { message: ChatMessage }) {
   return (
     // Busy, so that a screen reader waits for the whole reply and does not start again with each piece.
     <div class="cx-row cx-answered" aria-busy={!done} ref={row}>
-      {text && <Prose text={text} actions={codeActions(notebook, Boolean(profile?.edits && notebook.host.value))} />}
+      {text && (
+        <Prose
+          text={text}
+          streaming={!done}
+          actions={codeActions(notebook, Boolean(profile?.edits && notebook.host.value))}
+        />
+      )}
       {only("image", parts).map(({ src, alt }, at) => (
         <img key={at} class="cx-image" src={src} alt={alt} />
       ))}

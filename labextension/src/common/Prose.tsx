@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Drawing } from "../markdown/drawing";
+import { typesetter } from "../markdown/typesetting";
 import { copyFrom } from "./clipboard";
-import { showMarkdown } from "./markdown";
 
 /** What the buttons on a code block do. Copying needs no help, and is only told. */
 export interface CodeActions {
@@ -9,20 +10,47 @@ export interface CodeActions {
   replace?(code: string): unknown;
 }
 
+interface Props {
+  text: string;
+  /** More of it is still to come. */
+  streaming?: boolean;
+  actions?: CodeActions;
+}
+
+/** The browser lays out a whole table for each new row, so a long text is drawn less often. */
+const CHARACTERS_A_MS = 40;
+const SHORTEST_WAIT_MS = 50;
+const LONGEST_WAIT_MS = 1000;
+
 /** Markdown, rendered. */
-export function Prose({ text, actions }: { text: string; actions?: CodeActions }) {
+export function Prose({ text, streaming = false, actions }: Props) {
   const element = useRef<HTMLDivElement>(null);
+  const drawn = useRef<{ drawing: Drawing; look: string; at: number } | null>(null);
   const editable = Boolean(actions?.insert);
+  const look = `${editable} ${typesetter.value !== null}`;
   useLayoutEffect(() => {
-    if (element.current) showMarkdown(element.current, text, editable);
-  }, [text, editable]);
+    if (!element.current) return;
+    if (drawn.current?.look !== look) drawn.current = { drawing: new Drawing(element.current), look, at: -Infinity };
+    const last = drawn.current;
+    if (!streaming) return last.drawing.show(text, editable);
+    const draw = () => {
+      last.at = performance.now();
+      last.drawing.stream(text, editable);
+    };
+    const pause = Math.min(text.length / CHARACTERS_A_MS, LONGEST_WAIT_MS);
+    const wait = last.at + pause - performance.now();
+    if (wait <= 0 || pause < SHORTEST_WAIT_MS) return draw();
+    const timer = setTimeout(draw, wait);
+    return () => clearTimeout(timer);
+  }, [text, streaming, look]);
   useLayoutEffect(() => {
     if (!element.current) return;
     element.current.onclick = ({ target, detail }) => {
-      if (!(target instanceof HTMLElement && target.matches(".cx-copy"))) return;
-      const code = target.closest(".cx-code")?.querySelector("code")?.textContent ?? "";
-      const action = (["insert", "replace"] as const).find((name) => target.matches(`.cx-${name}`)) ?? "copy";
-      if (action === "copy") copyFrom(target, code);
+      const button = target instanceof Element ? target.closest<HTMLElement>(".cx-copy") : null;
+      if (!button) return;
+      const code = button.closest(".cx-code")?.querySelector("code")?.textContent ?? "";
+      const action = (["insert", "replace"] as const).find((name) => button.matches(`.cx-${name}`)) ?? "copy";
+      if (action === "copy") copyFrom(button, code);
       if (detail < 2) actions?.[action]?.(code);
     };
   });

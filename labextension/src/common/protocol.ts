@@ -106,6 +106,7 @@ export interface Hello {
   part?: ("operator" | "participant" | "observer") | null;
   run?: number | null;
   board?: boolean;
+  patches?: boolean;
 }
 export interface Watch {
   type: "watch";

@@ -1,5 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { encode, type NewRequest, Outbox, type Request } from "./outbox";
+import { Patches } from "./patches";
 import type { Ack, ClientMessage, Hello, Refused, ServerMessage } from "./protocol";
 
 export interface Connection {
@@ -79,9 +80,11 @@ export class Socket {
 
   private connect(): void {
     const wire = new WebSocket(this.address.url);
+    const patches = new Patches();
     this.wire = wire;
-    wire.onopen = () => wire.send(encode({ type: "hello", ...this.address.hello, ...this.client.resume() }));
-    wire.onmessage = (event) => batch(() => this.receive(JSON.parse(event.data)));
+    wire.onopen = () =>
+      wire.send(encode({ type: "hello", patches: true, ...this.address.hello, ...this.client.resume() }));
+    wire.onmessage = (event) => batch(() => this.receive(patches.whole(JSON.parse(event.data))));
     wire.onclose = () => this.retry(null);
     this.expectFrame();
   }

@@ -1,7 +1,7 @@
-// A widget of its own that talks to the kernel, so it works wherever a notebook opens.
 import { render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { shieldedFrame } from "../docks/frame";
+import { Excerpt, type Kernel, typesetThrough } from "./Excerpt";
 import "./coding.css";
 
 interface Shown {
@@ -15,12 +15,9 @@ interface Shown {
   problem: string | null;
 }
 
-interface Model {
+interface Model extends Kernel {
   get(name: "labels"): string[];
   get(name: "shortcuts" | "title"): string;
-  send(message: { view: number; at: number; label?: string | null; onward?: boolean }): void;
-  on(event: "msg:custom", listener: (shown: Shown) => void): void;
-  off(event: "msg:custom", listener: (shown: Shown) => void): void;
 }
 
 function Coding({ model }: { model: Model }) {
@@ -87,7 +84,7 @@ function Coding({ model }: { model: Model }) {
           </button>
         ))}
       </div>
-      <div class="oz-turn" dangerouslySetInnerHTML={{ __html: shown?.html ?? "" }} />
+      <Excerpt html={shown?.html ?? ""} />
       <div class="oz-keys">
         {moves.map(([key, sign, name, act]) => (
           <button key={key} type="button" onClick={act}>
@@ -102,6 +99,7 @@ function Coding({ model }: { model: Model }) {
 export default {
   render({ model, el }: { model: Model; el: HTMLElement }): () => void {
     const frame = shieldedFrame(el, "oz-coding");
+    typesetThrough(model);
     render(<Coding model={model} />, frame);
     return () => render(null, frame);
   },

@@ -94,7 +94,7 @@ function Answered({ desk, turn }: { desk: Desk; turn: TurnView }) {
   const tokens = (turn.input_tokens ?? 0) + (turn.output_tokens ?? 0);
   return (
     <div class="cx-row cx-answered" aria-busy={status === "open"}>
-      <Prose text={textOf(turn.shown)} />
+      <Prose text={textOf(turn.shown)} streaming={status === "open"} />
       <Parts parts={turn.shown} edits={turn.edits} />
       <div class="op-tags">
         <span>

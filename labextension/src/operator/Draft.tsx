@@ -70,8 +70,12 @@ function Body({ follow, children }: { follow?: boolean; children: ComponentChild
   const body = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   useLayoutEffect(() => {
-    if (follow && atEnd.current) body.current?.scrollTo(0, body.current.scrollHeight);
-  });
+    if (!follow || !body.current) return;
+    const observer = new MutationObserver(() => atEnd.current && body.current?.scrollTo(0, body.current.scrollHeight));
+    observer.observe(body.current, { subtree: true, childList: true, characterData: true });
+    body.current.scrollTo(0, body.current.scrollHeight);
+    return () => observer.disconnect();
+  }, [follow]);
   const onScroll = ({ currentTarget: box }: { currentTarget: HTMLElement }) => {
     atEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
   };
@@ -106,7 +110,7 @@ function Drafting(props: Props) {
       {(text || attempt.tools.length > 0) && (
         <Body follow>
           <Tools tools={attempt.tools} />
-          <Prose text={text} />
+          <Prose text={text} streaming />
           <Parts parts={attempt.extras} />
         </Body>
       )}

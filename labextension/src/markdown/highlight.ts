@@ -39,7 +39,7 @@ const LANGUAGES = {
 for (const [name, language] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, language);
 hljs.registerAliases(["shell", "console"], { languageName: "bash" });
 
-/** A streamed block is highlighted again with each piece, which past this length would make typing lag. */
+/** Highlighting a longer block would make typing lag. */
 const LONGEST = 20_000;
 
 const COLOURS = {
