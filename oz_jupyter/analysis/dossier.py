@@ -34,6 +34,10 @@ class Dossier:
     agreement: pd.DataFrame
     settings: dict[str, list[Settings]]
     """By condition, each that a turn was asked under."""
+    dropped_options: set[tuple[str, str]]
+    """By backend and name, the options that a model refused."""
+    uncounted: int
+    """How many turns called a model and have no count of its tokens."""
     minutes: list[float]
     tags: Counter[str]
     deviations: Sequence[str]
@@ -64,6 +68,7 @@ def gather(frames: Frames, include: Include) -> Dossier:
         began = [
             (each, each.course.arrived_at or next((t.asked_at for t in each.turns.values()), None)) for each in own
         ]
+        usages = [state.sessions[name].turns[n].usage for name, n in zip(turns.session, turns.turn, strict=True)]
         return Dossier(
             design=own[-1].course.design if own else state.design,
             caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
@@ -79,6 +84,8 @@ def gather(frames: Frames, include: Include) -> Dossier:
             detectability=detectability(turns),
             agreement=agreement(labels, "nominal"),
             settings={name: list(each.values()) for name, each in settings.items()},
+            dropped_options={option for each in own for option in each.dropped_options},
+            uncounted=sum(None in (each.input_tokens, each.output_tokens) for each in usages if each),
             minutes=[
                 (each.ended_at - start).total_seconds() / 60
                 for each, start in began

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from enum import IntEnum
 from os import PathLike
 from pathlib import Path
 from uuid import uuid4
@@ -70,8 +71,20 @@ def _jsonl(frame: pd.DataFrame, path: Path) -> None:
             file.write(re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
 
 
+class _Logical(IntEnum):
+    """As R and spreadsheets write them. R takes Python's `True` for text. Being numbers, they get no quotes."""
+
+    FALSE = 0
+    TRUE = 1
+
+    def __str__(self) -> str:
+        return self.name
+
+
 def _csv(frame: pd.DataFrame, path: Path) -> None:
     def cell(value: object) -> object:
+        if isinstance(value, bool):
+            return _Logical(value)
         if isinstance(value, str):
             return f"'{value}" if _FORMULA.match(value) else value
         return value.isoformat(timespec="microseconds") if isinstance(value, datetime) else value

@@ -141,11 +141,19 @@ def _system(of: Dossier) -> Iterator[str]:
             personas = list(dict.fromkeys(each.persona for each in settings if each.persona))
             text += "".join(f' A persona was: "{_escaped(each)}"' for each in personas[:3])
             text += f" There were {len(personas) - 3} more." if len(personas) > 3 else ""
-            options = _names(f"{key} = {value}" for each in settings for key, value in each.backend.options.items())
+            options = _names(
+                f"{key} = {value}"
+                + " (not sent: the model refuses it)" * ((each.backend.name, key) in of.dropped_options)
+                for each in settings
+                for key, value in each.backend.options.items()
+            )
             text += f" Model parameters were {options}." if options else ""
         yield text
     if (tokens := of.turns[["input_tokens", "output_tokens"]].sum()).any():
-        yield f"Turns used {tokens.iloc[0]:,} input and {tokens.iloc[1]:,} output tokens. {_gap('the cost')}"
+        text = f"Turns used {tokens.iloc[0]:,} input and {tokens.iloc[1]:,} output tokens"
+        text += f", apart from {_n(of.uncounted, 'turn')} with no count. " if of.uncounted else ". "
+        costs = of.turns.cost_usd[of.turns.input_tokens.notna()]
+        yield text + (f"At list prices that is US${costs.sum():,.4f}." if costs.notna().all() else _gap("the cost"))
     if len(attempts := of.drafts[of.drafts.operator.isna()]):
         text = f"{(attempts.status == 'failed').sum():,} of {len(attempts):,} attempts by backends failed"
         yield f"{text}, and {_n(of.fallbacks, 'turn')} went to a fallback."

@@ -50,11 +50,22 @@ class ToolEnd:
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens not yet reported; input counts cached ones too. The one report that may follow the finished draft."""
+    """Tokens not yet reported, with None for an unknown count. The one report that may follow the finished draft."""
 
-    input_tokens: int
-    output_tokens: int
+    input_tokens: int | None
+    output_tokens: int | None
     model: str | None = None
+    cached_tokens: int | None = None
+    """Of the input, those read from the provider's cache."""
+    reasoning_tokens: int | None = None
+    """Of the output."""
+    cache_write_tokens: int | None = None
+    """Of the input. Some providers charge more for them."""
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """The server sends the model's reasoning apart from its text, so the text does not begin in mid-thought."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,7 @@ class Data:
     value: JsonValue
 
 
-Progress = Text | Data | ToolStart | ToolEnd | Usage
+Progress = Text | Reasoning | Data | ToolStart | ToolEnd | Usage
 Report = Callable[[Progress], None]
 
 
@@ -91,7 +102,14 @@ class Waiting:
     reason: str
 
 
-Aside = Typed | Answered | Waiting | ToolStart | ToolEnd | Usage
+@dataclass(frozen=True)
+class Dropped:
+    """Names in the backend's `options` that are not sent, since the model refuses them."""
+
+    options: tuple[str, ...]
+
+
+Aside = Typed | Answered | Waiting | Dropped | ToolStart | ToolEnd | Usage
 """What happens outside any draft."""
 
 

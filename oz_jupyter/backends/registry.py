@@ -14,8 +14,8 @@ _BUILT_IN = {
     "claude": "harness.claude.agent:ClaudeAgent",
     "codex": "harness.codex.agent:CodexAgent",
     "terminal": "harness.terminal.agent:TerminalAgent",
-    "openai": "api.openai:OpenAIAgent",
-    "anthropic": "api.anthropic:AnthropicAgent",
+    "openai": "api.agent:ApiAgent",
+    "anthropic": "api.agent:ApiAgent",
     "local": "local.agent:LocalAgent",
     "script": "script:ScriptAgent",
 }

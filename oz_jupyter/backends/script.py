@@ -11,6 +11,7 @@ from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.text import read_text, read_toml
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.names import name_key
 from oz_jupyter.model.record import Record, build
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.settings.patterns import SEARCHED, check_pattern, search
@@ -125,7 +126,7 @@ def _rule(number: int, written: JsonValue) -> Rule:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split())
+    return " ".join(name_key(text).replace("’", "'").split())
 
 
 def _has_phrase(text: str, phrase: str) -> bool:

@@ -115,7 +115,7 @@ class Bot:
 
     def _write(self, session: SessionState) -> None:
         settings = session.settings
-        usable = [each for each in session.canned if each.task in (None, settings.task)] if settings.canned_only else []
+        usable = [each for each in session.canned if each.is_for(settings.task)] if settings.canned_only else []
         if settings.canned_only and not usable:
             raise OzError(f"With canned_only, the operator has no reply for the task {settings.task}.")
         text = (usable[0] if usable else Canned(text="This is the scripted operator's reply.")).text

@@ -16,6 +16,7 @@ from oz_jupyter.client.connection import Connection, dial, plain, recorded_host
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.settings.assistant import WITH_BACKENDS
 from oz_jupyter.model.settings.backend import FUNCTION
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 Function = Callable[..., object]
@@ -108,7 +109,7 @@ class Lender:
     def _run(self, connection: Connection, call: FunctionCall, stop: threading.Event) -> None:
         def say(text: str = "", *, data: JsonValue = None, error: str | None = None, done: bool = False) -> None:
             connection.tell(
-                FunctionSaid(id=uuid4().hex, call=call.call, text=_sendable(text), data=data, error=error, done=done)
+                FunctionSaid(id=uuid4().hex, call=call.call, text=well_formed(text), data=data, error=error, done=done)
             )
 
         try:
@@ -127,7 +128,7 @@ class Lender:
             say(done=True)
         except BaseException as error:  # The researcher's code, which can raise anything.
             with suppress(OzError):
-                say(error=_sendable(f"The function {call.function} failed. {_explain(error)}")[:2000])
+                say(error=well_formed(f"The function {call.function} failed. {_explain(error)}")[:2000])
         finally:
             del self._stops[call.call]
 
@@ -200,10 +201,6 @@ def _pieces(result: object) -> Iterator[object]:
 
 async def _next(pieces: AsyncIterator[object]) -> object:
     return await anext(pieces)
-
-
-def _sendable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _explain(error: BaseException) -> str:

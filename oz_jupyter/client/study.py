@@ -1,5 +1,6 @@
 """A study: a folder with one design and one log."""
 
+import unicodedata
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -92,7 +93,10 @@ class Study(Reader):
             raise unknown("purpose", purpose, get_args(Purpose))
         if not isinstance(participant, Integral | str):
             raise OzError(f'A participant id is text, such as "P01", and {participant!r} is not.')
-        participant = str(participant)
+        with self._follower.now() as state:
+            typed, participant = str(participant), state.participants().of(str(participant))
+        if participant not in (typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed)):
+            print(f"{typed} is taken for {participant}. For another person, use an id that differs by more than case.")
         session = build(
             Declare, {"id": "-", **plain({"participant": participant, "sitting": sitting}), "settings": {}}
         ).session

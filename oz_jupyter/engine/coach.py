@@ -5,13 +5,13 @@ import logging
 from contextlib import suppress
 from uuid import uuid4
 
-from oz_jupyter.backends import contract as c
+from oz_jupyter.engine.asking import Tokens, ask
 from oz_jupyter.engine.lone_agent import lone_agent, start_within
 from oz_jupyter.engine.watch import UnwantedError, Watch
 from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.commands import Send
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Fact, SessionEnded, TokensUsed, TurnStopped
+from oz_jupyter.model.events import Fact, SessionEnded, TurnStopped
 from oz_jupyter.model.events.training import RunVoided
 from oz_jupyter.model.parts import text_of
 from oz_jupyter.model.rules.decide import decide
@@ -98,10 +98,10 @@ class Coach:
 
     async def _improvise(self, scenario: Scenario) -> str:
         """With the parts the other way round: the assistant's replies are the persona's prompts."""
-        wings, backend, reports = self._wings, scenario.played_by, list[c.Progress]()
+        wings, backend, reports = self._wings, scenario.played_by, list[Tokens]()
         assert backend
         budget = self._session.settings.token_budget
-        if budget is not None and self._session.tokens >= budget and not backend.free:
+        if budget is not None and self._session.spent_tokens >= budget and not backend.free:
             raise OzError("Your tokens are used up.")
         turns = asked(self._session)
         heard = ["Hello! How can I help?", *(text_of(turn.shown) or "(No reply.)" for turn in turns)]
@@ -112,17 +112,14 @@ class Coach:
                 await wings.slots.take(self, lambda: None)
             await start_within(agent, backend, _PERSONA_S)
             prompt = Prompt(heard[-1], missed=history, history=history, number=len(heard))
-            text = await asyncio.wait_for(agent.draft(prompt, reports.append), _PERSONA_S)
+            text = await asyncio.wait_for(ask(agent, backend, scenario.persona, prompt, reports.append), _PERSONA_S)
         except TimeoutError:
             raise OzError(f"The backend {backend.name} took too long to play the participant.") from None
         finally:
             await asyncio.shield(agent.close())
             wings.slots.give_back(self)
         for each in reports:
-            if isinstance(each, c.Usage):
-                await self._record(
-                    Fact(TokensUsed(attempt=None, input_tokens=each.input_tokens, output_tokens=each.output_tokens))
-                )
+            await self._record(Fact(each))
         return wings.scrub.text(text).strip() or "…"
 
     async def _record(self, fact: Fact) -> None:

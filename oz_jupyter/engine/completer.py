@@ -1,11 +1,12 @@
 """Keeps an agent of its own on the latest request for an inline completion, so that none enters the chat's context."""
 
-from oz_jupyter.backends.contract import AgentGoneError, Progress, Usage
-from oz_jupyter.engine.progress import as_fact
+from oz_jupyter.backends.contract import AgentGoneError
+from oz_jupyter.engine.asking import Tokens, ask
 from oz_jupyter.engine.running import Running
 from oz_jupyter.engine.watch import UnwantedError
 from oz_jupyter.engine.worker import Worker
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Fact
 from oz_jupyter.model.rules import suggestions
 from oz_jupyter.model.rules.handover import Prompt
 
@@ -20,18 +21,16 @@ class Completer(Worker):
         assert suggestion and running.agent
         asked = suggestion.asked
 
-        def report(progress: Progress) -> None:
-            if isinstance(progress, Usage):
-                wings.ledger.record(session.id, lambda: [as_fact(progress, None, wings.scrub)])
+        def spend(tokens: Tokens) -> None:
+            wings.ledger.record(session.id, lambda: [Fact(tokens, None, "backend")])
 
         def wanted() -> bool:
             return suggestions.wanted(session) is suggestion and running.part == self._part
 
         prompt = Prompt(asked.prefix, data={"suffix": asked.suffix, "language": asked.language})
         try:
-            text = await self._watch.run(
-                wanted, running.agent.draft(prompt, report), lambda: session.settings.deadline_s
-            )
+            call = ask(running.agent, running.part.backend, running.part.persona, prompt, spend)
+            text = await self._watch.run(wanted, call, lambda: session.settings.deadline_s)
             await wings.record(lambda: suggestions.drafted(session, suggestion, wings.scrub.text(text)))
         except UnwantedError:
             if wanted():

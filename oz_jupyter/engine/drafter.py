@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
+from oz_jupyter.engine.asking import ask
 from oz_jupyter.engine.file_versions import note_files
 from oz_jupyter.engine.progress import Reporter
 from oz_jupyter.engine.running import Running
@@ -77,7 +78,7 @@ class Drafter(Worker):
         running.work, remembered, cut_short = work, True, False
         began = self._wings.ledger.now()
         try:
-            call = agent.draft(prompt, reporter.report)
+            call = ask(agent, running.part.backend, running.part.persona, prompt, reporter.spend, reporter.report)
             draft = await self._watch.run(wanted, call, lambda: self._deadline_s(work, began))
             text = self._wings.scrub.text(draft)
         except UnwantedError:

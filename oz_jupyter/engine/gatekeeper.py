@@ -4,12 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from oz_jupyter.engine.ledger import Ledger
-from oz_jupyter.engine.scrub import Scrubber, whole
+from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, PermissionAsked
 from oz_jupyter.model.rules import requests
 from oz_jupyter.model.settings.permissions import Action, Verdict, judge
 from oz_jupyter.model.state.session import SessionState, Work
+from oz_jupyter.model.storable import well_formed
 
 # The model may repeat it to the participant, so it says nothing of who refused.
 REFUSAL = "Permission for this call was denied. Do not try it another way: answer without it."
@@ -41,7 +42,7 @@ async def permit(ledger: Ledger, session: SessionState, work: Work | None, actio
             request=number,
             attempt=work.attempt.number if work else None,
             action=action.kind,
-            name=whole(action.tool),
+            name=well_formed(action.tool),
             isolated=isolated,
             wait_s=wait_s,
             input=scrub.json(action.input),

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.registry import load_kind
+from oz_jupyter.engine.asking import start_agent
 from oz_jupyter.engine.casting import seed_workspace
 from oz_jupyter.engine.functions import FunctionAgent, Lenders
 from oz_jupyter.engine.gatekeeper import REFUSAL
@@ -50,7 +51,7 @@ async def lone_agent(
 
 async def start_within(agent: c.Agent, backend: Backend, seconds: float) -> None:
     try:
-        await asyncio.wait_for(agent.start(), seconds)
+        await asyncio.wait_for(start_agent(agent, backend), seconds)
     except TimeoutError:
         raise OzError(f"The backend {backend.name} did not start in time. Try it with `oz doctor`.") from None
 

@@ -3,30 +3,32 @@
 import asyncio
 from typing import assert_never
 
-from oz_jupyter.backends.contract import Data, Progress, Text, ToolEnd, ToolStart, Usage
+from oz_jupyter.backends.contract import Data, Text, ToolEnd, ToolStart
+from oz_jupyter.engine.asking import Shown, Tokens
 from oz_jupyter.engine.ledger import Ledger
-from oz_jupyter.engine.scrub import Scrubber, whole
-from oz_jupyter.model.events import Body, Fact, TokensUsed, ToolCalled, ToolFinished
+from oz_jupyter.engine.scrub import Scrubber
+from oz_jupyter.model.events import Body, Fact, ToolCalled, ToolFinished
 from oz_jupyter.model.parts import DataPart
 from oz_jupyter.model.rules import delivery
 from oz_jupyter.model.state.session import SessionState, Work
+from oz_jupyter.model.storable import well_formed
 
 # Pieces are gathered for this long, so that a fast model does not cost a commit for each token, nor an instant one any.
 _COALESCE_S = 0.05
 
 
-def as_fact(progress: ToolStart | ToolEnd | Usage, work: Work | None, scrub: Scrubber, *, own: bool = True) -> Fact:
+def as_fact(progress: ToolStart | ToolEnd, work: Work | None, scrub: Scrubber, *, own: bool = True) -> Fact:
     """`own` is whether a tool is the agent's, and not the application's."""
     attempt = work.attempt.number if work else None
     body: Body
     match progress:
         case ToolStart(call, name, arguments):
             stored = scrub.json(arguments)
-            body = ToolCalled(attempt=attempt, call=whole(call), name=whole(name), application=not own, input=stored)
+            body = ToolCalled(
+                attempt=attempt, call=well_formed(call), name=well_formed(name), application=not own, input=stored
+            )
         case ToolEnd(call, outcome, output):
-            body = ToolFinished(attempt=attempt, call=whole(call), outcome=outcome, output=scrub.text(output))
-        case Usage(read, written, model):
-            body = TokensUsed(attempt=attempt, input_tokens=read, output_tokens=written, model=model and whole(model))
+            body = ToolFinished(attempt=attempt, call=well_formed(call), outcome=outcome, output=scrub.text(output))
         case _:
             assert_never(progress)
     return Fact(body, work.turn.number if work else None, "backend")
@@ -48,7 +50,12 @@ class Reporter:
     def text(self) -> str:
         return self._scrub.unfinished(self._text)
 
-    def report(self, progress: Progress) -> None:
+    def spend(self, tokens: Tokens) -> None:
+        work = self.work
+        facts = [Fact(tokens.model_copy(update={"attempt": work.attempt.number}), work.turn.number, "backend")]
+        self._ledger.record(self._session.id, lambda: facts)
+
+    def report(self, progress: Shown) -> None:
         if isinstance(progress, Text):
             self._text += progress.delta
             self.show()

@@ -8,17 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from oz_jupyter.backends import contract as c
+from oz_jupyter.engine.asking import Tokens, ask
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.ledger import Ledger
 from oz_jupyter.engine.lone_agent import lone_agent, start_within
 from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.model.design.destinations import destination
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Fact
+from oz_jupyter.model.events import Fact, TokensUsed
 from oz_jupyter.model.events.later import Rerun
 from oz_jupyter.model.rules.handover import Memory, prompt_again
 from oz_jupyter.model.settings.assistant import Settings
 from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.model.state.tokens import Tally, total
 from oz_jupyter.model.state.turn import TurnState
 
 
@@ -66,17 +68,17 @@ class Rerunner:
 
     async def _draft(self, agent: c.Agent, run: int, turn: TurnState) -> Rerun:
         prompt, told = prompt_again(turn, self._session, self._memory)
-        reports, began, text, error = list[c.Progress](), time.monotonic(), None, None
+        reports, began, text, error = list[Tokens](), time.monotonic(), None, None
         try:
-            text = self._scrub.text(
-                await asyncio.wait_for(agent.draft(prompt, reports.append), self._settings.deadline_s)
-            )
+            call = ask(agent, self._settings.backend, self._cast[1] if self._cast else "", prompt, reports.append)
+            text = self._scrub.text(await asyncio.wait_for(call, self._settings.deadline_s))
             self._memory = self._memory.after(turn.number, text, told)
         except TimeoutError:
             error = f"No draft came within {self._settings.deadline_s:g} s."
         except OzError as failure:
             error = self._scrub.text(str(failure))
-        seconds, used = time.monotonic() - began, [each for each in reports if isinstance(each, c.Usage)]
+        seconds, used = time.monotonic() - began, [each for each in reports if isinstance(each, TokensUsed)]
+        tally = total(Tally.of(each) for each in used) or Tally()
         if error is not None:
             await self._close()
         return Rerun(
@@ -85,8 +87,9 @@ class Rerunner:
             seconds=round(seconds, 6),
             sent_to=destination(self._settings.backend),
             model=used[-1].model if used else None,
-            input_tokens=sum(each.input_tokens for each in used) if used else None,
-            output_tokens=sum(each.output_tokens for each in used) if used else None,
+            input_tokens=tally.input_tokens,
+            output_tokens=tally.output_tokens,
+            cost_usd=tally.cost_usd,
             text=text,
             error=error,
         )

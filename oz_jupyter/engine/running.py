@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.registry import load_kind
+from oz_jupyter.engine.asking import start_agent, tokens_used
 from oz_jupyter.engine.casting import Part, Quarters
 from oz_jupyter.engine.drill_agent import DrillAgent
 from oz_jupyter.engine.file_versions import note_files
@@ -56,7 +57,7 @@ class Running:
             self.agent = DrillAgent(self._setup(), wings.session)
         else:
             self.agent = (await asyncio.to_thread(load_kind, kind))(self._setup())
-        version = await self.agent.start()
+        version = await start_agent(self.agent, self.part.backend)
         origin = self.agent.origin if isinstance(self.agent, c.Lasting) else "new"
         if origin == "new":
             self._quarters.forget()
@@ -144,7 +145,11 @@ class Running:
                 fact = e.Fact(e.TerminalAnswered(post=post, text=scrub.text(text)), None, "backend")
             case c.Waiting(reason):
                 fact = e.Fact(e.AgentWaiting(post=post, reason=scrub.text(reason)))
-            case c.ToolStart() | c.ToolEnd() | c.Usage():
+            case c.Dropped(options):
+                fact = e.Fact(e.OptionsDropped(backend=self.part.backend.name, options=options))
+            case c.Usage():
+                fact = e.Fact(tokens_used(aside, self.part.backend), None, "backend")
+            case c.ToolStart() | c.ToolEnd():
                 fact = as_fact(aside, None, scrub)
             case _:
                 assert_never(aside)

@@ -11,15 +11,11 @@ from pydantic import JsonValue, ValidationError
 from oz_jupyter.model.record import R
 from oz_jupyter.model.settings.assistant import Settings
 from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.model.storable import well_formed
 
 # Anything shorter is a placeholder for a server that wants none, and might be an ordinary word.
 _SHORTEST_KEY = 8
 _SEAT = r"(?<=/#)[0-9a-f]{32}|(?<=token=)[0-9a-f]{32,}"
-
-
-def whole(text: str) -> str:
-    """A JavaScript harness can report half of a surrogate pair."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class Scrubber:
@@ -31,7 +27,7 @@ class Scrubber:
     def text(self, text: str) -> str:
         for key, name in self._keys().items():
             text = text.replace(key, f"[{name}]")
-        return whole(text)
+        return well_formed(text)
 
     def unfinished(self, text: str) -> str:
         """Less an end that may turn out to be the start of a key, or the first half of a character."""

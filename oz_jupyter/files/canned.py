@@ -11,7 +11,7 @@ from oz_jupyter.model.settings.canned import Canned
 _COLUMNS = {
     "reply": ("reply", "text", "replies", "response", "answer"),
     "name": ("name", "title", "label"),
-    "task": ("task",),
+    "task": ("task", "task name", "task id", "for task"),
 }
 
 

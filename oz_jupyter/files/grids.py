@@ -20,6 +20,8 @@ class Grid(NamedTuple):
     """Those that are not blank, each with its line."""
     fault: str | None = None
     """Why it could not be read to its end."""
+    sheet: str | None = None
+    """Its name, if the file is a workbook."""
 
 
 def grids_of(path: Path) -> list[Grid]:
@@ -33,6 +35,8 @@ def grids_of(path: Path) -> list[Grid]:
         text = read_text(path).rstrip("\x00\x1a")
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}. Paths start from the study's folder.") from None
+    if text.lstrip().startswith("```"):  # Pasted from Markdown. The opening line passes for a title.
+        text = text.rstrip().removesuffix("\n```")
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     declared = re.match(r'"?sep=([^"\n])"?\n', text, re.IGNORECASE)
     return [_delimited(path, text, each) for each in (declared[1] if declared else _DELIMITERS)]
@@ -65,23 +69,25 @@ def _parsed(path: Path, text: str, delimiter: str, spaced: bool, *, quoted: bool
 def _sheets(path: Path) -> list[Grid]:
     from openpyxl import load_workbook
 
-    content, sheets = path.read_bytes(), []
+    content, sheets = path.read_bytes(), {}
     try:
         # Streamed, or one stray cell in the far corner would make billions of empty ones.
         book = load_workbook(io.BytesIO(content), data_only=True, read_only=True)
         for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
             sheet.reset_dimensions()
             rows = ((line, row) for line, row in enumerate(sheet.iter_rows(), 1) if row)
-            sheets.append([(line, [(cell.value, cell.number_format) for cell in row]) for line, row in rows])
+            sheets[sheet.title] = [(line, [(cell.value, cell.number_format) for cell in row]) for line, row in rows]
     except Exception:  # openpyxl has no error of its own, and damage can raise any.
         raise OzError(f"{path} is damaged, or not a workbook. Save it as .xlsx or .csv.") from None
-    return [_squared([(line, [_shown(*cell) for cell in row]) for line, row in rows]) for rows in sheets]
+    return [
+        _squared(name, [(line, [_shown(*cell) for cell in row]) for line, row in rows]) for name, rows in sheets.items()
+    ]
 
 
-def _squared(rows: list[tuple[int, list[str]]]) -> Grid:
+def _squared(sheet: str, rows: list[tuple[int, list[str]]]) -> Grid:
     filled = [(line, cells) for line, cells in rows if any(cell.strip() for cell in cells)]
     width = max((len(cells) for _, cells in filled), default=0)
-    return Grid([(line, cells + [""] * (width - len(cells))) for line, cells in filled])
+    return Grid([(line, cells + [""] * (width - len(cells))) for line, cells in filled], sheet=sheet)
 
 
 def _shown(value: object, number_format: str) -> str:
@@ -96,7 +102,8 @@ def _shown(value: object, number_format: str) -> str:
             return (
                 value.date().isoformat() if value.time() == time() and "h" not in number_format.lower() else str(value)
             )
-        case timedelta():
-            return str(value.total_seconds())
+        case timedelta():  # As a number, it could be taken for minutes.
+            minutes, seconds = divmod(value.total_seconds(), 60)
+            return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     text = str(value).replace("_x000D_\n", "\n").replace("\r\n", "\n")
     return re.sub(r"_x(00[0-9A-Fa-f]{2})_", lambda found: chr(int(found[1], 16)), text)

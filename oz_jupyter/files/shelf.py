@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,23 +12,38 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.table import read_rows, read_table
+from oz_jupyter.files.table import Row, plain_heading, read_list, read_table
 from oz_jupyter.files.text import read_text
 from oz_jupyter.model.design.tasks import Material, Task
 from oz_jupyter.model.errors import OzError, at
+from oz_jupyter.model.names import Spellings, name_key
 from oz_jupyter.model.record import build
 from oz_jupyter.model.settings.automation import listed
 from oz_jupyter.model.settings.backend import Written
 
 _TASK_COLUMNS = {
     "name": ("name", "task name", "task id", "id", "task"),
-    "prompt": ("prompt", "task description", "description", "instructions"),
-    "code": ("code", "starter", "starter code", "function signature"),
-    "tests": ("tests", "test", "unit test", "unit tests"),
-    "solution": ("solution",),
-    "minutes": ("minutes",),
+    "prompt": ("prompt", "task prompt", "task description", "description", "instructions"),
+    "code": ("code", "starter", "starter code", "starting code", "function signature"),
+    "tests": ("hidden tests", "hidden test", "tests hidden", "tests", "test", "unit test", "unit tests", "test code"),
+    "solution": ("solution", "solution code", "reference solution", "model solution", "canonical solution"),
+    "minutes": tuple(
+        f"{what}{unit}"
+        for what in ("", "time limit ", "time limit in ", "limit ", "time ", "duration ")
+        for unit in ("minutes", "mins", "min")
+    ),
 }
-_PEOPLE_COLUMNS = {"id": ("participant", "participant id", "id", "pid", "participants")}
+# A heading with one of these words may mean that column, so it is never passed over in silence.
+_TASK_WORDS = {
+    "prompt": "prompts?|descriptions?|instructions?|questions?|problem|statement",
+    "code": "code|starter|stub|skeleton|template|signature",
+    "tests": "tests?|testcases?|unittests?|asserts?|assertions?|checks",
+    "solution": "solutions?",
+    "minutes": "time|timelimit|limit|timeout|duration|deadline|minutes?|mins?|seconds|secs?",
+}
+_PEOPLE_COLUMNS = {
+    "id": ("participant", "participant id", "id", "pid", "participants", "subject id", "subject", "subjects")
+}
 _MOST_FILES = 500
 
 
@@ -48,15 +64,16 @@ class Shelf:
     def participants(self, file: str) -> list[str]:
         with _reading():
             ids = [row["id"] for row in read_table(self._path(file), _PEOPLE_COLUMNS)]
+        ids = ids[:-1] if ids and name_key(ids[-1]).rstrip(":") == "total" else ids
         if not ids:
             raise OzError(f"{self._path(file)} has no id under its heading.")
-        return list(dict.fromkeys(ids))
+        return list(dict.fromkeys(map(Spellings().of, ids)))
 
     def tasks(self, file_or_folder: str) -> list[Task]:
         with _reading():
             path = self._path(file_or_folder)
             tasks = list(self._from_notebooks(path) if path.is_dir() else self._from_table(path))
-        names = [task.name for task in tasks]
+        names = list(map(Spellings().of, (task.name for task in tasks)))
         if not names:
             raise OzError(f"{path} has no {'notebook' if path.is_dir() else 'task under its headings'}.")
         for name, count in Counter(names).items():
@@ -112,18 +129,19 @@ class Shelf:
         if task.notebook is None and (task.code or task.tests or task.files):
             notebook = self._materials.of_bytes("task.ipynb", notebook_of(task.code).encode())
             task = task.model_copy(update={"notebook": notebook})
-        names = [each.name.casefold() for each in task.materials]
+        names = [name_key(each.name) for each in task.materials]
         for name in names:
             if names.count(name) > 1:
                 raise OzError(f"Two files of the task {task.name!r} would both be named {name}. Rename one.")
         return task
 
     def _from_table(self, path: Path) -> Iterator[Task]:
-        for line, cells in read_rows(self._secret(path), _TASK_COLUMNS):
+        for line, cells in _task_rows(self._secret(path)):
             row = {key: each.strip() for key, each in cells.items()}
             if not row["name"]:
                 raise OzError(f"The task on line {line} of {path} has no name. Give it one, or remove the line.")
             values: dict[str, object] = {key: each for key, each in row.items() if each}
+            values["name"] = unicodedata.normalize("NFC", row["name"])
             try:
                 values["minutes"] = float(row["minutes"].replace(",", ".")) if row.get("minutes") else None
             except ValueError:
@@ -192,6 +210,17 @@ class Shelf:
 
     def _named(self, path: Path) -> str:
         return (path.relative_to(self._folder) if path.is_relative_to(self._folder) else path).as_posix()
+
+
+def _task_rows(path: Path) -> Iterator[Row]:
+    for table in read_list(path, _TASK_COLUMNS):
+        for column, words in _TASK_WORDS.items():
+            if column not in table.columns:
+                table.refuse_unread(words, f"If it holds each task's {column}, head it {column!r}.")
+        for heading in table.unread:
+            if plain_heading(heading) in (*_TASK_COLUMNS["tests"], *_TASK_COLUMNS["minutes"]):
+                raise OzError(f"{table.title} has a column headed {heading!r} and another like it. Keep one.")
+        yield from table.rows
 
 
 @contextmanager

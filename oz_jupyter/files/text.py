@@ -1,6 +1,5 @@
 """Reads a text file however an editor saved it."""
 
-import codecs
 import tomllib
 from pathlib import Path
 
@@ -10,6 +9,12 @@ from oz_jupyter.files.locating import locate
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.storable import check_storable
 
+# What editors and spreadsheets write: Unicode and the code pages of Windows. With Mac Roman, Zoé becomes ZoÈ.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "ascii"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp932", "cp949", "gb18030", "big5hkscs"),
+)
 # What a word processor or a web page leaves in text that is pasted from it.
 _PASTED = {
     "“”‘’": ' Put values between straight quotes ("), not curly ones.',
@@ -18,24 +23,26 @@ _PASTED = {
 
 
 def read_text(path: Path) -> str:
-    """Raises `OSError` as it comes."""
+    """Return a file's text, with plain line ends. Raises `OSError` as it comes."""
+    import chardet
+
     raw = path.read_bytes()
-    for encoding in _encodings(raw):
-        try:
-            return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise OzError(f"The text encoding of {path} is not known. Save it as UTF-8.")
+    found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) or 1, no_match_encoding=None)
+    _check_undamaged(path, raw, found["encoding"])
+    try:
+        return raw.decode(found["encoding"] or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise OzError(f"{path} is not text in a known encoding. Save it as UTF-8.") from None
 
 
-def _encodings(raw: bytes) -> tuple[str, ...]:
-    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return ("utf-32",)
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ("utf-16",)
-    if len(raw) > 3 and (raw[0] == raw[2] == 0) != (raw[1] == raw[3] == 0):  # UTF-16 with no mark.
-        return ("utf-16-le" if raw[0] else "utf-16-be",)
-    return ("utf-8-sig",) if raw.startswith(codecs.BOM_UTF8) else ("utf-8", "cp1252")
+def _check_undamaged(path: Path, raw: bytes, encoding: str | None) -> None:
+    """Refuse UTF-8 with a stray byte. chardet takes it for an older encoding, which would garble every accent."""
+    if encoding and encoding.lower().startswith(("utf-16", "utf-32")):
+        return
+    stray = len(raw) - len((text := raw.decode(errors="ignore")).encode())
+    if 0 < stray <= len(text) - len(text.encode("ascii", "ignore")):
+        line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise OzError(f"Line {line} of {path} has a byte that is not UTF-8. Retype that line, and save it as UTF-8.")
 
 
 def read_toml(path: Path) -> dict[str, JsonValue]:

@@ -9,6 +9,11 @@ MAX_NESTING = 64
 _MOST_BITS = 1000
 
 
+def well_formed(text: str) -> str:
+    """Return text that can be stored: the halves of a surrogate pair are joined, and a lone half becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def check_storable(value: object, depth: int = 0) -> None:
     match value:
         case dict() | list() if depth == MAX_NESTING:

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import JsonValue, TypeAdapter
 
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.runner.link import Handler, Link, Streams, join
 from oz_jupyter.runner.outpost.files import PIECE
 from oz_jupyter.runner.places.plan import PlaceError
@@ -40,7 +41,7 @@ class Reach:
     """A short path for sockets, which is removed when the agent ends."""
 
     async def write(self, path: PurePosixPath, text: str, *, executable: bool = False) -> None:
-        await self._link.ask("write", str(path), text, executable)
+        await self._link.ask("write", str(path), well_formed(text), executable)
 
     async def symlink(self, path: PurePosixPath, target: PurePosixPath) -> None:
         await self._link.ask("symlink", str(path), str(target))

@@ -53,6 +53,7 @@ class _Seating(HubOAuthenticated, Guarded):  # type: ignore[misc]
         kinds = {kind for kind, group in self._groups.items() if group in user.get("groups", ())}
         # Least first: whoever takes part must not be let backstage by another of their groups.
         if "participants" in kinds:
+            name = engine.state.participants().of(name)  # A Hub puts its users' names in lower case.
             known = engine.state.sessions.get(name)
             if known and (known.practice or known.imported):
                 raise OzError("Your name is taken by another session. Tell the researcher.")

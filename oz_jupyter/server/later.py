@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from oz_jupyter.analysis.importers.conversation import Conversation
+from oz_jupyter.analysis.importers.conversation import Conversation, Names
 from oz_jupyter.analysis.importers.formats import read_conversations
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.model.errors import OzError
@@ -42,7 +42,8 @@ async def carry_out(engine: Engine, request: Slow, imported: Callable[[], None])
 
 async def _import(engine: Engine, request: Import) -> str:
     """The whole file is checked first. Each session is one commit, so a cut import can be redone."""
-    conversations = await asyncio.to_thread(read_conversations, Path(request.path), request.format, request.options)
+    path, names = Path(request.path), Names(engine.state)
+    conversations = await asyncio.to_thread(read_conversations, path, request.format, request.options, names)
     known = {each.fingerprint for each in engine.state.sessions.values()}
     new = [each for each in conversations if each.fingerprint not in known]
     for each in new:

@@ -13,9 +13,11 @@ from oz_jupyter.engine.engine import Engine
 from oz_jupyter.model.commands import Declare
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Purpose
+from oz_jupyter.model.names import name_key
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.rules.allocating import holds_place
 from oz_jupyter.model.seats import Seat
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.views.page import consent_page
 from oz_jupyter.server.protocol import Ack, Enrol, Welcome
 from oz_jupyter.server.seats import Seats
@@ -78,6 +80,7 @@ class Lobby:
         """The participant's id, and the recruiter's id for them."""
         welcome, state, given = self.welcome(seat), self._engine.state, (request.given_id or "").strip()
         invited = None if seat.pilot else state.design.procedure.participants
+        given = state.participants().of(given) if invited else given
         if request.ref != welcome.ref:
             raise OzError("The information on this page has changed. Reload the page, and read it again.")
         if welcome.closed:
@@ -92,7 +95,7 @@ class Lobby:
         enrolled = [each.course for each in state.sessions.values() if each.purpose == "study"]
         recruited = given and (
             self._keyed_hash(given) in [each.recruiter_hash for each in enrolled]
-            or given.casefold() in [each.recruiter_id.casefold() for each in enrolled if each.recruiter_id]
+            or name_key(given) in [name_key(each.recruiter_id) for each in enrolled if each.recruiter_id]
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
             raise OzError(
@@ -108,7 +111,7 @@ class Lobby:
 
     def _keyed_hash(self, recruiter_id: str) -> str:
         """Keyed, since an id can be short enough to guess from a plain hash."""
-        return hmac.new(self._engine.home.secret(), recruiter_id.casefold().encode(), "sha256").hexdigest()[:32]
+        return hmac.new(self._engine.home.secret(), name_key(recruiter_id).encode(), "sha256").hexdigest()[:32]
 
 
 class LobbyFeed:
@@ -123,4 +126,4 @@ class LobbyFeed:
 
 
 def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+    return hashlib.sha256(well_formed(text).encode()).hexdigest()[:32]

@@ -14,6 +14,7 @@ from oz_jupyter.model.rules import keyboard
 from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.settings.assistant import Post
 from oz_jupyter.model.state.session import AgentState, SessionState
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.runner.tmux import TmuxError, TmuxServer
 from oz_jupyter.runner.view import View
 from oz_jupyter.server.protocol import Holding, Screen
@@ -75,7 +76,7 @@ class Terminal:
             facts = self._pressed()
             await self._ledger.apply(self._session.id, lambda: facts if self._session.status == "open" else [])
         if self._holding and self._view:
-            await asyncio.to_thread(self._view.press, keys.encode(errors="replace"))
+            await asyncio.to_thread(self._view.press, well_formed(keys).encode())
 
     @property
     def _holding(self) -> bool:

@@ -75,3 +75,10 @@ def test_the_commands_import_export_and_report(folder, tmp_path):
         subprocess.run(["oz", command[0], folder, *command[1:]], cwd=tmp_path, check=True)
     assert json.loads((tmp_path / "o.jsonl").read_text())["latency_s"] == 4
     assert "median of 4.0" in (tmp_path / "r-method.md").read_text()
+
+
+def test_a_csv_writes_true_and_false_as_r_reads_them(said, tmp_path):
+    text = said.export(tmp_path / "t.csv", "sessions").read_text(encoding="utf-8-sig")
+    assert next(csv.DictReader(text.splitlines()))["excluded"] == "FALSE"
+    export.write(pd.DataFrame({"a": pd.array([True, False, None]), "b": 1}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text(encoding="utf-8-sig").split()[1:] == ["TRUE,1", "FALSE,1", '"",1']

@@ -1,4 +1,6 @@
+import io
 import json
+import re
 
 import openpyxl
 import pandas as pd
@@ -74,6 +76,7 @@ def test_a_workbook_with_real_dates_gives_the_same_frame(imported, tmp_path):
         ("speaker,text,time\nuser,Hi,45382.58691\nwizard,Yes,45382.58715\n", "spreadsheet's number"),
         ("speaker,text\nP1,Hi\nResearcher,Hello\n", "Nobody answers"),
         ("session,participant,speaker,text\n1,A,user,Hi\n1,B,user,Hi\n", "Line 3.*id of its own"),
+        ("speaker,text,time\nuser,Hi,24/03/68 10:00:00\n", "would be in 2068"),
         ("words\nHi\n", "text"),
     ],
 )
@@ -122,3 +125,68 @@ def test_a_star_wizards_searches_stay_backstage(imported):
     front, back = study.replay("5", 1).children[1].value.split('aria-label="Backstage"')
     assert "private search" in back and "private search" not in front and "Which hotel?" in front
     assert "calls a tool" in study.chart("timeline", "5").svg() and "Nothing" in study.chart("timeline", "6").svg()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+TALK = "speaker,text\nuser,Hi\nwizard,Hello"
+
+
+def test_a_sheet_for_each_participant_is_a_session_for_each(imported):
+    content = workbook(
+        About="Spring pilot", P01=TALK, P02=TALK, P03="Text,Role\nHey,user", People="participant,age\nP01,30"
+    )
+    turns = imported(content, "t.xlsx").turns()
+    assert turns[["participant", "prompt"]].values.tolist() == [["P01", "Hi"], ["P02", "Hi"], ["P03", "Hey"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        (TALK, "user,Hi\nwizard,Hello", "sheet 'P02' .* no column headed text"),
+        (TALK, "text\nHi", "sheet 'P02' .* no column headed speaker"),
+        (TALK, "speaker,text,time\nuser,Hi,soon", "Line 2 on the sheet 'P02'"),
+        (*["session,speaker,text\n1,user,Hi"] * 2, "session '1' on the sheets 'P01' and 'P02'"),
+    ],
+)
+def test_a_sheet_that_would_be_lost_or_merged_is_named(imported, first, second, said):
+    with pytest.raises(oz.OzError, match=said):
+        imported(workbook(P01=first, P02=second), "t.xlsx")
+
+
+def test_a_heading_that_says_utc_outranks_the_timezone_and_a_subject_is_a_participant(imported):
+    content = CLEAN.replace("session,speaker,text,time", "Subject,Speaker,Text,Time (UTC)")
+    pd.testing.assert_frame_equal(imported(content, timezone="Asia/Tokyo").turns(), imported(CLEAN).turns())
+
+
+@pytest.mark.parametrize("heading", ["Time (CET)", "Time (ms)", "User ID", "Chat ID", "Treatment", "Task order", "ID"])
+def test_a_column_that_may_matter_is_named_and_not_passed_over(imported, heading):
+    with pytest.raises(oz.OzError, match=re.escape(repr(heading))):
+        imported(f"speaker,text,{heading}\nuser,Hi,1\nwizard,Hello,1\n")
+
+
+def test_line_numbers_remarks_and_empty_columns_are_passed_over(imported):
+    assert imported("ID,speaker,text,Remark,Time (CET)\n1,user,Hi,a,\n2,wizard,Hello,a,\n").turns().reply[0] == "Hello"
+
+
+def test_a_name_in_another_case_or_unicode_form_is_the_same_name_also_in_a_later_file(study, tmp_path):
+    heading = "session,participant,condition,task,speaker,text\n"
+    first = "s1,P01,Cafe\u0301,Sort,user,Hi\nS1,p01,café,sort,wizard,Hello\ns2,p01,CAFÉ,SORT,user,Hi\n"
+    for lines in (first, "s3,\uff3001,cafe\u0301,sort,user,Hi\n", first):
+        (tmp_path / "t.csv").write_text(heading + lines, encoding="utf-8")
+        study.import_log(tmp_path / "t.csv", "transcript")
+    turns = study.turns()[["session", "participant", "condition", "task"]]
+    assert turns.values.tolist() == [[name, "P01", "Café", "Sort"] for name in ("s1", "s2", "s3")]
+
+
+@pytest.mark.parametrize(("date", "year"), [("31/03/98", 1998), ("3/31/70", 1970), ("31.03.24", 2024)])
+def test_a_year_of_two_digits_is_in_the_past(imported, date, year):
+    assert imported(f"speaker,text,time\nuser,Hi,{date} 10:00:00\n").turns().asked_at[0].year == year

@@ -9,6 +9,7 @@ import pytest
 
 from oz_jupyter.backends.harness import relay
 from oz_jupyter.backends.keys import DUMMY_KEY
+from oz_jupyter.backends.network import http_client
 
 
 @pytest.fixture
@@ -17,9 +18,7 @@ def certificate(tmp_path):
     files = ["-keyout", tmp_path / "key.pem", "-out", tmp_path / "certificate.pem"]
     making = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
     subprocess.run([*making, *names, *files], check=True, capture_output=True)
-    relay._trust.cache_clear()
-    yield tmp_path / "certificate.pem"
-    relay._trust.cache_clear()
+    return tmp_path / "certificate.pem"
 
 
 def call(certificate, *targets):
@@ -34,8 +33,8 @@ def call(certificate, *targets):
     async def ask(url, target):
         reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port)
         head = f"POST {target} HTTP/1.1\r\nHost: there\r\nAuthorization: Bearer {DUMMY_KEY}\r\nX-Echo: {DUMMY_KEY}"
-        writer.write(f"{head}\r\n\r\nbody".encode())
-        answer = await reader.read(65536)
+        writer.write(f"{head}\r\nContent-Length: 4\r\n\r\nbody".encode())
+        answer = await reader.read()
         writer.close()
         return answer.decode()
 
@@ -43,7 +42,8 @@ def call(certificate, *targets):
         secure = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         secure.load_cert_chain(certificate, certificate.with_name("key.pem"))
         async with await asyncio.start_server(serve, "127.0.0.1", 0, ssl=secure) as server:
-            passing = relay.Relay(f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", "real-key", "secret")
+            url = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+            passing = relay.Relay(url, "real-key", "secret", http_client(url))
 
             async def pass_on(reader, writer):
                 await passing(reader, writer)
@@ -65,10 +65,11 @@ def test_only_the_models_routes_are_reached_and_only_its_header_gets_the_key(cer
         "/secret/v1x",
     ]
     (answer, *refusals), (request,) = call(certificate, "/secret/v1/messages?beta=true", *others)
-    assert answer.startswith("HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")
+    assert answer.startswith("HTTP/1.1 200 ")
+    assert ("keep-alive" in answer, "\r\nanswer\r\n" in answer) == (False, True)
     assert {refusal.split()[1] for refusal in refusals} == {"404"}
-    assert request.startswith("POST /v1/messages?beta=true HTTP/1.1\r\nhost: 127.0.0.1:")
-    assert f"Authorization: Bearer real-key\r\nX-Echo: {DUMMY_KEY}\r\n" in request
+    assert request.startswith("POST /v1/messages?beta=true HTTP/1.1\r\nHost: 127.0.0.1:")
+    assert f"authorization: Bearer real-key\r\nx-echo: {DUMMY_KEY}\r\n" in request
 
 
 def test_a_server_with_an_unknown_certificate_gets_no_key(certificate):

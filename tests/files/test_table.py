@@ -44,7 +44,10 @@ def test_a_workbook_reads_as_it_looks(tmp_path):
         sheet.append(row)
     sheet["B4"].number_format = "000"
     book.save(tmp_path / "t.xlsx")
-    expected = [(4, {"id": "007", "note": "7"}), (5, {"id": "x", "note": "2030-01-02 03:04:05"})]
+    expected = [
+        ("4 on the sheet 'Sheet1'", {"id": "007", "note": "7"}),
+        ("5 on the sheet 'Sheet1'", {"id": "x", "note": "2030-01-02 03:04:05"}),
+    ]
     assert read_rows(tmp_path / "t.xlsx", COLUMNS) == expected
 
 
@@ -68,3 +71,27 @@ def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, content, message)
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(OzError, match=message):
         read_table(tmp_path / "t.csv", COLUMNS)
+
+
+def sheets(tmp_path, **sheets):
+    book = Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    return tmp_path / "t.xlsx"
+
+
+def test_sheets_continue_a_list_unless_they_repeat_or_explain_it(tmp_path):
+    notes = [["Column", "Means"], ["id", "Who"], ["note", "What we saw"]]
+    path = sheets(
+        tmp_path, notes=notes, a=[ROWS[0], ["1", "x"]], b=[ROWS[0], ["2", "y"]], paid=[["id", "sum"], ["1", 5]]
+    )
+    assert read_table(path, COLUMNS) == [{"id": "1", "note": "x"}, {"id": "2", "note": "y"}]
+
+
+@pytest.mark.parametrize("other", [[["id"], ["2"]], [ROWS[0], ["1", "changed"]]])
+def test_a_sheet_that_may_or_may_not_continue_a_list_is_named(tmp_path, other):
+    with pytest.raises(OzError, match=r"sheet 'b' .* sheet 'a'"):
+        read_table(sheets(tmp_path, a=[ROWS[0], ["1", "x"]], b=other), COLUMNS)

@@ -34,7 +34,7 @@ def anthropic_events(pieces, arguments=()):
     if arguments:
         use = {"type": "tool_use", "id": "a", "name": "note", "input": {}}
         blocks.append((use, [{"type": "input_json_delta", "partial_json": piece} for piece in arguments]))
-    usage = {"input_tokens": 2, "cache_read_input_tokens": 1}
+    usage = {"input_tokens": 2, "cache_read_input_tokens": 1, "output_tokens": 1}
     events = [{"type": "message_start", "message": {"role": "assistant", "model": "m", "content": [], "usage": usage}}]
     for index, (block, deltas) in enumerate(blocks):
         events.append({"type": "content_block_start", "index": index, "content_block": block})
@@ -112,7 +112,7 @@ def test_text_and_a_call_come_whole_wherever_the_stream_is_divided(draft, kind, 
     driver = draft(kind, cut(streamed(kind, EVENTS[kind](pieces, arguments)), places))
     assert driver.streamed == "\n\n".join(filter(None, ["".join(pieces), "Done"]))
     assert driver.called == [("note", {"item": item})]
-    assert driver.reported(Usage) == [Usage(3, 2, "m")] * 2
+    assert [(each.input_tokens, each.output_tokens, each.model) for each in driver.reported(Usage)] == [(3, 2, "m")] * 2
 
 
 @fuzz(40)
@@ -136,6 +136,7 @@ def test_an_empty_list_or_object_is_no_text(draft):
 
 
 @pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+@pytest.mark.filterwarnings("ignore:Failed to extract usage")
 @fuzz(200)
 @given(kinds.flatmap(lambda kind: st.tuples(st.just(kind), mutations(VALID[kind], wrong_json))))
 @example(("openai", [None]))
@@ -149,9 +150,9 @@ def test_a_misshapen_stream_is_refused_in_words_or_gives_what_the_log_can_hold(d
     try:
         driver = draft(kind, [streamed(kind, events)])
     except BackendError as error:
-        assert "http://127.0.0.1:9/v1 gave no answer" in str(error)
+        assert "http://127.0.0.1:9/v1 gave no answer" in str(error) or "did not finish" in str(error)
     else:
         assert all(isinstance(name, str) for name, _ in driver.called)
         for usage in driver.reported(Usage):
-            assert type(usage.input_tokens) is type(usage.output_tokens) is int
+            assert {type(usage.input_tokens), type(usage.output_tokens)} <= {int, type(None)}
             assert isinstance(usage.model, str | None)

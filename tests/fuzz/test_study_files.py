@@ -269,8 +269,9 @@ def test_a_list_of_replies_comes_back_from_between_its_rules(folder, replies):
     st.sampled_from(["\n", "\r\n", "\r"]),
 )
 def test_text_reads_the_same_in_every_encoding(folder, text, encoding, newline):
-    (folder / "text").write_bytes(f"id{text}".replace("\n", newline).encode(encoding))
-    assert read_text(folder / "text") == f"id{text}"
+    text = "participant,condition\n" * 3 + text  # Without a byte order mark, a few letters do not show UTF-16.
+    (folder / "text").write_bytes(text.replace("\n", newline).encode(encoding))
+    assert read_text(folder / "text") == text
 
 
 @fuzz(60)

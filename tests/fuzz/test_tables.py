@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from oz_jupyter import OzError
-from oz_jupyter.analysis.importers.conversation import Options
+from oz_jupyter.analysis.importers.conversation import Names, Options
 from oz_jupyter.analysis.importers.formats import read_conversations
 from oz_jupyter.analysis.importers.times import Times
 from oz_jupyter.files.canned import read_canned
@@ -19,6 +19,7 @@ from oz_jupyter.files.roster import read_roster
 from oz_jupyter.files.table import read_rows
 from oz_jupyter.model.events import TurnAnswered, TurnAsked
 from oz_jupyter.model.parts import text_of
+from oz_jupyter.model.state.study import State
 from tests.fuzz.inputs import WORDS, changed, fuzz, mutations, outcome, reloaded, spliced, texts, wrong_json
 
 COLUMNS = {"text": ("text",), "name": ("name",)}
@@ -115,7 +116,7 @@ def workbooks(draw):
 
 def imported(path, form):
     """What was said, or None if the file is refused in words. Every event must be one that the log can keep."""
-    if (conversations := outcome(read_conversations, path, form, Options())) is None:
+    if (conversations := outcome(read_conversations, path, form, Options(), Names(State()))) is None:
         return None
     bodies = [fact.body for each in conversations for fact in each.facts]
     assert list(map(reloaded, bodies)) == bodies
@@ -158,7 +159,7 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_no_obstacle(tmp_path):
     book = Workbook()
     book.active["A1"], book.active["A2"], book.active["XFD1048576"] = "text", "Hello", "stray"
     book.save(tmp_path / "t.xlsx")
-    assert read_rows(tmp_path / "t.xlsx", COLUMNS) == [(2, {"text": "Hello"})]
+    assert read_rows(tmp_path / "t.xlsx", COLUMNS) == [("2", {"text": "Hello"})]
 
 
 @fuzz(50)
@@ -211,7 +212,7 @@ def test_the_logs_that_are_spoiled_here_are_valid_to_begin_with(tmp_path):
     assert imported(saved(tmp_path / "t.csv", TRANSCRIPT), "transcript") == ["Hi", "Hello"]
     assert imported(saved(tmp_path / "t.csv", CHAT), "realhumaneval") == ["How?", "Use sort."]
     (tmp_path / "t.xlsx").write_bytes(zipped(workbook()))
-    assert read_rows(tmp_path / "t.xlsx", COLUMNS)[0] == (2, {"text": "Hello", "name": "77"})
+    assert read_rows(tmp_path / "t.xlsx", COLUMNS)[0] == ("2", {"text": "Hello", "name": "77"})
 
 
 @fuzz(200)

@@ -44,7 +44,7 @@ def test_local_times_keep_their_gaps_when_the_clocks_change(start, gaps, change)
 
 @fuzz(60)
 @given(
-    st.lists(st.dates(date(2000, 1, 1), date(2060, 1, 1)), min_size=1, max_size=3),
+    st.lists(st.dates(date(1971, 1, 1), date(2025, 1, 1)), min_size=1, max_size=3),
     st.sampled_from(["%d/%m/%Y", "%m/%d/%y"]),
 )
 def test_the_order_of_day_and_month_is_never_guessed(days, form):

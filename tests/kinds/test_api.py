@@ -29,7 +29,13 @@ def ending(kind, reason, text="", arguments=None):
     if arguments:
         use = {"type": "tool_use", "id": "a", "name": "note", "input": {}}
         blocks.append((use, {"type": "input_json_delta", "partial_json": arguments}))
-    message = {"id": "m", "role": "assistant", "model": "m", "content": [], "usage": {"input_tokens": 1}}
+    message = {
+        "id": "m",
+        "role": "assistant",
+        "model": "m",
+        "content": [],
+        "usage": {"input_tokens": 1, "output_tokens": 1},
+    }
     events = [{"type": "message_start", "message": message}]
     for index, (block, delta) in enumerate(blocks):
         events.append({"type": "content_block_start", "index": index, "content_block": block})
@@ -147,6 +153,7 @@ def test_the_model_never_hears_again_of_words_that_the_participant_did_not_get(s
     session.send("line one\n@two").wait_draft(30)
     request = model.requests[-1]
     said = [(each["role"], each["content"]) for each in request.body["messages"] if each["role"] != "system"]
+    said = [(role, text if isinstance(text, str) else text[0]["text"]) for role, text in said]
     assert [role for role, _ in said] == ["user", "assistant"] * 3 + ["user"]
     assert [text for _, text in said if text[0] != "["] == ["Welcome!", "One", "Edited", "Two", "line one\n@two"]
     assert request.system == "Be brief."

@@ -1212,6 +1212,7 @@ export interface SessionView {
   suggestion: SuggestionView | null;
   fault: string | null;
   tokens: number;
+  estimated_tokens: number;
   token_budget: number | null;
   open_turns: number;
   waiting_since: string | null;

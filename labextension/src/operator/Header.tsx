@@ -165,7 +165,9 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 
 function Agent({ desk, session }: { desk: Desk; session: SessionView }) {
   const { status, version } = session.agent;
-  const { tokens, token_budget: budget } = session;
+  const budget = session.token_budget;
+  const tokens = session.tokens + session.estimated_tokens;
+  const about = session.estimated_tokens > 0 ? "about " : "";
   return (
     <span class="op-agent">
       {desk.team.others.value.length > 0 && <span>With {desk.team.others.value.join(", ")}</span>}
@@ -176,7 +178,8 @@ function Agent({ desk, session }: { desk: Desk; session: SessionView }) {
         </span>
       )}
       {(tokens > 0 || budget !== null) && (
-        <span title={`${tokens} in this session`}>
+        <span title={`${about}${tokens} in this session`}>
+          {about}
           {compact.format(tokens)}
           {budget !== null && ` of ${compact.format(budget)}`} tokens
         </span>

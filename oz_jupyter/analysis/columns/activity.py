@@ -235,5 +235,6 @@ RERUNS = Table[RerunRow](
         Column("seconds", "float", "How long it took", lambda r: r.rerun.seconds),
         Column("input_tokens", "int?", "Cached tokens included", lambda r: r.rerun.input_tokens),
         Column("output_tokens", "int?", "As the provider counted them", lambda r: r.rerun.output_tokens),
+        Column("cost_usd", "float", "At the list price, if that is known", lambda r: r.rerun.cost_usd),
     ),
 )

@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple, cast
 
 from oz_jupyter.analysis.columns.column import GROUP, Column, Place, Table, between, keys
+from oz_jupyter.analysis.columns.tokens import token_columns
 from oz_jupyter.analysis.provenance import Authorship
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.design.procedure import When
@@ -12,6 +13,7 @@ from oz_jupyter.model.design.tasks import Task
 from oz_jupyter.model.events import known
 from oz_jupyter.model.state.course import Block
 from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.model.state.tokens import total
 from oz_jupyter.model.state.turn import TurnState
 
 
@@ -38,11 +40,6 @@ def blocks_of(session: SessionState) -> list[Block]:
 
 def _share(part: int, whole: int) -> float | None:
     return part / whole if whole else None
-
-
-def _total(counts: Iterable[int | None]) -> int | None:
-    given = [each for each in counts if each is not None]
-    return sum(given) if given else None
 
 
 def _median_wait(turns: list[TurnState]) -> float | None:
@@ -100,8 +97,7 @@ BLOCKS = Table[BlockRow](
             lambda r: sum(t.prompt is not None for t in r.turns),
         ),
         Column("median_latency_s", "float", "Over its answered messages", lambda r: _median_wait(r.turns)),
-        Column("input_tokens", "int?", "Over its turns", lambda r: _total(each.input_tokens for each in r.turns)),
-        Column("output_tokens", "int?", "Over its turns", lambda r: _total(each.output_tokens for each in r.turns)),
+        *token_columns(BlockRow, "in its turns", lambda r: total(each.usage for each in r.turns)),
         Column("suggestions_shown", "int", "Inline completions that they saw", _seen),
         Column(
             "suggestion_acceptance",

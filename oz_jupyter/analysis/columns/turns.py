@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from oz_jupyter.analysis.columns.column import GROUP, TURN, Column, Place, Table, between, keys
+from oz_jupyter.analysis.columns.tokens import token_columns
 from oz_jupyter.analysis.waits import added_s, missed_s, split
 from oz_jupyter.model.parts import Parts, data_of, text_of
 from oz_jupyter.model.state.session import SessionState
@@ -155,8 +156,7 @@ TURNS = Table[TurnRow](
             "The model that last worked on it, as the provider named it. Codex gives the name that was asked for",
             lambda r: r.turn.model,
         ),
-        Column("input_tokens", "int?", "Over every attempt, cached tokens included", lambda r: r.turn.input_tokens),
-        Column("output_tokens", "int?", "Over every attempt", lambda r: r.turn.output_tokens),
+        *token_columns(TurnRow, "in all its attempts", lambda r: r.turn.usage),
         Column("rehearsal", "bool", "The scripted rehearsal model worked on it", lambda r: r.turn.rehearsal),
     ),
 )
@@ -201,7 +201,6 @@ DRAFTS = Table[DraftRow](
         ),
         Column("started_at", "time", "When it began", lambda r: r.attempt.started_at),
         Column("seconds", "float", "How long it took", lambda r: between(r.attempt.started_at, r.attempt.ended_at)),
-        Column("input_tokens", "int?", "Cached tokens included", lambda r: r.attempt.input_tokens),
-        Column("output_tokens", "int?", "As the provider counted them", lambda r: r.attempt.output_tokens),
+        *token_columns(DraftRow, "in this attempt", lambda r: r.attempt.usage),
     ),
 )

@@ -10,9 +10,11 @@ from oz_jupyter.model import events as e
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.course import BlockEnded
 from oz_jupyter.model.events.later import ActionImported, BlockImported, SessionImported
+from oz_jupyter.model.names import Spellings
 from oz_jupyter.model.parts import parts_of
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings.automation import Level
+from oz_jupyter.model.state.study import State
 from oz_jupyter.model.version import VERSION
 
 Speaker = Literal["participant", "wizard", "model", "note"]
@@ -25,13 +27,28 @@ class Options(Record):
     speakers: dict[str, Speaker] = Field(default_factory=dict)
 
 
+class Names:
+    """Spells each participant, condition and task in one way: as the study does, or else as the file first does."""
+
+    def __init__(self, state: State) -> None:
+        sessions, design = state.sessions.values(), state.design
+        blocks = [block for each in sessions for block in each.course.blocks]
+        self.sessions = Spellings(state.sessions)
+        self.participants = state.participants()
+        self.conditions = Spellings([*design.conditions, *(each.condition for each in blocks if each.condition)])
+        self.tasks = Spellings([*design.tasks, *(each.task_name for each in blocks if each.task_name)])
+
+
 class Conversation:
-    def __init__(self, form: str, session: str, participant: str, options: Options, start: datetime | None) -> None:
+    def __init__(
+        self, form: str, session: str, participant: str, options: Options, names: Names, start: datetime | None
+    ) -> None:
         """A time of None is one that the file does not give."""
         for name in (session, participant):
             if not name or len(name) > 200 or not name.isprintable():
                 raise OzError(f"{name[:40]!r} cannot be an id, which is one short line.")
-        self.session = options.prefix + session
+        self.session = names.sessions.of(options.prefix + session)
+        self._names = names
         self.turns = 0
         self.fingerprint = ""
         self.facts: list[e.Fact] = []
@@ -39,7 +56,11 @@ class Conversation:
         self._block: BlockImported | None = None
         self._latest: datetime | None = start
         started = e.SessionStarted(
-            participant=options.prefix + participant, sitting=1, purpose="study", oz_version=VERSION, imported=form
+            participant=names.participants.of(options.prefix + participant),
+            sitting=1,
+            purpose="study",
+            oz_version=VERSION,
+            imported=form,
         )
         self.add(started, start, "owner")
 
@@ -51,7 +72,8 @@ class Conversation:
 
     def enter(self, condition: str | None, task: str | None) -> None:
         """Begins a block, if either has changed."""
-        block = self._block
+        block, names = self._block, self._names
+        condition, task = condition and names.conditions.of(condition), task and names.tasks.of(task)
         if (condition, task) != ((block.condition, block.task) if block else (None, None)):
             self._leave()
             self._block = BlockImported(number=block.number + 1 if block else 1, condition=condition, task=task)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from oz_jupyter.analysis.importers.conversation import Conversation, Options
+from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options
 from oz_jupyter.analysis.importers.realhumaneval import read_realhumaneval
 from oz_jupyter.analysis.importers.star import read_star
 from oz_jupyter.analysis.importers.transcript import read_transcript
@@ -11,13 +11,13 @@ from oz_jupyter.model.errors import OzError, unknown
 _FORMATS = {"star": read_star, "realhumaneval": read_realhumaneval, "transcript": read_transcript}
 
 
-def read_conversations(path: Path, form: str, options: Options) -> list[Conversation]:
+def read_conversations(path: Path, form: str, options: Options, names: Names) -> list[Conversation]:
     if form not in _FORMATS:
         raise unknown("format", form, _FORMATS)
     if form != "transcript" and (options.dates or options.timezone or options.speakers):
         raise OzError('dates, timezone and speakers are for the format "transcript". Leave them out.')
     try:
-        conversations = _FORMATS[form](path, options)
+        conversations = _FORMATS[form](path, options, names)
     except OSError as error:
         raise OzError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     if not conversations:

@@ -4,11 +4,12 @@ import ast
 from datetime import timedelta
 from pathlib import Path
 
-from oz_jupyter.analysis.importers.conversation import Conversation, Options
+from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options
 from oz_jupyter.analysis.importers.times import NO_DATE
-from oz_jupyter.files.table import read_rows
+from oz_jupyter.files.table import read_tables
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.telemetry import Copied
+from oz_jupyter.model.names import Spellings
 
 _COLUMNS = {
     name: (name.replace("_", " "),)
@@ -16,15 +17,16 @@ _COLUMNS = {
 }
 
 
-def read_realhumaneval(path: Path, options: Options) -> list[Conversation]:
+def read_realhumaneval(path: Path, options: Options, names: Names) -> list[Conversation]:
     sessions: dict[str, Conversation] = {}
-    for line, row in read_rows(path, _COLUMNS):
+    spellings = Spellings()
+    for line, row in (row for table in read_tables(path, _COLUMNS) for row in table.rows):
         if missing := [name for name in _COLUMNS if name not in row]:
             raise OzError(f"{path} is not RealHumanEval's chat file: it has no column {missing[0]}.")
         try:
-            name = row["programmer_id"].strip()
+            name = spellings.of(row["programmer_id"].strip())
             if name not in sessions:
-                sessions[name] = Conversation("realhumaneval", name, name, options, None)
+                sessions[name] = Conversation("realhumaneval", name, name, options, names, None)
             _add(sessions[name], row)
         except OzError as error:
             raise OzError(f"Line {line} of {path} cannot be read, so nothing was imported. {error}") from None

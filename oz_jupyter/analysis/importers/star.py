@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
-from oz_jupyter.analysis.importers.conversation import Conversation, Options
+from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options
 from oz_jupyter.files.text import read_text
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Actor, ToolCalled, ToolFinished
@@ -38,11 +38,11 @@ class _Dialogue(BaseModel):
     AnonymizedWizardWorkerID: str | None = None
 
 
-def read_star(path: Path, options: Options) -> list[Conversation]:
+def read_star(path: Path, options: Options, names: Names) -> list[Conversation]:
     found: dict[str, Conversation] = {}
     for where, text in _documents(path):
         try:
-            conversation = _conversation(_Dialogue.model_validate_json(text), options)
+            conversation = _conversation(_Dialogue.model_validate_json(text), options, names)
             if found.setdefault(conversation.session, conversation).fingerprint != conversation.fingerprint:
                 raise OzError("Another dialogue has the same DialogueID.")
         except (ValidationError, OzError) as error:
@@ -71,12 +71,12 @@ def _documents(path: Path) -> Iterator[tuple[str, str]]:
             yield from ((f"Line {number} of {file}", line) for number, line in lines)
 
 
-def _conversation(dialogue: _Dialogue, options: Options) -> Conversation:
+def _conversation(dialogue: _Dialogue, options: Options, names: Names) -> Conversation:
     for part in (dialogue, *dialogue.Events):
         check_storable(part.model_extra)
     name, times = str(dialogue.DialogueID), [_time(event) for event in dialogue.Events]
     start = next(filter(None, times), None)
-    conversation = Conversation("star", name, dialogue.AnonymizedUserWorkerID or name, options, start)
+    conversation = Conversation("star", name, dialogue.AnonymizedUserWorkerID or name, options, names, start)
     about: dict[str, JsonValue] = {"CompletionLevel": dialogue.CompletionLevel, **(dialogue.model_extra or {})}
     conversation.act("dialogue", about, start, "oz")
     call = None

@@ -87,7 +87,10 @@ class Times:
             if self._day_first is None and int(found[1]) != int(found[2]):
                 raise OzError(f"The date in {text} could be read in two ways. Pass {_OPTIONS['dmy']}.")
             day, month = (found[1], found[2]) if self._day_first else (found[2], found[1])
-            text = f"{found[3] if len(found[3]) == 4 else f'20{found[3]}'}-{int(month):02}-{int(day):02}{found[4]}"
+            year = int(found[3]) + (0 if len(found[3]) == 4 else 1900 if int(found[3]) >= 70 else 2000)
+            if len(found[3]) == 2 and year > datetime.now(UTC).year and self._dates not in ("dmy", "mdy"):
+                raise OzError(f"{text} would be in {year}, so its year may come first. Write years with four digits.")
+            text = f"{year}-{int(month):02}-{int(day):02}{found[4]}"
         # The parser would take a month of 13 for a day, and fill in a missing year.
         if re.match(r"\d{4}[/.-](1[3-9]|[2-9]\d)", text) or not re.search(r"\d{4}", text):
             return None

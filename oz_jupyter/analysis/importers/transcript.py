@@ -5,20 +5,40 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from oz_jupyter.analysis.importers.conversation import Conversation, Options, Speaker
+from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options, Speaker
 from oz_jupyter.analysis.importers.times import Times
-from oz_jupyter.files.table import read_rows
+from oz_jupyter.files.table import Row, Table, read_tables
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.names import Spellings, name_key
 
+_TIMES = ("time", "timestamp", "time stamp", "datetime", "date time", "start time", "sent at", "created at")
+_SECONDS = ("s", "sec", "secs", "seconds", "in seconds", "hh mm ss", "h mm ss", "mm ss", "hh mm")
 _COLUMNS = {
-    "text": ("text", "message", "utterance", "content"),
+    "text": ("text", "message", "utterance", "content", "message text"),
     "speaker": ("speaker", "role", "who", "from", "sender", "author"),
-    "time": ("time", "timestamp", "datetime", "date time", "time s", "seconds"),
-    "date": ("date",),
-    "session": ("session", "session id", "conversation", "conversation id", "dialogue", "dialogue id"),
-    "participant": ("participant", "participant id", "pid"),
-    "condition": ("condition",),
-    "task": ("task",),
+    "time": (*_TIMES, *(f"{time} {unit}" for time in _TIMES for unit in _SECONDS), "seconds"),
+    "utc": (*(f"{time} {zone}" for time in _TIMES for zone in ("utc", "gmt")), "utc time", "utc timestamp", "utc"),
+    "date": ("date", "date utc"),
+    "session": tuple(
+        f"{what}{suffix}"
+        for what in ("session", "conversation", "dialogue", "dialog")
+        for suffix in ("", " id", "id", " number", " no", " name")
+    ),
+    "participant": (
+        *(f"participant{suffix}" for suffix in ("", " id", "id", " number", " no", " code")),
+        "pid",
+        *(f"subject{suffix}" for suffix in (" id", "id", " number", " no", " code", "")),
+    ),
+    "condition": ("condition", "condition name", "condition id", "experimental condition"),
+    "task": ("task", "task name", "task id", "task number", "task no"),
+}
+# A heading with one of these words may mean that column, so it is never passed over in silence.
+_WORDS = {
+    "time": ("(date)?time(stamp)?s?|seconds|secs|ms|milliseconds|elapsed|clock|when|sent|created|start|onset", "time"),
+    "participant": (r"participants?|subj(ects?)?|respondent|person|ppt|pid|(user|worker) ?id", "participant's id"),
+    "session": ("sessions?|conversations?|conv|dialog(ue)?s?|(chat|thread) ?id", "session's id"),
+    "condition": ("conditions?|cond|treatment|arm|group", "condition"),
+    "task": ("tasks?", "task"),
 }
 _KNOWN: dict[Speaker, str] = {
     "participant": r"user|participant|customer|client|student|programmer|subject|[pu]",
@@ -26,26 +46,67 @@ _KNOWN: dict[Speaker, str] = {
     "model": r"model|ai|llm|bot|chatbot",
     "note": r"notes?|researcher|experimenter|facilitator|observer",
 }
-Line = tuple[int, dict[str, str]]
 
 
-def read_transcript(path: Path, options: Options) -> list[Conversation]:
-    lines = [(number, _tidy(row)) for number, row in read_rows(path, _COLUMNS)]
-    if lines and "speaker" not in lines[0][1]:
-        raise OzError(f"{path} has no column headed speaker. Add one that says who said each line.")
-    times, sessions = Times([row["time"] for _, row in lines], options), defaultdict[str, list[Line]](list)
-    key, name = next((each for each in ("session", "participant") if any(row.get(each) for _, row in lines)), ""), ""
+def read_transcript(path: Path, options: Options, names: Names) -> list[Conversation]:
+    tables = read_tables(path, _COLUMNS)
+    read = [table for table in tables if table.columns]
+    speakers = {name_key(row.get("speaker", "").strip()) for table in read for _, row in table.rows}
+    for table in tables:
+        _check(table, speakers)
+    column = [_tidy(row)["time"] for table in read for _, row in table.rows]
+    conversations, sheets = [], dict[str, str | None]()
+    for table in read:
+        times = Times(column, options.model_copy(update={"timezone": None}) if "utc" in table.columns else options)
+        lines = [(number, _tidy(row)) for number, row in table.rows]
+        key = next((each for each in ("session", "participant") if any(row.get(each) for _, row in lines)), "")
+        # With nothing else to go by, a sheet for each session is named for it.
+        own_name = table.sheet.strip() if table.sheet and len(read) > 1 else None
+        for name, own in _sessions(path, lines, key, own_name or path.stem).items():
+            if (other := sheets.setdefault(name_key(name), table.sheet)) != table.sheet:
+                raise OzError(
+                    f"{path} has the {key or 'session'} {name!r} on the sheets {other!r} and {table.sheet!r}. Put each "
+                    "session on one sheet, and give it an id of its own in a column headed session."
+                )
+            conversations.append(_conversation(path, name, own, times, options, names, named=bool(key or own_name)))
+    return conversations
+
+
+def _check(table: Table, speakers: set[str]) -> None:
+    """Raise if something that belongs to the transcript would be passed over."""
+    if not table.columns:
+        for cells in table.unread.values():
+            if sum(name_key(cell) in speakers for cell in cells) > max(len(cells) / 2, 1):
+                raise OzError(f"{table.title} has no column headed text. Give it the others' headings, or hide it.")
+        return
+    if table.rows and "speaker" not in table.columns:
+        hide = ", or hide that sheet" if table.sheet else ""
+        raise OzError(f"{table.title} has no column headed speaker. Add one that says who said each line{hide}.")
+    # A date column may hold the times too.
+    timed = "utc" in table.columns or any(":" in row.get("date", "") for _, row in table.rows)
+    for column, (words, what) in _WORDS.items():
+        if column not in table.columns and not (column == "time" and timed):
+            zone = ", with times as seconds or like 14:05:09, and pass their zone as timezone" * (column == "time")
+            table.refuse_unread(words, f"If it holds each line's {what}, head it {column!r}{zone}.")
+    if table.columns.isdisjoint(("session", "participant")):
+        # An id that repeats is no line number.
+        ids = {heading: cells for heading, cells in table.unread.items() if len(set(cells)) < len(cells)}
+        table._replace(unread=ids).refuse_unread("id|user|name", "If it tells people apart, head it 'participant'.")
+
+
+def _sessions(path: Path, lines: list[Row], key: str, default: str) -> dict[str, list[Row]]:
+    sessions, spellings, name = defaultdict[str, list[Row]](list), Spellings(), ""
     for line in lines:
         name = line[1].get(key) or name  # A merged cell, or a name that is written once above its lines.
         if key and not name:
             raise OzError(f"Line {line[0]} of {path} has no {key}, so nothing was imported.")
-        sessions[name or path.stem].append(line)
-    return [_conversation(path, name, own, times, options, named=bool(key)) for name, own in sessions.items()]
+        sessions[spellings.of(name or default)].append(line)
+    return sessions
 
 
 def _tidy(row: dict[str, str]) -> dict[str, str]:
     tidy = {name: cell if name == "text" else cell.strip() for name, cell in row.items()}
-    date, time = tidy.get("date", ""), tidy.get("time", "")
+    date, time = tidy.get("date", ""), tidy.get("utc", tidy.get("time", ""))
     if time and not re.match(r"\d+[/.-]\d+[/.-]\d+", time):
         time = f"{date} {time}".strip()
     # A date alone would make every wait 0.
@@ -53,12 +114,13 @@ def _tidy(row: dict[str, str]) -> dict[str, str]:
 
 
 def _conversation(
-    path: Path, name: str, lines: list[Line], times: Times, options: Options, *, named: bool
+    path: Path, name: str, lines: list[Row], times: Times, options: Options, names: Names, *, named: bool
 ) -> Conversation:
     number, roles, latest = lines[0][0], _roles([row["speaker"] for _, row in lines], options.speakers), None
     try:
         participant = next((row["participant"] for _, row in lines if row.get("participant")), name)
-        conversation = Conversation("transcript", name, participant, options, times.read(lines[0][1]["time"], None))
+        start = times.read(lines[0][1]["time"], None)
+        conversation = Conversation("transcript", name, participant, options, names, start)
         condition = task = None
         if (
             (noted := [each for each, role in roles.items() if role == "note"])
@@ -72,7 +134,7 @@ def _conversation(
         for line in lines:
             number, row = line
             speaker, text, time = row["speaker"], row["text"], times.read(row["time"], latest)
-            latest, role = time or latest, roles.get(speaker.casefold())
+            latest, role = time or latest, roles.get(name_key(speaker))
             if not speaker:
                 raise OzError("It has no speaker.")
             if role is None:
@@ -80,7 +142,7 @@ def _conversation(
                     f"Oz cannot tell who {speaker!r} is. Say so, as in speakers={{{speaker!r}: 'participant'}}. "
                     "The other roles are 'wizard', 'model' and 'note'."
                 )
-            if row.get("participant", "") not in ("", participant):
+            if name_key(row.get("participant", "")) not in ("", name_key(participant)):
                 raise OzError(
                     f"Session {name!r} is {participant!r}'s. Give each participant's session an id of its own."
                 )
@@ -93,7 +155,7 @@ def _conversation(
             elif role == "model":
                 conversation.answer(text, time, model="model")
             else:
-                conversation.answer(text, time, operator=speaker.casefold())
+                conversation.answer(text, time, operator=name_key(speaker))
         return conversation.end("completed", named=named)
     except OzError as error:
         raise OzError(f"Line {number} of {path} cannot be read, so nothing was imported. {error}") from None
@@ -101,13 +163,13 @@ def _conversation(
 
 def _roles(speakers: list[str], given: Mapping[str, Speaker]) -> dict[str, Speaker]:
     """By folded name. One unknown name opposite a known side is the other side."""
-    roles = {name.strip().casefold(): role for name, role in given.items()}
-    names = dict.fromkeys(each.casefold() for each in speakers if each)
+    roles = {name_key(name.strip()): role for name, role in given.items()}
+    names = dict.fromkeys(name_key(each) for each in speakers if each)
     for role, words in _KNOWN.items():
         roles = {name: role for name in names if re.fullmatch(rf"({words})[ _-]?\d*:?", name)} | roles
     roles = {name: role for name, role in roles.items() if name in names}
     answering = [name for name, role in roles.items() if role in ("wizard", "model")]
-    if "system" in answering and len(answering) > 1 and "system" not in map(str.casefold, given):
+    if "system" in answering and len(answering) > 1 and "system" not in map(name_key, given):
         roles["system"] = "note"  # Beside another voice, it is the one that says who has joined.
     sides, strangers = {role == "participant" for role in roles.values() if role != "note"}, names.keys() - roles.keys()
     if len(strangers) == len(sides) == 1:

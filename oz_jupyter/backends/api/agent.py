@@ -1,111 +1,100 @@
-"""What every model API's agent does: send the conversation, run the tools that are asked for, and go round again."""
+"""The `openai` and `anthropic` kinds: send the conversation, run the tools that are asked for, and go round again."""
 
 import asyncio
-import ipaddress
+import json
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
-from typing import ClassVar, Self
-from urllib.parse import urlsplit
+from dataclasses import replace
 
 import httpx2
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_ai import exceptions as errors
+from pydantic_ai import messages as m
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
 
-from oz_jupyter.backends.api.conversation import Assistant, Message, Results, conversation
-from oz_jupyter.backends.contract import AgentGoneError, BackendError, Report, Setup, Text
+from oz_jupyter.backends.api.chat import ChatModel, Tail
+from oz_jupyter.backends.api.conversation import conversation
+from oz_jupyter.backends.api.models import LIMITS, RETRIES, SAMPLING, Endpoint, anthropic_model, openai_model
+from oz_jupyter.backends.api.response import BY_HAND, check_finished, input_of, stop_reason, usage_of
+from oz_jupyter.backends.contract import AgentGoneError, BackendError, Dropped, Reasoning, Report, Setup, Text
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
-from oz_jupyter.backends.local.running import list_models
+from oz_jupyter.backends.local import ollama
+from oz_jupyter.backends.local.running import first_model
+from oz_jupyter.backends.network import http_client
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.backend import REHEARSAL
+from oz_jupyter.model.settings.backend import LOCAL, REHEARSAL
 
-RETRIES = 2
 _ROUNDS = 25
-_AT_LIMIT = ("length", "max_tokens")
-_LIMITS = {"max_tokens", "max_completion_tokens"}
-_BY_HAND = "Ask for another draft, or reply by hand."
-_UNFINISHED = {
-    **dict.fromkeys(_AT_LIMIT, "it reached its token limit. Raise that in the backend's options, or reply by hand."),
-    **dict.fromkeys(("content_filter", "refusal"), f"the provider's filter stopped it. {_BY_HAND}"),
-    "model_context_window_exceeded": "the conversation is too long for it. Use session.reset(), or switch backend.",
-    "schema_enforcement_failed": f"what it wrote did not fit the schema. {_BY_HAND}",
-}
+_FIRST_WAIT_S = 0.5
+_VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
+_TRANSIENT = (errors.ModelUnavailableError, errors.ModelServerError, errors.ModelRateLimitError)
+_CUT_OFF = "The connection closed before the end of the reply, or that server does not speak this API."
+_MISSHAPEN = "A piece of the reply was not in the form that this API has, so that server may not speak it."
 # The vendors' SDKs add headers from variables such as OPENAI_ORG_ID, which the settings did not name.
-_OWN_HEADERS = re.compile(r"host|accept(-encoding)?|connection|content-(type|length)|user-agent|anthropic-version")
+_OWN_HEADERS = re.compile(
+    r"host|accept(-encoding)?|connection|content-(type|length)|user-agent|anthropic-(version|beta)"
+)
 
 
-@dataclass(frozen=True)
-class Endpoint:
-    url: str
-    model: str
-    key: str = field(repr=False)
+class _NoAnswerError(Exception):
+    """What came was not a whole response in this API's form."""
 
 
-class ApiAgent(ABC):
-    vendor_url: ClassVar[str]
-    key_header: ClassVar[tuple[str, str]]
-    """Its name, and what comes before the key."""
-    error: ClassVar[type[Exception]]
+class ApiAgent:
     _endpoint: Endpoint
+    _http: httpx2.AsyncClient
+    _model: Model
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._cleanup = AsyncExitStack()
-
-    @abstractmethod
-    def _connect(self, http: httpx2.AsyncClient) -> None:
-        """Make the vendor's client. Runs in a thread, since that imports a great deal."""
-
-    @abstractmethod
-    async def _ask(self, system: str, messages: list[Message], say: Callable[[str], None], report: Report) -> Assistant:
-        """One call to the model, with its text passed to `say` as it comes and its usage to `report`."""
+        self._tail: Tail | None = None
+        self._room: ollama.Room | None = None
+        self._asked_for_room = False
+        self._dropped: tuple[str, ...] = ()
+        self._said = ""
 
     async def start(self) -> str | None:
         self._endpoint = await self._find_endpoint()
-        http = await asyncio.to_thread(self._http)
-        self._cleanup.push_async_callback(http.aclose)
-        await asyncio.to_thread(self._connect, http)
+        self._http = await asyncio.to_thread(http_client, self._endpoint.url)
+        self._http.event_hooks = {"request": [self._on_request], "response": [self._on_response]}
+        self._cleanup.push_async_callback(self._http.aclose)
+        await self._connect()
+        if self._setup.backend.kind == LOCAL or ollama.is_usual_port(self._endpoint.url):
+            await self._make_room()
         return None
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
-        setup, draft, gap = self._setup, "", ""
-        system, messages = conversation(prompt, setup.persona, {tool.name for tool in setup.tools})
+        setup, gap, self._said = self._setup, "", ""
+        messages = conversation(prompt, setup.persona, {tool.name for tool in setup.tools}, self._model)
+        chose_limit = any(name in setup.backend.options for name in LIMITS)
 
         def say(piece: str) -> None:
-            nonlocal draft, gap
+            nonlocal gap
             if piece:
                 report(Text(gap + piece))
-                draft, gap = draft + gap + piece, ""
+                self._said, gap = self._said + gap + piece, ""
 
         for _ in range(_ROUNDS):
-            try:
-                said = await self._ask(system, messages, say, report)
-            except (httpx2.HTTPError, ValueError, RecursionError, self.error) as error:
-                raise await self._explain(error) from None
-            self._check_finished(said, draft)
-            if said.stop == "pause_turn" and not said.uses:
-                messages.append(said)
-                continue
-            if not said.uses:
-                return draft
-            results = {use.id: await setup.call_tool(use.name, use.input) for use in said.uses}
-            messages += [said, Results(results)]
-            gap = "\n\n" if draft else ""
-        raise BackendError(f"The model called tools {_ROUNDS} times in a row. {_BY_HAND}")
+            await self._check_room(messages)
+            response = await self._ask(messages, say, report)
+            check_finished(response, may_end_at_limit=chose_limit and bool(self._said))
+            messages.append(response)
+            if response.tool_calls:
+                messages.append(m.ModelRequest([await self._run(call) for call in response.tool_calls]))
+                gap = "\n\n" if self._said else ""
+            elif stop_reason(response) != "pause_turn":
+                return self._said
+        raise BackendError(f"The model called tools {_ROUNDS} times in a row. {BY_HAND}")
 
     async def interrupt(self) -> bool:
         return True
 
     async def close(self) -> None:
         await self._cleanup.aclose()
-
-    def _check_finished(self, said: Assistant, draft: str) -> None:
-        """Text may end at a limit that the researcher chose. A tool call may not, since its input could be cut."""
-        chosen = said.stop in _AT_LIMIT and _LIMITS & self._setup.backend.options.keys()
-        if said.stop in _UNFINISHED and not (chosen and draft and not said.uses):
-            raise BackendError(f"The model did not finish ({said.stop}): {_UNFINISHED[said.stop]}")
 
     async def _find_endpoint(self) -> Endpoint:
         backend = self._setup.backend
@@ -118,60 +107,145 @@ class ApiAgent(ABC):
                 f"The {backend.kind} backend needs a model, and in key_env the variable that holds your key. "
                 'Or give it a url, or try it with model = "rehearsal".'
             )
-        url = (backend.url or self.vendor_url).rstrip("/")
+        url = (backend.url or _VENDOR_URLS[backend.kind]).rstrip("/")
         key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY
-        names = [backend.model] if backend.model else await asyncio.to_thread(list_models, url, key)
-        return Endpoint(url, names[0] if names else "default", key)
+        return Endpoint(url, backend.model or await asyncio.to_thread(first_model, url, key) or "default", key)
 
-    async def _explain(self, error: Exception) -> BackendError:
-        backend, url = self._setup.backend, self._endpoint.url
-        failure = str(error) or type(error).__name__
-        if isinstance(error, httpx2.TransportError):
-            failure = f"The connection broke off: {failure}"
-        if status := getattr(error, "status_code", None):
-            failure = failure if str(status) in failure else f"Status {status}: {failure}"
-        failure = failure.replace(self._endpoint.key, "[key]").strip()[:600]
-        return BackendError(f"The model at {url} gave no answer: {failure}\n{cure(failure, url, backend.key_env)}")
+    async def _connect(self, *, responses: bool = False) -> None:
+        """Make the model in a thread, since that imports a great deal."""
+        backend, tools = self._setup.backend, bool(self._setup.tools)
+        endpoint = replace(self._endpoint, model=self._room.model) if self._room else self._endpoint
+        if backend.kind == "anthropic":
+            self._model = await asyncio.to_thread(anthropic_model, endpoint, self._http, backend.options)
+        else:
+            self._model = await asyncio.to_thread(
+                openai_model, endpoint, self._http, backend.options, tools=tools, responses=responses
+            )
 
-    def _http(self) -> httpx2.AsyncClient:
-        async def tidy(request: httpx2.Request) -> None:
-            for name in [name for name in request.headers if not _OWN_HEADERS.fullmatch(name)]:
-                del request.headers[name]
-            request.headers[self.key_header[0]] = self.key_header[1] + self._endpoint.key
+    async def _make_room(self) -> None:
+        if not self._asked_for_room and not self._setup.backend.rehearsal:
+            self._room = await ollama.make_room(self._endpoint.url, self._endpoint.model, self._endpoint.key)
+            if self._room:
+                await self._connect()
+        self._asked_for_room = True
 
-        # Oz keeps the deadline. A redirect would take the key to a server that the settings do not name.
-        return httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=10),
-            follow_redirects=False,
-            trust_env=not _on_this_computer(self._endpoint.url),
-            event_hooks={"request": [tidy]},
+    async def _check_room(self, messages: list[m.ModelMessage]) -> None:
+        """Raise if Ollama would drop some of the conversation. At an unusual address, only now is it looked for."""
+        chat, tools = _plain(messages), self._setup.tools
+        if ollama.size_of(chat, tools) > ollama.SMALLEST_CONTEXT:
+            await self._make_room()
+        if self._room:
+            await self._room.check(chat, tools)
+
+    async def _run(self, call: m.ToolCallPart) -> m.ToolReturnPart:
+        result = await self._setup.call_tool(call.tool_name, input_of(call))
+        failed = result.outcome != "ok" and self._setup.backend.kind == "anthropic"  # Only its API has a flag for that.
+        return m.ToolReturnPart(
+            call.tool_name, result.output, call.tool_call_id, outcome="failed" if failed else "success"
         )
 
+    async def _ask(self, messages: list[m.ModelMessage], say: Callable[[str], None], report: Report) -> m.ModelResponse:
+        """Call the model. The SDK tries again after an error status, and this after an error inside a 200."""
+        retries, before = 0, self._said
+        while True:
+            try:
+                return await self._stream(messages, say, report)
+            except (errors.AgentRunError, errors.UserError, _NoAnswerError) as error:
+                transient = isinstance(error, _TRANSIENT) and error.in_stream
+                if transient and retries < RETRIES and self._said == before:  # Shown text is never taken back.
+                    await asyncio.sleep(_FIRST_WAIT_S * 2**retries)
+                    retries += 1
+                elif isinstance(self._model, ChatModel) and "v1/responses" in str(error):
+                    await self._connect(responses=True)  # A gateway's name for a model can hide what the model is.
+                else:
+                    raise await self._explain(error) from None
 
-def cut_off() -> ValueError:
-    return ValueError("The connection closed before the end of the reply, or that server does not speak this API.")
-
-
-def misshapen() -> ValueError:
-    return ValueError("A piece of the reply was not in the form that this API has, so that server may not speak it.")
-
-
-class Wire(BaseModel):
-    """What Oz reads of a vendor's object. The SDKs pass on whatever came, of any type."""
-
-    model_config = ConfigDict(from_attributes=True, coerce_numbers_to_str=True, defer_build=True)
-
-    @classmethod
-    def of(cls, given: object) -> Self:
+    async def _stream(
+        self, messages: list[m.ModelMessage], say: Callable[[str], None], report: Report
+    ) -> m.ModelResponse:
+        tools = [
+            ToolDefinition(
+                name=each.name, description=each.description, parameters_json_schema=dict(each.parameters), strict=False
+            )
+            for each in self._setup.tools
+        ]
+        parameters, ended = ModelRequestParameters(function_tools=tools), False
         try:
-            return cls.model_validate(given)
-        except ValidationError:
-            raise misshapen() from None
+            async with model_request_stream(
+                self._model, messages, model_request_parameters=parameters, instrument=False
+            ) as stream:
+                try:
+                    async for event in stream:
+                        _pass_on(event, say, report)
+                    ended = bool(stop_reason(stream.get()) or (self._tail and self._tail.done))
+                finally:
+                    response = stream.get()
+                    if ended or response.parts:
+                        usage = usage_of(response, ended=ended)
+                        report(replace(usage, model=self._room.original) if self._room else usage)
+        except errors.ModelEmptyResponseError:
+            raise _NoAnswerError(_CUT_OFF) from None
+        except (errors.AgentRunError, errors.UserError):
+            raise
+        except (AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError, ArithmeticError):
+            # The SDKs pass on whatever came, without checking its shape or its order.
+            raise _NoAnswerError(_MISSHAPEN) from None
+        if not ended:
+            raise _NoAnswerError(_CUT_OFF)
+        if not all(isinstance(call.tool_name, str) for call in response.tool_calls):
+            raise _NoAnswerError(_MISSHAPEN)
+        return response
+
+    async def _explain(self, error: Exception) -> BackendError:
+        url, failure = self._endpoint.url, str(error)
+        if isinstance(error, errors.ModelHTTPError):
+            failure = f"Status {error.status_code}: {error.body or 'no reason given'}"
+        elif isinstance(error, errors.ModelConnectionError):
+            failure = f"The connection failed: {(error.__cause__ and error.__cause__.__cause__) or error.message}"
+        elif (status := getattr(error.__cause__, "status_code", 200)) != 200:
+            failure = f"Status {status}: {failure}"
+        failure = failure.replace(self._endpoint.key, "[key]").strip()[:600]
+        advice = cure(failure, url, self._setup.backend.key_env)
+        return BackendError(f"The model at {url} gave no answer: {failure}\n{advice}")
+
+    async def _on_request(self, request: httpx2.Request) -> None:
+        backend, key = self._setup.backend, self._endpoint.key
+        for name in [name for name in request.headers if not _OWN_HEADERS.fullmatch(name)]:
+            del request.headers[name]
+        request.headers.update(
+            {"x-api-key": key} if backend.kind == "anthropic" else {"authorization": f"Bearer {key}"}
+        )
+        if chosen := [name for name in SAMPLING if name in backend.options]:
+            sent = json.loads(await request.aread())
+            if (dropped := tuple(name for name in chosen if name not in sent)) != self._dropped:
+                self._dropped = dropped
+                self._setup.aside(Dropped(dropped))
+
+    async def _on_response(self, response: httpx2.Response) -> None:
+        self._tail = Tail(response)
 
 
-def _on_this_computer(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _pass_on(event: m.ModelResponseStreamEvent, say: Callable[[str], None], report: Report) -> None:
+    match event:
+        case (
+            m.PartStartEvent(part=m.TextPart(content=text))
+            | m.PartDeltaEvent(delta=m.TextPartDelta(content_delta=text))
+        ):
+            say(text)
+        case m.PartStartEvent(part=m.ThinkingPart()):
+            report(Reasoning())
+
+
+def _plain(messages: list[m.ModelMessage]) -> list[ollama.Message]:
+    """Return the conversation as roles and text, for measuring it."""
+    roles = {"system-prompt": "system", "user-prompt": "user", "tool-return": "tool"}
+    return [
+        {
+            "role": roles.get(part.part_kind, "assistant"),
+            "content": f"{part.tool_name} {part.args}"
+            if isinstance(part, m.ToolCallPart)
+            else str(getattr(part, "content", "")),
+        }
+        for message in messages
+        for part in message.parts
+    ]

@@ -1,70 +1,62 @@
 """The messages for a model API. They are built afresh for each draft, from what the participant really saw."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from pydantic import JsonValue
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model
 
 from oz_jupyter.backends import envelope
 from oz_jupyter.model.rules.handover import Call, Prompt
-from oz_jupyter.model.tools import ToolResult
 
 # Many chat templates insist that the two sides take turns, and that the user begins.
 _NO_REPLY = "[No reply was shown.]"
 _NO_PROMPT = "[The chat was opened.]"
+# Gemini refuses a call without its signature. Google documents this one for a call that the model did not just make.
+_UNSIGNED: dict[str, JsonValue] = {
+    "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}
+}
 
 
-@dataclass(frozen=True)
-class Use:
-    """A call of a tool, as the model asked for it."""
-
-    id: str
-    name: str
-    input: JsonValue
-
-
-@dataclass(frozen=True)
-class User:
-    text: str
-
-
-@dataclass(frozen=True)
-class Assistant:
-    text: str
-    uses: tuple[Use, ...] = ()
-    verbatim: JsonValue = field(default=None, repr=False)
-    """What the provider wants back unchanged beside a tool's result, such as signed reasoning."""
-    stop: str | None = None
-    """Why the model stopped, in the provider's word."""
-
-
-@dataclass(frozen=True)
-class Results:
-    by_id: dict[str, ToolResult]
-
-
-Message = User | Assistant | Results
-
-
-def conversation(prompt: Prompt, persona: str, tools: set[str]) -> tuple[str, list[Message]]:
-    """The system prompt and the messages. An ordinary message goes as it was typed, under the persona alone."""
-    messages: list[Message] = []
+def conversation(prompt: Prompt, persona: str, tools: set[str], model: Model) -> list[ModelMessage]:
+    """Return the messages. An ordinary one goes as it was typed, under the persona alone."""
+    messages: list[ModelMessage] = []
+    details = _UNSIGNED if "gemini" in model.model_name.lower() else None
 
     def recount(calls: tuple[Call, ...]) -> None:
         for call in (each for each in calls if each.name in tools):
-            use = Use(f"call{len(messages):05}", call.name, call.input)  # Some providers take nine characters only.
-            messages.extend([Assistant("", (use,)), Results({use.id: ToolResult("ok", call.output)})])
+            name = f"call{len(messages):05}"  # Some providers take nine characters only.
+            given = call.input if isinstance(call.input, dict) else {}
+            use = ToolCallPart(call.name, given, name, provider_name=model.system, provider_details=details)
+            messages.append(ModelResponse([use], provider_name=model.system))
+            messages.append(ModelRequest([ToolReturnPart(call.name, call.output, name)]))
 
     for exchange in prompt.history:
-        if exchange.prompt is None and messages and isinstance(last := messages[-1], Assistant):
-            messages[-1] = Assistant(f"{last.text}\n\n{exchange.reply}".removeprefix(_NO_REPLY).strip() or _NO_REPLY)
+        if exchange.prompt is None and messages and isinstance(last := messages[-1], ModelResponse):
+            messages[-1] = _reply(f"{last.text}\n\n{exchange.reply}".removeprefix(_NO_REPLY).strip())
             continue
-        messages.append(User(_words(Prompt(exchange.prompt or "")) if (exchange.prompt or "").strip() else _NO_PROMPT))
+        asked = _words(Prompt(exchange.prompt or "")) if (exchange.prompt or "").strip() else _NO_PROMPT
+        messages.append(ModelRequest([UserPromptPart(asked)]))
         recount(exchange.calls)
-        messages.append(Assistant(exchange.reply if exchange.reply.strip() else _NO_REPLY))
+        messages.append(_reply(exchange.reply))
     words = _words(replace(prompt, missed=(), calls=()))
-    messages.append(User(words))
+    messages.append(ModelRequest([UserPromptPart(words)]))
     recount(prompt.calls)
-    return (persona if words == prompt.text else f"{envelope.GUIDE}\n\n{persona}".strip()), messages
+    system = persona if words == prompt.text else f"{envelope.GUIDE}\n\n{persona}".strip()
+    return [ModelRequest([SystemPromptPart(system)]), *messages] if system else messages
+
+
+def _reply(text: str) -> ModelResponse:
+    return ModelResponse([TextPart(text if text.strip() else _NO_REPLY)])
 
 
 def _words(prompt: Prompt) -> str:

@@ -1,5 +1,6 @@
 """How an agent reaches its model, and what to tell the operator when it cannot."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -10,8 +11,11 @@ from oz_jupyter.backends.harness.login import is_signed_in, login_file
 from oz_jupyter.backends.harness.relay import Relay
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
+from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.llama import LlamaServer
+from oz_jupyter.backends.local.running import first_model
 from oz_jupyter.backends.local.serving import local_model
+from oz_jupyter.backends.network import http_client
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.settings.backend import LOCAL
 from oz_jupyter.runner.site import Site
@@ -28,6 +32,7 @@ class Source:
     key: str | None = field(repr=False)
     context: int | None = None
     server: LlamaServer | None = None
+    room: ollama.Room | None = None
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,8 @@ async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitS
         return Source(backend.model, server.url, DUMMY_KEY)
     if backend.url == LOCAL:
         local = await cleanup.enter_async_context(local_model(setup))
-        return Source(local.model, local.url, local.key, local.context, local.server)
+        source = Source(local.model, local.url, local.key, local.context, local.server)
+        return source if local.server else await _with_room(source)
     url = backend.url.rstrip("/") if backend.url else None
     key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY if url else None
     if key is None and release and not is_signed_in(release):
@@ -79,18 +85,30 @@ async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitS
             f"{release.title} is not signed in. Run: oz login {release.name}\n"
             'Or name an API key\'s variable in key_env, or try it with model = "rehearsal".'
         )
-    return Source(backend.model, url, key)
+    model = backend.model
+    if url and backend.kind in ("pi", "codex"):
+        # A local server often has one model, and insists on its name.
+        model = model or await asyncio.to_thread(first_model, url, key) or "default"
+    if url and backend.kind == "pi" and "//generativelanguage.googleapis.com/" in url:
+        url = url.removesuffix("/openai")  # pi knows Gemini by Google's own API, which lies just above that one.
+    return await _with_room(Source(model, url, key))
+
+
+async def _with_room(source: Source) -> Source:
+    if source.url and source.model and (room := await ollama.make_room(source.url, source.model, source.key or "")):
+        return replace(source, model=room.model, context=room.context, room=room)
+    return source
 
 
 async def carry_in(access: Access, setup: Setup, site: Site, cleanup: AsyncExitStack) -> Access:
     backend, source, place = setup.backend, access.source, setup.backend.runs_in
     as_here = place.kind in ("local", "wrapper") and not place.isolated
     if source.url:
-        # A server that Oz started has another port after a restart, so an adopted agent could not call it directly.
-        if as_here and backend.url not in (None, LOCAL) and not backend.key_env:
-            return access
-        relay = Relay(source.url, source.key or DUMMY_KEY, site.secret)
-        return replace(access, url=relay.url_at(await site.listen("model", relay)), key=DUMMY_KEY)
+        http = await asyncio.to_thread(http_client, source.url)
+        cleanup.push_async_callback(http.aclose)
+        relay = Relay(source.url, source.key or DUMMY_KEY, site.secret, http, source.room)
+        url = relay.url_at(await site.listen("model", relay), with_host=backend.kind == "pi")
+        return replace(access, url=url, key=DUMMY_KEY)
     if source.key or not access.release:
         return access
     if as_here:

@@ -2,11 +2,12 @@
 
 import asyncio
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import BackendError, DraftInterruptedError, Report, Setup, Typed
+from oz_jupyter.backends.contract import BackendError, DraftInterruptedError, Progress, Report, Setup, Typed, Usage
 from oz_jupyter.backends.harness import gate, mcp
 from oz_jupyter.backends.harness.drafting import Drafting, TypedTurn
 from oz_jupyter.backends.harness.life import HALT_S, HarnessLife
@@ -39,7 +40,11 @@ class HarnessAgent(HarnessLife):
         """Return once the turn has ended, in whatever way."""
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
-        drafting = Drafting(prompt, report)
+        def renamed(progress: Progress) -> None:
+            room = self._access.source.room
+            report(replace(progress, model=room.original) if room and isinstance(progress, Usage) else progress)
+
+        drafting = Drafting(prompt, renamed)
         with self._call():
             self._drafting = drafting
             # Shielded, since half a delivery would leave the input box in a state that nobody knows.

@@ -16,6 +16,7 @@ from tornado.iostream import StreamClosedError
 from tornado.web import RequestHandler
 
 from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool, ToolResult
 
 _Context = ServerRequestContext[object]
@@ -82,7 +83,7 @@ class ToolServer:
             result = await self._call(asked.name, asked.arguments or {})
         else:
             result = ToolResult("error", f"There is no tool {asked.name!r}. There are: {', '.join(self._tools)}.")
-        text = result.output.encode(errors="replace").decode()
+        text = well_formed(result.output)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=result.outcome != "ok")
 
 

@@ -4,110 +4,173 @@ import asyncio
 import hmac
 import json
 import re
-import ssl
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-from oz_jupyter.backends.keys import DUMMY_KEY
-from oz_jupyter.runner.link import join
+import h11
 
-_CONNECT_S = 15
+from oz_jupyter.backends.keys import DUMMY_KEY
+from oz_jupyter.backends.local.ollama import Room
+
+if TYPE_CHECKING:
+    import httpx2
+
+_LARGEST_REQUEST = 2**26
 _LONGEST_ERROR = 2**20
-_END_OF_HEAD = b"\r\n\r\n"
-_REQUEST = re.compile(rb"([A-Z]+) /(\w+)(/[!-~]*) HTTP/1\.[01]")
-_KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
+_TARGET = re.compile(r"/(\w+)(?:~[^/]*)?(/.*)")
+_KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key")
+# Each of the two connections has its own.
+_HOP_HEADERS = (
+    *(b"host", b"connection", b"keep-alive", b"upgrade", b"expect", b"proxy-authorization"),
+    *(b"content-length", b"transfer-encoding", b"accept-encoding"),
+)
+
+Headers = list[tuple[bytes, bytes]]
 
 
 @dataclass(frozen=True)
 class Relay:
-    """One request for each connection. The key goes into its head and out of an error; the rest streams as it comes."""
+    """One request for each connection. The key goes into its head and out of an error; the answer streams."""
 
     url: str
     key: str = field(repr=False)
     secret: str = field(repr=False)
+    http: "httpx2.AsyncClient"
+    room: Room | None = None
 
-    def url_at(self, port: int) -> str:
-        return f"http://127.0.0.1:{port}/{self.secret}{self._path}"
+    def url_at(self, port: int, *, with_host: bool = False) -> str:
+        """Return the harness's URL. `with_host` puts the real host in it, for one that tells the vendor by that."""
+        host = f"~{quote(urlsplit(self.url).hostname or '')}" if with_host else ""
+        return f"http://127.0.0.1:{port}/{self.secret}{host}{self._path}"
 
     @property
     def _path(self) -> str:
         return quote(urlsplit(self.url).path, safe="/%:@")
 
     async def __call__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        first, headers = await _read_head(reader)
-        asked = _REQUEST.fullmatch(first)
-        if not (asked and hmac.compare_digest(asked[2], self.secret.encode()) and self._covers(asked[3].decode())):
-            await _refuse(reader, writer, 404, "Only the model is served here.")
-            return
+        caller = _Caller(reader, writer)
+        with suppress(h11.ProtocolError, OSError):
+            request, body = await caller.read()
+            asked = _TARGET.fullmatch(request.target.decode())
+            if not (asked and hmac.compare_digest(asked[1], self.secret) and self._covers(asked[2])):
+                await caller.refuse(404, "Only the model is served here.")
+                return
+            if self.room and self.room.overflows(body):
+                await caller.refuse(400, self.room.too_long)
+                return
+            # A harness that hangs up has given up, and the model must then stop writing.
+            passing = asyncio.create_task(self._pass_on(caller, request, asked[2], body))
+            leaving = asyncio.create_task(reader.read())
+            try:
+                await asyncio.wait([passing, leaving], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                passing.cancel()
+                leaving.cancel()
+                await asyncio.gather(passing, leaving, return_exceptions=True)
+
+    async def _pass_on(self, caller: "_Caller", request: h11.Request, target: str, body: bytes) -> None:
+        import httpx2
+
         parts = urlsplit(self.url)
+        headers = [(name, self._keyed(name, value)) for name, value in _passed(request.headers)]
+        url = f"{parts.scheme}://{parts.netloc}{target}"
         try:
-            secure = await asyncio.to_thread(_trust) if parts.scheme == "https" else None
-            calling = asyncio.open_connection(parts.hostname, parts.port or (443 if secure else 80), ssl=secure)
-            answer, request = await asyncio.wait_for(calling, _CONNECT_S)
-        except OSError as error:
-            await _refuse(reader, writer, 502, f"Could not connect to {parts.netloc}: {str(error) or 'timed out'}")
+            call = self.http.build_request(request.method.decode(), url, headers=headers, content=body)
+            answer = await self.http.send(call, stream=True)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            await caller.refuse(502, f"Could not connect to {parts.netloc}: {str(error) or 'timed out'}")
             return
-        headers = [self._keyed(header) for header in headers if _name(header) not in (b"host", b"accept-encoding")]
-        request.write(_head(b"%s %s HTTP/1.1" % (asked[1], asked[3]), [b"host: " + parts.netloc.encode(), *headers]))
-
-        async def pass_head() -> None:
-            status, fields = await _read_head(answer)
-            writer.write(self._masked(_head(status, fields)))
-            if not re.match(rb"HTTP/\S+ [12]", status):
-                writer.write(self._masked(await _read_error(answer)))
-
-        await join((reader, writer), (answer, request), first=pass_head)
+        try:
+            fields = [(name, self._masked(value)) for name, value in _passed(answer.headers.raw, b"content-encoding")]
+            if answer.is_success:
+                await caller.begin(answer.status_code, fields)
+                async for piece in answer.aiter_bytes():
+                    await caller.send(h11.Data(piece))
+                await caller.send(h11.EndOfMessage())
+            else:
+                await caller.answer(answer.status_code, fields, self._masked(_unlisted(await _read_error(answer))))
+        finally:
+            await answer.aclose()
 
     def _covers(self, target: str) -> bool:
         """A local server's other routes may download or delete models."""
         path = target.partition("?")[0]
-        return path.startswith(f"{self._path}/") and ".." not in re.split(r"[/\\;]", unquote(path))
+        return path.startswith(f"{self._path}/") and ".." not in re.split(r"[/\\;#]", unquote(path))
 
     def _masked(self, answer: bytes) -> bytes:
-        """Servers quote the key that they refuse. Its length stays, so that the answer's framing still holds."""
+        """Servers quote the key that they refuse."""
         return answer if self.key == DUMMY_KEY else answer.replace(self.key.encode(), b"*" * len(self.key))
 
-    def _keyed(self, header: bytes) -> bytes:
-        return header.replace(DUMMY_KEY.encode(), self.key.encode(), 1) if _name(header) in _KEY_HEADERS else header
+    def _keyed(self, name: bytes, value: bytes) -> bytes:
+        return value.replace(DUMMY_KEY.encode(), self.key.encode(), 1) if name in _KEY_HEADERS else value
 
 
-@cache
-def _trust() -> ssl.SSLContext:
-    """The system's own certificates, which Python on macOS does not find by itself."""
-    import truststore
+class _Caller:
+    """The harness's end of one request."""
 
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+        self._http = h11.Connection(h11.SERVER)
+
+    async def read(self) -> tuple[h11.Request, bytes]:
+        request, body = None, bytearray()
+        while len(body) <= _LARGEST_REQUEST:
+            match self._http.next_event():
+                case h11.NEED_DATA:
+                    if self._http.they_are_waiting_for_100_continue:
+                        await self.send(h11.InformationalResponse(status_code=100, headers=[]))
+                    self._http.receive_data(await self._reader.read(65536))
+                case h11.Request() as head:
+                    request = head
+                case h11.Data(data=data):
+                    body += data
+                case h11.EndOfMessage() if request:
+                    return request, bytes(body)
+                case _:
+                    break
+        raise ConnectionError("No whole request came.")
+
+    async def send(self, event: h11.Event) -> None:
+        self._writer.write(self._http.send(event) or b"")
+        await self._writer.drain()
+
+    async def begin(self, status: int, headers: Headers) -> None:
+        await self.send(h11.Response(status_code=status, headers=[*headers, (b"connection", b"close")]))
+
+    async def answer(self, status: int, headers: Headers, body: bytes) -> None:
+        await self.begin(status, [*headers, (b"content-length", b"%d" % len(body))])
+        await self.send(h11.Data(body))
+        await self.send(h11.EndOfMessage())
+
+    async def refuse(self, status: int, message: str) -> None:
+        body = json.dumps({"type": "error", "error": {"type": "api_error", "message": message}}).encode()
+        await self.answer(status, [(b"content-type", b"application/json")], body)
 
 
-async def _read_head(reader: asyncio.StreamReader) -> tuple[bytes, list[bytes]]:
-    first, *headers = (await reader.readuntil(_END_OF_HEAD)).strip().splitlines()
-    return first, [header for header in headers if _name(header) not in (b"connection", b"keep-alive", b"upgrade")]
+def _passed(headers: Iterable[tuple[bytes, bytes]], *others: bytes) -> Headers:
+    return [(name.lower(), value) for name, value in headers if name.lower() not in (*_HOP_HEADERS, *others)]
 
 
-async def _read_error(reader: asyncio.StreamReader) -> bytes:
-    """Until the server closes, as it was asked to, or falls silent."""
+async def _read_error(answer: "httpx2.Response") -> bytes:
+    import httpx2
+
     body = b""
-    with suppress(TimeoutError):
-        while len(body) < _LONGEST_ERROR and (more := await asyncio.wait_for(reader.read(65536), 1)):
-            body += more
+    with suppress(TimeoutError, httpx2.HTTPError):
+        async with asyncio.timeout(2):
+            async for piece in answer.aiter_bytes():
+                if len(body := body + piece) > _LONGEST_ERROR:
+                    break
     return body
 
 
-def _head(first: bytes, headers: list[bytes]) -> bytes:
-    return b"\r\n".join([first, *headers, b"connection: close"]) + _END_OF_HEAD
-
-
-def _name(header: bytes) -> bytes:
-    return header.partition(b":")[0].strip().lower()
-
-
-async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, status: int, message: str) -> None:
-    body = json.dumps({"type": "error", "error": {"type": "api_error", "message": message}}).encode()
-    headers = [b"content-type: application/json", b"content-length: %d" % len(body)]
-    writer.write(_head(b"HTTP/1.1 %d Refused" % status, headers) + body)
-    # Hanging up on a request that is still coming would hide the answer.
-    async with asyncio.timeout(_CONNECT_S):
-        while await reader.read(65536):
-            pass
+def _unlisted(error: bytes) -> bytes:
+    """Gemini puts its error in a list, where a harness finds no message."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(error):
+            case [{"error": _} as first, *_]:
+                return json.dumps(first).encode()
+    return error

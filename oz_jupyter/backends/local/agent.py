@@ -2,14 +2,14 @@
 
 import asyncio
 
-from oz_jupyter.backends.api.agent import Endpoint
-from oz_jupyter.backends.api.openai import OpenAIAgent
+from oz_jupyter.backends.api.agent import ApiAgent
+from oz_jupyter.backends.api.models import Endpoint
 from oz_jupyter.backends.contract import AgentGoneError, BackendError
 from oz_jupyter.backends.local.llama import LlamaServer
 from oz_jupyter.backends.local.serving import local_model
 
 
-class LocalAgent(OpenAIAgent):
+class LocalAgent(ApiAgent):
     _server: LlamaServer | None = None
 
     async def _find_endpoint(self) -> Endpoint:

@@ -8,7 +8,7 @@ import socket
 from pathlib import Path
 
 from oz_jupyter.backends.contract import BackendError
-from oz_jupyter.backends.local.running import list_models
+from oz_jupyter.backends.network import get_json
 from oz_jupyter.files.home import digest
 from oz_jupyter.runner.pane import Launch, Pane
 from oz_jupyter.runner.tmux import TmuxServer
@@ -57,7 +57,7 @@ class LlamaServer:
         command = ["/bin/sh", "-c", _WHILE_OWNED, str(os.getpid()), *command]
         await self._pane.start(Launch(command, {"LLAMA_ARG_CTX_SIZE": str(CONTEXT)} | kept | own, self._sockets))
         deadline = asyncio.get_running_loop().time() + _LOAD_S
-        while not await asyncio.to_thread(list_models, self.url, self.key):
+        while not await asyncio.to_thread(get_json, f"{self.url}/models", self.key):
             await asyncio.wait([self.ended], timeout=0.1)
             if self.ended.done() or asyncio.get_running_loop().time() > deadline:
                 raise BackendError(await self.explain(f"did not load {self._gguf.name}"))

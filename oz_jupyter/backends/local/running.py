@@ -1,39 +1,51 @@
 """Finds a model server that is running already."""
 
-import json
-import urllib.request
-from contextlib import suppress
-from http.client import HTTPException
-
 from oz_jupyter.backends.contract import BackendError
+from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.gguf import RECOMMENDED
+from oz_jupyter.backends.network import get_json
+from oz_jupyter.model.settings.backend import is_cloud_model
 
 USUAL_URLS = {
-    "Ollama": "http://127.0.0.1:11434/v1",
+    "Ollama": f"http://127.0.0.1:{ollama.PORT}/v1",
     "LM Studio": "http://127.0.0.1:1234/v1",
     "vLLM": "http://127.0.0.1:8000/v1",
 }
 
 
 def list_models(url: str, key: str | None) -> list[str] | None:
-    """The chat models that a server offers, or None if none answers there. Blocks."""
-    request = urllib.request.Request(f"{url}/models")
-    if key:
-        request.add_unredirected_header("Authorization", f"Bearer {key}")
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with suppress(OSError, HTTPException, ValueError, KeyError, TypeError), opener.open(request, timeout=3) as answer:
-        names = [str(each["id"]) for each in json.load(answer)["data"] or []]
-        return [name for name in names if "embed" not in name.lower()]
+    """Return the chat models that a server offers, or None if none answers there. Blocks."""
+    match get_json(f"{url}/models", key):
+        case {"data": list() | None as listed}:
+            names = [str(each["id"]) for each in listed or [] if isinstance(each, dict) and "id" in each]
+            return [name for name in names if "embed" not in name.lower() and not name.endswith(ollama.SUFFIX)]
     return None
+
+
+def first_model(url: str, key: str | None) -> str | None:
+    """Return the first chat model that a server runs itself, or None if it lists none. Blocks."""
+    names = list_models(url, key)
+    if names and not (names := _run_there(names, url, key)):
+        raise BackendError(
+            f"The server at {url} has only cloud models, which would send participants' words elsewhere. "
+            "Pull a model that runs there, or name one in the backend's model."
+        )
+    return names[0] if names else None
 
 
 def find_running(model: str | None) -> tuple[str, str] | None:
-    """The URL of a server that has the model, or with None any model, and its name there. Blocks."""
+    """Return the URL of a server that has the model, or with None any local model, and its name there. Blocks."""
     for url in USUAL_URLS.values():
-        for name in list_models(url, None) or []:
+        names = list_models(url, None) or []
+        for name in names if model or not names else _run_there(names, url, None):
             if model in (None, name, name.removesuffix(":latest")):
                 return url, name
     return None
+
+
+def _run_there(names: list[str], url: str, key: str | None) -> list[str]:
+    remote = ollama.remote_models(url, key)
+    return [name for name in names if not is_cloud_model(name) and name not in remote]
 
 
 def not_found(model: str | None) -> BackendError:
@@ -42,6 +54,8 @@ def not_found(model: str | None) -> BackendError:
         f"{server} has: {', '.join(names) or 'no model'}." for server, names in offers.items() if names is not None
     ]
     said = " ".join(found) or f"None of {', '.join(USUAL_URLS)} answers at its usual port."
+    if not model and any(offers.values()):
+        said += " Oz never picks a cloud model, which would send participants' words elsewhere."
     return BackendError(
         f"No local server has {repr(model) if model else 'a model'}. {said} Start one or give its url, "
         f'or have Oz run llama.cpp: set model to a .gguf file or to a hub id, such as "{RECOMMENDED}".'

@@ -12,7 +12,7 @@ from oz_jupyter.backends.contract import BackendError, Setup, Waiting
 from oz_jupyter.backends.keys import DUMMY_KEY, read_key
 from oz_jupyter.backends.local.gguf import find_gguf, is_file, is_hub_id
 from oz_jupyter.backends.local.llama import CONTEXT, LlamaServer, find_llama_server
-from oz_jupyter.backends.local.running import find_running, list_models, not_found
+from oz_jupyter.backends.local.running import find_running, first_model, not_found
 from oz_jupyter.model.settings.backend import LOCAL
 
 _NOTICE_S = 5
@@ -79,9 +79,9 @@ async def local_model(setup: Setup) -> AsyncIterator[LocalModel]:
     key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY
     if backend.url and backend.url != LOCAL:
         url = backend.url.rstrip("/")
-        if not (names := [model] if model else await asyncio.to_thread(list_models, url, key)):
+        if not (name := model or await asyncio.to_thread(first_model, url, key)):
             raise BackendError(f"No server with a model answers at {url}. Start it, and load a model.")
-        yield LocalModel(url, names[0], key)
+        yield LocalModel(url, name, key)
     elif not (model and (is_file(model) or model.upper().endswith("GGUF"))) and (
         found := await asyncio.to_thread(find_running, model)
     ):

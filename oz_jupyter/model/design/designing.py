@@ -15,6 +15,7 @@ from oz_jupyter.model.design.procedure import Order, Procedure, steps_of
 from oz_jupyter.model.design.standard_forms import standard_forms
 from oz_jupyter.model.design.tasks import TASK_KEYS, Task
 from oz_jupyter.model.errors import OzError, at, unknown
+from oz_jupyter.model.names import Spellings
 from oz_jupyter.model.record import build, table
 from oz_jupyter.model.settings.assistant import opening_settings, settings_by_arm
 from oz_jupyter.model.settings.automation import listed
@@ -105,6 +106,8 @@ def _tasks(own: Mapping[str, dict[str, JsonValue]], plan: Written, shelf: Shelf)
         tasks |= {task.name: task for task in shelf.tasks(source)} if source else {}
     for name, each in own.items():
         with at("tasks", name):
+            if (known := Spellings(tasks).of(name)) != name and known in tasks:
+                raise OzError(f"There is a task {known!r} already. To change it, copy that spelling here.")
             tasks[name] = shelf.task(name, table("a task", each, TASK_KEYS, 'prompt = "Sort it."'), tasks.get(name))
     return tasks
 
@@ -134,6 +137,8 @@ def _procedure(
             values["participants"] = shelf.participants(people)
         elif isinstance(people, list) and not all(isinstance(each, str) for each in people):
             raise OzError('Put each id between quotes, as in participants = ["007", "008"].')
+        elif isinstance(people, list):
+            values["participants"] = list(dict.fromkeys(map(Spellings().of, map(str, people))))
     with at("tests_run_in"):
         values["tests_run_in"] = define_place(written.get("tests_run_in", "sandbox"))
     with at("code"):

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from oz_jupyter.model.settings.backend import FUNCTION, KINDS, LOCAL, Backend
+from oz_jupyter.model.settings.backend import FUNCTION, KINDS, LOCAL, Backend, is_cloud_model
 from oz_jupyter.model.state.session import SessionState
 
 _VENDORS = {"claude": "Anthropic", "anthropic": "Anthropic", "codex": "OpenAI", "openai": "OpenAI"}
@@ -12,8 +12,12 @@ def destination(backend: Backend) -> str | None:
     """None if they stay with Oz."""
     if backend.kind == FUNCTION:
         return f"wherever the Python function {backend.name} sends or keeps them"
+    cloud = "Ollama's cloud service (ollama.com), the model provider" if is_cloud_model(backend.model) else None
     if backend.url and backend.url != LOCAL:
-        return f"the model server at {urlsplit(backend.url).hostname}"
+        server = f"the model server at {urlsplit(backend.url).hostname}"
+        return f"{server}, and from there to {cloud}" if cloud else server
+    if cloud:
+        return cloud
     if backend.kind == "terminal" and not backend.rehearsal:
         return f"wherever the program of the backend {backend.name} sends them"
     if backend.free or backend.kind in ("human", "check"):

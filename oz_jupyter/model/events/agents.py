@@ -61,9 +61,29 @@ class PermissionDecided(Body):
 class TokensUsed(Body):
     kind = "tokens.used"
     attempt: int | None
-    input_tokens: int
-    output_tokens: int
+    input_tokens: int | None
+    output_tokens: int | None
     model: str | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+    """At the list price of that day."""
+
+
+class TokensEstimated(Body):
+    """A guess from the length of the text, for a call that nobody counted. It serves `token_budget` alone."""
+
+    kind = "tokens.estimated"
+    attempt: int | None
+    tokens: int
+
+
+class OptionsDropped(Body):
+    """The model refuses these of the backend's `options`, so they are not sent."""
+
+    kind = "options.dropped"
+    backend: str
+    options: tuple[str, ...]
 
 
 class AtPost(Body):

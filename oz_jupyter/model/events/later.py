@@ -47,5 +47,6 @@ class Rerun(Later):
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cost_usd: float | None = None
     text: Content[str | None] = None
     error: Content[str | None] = None

@@ -3,6 +3,7 @@
 from oz_jupyter.model import events as e
 from oz_jupyter.model.folds.folding import Folds, turn_of
 from oz_jupyter.model.state.session import AgentState, Pending, SessionState
+from oz_jupyter.model.state.tokens import Tally, total
 from oz_jupyter.model.state.turn import ToolCall
 
 on = Folds()
@@ -63,16 +64,29 @@ def _count_wait(session: SessionState, event: e.Event) -> float:
 
 @on(e.TokensUsed)
 def _tokens_used(session: SessionState, body: e.TokensUsed, event: e.Event) -> None:
-    session.tokens += body.input_tokens + body.output_tokens
+    counted = (body.input_tokens or 0) + (body.output_tokens or 0)
+    session.tokens += counted
     if event.turn is not None:
         turn = turn_of(session, event)
         turn.model = body.model or turn.model
         if body.attempt:
             attempt = turn.attempts[body.attempt - 1]
-            attempt.input_tokens = (attempt.input_tokens or 0) + body.input_tokens
-            attempt.output_tokens = (attempt.output_tokens or 0) + body.output_tokens
-        turn.input_tokens = (turn.input_tokens or 0) + body.input_tokens
-        turn.output_tokens = (turn.output_tokens or 0) + body.output_tokens
+            if attempt.counted is None and counted:  # The count came after the draft, and replaces the estimate.
+                session.estimated_tokens -= attempt.estimated_tokens
+                attempt.estimated_tokens = 0
+            attempt.counted = total([attempt.counted, Tally.of(body)])
+
+
+@on(e.TokensEstimated)
+def _tokens_estimated(session: SessionState, body: e.TokensEstimated, event: e.Event) -> None:
+    session.estimated_tokens += body.tokens
+    if body.attempt:
+        turn_of(session, event).attempts[body.attempt - 1].estimated_tokens += body.tokens
+
+
+@on(e.OptionsDropped)
+def _options_dropped(session: SessionState, body: e.OptionsDropped, event: e.Event) -> None:
+    session.dropped_options |= {(body.backend, name) for name in body.options}
 
 
 @on(e.AgentStarting)

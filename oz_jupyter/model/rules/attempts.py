@@ -52,8 +52,9 @@ def barred(session: SessionState, post: Post) -> bool:
 
 
 def spent(session: SessionState, turn: TurnState, attempt: int) -> Fact:
+    used = f"{'an estimated ' if session.estimated_tokens else ''}{session.spent_tokens:,}"
     reason = (
-        f"This session has used {session.tokens:,} tokens, and its token_budget is {session.settings.token_budget:,}. "
+        f"This session has used {used} tokens, and its token_budget is {session.settings.token_budget:,}. "
         "Answer by hand, or raise it with session.set(token_budget=...)."
     )
     return Fact(DraftFailed(attempt=attempt, cause="budget", reason=reason), turn.number)

@@ -22,6 +22,8 @@ def start(state: State, command: c.Declare) -> list[Fact]:
         raise OzError(
             f"{participant!r} cannot be a participant id. Use one line with no space at its ends, like 'P01'."
         )
+    if (known := state.participants().of(participant)) != participant:
+        raise OzError(f"This study writes the id {participant!r} as {known!r}. Use that spelling, or another id.")
     invited = design.procedure.participants
     if invited is not None and purpose == "study" and participant not in invited:
         near = "".join(f" Did you mean {each!r}?" for each in get_close_matches(participant, invited, n=1))

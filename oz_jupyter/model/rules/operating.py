@@ -93,7 +93,7 @@ def canned_for(state: State, session: SessionState) -> list[Canned]:
     """What one operator saved may quote a participant, so it is offered elsewhere only where the study opts in."""
     others = [each for each in state.sessions.values() if each is session or each.shares_with(session)]
     saved = [] if session.settings.canned_only else [canned for each in others for canned in each.saved]
-    return [each for each in (*session.canned, *saved) if each.task in (None, session.settings.task)]
+    return [each for each in (*session.canned, *saved) if each.is_for(session.settings.task)]
 
 
 def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnState:

@@ -66,7 +66,13 @@ class Backend(Record):
     @property
     def free(self) -> bool:
         """Nobody is billed for its tokens."""
-        return self.rehearsal or self.kind in ("script", FUNCTION, DRILL, LOCAL) or self.url == LOCAL
+        local = LOCAL in (self.kind, self.url) and not is_cloud_model(self.model)
+        return self.rehearsal or local or self.kind in ("script", FUNCTION, DRILL)
+
+    @property
+    def calls_a_model(self) -> bool:
+        """As far as Oz can tell: what a function does is its own affair."""
+        return self.kind not in ("human", "check", "script", FUNCTION, DRILL)
 
     @property
     def label(self) -> str:
@@ -80,6 +86,11 @@ class Backend(Record):
 
 
 HUMAN = Backend(name="human", kind="human")
+
+
+def is_cloud_model(model: str | None) -> bool:
+    """Whether Ollama passes this model on to its own servers, as it does `gpt-oss:120b-cloud` and `glm-4.6:cloud`."""
+    return bool(re.search(r"[:-]cloud(:latest)?$", model or "", re.I))
 
 
 def define_backend(name: str, written: Written, added_kinds: Sequence[str] = ()) -> Backend:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, JsonValue
 
 from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.names import name_key
 from oz_jupyter.model.record import Record, build, table
 
 # The front end has the same pattern. In code, where braces are common, a slot is written {{name}}.
@@ -18,6 +19,9 @@ class Canned(Record):
     text: Annotated[str, Field(min_length=1, max_length=20_000)]
     name: str = ""
     task: str | None = None
+
+    def is_for(self, task: str | None) -> bool:
+        return self.task is None or name_key(self.task) == name_key(task or "")
 
     def fits(self, reply: str) -> bool:
         """Whether that is this reply, with its slots filled."""

@@ -175,6 +175,10 @@ class SessionState:
     keyboard: Post | None = None
     """The agent whose keyboard somebody has taken."""
     tokens: int = 0
+    estimated_tokens: int = 0
+    """For calls that nobody counted. Never reported as a count."""
+    dropped_options: set[tuple[str, str]] = field(default_factory=set)
+    """By backend and name, the options that a model refuses."""
     tools: tuple[Tool, ...] = ()
     calls: dict[str, ToolCall] = field(default_factory=dict)
     """Those outside any attempt."""
@@ -292,5 +296,10 @@ class SessionState:
         return {edit.part.id: edit.status for edit in edits if edit and edit.status}
 
     @property
+    def spent_tokens(self) -> int:
+        """What counts against `token_budget`."""
+        return self.tokens + self.estimated_tokens
+
+    @property
     def over_budget(self) -> bool:
-        return self.settings.token_budget is not None and self.tokens >= self.settings.token_budget
+        return self.settings.token_budget is not None and self.spent_tokens >= self.settings.token_budget

@@ -6,6 +6,7 @@ from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.events import (
     TurnRouted,
 )
+from oz_jupyter.model.names import Spellings
 from oz_jupyter.model.state.changes import Changes
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.training import Training
@@ -25,3 +26,8 @@ class State:
     training: Training = field(default_factory=Training)
     private_paths: tuple[str, ...] = ()
     """What the leak check takes for this computer's backstage. The one thing here that is not from the log."""
+
+    def participants(self) -> Spellings:
+        """Return how the study spells the id of everybody who has a session or is invited."""
+        known = (each.participant for each in self.sessions.values() if not each.practice)
+        return Spellings([*known, *(self.design.procedure.participants or ())])

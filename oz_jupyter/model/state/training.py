@@ -105,7 +105,7 @@ class Training:
 
     def tokens_left(self, student: str) -> int | None:
         runs = (run for run in self.runs_of.get(student, ()) if run.trainee == student)
-        budget, used = self.arrangement.token_budget, sum(each.tokens for run in runs for each in run.sessions)
+        budget, used = self.arrangement.token_budget, sum(each.spent_tokens for run in runs for each in run.sessions)
         return None if budget is None else max(budget - used, 0)
 
 

@@ -19,6 +19,7 @@ from oz_jupyter.model.settings.assistant import Post, Settings
 from oz_jupyter.model.settings.automation import OTHER, Level, Role, Stage
 from oz_jupyter.model.settings.backend import Backend
 from oz_jupyter.model.settings.illusion import Fault
+from oz_jupyter.model.state.tokens import Tally, total
 
 TurnStatus = Literal["open", "answered", "merged", "stopped", "unanswered"]
 AttemptStatus = Literal["drafting", "ready", "rejected", "failed", "cancelled"]
@@ -51,8 +52,8 @@ class Attempt:
     passed: bool | None = None
     """The verdict that it gave, or the last that it was given."""
     leak: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    counted: Tally | None = None
+    estimated_tokens: int = 0
     status: AttemptStatus = "drafting"
     draft: Parts | None = None
     written: str | None = None
@@ -69,6 +70,11 @@ class Attempt:
     def told_of_fault(self) -> bool:
         """Whether its writer was asked for the turn's planned fault. A script, for one, cannot be."""
         return not self.operator and self.definition.kind != "script" and self.definition.takes_note
+
+    @property
+    def usage(self) -> Tally | None:
+        """None if it called no model."""
+        return self.counted or (Tally() if self.estimated_tokens else None)
 
 
 @dataclass(slots=True)
@@ -121,8 +127,6 @@ class TurnState:
     rehearsal: bool = False
     merged_into: int | None = None
     model: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
     block: int = 1
     condition: str | None = None
     group: str | None = None
@@ -175,6 +179,19 @@ class TurnState:
     prompt_place: int | None = None
     reply_place: int | None = None
     """Where each first appeared among the changes to the front stage."""
+
+    @property
+    def usage(self) -> Tally | None:
+        """Over every attempt, or None if none called a model."""
+        return total(each.usage for each in self.attempts)
+
+    @property
+    def input_tokens(self) -> int | None:
+        return usage.input_tokens if (usage := self.usage) else None
+
+    @property
+    def output_tokens(self) -> int | None:
+        return usage.output_tokens if (usage := self.usage) else None
 
     @property
     def visible(self) -> bool:

@@ -123,6 +123,7 @@ class SessionView(Record):
     fault: str | None
     """The last error of the study's own interface."""
     tokens: int
+    estimated_tokens: int
     token_budget: int | None
     open_turns: int
     waiting_since: datetime | None
@@ -207,6 +208,7 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         suggestion=_suggestion_view(session),
         fault=session.interface.fault if settings.ui else None,
         tokens=session.tokens,
+        estimated_tokens=session.estimated_tokens,
         token_budget=settings.token_budget,
         open_turns=len(session.waiting),
         waiting_since=oldest.asked_at if oldest else None,

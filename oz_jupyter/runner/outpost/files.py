@@ -17,7 +17,7 @@ def write(path: str, text: str, executable: bool) -> None:
     with os.fdopen(
         os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700 if executable else 0o600), "wb"
     ) as file:
-        file.write(text.encode("utf-8", "replace"))
+        file.write(text.encode())
     temporary.replace(path)
 
 

@@ -124,4 +124,10 @@ class UsageReader:
         self._counted = (message.id, tokens)
         more = (max(tokens.all_input - before.all_input, 0), max(tokens.output_tokens - before.output_tokens, 0))
         if any(more) and (report := self._reports.get(self._prompt)):
-            report(Usage(*more, message.model))
+            cached = _more(tokens.cache_read_input_tokens, before.cache_read_input_tokens)
+            stored = _more(tokens.cache_creation_input_tokens, before.cache_creation_input_tokens)
+            report(Usage(*more, message.model, cached_tokens=cached, cache_write_tokens=stored))
+
+
+def _more(now: int | None, before: int | None) -> int | None:
+    return None if now is None else max(now - (before or 0), 0)

@@ -14,6 +14,7 @@ from tornado.web import HTTPError, RequestHandler
 
 from oz_jupyter.backends.harness.gate import HOOK_S
 from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.model.storable import well_formed
 
 Reply = dict[str, JsonValue]
 
@@ -74,8 +75,7 @@ class _Handler(RequestHandler):
         if not hmac.compare_digest(secret.encode(), self._secret.encode()):
             raise HTTPError(404)
         # JavaScript lets half of a surrogate pair through, which nothing downstream could store.
-        whole = json.dumps(json.loads(self.request.body), ensure_ascii=False).encode(errors="replace")
-        hook = Hook.model_validate_json(whole)
+        hook = Hook.model_validate_json(well_formed(json.dumps(json.loads(self.request.body), ensure_ascii=False)))
         if hook.hook_event_name != "PreToolUse":
             self.write(await self._handle(hook))
             return

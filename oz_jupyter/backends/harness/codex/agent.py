@@ -19,6 +19,7 @@ from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import Turns
 from oz_jupyter.backends.harness.drafting import Drafting
 from oz_jupyter.backends.harness.releases import CODEX
+from oz_jupyter.model.storable import well_formed
 
 _POLL_S = 0.03
 _SCREEN_S = 10
@@ -44,7 +45,7 @@ class CodexAgent(CodexCalls):
         if not site.adopted:
             environment = variables | self._environment()
             environment |= {KEY_VARIABLE: self._access.key} if self._access.key else {}
-            await self._configure(instructions, hook, servers, environment)
+            await self._configure(instructions, hook, servers)
             await site.spawn([*site.command, "app-server", "--listen", f"unix://{address}"], environment)
         while not (await site.resolve([str(address)]))[0].exists:
             await asyncio.sleep(_POLL_S)
@@ -57,23 +58,15 @@ class CodexAgent(CodexCalls):
             await codex_thread.resume(self._server, self._turns, self._conversation.id)
         self._conversation.id = self._turns.thread or ""
         told = site.folder / "codex" / "instructions.md"
-        if self.origin == "resumed" and await site.read(told) != instructions.encode(errors="replace"):
+        if self.origin == "resumed" and await site.read(told) != well_formed(instructions).encode():
             await codex_thread.instruct(self._server, self._turns, instructions)
         await site.write(told, instructions)
         return ["resume", "--remote", f"unix://{address}", self._conversation.id], variables
 
-    async def _configure(
-        self, instructions: str, hook: str, servers: dict[str, str], environment: dict[str, str]
-    ) -> None:
+    async def _configure(self, instructions: str, hook: str, servers: dict[str, str]) -> None:
         site, access, home = self._site, self._access, self._site.folder / "codex"
         await site.write(site.runtime / _SCRIPT, files(__package__).joinpath(_SCRIPT).read_text(encoding="utf-8"))
-        model = access.model
-        if access.url and not model:
-            code, first = await site.run([*self._script, "first_model", access.url, KEY_VARIABLE], environment)
-            model = "default" if code else first.strip()
-        await site.write(
-            home / "config.toml", configuration(access, model, instructions, site.workspace, hook, servers)
-        )
+        await site.write(home / "config.toml", configuration(access, instructions, site.workspace, hook, servers))
         await site.remove(home, "auth.json")
         if access.login:
             await site.symlink(home / "auth.json", access.login)

@@ -12,6 +12,7 @@ from oz_jupyter.backends.harness.codex import tools as codex_tools
 from oz_jupyter.backends.harness.codex.turns import Course, Turns, Wire
 from oz_jupyter.backends.harness.drafting import Drafting
 from oz_jupyter.model.settings.backend import LOCAL
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool, ToolResult
 
 _ELSEWHERE = "Oz held this back, since it is not for the agent's own conversation."
@@ -107,7 +108,7 @@ class CodexCalls(HarnessAgent):
             result = ToolResult("error", str(error))
         if course:
             course.drafting.end_tool(request.call_id, result.outcome, result.output)
-        said = result.output.encode(errors="replace").decode()
+        said = well_formed(result.output)
         return {"success": result.outcome == "ok", "contentItems": [{"type": "inputText", "text": said}]}
 
     async def _run_tool(self, drafting: Drafting, request: _Request) -> ToolResult:

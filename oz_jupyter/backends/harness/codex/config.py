@@ -27,7 +27,6 @@ _UNREACHABLE = "This is not available just now."
 
 def configuration(
     access: Access,
-    model: str | None,
     instructions: str,
     workspace: PurePosixPath,
     hook: str,
@@ -43,7 +42,7 @@ def configuration(
         "required": True,
     }
     settings: dict[str, JsonValue] = {
-        "model": model,
+        "model": access.model,
         "developer_instructions": instructions,
         "model_context_window": access.context,
         "model_provider": "oz",

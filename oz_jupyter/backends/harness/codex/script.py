@@ -1,4 +1,4 @@
-"""Runs beside Codex in its place: Oz's file tools, and a look at which models a server has.
+"""Runs beside Codex in its place: Oz's file tools.
 
 It is copied there, so it imports only the standard library and keeps to Python 3.8.
 """
@@ -15,15 +15,6 @@ from pathlib import Path
 
 _LONGEST = 50_000
 _SECONDS = 20
-
-
-def first_model(url: str, variable: str) -> int:
-    import urllib.request  # Slow, and of no use to a tool.
-
-    request = urllib.request.Request(url + "/models", headers={"authorization": "Bearer " + os.environ[variable]})
-    with urllib.request.urlopen(request, timeout=3) as response:
-        print(json.load(response)["data"][0]["id"])
-    return 0
 
 
 def tool(name: str, arguments_file: str) -> int:
@@ -51,7 +42,7 @@ def _use(
         content = before.replace(old, new)
     if name in ("write", "edit"):
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content.encode("utf-8", "replace"))
+        target.write_bytes(content.encode())
         return f"Wrote {path}."
     if name == "ls":
         return "\n".join(sorted(each.name + "/" * each.is_dir() for each in target.iterdir())) or "It is empty."
@@ -79,4 +70,4 @@ def _use(
 
 
 if __name__ == "__main__":
-    sys.exit({"first_model": first_model, "tool": tool}[sys.argv[1]](*sys.argv[2:]))
+    sys.exit(tool(*sys.argv[1:]))

@@ -8,6 +8,7 @@ from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import Thread, Turn, Turns, Wire
 from oz_jupyter.backends.harness.watch import DiedError
+from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool
 from oz_jupyter.runner.site import Site
 
@@ -94,7 +95,7 @@ async def resume(server: AppServer, turns: Turns, thread: str) -> None:
 
 async def instruct(server: AppServer, turns: Turns, instructions: str) -> None:
     """A resumed conversation keeps the instructions that it began with, whatever the configuration says now."""
-    text = f"These instructions replace the earlier ones.\n\n{instructions}".encode(errors="replace").decode()
+    text = well_formed(f"These instructions replace the earlier ones.\n\n{instructions}")
     item: JsonValue = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": text}]}
     await server.call("thread/inject_items", threadId=turns.thread, items=[item])
 

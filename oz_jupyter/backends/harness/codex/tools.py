@@ -75,6 +75,6 @@ async def use_file_tool(
     site: Site, script: Sequence[str], environment: Mapping[str, str], name: str, arguments: dict[str, JsonValue]
 ) -> ToolResult:
     request = site.runtime / f"{uuid4().hex}.json"
-    await site.write(request, json.dumps({"path": ".", **arguments}))
-    code, output = await site.run([*script, "tool", name, str(request)], environment)
+    await site.write(request, json.dumps({"path": ".", **arguments}, ensure_ascii=False))
+    code, output = await site.run([*script, name, str(request)], environment)
     return ToolResult("error", output or "It took too long.") if code else ToolResult("ok", output)

@@ -52,6 +52,8 @@ class _Item(Wire):
 class _Tokens(Wire):
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_input_tokens: int | None = None
+    reasoning_output_tokens: int | None = None
 
 
 class _Spent(Wire):
@@ -160,7 +162,10 @@ class Turns:
 
     def _spend(self, course: Course, tokens: _Tokens) -> None:
         """One call to the model is over."""
-        course.drafting.report(Usage(tokens.input_tokens, tokens.output_tokens, course.rerouted or self.model))
+        details = tokens.cached_input_tokens, tokens.reasoning_output_tokens
+        course.drafting.report(
+            Usage(tokens.input_tokens, tokens.output_tokens, course.rerouted or self.model, *details)
+        )
         if course.shell_used and course.answered and course.drafting.running:
             # Codex would go on to remark on the output of the operator's command, as part of the same reply.
             course.drafting.end()

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
-from oz_jupyter.backends.contract import AgentGoneError, Usage
+from oz_jupyter.backends.contract import AgentGoneError, Reasoning, Usage
 from oz_jupyter.backends.harness.agent import HarnessAgent
 from oz_jupyter.backends.harness.drafting import Drafting
 from oz_jupyter.backends.harness.pi import config as pi_config
@@ -20,7 +20,9 @@ _CLEAR = [Key("F9")] * 3
 
 
 class _Event(BaseModel):
-    kind: Literal["ready", "input", "unstarted", "text", "message", "tool_start", "tool_call", "tool_end", "settled"]
+    kind: Literal[
+        "ready", "input", "unstarted", "thinking", "text", "message", "tool_start", "tool_call", "tool_end", "settled"
+    ]
     question: int | None = None
     ok: bool = True
     idle: bool = False
@@ -32,6 +34,9 @@ class _Event(BaseModel):
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
 
 
 class PiAgent(HarnessAgent):
@@ -120,6 +125,8 @@ class PiAgent(HarnessAgent):
 
 def _record(drafting: Drafting, event: _Event) -> None:
     match event.kind:
+        case "thinking":
+            drafting.report(Reasoning())
         case "text":
             drafting.add(event.text)
         case "message":
@@ -128,8 +135,11 @@ def _record(drafting: Drafting, event: _Event) -> None:
             drafting.begin_message()
             # pi may yet try again, so only the last message's error counts.
             drafting.failure = event.error
-            if event.input_tokens or event.output_tokens:
-                drafting.report(Usage(event.input_tokens, event.output_tokens, event.model))
+            if event.input_tokens or event.output_tokens or event.error is None:
+                # pi says 0 for a count that the server left out.
+                details = event.model_dump(include={"cached_tokens", "cache_write_tokens", "reasoning_tokens"})
+                details = {name: count or None for name, count in details.items()}
+                drafting.report(Usage(event.input_tokens or None, event.output_tokens or None, event.model, **details))
         case "tool_start":
             drafting.start_tool(event.call, event.tool, event.arguments)
         case "tool_end":

@@ -31,7 +31,7 @@ async def write(
 ) -> tuple[list[str], dict[str, str]]:
     config = site.folder / "config"
     keys = _key_variables(access)
-    hidden = " ".join(["OZ_SOCKET", "OZ_TOOLS_URL", "OZ_MODEL_URL", "GIT_DIR", *keys])
+    hidden = " ".join(["OZ_SOCKET", "OZ_TOOLS_URL", "OZ_MODEL_URL", "OZ_MODEL_SOURCE", "GIT_DIR", *keys])
     settings = _SETTINGS | {"shellCommandPrefix": f"unset {hidden}"}
     if access.context:
         # By default pi keeps more tokens than a small model leaves it, and so would sum up again after every turn.
@@ -39,13 +39,15 @@ async def write(
     await site.write(config / "settings.json", json.dumps(settings))
     await site.write(config / "keybindings.json", json.dumps(_KEYS))
     await site.write(site.folder / "oz.js", _EXTENSION.read_text(encoding="utf-8"))
+    await site.write(site.folder / "model.js", _EXTENSION.with_name("model.js").read_text(encoding="utf-8"))
     await site.write(site.folder / "instructions.md", instructions)
     if access.login:
         # pi locks the file behind a link and rewrites it in place, so agents share a renewed token.
         await site.symlink(config / "auth.json", access.login)
     else:
         await site.remove(config, "auth.json")
-    arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(site.folder / "oz.js")]
+    arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(site.folder / "model.js")]
+    arguments += ["--extension", str(site.folder / "oz.js")]
     # grep and find are left out, since pi would have to download a program for each.
     arguments += ["--tools", "read,write,edit,ls,bash" + (f",{mcp.PREFIX}*" if tools else "")]
     arguments += ["--append-system-prompt", str(site.folder / "instructions.md")]
@@ -59,6 +61,7 @@ async def write(
     if access.url:
         variables |= {
             "OZ_MODEL_URL": access.url,
+            "OZ_MODEL_SOURCE": access.source.url or "",
             "OZ_MODEL": access.model or "",
             "OZ_CONTEXT": str(access.context or 0),
         }

@@ -2,8 +2,7 @@
 import net from "node:net";
 import readline from "node:readline";
 
-const { OZ_SOCKET, OZ_MODEL_URL, OZ_MODEL, OZ_MODEL_KEY, OZ_PROVIDER, OZ_CONTEXT, OZ_TOOLS_URL, OZ_TOOLS_S } =
-  process.env;
+const { OZ_SOCKET, OZ_TOOLS_URL, OZ_TOOLS_S } = process.env;
 const UNREACHABLE = "This is not available just now.";
 // F9 as tmux sends it. Oz presses it before a paste; keybindings.json makes it close menus as well.
 const CLEAR_KEY = "\x1b[20~";
@@ -20,29 +19,6 @@ function textOf(content) {
 function failureOf({ stopReason, errorMessage }) {
   if (stopReason === "length") return "the reply reached the model's token limit";
   return stopReason === "error" ? (errorMessage ?? "no reason given") : null;
-}
-
-// A local server often has one model, and insists on its name.
-async function firstModel() {
-  try {
-    const headers = { authorization: `Bearer ${OZ_MODEL_KEY}` };
-    const response = await fetch(`${OZ_MODEL_URL}/models`, { headers, signal: AbortSignal.timeout(3000) });
-    return String((await response.json()).data[0].id);
-  } catch {
-    return "default";
-  }
-}
-
-async function registerModel(pi) {
-  const apiKey = "$OZ_MODEL_KEY";
-  if (OZ_PROVIDER) pi.registerProvider(OZ_PROVIDER, { apiKey });
-  if (!OZ_MODEL_URL) return;
-  const id = OZ_MODEL || (await firstModel());
-  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  const contextWindow = Number(OZ_CONTEXT) || 200000;
-  const maxTokens = Math.min(16384, Math.floor(contextWindow / 4));
-  const model = { id, name: id, reasoning: false, input: ["text"], contextWindow, maxTokens, cost };
-  pi.registerProvider("oz", { baseUrl: OZ_MODEL_URL, apiKey, api: "openai-completions", models: [model] });
 }
 
 // Calls again and again while Oz is away, and opens each call with `hello()`.
@@ -90,8 +66,7 @@ function connect(hello, onAbort) {
   return { tell, ask, close };
 }
 
-export default async function (pi) {
-  await registerModel(pi);
+export default function (pi) {
   if (OZ_TOOLS_URL) pi.registerMcpServer("oz", { url: OZ_TOOLS_URL, exposure: "direct", timeout: Number(OZ_TOOLS_S) });
   let oz;
   let starting;
@@ -128,6 +103,7 @@ export default async function (pi) {
   pi.on("agent_settled", ({ aborted }) => oz.tell({ kind: "settled", ok: !aborted }));
 
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
+    if (event.type === "thinking_start") oz.tell({ kind: "thinking" });
     if (event.type !== "text_delta") return;
     // A piece may end in the first half of an emoji, which waits for the second.
     const text = half + event.delta;
@@ -137,7 +113,7 @@ export default async function (pi) {
   pi.on("message_end", ({ message }) => {
     if (message.role !== "assistant") return;
     half = "";
-    const { input, cacheRead, cacheWrite, output } = message.usage;
+    const { input, cacheRead, cacheWrite, output, reasoning } = message.usage;
     oz.tell({
       kind: "message",
       text: textOf(message.content),
@@ -145,6 +121,9 @@ export default async function (pi) {
       model: message.responseModel ?? message.model,
       input_tokens: input + cacheRead + cacheWrite,
       output_tokens: output,
+      cached_tokens: cacheRead,
+      cache_write_tokens: cacheWrite,
+      reasoning_tokens: reasoning,
     });
   });
 
