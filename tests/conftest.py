@@ -29,3 +29,10 @@ def folder(tmp_path):
 def study(folder):
     with oz.Study(folder) as study:
         yield study
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """Loopback passes for this computer's address on a network, so that a test of sharing needs none."""
+    for module in ("certificate", "network", "study"):
+        monkeypatch.setattr(f"oz_jupyter.server.{module}.own_addresses", lambda: ["127.0.0.1"])

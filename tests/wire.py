@@ -5,10 +5,15 @@ import uuid
 
 from websockets.sync.client import connect
 
+from oz_jupyter.model.links import LinkParts
+from oz_jupyter.server.pinning import context_for
+
 
 class Wire:
-    def __init__(self, url, origin=None, headers=None, **hello):
-        self.socket = connect(url, proxy=None, origin=origin, additional_headers=headers, max_size=None).__enter__()
+    def __init__(self, url, origin=None, headers=None, tls=None, source=None, **hello):
+        self.socket = connect(
+            url, ssl=tls, source_address=source, proxy=None, origin=origin, additional_headers=headers, max_size=None
+        ).__enter__()
         self.raw = []
         self.socket.send(json.dumps({"type": "hello", **hello}))
         self.first = self.next()
@@ -16,7 +21,8 @@ class Wire:
     @classmethod
     def of(cls, link, **options):
         page, _, seat = link.partition("#")
-        return cls(page.replace("http", "ws", 1) + "socket", seat=seat, **options)
+        parts = LinkParts(page, *seat.split("-"))
+        return cls(parts.socket, tls=context_for(parts), seat=parts.token, **options)
 
     def __enter__(self):
         return self

@@ -43,7 +43,7 @@ export class Wire {
   }
 
   ack(): void {
-    this.say({ type: "ack", id: this.requests.at(-1)?.id ?? "", turn: null, url: null, qr: null, port: null });
+    this.say({ type: "ack", id: this.requests.at(-1)?.id ?? "", turn: null, url: null, qr: null });
   }
 
   refuse(message: string): void {

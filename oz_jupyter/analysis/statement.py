@@ -150,7 +150,11 @@ def _sent(design: Design, everything: list[Settings]) -> Iterator[str]:
             "**A scripted stand-in takes the place of a model.** With a real model, what participants write may go to "
             "its provider. Set the study's real backend, and write this statement again."
         )
-    yield "A shared link is encrypted only behind an HTTPS proxy or tunnel, whose provider can read the traffic."
+    yield (
+        "Traffic to a participant's device on the local network is encrypted (TLS), unless the researcher shares an "
+        "http:// address. The certificate is self-signed, so a browser warns once. If an HTTPS tunnel or proxy is "
+        "used, its provider can read the traffic."
+    )
 
 
 def _leaving(design: Design) -> Iterator[str]:

@@ -47,7 +47,7 @@ async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> st
     from oz_jupyter.files.registry import read_record
     from oz_jupyter.log.store import TakenError
     from oz_jupyter.model.design.procedure import steps_of
-    from oz_jupyter.server.network import announce, qr_in_text
+    from oz_jupyter.server.network import qr_in_text
     from oz_jupyter.server.protocol import GetLink, Share
 
     try:
@@ -59,7 +59,7 @@ async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> st
     if share and not study.sharing.on:  # Links that were handed out have the address that it was shared at.
         study.administer(Share(id="serve"))
     if study.sharing.on:
-        lines = [announce(study.address, study.port), qr_in_text(study.address)]
+        lines = [study.announcement, qr_in_text(study.address)]
     else:
         lines = [f"Serving {folder} at {study.address} (this computer only)"]
     stepped = False

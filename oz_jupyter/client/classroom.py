@@ -17,6 +17,7 @@ from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.roster import read_roster, student_of, tidy
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.training import Student
+from oz_jupyter.model.links import split_link
 from oz_jupyter.model.training.classroom import next_roles, rooms_now
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.class_protocol import Enlist, Manage, Regrade, StartDrill, StartRound
@@ -50,6 +51,12 @@ def drill_name(drill: object, folder: Path) -> str:
     # In a notebook, a path may as well start from the notebook's own folder.
     own = str(drill).lower().endswith(".toml") and not (folder / drill).exists()
     return str(path_in(Path(), drill).resolve() if own else drill)
+
+
+def _hint(link: str) -> str:
+    if (parts := split_link(link)) and parts.pin:
+        return "<p>In a browser, stop typing at the last dash. It warns once: choose Advanced, then proceed.</p>"
+    return ""
 
 
 class Classroom:
@@ -87,7 +94,7 @@ class Classroom:
             f'<section><img alt="QR code" src="{segno.make_qr(link).svg_data_uri(scale=4, light="white")}"><div>'
             f"<h2>{html.escape(name)}</h2><p>{html.escape(ids[name])}</p>"
             f"<p>Room {room}, unless your page says otherwise. This link is yours alone.</p>"
-            f'<a href="{html.escape(link)}">{html.escape(link)}</a></div></section>'
+            f'<a href="{html.escape(link)}">{html.escape(link)}</a>{_hint(link)}</div></section>'
             for name, room, link in zip(seats.name, seats.room, seats.link, strict=True)
         )
         with export.whole(target) as partial:

@@ -3,20 +3,22 @@
 import base64
 import io
 import json
-import re
+import ssl
+from http import HTTPStatus
 from typing import Any
 from uuid import uuid4
 
 import pandas as pd
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
 from oz_jupyter.analysis.codebook import TABLES
 from oz_jupyter.analysis.frame import DTYPES
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.seats import LINK
+from oz_jupyter.model.links import split_link
 from oz_jupyter.server.class_protocol import Download
+from oz_jupyter.server.pinning import NOW_ENCRYPTED, context_for, distrusted
 from oz_jupyter.server.protocol import Hello
 
 _PATIENCE_S = 60
@@ -26,10 +28,10 @@ class Joined:
     """What `oz.join` returns. Each frame is current as of the call."""
 
     def __init__(self, link: object) -> None:
-        found = re.fullmatch(LINK, link.strip(" <>\n")) if isinstance(link, str) else None
+        found = split_link(link.strip(" <>\n")) if isinstance(link, str) else None
         if found is None:
             raise OzError("That link is not complete. Give all of it, with the part after the #.")
-        self._url, self._seat = f"ws{found[1]}socket", found[2]
+        self._link = found
         self._ask(None)
 
     def __repr__(self) -> str:
@@ -59,13 +61,17 @@ class Joined:
 
     def _ask(self, request: Download | None) -> dict[str, Any]:
         try:
-            with connect(self._url, proxy=None, max_size=None) as socket:
-                socket.send(Hello(seat=self._seat, view=False).model_dump_json())
+            with connect(self._link.socket, ssl=context_for(self._link), proxy=None, max_size=None) as socket:
+                socket.send(Hello(seat=self._link.token, view=False).model_dump_json())
                 answer: dict[str, Any] = json.loads(socket.recv(_PATIENCE_S))
                 if request and answer["type"] != "denied":
                     socket.send(request.model_dump_json())
                     answer = json.loads(socket.recv(_PATIENCE_S))
-        except (OSError, WebSocketException, ValueError):
+        except ssl.SSLCertVerificationError:
+            raise OzError(distrusted(self._link)) from None
+        except (OSError, WebSocketException, ValueError) as error:
+            if isinstance(error, InvalidStatus) and error.response.status_code == HTTPStatus.UPGRADE_REQUIRED:
+                raise OzError(NOW_ENCRYPTED) from None
             raise OzError(
                 "Nothing answers at that link just now. Check that the study is running and shared."
             ) from None

@@ -1,12 +1,16 @@
 """How addresses are shown. A link stays out of saved notebooks."""
 
 import io
+import sys
 from base64 import b64encode
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import segno
 
+from oz_jupyter.model.links import LinkParts, mask_links, split_link
+from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.network import qr_in_text
 
 if TYPE_CHECKING:
@@ -26,7 +30,7 @@ class Link(str):
 
     def revoke(self) -> None:
         """Make it open nothing, and disconnect whoever is using it. Asking for the link again gives a new one."""
-        self._revoke(self.partition("#")[2])
+        self._revoke(self.partition("#")[2].partition("-")[0])
 
     def __repr__(self) -> str:
         return "<private link: print() it to see it>"
@@ -37,6 +41,32 @@ class Link(str):
     def _repr_mimebundle_(self, **options: object) -> dict[str, object]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self._panel().model_id}
         return {"text/plain": repr(self), "application/vnd.jupyter.widget-view+json": view}
+
+
+def for_a_frame(url: str) -> str:
+    """Return a link that a frame on this computer can open, where nobody could accept the study's own certificate."""
+    if not ((link := split_link(url)) and link.pin):
+        return url
+    page = urlsplit(link.page)
+    return str(LinkParts(f"http://{LOOPBACK}:{page.port}{page.path}", link.token))
+
+
+def mask_displayed_links() -> None:
+    """In a kernel, mask links in every value that is displayed, since tables and containers keep only their text."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None or not hasattr(shell, "kernel") or hasattr(shell.display_formatter.format, "masks_links"):
+        return
+    from IPython.display import DisplayObject, IFrame
+
+    unmasked = shell.display_formatter.format
+
+    def masked(value: object, *args: Any, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        data, metadata = unmasked(value, *args, **options)
+        # Like print(), these are written to show a link that works.
+        return data if isinstance(value, DisplayObject | IFrame) else mask_links(data), metadata
+
+    masked.masks_links = True  # type: ignore[attr-defined]
+    shell.display_formatter.format = masked
 
 
 def show_qr(address: str) -> None:

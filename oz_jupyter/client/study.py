@@ -18,7 +18,7 @@ from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.classroom import Classroom, drill_name, roster_of
 from oz_jupyter.client.connection import plain
 from oz_jupyter.client.functions import Lender
-from oz_jupyter.client.link import Link, show_qr
+from oz_jupyter.client.link import Link, for_a_frame, mask_displayed_links, show_qr
 from oz_jupyter.client.reader import Reader
 from oz_jupyter.client.session import Session
 from oz_jupyter.files.design import folder_path, read_design
@@ -36,7 +36,6 @@ from oz_jupyter.model.rules.evidence import leading
 from oz_jupyter.model.settings.assistant import WITH_BACKENDS
 from oz_jupyter.model.settings.automation import BY_HAND, UNREVIEWED
 from oz_jupyter.server.class_protocol import Enlist, StartDrill
-from oz_jupyter.server.network import announce
 from oz_jupyter.server.protocol import GetLink, Grade, Import, LinkRole, Revoke, Share
 
 if TYPE_CHECKING:
@@ -63,6 +62,7 @@ class Study(Reader):
         if new:  # A mistyped name, or a notebook in another folder, would look like a study that lost its data.
             print(f"Made a new, empty study in {self._folder}")
         self._lender = Lender(self._folder)
+        mask_displayed_links()
         super().__init__(LogReader(self._folder))
         # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
         # turn and callback holds the follower, so the connection lasts for as long as any of them does.
@@ -242,10 +242,13 @@ class Study(Reader):
         return Subscription(self._connection, self._follower, kind, callback)
 
     def share(self, url: str | None = None) -> None:
-        """Let other devices open this study's links: over the local network, or through the tunnel at `url`."""
+        """Let other devices open this study's links: over the local network, or through the tunnel at `url`.
+
+        The network's traffic is encrypted, unless `url` is this computer's own address with `http://`.
+        """
         shared = self._connection.request(Share, url=url)
-        assert shared.url is not None and shared.port is not None
-        print(announce(shared.url, shared.port))
+        assert shared.url is not None
+        print(shared.text)
         show_qr(shared.url)
 
     def unshare(self) -> None:
@@ -300,5 +303,5 @@ class Study(Reader):
 
         seat = "participant" if panel == "assistant" else "operator"
         widget = Panel(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
-        widget.answer_with(None if panel == "link" else link)
+        widget.answer_with(None if panel == "link" else lambda: for_a_frame(link()))
         return widget

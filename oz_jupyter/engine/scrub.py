@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue, ValidationError
 
+from oz_jupyter.model.links import SECRET
 from oz_jupyter.model.record import R
 from oz_jupyter.model.settings.assistant import Settings
 from oz_jupyter.model.state.session import SessionState
@@ -15,7 +16,7 @@ from oz_jupyter.model.storable import well_formed
 
 # Anything shorter is a placeholder for a server that wants none, and might be an ordinary word.
 _SHORTEST_KEY = 8
-_SEAT = r"(?<=/#)[0-9a-f]{32}|(?<=token=)[0-9a-f]{32,}"
+_SEAT = SECRET + r"|(?<=/#)[0-9a-f]{32}|(?<=token=)[0-9a-f]{32,}"
 
 
 class Scrubber:

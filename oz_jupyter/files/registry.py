@@ -24,6 +24,11 @@ class Sharing(Record):
     def on(self) -> bool:
         return self.network or bool(self.url)
 
+    @property
+    def own_tls(self) -> bool:
+        """Whether the study's port encrypts. A tunnel does that itself, and an `http://` address asks for none."""
+        return self.network and not (self.url or "").startswith("http:")
+
 
 class StudyRecord(Record):
     folder: Path

@@ -33,7 +33,6 @@ UNTRUSTED = (
     "This agent is not isolated, so that would run code on the study's computer, which this link may not. "
     'The owner can set runs_in = "sandbox", or permissions = {operator_links_run_code = true}.'
 )
-LINK = r"http(s?://[^\s#?@/]+(?:/[^\s#?]*)?/(?:chat|console|class)/)#([0-9a-f]+)"
 
 
 class Seat(Record):

@@ -9,6 +9,7 @@ import os
 import signal
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from jupyter_core.utils import ensure_async
 from jupyter_server.auth.decorator import ws_authenticated
@@ -21,6 +22,7 @@ from tornado.websocket import WebSocketClientConnection, WebSocketError, WebSock
 
 from oz_jupyter.files.home import JUPYTER_LINK, write_private
 from oz_jupyter.files.hub_link import on_a_hub
+from oz_jupyter.model.links import mask_links
 from oz_jupyter.server.addresses import STATIC
 from oz_jupyter.server.standby import Standby
 
@@ -88,6 +90,16 @@ class Sessions(JupyterHandler):
         self.finish({"studies": await asyncio.to_thread(self._extension.studies), "hub": on_a_hub()})
 
 
+def _mask_outputs(model: dict[str, Any], **others: object) -> None:
+    """Keep a link that was printed out of the saved file. It stays on the screen."""
+    notebook = model.get("content")
+    if model.get("type") == "notebook" and isinstance(notebook, dict):
+        places = [(cell, "outputs") for cell in notebook.get("cells", ())]
+        for holder, key in [*places, (notebook.get("metadata", {}), "widgets")]:
+            if key in holder:
+                holder[key] = mask_links(holder[key])
+
+
 class OzExtension(ExtensionApp):
     name = "oz_jupyter"
     _standby: Standby | None = None
@@ -96,6 +108,7 @@ class OzExtension(ExtensionApp):
         assert self.serverapp is not None
         self._link = Path(self.serverapp.runtime_dir, f"oz-{os.getpid()}.json")
         os.environ[JUPYTER_LINK] = str(self._link)  # Kernels inherit it.
+        self.serverapp.contents_manager.register_pre_save_hook(_mask_outputs)  # type: ignore[no-untyped-call]
 
     def initialize_handlers(self) -> None:
         files = {"path": [str(STATIC / "widget")], "no_cache_paths": ["/"]}

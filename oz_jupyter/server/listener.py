@@ -5,12 +5,13 @@ import gzip
 import os
 import random
 import socket
+import ssl
 from collections.abc import Callable
 from functools import lru_cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from tornado.httpserver import HTTPServer
 from tornado.httputil import HTTPServerRequest
 from tornado.netutil import bind_sockets
 from tornado.routing import Matcher, Rule
@@ -20,6 +21,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.server.addresses import LOOPBACK, STATIC
 from oz_jupyter.server.network import is_local_name
 from oz_jupyter.server.protocol import MAX_FRAME
+from oz_jupyter.server.tls_server import OptionalTlsServer
 
 # Below the range from which systems pick outgoing ports, so that it is still free after a restart.
 _PORTS = range(20_000, 30_000)
@@ -67,6 +69,16 @@ class Misdirected(Guarded):
         self.finish("This page has not been shared at this address. Ask for a new link.")
 
 
+class Unencrypted(Guarded):
+    """Sends a browser on to TLS, since an address that is typed is tried without it."""
+
+    def prepare(self) -> None:
+        if "Upgrade" in self.request.headers:
+            self.send_error(HTTPStatus.UPGRADE_REQUIRED)
+        else:
+            self.redirect(f"https://{self.request.host}{self.request.uri}")
+
+
 class Page(Guarded):
     def initialize(self, folder: Path, custom: Callable[[], bool]) -> None:
         self._folder = folder
@@ -100,12 +112,12 @@ def page_routes(custom: Callable[[], bool]) -> list[Route]:
     return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", Page, options) for name, options in files.items())]
 
 
-class _Unasked(Matcher):
-    def __init__(self, answers_to: Callable[[str], bool]) -> None:
-        self._answers_to = answers_to
+class _When(Matcher):
+    def __init__(self, holds: Callable[[HTTPServerRequest], bool]) -> None:
+        self._holds = holds
 
     def match(self, request: HTTPServerRequest) -> dict[str, Any] | None:
-        return None if self._answers_to(request.host_name) else {}
+        return {} if self._holds(request) else None
 
 
 class Listener:
@@ -115,12 +127,17 @@ class Listener:
         port: int | socket.socket | None,
         *,
         network: bool = False,
+        tls: ssl.SSLContext | None = None,
         answers_to: Callable[[str], bool] = is_local_name,
         **settings: Any,
     ) -> None:
         """With no `port` it picks one that can be asked for again. `answers_to` judges the name in a Host header."""
         self._application = Application(
-            [Rule(_Unasked(answers_to), Misdirected), *routes],
+            [
+                Rule(_When(lambda request: not answers_to(request.host_name)), Misdirected),
+                Rule(_When(lambda request: not self.admits(request)), Unencrypted),
+                *routes,
+            ],
             default_handler_class=Missing,
             compress_response=True,
             log_function=lambda handler: None,
@@ -128,9 +145,14 @@ class Listener:
             websocket_ping_interval=20,
             **settings,
         )
-        self._servers: list[HTTPServer] = []
+        self._servers: list[OptionalTlsServer] = []
+        self.tls = tls
         self.network = network
         self._listen([port] if isinstance(port, socket.socket) else _bind(port, network))
+
+    def admits(self, request: HTTPServerRequest) -> bool:
+        """Whether it is encrypted, or need not be."""
+        return self.tls is None or request.protocol == "https" or request.remote_ip == LOOPBACK
 
     def rebind(self, *, network: bool) -> None:
         """Open the same port to the network, or close it again. Sockets that are connected stay so."""
@@ -151,7 +173,9 @@ class Listener:
 
     def _listen(self, sockets: list[socket.socket]) -> None:
         self.port: int = sockets[0].getsockname()[1]
-        server = HTTPServer(self._application, max_body_size=2**16, idle_connection_timeout=60)
+        server = OptionalTlsServer(
+            self._application, tls=lambda: self.tls, max_body_size=2**16, idle_connection_timeout=60
+        )
         server.add_sockets(sockets)
         self._servers.append(server)
 

@@ -39,7 +39,7 @@ def is_local_name(name: str) -> bool:
 
 def leads_here(address: str, port: int) -> bool:
     """Whether it is this computer's own port on a network, and not a tunnel's."""
-    if not (address.startswith("http:") and address.endswith(f":{port}")):
+    if not address.endswith(f":{port}"):
         return False
     try:
         return socket.gethostbyname(urlsplit(address).hostname or "") in own_addresses()
@@ -61,18 +61,25 @@ def qr_in_text(address: str) -> str:
     return "\n".join(f"\x1b[97;40m{line}\x1b[0m" for line in drawing.getvalue().splitlines())
 
 
-def announce(address: str, port: int) -> str:
+def announce(address: str, port: int, *, network: bool, fingerprint: str | None) -> str:
     """What `study.share()` and `oz serve --share` say. It holds no seat, so a saved notebook may keep it."""
     parts = urlsplit(address)
     lines = [f"The study is shared at {address}"]
-    if parts.scheme == "https":
+    if fingerprint:
+        lines += [
+            "Encrypted: yes, with a certificate that this computer made.",
+            "Each browser warns once that the connection is not private, because no authority has signed it. "
+            "Choose Advanced, then proceed. JupyterLab's side panel checks the certificate itself, and does not warn.",
+            f"To be sure that it is this computer, compare the certificate's SHA-256 in the browser: {fingerprint}",
+            "An iPhone or iPad may show the page and never connect. If so, share through a tunnel.",
+        ]
+    elif parts.scheme == "https":
         lines.append("Encrypted: yes, by HTTPS as far as the tunnel or proxy, whose provider can read the messages.")
     else:
         lines.append("Not encrypted: others on this network can read the messages and links. Use a network you trust.")
-    own = own_addresses()
-    if not leads_here(address, port):
+    if not network:
         lines.append(f"Point the tunnel at http://{LOOPBACK}:{port}, and at nothing else.")
-    elif others := [f"http://{each}:{port}" for each in own if each != parts.hostname]:
+    elif others := [f"{parts.scheme}://{each}:{port}" for each in own_addresses() if each != parts.hostname]:
         lines.append(f"If the other device cannot reach it, share one of these as the url: {', '.join(others)}")
     lines.append("Open the address on the other device to check that it gets through, then give it session.link().")
     lines.append("It stays shared, also after a restart, until you call study.unshare().")

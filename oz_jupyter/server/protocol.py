@@ -308,7 +308,6 @@ class Ack(Record):
     text: str | None = None
     attempt: int | None = None
     url: str | None = None
-    port: int | None = None
     error: str | None = None
     qr: str | None = None
     """The QR code of a link, as an SVG data URI."""

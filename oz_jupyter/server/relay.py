@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+import ssl
+from http import HTTPStatus
 
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketClientConnection, WebSocketError, websocket_connect
@@ -10,7 +12,9 @@ from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.files.registry import read_record
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.seats import INVALID_LINK, LINK, NOT_RUNNING
+from oz_jupyter.model.links import split_link
+from oz_jupyter.model.seats import INVALID_LINK, NOT_RUNNING
+from oz_jupyter.server.pinning import NOW_ENCRYPTED, context_for, distrusted
 from oz_jupyter.server.protocol import Denied, Hello
 
 _HUB = "hub"
@@ -25,15 +29,12 @@ async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied
             if "/console/" in link:
                 raise OzError("Your seat is an operator's. Open it from the Hub's Services menu.")
             hello = hello.model_copy(update={"link": link, "part": "participant"})
-        if target := _target(hello):
-            url, seat = target
-            request = HTTPRequest(url, connect_timeout=5, request_timeout=5, follow_redirects=False)
-            host = await websocket_connect(request, max_message_size=2**30)
-            if host.protocol:
-                host.protocol.set_nodelay(True)
-            seated = hello.model_copy(update={"seat": seat, "open": None, "link": None})
-            await host.write_message(seated.model_dump_json())
-            return host
+        if hello.link is not None:
+            return await _open_link(hello, hello.link)
+        key = hello.study or ""
+        record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
+        if record and record.control:
+            return await _open(hello, record.control.url, record.control.key)
     except OzError as error:
         return Denied(message=str(error))
     except (OSError, HTTPClientError, WebSocketError):
@@ -42,13 +43,24 @@ async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied
     return Denied(message=NOT_RUNNING, retry=True)
 
 
-def _target(hello: Hello) -> tuple[str, str] | None:
-    """The socket to open, and the seat. A link is opened from here, since a browser may be barred from its address."""
-    if hello.link is not None:
-        found = re.fullmatch(LINK, hello.link.strip())
-        if found is None:
-            raise OzError(INVALID_LINK)
-        return f"ws{found[1]}socket", found[2]
-    key = hello.study or ""
-    record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
-    return (record.control.url, record.control.key) if record and record.control else None
+async def _open_link(hello: Hello, text: str) -> WebSocketClientConnection:
+    """A link is opened from here, since a browser may be barred from its address, and cannot pin a certificate."""
+    if (link := split_link(text.strip())) is None:
+        raise OzError(INVALID_LINK)
+    try:
+        return await _open(hello, link.socket, link.token, context_for(link))
+    except ssl.SSLCertVerificationError:
+        raise OzError(distrusted(link)) from None
+    except HTTPClientError as error:
+        if error.code == HTTPStatus.UPGRADE_REQUIRED:
+            raise OzError(NOW_ENCRYPTED) from None
+        raise
+
+
+async def _open(hello: Hello, url: str, seat: str, tls: ssl.SSLContext | None = None) -> WebSocketClientConnection:
+    request = HTTPRequest(url, connect_timeout=5, request_timeout=5, follow_redirects=False, ssl_options=tls)
+    host = await websocket_connect(request, max_message_size=2**30)
+    if host.protocol:
+        host.protocol.set_nodelay(True)
+    await host.write_message(hello.model_copy(update={"seat": seat, "open": None, "link": None}).model_dump_json())
+    return host

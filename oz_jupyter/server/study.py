@@ -13,13 +13,15 @@ import segno
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.files.registry import Control, Sharing, StudyRecord, read_record, write_record
 from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.model.links import LinkParts
 from oz_jupyter.model.seats import Seat
 from oz_jupyter.server.addresses import LOOPBACK
+from oz_jupyter.server.certificate import certificate_of
 from oz_jupyter.server.digester import Digester
 from oz_jupyter.server.link_socket import Door, LinkSocket
 from oz_jupyter.server.listener import Listener, Route, page_routes
 from oz_jupyter.server.lobby import Lobby
-from oz_jupyter.server.network import is_local_name, leads_here, own_addresses, tunnel_address
+from oz_jupyter.server.network import announce, is_local_name, leads_here, own_addresses, tunnel_address
 from oz_jupyter.server.protocol import Ack, GetLink, Revoke, Share
 from oz_jupyter.server.school import School
 from oz_jupyter.server.seats import Seats
@@ -37,6 +39,7 @@ class ServedStudy:
         self.lobby = Lobby(engine, self.seats)
         self.school = School(engine, self.link)
         self.sharing = earlier.sharing if earlier else Sharing()
+        self._certificate = certificate_of(engine.home) if self.sharing.own_tls else None
         self._door = Door(self, self.seats, lambda: self.sharing.url)
         self._host = host
         self._control: Control | None = control
@@ -75,12 +78,17 @@ class ServedStudy:
         if self.sharing.url:
             return self.sharing.url
         reachable = own_addresses() if self.sharing.network else []
-        return f"http://{next(iter(reachable), LOOPBACK)}:{self.port}"
+        return f"{'https' if self._certificate else 'http'}://{next(iter(reachable), LOOPBACK)}:{self.port}"
+
+    @property
+    def announcement(self) -> str:
+        fingerprint = self._certificate.fingerprint if self._certificate else None
+        return announce(self.address, self.port, network=self.sharing.network, fingerprint=fingerprint)
 
     def administer(self, request: GetLink | Revoke | Share) -> Ack:
         if isinstance(request, Share):
             self._share(request)
-            return Ack(id=request.id, url=self.address, port=self.port)
+            return Ack(id=request.id, url=self.address, text=self.announcement)
         if isinstance(request, Revoke):
             self.seats.revoke(request.token)
             for socket in [each for each in self.sockets if each.token == request.token]:
@@ -102,11 +110,10 @@ class ServedStudy:
         return Ack(id=request.id, url=url, qr=segno.make_qr(url).svg_data_uri(scale=5, light="white"))
 
     def link(self, seat: Seat) -> str:
-        return f"{self.address}/{self.route(seat)}"
+        return f"{self.address}/{self.route(seat, self._certificate.pin if self._certificate else None)}"
 
-    def route(self, seat: Seat) -> str:
-        # After the #, a token stays in the browser and out of every proxy's log.
-        route = f"{_PAGES.get(seat.role, 'chat')}/#{self.seats.token(seat)}"
+    def route(self, seat: Seat, pin: str | None = None) -> str:
+        route = str(LinkParts(f"{_PAGES.get(seat.role, 'chat')}/", self.seats.token(seat), pin))
         self._save_liveness()
         return route
 
@@ -128,7 +135,8 @@ class ServedStudy:
         await self.engine.close()
 
     def _listen(self, port: int | None, earlier: int | None) -> Listener:
-        listen = partial(Listener, self.routes(), network=self.sharing.network, answers_to=self._answers_to)
+        tls = self._certificate.context if self._certificate else None
+        listen = partial(Listener, self.routes(), network=self.sharing.network, tls=tls, answers_to=self._answers_to)
         try:
             return listen(port or earlier)
         except OzError:
@@ -151,13 +159,14 @@ class ServedStudy:
             sharing = Sharing(network=True)
         else:
             raise OzError("This computer is on no network. Join the one that the participant is on, and share again.")
+        certificate = certificate_of(self.engine.home) if sharing.own_tls else None
         self._listener.rebind(network=sharing.network)
-        self.sharing = sharing
+        self._listener.tls = certificate.context if certificate else None
+        self.sharing, self._certificate = sharing, certificate
         self._save()
-        if not request.on:
-            for socket in list(self.sockets):
-                if socket.request.remote_ip != LOOPBACK:
-                    socket.close()
+        for socket in list(self.sockets):
+            if socket.request.remote_ip != LOOPBACK and not (request.on and self._listener.admits(socket.request)):
+                socket.close()
 
     def _custom(self) -> bool:
         state = self.engine.state

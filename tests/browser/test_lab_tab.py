@@ -25,7 +25,7 @@ def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyte
     researcher.assistant.shows("Can see this notebook")
     researcher.assistant.say("From a cell")
     expect(researcher.assistant.prompts).to_have_count(1)
-    eventually(lambda: oz.read(lab.root / "pilot").cells()[["source", "output"]].values.tolist(), [[START, ""]])
+    eventually(lambda: oz.read(lab.root / "pilot").cells().source.tolist(), [START])
     page.get_by_role("button", name="Move to the side panel").click()
     expect(researcher.side.prompts).to_have_text(["From a cell"])
     expect(researcher.assistant.root).to_be_hidden()

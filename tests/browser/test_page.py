@@ -144,7 +144,11 @@ def test_on_a_phone_the_operator_makes_steps_choices_and_an_image_by_hand(study,
     expect(chat.root.get_by_text("Recording")).to_have_count(0)
 
 
-def test_a_widget_with_no_extension_behind_it_works_through_the_page(study, folder, new_page, monkeypatch):
+@pytest.mark.usefixtures("network")
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_widget_with_no_extension_behind_it_works_through_the_page(study, folder, new_page, monkeypatch, shared):
+    if shared:
+        study.share()
     session = study.session("P01", backend=str.upper)
     widget, page, sent = session.assistant(), new_page(), []
     monkeypatch.setattr(widget, "send", sent.append)
@@ -165,4 +169,4 @@ def test_a_widget_with_no_extension_behind_it_works_through_the_page(study, fold
     inner.get_by_role("textbox", name="Message").fill("hello")
     inner.get_by_role("button", name="Send").click()
     expect(inner.get_by_role("log")).to_contain_text("HELLO")
-    assert session.link().partition("#")[2] not in str(widget.get_state())
+    assert session.link().partition("#")[2][:32] not in str(widget.get_state())

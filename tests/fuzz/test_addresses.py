@@ -1,7 +1,6 @@
 """Only text is parsed here. Nothing is looked up or connected to."""
 
 import ipaddress
-import re
 import socket
 from urllib.parse import parse_qs, urlsplit
 
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 from oz_jupyter import OzError
 from oz_jupyter.model.design.addresses import SLOTS, check_address, filled
 from oz_jupyter.model.design.procedure import PRACTICE
-from oz_jupyter.model.seats import LINK
+from oz_jupyter.model.links import split_link
 from oz_jupyter.server.network import is_local_name, tunnel_address
 from tests.fuzz.inputs import fuzz, outcome, spliced, texts
 
@@ -35,7 +34,7 @@ def test_a_tunnels_address_is_refused_in_words_or_gives_links_that_open(written,
         assert tunnel_address(address) == address
         parts = urlsplit(address)
         assert parts.hostname and (parts.port is None or parts.port < 2**16)
-        assert re.fullmatch(LINK, f"{address}/{page}/#{SEAT}").groups() == (f"{address[4:]}/{page}/", SEAT)
+        assert split_link(f"{address}/{page}/#{SEAT}") == (f"{address}/{page}/", SEAT, None)
 
 
 @fuzz(200)
@@ -43,10 +42,10 @@ def test_a_tunnels_address_is_refused_in_words_or_gives_links_that_open(written,
 @example("https://a.example@b.example/chat/#ab")
 @example("https:///chat/#ab")
 def test_a_links_seat_goes_to_the_host_that_it_shows_and_never_in_the_address(link):
-    if found := re.fullmatch(LINK, link):
+    if found := split_link(link):
         before, seat = link.split("#")
         host = before.split("/")[2]
-        assert (f"http{found[1]}", found[2]) == (before, seat)
+        assert (found.page, found.token) == (before, seat)
         assert host and "@" not in host and "?" not in before
 
 

@@ -47,6 +47,13 @@ def test_each_kind_can_be_turned_off_and_no_link_is_stored(start, study, logged)
     assert (last.actor, abs((last.time - last.client_time).total_seconds()) < 60) == ("participant", True)
 
 
+def test_a_students_link_is_not_stored_either(start, study, logged):
+    _, panel, _ = start()
+    link = study.drill("Ada", "hotel-desk")
+    panel.report("finish", cell="load", output=f"oz.join('{link}') {link[:-3]}...")
+    assert logged("cell.finished")[0]["output"] == f"oz.join('{link[:-14]}{'*' * 14}') {link[:-14]}{'*' * 11}..."
+
+
 def test_one_panel_leads_and_a_preview_in_a_cell_does_not_displace_it(start, study):
     session, first, operator = start(context="notebook")
     with Pane.of(session.link()) as preview, Pane.of(session.link()) as second:

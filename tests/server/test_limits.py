@@ -90,4 +90,4 @@ def test_a_name_of_this_computer_opens_its_port_and_another_computers_does_not(m
     monkeypatch.setattr(network, "own_addresses", lambda: ["192.0.2.1"])
     monkeypatch.setattr("socket.gethostbyname", {"lab.example.edu": "192.0.2.1", "far.example.edu": "192.0.2.2"}.get)
     addresses = ["http://lab.example.edu:8123", "http://far.example.edu:8123", "https://lab.example.edu:8123"]
-    assert [network.leads_here(each, 8123) for each in addresses] == [True, False, False]
+    assert [network.leads_here(each, 8123) for each in addresses] == [True, False, True]

@@ -84,18 +84,18 @@ def test_a_participant_on_a_second_laptop_gets_through_only_while_the_study_is_s
     study = f"oz.Study({str(folder)!r})"
 
     def reachable(port):
-        return python(participant, f"print(fetch('http://10.77.0.1:{port}/')[0])").strip() != "0"
+        return python(participant, f"import socket; print(socket.socket().connect_ex(('10.77.0.1', {port})))") == "0\n"
 
     if way == "study.share()":
         assert not reachable(8100)
         said = python(researcher, f"{study}.share()")
     else:
         said = until(lambda: "Ctrl+C" in server.output() and server.output())
-    assert "http://10.77.0.1:8100" in said and "Not encrypted" in said and "▀" in said
+    assert "https://10.77.0.1:8100" in said and "Encrypted: yes" in said and "▀" in said
 
     link = python(researcher, f"print({study}.session('P01', backend='rehearsal').link())").strip()
     talk = f"""
-assert fetch({link!r})[0] == 200
+assert fetch('http://10.77.0.1:8100/chat/')[0] == 0  # It is sent on to a certificate that it does not know.
 with Wire.of({link!r}) as seat:
     seat.ask("send", text="[[say Hello, laptop.]]")
     seat.until(lambda frame: frame.get("working") is False)
@@ -114,6 +114,6 @@ with Wire.of({link!r}) as seat:
 
 def test_a_notebook_is_given_the_qr_code_as_a_picture(folder):
     cell = new_code_cell(f"import oz_jupyter as oz; oz.Study({str(folder)!r}).share('https://study.example')")
-    [said, picture] = NotebookClient(new_notebook(cells=[cell]), timeout=120).execute().cells[0].outputs
-    assert "https://study.example" in said.text
+    *said, picture = NotebookClient(new_notebook(cells=[cell]), timeout=120).execute().cells[0].outputs
+    assert "https://study.example" in "".join(each.text for each in said)
     assert b64decode(picture.data["image/png"]).startswith(b"\x89PNG")

@@ -1495,7 +1495,6 @@ export interface Ack {
   text?: string | null;
   attempt?: number | null;
   url?: string | null;
-  port?: number | null;
   error?: string | null;
   qr?: string | null;
 }

@@ -19,7 +19,7 @@ export function LinkForm({ page, label, action, onSeat, children }: Props) {
   const submit = (event: Event) => {
     event.preventDefault();
     // Mail programs put brackets and full stops around a link.
-    const pattern = `(https?://[^\\s#?@]+/${page}/)(?:\\?([^\\s#]*))?(#[0-9a-f]{32})(?:[?&]([^\\s<>]*))?`;
+    const pattern = `(https?://[^\\s#?@]+/${page}/)(?:\\?([^\\s#]*))?(#[0-9a-f]{32}(?:-[0-9a-f]{32})?)(?:[?&]([^\\s<>]*))?`;
     const [, address, before, seat, after] = text.match(new RegExp(pattern)) ?? [];
     if (address) onSeat({ link: address + seat, query: [before, after].filter(Boolean).join("&") || undefined });
     else setRefused(true);

@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
+import { withSeat } from "../common/links";
 import { Blank, Panel } from "../common/Panel";
 import { listStudies, type Seat, type SidePanel, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
@@ -82,7 +83,7 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
     const address = addressOf(base, "assistant", seat);
     const { chat, journey, remove } = mountAssistant(slot.current as Element, address, {
       onTitle: (name) => side.retitle(name),
-      onSeat: (own) => "link" in seat && queueMicrotask(() => side.join({ link: seat.link.replace(/#.*/, `#${own}`) })),
+      onSeat: (own) => "link" in seat && queueMicrotask(() => side.join({ link: withSeat(seat.link, own) })),
     });
     journey.workbench.value = side.workbench;
     const stopFollowing = journey.page.subscribe((page) => {

@@ -6,7 +6,7 @@ export function addressOf(base: string, panel: "assistant" | "operator" | "link"
   // Unsent text is kept under the key after leaving, so it has only enough of a link to tell it from another.
   if ("link" in seat) {
     const { link, query } = seat;
-    return { url, hello: { link }, key: JSON.stringify([panel, link.slice(-8)]), query };
+    return { url, hello: { link }, key: JSON.stringify([panel, link.replace(/-\w+$/, "").slice(-8)]), query };
   }
   const role = panel === "assistant" ? "participant" : "owner";
   return { url, hello: { ...seat, role }, key: JSON.stringify([panel, seat.study, seat.session]) };

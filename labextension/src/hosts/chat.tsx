@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ChatApi } from "../assistant/api";
 import { colours } from "../assistant/look";
+import { withSeat } from "../common/links";
 import { Editor, forgetCode } from "../editor/Editor";
 import type { Journey } from "../steps/journey";
 import { runPage } from "./page";
@@ -48,7 +49,7 @@ runPage((root, address, onTitle) => {
   render(null, root);
   root.append(side, panel);
   // The address bar then has their own link, which a reload or a bookmark comes back to.
-  const onSeat = (seat: string) => location.replace(`${location.pathname}#${seat}`);
+  const onSeat = (seat: string) => location.replace(location.pathname + withSeat(location.hash, seat));
   const { chat, journey, remove } = mountAssistant(panel, address, { onTitle, onSeat });
   chat.on("state", ({ ended }) => ended && forgetCode(address.key));
   render(<Side chat={chat} journey={journey} seat={address.key} />, side);

@@ -20,7 +20,9 @@ export function runPage(mount: Mount): void {
   function open(): void {
     remove?.();
     // A recruiter adds its parameters before the # or after it.
-    const [seat, ...added] = location.hash.slice(1).split(/[?&]/);
+    const [own = "", ...added] = location.hash.slice(1).split(/[?&]/);
+    // What follows a dash names the certificate, for the clients that can check it.
+    const [seat] = own.split("-");
     const query = [location.search.slice(1), ...added].join("&");
     if (!seat) {
       render(

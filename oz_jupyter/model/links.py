@@ -1,0 +1,47 @@
+"""The form of a link, and how its secret is masked in text."""
+
+import re
+from typing import NamedTuple, TypeVar, cast
+
+T = TypeVar("T")
+
+PIN_DIGITS = 32
+_PAGES = "(?:chat|console|class)"
+_LINK = re.compile(rf"(https?://[^\s#?@/]+(?:/[^\s#?]*)?/{_PAGES}/)#([0-9a-f]+)(?:-([0-9a-f]{{{PIN_DIGITS}}}))?")
+# A whole token, a student's shorter one, or one that a table has cut off. LaTeX puts a backslash before the #.
+SECRET = (
+    r"(?:(?<=/chat/#)|(?<=/console/#)|(?<=/class/#)|(?<=/chat/\\#)|(?<=/console/\\#)|(?<=/class/\\#))"
+    r"(?:[0-9a-f]{32}|[0-9a-f]{14}(?![0-9a-f])|[0-9a-f]{1,31}(?=\.\.\.|…))"
+)
+
+
+class LinkParts(NamedTuple):
+    page: str
+    token: str
+    pin: str | None = None
+    """The start of the fingerprint of the study's own certificate, if the link leads to that."""
+
+    def __str__(self) -> str:
+        # After the #, a token stays in the browser and out of every proxy's log.
+        return f"{self.page}#{self.token}" + (f"-{self.pin}" if self.pin else "")
+
+    @property
+    def socket(self) -> str:
+        scheme, _, rest = self.page.partition(":")
+        return f"{'wss' if self.pin or scheme == 'https' else 'ws'}:{rest}socket"
+
+
+def split_link(link: str) -> LinkParts | None:
+    found = _LINK.fullmatch(link)
+    return LinkParts(*found.groups()) if found else None
+
+
+def mask_links(value: T) -> T:
+    """Return text, or lists and dicts of it, with the secret of each link starred out at its own length."""
+    if isinstance(value, dict):
+        return cast(T, {key: mask_links(each) for key, each in value.items()})
+    if isinstance(value, list):
+        return cast(T, [mask_links(each) for each in value])
+    if isinstance(value, str) and ("/#" in value or "/\\#" in value):
+        return cast(T, re.sub(SECRET, lambda found: "*" * len(found[0]), value))
+    return value
