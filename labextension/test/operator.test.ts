@@ -24,11 +24,11 @@ test("quick replies go to one open turn after another, and then unprompted", () 
 test("text does not slide to the next turn when its own closes, and is kept", () => {
   const { desk, wire } = open(turn(1));
   desk.type("for the first");
-  wire.say(backstage({ turns: [turn(1, { status: "answered" }), turn(2)] }));
   desk.send();
-  expect(wire.requests).toMatchObject([{ turn: 1 }]);
+  wire.say(backstage({ turns: [turn(1, { status: "answered" }), turn(2)] }));
   wire.refuse("Turn 1 is answered.");
-  expect([desk.text.value, desk.aim.value?.turn]).toEqual(["for the first", 2]);
+  expect(wire.requests).toMatchObject([{ turn: 1 }]);
+  expect([desk.text.value, desk.aim.value?.turn, desk.astray.value]).toEqual(["for the first", 1, true]);
   expect(desk.problem.value).toContain("Turn 1 is answered.");
 });
 

@@ -13,7 +13,9 @@ test("it comes back by itself and resumes from its position", () => {
   const second = Wire.last.accept(chat()).cut();
   expect(socket.connection.value.state).toBe("offline");
   second.accept(chat());
-  expect(second.sent).toEqual([{ type: "hello", seat: "token", position: 7, patches: true }]);
+  expect(second.sent).toEqual([
+    { type: "hello", seat: "token", position: 7, patches: true, clock: expect.any(String) },
+  ]);
   expect(socket.connection.value.state).toBe("online");
 });
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 
 from oz_jupyter.engine.capped import PYTHON, Job, run_capped
+from oz_jupyter.engine.examiner.cells import without_ipython
 from oz_jupyter.engine.wings import Wings
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.seats import UNAVAILABLE
@@ -12,16 +13,21 @@ _log = logging.getLogger(__name__)
 # A task is written as a notebook, so it counts on its last value being shown. The traceback leaves this wrapper out.
 _AS_A_CELL = """
 def _run(names=globals()):
-    import ast, sys, traceback
+    import ast, inspect, sys, traceback
     del names["_run"]
     names["__file__"] = sys.argv[0] = name = "main.py"
+    names["display"] = lambda *values, **options: print(*map(repr, values), sep="\\n")
     try:
         with open(name, "rb") as file:
             tree = compile(file.read(), name, "exec", ast.PyCF_ONLY_AST)
         last = [tree.body.pop()] if tree.body and isinstance(tree.body[-1], ast.Expr) else []
-        exec(compile(tree, name, "exec"), names)
-        if last:
-            sys.displayhook(eval(compile(ast.Expression(last[0].value), name, "eval"), names))
+        for part, mode in [(tree, "exec"), *((ast.Expression(each.value), "eval") for each in last)]:
+            code = compile(part, name, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            value = eval(code, names)
+            if code.co_flags & inspect.CO_COROUTINE:
+                import asyncio
+                value = asyncio.run(value)
+            sys.displayhook(value)
     except Exception as error:
         traceback.print_exception(type(error), error, error.__traceback__.tb_next)
         sys.exit(1)
@@ -43,7 +49,7 @@ class Runner:
             raise OzError("Your code is still running.")
         caps = (settings.editor.seconds, settings.editor.memory_mb, course.materials, bool(course.materials))
         command = (PYTHON, "-u", "-c", _AS_A_CELL)
-        job = Job(settings.editor_place, settings.workspace, {"main.py": source}, command, *caps)
+        job = Job(settings.editor_place, settings.workspace, {"main.py": without_ipython(source)}, command, *caps)
         self._running = asyncio.create_task(run_capped(self._wings.study, self._wings.session.id, job))
         try:
             code, output = await self._running

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from oz_jupyter.engine.hidden_tests import run_tests
 from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.engine.logged_work import logged_work
 from oz_jupyter.engine.watch import UnwantedError, Watch
-from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact
 from oz_jupyter.model.events.course import CodeSubmitted, TestsRun
-from oz_jupyter.model.notebook import last_work
 from oz_jupyter.model.state.course import HAND_IN, Block
 from oz_jupyter.model.state.session import SessionState
 
@@ -85,9 +83,9 @@ class Grader:
     async def _grade(self, session: SessionState, block: Block) -> None:
         assert block.task
         if block.lacks_work:
-            cells = await asyncio.to_thread(logged_code, self._study, session.id, *block.span)
-            if cells is not None and not (block.code and block.task.unchanged(cells)):
-                replayed = [Fact(CodeSubmitted(entry=block.entry, source="log", cells=cells))]
+            work = await asyncio.to_thread(logged_work, self._study, session.id, *block.span)
+            if work and not (block.code and block.task.unchanged(work.cells)):
+                replayed = [Fact(CodeSubmitted(entry=block.entry, source="log", **work._asdict()))]
                 await self._ledger.record(session.id, lambda: replayed if block.lacks_work else [])
         graded = block.code
         result = TestsRun(entry=0, output=_NO_CODE)
@@ -101,13 +99,6 @@ class Grader:
         # If better code has come meanwhile, the block is still owed.
         facts = [Fact(result.model_copy(update={"entry": block.entry}))]
         await self._ledger.record(session.id, lambda: facts if block.code is graded else [])
-
-
-def logged_code(study: Path, session: str, first: int, last: int | None) -> tuple[str, ...] | None:
-    try:
-        return last_work(LogReader(study).events(first, last, session=session))
-    except OzError:
-        return None
 
 
 def _wait_s(block: Block, now: datetime) -> float:

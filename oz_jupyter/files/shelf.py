@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -99,7 +100,7 @@ class Shelf:
         with at("notebook"), _reading():
             if "notebook" in written:
                 path = self._show(self._path(written["notebook"]))
-                home, values["code"] = path.parent, _code_of(_cells(path))
+                home, values["code"] = path.parent, _starter_of(_cells(path), str(values.get("prompt", "")))
                 values["notebook"] = self._materials.of_bytes(f"{path.stem}.ipynb", read_text(path).encode())
             elif "code" in written:
                 values["notebook"] = None
@@ -248,6 +249,18 @@ def _cells(path: Path) -> list[tuple[str, str]]:
 
 def _code_of(cells: list[tuple[str, str]]) -> str:
     return "\n\n".join(source for kind, source in cells if kind == "code" and source.strip())
+
+
+def _starter_of(cells: list[tuple[str, str]], prompt: str) -> str:
+    """Return a notebook as one program for the page's editor, with its Markdown cells as comments in their places."""
+    pieces = []
+    for kind, source in cells:
+        if kind == "code":
+            pieces.append(source)
+        elif kind == "markdown" and source.strip() != prompt.strip():
+            lines = (textwrap.wrap(line, 86, break_long_words=False) or [""] for line in source.strip().splitlines())
+            pieces.append("\n".join(f"# {line}".rstrip() for wrapped in lines for line in wrapped))
+    return "\n\n".join(filter(str.strip, pieces))
 
 
 def notebook_of(code: str, prompt: str = "") -> str:

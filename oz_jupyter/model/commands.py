@@ -6,7 +6,7 @@ from pydantic import Field, JsonValue
 
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.events.course import Direction
-from oz_jupyter.model.events.telemetry import Observation
+from oz_jupyter.model.events.telemetry import ClientTime, Observation
 from oz_jupyter.model.parts import ContextPart, Extra, Id
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.settings.automation import Level
@@ -99,6 +99,8 @@ class Reply(SessionCommand):
     """It has the fault that was planned."""
     merge: bool = False
     unprompted: bool = False
+    picked: bool = False
+    """It began as a canned reply with slots."""
 
 
 class Approve(SessionCommand):
@@ -225,6 +227,8 @@ class Proceed(SessionCommand):
     answers: dict[str, JsonValue] = Field(default_factory=dict)
     """By item: a number, a text, an option, or a list of options. One that was skipped is left out."""
     cells: Code | None = None
+    typed_at: ClientTime | None = None
+    """When they were last changed in that browser. None if they never were."""
 
 
 class HandIn(SessionCommand):
@@ -233,6 +237,7 @@ class HandIn(SessionCommand):
     type: Literal["hand in"] = "hand in"
     page: int
     cells: Code
+    typed_at: ClientTime | None = None
 
 
 class Quit(SessionCommand):

@@ -69,13 +69,3 @@ def limit(shared: ContextPart | None, context: Context) -> ContextPart | None:
     active = [cell for cell in shared.cells if cell.id == shared.active][:1]
     selection = shared.selection if active and shared.selection in active[0].source + active[0].output else ""
     return ContextPart(cells=tuple(active), active=shared.active, selection=selection) if active else None
-
-
-def last_work(events: Iterable[Event]) -> tuple[str, ...] | None:
-    """One session's code cells, from the panel that was last edited in. One that was only opened does not count."""
-    reports = [each for each in events if isinstance(each.body, NOTEBOOK_EVENTS)]
-    edits = (each.body for each in reversed(reports) if isinstance(each.body, t.CellEdited | t.CellsChanged))
-    view = next((each.view for each in edits), None)
-    own = replay(each for each in reports if isinstance(each.body, t.Observed) and each.body.view == view)
-    notebook = next(iter((own or replay(reports)).values()), None)
-    return tuple(cell.source for cell in notebook.cells.values() if cell.type == "code") if notebook else None

@@ -97,12 +97,13 @@ class BackstageFeed:
         self._counted = engine.presence
         own = self._own
         crews = (engine.wings(session) for session in own or engine.state.sessions if seat.sees(session))
-        colleagues = (each for each in engine.operators.values() if not own or any(map(each.sees, own)))
+        colleagues = [each for each in engine.operators.values() if not own or any(map(each.sees, own))]
         before, self._present = (
             self._present,
             Presence(
                 participants=[each.session.id for each in crews if each and (each.present or each.session.simulated)],
                 operators=sorted({each.who for each in colleagues}),
+                namesakes=max(0, sum(not each.name and each.who == seat.who for each in colleagues) - 1),
             ),
         )
         return [] if before == self._present else [self._present]

@@ -3,9 +3,10 @@
 import asyncio
 import base64
 from collections.abc import Callable
+from datetime import datetime, timedelta
 
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.engine.grader import logged_code
+from oz_jupyter.engine.logged_work import Work, logged_work
 from oz_jupyter.engine.workbench import Panel
 from oz_jupyter.files.materials import read_material
 from oz_jupyter.model.commands import Command, Complete, HandIn, Proceed, Send, Track
@@ -19,7 +20,8 @@ _PIECE = 3 * 2**17
 
 
 class Front:
-    def __init__(self, engine: Engine, session: str, post: Callable[[Record], object]) -> None:
+    def __init__(self, engine: Engine, session: str, post: Callable[[Record], object], clock: datetime | None) -> None:
+        self._behind = engine.ledger.now() - clock if clock else timedelta()
         self._crew = engine.crew(session)
         self._post = post
         self._closed = False
@@ -83,12 +85,31 @@ class Front:
         return Ack(id=request.id, text=base64.b64encode(piece).decode())
 
     async def recover(self, request: Recover) -> Ack:
-        wings = self._crew.wings if self._crew else None
-        block = wings.session.course.block if wings else None
-        if not (wings and block and block.started_at):
-            return Ack(id=request.id)
-        cells = await asyncio.to_thread(logged_code, wings.study, wings.session.id, block.span[0], None)
-        return Ack(id=request.id, text="\n\n".join(filter(str.strip, cells)) if cells else None)
+        entry = self._crew.wings.session.course.entry if self._crew else None
+        work = await self._later_work(entry, self._by_our_clock(request.typed_at))
+        return Ack(id=request.id, text="\n\n".join(filter(str.strip, work.cells)) if work else None)
+
+    async def with_latest_work(self, command: Proceed | HandIn) -> Proceed | HandIn:
+        """Put what was typed later on another device in the place of this browser's older copy."""
+        typed_at = self._by_our_clock(command.typed_at)
+        work = await self._later_work(command.page, typed_at) if command.cells is not None else None
+        return command.model_copy(update=work._asdict() if work else {"typed_at": typed_at})
+
+    def _by_our_clock(self, time: datetime | None) -> datetime | None:
+        return time and time + self._behind
+
+    async def _later_work(self, entry: int | None, typed_at: datetime | None) -> Work | None:
+        if self._crew is None:
+            return None
+        wings = self._crew.wings
+        block = next((each for each in wings.session.course.blocks if each.entry == entry and each.started_at), None)
+        if block is None:
+            return None
+        first, last = block.span
+        work = await asyncio.to_thread(
+            logged_work, wings.study, wings.session.id, first, last if block.ended_at else None
+        )
+        return work if work and work.is_later_than(typed_at) else None
 
     def close(self) -> None:
         self._closed = True

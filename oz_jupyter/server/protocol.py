@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.analysis.importers.conversation import Options
 from oz_jupyter.model.commands import Command, Name, Request, Text
+from oz_jupyter.model.events.telemetry import ClientTime
 from oz_jupyter.model.events.training import ClassRole
 from oz_jupyter.model.notebook import Host
 from oz_jupyter.model.parts import ContextPart
@@ -49,6 +50,8 @@ class Hello(Record):
     """A student opens their part in `run`, or in their latest. An instructor observes `session`."""
     run: int | None = None
     board: bool = False
+    clock: ClientTime | None = None
+    """What the browser takes the time to be."""
     patches: bool = False
     """It can take a large frame as a change to an earlier one."""
 
@@ -136,9 +139,10 @@ class Fetch(Request):
 
 
 class Recover(Request):
-    """The `Ack` has as `text` the task's code as the log has it, if it does. For a browser that has none."""
+    """The `Ack` has as `text` the task's code as the log has it, if that was typed later than this browser's."""
 
     type: Literal["recover"] = "recover"
+    typed_at: ClientTime | None = None
 
 
 class Share(Request):
@@ -178,6 +182,8 @@ class Presence(Record):
     type: Literal["presence"] = "presence"
     participants: list[str]
     operators: list[str]
+    namesakes: int
+    """How many other panels have this one's role and, like it, no name."""
 
 
 class Look(Record):

@@ -45,7 +45,9 @@ class School:
             return seat
         if seat.role == "instructor":
             session = self._session(seat, hello.session or "")
-            return Seat(role="observer", session=session.id, run=(session.id,))
+            runs = (tuple(each.id for each in run.sessions) for run in self._training.runs.values())
+            together = next((names for names in runs if session.id in names), (session.id,))
+            return Seat(role="observer", session=session.id if len(together) == 1 else None, run=together)
         run = self._training.current(seat.name or "")
         if (
             not (run and run.begun_at)

@@ -14,7 +14,7 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.log.store import WriteError
-from oz_jupyter.model.commands import MAX_TEXT, Command, HandIn, Note, Track
+from oz_jupyter.model.commands import MAX_TEXT, Command, HandIn, Note, Proceed, Track
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
@@ -172,7 +172,7 @@ class SeatSocket(WebSocketHandler, ABC):
             engine.ledger.subscribe(seat.session, changed.set),
         ]
         if seat.role == "participant" and seat.session:
-            self._front = Front(engine, seat.session, self._post)
+            self._front = Front(engine, seat.session, self._post, hello.clock)
             self._leave = [*self._leave, engine.attend(seat.session), self._front.close]
         if holder.role == "student" and holder.name and hello.view:
             self._leave = [*self._leave, self._study.school.attend(holder.name)]
@@ -252,6 +252,8 @@ class SeatSocket(WebSocketHandler, ABC):
         if not isinstance(message, Command):
             raise OzError(UNAVAILABLE)
         message = self._front.masked(message) if self._front else message
+        if self._front and isinstance(message, Proceed | HandIn):
+            message = await self._front.with_latest_work(message)
         if self._front and isinstance(message, Track | HandIn | Note):
             if not await self._insist(message):
                 return []

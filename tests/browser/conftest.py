@@ -9,6 +9,7 @@ from tests.browser.chromium import chromium
 from tests.browser.markup import ImageServer
 from tests.browser.notebook import Notebook, own_workspace, write_notebook
 from tests.browser.panels import Assistant, Operator
+from tests.browser.relay import Relay
 from tests.processes import Lab
 
 
@@ -52,12 +53,32 @@ def visit(new_page):
 
 
 @pytest.fixture
-def both(study, visit):
+def round_trip_s():
+    """Of the operator's connection. The tests of the keyboard set it."""
+    return 0
+
+
+@pytest.fixture
+def far(round_trip_s):
+    """The same link, over a connection with that round trip."""
+    relays = []
+
+    def far(link):
+        relays.append(Relay(link, round_trip_s))
+        return relays[-1].through(link)
+
+    yield far if round_trip_s else str
+    for relay in relays:
+        relay.close()
+
+
+@pytest.fixture
+def both(study, visit, far):
     """Starts a session, and opens its participant's and its operator's page."""
 
     def both(**settings):
         session = study.session("P01", **settings)
-        return session, visit(session.link()), visit(session.link("operator"))
+        return session, visit(session.link()), visit(far(session.link("operator")))
 
     return both
 

@@ -64,6 +64,13 @@ class Operator(Panel):
             button, **options
         )
 
+    def open_terminal(self):
+        """An agent that is slow to start opens it by itself."""
+        toggle = self.root.get_by_role("group", name="Also show").get_by_role("button", name="Terminal")
+        if toggle.get_attribute("aria-pressed", timeout=90_000) == "false":
+            toggle.click()
+        return self.root.get_by_role("region", name="Terminal")
+
     def show_step(self, text):
         self.button("Show a step").click()
         self.page.keyboard.type(f"{text}\n")

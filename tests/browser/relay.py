@@ -1,13 +1,16 @@
-"""A network between a browser and a study's port, which a test can cut."""
+"""A network between a browser and a study's port, which a test can cut or make slow."""
 
 import socket
 import threading
+import time
 from contextlib import suppress
+from queue import SimpleQueue
 from urllib.parse import urlsplit
 
 
 class Relay:
-    def __init__(self, link):
+    def __init__(self, link, round_trip_s=0):
+        self._delay_s = round_trip_s / 2
         self._target = ("127.0.0.1", urlsplit(link).port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sockets = []
@@ -47,11 +50,21 @@ class Relay:
                     threading.Thread(target=self._pump, args=ends, daemon=True).start()
 
     def _pump(self, source, sink, answers):
+        on_the_way = SimpleQueue()
+        threading.Thread(target=_deliver, args=(on_the_way, sink), daemon=True).start()
         with suppress(OSError):
             while data := source.recv(65536):
                 if not (answers and self._deaf):
-                    sink.sendall(data)
-        _close(sink)
+                    on_the_way.put((time.monotonic() + self._delay_s, data))
+        on_the_way.put(None)
+
+
+def _deliver(on_the_way, sink):
+    with suppress(OSError):
+        for due, data in iter(on_the_way.get, None):
+            time.sleep(max(0, due - time.monotonic()))
+            sink.sendall(data)
+    _close(sink)
 
 
 def _close(end):

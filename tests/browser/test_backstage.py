@@ -34,7 +34,7 @@ def test_the_operator_watches_the_terminal_and_types_only_with_the_keyboard(stud
     desk.page.keyboard.press("F2")
     expect(chat.replies).to_have_text(["first answer", "second answer"])
     assert [each["keys"] for each in logged(study, "keyboard.pressed")] == ["[[say backstage only]]<Enter>"]
-    expect(desk.button("Take the keyboard")).to_be_focused()
+    expect(desk.box).to_be_focused()
 
 
 def test_the_operator_sees_a_request_and_the_participant_only_work(study, harnesses, both):

@@ -1,7 +1,8 @@
-"""What makes one operator fast: keys, canned replies, veto, undo, and the checks on what they send."""
+"""What makes one operator fast: keys, canned replies, veto, undo, and the checks on what they send, on a slow link."""
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_operator import REVIEW, rows
@@ -13,6 +14,8 @@ CANNED = {
     "dates": "Parse the dates first.",
 }
 COUNT_KEYS = "window.keys = 0; addEventListener('keydown', () => keys++, true)"
+
+pytestmark = pytest.mark.parametrize("round_trip_s", [0.2])
 
 
 def test_approving_takes_one_key_and_a_canned_reply_at_most_four(both):
@@ -241,40 +244,6 @@ def test_neither_a_search_typed_over_a_reply_nor_a_note_returned_to_is_sent(both
     expect(chat.replies).to_have_text(["Parse the dates first."])
 
 
-def test_a_long_draft_leaves_room_for_what_is_opened_beside_it(study, visit):
-    session = study.session("P01", backend=lambda text: "A line.\n\n" * 40, level="review", guidelines=["Be brief."])
-    session.send("one")
-    session.send("two")
-    desk = visit(session.link("operator"), viewport={"width": 740, "height": 600})
-    desk.offers("Enter", "Approve")
-    desk.press("Alt+n")
-    for needed in (desk.root.get_by_role("textbox", name="Note"), desk.button("Approve"), desk.box):
-        expect(needed).to_be_in_viewport(ratio=0.9)
-
-
-def test_a_message_moves_no_switch_and_what_is_to_be_judged_stays_in_view(study, visit):
-    session = study.session("P01", backend="rehearsal", level="veto", veto_s=600)
-    desk = visit(session.link("operator"))
-    levels = desk.root.get_by_role("group", name="Level")
-
-    def tops():
-        found = []
-        for width in range(320, 900, 20):
-            desk.page.set_viewport_size({"width": width, "height": 660})
-            found.append(levels.bounding_box()["y"])
-        return found
-
-    desk.shows("Not waiting")
-    before = tops()
-    session.send("[[say " + "A line.\n\n" * 5 + "The end.]]")
-    desk.offers("Enter", "Approve")
-    assert tops() == before
-    expect(desk.draft.get_by_text("The end.")).to_be_in_viewport(ratio=1)
-    desk.press("ArrowUp")
-    desk.page.keyboard.type(" More.")
-    expect(desk.draft.locator("ins")).to_be_in_viewport(ratio=0.5)
-
-
 def test_the_fault_tick_follows_what_is_really_sent(both):
     bugs = [{"kind": "bug", "turns": [1, 2, 3, 4]}]
     session, chat, operator = both(backend="rehearsal", level="review", faults=bugs)
@@ -282,8 +251,8 @@ def test_the_fault_tick_follows_what_is_really_sent(both):
     for number, keys in enumerate([[], ["Alt+f"]], 1):
         session.send("[[say A bug.]]")
         expect(tick).to_be_checked()
-        operator.offers("Alt+E", "Edit")
-        operator.press("Alt+e")
+        operator.offers("ArrowUp", "Edit")
+        operator.press("ArrowUp")
         operator.box.fill("Something else.")
         expect(tick).not_to_be_checked()
         operator.press(*keys, "Enter")

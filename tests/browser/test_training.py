@@ -145,3 +145,17 @@ def test_a_student_sees_the_time_limit_and_the_instructor_judges_and_changes_mar
     board.root.get_by_text("Ann, hotel-desk: 67%, not passed").click()
     board.root.get_by_role("listitem").filter(has_text="lol no").get_by_role("button", name="Count it as right").click()
     expect(score).to_have_text("83%, passed")
+
+
+def test_looking_in_shows_every_session_of_a_run_and_follows_the_student(study, visit):
+    desk, board = visit(study.drill("Ann", "three-at-once", speed=1000)), visit(board_link(study))
+    desk.button("Start").click()
+    board.button("Look in: Ann").click()
+    expect(board.root.get_by_role("list", name="Sessions").get_by_role("button")).to_have_count(3)
+    for button in ("End the drill", "End it now"):
+        desk.button(button).click()
+    board.shows("Ann is in no round just now")
+    for button in ("Try again", "Start"):
+        desk.button(button).click()
+    expect(board.root.get_by_role("list", name="Sessions").get_by_role("button")).to_have_count(3)
+    expect(board.root).not_to_contain_text("has ended")

@@ -68,7 +68,7 @@ export function Shared({ shared, verb = "Shared" }: { shared: ContextPart; verb?
       </summary>
       {open && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-        <div tabIndex={0} dir="ltr">
+        <div tabIndex={0} dir="ltr" translate={false}>
           {shared.selection && <pre>Selected: {shared.selection}</pre>}
           {shared.cells.map(({ id, source, output }) => (
             <pre key={id}>

@@ -14,7 +14,7 @@ export function Diff({ before, after }: { before: string | null; after: string }
   }, [first]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-    <pre class="cx-diff" dir="ltr" tabIndex={0} ref={box}>
+    <pre translate={false} class="cx-diff" dir="ltr" tabIndex={0} ref={box}>
       {lines.map(({ change, text }, at) => {
         const Line = change === "added" ? "ins" : change === "removed" ? "del" : "span";
         return <Line key={at}>{`${text}\n`}</Line>;

@@ -106,6 +106,7 @@ export interface Hello {
   part?: ("operator" | "participant" | "observer") | null;
   run?: number | null;
   board?: boolean;
+  clock?: string | null;
   patches?: boolean;
 }
 export interface Watch {
@@ -188,11 +189,12 @@ export interface Fetch {
   offset: number;
 }
 /**
- * The `Ack` has as `text` the task's code as the log has it, if it does. For a browser that has none.
+ * The `Ack` has as `text` the task's code as the log has it, if that was typed later than this browser's.
  */
 export interface Recover {
   id: string;
   type: "recover";
+  typed_at?: string | null;
 }
 /**
  * The `Ack` has as `text` a JSON object of each student's link, and as `url` the board's.
@@ -603,6 +605,7 @@ export interface Reply {
   faulty?: boolean;
   merge?: boolean;
   unprompted?: boolean;
+  picked?: boolean;
 }
 export interface DataPart {
   type: "data";
@@ -821,6 +824,7 @@ export interface Proceed {
     [k: string]: JsonValue;
   };
   cells?: string[] | null;
+  typed_at?: string | null;
 }
 /**
  * The code cells of a task that has just ended without them.
@@ -834,6 +838,7 @@ export interface HandIn {
    * @maxItems 5000
    */
   cells: string[];
+  typed_at?: string | null;
 }
 export interface Quit {
   id: string;
@@ -1145,6 +1150,7 @@ export interface Place {
   role: ("operator" | "participant" | "observer") | null;
   doing: string;
   session: string | null;
+  run: number | null;
   waiting_since: string | null;
   trouble: string | null;
   score: number | null;
@@ -1229,6 +1235,7 @@ export interface AgentView {
 }
 export interface TerminalView {
   post: string;
+  label: string;
   may_type: boolean;
 }
 /**
@@ -1441,6 +1448,7 @@ export interface Presence {
   type: "presence";
   participants: string[];
   operators: string[];
+  namesakes: number;
 }
 /**
  * The watched session's notebook, within its `context`. Published, never stored.

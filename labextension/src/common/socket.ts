@@ -83,7 +83,15 @@ export class Socket {
     const patches = new Patches();
     this.wire = wire;
     wire.onopen = () =>
-      wire.send(encode({ type: "hello", patches: true, ...this.address.hello, ...this.client.resume() }));
+      wire.send(
+        encode({
+          type: "hello",
+          patches: true,
+          clock: new Date().toISOString(),
+          ...this.address.hello,
+          ...this.client.resume(),
+        }),
+      );
     wire.onmessage = (event) => batch(() => this.receive(patches.whole(JSON.parse(event.data))));
     wire.onclose = () => this.retry(null);
     this.expectFrame();

@@ -1,4 +1,5 @@
 import { type Address, socketUrl } from "../common/socket";
+import { surviveTranslation } from "../common/translation";
 import type { Seat } from "./contract";
 
 export function addressOf(base: string, panel: "assistant" | "operator" | "link" | "board", seat: Seat): Address {
@@ -22,6 +23,7 @@ export function shieldedFrame(parent: Element, className: string): HTMLElement {
   for (const type of ["keydown", "copy", "cut", "paste"]) {
     frame.addEventListener(type, (event) => event.stopPropagation());
   }
+  surviveTranslation(frame);
   parent.append(frame);
   return frame;
 }

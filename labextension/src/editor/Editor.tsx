@@ -1,4 +1,4 @@
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { ChatApi } from "../assistant/api";
 import { Banner } from "../common/Panel";
@@ -11,13 +11,14 @@ import "./editor.css";
 
 const CELL = "main";
 const RETRY_MS = 2000;
+const LOOK_ELSEWHERE_MS = 2000;
 
 interface Props {
   chat: ChatApi;
   editor: PageEditor;
   seat: string;
   task: string;
-  /** The code that was written in another browser. */
+  /** The code, if another browser has newer work. */
   recover(): Promise<string | null>;
   reveal(): void;
 }
@@ -60,12 +61,28 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
     const key = `${codeKey(seat)}${task}${editor.code}`;
     const stored = new Stored<string>(key, true);
     let ended = false;
+    const online = signal(true);
     const stopWatching = chat.on("state", (state) => {
+      online.value = state.connection.state === "online";
       ended = state.ended;
     });
     // So that a second tab never saves an older program over this one.
-    const follow = (event: StorageEvent) =>
-      event.key === key && event.newValue && code.current?.set(JSON.parse(event.newValue));
+    const adopt = (text: string | null) => {
+      if (!removed && text !== null && text !== code.current?.text()) notebook.adopt(() => code.current?.set(text));
+    };
+    const follow = (event: StorageEvent) => event.key === key && event.newValue && adopt(JSON.parse(event.newValue));
+    // Nor a second device. While this one leads, nothing has been typed on another since it last looked.
+    let looking = false;
+    async function lookElsewhere(): Promise<void> {
+      if (looking || !code.current) return;
+      looking = true;
+      adopt(await recover());
+      looking = false;
+    }
+    const timer = setInterval(() => notebook.leading.peek() || document.hidden || lookElsewhere(), LOOK_ELSEWHERE_MS);
+    const stopLeading = notebook.leading.subscribe(lookElsewhere);
+    const stopConnecting = online.subscribe(lookElsewhere);
+    addEventListener("focus", lookElsewhere);
     addEventListener("storage", follow);
     let removed = false;
     const appended = new Appended(`${codeKey(seat)}+${task}${editor.code}`);
@@ -83,9 +100,9 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
       // A browser remembers a failed import, so each try needs its own address.
       const url = new URL(tries ? `editor.js?${tries}` : "editor.js", import.meta.url).href;
       const bundle: { openCode: typeof openCode } | null = await import(url).catch(() => null);
-      const elsewhere = stored.read() === null ? await recover() : null;
+      const elsewhere = await recover();
       if (removed || !box.current) return;
-      before = stored.read() ?? elsewhere ?? editor.code;
+      before = elsewhere ?? stored.read() ?? editor.code;
       if (!bundle) return void setTimeout(() => load(tries + 1), RETRY_MS);
       const start = () => notebook.profile.peek()?.editor?.runs && run();
       code.current = bundle.openCode(box.current, {
@@ -123,7 +140,9 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
     load(0);
     return () => {
       removed = true;
-      stopWatching();
+      for (const stop of [stopWatching, stopLeading, stopConnecting]) stop();
+      clearInterval(timer);
+      removeEventListener("focus", lookElsewhere);
       removeEventListener("storage", follow);
       notebook.attach(null);
       code.current?.remove();
@@ -133,7 +152,7 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
   return (
     <section class="cx cx-editor" aria-label="Editor" ref={section}>
       <div class="cx-editor-bar">
-        <b>main.py</b>
+        <b translate={false}>main.py</b>
         {editor.runs && (
           <button
             type="button"
@@ -152,6 +171,7 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
         <pre
           class={result.value.error ? "cx-output cx-bad" : "cx-output"}
           role="status"
+          translate={false}
           aria-label="Output"
           dir="ltr"
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.

@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { Blank, Panel } from "../common/Panel";
 import { type Address, socketUrl } from "../common/socket";
+import { surviveTranslation } from "../common/translation";
 import "./page.css";
 
 type Mount = (element: Element, address: Address, onTitle: (title: string) => void) => () => void;
@@ -8,6 +9,7 @@ type Mount = (element: Element, address: Address, onTitle: (title: string) => vo
 /** Fills the page with the panel of the seat in the link. Pasting another link changes only the fragment. */
 export function runPage(mount: Mount): void {
   const root = document.querySelector("main") as HTMLElement;
+  surviveTranslation(root);
   let remove: (() => void) | undefined;
   // The box may be drawn only once the server has answered.
   const focuser = new MutationObserver(() => {

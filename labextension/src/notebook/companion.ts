@@ -33,6 +33,11 @@ export class Companion {
   private readonly shadow = new Shadow();
   private author: Author = "typing";
   private claimedAt = 0;
+  /** Something was typed here while another panel led. */
+  private missed = false;
+  private adopting = false;
+  /** Goes up with each change that was made here, and not taken over from elsewhere. */
+  readonly typing = signal(0);
 
   constructor(
     private readonly socket: () => Socket,
@@ -53,6 +58,8 @@ export class Companion {
     this.flush();
     this.leading.value = false;
     this.host.value = host;
+    this.shadow.reset(host?.cells() ?? []);
+    this.missed = false;
     this.version.value++;
     this.claim();
   }
@@ -61,7 +68,7 @@ export class Companion {
 
   /** `by` is for a host that knows better than `acting` does. */
   edited(cell: string, by = this.author): void {
-    const source = this.touched()?.source(cell) ?? null;
+    const source = this.changed()?.source(cell) ?? null;
     if (source === null) return;
     if (!this.shadow.knows(cell)) this.restructured();
     const change = this.shadow.edit(cell, source);
@@ -70,7 +77,7 @@ export class Companion {
 
   /** Cells were added, removed or moved, or one changed its type. */
   restructured(): void {
-    const cells = this.touched()?.cells();
+    const cells = this.changed()?.cells();
     const change = cells && this.shadow.restructure(cells);
     if (change) this.report({ type: "cells", by: this.author, ...change });
     for (const { id, source } of cells ?? []) {
@@ -131,6 +138,19 @@ export class Companion {
     this.flush();
   }
 
+  /** Makes a change that was typed in another tab or on another device, and so is no edit of this one's. */
+  adopt(change: () => void): void {
+    this.adopting = true;
+    try {
+      change();
+    } finally {
+      this.adopting = false;
+    }
+    this.version.value++;
+    if (this.leading.peek()) this.snapshot();
+    else this.shadow.reset(this.host.peek()?.cells() ?? []);
+  }
+
   /** Returns the new cell's id. */
   insert(source: string, by: Author, after: string | null = null): string | null {
     const id = newId();
@@ -155,7 +175,7 @@ export class Companion {
   receive(frame: Chat | Lead | Run): void {
     if (frame.type === "lead") {
       this.leading.value = frame.on && this.host.peek() !== null;
-      if (this.leading.peek()) this.snapshot();
+      if (this.leading.peek()) this.catchUp();
     } else if (frame.type === "run") {
       if (this.host.peek()?.source(frame.cell) === frame.source)
         this.acting("assistant", (host) => host.run(frame.cell));
@@ -173,10 +193,33 @@ export class Companion {
 
   /** After connecting, and when the settings change. A panel in a cell leaves its notebook alone unless it is shared. */
   claim(): void {
-    const [host, profile] = [this.host.peek(), this.profile.peek()];
-    const wanted = profile && host && (profile.context !== "chat" || (host.kind !== "cell" && profile.record.length));
+    const host = this.host.peek();
     this.claimedAt = Date.now();
-    if (host || this.leading.peek()) this.socket().tell({ type: "claim", host: wanted ? host.kind : null });
+    if (host || this.leading.peek())
+      this.socket().tell({ type: "claim", host: host && this.wanted() ? host.kind : null });
+  }
+
+  private wanted(): boolean {
+    const [host, profile] = [this.host.peek(), this.profile.peek()];
+    return Boolean(profile && host && (profile.context !== "chat" || (host.kind !== "cell" && profile.record.length)));
+  }
+
+  /** The edit with which a panel takes the lead is an edit like any other. */
+  private catchUp(): void {
+    const host = this.host.peek();
+    if (host && this.missed) {
+      this.report({ type: "snapshot", notebook: host.name(), cells: this.shadow.all(), active: host.active() });
+      this.restructured();
+    }
+    this.missed = false;
+    this.snapshot();
+  }
+
+  private changed(): NotebookHost | null {
+    if (this.adopting) return null;
+    this.typing.value++;
+    this.missed ||= !this.leading.peek() && this.wanted();
+    return this.touched();
   }
 
   /** The host, if this panel leads. If another does, the one in use takes over. */

@@ -25,6 +25,10 @@ export class Shadow {
     this.cells = new Map(cells.map(({ id, type, source }) => [id, { type, source }]));
   }
 
+  all(): Cell[] {
+    return [...this.cells].map(([id, cell]) => ({ id, ...cell, output: "", error: null }));
+  }
+
   knows(cell: string): boolean {
     return this.cells.has(cell);
   }

@@ -71,6 +71,7 @@ export function Additions({ desk, kit, focusBox }: { desk: Desk; kit: Toolkit; f
           <input ref={picker} type="file" accept={IMAGE_TYPES} hidden onChange={onPick} />
           {asking && (
             <input
+              data-backstage
               key={asking}
               ref={field}
               aria-label={PROMPTS[asking][0]}

@@ -93,6 +93,7 @@ export function Decision({ desk, turn, attempt }: { desk: Desk; turn: TurnView; 
       ) : (
         <input
           ref={noteField}
+          data-backstage
           aria-label="Note for the next attempt"
           placeholder={`What should change? Enter ${flow ? "sends it back" : "rejects"}`}
           dir="auto"

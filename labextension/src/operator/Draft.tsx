@@ -38,7 +38,14 @@ function Card(props: Props & { title: ComponentChildren; aside: string; seen?: b
   const failed = attempt.status === "failed";
   const card = useRef<HTMLElement>(null);
   // In a crowded dock, what Enter would send must be what is in view.
-  useLayoutEffect(() => card.current?.parentElement?.scrollTo(0, card.current.parentElement.scrollHeight), []);
+  useLayoutEffect(() => {
+    const panes = [".op-answer", ".op-dock", ".op-main"].flatMap((pane) => card.current?.closest(pane) ?? []);
+    const observer = new ResizeObserver(() => {
+      for (const pane of panes) pane.scrollTo(0, pane.scrollHeight);
+    });
+    for (const each of [card.current ?? [], panes].flat()) observer.observe(each);
+    return () => observer.disconnect();
+  }, []);
   return (
     <section
       ref={card}

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useContext, useId } from "preact/hooks";
 import type { SessionView } from "../common/protocol";
-import { Action, keyed } from "./Action";
+import { Action, FocusBox, keyed } from "./Action";
 import type { Aside, Desk } from "./desk";
 import type { Shortcut } from "./keys";
 import { Connected } from "./Sessions";
@@ -15,6 +15,8 @@ const LEVELS: Record<SessionView["level"], string> = {
   veto: "A draft goes out after a few seconds, unless you step in",
   auto: "The backend answers, and you can take over",
 };
+
+const WITH_FIELDS: Aside[] = ["notes", "researcher", "options", "tools", "form"];
 
 const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
   none: "cx-calm",
@@ -69,7 +71,7 @@ function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
       keys={[key ?? null]}
       hint={false}
       pressed={open === aside}
-      opens={open !== aside && aside !== "kinds" && aside !== "steps" && aside !== "keys"}
+      opens={open !== aside && WITH_FIELDS.includes(aside)}
       onPress={() => {
         if (aside === "notes" && unread) desk.team.tag.value = null;
         if (open === aside) desk.aside.value = null;
@@ -109,7 +111,7 @@ function Asides({ desk, session }: { desk: Desk; session: SessionView }) {
 }
 
 function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
-  const id = useId();
+  const [id, focusBox] = [useId(), useContext(FocusBox)];
   const asked = desk.pending.value.filter((each) => each.type === "switch");
   const backend = asked.findLast((each) => each.backend)?.backend ?? session.backend;
   const kit = desk.view.toolkit.value;
@@ -121,15 +123,15 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
       {/* Buttons, since the arrow keys would take a radio group through every level on the way. */}
       <fieldset class="op-segments" aria-label="Level" disabled={!desk.mayAct.value}>
         {session.levels.map((level) => (
-          <button
+          <Action
             key={level}
-            type="button"
+            look="bare"
             title={LEVELS[level]}
-            aria-pressed={level === session.level}
-            onClick={() => desk.switch({ level })}
+            pressed={level === session.level}
+            onPress={() => desk.switch({ level })}
           >
             {level}
-          </button>
+          </Action>
         ))}
       </fieldset>
       <label for={id}>Backend</label>
@@ -138,7 +140,10 @@ function Switches({ desk, session }: { desk: Desk; session: SessionView }) {
         title={session.fallback ? `Backend. Its fallback is ${session.fallback}` : "Backend"}
         value={backend}
         disabled={!desk.mayAct.value}
-        onChange={(event) => desk.switch({ backend: event.currentTarget.value })}
+        onChange={(event) => {
+          desk.switch({ backend: event.currentTarget.value });
+          focusBox();
+        }}
       >
         {[...new Set([...session.backends, session.backend])].map((label) => (
           <option key={label} value={label} disabled={!session.backends.includes(label)}>
@@ -170,7 +175,7 @@ function Agent({ desk, session }: { desk: Desk; session: SessionView }) {
   const about = session.estimated_tokens > 0 ? "about " : "";
   return (
     <span class="op-agent">
-      {desk.team.others.value.length > 0 && <span>With {desk.team.others.value.join(", ")}</span>}
+      {desk.team.company.value.length > 0 && <span>With {desk.team.company.value.join(", ")}</span>}
       {session.level !== session.acting_level && <span>Acts as {session.acting_level}</span>}
       {status !== "none" && (
         <span class={`op-light ${AGENT_TONES[status]}`} title={version ? `Version ${version}` : undefined}>

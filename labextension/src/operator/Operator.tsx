@@ -1,9 +1,10 @@
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { useCallback, useEffect, useRef } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
 import type { SessionView } from "../common/protocol";
 import type { Address } from "../common/socket";
+import { rejoin } from "../common/text";
 import { FocusBox } from "./Action";
 import { Additions } from "./Additions";
 import { Completion } from "./Completion";
@@ -11,6 +12,7 @@ import { Conversation } from "./Conversation";
 import { CourseLine, Researcher, Steps } from "./Course";
 import { Draft } from "./Draft";
 import { Desk } from "./desk";
+import { keepFocus } from "./focus";
 import { Header } from "./Header";
 import { KeyList } from "./KeyList";
 import { listenForKeys } from "./keys";
@@ -27,8 +29,9 @@ import { Stages } from "./Stages";
 import { Proposal, Standings } from "./Standings";
 import { Terminal } from "./Terminal";
 import { Toolkit } from "./Toolkit";
-import { TurnBar } from "./TurnBar";
+import { Fault, TurnBar } from "./TurnBar";
 import { TurnPicker } from "./TurnPicker";
+import "./layout.css";
 import "./operator.css";
 import "./backstage.css";
 import "./aside.css";
@@ -36,6 +39,8 @@ import "./course.css";
 import "./notebook.css";
 import "./turn.css";
 import "./sheets.css";
+
+const ROOMY_PX = 1500;
 
 /** Shows the panel in `element`, and returns the function that removes it. */
 export function mountOperator(element: Element, address: Address, onTitle?: (title: string) => void): () => void {
@@ -58,7 +63,7 @@ export function mountOperator(element: Element, address: Address, onTitle?: (tit
 function Operator({ desk }: { desk: Desk }) {
   const field = useRef<HTMLTextAreaElement>(null);
   const main = useRef<HTMLDivElement>(null);
-  const focusBox = useCallback(() => (field.current ?? main.current)?.focus(), []);
+  const focusBox = useCallback(() => (field.current?.disabled === false ? field.current : main.current)?.focus(), []);
   const { state, reason } = desk.socket.connection.value;
   const session = desk.view.session.value;
   const [aside, kit] = [desk.aside.value, desk.view.toolkit.value];
@@ -68,6 +73,20 @@ function Operator({ desk }: { desk: Desk }) {
   useEffect(() => {
     if (replying && document.activeElement === main.current) focusBox();
   }, [replying]);
+  useLayoutEffect(() => {
+    const panel = main.current?.closest<HTMLElement>(".op");
+    const rescue = (text: string) => {
+      desk.change({ remark: rejoin(desk.typed.peek()?.remark ?? "", text) });
+      desk.team.tag.value = "note";
+      desk.show("notes");
+    };
+    return panel ? keepFocus(panel, { focusBox, rescue }) : undefined;
+  }, [Boolean(session)]);
+  // With room for three panes, the third starts with what the participant sees.
+  useEffect(() => {
+    if (kit && kit.profile.context !== "chat" && !kit.reply_schema && (main.current?.clientWidth ?? 0) >= ROOMY_PX)
+      desk.aside.value ??= "notebook";
+  }, [Boolean(kit && kit.profile.context !== "chat")]);
   useEffect(() => {
     if (session?.need === "setup") desk.aside.value = "terminal";
   }, [session?.need]);
@@ -101,47 +120,61 @@ function Operator({ desk }: { desk: Desk }) {
               <AgentFailure desk={desk} session={session} />
               {kit?.guidelines[0] && <Guidelines rules={kit.guidelines} />}
               {kit && <Proposal desk={desk} kit={kit} />}
-              <div class="op-stage">
-                <Conversation desk={desk} session={session} />
-                {aside === "notebook" && kit && kit.profile.context !== "chat" && (
-                  <Mirror key={session.id} desk={desk} session={session} kit={kit} />
-                )}
-                {aside === "form" && kit && (kit.reply_schema || kit.profile.module) && (
-                  <Shape key={session.id} desk={desk} session={session} kit={kit} />
-                )}
-                {aside === "notes" && <Notes desk={desk} session={session} kit={kit} />}
-                {aside === "steps" && kit && session.course && (
-                  <Steps desk={desk} session={session} course={session.course} kit={kit.course} />
-                )}
-                {aside === "researcher" && kit && <Researcher desk={desk} session={session} kit={kit.course} />}
-                {aside === "kinds" && kit?.standings[0] && <Standings desk={desk} kit={kit} />}
-                {aside === "options" && <Options desk={desk} session={session} />}
-                {aside === "keys" && <KeyList />}
-                {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
-                {aside === "tools" && kit?.tools[0] && (
-                  <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
-                )}
-              </div>
-              <div class="op-dock">
-                <Requests desk={desk} session={session} focusBox={focusBox} />
-                {kit && <Completion key={session.id} desk={desk} session={session} kit={kit} />}
-                <Outgoing desk={desk} session={session} />
-                <TurnPicker desk={desk} />
-                {kit && <TurnBar desk={desk} kit={kit} />}
-                <Stages desk={desk} />
-                <Draft desk={desk} session={session} />
-                <Preview desk={desk} session={session} />
-                {kit && <Additions desk={desk} kit={kit} focusBox={focusBox} />}
-                {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
-                {session.status === "open" && !chatting && (
-                  <Banner tone="calm">{session.id} has no chat at this step. To reach them, use Researcher.</Banner>
-                )}
-                {!replying && desk.problem.value && <Banner tone="bad">{desk.problem.value}</Banner>}
-                {desk.view.role.value === "observer" ? (
-                  <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
-                ) : (
-                  replying && <ReplyBox desk={desk} session={session} field={field} />
-                )}
+              <div class="op-panes">
+                <div class="op-stage">
+                  <Conversation desk={desk} session={session} />
+                  {aside === "notebook" && kit && kit.profile.context !== "chat" && (
+                    <Mirror key={session.id} desk={desk} session={session} kit={kit} />
+                  )}
+                  {aside === "form" && kit && (kit.reply_schema || kit.profile.module) && (
+                    <Shape key={session.id} desk={desk} session={session} kit={kit} />
+                  )}
+                  {aside === "notes" && <Notes desk={desk} session={session} kit={kit} />}
+                  {aside === "steps" && kit && session.course && (
+                    <Steps desk={desk} session={session} course={session.course} kit={kit.course} />
+                  )}
+                  {aside === "researcher" && kit && <Researcher desk={desk} session={session} kit={kit.course} />}
+                  {aside === "kinds" && kit?.standings[0] && <Standings desk={desk} kit={kit} />}
+                  {aside === "options" && <Options desk={desk} session={session} />}
+                  {aside === "keys" && <KeyList />}
+                  {aside === "terminal" && <Terminal key={session.id} desk={desk} session={session} />}
+                  {aside === "tools" && kit?.tools[0] && (
+                    <Toolkit key={session.id} desk={desk} kit={kit} focusBox={focusBox} />
+                  )}
+                </div>
+                <div class="op-dock">
+                  <div class="op-turn">
+                    <TurnPicker desk={desk} />
+                    {kit && <TurnBar desk={desk} kit={kit} />}
+                    <Stages desk={desk} />
+                  </div>
+                  <div class="op-answer">
+                    <div class="op-idle">
+                      {replying && (
+                        <Blank icon="hidden" title="Backstage">
+                          Drafts and requests appear here, unseen by {session.id}.
+                        </Blank>
+                      )}
+                    </div>
+                    <Requests desk={desk} session={session} focusBox={focusBox} />
+                    {kit && <Completion key={session.id} desk={desk} session={session} kit={kit} />}
+                    <Outgoing desk={desk} session={session} />
+                    <Fault desk={desk} />
+                    <Draft desk={desk} session={session} />
+                    <Preview desk={desk} session={session} />
+                    {kit && <Additions desk={desk} kit={kit} focusBox={focusBox} />}
+                    {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
+                    {session.status === "open" && !chatting && (
+                      <Banner tone="calm">{session.id} has no chat at this step. To reach them, use Researcher.</Banner>
+                    )}
+                    {!replying && desk.problem.value && <Banner tone="bad">{desk.problem.value}</Banner>}
+                    {desk.view.role.value === "observer" ? (
+                      <Banner tone="calm">You are observing {session.id}. This link is read-only.</Banner>
+                    ) : (
+                      replying && <ReplyBox desk={desk} session={session} field={field} />
+                    )}
+                  </div>
+                </div>
               </div>
             </div>
           </div>

@@ -36,7 +36,7 @@ export function Options({ desk, session }: { desk: Desk; session: SessionView })
             onKeyDown={onKey}
           />
         </label>
-        {team.others.value.length > 0 && <p class="cx-aside">Also here: {team.others.value.join(", ")}</p>}
+        {team.company.value.length > 0 && <p class="cx-aside">Also here: {team.company.value.join(", ")}</p>}
       </div>
       <div>
         <h3>When a session needs you</h3>

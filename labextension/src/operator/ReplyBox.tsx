@@ -37,6 +37,14 @@ export function ReplyBox({ desk, session, field }: Props) {
     setPicks(picks + 1);
     focusBox();
   };
+  // On a slow link, "/" and a digit can be typed before the canned replies have come.
+  useLayoutEffect(() => {
+    if (!desk.view.loaded.value || !shelf.open.value) return;
+    const [number] = /^[1-9]$/.exec(shelf.query.value) ?? [];
+    const numbered = number && shelf.search("")[Number(number) - 1];
+    if (numbered) pick(numbered);
+    else if (!shelf.replies.value.length) desk.change({ searching: false });
+  }, [desk.view.loaded.value]);
   const toSlot = (stay: boolean): boolean => {
     const [box, slots] = [field.current, shelf.unfilled.value];
     const slot = box && (stay ? slots[0] : nextSlot(slots, box.selectionStart, box.selectionEnd));

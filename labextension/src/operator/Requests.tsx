@@ -47,7 +47,7 @@ export function Requests({ desk, session, focusBox }: { desk: Desk; session: Ses
         </span>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
-      <div class="op-card-body" tabIndex={0}>
+      <div class="op-card-body" tabIndex={0} translate={false}>
         <pre>{shown}</pre>
         {subjects.length > 0 && (
           <Fold summary={`All that ${name} was given`}>

@@ -1,7 +1,8 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../common/Panel";
 import type { SessionView, TerminalView } from "../common/protocol";
 import type { draw } from "../hosts/terminal";
+import { Action, FocusBox } from "./Action";
 import type { Desk } from "./desk";
 import { Key } from "./Key";
 
@@ -9,14 +10,13 @@ type Drawn = ReturnType<typeof draw>;
 const UNTRUSTED = "This agent is not isolated, so only the study's owner may type in its terminal.";
 
 export function Terminal({ desk, session }: { desk: Desk; session: SessionView }) {
-  const [chosen, choose] = useState<TerminalView["post"]>("backend");
-  const terminal = session.terminals.find(({ post }) => post === chosen) ?? session.terminals[0];
-  const post = terminal?.post ?? chosen;
-  const [section, box, button] = [
-    useRef<HTMLElement>(null),
-    useRef<HTMLDivElement>(null),
-    useRef<HTMLButtonElement>(null),
-  ];
+  const [chosen, choose] = useState<TerminalView["post"] | null>(null);
+  // Until the operator chooses one, it is the agent that was last at work.
+  const working = useRef("backend");
+  working.current = desk.turn.value?.attempts.findLast(({ status }) => status === "drafting")?.post ?? working.current;
+  const terminal = session.terminals.find(({ post }) => post === (chosen ?? working.current)) ?? session.terminals[0];
+  const post = terminal?.post ?? "backend";
+  const [section, box, focusBox] = [useRef<HTMLElement>(null), useRef<HTMLDivElement>(null), useContext(FocusBox)];
   const [drawn, setDrawn] = useState<Drawn | "failed" | null>(null);
   const { screen } = desk;
   const [holding, online] = [screen.holding.value, desk.socket.connection.value.state === "online"];
@@ -25,7 +25,7 @@ export function Terminal({ desk, session }: { desk: Desk; session: SessionView }
     let made: Drawn | undefined;
     const letGo = () => {
       screen.hold(false);
-      button.current?.focus();
+      focusBox();
     };
     const handlers = { holding: () => screen.holding.value, press: (keys: string) => screen.press(keys), letGo };
     import(new URL("terminal.js", import.meta.url).href).then(
@@ -50,11 +50,6 @@ export function Terminal({ desk, session }: { desk: Desk; session: SessionView }
     <section class={`op-aside op-terminal ${holding ? "op-holding" : ""}`} aria-label="Terminal" ref={section}>
       <div class="op-aside-bar">
         <span role="status">{standing(session, terminal, holding, screen.live.value)}</span>
-        {session.terminals.length > 1 && (
-          <button type="button" class="op-quiet" onClick={() => choose(post === "backend" ? "fallback" : "backend")}>
-            Show the {post === "backend" ? "fallback" : "backend"}
-          </button>
-        )}
         {document.fullscreenEnabled && !holding && (
           <button type="button" class="op-quiet" onClick={enlarge}>
             Full screen
@@ -64,15 +59,27 @@ export function Terminal({ desk, session }: { desk: Desk; session: SessionView }
           <button
             type="button"
             class="cx-button"
-            ref={button}
             disabled={!terminal.may_type || elsewhere || !screen.live.value}
             title={terminal.may_type ? "What you type is logged" : UNTRUSTED}
-            onClick={() => screen.hold(!holding)}
+            onClick={() => {
+              choose(post);
+              screen.hold(!holding);
+              if (holding) focusBox();
+            }}
           >
             {holding ? "Let go" : "Take the keyboard"} {holding && <Key>F2</Key>}
           </button>
         )}
       </div>
+      {session.terminals.length > 1 && (
+        <fieldset class="op-picker op-agents" aria-label="Agent" disabled={holding}>
+          {session.terminals.map((each) => (
+            <Action key={each.post} look="bare" pressed={each.post === post} onPress={() => choose(each.post)}>
+              {each.label}
+            </Action>
+          ))}
+        </fieldset>
+      )}
       {drawn === "failed" && <Banner tone="bad">The terminal could not be loaded. Reload this page.</Banner>}
       {screen.problem.value && <Banner tone="bad">{screen.problem.value}</Banner>}
       <div class="op-screen" ref={box} />

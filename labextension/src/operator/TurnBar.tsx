@@ -9,12 +9,12 @@ interface Props {
   turn: TurnView;
 }
 
-/** Whose the turn is, its kind, and the fault that is planned for it. In a simple session it has nothing to say. */
+/** Whose the turn is, and its kind. In a simple session it has nothing to say. */
 export function TurnBar({ desk, kit }: { desk: Desk; kit: Toolkit }) {
   const turn = desk.turn.value;
   if (!turn) return null;
   const rival = desk.team.rival(turn);
-  const shared = desk.mayAct.value && !rival && (turn.holder !== null || desk.team.others.value.length > 0);
+  const shared = desk.mayAct.value && !rival && (turn.holder !== null || desk.team.company.value.length > 0);
   return (
     <>
       {rival && (
@@ -40,7 +40,6 @@ export function TurnBar({ desk, kit }: { desk: Desk; kit: Toolkit }) {
           {shared && <Holding desk={desk} turn={turn} />}
         </div>
       )}
-      {desk.planned.value.length > 0 && <Fault desk={desk} turn={turn} />}
     </>
   );
 }
@@ -89,9 +88,11 @@ function Holding({ desk, turn }: Props) {
   );
 }
 
-function Fault({ desk, turn: { number } }: Props) {
-  const planned = desk.planned.value;
+/** The faults that are planned for what would be sent now, and the operator's word on whether it has them. */
+export function Fault({ desk }: { desk: Desk }) {
+  const [planned, number] = [desk.planned.value, desk.turn.value?.number];
   const focusBox = useContext(FocusBox);
+  if (!planned.length || number === undefined) return null;
   const tick = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     desk.change({ fault: { turn: number, on: currentTarget.checked } });
     if (document.activeElement === currentTarget) focusBox();

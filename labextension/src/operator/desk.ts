@@ -25,6 +25,12 @@ import { currentOf, View } from "./view";
 export type Aside =
   "terminal" | "tools" | "notebook" | "form" | "notes" | "kinds" | "options" | "keys" | "steps" | "researcher";
 
+interface Problem {
+  text: string;
+  /** It is out of date once that turn no longer stands as it did. */
+  about?: { turn: number; as: string };
+}
+
 /** What an operator is doing: whom they watch, which turn they are on, what they typed, and their commands. */
 export class Desk {
   readonly view = new View();
@@ -40,14 +46,17 @@ export class Desk {
   readonly summons = signal(0);
   readonly previewing = signal(false);
   readonly following = signal(true);
-  private readonly problems = signal<ReadonlyMap<string | null, string | null>>(new Map());
+  private readonly problems = signal<ReadonlyMap<string | null, Problem | null>>(new Map());
   /** Null until the first frame has named the study. */
   readonly unsent = signal<Unsent | null>(null);
   /** The candidate that the operator picked, in the watched session. */
   private readonly chosen = signal<{ turn: number; attempt: number } | null>(null);
   private readonly lastWatched: Stored<string>;
 
-  readonly problem = computed(() => this.problems.value.get(this.view.watching.value) ?? null);
+  readonly problem = computed(() => {
+    const problem = this.problems.value.get(this.view.watching.value);
+    return problem && (!problem.about || problem.about.as === this.standing(problem.about.turn)) ? problem.text : null;
+  });
   readonly typed = computed(() => (this.view.watching.value === null ? null : this.typedFor(this.view.watching.value)));
   /** What is in the box. */
   readonly text = computed(() => this.typed.value?.edit?.text ?? this.typed.value?.text ?? "");
@@ -153,7 +162,9 @@ export class Desk {
     const { edit, searching, slots, text: before } = this.typed.value ?? {};
     // Only a slash that is typed alone opens the picker. Pasted text may begin with a path.
     const slash = text === "/" && !before?.startsWith("/");
-    const search = searching ? text.startsWith("/") : slash && this.shelf.replies.value.length > 0;
+    const search = searching
+      ? text.startsWith("/")
+      : slash && (this.shelf.replies.value.length > 0 || !this.view.loaded.value);
     this.change(
       edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value, searching: search, slots: text ? slots : null },
     );
@@ -230,13 +241,14 @@ export class Desk {
       );
       return;
     }
+    const picked = Boolean(this.typed.value?.slots?.length);
     const words = { text, extras, checked: !this.warned.value, faulty: this.faulty.value };
     const command: NewRequest =
       aim && stage !== null
         ? { type: "steer", action: "edit", turn: aim.turn, stage, attempt: edit?.attempt, text }
         : edit
           ? { type: "approve", turn: edit.turn, attempt: edit.attempt, ...words }
-          : { type: "reply", ...words, ...(aim ?? { unprompted: true }) };
+          : { type: "reply", picked, ...words, ...(aim ?? { unprompted: true }) };
     if (this.command(command)) this.change(edit ? { edit: null, aim: null } : EMPTY_BOX);
   }
 
@@ -309,6 +321,15 @@ export class Desk {
         aim: null,
         edit: null,
       });
+    this.holdAim();
+  }
+
+  /** Text that was begun before its turn was known here stays with that turn too. */
+  private holdAim(): void {
+    if (this.dirty.value && !this.typed.value?.aim && !this.typed.value?.edit && this.aim.value) {
+      this.aimAt(this.aim.value);
+      this.stepIn();
+    }
   }
 
   /**
@@ -363,6 +384,7 @@ export class Desk {
       this.team.load(study);
     }
     for (const { id, status } of sessions) if (status === "withdrawn") this.unsent.value.drop(id);
+    this.holdAim();
     if (this.view.watching.value !== null) return;
     // The only time that the panel chooses: before there is any recipient.
     const first = this.view.byUrgency.value;
@@ -374,8 +396,14 @@ export class Desk {
     return this.unsent.value?.get(session) ?? null;
   }
 
-  report(problem: string | null, session = this.view.watching.value): void {
-    this.problems.value = new Map(this.problems.value).set(session, problem);
+  report(text: string | null, session = this.view.watching.value, turn?: number | null): void {
+    const about = turn && session === this.view.watching.value ? { turn, as: this.standing(turn) } : undefined;
+    this.problems.value = new Map(this.problems.value).set(session, text === null ? null : { text, about });
+  }
+
+  private standing(number: number): string {
+    const turn = this.view.openTurns.value.find((each) => each.number === number);
+    return turn ? `held by ${turn.holder}` : `closed, with #${this.view.lastAsked.value} the latest`;
   }
 }
 

@@ -11,6 +11,7 @@ const COMMON = new Set(
 );
 const MESSAGE_READ = 2000;
 const QUERY_READ = 80;
+const SWAPPED = 0.1;
 
 function wordsOf(text: string): Set<string> {
   const apart = text.toLowerCase().replace(/\p{L}/gu, (letter, at, all) => {
@@ -37,7 +38,7 @@ export class Ranking {
   rank(message: string, query: string, uses: (canned: Canned) => number): Canned[] {
     const fit = this.fits(message);
     const terms = query.slice(0, QUERY_READ).split(/\s+/).filter(Boolean);
-    const found = terms.map((term) => new Map(this.fuse.search(term).map((hit) => [hit.refIndex, hit.score ?? 0])));
+    const found = terms.map((term) => this.search(term));
     return this.replies
       .map((canned, at) => ({
         canned,
@@ -48,6 +49,24 @@ export class Ranking {
       .filter(({ miss }) => miss < Infinity)
       .sort((a, b) => a.miss - b.miss || b.fit - a.fit)
       .map(({ canned }) => canned);
+  }
+
+  /** How badly each reply that has the term has it. To Fuse two swapped letters are two mistakes, which is too many. */
+  private search(term: string): Map<number, number> {
+    const scores = new Map(this.fuse.search(term).map((hit) => [hit.refIndex, hit.score ?? 0]));
+    const letters = [...term.toLowerCase()];
+    const swaps = letters.slice(1).map((next, at) =>
+      letters
+        .with(at, next)
+        .with(at + 1, letters[at] ?? "")
+        .join(""),
+    );
+    this.replies.forEach(({ name, text }, at) => {
+      const words = `${name} ${text}`.toLowerCase();
+      if (letters.length > 2 && swaps.some((swap) => words.includes(swap)))
+        scores.set(at, Math.min(scores.get(at) ?? 1, SWAPPED));
+    });
+    return scores;
   }
 
   /** A word that few replies have says more. */

@@ -67,7 +67,7 @@ export class Recall {
       const aside = rejoin(request.text, this.desk.unsent.value?.get(session).aside ?? "");
       this.desk.change({ aside }, session);
     }
-    this.desk.report(kept ? `${reason} Your text is kept.` : reason, session);
+    this.desk.report(kept ? `${reason} Your text is kept.` : reason, session, "turn" in request ? request.turn : null);
   }
 
   private putBack(session: string | null, { text, extras, aim, attempt, stage }: Words): boolean {
@@ -81,7 +81,7 @@ export class Recall {
       this.desk.change({ edit: editOf(turn, attempt, text, extras, stage ?? null) }, session);
     } else {
       const back = { text: rejoin(text, typed.text), extras: [...extras, ...typed.extras] };
-      this.desk.change({ ...back, aim: turn ? aim : null, searching: false, slots: typed.slots ?? [] }, session);
+      this.desk.change({ ...back, aim, searching: false, slots: typed.slots ?? [] }, session);
     }
     return true;
   }

@@ -35,10 +35,7 @@ export class Shelf {
   readonly query = computed(() => (this.open.value ? this.desk.text.value.replace(/^\//, "") : ""));
   private readonly ranking = computed(() => new Ranking(this.replies.value));
   private readonly message = computed(() => textOf(this.desk.turn.value?.prompt ?? []));
-  readonly found = computed(() => {
-    const uses = this.uses.value;
-    return this.ranking.value.rank(this.message.value, this.query.value, ({ text }) => uses[digest(text)] ?? 0);
-  });
+  readonly found = computed(() => this.search(this.query.value));
   private readonly list = computed(() => JSON.stringify([this.query.value, this.message.value, this.shown.value]));
   readonly at = computed(() => (this.moved.value.list === this.list.value ? this.moved.value.to : 0));
   readonly unfilled = computed(() => {
@@ -50,6 +47,11 @@ export class Shelf {
   load(study: string): void {
     this.stored = new Stored(`uses:${study}`, true);
     this.uses.value = this.stored.read() ?? {};
+  }
+
+  search(query: string): Canned[] {
+    const uses = this.uses.value;
+    return this.ranking.value.rank(this.message.value, query, ({ text }) => uses[digest(text)] ?? 0);
   }
 
   move(by: number): void {

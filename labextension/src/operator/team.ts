@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Presence, SessionView, TurnView } from "../common/protocol";
 import { Stored } from "../common/storage";
+import { count } from "../common/text";
 import type { Desk } from "./desk";
 
 export const LONGEST_NAME = 40;
@@ -22,6 +23,11 @@ export class Team {
   /** As the log has it. */
   readonly me = computed(() => this.name.value ?? this.desk.view.role.value ?? "");
   readonly others = computed(() => this.presence.value?.operators.filter((each) => each !== this.me.value) ?? []);
+  /** Also those who, with no name, cannot be told from this operator. */
+  readonly company = computed(() => {
+    const unnamed = this.presence.value?.namesakes ?? 0;
+    return [...this.others.value, ...(unnamed ? [count(unnamed, "unnamed operator")] : [])];
+  });
 
   constructor(private readonly desk: Desk) {}
 

@@ -99,7 +99,10 @@ function End({ journey, page }: Props) {
       {code && (
         <div class="cx-receipt">
           <span>
-            Your completion code <output aria-label="Completion code">{code}</output>
+            Your completion code{" "}
+            <output translate={false} aria-label="Completion code">
+              {code}
+            </output>
           </span>
           <button type="button" class="cx-button" onClick={(event) => copyFrom(event.currentTarget, code)}>
             Copy

@@ -4,6 +4,7 @@ import { Banner } from "../common/Panel";
 import type { Item, Page } from "../common/protocol";
 import type { Answer, Journey } from "./journey";
 import { Button } from "./Sheet";
+import { Slider } from "./Slider";
 
 const LONGEST_ANSWER = 20_000;
 
@@ -69,7 +70,7 @@ interface FieldProps {
 
 function Question({ missed, ...props }: FieldProps & { missed: boolean }) {
   const { item, value, onValue } = props;
-  const Field = { likert: Likert, slider: Slider, choice: Choice, ranking: Ranking, text: Words }[item.type];
+  const Field = { likert: Likert, slider: Line, choice: Choice, ranking: Ranking, text: Words }[item.type];
   const clearable = value !== null && !item.required && item.type !== "text" && !item.multiple;
   return (
     <fieldset class={missed ? "cx-question cx-missed cx-warn" : "cx-question"}>
@@ -118,31 +119,8 @@ function Likert({ item, value, onValue }: FieldProps) {
   );
 }
 
-function Slider({ item, value, onValue }: FieldProps) {
-  const { min, max, step, labels } = item;
-  const take = ({ currentTarget }: { currentTarget: HTMLInputElement }) => onValue(currentTarget.valueAsNumber);
-  return (
-    <>
-      {/* It has no thumb until it is touched, so that no starting value pulls the answer towards itself. */}
-      <input
-        type="range"
-        class={value === null ? "cx-slider cx-unset" : "cx-slider"}
-        aria-label={labels.length ? `${item.text} From ${labels[0]} to ${labels.at(-1)}.` : item.text}
-        aria-valuetext={value === null ? "Not answered" : undefined}
-        min={min}
-        max={max}
-        step={step}
-        value={(value as number | null) ?? (min + max) / 2}
-        onInput={take}
-        onClick={take}
-      />
-      <div class="cx-ends" aria-hidden="true">
-        <span dir="auto">{labels[0] ?? min}</span>
-        <b>{value ?? "Click the line"}</b>
-        <span dir="auto">{labels.at(-1) ?? max}</span>
-      </div>
-    </>
-  );
+function Line({ item, value, onValue }: FieldProps) {
+  return <Slider item={item} value={value as number | null} onValue={onValue} />;
 }
 
 function Choice({ item: { options, multiple }, value, onValue }: FieldProps) {

@@ -68,7 +68,7 @@ function Clock({ journey }: { journey: Journey }) {
   const seconds = Math.ceil(remaining);
   return (
     <span class={seconds <= 60 ? "cx-clock cx-warn" : "cx-clock"}>
-      <span role="timer" aria-label="Time left">
+      <span translate={false} role="timer" aria-label="Time left">
         {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}
       </span>
       <span class="cx-unseen" role="status">
@@ -112,7 +112,7 @@ function Downloads({ journey, page, files }: { journey: Journey; page: Page; fil
       Download:
       {files.map((file) => (
         <button key={file.name} type="button" class="cx-plain" onClick={() => save(file)}>
-          <bdi>{file.name}</bdi>
+          <bdi translate={false}>{file.name}</bdi>
         </button>
       ))}
     </p>

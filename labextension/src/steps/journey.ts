@@ -8,7 +8,10 @@ import { rejoin } from "../common/text";
 import type { Workbench } from "../docks/contract";
 import type { Companion } from "../notebook/companion";
 
-const AFTER_THE_LEADER_MS = 2000;
+interface Work {
+  cells: string[];
+  typed_at: string | null;
+}
 
 /** Where a participant is in the study's steps, and what they can do there. */
 export class Journey {
@@ -27,7 +30,9 @@ export class Journey {
   );
   private receivedAt = 0;
   /** The code as it stood when the time ran out, since a browser that is cut off can go on being typed in. */
-  private atDeadline: Promise<string[] | null> | null = null;
+  private atDeadline: Promise<Work | null> | null = null;
+  /** When the code was last changed in this browser, in whichever tab. */
+  private readonly typed: Stored<{ page: number; at: string }>;
   private alarm: ReturnType<typeof setTimeout> | undefined;
   private readonly filled: Stored<{ page: number; answers: Answers }>;
   /** The server forgets it on an erasure, but somebody who finished is still owed their credit. */
@@ -41,6 +46,11 @@ export class Journey {
   ) {
     this.filled = new Stored(`answers:${key}`);
     this.recruiterId = new Stored(`recruiter:${key}`);
+    this.typed = new Stored(`typed:${key.startsWith("[") ? key : key.slice(0, 8)}`, true);
+    notebook.typing.subscribe((count) => {
+      const page = this.page.peek();
+      if (count && page?.task?.notebook) this.typed.write({ page: page.id, at: new Date().toISOString() });
+    });
     const unsaid = new Stored<string>(`unsaid:${key}`);
     this.unsaid.value = unsaid.read() ?? "";
     this.unsaid.subscribe((text) => unsaid.write(text || null));
@@ -55,6 +65,7 @@ export class Journey {
       if (!page?.erased) void this.handIn(before);
     }
     if (this.filled.read()?.page !== page?.id) this.filled.write(null);
+    if (this.typed.read()?.page !== page?.id) this.typed.write(null);
     if (page?.erased) this.unsaid.value = "";
     if (page?.recruiter_id) this.recruiterId.write(page.recruiter_id);
     this.receivedAt = Date.now();
@@ -98,9 +109,9 @@ export class Journey {
   }
 
   async submit(page: Page): Promise<void> {
-    const cells = await (this.atDeadline ?? this.code(page));
+    const work = await (this.atDeadline ?? this.work(page));
     this.notebook.beforeSending();
-    if (!this.busy.peek()) this.request({ type: "proceed", page: page.id, action: "next", cells });
+    if (!this.busy.peek()) this.request({ type: "proceed", page: page.id, action: "next", ...work });
   }
 
   quit(erase: boolean): void {
@@ -123,10 +134,13 @@ export class Journey {
     return new Blob(pieces);
   }
 
-  /** The task's code so far, for a browser that has none of its own. */
+  /** The task's code, if it has been worked on elsewhere since it last was here. */
   async recover(): Promise<string | null> {
-    if (!this.page.peek()?.task?.notebook) return null;
-    return (await this.ask({ type: "recover" }).catch(() => null))?.text ?? null;
+    const page = this.page.peek();
+    if (!page?.task?.notebook || this.socket().connection.peek().state !== "online") return null;
+    const typed_at = this.typedAt(page);
+    const answer = await this.ask({ type: "recover", typed_at }).catch(() => null);
+    return page.id === this.page.peek()?.id && typed_at === this.typedAt(page) ? (answer?.text ?? null) : null;
   }
 
   /** The file that Submit hands in, if it is here. */
@@ -142,27 +156,29 @@ export class Journey {
     const remaining = this.remaining();
     if (!page?.task?.started || page.paused || remaining === null) return;
     this.alarm = setTimeout(() => {
-      this.atDeadline = this.code(page);
+      this.atDeadline = this.work(page);
     }, remaining * 1000);
   }
 
   /** Null where this panel does not have the task's code, or it is too large. The server then goes by what it has seen. */
-  private async code({ task }: Page): Promise<string[] | null> {
+  private async work(page: Page): Promise<Work | null> {
+    const [{ task }, typed_at] = [page, this.typedAt(page)];
     if (!task?.started || !task.notebook) return null;
     const [workbench, host] = [this.workbench.peek(), this.notebook.host.peek()];
     const onPage = host?.kind === "page" ? host.cells().map(({ source }) => source) : null;
     const cells = workbench ? await workbench.code(task) : onPage;
-    return cells && fitsFrame({ type: "hand in", id: " ".repeat(100), page: 0, cells }) ? cells : null;
+    return cells && fitsFrame({ type: "hand in", id: " ".repeat(200), page: 0, cells }) ? { cells, typed_at } : null;
   }
 
-  /** The first to hand in counts, so a second window with stale code lets the one in use go first. */
+  private typedAt({ id }: Page): string | null {
+    const typed = this.typed.read();
+    return typed?.page === id ? typed.at : null;
+  }
+
+  /** Every open window does. The server keeps the work that was typed last. */
   private async handIn(page: Page): Promise<void> {
-    const leading = this.notebook.leading.peek();
-    const cells = await (this.atDeadline ?? this.code(page));
-    if (!cells) return;
-    const send = () => this.page.peek()?.erased || this.request({ type: "hand in", page: page.id, cells });
-    if (leading) send();
-    else setTimeout(send, AFTER_THE_LEADER_MS);
+    const work = await (this.atDeadline ?? this.work(page));
+    if (work && !this.page.peek()?.erased) this.request({ type: "hand in", page: page.id, ...work });
   }
 
   private request(request: NewRequest): boolean {

@@ -16,7 +16,8 @@ interface Props {
 }
 
 export function BoardPage({ line, board }: Props) {
-  const [looking, setLooking] = useState<Place | null>(null);
+  const [student, setLooking] = useState<string | null>(null);
+  const looking = board.places.find(({ name }) => name === student) ?? null;
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => tick(Date.now()), 1000);
@@ -41,8 +42,10 @@ export function BoardPage({ line, board }: Props) {
         </span>
         {looking && <Button onPress={() => setLooking(null)}>Back to the board</Button>}
       </div>
-      {looking && (
+      {looking && !looking.session && <Blank icon="talk" title={`${looking.name} is in no round just now`} />}
+      {looking?.session && (
         <Embedded
+          key={looking.run}
           address={{
             ...address,
             hello: { ...address.hello, board: false, part: "observer", session: looking.session },
@@ -76,7 +79,7 @@ export function BoardPage({ line, board }: Props) {
                     place={place}
                     waited={waited(place)}
                     stuck={stuck(place)}
-                    look={() => setLooking(place)}
+                    look={() => setLooking(place.name)}
                   />
                 ))}
             </section>

@@ -1,5 +1,6 @@
 """What a participant is asked to do in a block."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -33,8 +34,9 @@ class Task(Record):
     minutes: Minutes | None = None
 
     def unchanged(self, cells: Iterable[str]) -> bool:
-        """Whether that code is still the starter."""
-        return "\n".join(cells).split() == self.code.split()
+        """Whether that code is still the starter, of which only the page's copy has the Markdown cells as comments."""
+        theirs, starter = (re.sub(r"(?m)^#.*", "", each).split() for each in ("\n".join(cells), self.code))
+        return theirs == starter
 
     @property
     def materials(self) -> tuple[Material, ...]:

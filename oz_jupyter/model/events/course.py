@@ -99,6 +99,8 @@ class CodeSubmitted(OfCourse):
     entry: int
     source: Literal["participant", "log", "late"]
     cells: Content[tuple[str, ...]] = ()
+    typed_at: datetime | None = None
+    """When that copy was last changed, if that is known."""
 
 
 class TestsRun(OfCourse):

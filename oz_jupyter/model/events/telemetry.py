@@ -11,16 +11,16 @@ from oz_jupyter.model.settings.interface import Recorded
 
 Author = Literal["typing", "assistant", "completion", "code block", "undo", "interface"]
 """`undo` takes back an edit of the assistant's, and `interface` is a researcher's own module."""
+ClientTime = Annotated[
+    AwareDatetime, Field(ge=datetime.fromisoformat("1970-01-02T00:00Z"), le=datetime.fromisoformat("2200-01-01T00:00Z"))
+]
 _Offset = Annotated[int, Field(ge=0, le=2**31)]
 
 
 class Observed(Body):
     recorded_as: ClassVar[Recorded | None] = None
     """The kind in `record` that it falls under. With None it is part of the conversation, and always logged."""
-    client_time: Annotated[
-        AwareDatetime,
-        Field(ge=datetime.fromisoformat("1970-01-02T00:00Z"), le=datetime.fromisoformat("2200-01-01T00:00Z")),
-    ]
+    client_time: ClientTime
     view: Annotated[str, Field(pattern="^[0-9a-f]{1,32}$")]
     """Stands for one open panel, so that the changes from two tabs are never mixed."""
 

@@ -21,6 +21,8 @@ def _configured(session: SessionState, body: e.SessionConfigured, event: e.Event
         session.moved_at = event.time
     if (body.settings.level, "level" in body.live) != (session.settings.level, "level" in session.live):
         session.level_set = event.seq
+        for turn in session.open_turns.values() if body.settings.level == "auto" else ():
+            turn.halted = False
     session.settings, session.live = body.settings, body.live
     if "level" not in body.live:
         session.declared_level = body.settings.level

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Literal
 
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.design.forms import checked_answers
@@ -19,6 +20,8 @@ from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 
 _PAUSED = "The session is paused, so that was not sent. Try again when it carries on."
+
+_CLOCK_ERROR = timedelta(seconds=2)
 
 
 def move_on(state: State, session: SessionState) -> list[Fact]:
@@ -105,7 +108,7 @@ def proceed(state: State, session: SessionState, command: c.Proceed, seat: Seat)
         answers = checked_answers(course.design.forms[step.form], command.answers)
         facts.append(Fact(k.FormAnswered(form=step.form, answers=answers), actor=actor))
     elif step.kind == "block":
-        facts += _start(course) + (hand_in(session, course.entry, command.cells) if command.cells is not None else [])
+        facts += _start(course) + (hand_in(session, course.entry, command))
     if command.answers and not step.form:
         raise OzError(f"The step {step.label!r} has no questions, so nothing was done.")
     return facts + _leave(session, "submitted", course.index + 1, actor)
@@ -117,7 +120,7 @@ def _late(session: SessionState, command: c.Proceed) -> list[Fact]:
     if index is None or command.page is None or session.status == "withdrawn":
         return []
     if command.cells is not None:
-        return hand_in(session, command.page, command.cells)
+        return hand_in(session, command.page, command)
     form = course.steps[index].form
     if not (form and command.answers) or index in course.answers:
         return []
@@ -125,18 +128,27 @@ def _late(session: SessionState, command: c.Proceed) -> list[Fact]:
     return [Fact(k.FormAnswered(form=form, index=index, answers=answers), actor="participant")]
 
 
-def hand_in(session: SessionState, entry: int, cells: tuple[str, ...]) -> list[Fact]:
-    """The first real work counts. It takes the place of a bare starter, or of what the log had."""
-    block = next((each for each in session.course.blocks if each.entry == entry), None)
-    if not block or not (block.started_at or block is session.course.block) or session.status == "withdrawn":
+def hand_in(session: SessionState, entry: int, command: c.Proceed | c.HandIn) -> list[Fact]:
+    """The work that was typed last counts. Where that is not known, the first real work does."""
+    block, cells = next((each for each in session.course.blocks if each.entry == entry), None), command.cells
+    if cells is None or not block or session.status == "withdrawn":
         return []
-    if block.code:
-        replaceable = block.lacks_work or block.code.source == "log"
-        if not replaceable or cells == block.code.cells or (block.task and block.task.unchanged(cells)):
+    if not (block.started_at or block is session.course.block):
+        return []
+    if held := block.code:
+        if cells == held.cells or (block.task and block.task.unchanged(cells)):
+            return []
+        if command.typed_at and held.typed_at and not block.lacks_work:
+            in_time = block.ended_at is None or command.typed_at <= block.ended_at + _CLOCK_ERROR
+            replaces = command.typed_at > held.typed_at and (in_time or held.source == "log")
+        else:
+            replaces = block.lacks_work or held.source == "log"
+        if not replaces:
             return []
     late = block.code.source == "log" if block.code else block.tests is not None
+    source: Literal["late", "participant"] = "late" if late else "participant"
     return [
-        Fact(k.CodeSubmitted(entry=entry, source="late" if late else "participant", cells=cells), actor="participant")
+        Fact(k.CodeSubmitted(entry=entry, source=source, cells=cells, typed_at=command.typed_at), actor="participant")
     ]
 
 

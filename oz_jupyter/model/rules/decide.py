@@ -146,9 +146,7 @@ def _on_course(state: State, session: SessionState, command: c.OnCourse, seat: S
         case c.Proceed():
             return conducting.proceed(state, session, command, seat)
         case c.HandIn():
-            return (
-                [] if session.course.entry == command.page else conducting.hand_in(session, command.page, command.cells)
-            )
+            return [] if session.course.entry == command.page else conducting.hand_in(session, command.page, command)
         case c.Quit():
             return conducting.quit_(state, session, command, seat)
         case c.Tell():

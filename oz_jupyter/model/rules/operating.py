@@ -55,7 +55,7 @@ def reply(state: State, session: SessionState, command: c.Reply, seat: Seat) -> 
     settings, parts = session.settings, (*parts_of(command.text, command.data), *command.extras)
     refuse_empty(parts)
     check_parts(settings, seat, parts)
-    canned = _is_canned(state, session, command.text)
+    canned = _is_canned(state, session, command.text, picked=command.picked and not settings.canned_only)
     if settings.canned_only and command.text.strip() and not canned:
         raise OzError(_ONLY_CANNED)
     _refuse_leak(session, parts, checked=command.checked)
@@ -113,8 +113,8 @@ def refuse_empty(parts: Parts) -> None:
         raise OzError("The message is empty. Type something first.")
 
 
-def _is_canned(state: State, session: SessionState, text: str) -> bool:
-    return any(each.fits(text) for each in canned_for(state, session))
+def _is_canned(state: State, session: SessionState, text: str, *, picked: bool = False) -> bool:
+    return any(each.fits(text, picked=picked) for each in canned_for(state, session))
 
 
 def _approve(session: SessionState, turn: TurnState, command: c.Approve, seat: Seat) -> list[Fact]:

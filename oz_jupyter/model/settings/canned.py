@@ -12,7 +12,9 @@ from oz_jupyter.model.record import Record, build, table
 # The front end has the same pattern. In code, where braces are common, a slot is written {{name}}.
 _SLOT = re.compile(r"\{\{\w+\}\}|(?P<code>```.*?(?:```|$)|`[^`\n]*`)|\{\w+\}", re.DOTALL)
 _IN_CODE = re.compile(r"\{\{\w+\}\}")
-_LONGEST_FILLING = 100
+_LONGEST_FILLING, _LONGEST_IF_VAGUE = 1000, 100
+_TELLING = 8
+"""With fewer letters of its own than this, almost any reply would pass for the canned one."""
 
 
 class Canned(Record):
@@ -23,15 +25,18 @@ class Canned(Record):
     def is_for(self, task: str | None) -> bool:
         return self.task is None or name_key(self.task) == name_key(task or "")
 
-    def fits(self, reply: str) -> bool:
-        """Whether that is this reply, with its slots filled."""
+    def fits(self, reply: str, *, picked: bool = False) -> bool:
+        """Whether that is this reply, with its slots filled. If the operator `picked` one, a slot may hold anything."""
         # Not a regular expression, which with many slots could take minutes to fail.
         text, (first, *rest) = reply.strip(), _around_slots(self.text.strip())
+        if picked and rest:
+            return _in_order(text, first, rest)
+        longest = _LONGEST_FILLING if len(re.findall(r"\w", "".join([first, *rest]))) >= _TELLING else _LONGEST_IF_VAGUE
         ends = {len(first)} if text.startswith(first) else set()
         for piece in rest:
             starts: list[int] = []
             for end in sorted(ends):
-                last = end + len(text[end : end + _LONGEST_FILLING].partition("\n")[0])
+                last = end + len(text[end : end + longest].partition("\n")[0])
                 starts += range(max(end, starts[-1] if starts else 0) + 1, last + 1)
             ends = {start + len(piece) for start in starts if text.startswith(piece, start)}
         return len(text) in ends
@@ -47,6 +52,16 @@ def define_canned(given: JsonValue) -> tuple[Canned, ...] | str:
         raise OzError('canned is a list of replies, a table of them by name, or a file such as "replies.xlsx".')
     rows: list[JsonValue] = [{"text": each} if isinstance(each, str) else each for each in given or []]
     return tuple(build(Canned, table("canned", row, Canned.model_fields, '["Hello!"]')) for row in rows)
+
+
+def _in_order(text: str, first: str, rest: list[str]) -> bool:
+    """Whether the text begins with `first`, and has each of the rest after some filling, the last at its end."""
+    at = len(first)
+    for piece in rest[:-1]:
+        if (found := text.find(piece, at + 1)) < 0:
+            return False
+        at = found + len(piece)
+    return text.startswith(first) and text.endswith(rest[-1]) and at < len(text) - len(rest[-1])
 
 
 def _around_slots(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from oz_jupyter.model.rules.evidence import Standing, standings
 from oz_jupyter.model.rules.operating import canned_for
 from oz_jupyter.model.rules.requests import may_allow
 from oz_jupyter.model.seats import Role, Seat
-from oz_jupyter.model.settings.assistant import Post
+from oz_jupyter.model.settings.assistant import Post, Settings
 from oz_jupyter.model.settings.automation import LEVELS, OTHER, Level
 from oz_jupyter.model.settings.backend import Backend
 from oz_jupyter.model.settings.canned import Canned
@@ -41,6 +41,7 @@ class AgentView(Record):
 
 class TerminalView(Record):
     post: Post
+    label: str
     may_type: bool
 
 
@@ -167,6 +168,11 @@ class Drafting(Record):
     text: str
 
 
+def _post_label(settings: Settings, post: Post) -> str:
+    stage = settings.stage_at(post)
+    return f"{stage.role if stage else post.removeprefix('rule:')}: {settings.at(post).label}"
+
+
 def choices(state: State, session: SessionState, seat: Seat) -> dict[str, Backend]:
     """The backends that a seat may switch to. Only an owner brings in a harness that the study has not named."""
     if seat.run:
@@ -199,7 +205,11 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         agent=AgentView(status="working" if working else agent.status, version=agent.version, reason=agent.reason),
         fallback=None if settings.fallback.kind == "human" else settings.fallback.label,
         terminals=[
-            TerminalView(post=post, may_type=seat.may_run_code(settings.permissions, isolated=each.isolated))
+            TerminalView(
+                post=post,
+                label=_post_label(settings, post),
+                may_type=seat.may_run_code(settings.permissions, isolated=each.isolated),
+            )
             for post, each in session.agents.items()
             if each.terminal and post != "completions"
         ],

@@ -54,7 +54,8 @@ class Place(Record):
     role: ClassRole | None
     doing: str
     session: str | None
-    """To look in on."""
+    """To look in on, with the others of its run."""
+    run: int | None
     waiting_since: datetime | None
     trouble: str | None
     score: float | None
@@ -193,6 +194,7 @@ def _place(training: Training, student: Student, room: int | None, *, online: bo
         role=role,
         doing=_doing(run) if run else "",
         session=waits[0][1] if waits else run.sessions[0].id if run else None,
+        run=run.terms.run if run else None,
         waiting_since=_less_pauses(training, waits[0][0]) if waits else None,
         trouble=next((agent.reason for agent in agents), own[-1].trouble if own else None),
         score=last.score if last else None,

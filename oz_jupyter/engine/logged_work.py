@@ -1,0 +1,49 @@
+"""A block's code as the log has it, for when no browser has it, or the one that speaks has an older copy."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.events import Event
+from oz_jupyter.model.events import telemetry as t
+from oz_jupyter.model.notebook import NOTEBOOK_EVENTS, replay
+
+_SAME_MOMENT = timedelta(seconds=0.5)
+"""A browser's own last edit reaches the log with a slightly different estimate of its time."""
+
+
+class Work(NamedTuple):
+    cells: tuple[str, ...]
+    typed_at: datetime | None
+    """By the server's clock. None if nothing was typed."""
+
+    def is_later_than(self, typed_at: datetime | None) -> bool:
+        return self.typed_at is not None and (typed_at is None or self.typed_at > typed_at + _SAME_MOMENT)
+
+
+def logged_work(study: Path, session: str, first: int, last: int | None) -> Work | None:
+    """Return the code cells of the panel that was last typed in, between two events. Blocks."""
+    try:
+        return _last_work(LogReader(study).events(first, last, session=session))
+    except OzError:
+        return None
+
+
+def _last_work(events: Iterable[Event]) -> Work | None:
+    """A panel that was offline reports old edits late, so each is timed by its own clock, corrected."""
+    reports = [(each, each.body) for each in events if isinstance(each.body, NOTEBOOK_EVENTS)]
+    behind: dict[str, timedelta] = {}
+    for event, body in reports:
+        behind[body.view] = min(event.time - body.client_time, behind.get(body.view, timedelta.max))
+    edits = (body for _, body in reports if isinstance(body, t.CellEdited | t.CellsChanged))
+    typed_at, view = max(((each.client_time + behind[each.view], each.view) for each in edits), default=(None, None))
+    own = replay(event for event, body in reports if body.view == view)
+    notebook = next(iter((own or replay(event for event, _ in reports)).values()), None)
+    if notebook is None:
+        return None
+    return Work(
+        tuple(cell.source for cell in notebook.cells.values() if cell.type == "code"), typed_at if own else None
+    )
