@@ -28,6 +28,7 @@ export const session = (id: string, rest: Partial<SessionView> = {}): SessionVie
   suggestion: null,
   fault: null,
   tokens: 0,
+  estimated_tokens: 0,
   token_budget: null,
   open_turns: 0,
   waiting_since: null,
