@@ -76,4 +76,4 @@ def test_the_hook_port_hears_only_those_who_know_its_secret(background):
         post(url[:-1], body)
     post(url, body).close()
     background.run(listener.close())
-    assert heard == ["half ?"]
+    assert heard == ["half \ufffd"]
