@@ -29,8 +29,7 @@ def shop(harnesses, study, folder):
 def test_gemini_gets_the_signature_of_its_call_back(shop, vendor, kind):
     server = vendor(vendors.gemini)
     reply = shop(kind=kind, url=server.url, model="gemini-3-flash-preview").send("Prices?").wait_reply(60)
-    # pi takes two calls with one index for one.
-    assert reply == "They cost 4 and 5" if kind == "openai" else reply.startswith("They cost")
+    assert reply == "They cost 4 and 5"
     assert "c2lnbmVk" in str(server.heard[-1].body)
 
 

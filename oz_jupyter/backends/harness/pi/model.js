@@ -51,6 +51,20 @@ function keepSignatures(pi) {
   });
 }
 
+// Gemini gives every call the same index, so pi would join them. A new id with a name begins a new one.
+function numberCalls(pi) {
+  const latest = new Map();
+  let count = 0;
+  pi.on("provider_stream_event", ({ data }) => {
+    for (const call of data?.choices?.[0]?.delta?.tool_calls ?? []) {
+      const last = latest.get(call.index);
+      const begins = !last || (call.id && call.id !== last.id && call.function?.name);
+      if (begins) latest.set(call.index, { id: call.id, number: count++ });
+      call.index = latest.get(call.index).number;
+    }
+  });
+}
+
 export default function (pi) {
   const apiKey = "$OZ_MODEL_KEY";
   if (OZ_PROVIDER) pi.registerProvider(OZ_PROVIDER, { apiKey });
@@ -61,5 +75,7 @@ export default function (pi) {
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const model = { id: OZ_MODEL, name: OZ_MODEL, reasoning: false, input: ["text"], cost, ...known };
   pi.registerProvider("oz", { baseUrl, apiKey, api, models: [{ ...model, contextWindow, maxTokens }] });
-  if (api === "openai-completions") keepSignatures(pi);
+  if (api !== "openai-completions") return;
+  keepSignatures(pi);
+  numberCalls(pi);
 }
