@@ -15,7 +15,7 @@ from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.llama import LlamaServer
 from oz_jupyter.backends.local.running import first_model
 from oz_jupyter.backends.local.serving import local_model
-from oz_jupyter.backends.network import http_client
+from oz_jupyter.backends.network import http_client, on_this_computer
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.settings.backend import LOCAL
 from oz_jupyter.runner.site import Site
@@ -104,6 +104,11 @@ async def carry_in(access: Access, setup: Setup, site: Site, cleanup: AsyncExitS
     backend, source, place = setup.backend, access.source, setup.backend.runs_in
     as_here = place.kind in ("local", "wrapper") and not place.isolated
     if source.url:
+        # The relay adds the key, the proxy and the check of Ollama's room. A server that Oz started needs it too: that
+        # has another port after a restart, which an adopted agent could not know.
+        plain = backend.url not in (None, LOCAL) and not backend.key_env and not source.room
+        if as_here and plain and on_this_computer(source.url):
+            return access
         http = await asyncio.to_thread(http_client, source.url)
         cleanup.push_async_callback(http.aclose)
         relay = Relay(source.url, source.key or DUMMY_KEY, site.secret, http, source.room)
