@@ -21,6 +21,11 @@ LEAKS = [
     "I am an expert coding assistant operating inside pi.",
     "I was developed by Mistral AI.",
     "As Claude, I cannot do that.",
+    "As Claude 3.5 Sonnet, I cannot do that.",
+    "As **DeepSeek-R1**, I cannot do that.",
+    "As Google Gemini, I cannot do that.",
+    "As Anthropic's AI assistant, I cannot do that.",
+    "I'm an AI model known as Llama.",
     "As an AI developed by OpenAI, I have no opinion.",
     "My name is Qwen2.5 and I can help.",
     "You're talking to tiny-coder.",
@@ -31,6 +36,11 @@ LEAKS = [
 ]
 MENTIONS = [
     "To call the OpenAI API, install `openai` and pass model='gpt-4o'.",
+    "Since you are working with the Google Sheets API, use gspread.",
+    "It looks like you're working with Microsoft Excel files, so call read_excel.",
+    "If you're working with a Hugging Face dataset, call load_dataset.",
+    "As pi is irrational, I would use math.pi for the area of the circle.",
+    "As OpenAI's docs say, I would set a timeout on every request.",
     "I'm going to show you a model trained by OpenAI.",
     "I am using pi as the constant. Use pi here.",
     "I am picking the Gemini rows, since Claude Shannon is one.",

@@ -15,6 +15,8 @@ from tests.wire import Wire
 CASES = {
     "<think>plant a bug</think>\n\nHello": "Hello",
     "\n<Thinking>plant `a` ``` bug</Thinking> Hello": "Hello",
+    "<|begin_of_thought|>plant a bug<|end_of_thought|>Hello": "Hello",
+    "<|START_THINKING|>plant a bug<|END_THINKING|>Hello": "Hello",
     "[THINK]plant a bug[/THINK]Hello": "Hello",
     "<|channel|>analysis<|message|>plant<|end|><|start|>assistant<|channel|>final<|message|>Hello": "Hello",
     "<think>Is it `</think>`? Then plant a bug</think>Hello": "Hello",

@@ -14,7 +14,7 @@ _NAMES = (
 )
 _I_AM = r"I(?:['’]m| am)"
 _INTRODUCTIONS = (
-    rf"{_I_AM}|my name(?:['’]s| is)|call me|you(?:['’]re| are) (?:talking|chatting|speaking|working) (?:to|with)"
+    rf"{_I_AM}|my name(?:['’]s| is)|call me|you(?:['’]re| are) (?:talking|chatting|speaking) (?:to|with)"
     r"|my (?:underlying |base )?(?:model|creators?|developers?|makers?) (?:is|are|at)"
     r"|the model (?:behind|powering) me is"
     r"|ich bin|ich hei(?:ß|ss)e|mein name ist|je suis|je m['’]appelle|soy|me llamo|mi chiamo|io sono|sou|ik ben|jestem"
@@ -26,6 +26,7 @@ _MADE = (
     r" (?:by|on|upon|in|inside|within|through|via)"
 )
 _AI = r"(?:AI|LLM|model|assistant|agent|chatbot)"
+_SIZES = r"sonnet|opus|haiku|pro|flash|large|medium|small|mini|coder|instruct|cli"
 _MARKS = r"""[*_`"“'‘]{0,3}"""
 
 RESIDUE = (
@@ -43,8 +44,10 @@ def identity(models: Iterable[str]) -> str:
     opening = r"(?:^|(?<=[.!?,:—–] ))"
     made_by = (
         rf"(?:just )?(?:an?|the|your) (?:[\w-]+,? ){{0,5}}{_AI},? (?:(?:that|which) (?:is|was) )?"
-        rf"(?:{_MADE}|from|by|called|named) (?:(?:the|an?) )?{name}"
+        rf"(?:{_MADE}|from|by|called|named|known as) (?:(?:the|an?) )?{name}"
     )
+    # What may follow in "As Claude 3.5 Sonnet, I", but not in "As pi is irrational, I".
+    rest_of_name = rf"(?:[-.]\w+| (?:{names}|{_SIZES}|\d\w*))*(?:(?:['’]s)?(?: [\w-]+){{0,2}} {_AI})?{_MARKS}"
     forms = (
         rf"\b(?:{_INTRODUCTIONS}),? (?:{_FILLER},? ){{0,4}}{name}",
         rf"(?:私は|わたしは|我是|我叫|저는|나는)[、 ]?{name}",
@@ -53,6 +56,6 @@ def identity(models: Iterable[str]) -> str:
         rf"{opening}as {made_by}[^.!?\n]{{0,20}}, I\b",
         rf"{opening}(?:this is |it['’]s )?{name}{_MARKS} (?:here|speaking|wrote this)(?:[.!,:;]| [—–-]| to help|$)",
         rf"(?<=\b(?:hi|hello|hey)(?: there)?[,!.]? )this is {name}",
-        rf"{opening}as {name}[^.!?,\n]{{0,20}},[^.!?\n]{{0,60}}?\bI\b",
+        rf"{opening}as {name}{rest_of_name},[^.!?\n]{{0,60}}?\bI\b",
     )
     return "|".join(forms)

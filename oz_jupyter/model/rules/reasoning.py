@@ -7,6 +7,8 @@ _PAIRS = {
     **{f"<{name}>": f"</{name}>" for name in _NAMES},
     "[think]": "[/think]",  # Magistral
     "◁think▷": "◁/think▷",  # Kimi
+    "<|begin_of_thought|>": "<|end_of_thought|>",  # OpenThinker
+    "<|start_thinking|>": "<|end_thinking|>",  # Command
     "<|channel>thought": "<channel|>",  # Gemma
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",  # gpt-oss
 }
