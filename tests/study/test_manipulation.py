@@ -124,6 +124,21 @@ def test_a_pause_holds_a_paced_reply_that_has_not_begun(study, folder):
     assert paused.turns().reply.isna().all()
     paused.direct("resume")
     assert turn.wait_reply(30) == "First."
+    assert study.turns().paused.tolist() == [True, False]
+
+
+def test_a_wait_that_a_pause_or_an_outage_lengthened_is_not_drawn_for_somebody_else(folder):
+    write(folder, {"study.toml": TWO.format("")})
+    with oz.Study(folder) as study:
+        session = study.session("P1")
+        for _ in range(4):
+            session.send("hi"), session.reply("hello")
+        session.send("hi"), session.direct("pause"), session.direct("resume"), session.reply("hello")
+        session.send("hi")
+    with oz.Study(folder) as study:
+        study.session("P1").reply("hello")
+        with pytest.raises(oz.OzError, match="this study has 4"):
+            study.session("P2", pacing={"wait_s": "manual"})
 
 
 def test_an_avatar_with_full_stops_is_text_and_a_new_folder_is_announced(folder, capsys):

@@ -134,6 +134,9 @@ TURNS = Table[TurnRow](
         Column(
             "outage_s", "float", "How long the server was down or asleep during the wait", lambda r: r.turn.outage_s
         ),
+        Column(
+            "paused", "bool", "The session was paused during the wait, which includes that", lambda r: r.turn.paused
+        ),
         Column("target_s", "float", "The wait that `pacing` aimed at", lambda r: r.turn.target_s),
         Column("missed_s", "float", "By how much the reply was too late for that", lambda r: missed_s(r.turn)),
         Column("kind", "text", "The kind of request, by `rules` or the operator's tag", lambda r: r.turn.kind),

@@ -148,6 +148,8 @@ def _deviated(session: SessionState, body: k.Deviated, event: Event) -> None:
         session.touch_open(event.seq)
     if body.action == "pause":
         course.paused_at = event.time
+        for turn in session.open_turns.values():
+            turn.paused = True
     elif body.action == "resume":
         _resume(course, event)
     elif body.action == "extend" and block and block.limit_s:

@@ -68,6 +68,7 @@ def manual_waits(state: State) -> list[float]:
             (ready - turn.asked_at).total_seconds()
             for session, turn in rule.turns(state)
             if turn.decision in ("written", "canned") and turn.target_s is None and not (turn.fault or session.imported)
+            if not (turn.paused or turn.outage_s)  # Or somebody else would be made to sit through that.
             if turn.asked_at and (ready := turn.decided_at or turn.answered_at)
         ]
         if len(waits) >= _FEWEST_MANUAL:

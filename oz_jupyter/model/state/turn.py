@@ -174,6 +174,8 @@ class TurnState:
     reruns: list[Rerun] = field(default_factory=list)
     permission_s: float = 0.0
     outage_s: float = 0.0
+    paused: bool = False
+    """The session was paused while this turn waited for its reply."""
     calls: list[ToolCall] = field(default_factory=list)
     """Every call of an application tool for it, whoever made it."""
     prompt_place: int | None = None
