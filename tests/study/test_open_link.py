@@ -1,6 +1,8 @@
 import secrets
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 from websockets.exceptions import ConnectionClosed
@@ -89,6 +91,19 @@ def test_an_id_enrols_once_in_any_case_even_after_an_erasure_and_a_placeholder_n
     study.session("R001").withdraw()
     assert "a session already" in enrol(link, "abc123")["message"]
     assert "abc123" not in str(study.events().data.tolist())
+
+
+def test_somebody_who_enrolled_under_the_first_release_keeps_their_credit_after_an_erasure(folder):
+    write(folder, {"study.toml": STUDY})
+    with oz.Study(folder) as study:
+        enrol(study.link(), "abc123")
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
+        db.execute("UPDATE events SET data = json_remove(data, '$.recruiter_hash')")
+    with oz.Study(folder) as study:
+        (session := study.session("R001")).proceed()
+        session.withdraw()
+        with Wire.of(session.link()) as person:
+            assert person.first["surround"]["page"]["url"] == "https://r.example/?p={recruiter_id}"
 
 
 def test_somebody_who_gives_up_in_the_waiting_room_frees_their_place_and_can_still_come_back(study, folder):

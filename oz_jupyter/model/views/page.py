@@ -205,4 +205,7 @@ def _address(session: SessionState, address: str) -> str:
     course = session.course
     who = {"participant": session.participant, "session": session.id, "recruiter_id": course.recruiter_id}
     values = who | {"block": course.steps[course.index].block, "code": completion_code(session)}
-    return filled(address, values, keep=["recruiter_id"] if course.recruiter_hash and not course.recruiter_id else [])
+    # The server has erased the id, so the participant's own tab fills it in.
+    had_id = course.recruiter_hash or (course.visit and course.design.procedure.recruiter_id)
+    erased = had_id and session.status == "withdrawn"
+    return filled(address, values, keep=["recruiter_id"] if erased else [])
