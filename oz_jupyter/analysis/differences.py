@@ -1,14 +1,22 @@
 """How a design's conditions differ from each other, setting by setting."""
 
 import json
+from collections.abc import Mapping, Sequence
 
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.settings.assistant import Settings, settings_by_arm
 
 
-def differences(design: Design) -> dict[str, dict[str, str]]:
-    """Return each setting that is not the same in all conditions, with its value in each, as text."""
+def differences(design: Design, used: Mapping[str, Sequence[Settings]]) -> dict[str, dict[str, str]]:
+    """Return each setting that is not the same in all conditions, with its value in each, as text.
+
+    `used` has the settings that each condition's turns ran under.
+    """
     arms, found = settings_by_arm(design, {}), {}
+    for arm, ran in used.items():
+        # A design does not say what the default was, and the first release's was no leak check.
+        if arm in arms and ran and not any(each.leak_check for each in ran):
+            arms[arm] = arms[arm].model_copy(update={"leak_check": None})
     for key in Settings.model_fields:
         values = {arm: _described(settings, key) for arm, settings in arms.items()}
         if len(set(values.values())) > 1:

@@ -92,7 +92,7 @@ def _procedure(of: Dossier) -> Iterator[str]:
         yield f"The conditions were {_names(blocks.condition.dropna())}. {_gap('how they were assigned')}"
     else:
         yield f"The log has no conditions. {_gap('the design')}"
-    if differing := differences(of.design):
+    if differing := differences(of.design, of.settings):
         yield f"The conditions differed in {_n(len(differing), 'setting')}."
         for key, values in differing.items():
             listed = (f"in {_escaped(arm)}, {_escaped(value)}" for arm, value in values.items())

@@ -158,3 +158,11 @@ def test_a_callbacks_event_has_every_column_of_the_frame(study, folder):
     (event,) = until(lambda: heard)
     assert (event.participant, event.condition, event.block, event.task) == ("P1", "a", 1, "t")
     assert set(vars(event)) == set(study.events())
+
+
+def test_the_method_section_says_where_no_leak_check_ran_whatever_the_default_is(study, folder):
+    write(folder, {"study.toml": TWO.format("leak_check = true")})
+    session = study.session("P1", leak_check=False)
+    for _ in range(2):
+        session.send("hi"), session.proceed()
+    assert "in a, the defaults; in b, none." in study.report(folder / "report.html").method.read_text()
