@@ -55,6 +55,7 @@ def main():
         (scratch / "harnesses").symlink_to(INSTALLED)
         lab = Lab(scratch / "notebooks", scratch / "jupyter")
         write_notebook(lab.root / "pilot.ipynb", PANELS)
+        (lab.root / "pilot").mkdir()  # Or the picture would show the path of a new folder.
         try:
             lab.start()
             with chromium() as browser:

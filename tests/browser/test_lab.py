@@ -105,6 +105,8 @@ def test_panels_in_cells_keep_keys_and_markup_to_themselves_in_both_themes(jupyt
                 page.keyboard.press(key)
     desk.set_level("review")
     page.keyboard.type("dd")
+    expect(desk.box).to_have_value("dd")
+    desk.box.fill("")
     # A click that removes its own button must not hand the keyboard back to the notebook.
     chat.say(f"{HTML} {images.markup}")
     chat.button("Stop").click()

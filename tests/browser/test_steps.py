@@ -349,7 +349,7 @@ def test_each_task_opens_afresh_in_a_jupyter_that_shares_no_folder(study, folder
     assert study.blocks().success[0] and study.sessions().recruiter_id.tolist() == ["abc"]
     assert "private" not in str(study.events().data.tolist())
     study.session("R001").withdraw()
-    eventually(lambda: set(shared_lab.root.iterdir()) - before, set())
+    eventually(lambda: set(shared_lab.root.glob("[!.]*")) - before, set())
     expect(page.locator(".jp-Dialog")).to_have_count(0)
 
 

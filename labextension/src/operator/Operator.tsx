@@ -151,8 +151,8 @@ function Operator({ desk }: { desk: Desk }) {
                   <div class="op-answer">
                     <div class="op-idle">
                       {replying && (
-                        <Blank icon="hidden" title="Backstage">
-                          Drafts and requests appear here, unseen by {session.id}.
+                        <Blank icon="hidden" title="Nothing to review">
+                          Drafts and requests appear here.
                         </Blank>
                       )}
                     </div>
