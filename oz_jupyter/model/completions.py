@@ -1,9 +1,13 @@
 """Turns what a model or a person offers as an inline completion into the text that belongs at the cursor."""
 
+import keyword
 import re
 
 _FENCE = re.compile(r"^[ \t]*`{3,}(?P<language>[\w+-]*)[ \t]*(?:\n|\Z)|`{3,}\s*\Z", re.MULTILINE)
-_WORDS = r"(?!True |False |None )(?:Sure|Certainly|Okay|OK|[A-Z][a-z'’]*,?(?: (?:[a-zA-Z'’-]+|`[^`\n]+`)[,.!]?){2,})"
+_NO_KEYWORD = rf"(?!(?:{'|'.join(keyword.kwlist)})\b)"
+_NOT_CODE = rf"(?=[^\n:.!]{{0,80}}?\b{_NO_KEYWORD}[a-zA-Z]+ {_NO_KEYWORD}[a-zA-Z`])"
+"""Code has no two names in a row, which tells "Here is the code:" from "X is None:"."""
+_WORDS = rf"(?:Sure|Certainly|Okay|OK|{_NOT_CODE}[A-Z][a-z'’]*,?(?: (?:[a-zA-Z'’-]+|`[^`\n]+`)[,.!]?){{2,}})"
 _LEAD_IN = re.compile(rf"\A\s*(?:{_WORDS}[,.!] )?{_WORDS}:[ \t]*\n*")
 _SENTENCE = re.compile(rf"^{_WORDS}[.!?:][ \t]*$", re.MULTILINE)
 _TOKEN = re.compile(
@@ -51,8 +55,17 @@ def _repeats(text: str, prefix: str) -> list[int]:
     window = max(0, len(prefix) - len(text))
     starts = (found.start() for found in _START.finditer(prefix, window))
     repeated = (prefix[start:] for start in starts if text.startswith(prefix[start:]))
-    # A second `=` or `*` is another operator, and a second line break an empty line.
-    return [len(each) for each in repeated if re.search(r"[\w.,([{ ]", each)]
+    return [len(each) for each in repeated if not _is_chance(each, text, prefix)]
+
+
+def _is_chance(repeated: str, text: str, prefix: str) -> bool:
+    """Return whether sound code could well go on with what it ended in."""
+    # A second `=` or `*` is another operator, a second line break an empty line, and a second `0, ` another item.
+    if not re.search(r"[\w.,([{ ]", repeated) or re.fullmatch(r"(?: ?-?[\d.]+,)+ ?", repeated):
+        return True
+    # After `for i`, the space in ` in rows` begins a new word.
+    mid_line = prefix.removesuffix(repeated).rpartition("\n")[2].strip()
+    return bool(mid_line and re.fullmatch(r" \w+", repeated) and re.match(r"\w", text[len(repeated) :]))
 
 
 def _repeated_endings(text: str, suffix: str) -> list[int]:

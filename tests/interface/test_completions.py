@@ -39,6 +39,13 @@ CASES = [
     ('"""▏', 'Return the rows:\nall of them."""', '"""Return the rows:\nall of them."""'),
     ('print("Good ▏")', "Here is the code:\n```python\nday\n```", 'print("Good day")'),
     ("while ▏", "True and not done:", "while True and not done:"),
+    ("for i▏", " in range(3):", "for i in range(3):"),
+    ("x = a▏", " and b", "x = a and b"),
+    ("x = [0, ▏]", "0, 2", "x = [0, 0, 2]"),
+    ("if ▏", "X is None:\n    pass", "if X is None:\n    pass"),
+    ("for ▏", "X, y in data:\n    pass", "for X, y in data:\n    pass"),
+    ("except ▏", "Exception as error:", "except Exception as error:"),
+    ("if ▏", "Here is the code:\nrows:", "if rows:"),
 ]
 
 
