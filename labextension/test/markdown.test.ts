@@ -82,6 +82,7 @@ test.each([
   ["1. First\n   \\[\n   a_1\n   + b\n   \\]\n2. $2x + 1$", ["a_1\n+ b", "2x + 1"]],
   [String.raw`\begin{align} a &= b \\ c &= d \end{align}`, [String.raw`\begin{align} a &= b \\ c &= d \end{align}`]],
   ["| p | q |\n|---|---|\n| $P(A|B)$ | $5 |", ["P(A|B)"]],
+  ["the $i$th row", ["i"]],
   ["平均は$x_i$です", ["x_i"]],
 ])("%j is mathematics", (text, expected) => expect(formulas(text)).toEqual(expected));
 
@@ -94,6 +95,7 @@ test.each([
   "2*3*4",
   "x**2 + y**2",
   "a*b + (c+d)*(e+f) - 10**-3*n",
+  "COUNT(*) is not SUM(*)",
   "f(*args, **kwargs) in __init__",
 ])("%j is shown as it is", (text) => {
   expect([show(text).textContent, show(text).querySelector("p *")]).toEqual([text, null]);
@@ -103,8 +105,13 @@ test.each([
   ["この列は**「売上」**です。", "「売上」"],
   ["The **API**s differ", "API"],
   ["It is **2*3*4**.", "2*3*4"],
+  ["**Area: r**2 times pi**", "Area: r**2 times pi"],
   ["(**note**)(see)", "note"],
 ])("%j has bold text", (text, bold) => expect(show(text).querySelector("strong")?.textContent).toBe(bold));
+
+test("thousands of formulas that never close are shown as they are", () => {
+  expect(show("\\[\n".repeat(2500)).textContent?.replaceAll("\n", "")).toBe("[".repeat(2500));
+}, 30_000);
 
 test("code keeps its dollars, and escaped brackets stay brackets", () => {
   expect(formulas("`$a$` and rows\\[i\\]\n\n```\n$$b$$\n```")).toEqual([]);

@@ -2,13 +2,15 @@
 import type { MarkdownIt, StateInline } from "markdown-it";
 
 const OPERAND = String.raw`[\p{Script=Latin}\p{Script=Greek}\d_]`;
-const TIMES = new RegExp(String.raw`(?<=${OPERAND}|[)\]])\*+(?=${OPERAND}|[([]|[-.]\d)`, "uy");
+const TIMES = new RegExp(String.raw`(?<=${OPERAND}|[)\]])\*+(?=${OPERAND}|[([]|[-.]\d)|(?<=\()\*(?=\))`, "uy");
 const DUNDER = /__[a-z][a-z_]*?__/y;
 const ASTERISK = 0x2a;
 const LOOK_BACK = 100;
 
 /** Whether emphasis of that strength has begun, as before the end of "**API**s". */
-function closesEmphasis({ delimiters }: StateInline, length: number): boolean {
+function closesEmphasis({ delimiters, src, pos }: StateInline, length: number): boolean {
+  // Within emphasis too, "r**2" is a power and "COUNT(*)" a count.
+  if (/[\d)]/.test(src[pos + length] ?? "")) return false;
   const same = delimiters.slice(-LOOK_BACK).filter((each) => each.marker === ASTERISK && each.length === length);
   return same.at(-1)?.open === true && !same.at(-1)?.close;
 }

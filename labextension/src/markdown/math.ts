@@ -3,9 +3,11 @@ import type { MarkdownIt, StateBlock, StateInline } from "markdown-it";
 
 const DISPLAY = /\$\$([^`]+?)\$\$|\\\[([^`]+?)\\\]|(\\begin\{([a-zA-Z]+\*?)\}[^`]+?\\end\{\4\})/y;
 const PARENTHESES = /\\\(([^`]+?)\\\)/y;
-const DOLLARS = /\$((?:\\.|[^\\$`\n])+)\$(?![a-zA-Z0-9])/y;
+const DOLLARS = /\$((?:\\.|[^\\$`\n])+)\$(?=th\b|[^a-zA-Z0-9]|$)/y;
 const OPENS_BLOCK = /^(?:\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\})/;
 const LONGEST = 10_000;
+/** A model that repeats an opening line for ever must not hang the page. */
+const MOST_LINES = 100;
 
 type Formula = { source: string; tex: string; display: boolean };
 
@@ -49,10 +51,12 @@ function block(state: StateBlock, start: number, end: number, silent: boolean): 
   if (!opening || (state.sCount[start] ?? 0) - state.blkIndent >= 4) return false;
   const closing = opening[1] ? `\\end{${opening[1]}}` : opening[0] === "$$" ? "$$" : "\\]";
   let [source, next] = [lineOf(state, start), start + 1];
-  const closed = () => source.includes(closing, opening[0].length);
-  while (!closed() && next < end && !state.isEmpty(next) && source.length < LONGEST)
-    source += `\n${lineOf(state, next++)}`;
-  if (closed() ? next === start + 1 : !(state.env.streaming && next === end)) return false;
+  let closed = source.includes(closing, opening[0].length);
+  while (!closed && next < Math.min(end, start + MOST_LINES) && !state.isEmpty(next) && source.length < LONGEST) {
+    const line = lineOf(state, next++);
+    [source, closed] = [`${source}\n${line}`, line.includes(closing)];
+  }
+  if (closed ? next === start + 1 : !(state.env.streaming && next === end)) return false;
   if (silent) return true;
   state.push("paragraph_open", "p", 1).map = [start, next];
   Object.assign(state.push("inline", "", 0), { content: source.trim(), children: [] });
