@@ -1,8 +1,9 @@
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { Banner } from "../common/Panel";
 import type { SessionView, Toolkit } from "../common/protocol";
 import { composing } from "../common/TextBox";
+import { FocusBox } from "./Action";
 import type { Desk } from "./desk";
 import { Waiting } from "./Waiting";
 
@@ -35,11 +36,15 @@ function carriedOver(text: string, begunFor: Place, now: Place): string | null {
 export function Completion({ desk, session, kit }: { desk: Desk; session: SessionView; kit: Toolkit }) {
   const [text, setText] = useState("");
   const [begunFor, setBegunFor] = useState<Place | null>(null);
+  const [focused, setFocused] = useState(false);
+  const focusBox = useContext(FocusBox);
   const { suggestion } = session;
-  // What is half typed here outlasts the request, since the participant's next key replaces that.
-  if (session.need !== "completion" && !(suggestion && session.level !== "auto") && !text) return null;
+  // What is half typed here, or about to be, outlasts the request, since the participant's next key replaces that.
+  if (session.need !== "completion" && !(suggestion && session.level !== "auto") && !text && !focused) return null;
   const send = (completion: string) => {
-    if (suggestion && completion && desk.suggest(suggestion.number, completion)) setText("");
+    if (!(suggestion && completion && desk.suggest(suggestion.number, completion))) return;
+    setText("");
+    focusBox();
   };
   const rest = suggestion && begunFor && text ? carriedOver(text, begunFor, suggestion) : text;
   const onKey = (event: KeyboardEvent) => {
@@ -95,6 +100,9 @@ export function Completion({ desk, session, kit }: { desk: Desk; session: Sessio
           value={text}
           onInput={(event) => onInput(event.currentTarget.value)}
           onKeyDown={onKey}
+          onFocus={() => setFocused(true)}
+          // It keeps the focus while another window is in front.
+          onBlur={({ currentTarget }) => setFocused(document.activeElement === currentTarget)}
         />
       </fieldset>
     </section>

@@ -165,7 +165,9 @@ export function Researcher({ desk, session, kit }: { desk: Desk; session: Sessio
   const focusBox = useContext(FocusBox);
   const [field, list] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLOListElement>(null)];
   const text = desk.typed.value?.aside ?? "";
-  useLayoutEffect(() => field.current?.focus(), [desk.summons.value]);
+  useLayoutEffect(() => {
+    if (desk.summoned) field.current?.focus();
+  }, [desk.summons.value]);
   useLayoutEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), [kit.asides.length]);
   const tell = () => text.trim() && desk.command({ type: "tell", text }) && desk.change({ aside: "" });
   const onKey = ({ key }: KeyboardEvent) => {

@@ -85,18 +85,19 @@ function Operator({ desk }: { desk: Desk }) {
   // With room for three panes, the third starts with what the participant sees.
   useEffect(() => {
     if (kit && kit.profile.context !== "chat" && !kit.reply_schema && (main.current?.clientWidth ?? 0) >= ROOMY_PX)
-      desk.aside.value ??= "notebook";
+      desk.offer("notebook");
   }, [Boolean(kit && kit.profile.context !== "chat")]);
   useEffect(() => {
-    if (session?.need === "setup") desk.aside.value = "terminal";
+    const inPane = document.activeElement?.closest(".op-aside");
+    if (session?.need === "setup" && !inPane) desk.aside.value = "terminal";
   }, [session?.need]);
   // Only into an empty place, and never from under a reply that is being typed.
   useEffect(() => {
-    if (session?.need === "aside" && !desk.dirty.peek()) desk.aside.value ??= "researcher";
+    if (session?.need === "aside" && !desk.dirty.peek()) desk.offer("researcher");
   }, [session?.need, session?.id]);
   // With a schema, the form is the way to answer.
   useEffect(() => {
-    if (kit?.reply_schema) desk.aside.value ??= "form";
+    if (kit?.reply_schema) desk.offer("form");
   }, [Boolean(kit?.reply_schema)]);
   return (
     <Panel kind="op">

@@ -44,6 +44,8 @@ export class Desk {
   readonly aside = signal<Aside | null>(null);
   /** Goes up each time that it is asked for, and should take the keyboard. */
   readonly summons = signal(0);
+  /** Whether the operator asked for the pane that is open. One that opens by itself leaves the keyboard where it is. */
+  summoned = false;
   readonly previewing = signal(false);
   readonly following = signal(true);
   private readonly problems = signal<ReadonlyMap<string | null, Problem | null>>(new Map());
@@ -145,8 +147,16 @@ export class Desk {
   }
 
   show(aside: Aside): void {
+    this.summoned = true;
     this.aside.value = aside;
     this.summons.value += 1;
+  }
+
+  /** Opens a pane unasked, if there is none. */
+  offer(aside: Aside): void {
+    if (this.aside.peek()) return;
+    this.summoned = false;
+    this.aside.value = aside;
   }
 
   watch(session: string): void {
