@@ -1,15 +1,16 @@
 """A block's code as the log has it, for when no browser has it, or the one that speaks has an older copy."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Event
+from oz_jupyter.model.events import Body, Event
 from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.notebook import NOTEBOOK_EVENTS, replay
+from oz_jupyter.model.notebook import NOTEBOOK_EVENTS, Notebook, replay
 
 _SAME_MOMENT = timedelta(seconds=0.5)
 """A browser's own last edit reaches the log with a slightly different estimate of its time."""
@@ -38,7 +39,7 @@ def _last_work(events: Iterable[Event]) -> Work | None:
     behind: dict[str, timedelta] = {}
     for event, body in reports:
         behind[body.view] = min(event.time - body.client_time, behind.get(body.view, timedelta.max))
-    edits = (body for _, body in reports if isinstance(body, t.CellEdited | t.CellsChanged))
+    edits = _edits(body for _, body in reports)
     typed_at, view = max(((each.client_time + behind[each.view], each.view) for each in edits), default=(None, None))
     own = replay(event for event, body in reports if body.view == view)
     notebook = next(iter((own or replay(event for event, _ in reports)).values()), None)
@@ -47,3 +48,22 @@ def _last_work(events: Iterable[Event]) -> Work | None:
     return Work(
         tuple(cell.source for cell in notebook.cells.values() if cell.type == "code"), typed_at if own else None
     )
+
+
+def _edits(reports: Iterable[Body]) -> Iterator[t.CellEdited | t.CellsChanged]:
+    """Yield the reports that changed what is written. The empty cell that running the last one adds does not."""
+    notebooks: dict[str, Notebook] = defaultdict(Notebook)
+    for body in reports:
+        if isinstance(body, t.CellsChanged):
+            before = _written(notebooks[body.view])
+            notebooks[body.view].apply(body)
+            if _written(notebooks[body.view]) != before:
+                yield body
+        elif isinstance(body, t.Snapshot | t.CellEdited):
+            notebooks[body.view].apply(body)
+            if isinstance(body, t.CellEdited):
+                yield body
+
+
+def _written(notebook: Notebook) -> list[str]:
+    return [cell.source for cell in notebook.cells.values() if cell.source]

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_access import OVERFLOWING
 from tests.browser.test_operator import study_link
+from tests.wire import Wire
 
 CODE = "\n".join(
     ["def total(rows):", *(f"    step_{n} = sum(row[{n}] for row in rows)" for n in range(5)), "    return 0"]
@@ -63,6 +64,20 @@ def test_a_long_draft_leaves_room_for_what_is_opened_beside_it(study, visit):
     desk.press("Alt+n")
     for needed in (desk.root.get_by_role("textbox", name="Note"), desk.button("Approve"), desk.box):
         expect(needed).to_be_in_viewport(ratio=0.9)
+
+
+def test_a_long_draft_does_not_hide_the_line_that_is_to_be_completed(study, visit):
+    settings = {"level": "review", "context": "cell", "completions": "human"}
+    session = study.session("P01", backend=lambda text: "A line.\n\n" * 40, **settings)
+    session.send("one")
+    desk = visit(session.link("operator"), viewport={"width": 1366, "height": 650})
+    desk.offers("Enter", "Approve")
+    with Wire.of(session.link()) as panel:
+        panel.ask("complete", cell="a", prefix="a = 1\nb = 2\ndf.", suffix="")
+        cursor, field = desk.root.locator(".op-completion mark"), desk.root.get_by_label("Your own completion")
+        for each in (cursor, field, desk.button("Approve"), desk.box):
+            expect(each).to_be_in_viewport(ratio=0.99)
+        assert cursor.bounding_box()["y"] + cursor.bounding_box()["height"] <= field.bounding_box()["y"]
 
 
 def test_a_message_moves_no_switch_and_what_is_to_be_judged_stays_in_view(study, visit):

@@ -125,6 +125,25 @@ def test_an_old_copy_that_is_handed_in_gives_way_to_later_work(study, folder, vi
     assert graded(study) == [NEW, True]
 
 
+def test_running_an_old_copy_in_jupyterlab_does_not_make_it_the_latest_work(study, folder, visit, open_notebook):
+    write(folder, FILES | {"study.toml": f'{TASKS}[design]\norder = "fixed"\nminutes = 10'})
+    session = study.session("P01")
+    page = visit(session.link())
+    press(page, "Start")
+    write_code(page, NEW)
+    notebook = open_notebook("other = 1")
+    notebook.command("oz-jupyter:assistant")
+    notebook.side.join(session.link())
+    notebook.reads("def f(x): ...")
+    notebook.wait_until_idle()
+    notebook.enter(0)
+    notebook.page.keyboard.press("Shift+Enter")
+    notebook.reads("def f(x): ...", "")
+    submit(notebook.side)
+    heading(page, "Task 2 of 2")
+    assert graded(study) == [NEW, True]
+
+
 @pytest.mark.parametrize("later", [0, 1])
 def test_with_nothing_recorded_the_later_of_two_open_copies_counts(study, folder, visit, later):
     _, _, *devices = on_two_devices(study, folder, visit, TASKS.replace('context = "notebook"', "record = []"))

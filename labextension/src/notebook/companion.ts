@@ -1,6 +1,6 @@
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { newId } from "../common/outbox";
-import type { CellEdited, Chat, ContextPart, Lead, Profile, Run } from "../common/protocol";
+import type { Cell, CellEdited, Chat, ContextPart, Lead, Profile, Run } from "../common/protocol";
 import type { Socket } from "../common/socket";
 import { CodeBlocks } from "./code-blocks";
 import { Completions } from "./completions";
@@ -14,6 +14,8 @@ type Author = CellEdited["by"];
 export type Share = "nothing" | "cell" | "notebook";
 
 const CLAIM_AGAIN_MS = 1000;
+
+const written = (cells: readonly Cell[]) => JSON.stringify(cells.map(({ source }) => source).filter(Boolean));
 
 /** Joins a chat to the notebook beside it: reports that notebook, and carries out in it what the assistant sends. */
 export class Companion {
@@ -77,7 +79,9 @@ export class Companion {
 
   /** Cells were added, removed or moved, or one changed its type. */
   restructured(): void {
-    const cells = this.changed()?.cells();
+    // Running the last cell adds an empty one, which must not make an old copy the latest work.
+    const worked = written(this.host.peek()?.cells() ?? []) !== written(this.shadow.all());
+    const cells = this.changed(worked)?.cells();
     const change = cells && this.shadow.restructure(cells);
     if (change) this.report({ type: "cells", by: this.author, ...change });
     for (const { id, source } of cells ?? []) {
@@ -215,9 +219,9 @@ export class Companion {
     this.snapshot();
   }
 
-  private changed(): NotebookHost | null {
+  private changed(worked = true): NotebookHost | null {
     if (this.adopting) return null;
-    this.typing.value++;
+    if (worked) this.typing.value++;
     this.missed ||= !this.leading.peek() && this.wanted();
     return this.touched();
   }
