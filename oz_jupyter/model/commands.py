@@ -229,6 +229,8 @@ class Proceed(SessionCommand):
     cells: Code | None = None
     typed_at: ClientTime | None = None
     """When they were last changed in that browser. None if they never were."""
+    from_log: bool = False
+    """The server has put later work from the log in their place."""
 
 
 class HandIn(SessionCommand):
@@ -238,6 +240,7 @@ class HandIn(SessionCommand):
     page: int
     cells: Code
     typed_at: ClientTime | None = None
+    from_log: bool = False
 
 
 class Quit(SessionCommand):

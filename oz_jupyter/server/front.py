@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
@@ -14,6 +15,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Fact, PanelSeated
 from oz_jupyter.model.record import Record
 from oz_jupyter.model.seats import UNAVAILABLE
+from oz_jupyter.model.state.course import Block
 from oz_jupyter.server.protocol import Ack, Claim, Execute, Fetch, Lead, Recover, Refused, Run
 
 _PIECE = 3 * 2**17
@@ -86,25 +88,31 @@ class Front:
 
     async def recover(self, request: Recover) -> Ack:
         entry = self._crew.wings.session.course.entry if self._crew else None
-        work = await self._later_work(entry, self._by_our_clock(request.typed_at))
-        return Ack(id=request.id, text="\n\n".join(filter(str.strip, work.cells)) if work else None)
+        work = await self._later_work(self._block(entry), self._by_our_clock(request.typed_at))
+        return Ack(id=request.id, text=json.dumps(work.cells) if work else None)
 
     async def with_latest_work(self, command: Proceed | HandIn) -> Proceed | HandIn:
         """Put what was typed later on another device in the place of this browser's older copy."""
         typed_at = self._by_our_clock(command.typed_at)
-        work = await self._later_work(command.page, typed_at) if command.cells is not None else None
-        return command.model_copy(update=work._asdict() if work else {"typed_at": typed_at})
+        block = self._block(command.page)
+        bare = block and block.task and block.task.unchanged(command.cells or ())
+        # Real work of unknown age may have been done where nothing recorded it.
+        work = await self._later_work(block, typed_at) if command.cells is not None and (typed_at or bare) else None
+        if work is None:
+            return command.model_copy(update={"typed_at": typed_at, "from_log": False})
+        return command.model_copy(update=work._asdict() | {"from_log": work.cells != command.cells})
 
     def _by_our_clock(self, time: datetime | None) -> datetime | None:
         return time and time + self._behind
 
-    async def _later_work(self, entry: int | None, typed_at: datetime | None) -> Work | None:
-        if self._crew is None:
+    def _block(self, entry: int | None) -> Block | None:
+        blocks = self._crew.wings.session.course.blocks if self._crew else []
+        return next((each for each in blocks if each.entry == entry and each.started_at), None)
+
+    async def _later_work(self, block: Block | None, typed_at: datetime | None) -> Work | None:
+        if self._crew is None or block is None:
             return None
         wings = self._crew.wings
-        block = next((each for each in wings.session.course.blocks if each.entry == entry and each.started_at), None)
-        if block is None:
-            return None
         first, last = block.span
         work = await asyncio.to_thread(
             logged_work, wings.study, wings.session.id, first, last if block.ended_at else None

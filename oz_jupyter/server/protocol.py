@@ -139,7 +139,7 @@ class Fetch(Request):
 
 
 class Recover(Request):
-    """The `Ack` has as `text` the task's code as the log has it, if that was typed later than this browser's."""
+    """The `Ack` has as `text` the task's logged code cells in JSON, if they were typed later than this browser's."""
 
     type: Literal["recover"] = "recover"
     typed_at: ClientTime | None = None

@@ -130,12 +130,13 @@ def test_running_an_old_copy_in_jupyterlab_does_not_make_it_the_latest_work(stud
     session = study.session("P01")
     page = visit(session.link())
     press(page, "Start")
-    write_code(page, NEW)
     notebook = open_notebook("other = 1")
     notebook.command("oz-jupyter:assistant")
     notebook.side.join(session.link())
     notebook.reads("def f(x): ...")
     notebook.wait_until_idle()
+    write_code(page, NEW)
+    eventually(lambda: study.cells().source.tolist(), [NEW])
     notebook.enter(0)
     notebook.page.keyboard.press("Shift+Enter")
     notebook.reads("def f(x): ...", "")
@@ -153,6 +154,20 @@ def test_with_nothing_recorded_the_later_of_two_open_copies_counts(study, folder
     write_code(devices[later], NEW)
     submit(devices[1 - later])
     eventually(lambda: graded(study), [NEW, True])
+
+
+def test_a_second_jupyter_opens_the_task_with_the_work_so_far(study, folder, visit, open_notebook):
+    write(folder, FILES | {"study.toml": f'{TASKS}[design]\norder = "fixed"'})
+    link = study.session("P01").link()
+    first = visit(link)
+    press(first, "Start")
+    write_code(first, NEW)
+    eventually(lambda: study.cells().source.tolist(), [NEW])
+    notebook = open_notebook("")
+    notebook.command("oz-jupyter:assistant")
+    notebook.side.join(link)
+    notebook.page.wait_for_function("jupyterapp.shell.currentWidget?.context?.path.startsWith('task-')")
+    notebook.reads(NEW)
 
 
 def test_a_translated_page_goes_on_working_and_leaves_code_alone(study, folder, visit):

@@ -189,7 +189,7 @@ export interface Fetch {
   offset: number;
 }
 /**
- * The `Ack` has as `text` the task's code as the log has it, if that was typed later than this browser's.
+ * The `Ack` has as `text` the task's logged code cells in JSON, if they were typed later than this browser's.
  */
 export interface Recover {
   id: string;
@@ -825,6 +825,7 @@ export interface Proceed {
   };
   cells?: string[] | null;
   typed_at?: string | null;
+  from_log?: boolean;
 }
 /**
  * The code cells of a task that has just ended without them.
@@ -839,6 +840,7 @@ export interface HandIn {
    */
   cells: string[];
   typed_at?: string | null;
+  from_log?: boolean;
 }
 export interface Quit {
   id: string;

@@ -35,7 +35,7 @@ function Side({ chat, journey, seat }: { chat: ChatApi; journey: Journey; seat: 
         editor={profile.editor}
         seat={seat}
         task={task}
-        recover={() => journey.recover()}
+        recover={async () => (await journey.recover())?.filter((cell) => cell.trim()).join("\n\n") ?? null}
         reveal={() => setCoding(true)}
       />
     </div>

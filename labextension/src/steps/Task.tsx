@@ -4,6 +4,7 @@ import { Banner } from "../common/Panel";
 import { Prose } from "../common/Prose";
 import type { Page, TaskFile, TaskPage } from "../common/protocol";
 import type { Journey } from "./journey";
+import { withCode } from "./resume";
 import { Button, Confirm } from "./Sheet";
 
 interface Props {
@@ -81,11 +82,16 @@ function Clock({ journey }: { journey: Journey }) {
 /** Puts the task's files in the participant's Jupyter. */
 function Copying({ journey, page, task }: Props) {
   const [state, setState] = useState<"copying" | "done" | Error>("copying");
+  // Or one key pressed in a second Jupyter would make the bare starter the latest work.
+  const read = async (file: TaskFile) => {
+    const copied = await journey.read(page, file);
+    return file.name === task.notebook ? withCode(copied, await journey.recover()) : copied;
+  };
   const copy = () => {
     setState("copying");
     journey.workbench
       .peek()
-      ?.open(task, (file) => journey.read(page, file))
+      ?.open(task, read)
       .then(() => setState("done"), setState);
   };
   useEffect(copy, []);

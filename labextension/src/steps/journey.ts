@@ -8,6 +8,8 @@ import { rejoin } from "../common/text";
 import type { Workbench } from "../docks/contract";
 import type { Companion } from "../notebook/companion";
 
+const LONG_AGO = "2000-01-01T00:00:00Z";
+
 interface Work {
   cells: string[];
   typed_at: string | null;
@@ -134,13 +136,16 @@ export class Journey {
     return new Blob(pieces);
   }
 
-  /** The task's code, if it has been worked on elsewhere since it last was here. */
-  async recover(): Promise<string | null> {
+  /** The task's code cells, if it has been worked on elsewhere since it last was here. */
+  async recover(): Promise<string[] | null> {
     const page = this.page.peek();
     if (!page?.task?.notebook || this.socket().connection.peek().state !== "online") return null;
     const typed_at = this.typedAt(page);
     const answer = await this.ask({ type: "recover", typed_at }).catch(() => null);
-    return page.id === this.page.peek()?.id && typed_at === this.typedAt(page) ? (answer?.text ?? null) : null;
+    if (!answer?.text || page.id !== this.page.peek()?.id || typed_at !== this.typedAt(page)) return null;
+    // A copy that was only taken over must give way to whatever is typed elsewhere later.
+    if (!typed_at) this.typed.write({ page: page.id, at: LONG_AGO });
+    return JSON.parse(answer.text);
   }
 
   /** The file that Submit hands in, if it is here. */

@@ -146,7 +146,7 @@ def hand_in(session: SessionState, entry: int, command: c.Proceed | c.HandIn) ->
         if not replaces:
             return []
     late = block.code.source == "log" if block.code else block.tests is not None
-    source: Literal["late", "participant"] = "late" if late else "participant"
+    source: Literal["log", "late", "participant"] = "log" if command.from_log else "late" if late else "participant"
     return [
         Fact(k.CodeSubmitted(entry=entry, source=source, cells=cells, typed_at=command.typed_at), actor="participant")
     ]
