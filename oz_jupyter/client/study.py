@@ -1,5 +1,6 @@
 """A study: a folder with one design and one log."""
 
+import sys
 import unicodedata
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -60,7 +61,11 @@ class Study(Reader):
         new = not self._folder.exists()
         self._connection, self._host = attach(self._folder)
         if new:  # A mistyped name, or a notebook in another folder, would look like a study that lost its data.
-            print(f"Made a new, empty study in {self._folder}")
+            # A script's own output may be piped somewhere, and a notebook would show stderr as an error.
+            print(
+                f"Made a new, empty study in {self._folder}",
+                file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
+            )
         self._lender = Lender(self._folder)
         mask_displayed_links()
         super().__init__(LogReader(self._folder))

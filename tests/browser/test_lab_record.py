@@ -78,8 +78,8 @@ def test_each_kind_is_logged_with_the_browsers_time_and_every_run_has_an_end(joi
     notebook.command("notebook:run-all-cells")
     eventually(lambda: logged("cell.failed", "error")[1:], ["Cancelled: an earlier cell failed"])
     assert logged("cell.failed", "error")[0] == "ZeroDivisionError: division by zero"
-    finished = {each["cell"]: each["output"] for each in logged("cell.finished")}
-    assert finished == {"c0": "hi\n**bold**\n{'image/png': ''}\n7", "c1": ""}
+    outputs = {"c0": "hi\n**bold**\n{'image/png': ''}\n7", "c1": ""}
+    eventually(lambda: {each["cell"]: each["output"] for each in logged("cell.finished")}, outputs)
 
     notebook.enter(2)
     page.keyboard.type(" ")

@@ -102,6 +102,7 @@ def test_the_chat_outlasts_a_busy_kernel_a_restart_a_reload_and_the_operators_ne
     eventually(lambda: logged("cell.failed", "error"), ["Cancelled: the run was cut short"])
     notebook.wait_until_idle()
 
+    desk.shows("To P01 · unprompted")
     desk.box.fill("Half a rep")
     side.box.fill("Half a quest")
     notebook.save()

@@ -350,7 +350,7 @@ def test_each_task_opens_afresh_in_a_jupyter_that_shares_no_folder(study, folder
     assert "private" not in str(study.events().data.tolist())
     study.session("R001").withdraw()
     eventually(lambda: set(shared_lab.root.glob("[!.]*")) - before, set())
-    expect(page.locator(".jp-Dialog")).to_have_count(0)
+    expect(page.locator(".jp-Dialog")).to_have_text([])
 
 
 def test_somebody_who_finishes_and_then_erases_still_gets_their_credit(study, folder, visit):

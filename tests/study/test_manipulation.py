@@ -145,7 +145,7 @@ def test_an_avatar_with_full_stops_is_text_and_a_new_folder_is_announced(folder,
     for said in (True, False):
         with oz.Study(folder) as study:
             study.session("P1", avatar="A.I.")
-            assert (f"new, empty study in {folder}" in capsys.readouterr().out) == said
+            assert (f"new, empty study in {folder}" in "".join(capsys.readouterr())) == said
             with pytest.raises(oz.OzError, match="Cannot read"):
                 study.session("P2", avatar="a.png")
 

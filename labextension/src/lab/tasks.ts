@@ -79,6 +79,9 @@ export class Tasks implements Workbench {
     this.current.write(null);
     if (folders.some((folder) => this.shared.get()?.startsWith(`${folder}/`))) this.shared.set(null);
     return this.inTurn(async () => {
+      // A file browser that is in one of them would show an error.
+      if (folders.length && this.app.commands.hasCommand(GO_TO))
+        await this.app.commands.execute(GO_TO, { path: "/", dontShowBrowser: true });
       for (const folder of folders) {
         await this.putAway(folder, { save: false });
         // The server deletes them too if it runs the study, and may get there first.
