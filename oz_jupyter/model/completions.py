@@ -63,9 +63,22 @@ def _is_chance(repeated: str, text: str, prefix: str) -> bool:
     # A second `=` or `*` is another operator, a second line break an empty line, and a second `0, ` another item.
     if not re.search(r"[\w.,([{ ]", repeated) or re.fullmatch(r"(?: ?-?[\d.]+,)+ ?", repeated):
         return True
+    above, _, line = prefix.rpartition("\n")
+    if not (line + repeated).strip(" ") and len(line) + _indent(text) <= _indent_after(above):
+        return True  # These spaces finish an indentation that is half typed.
     # After `for i`, the space in ` in rows` begins a new word.
     mid_line = prefix.removesuffix(repeated).rpartition("\n")[2].strip()
     return bool(mid_line and re.fullmatch(r" \w+", repeated) and re.match(r"\w", text[len(repeated) :]))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _indent_after(code: str) -> int:
+    """Return the deepest indentation that the next line of Python would have."""
+    last = code.rstrip().rpartition("\n")[2]
+    return _indent(last) + 4 * last.endswith(":")
 
 
 def _repeated_endings(text: str, suffix: str) -> list[int]:

@@ -21,6 +21,8 @@ CASES = [
     ("hel▏", "lo = 1", "hello = 1"),
     ("df[▏]", 'df["a"] > 0]', 'df[df["a"] > 0]'),
     ("df[▏", 'df["a"] > 0]', 'df[df["a"] > 0]'),
+    ("def f(x):\n  ▏", "  return x", "def f(x):\n    return x"),
+    ("if a:\n    if b:\n    ▏", "    pass", "if a:\n    if b:\n        pass"),
     ("if x =▏", "= 1:", "if x == 1:"),
     ("x = ▏a1", "data", "x = dataa1"),
     ("def f(x):\n    ▏", "    return x", "def f(x):\n    return x"),

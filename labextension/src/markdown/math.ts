@@ -20,7 +20,7 @@ function isFormula(tex: string): boolean {
   const [before, after] = [/^\s/.test(tex), /\s$/.test(tex)];
   if (before || after) return before && after && /[\\^_=]/.test(tex);
   // "$12, or 30$" and "$5 | 6$" are two prices.
-  return !/^[\d.,]+[kKmM]?,? +(?:[a-zA-Z]{2,}|\|) /.test(tex) || tex.includes("\\");
+  return !/^[\d.,]+[kKmM]?,? +\(?(?:[a-zA-Z]{2,}|\|) /.test(tex) || tex.includes("\\");
 }
 
 function formulaAt(text: string, from: number): Formula | null {
