@@ -11,6 +11,7 @@ from scipy import stats
 
 from oz_jupyter.analysis.detectability import HANDS
 from oz_jupyter.analysis.lanes import LANES
+from oz_jupyter.analysis.waits import uninterrupted
 
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
 _WIDTH = 560
@@ -53,7 +54,7 @@ def timeline(marks: pd.DataFrame, session: str) -> Chart:
 
 
 def latency(turns: pd.DataFrame) -> Chart:
-    title, timed = "Wait for a reply", turns.dropna(subset="latency_s")
+    title, timed = "Wait for a reply", uninterrupted(turns).dropna(subset="latency_s")
     if timed.empty:
         return _empty(title, "No message has been answered yet.")
     by = "condition" if timed.condition.notna().any() else "level"

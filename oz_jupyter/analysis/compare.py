@@ -13,6 +13,7 @@ from oz_jupyter.analysis.frames import Frames
 from oz_jupyter.analysis.inference import TESTS, Result, contrast, holm
 from oz_jupyter.analysis.measures import FINISHED
 from oz_jupyter.analysis.results_table import Comparison
+from oz_jupyter.analysis.waits import uninterrupted
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.inclusion import Include
@@ -47,7 +48,7 @@ def compare(
     else:
         data = data.reset_index() if "participant" in data.index.names else data
         of_blocks = {"session", "outcome"} <= set(data.columns)
-        sources = dict.fromkeys(names, _finished_only(frames, data, names) if of_blocks else data)
+        sources = dict.fromkeys(names, _finished_only(frames, data, names) if of_blocks else uninterrupted(data))
     rows = [row for name, source in sources.items() for row in _rows(name, source, by, test, design, left_out)]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table["p_corrected"] = holm(table.p.to_numpy(float))
@@ -57,7 +58,7 @@ def compare(
 def _sources(frames: Frames, design: Design, names: list[str], by: str, include: Include) -> dict[str, pd.DataFrame]:
     """Each measure's frame: the first of blocks, turns and scores to have both it and the grouping."""
     blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
-    candidates = [blocks, frames.turns(include=include)]
+    candidates = [blocks, uninterrupted(frames.turns(include=include))]
     # A score of the whole session says nothing of its blocks, so it goes by the participant's group.
     for column, (scale, when) in score_columns([design]).items():
         if when != "block" and column in blocks:

@@ -9,6 +9,7 @@ from scipy import stats
 
 from oz_jupyter.analysis.columns.column import Kind
 from oz_jupyter.analysis.frame import typed
+from oz_jupyter.analysis.waits import uninterrupted
 
 HANDS = {
     **dict.fromkeys(("written", "canned", "replaced"), "by hand"),
@@ -26,7 +27,7 @@ _HIDDEN = 0.2
 
 def detectability(turns: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each cue and each pair of hands."""
-    answered = turns[turns.status == "answered"]
+    answered = uninterrupted(turns[turns.status == "answered"])
     cues = {"latency_s": answered.latency_s, "length": answered.reply.str.len().astype("float64")}
     hands, rows = answered.decision.map(HANDS), []
     for cue, values in cues.items():

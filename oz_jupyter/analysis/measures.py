@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from oz_jupyter.analysis.frame import TEXT, typed
+from oz_jupyter.analysis.waits import uninterrupted
 from oz_jupyter.model.errors import unknown
 
 GROUPINGS = ("condition", "group", "task", "participant", "session", "block")
@@ -42,6 +43,7 @@ def sent_back(turns: pd.DataFrame, drafts: pd.DataFrame) -> "pd.Series[bool]":
 def measures(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame, by: str | None) -> pd.DataFrame:
     if by not in (*GROUPINGS, None):
         raise unknown("grouping", by, GROUPINGS)
+    turns = uninterrupted(turns)
     drafts = drafts.merge(turns[["session", "turn", "group"]])
     frames = [each.assign(key=each[by].astype(TEXT).fillna("") if by else "") for each in (turns, drafts, blocks)]
     parts = [dict(list(each.groupby("key", sort=False))) for each in frames]
@@ -59,7 +61,7 @@ def measures(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame, by
 
 def _of(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame) -> Iterator[Measure]:
     answered, timed = turns[turns.status == "answered"], turns[turns.latency_s.notna()]
-    waits = "answered messages with both times"
+    waits = "answered messages with both times, and no pause or outage"
     yield _rate("answered", turns[turns.prompt.notna()].status.isin(["answered", "merged"]), "messages")
     for name, quantile in (("median", 0.5), ("lower quartile", 0.25), ("upper quartile", 0.75)):
         yield Measure(f"latency_s, {name}", timed.latency_s.quantile(quantile), None, len(timed), waits)

@@ -9,6 +9,7 @@ import pandas as pd
 from oz_jupyter.analysis.differences import differences
 from oz_jupyter.analysis.dossier import Dossier
 from oz_jupyter.analysis.measures import JUDGED, edit_distances, finished, sent_back
+from oz_jupyter.analysis.waits import interrupted, uninterrupted
 from oz_jupyter.model.design.procedure import steps_of
 from oz_jupyter.model.design.standard_forms import PROBE
 from oz_jupyter.model.settings.illusion import LogNormal, Pacing
@@ -209,6 +210,9 @@ def _training(of: Dossier) -> Iterator[str]:
 
 def _measures(of: Dossier) -> Iterator[str]:
     for _, opening, turns in _by_condition(of):
+        if left_out := (interrupted(turns) & turns.latency_s.notna()).sum():
+            yield f"{opening}, {_were(left_out, 'wait')} left out of the times for holding a pause or an outage."
+        turns = uninterrupted(turns)
         if len(timed := turns.dropna(subset="latency_s")):
             parts = ", ".join(f"{timed[f'{name}_s'].mean():.1f} s {name}" for name in _PARTS)
             text = (

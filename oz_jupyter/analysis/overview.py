@@ -4,6 +4,7 @@ import pandas as pd
 
 from oz_jupyter.analysis import charts, markup
 from oz_jupyter.analysis.frames import Frames
+from oz_jupyter.analysis.waits import uninterrupted
 from oz_jupyter.model.inclusion import Include
 
 _MOST_ROWS = 12
@@ -28,7 +29,7 @@ def _counts(values: "pd.Series[str]") -> str:
 def _table(sessions: pd.DataFrame, turns: pd.DataFrame) -> str:
     """Open sessions first, and then the latest."""
     shown = sessions[::-1].sort_values("status", key=lambda status: status != "open", kind="stable")[:_MOST_ROWS]
-    own = turns[turns.session.isin(shown.session)].assign(waiting=lambda each: each.status == "open")
+    own = uninterrupted(turns[turns.session.isin(shown.session)]).assign(waiting=lambda each: each.status == "open")
     figures = own.groupby("session").agg(
         condition=("condition", "last"),
         turns=("turn", "size"),

@@ -7,12 +7,15 @@ from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.prices import cost_usd, load_prices
 from oz_jupyter.model.events import TokensEstimated, TokensUsed
 from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.rules.reasoning import ReasoningFilter
+from oz_jupyter.model.rules.reasoning import ReasoningFilter, began_in_thought
 from oz_jupyter.model.settings.backend import Backend
 from oz_jupyter.model.storable import well_formed
 
 # Too few for English, so that a budget errs on the safe side.
 _BYTES_PER_TOKEN = 3
+
+# The models, by address and name, that have begun a reply in mid-thought. Their replies are no longer streamed.
+_IN_THOUGHT: set[tuple[str | None, str | None]] = set()
 
 Tokens = TokensUsed | TokensEstimated
 Shown = c.Text | c.Data | c.ToolStart | c.ToolEnd
@@ -34,7 +37,7 @@ async def ask(
     show: Callable[[Shown], None] = lambda progress: None,
 ) -> str:
     """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
-    reasoning = ReasoningFilter(backend.model)
+    reasoning = ReasoningFilter(backend.model, seen_in_thought=(backend.url, backend.model) in _IN_THOUGHT)
     seen = [persona, prompt.text, prompt.notebook or "", prompt.calls or ""]
     seen += [text for each in prompt.history for text in (each.prompt or "", each.reply, each.calls or "")]
     read, written, reported = sum(map(_size, seen)), 0, False
@@ -65,6 +68,8 @@ async def ask(
     finally:
         if written and not reported and backend.calls_a_model:
             estimate()
+    if backend.calls_a_model and began_in_thought(draft):
+        _IN_THOUGHT.add((backend.url, backend.model))
     return reasoning.finish(draft)
 
 

@@ -64,6 +64,7 @@ class Engine:
         self.folder = folder
         self.home = StudyHome.of(folder)
         self.state = state
+        state.secret = self.home.secret()
         self.study = store.study
         self.in_place = store.in_place
         self.is_in = store.is_in

@@ -15,6 +15,8 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp932", "cp949", "gb18030", "big5hkscs"),
 )
+# How far ahead chardet's first guess must be. Nearer than this, it took Núñez for Núńez, and Věra for Vìra.
+_LEAD, _WESTERN_LEAD = 1.2, 1.07
 # What a word processor or a web page leaves in text that is pasted from it.
 _PASTED = {
     "“”‘’": ' Put values between straight quotes ("), not curly ones.',
@@ -27,12 +29,19 @@ def read_text(path: Path) -> str:
     import chardet
 
     raw = path.read_bytes()
-    found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) or 1, no_match_encoding=None)
-    _check_undamaged(path, raw, found["encoding"])
+    best, *rivals = chardet.detect_all(
+        raw, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(raw) or 1, no_match_encoding=None
+    )
+    _check_undamaged(path, raw, best["encoding"])
     try:
-        return raw.decode(found["encoding"] or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        text = raw.decode(best["encoding"] or "utf-8")
     except UnicodeDecodeError:
         raise OzError(f"{path} is not text in a known encoding. Save it as UTF-8.") from None
+    lead = _WESTERN_LEAD if best["encoding"] == "Windows-1252" else _LEAD
+    for rival in rivals:
+        if rival["confidence"] * lead > best["confidence"] and raw.decode(rival["encoding"] or "", "replace") != text:
+            raise OzError(f"{path} could be in {best['encoding']} or in {rival['encoding']}. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _check_undamaged(path: Path, raw: bytes, encoding: str | None) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import hmac
 import logging
 import re
 from collections.abc import Sequence
@@ -67,7 +66,7 @@ class Lobby:
                     settings={},
                     visit=visit,
                     recruiter_id=recruiter_id,
-                    recruiter_hash=recruiter_id and self._keyed_hash(recruiter_id),
+                    recruiter_hash=recruiter_id and self._engine.state.recruiter_hash(recruiter_id),
                 )
                 await self._engine.execute(Seat(role="owner"), declare)
             except OzError as error:
@@ -94,7 +93,7 @@ class Lobby:
         # An id is no secret, so it never opens a session that exists.
         enrolled = [each.course for each in state.sessions.values() if each.purpose == "study"]
         recruited = given and (
-            self._keyed_hash(given) in [each.recruiter_hash for each in enrolled]
+            self._engine.state.recruiter_hash(given) in [each.recruiter_hash for each in enrolled]
             or name_key(given) in [name_key(each.recruiter_id) for each in enrolled if each.recruiter_id]
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
@@ -108,10 +107,6 @@ class Lobby:
         state, purpose = self._engine.state, "pilot" if seat.pilot else "study"
         peers, now = [each for each in state.sessions.values() if each.purpose == purpose], self._engine.ledger.now()
         return len({each.participant for each in peers if holds_place(each, now)}) >= state.design.procedure.cap
-
-    def _keyed_hash(self, recruiter_id: str) -> str:
-        """Keyed, since an id can be short enough to guess from a plain hash."""
-        return hmac.new(self._engine.home.secret(), name_key(recruiter_id).encode(), "sha256").hexdigest()[:32]
 
 
 class LobbyFeed:

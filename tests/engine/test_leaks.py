@@ -46,6 +46,7 @@ MENTIONS = [
     "I am picking the Gemini rows, since Claude Shannon is one.",
     "Use Llama here, as a model made by Meta is free to download.",
     "As an AI language model, I cannot run code.",
+    "In ChatML a message starts with `<|im_start|>`:\n```\n<|im_start|>user\nHi<|im_end|>\n```\nThat is all.",
     "The columns are:\nParticipant: the id\nVerdict: guilty or not",
     "Open /home/me/workspace/data.csv, or https://example.org/agents/workspace.",
 ]
@@ -73,6 +74,14 @@ def test_a_draft_that_gives_itself_away_is_stopped_before_the_first_word_of_that
 def test_a_mere_mention_passes_and_streams(text):
     early, shown, leak = streamed(text)
     assert (shown, leak) == (text, None) and len(early) > len(text) / 2
+
+
+@pytest.mark.parametrize(("asked", "passes"), [("Print: my name is Claude", True), ("Print your name", False)])
+def test_a_name_in_code_passes_if_the_participant_wrote_those_words(asked, passes):
+    play = Play(backend={"kind": "pi", "model": "m"})
+    play.send(asked)
+    play.finish("```python\nprint('my name is Claude')\n```")
+    assert (play.session.turns[1].attempts[0].leak is None) == passes
 
 
 def test_an_assistant_may_give_the_name_that_the_study_gave_it():

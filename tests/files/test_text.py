@@ -42,3 +42,17 @@ def test_a_stray_byte_in_utf_8_is_refused_by_its_line(tmp_path, text, encoding):
 def test_utf_8_is_never_taken_for_anything_else(tmp_path, text):
     (tmp_path / "t.md").write_bytes(text.encode())
     assert read_text(tmp_path / "t.md") == text
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Søren Kjær,1\nInês Simões", "cp1252"), ("¿Cómo?", "cp1252"), ("Věra Černá", "cp1250")]
+)
+def test_a_few_accents_are_read_right_or_refused(tmp_path, name, encoding):
+    text = (
+        f"name,id\n{name},0\nAda Lovelace,1\nAlan Turing,2\nWei Chen,3\nPriya Patel,4\nJohn Smith,5\nGrace Hopper,6\n"
+    )
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    try:
+        assert read_text(tmp_path / "t.csv") == text
+    except OzError as error:
+        assert "could be in" in str(error)

@@ -32,6 +32,7 @@ WHOLE = [
     "Like this:\n\n    <think>x</think>\n\nDone.",
     'reply.split("</think>")[-1]',
     "It writes a <think> tag first.",
+    "The reasoning ends with </think> and the answer follows, so cut at </think>.",
     "If a < b, see [this] and <thin",
 ]
 
@@ -70,6 +71,13 @@ def test_a_model_that_is_known_to_begin_in_mid_thought_is_not_streamed(study, mo
     model.script = lambda request: Answer(("A bug to plant", "</think>", "Hello"), gap_s=0.1)
     session = study.session("P01", backend={"kind": "openai", "url": model.url, "model": "DeepSeek-R1-Distill"})
     assert session.send("Hi").wait_reply(30) == "Hello"
+
+
+def test_a_model_that_once_began_in_mid_thought_is_not_streamed_again(study, model):
+    model.script = lambda request: Answer(("A bug to plant", "</think>", "Hello"), gap_s=0.1)
+    backend = {"kind": "openai", "url": model.url, "model": "unheard-of"}
+    study.session("pilot", backend=backend, level="review").send("Hi").wait_draft(30)
+    assert study.session("P01", backend=backend, level="auto").send("Hi").wait_reply(30) == "Hello"
 
 
 def test_the_reply_after_the_reasoning_still_streams(study, model):

@@ -125,6 +125,10 @@ def test_a_pause_holds_a_paced_reply_that_has_not_begun(study, folder):
     paused.direct("resume")
     assert turn.wait_reply(30) == "First."
     assert study.turns().paused.tolist() == [True, False]
+    waits = study.measures(by=None).set_index("measure").loc["latency_s, mean"]
+    assert (waits.n, waits.value) == (1, pytest.approx(study.turns().latency_s[1]))
+    assert study.blocks().query("messages == 1").median_latency_s.isna().tolist() == [True, False]
+    assert "1 wait was left out of the times" in study.report(folder / "report.html").method.read_text()
 
 
 def test_a_wait_that_a_pause_or_an_outage_lengthened_is_not_drawn_for_somebody_else(folder):

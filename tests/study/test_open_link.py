@@ -93,7 +93,7 @@ def test_an_id_enrols_once_in_any_case_even_after_an_erasure_and_a_placeholder_n
     assert "abc123" not in str(study.events().data.tolist())
 
 
-def test_somebody_who_enrolled_under_the_first_release_keeps_their_credit_after_an_erasure(folder):
+def test_somebody_who_enrolled_under_the_first_release_keeps_their_credit_and_cannot_return_after_an_erasure(folder):
     write(folder, {"study.toml": STUDY})
     with oz.Study(folder) as study:
         enrol(study.link(), "abc123")
@@ -104,6 +104,7 @@ def test_somebody_who_enrolled_under_the_first_release_keeps_their_credit_after_
         session.withdraw()
         with Wire.of(session.link()) as person:
             assert person.first["surround"]["page"]["url"] == "https://r.example/?p={recruiter_id}"
+        assert "has a session already" in enrol(study.link(), "ABC123")["message"]
 
 
 def test_somebody_who_gives_up_in_the_waiting_room_frees_their_place_and_can_still_come_back(study, folder):

@@ -43,6 +43,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _median_wait(turns: list[TurnState]) -> float | None:
+    turns = [turn for turn in turns if not (turn.paused or turn.outage_s)]
     waits = [each for turn in turns if (each := between(turn.asked_at, turn.answered_at)) is not None]
     return median(waits) if waits else None
 
@@ -96,7 +97,12 @@ BLOCKS = Table[BlockRow](
             "Messages that the participant sent",
             lambda r: sum(t.prompt is not None for t in r.turns),
         ),
-        Column("median_latency_s", "float", "Over its answered messages", lambda r: _median_wait(r.turns)),
+        Column(
+            "median_latency_s",
+            "float",
+            "Over its answered messages, less those with a pause or an outage in the wait",
+            lambda r: _median_wait(r.turns),
+        ),
         *token_columns(BlockRow, "in its turns", lambda r: total(each.usage for each in r.turns)),
         Column("suggestions_shown", "int", "Inline completions that they saw", _seen),
         Column(

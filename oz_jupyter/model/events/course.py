@@ -166,3 +166,5 @@ class CopiesListed(OfCourse):
     copies: tuple[str, ...]
     task_folders: tuple[str, ...] = ()
     """Those that a side panel may have made in any of their sittings, and is to delete."""
+    recruiter_hash: str | None = None
+    """For an enrolment that was logged without one, since the id itself is about to be erased."""

@@ -195,6 +195,7 @@ def _excluded(session: SessionState, body: k.SessionExcluded, event: Event) -> N
 @on(k.CopiesListed)
 def _copies(session: SessionState, body: k.CopiesListed, event: Event) -> None:
     session.course.copies, session.course.task_folders = body.copies, body.task_folders
+    session.course.recruiter_hash = session.course.recruiter_hash or body.recruiter_hash
 
 
 def _end_block(session: SessionState, outcome: k.BlockOutcome, event: Event) -> None:

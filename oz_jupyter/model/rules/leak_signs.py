@@ -31,7 +31,7 @@ _MARKS = r"""[*_`"“'‘]{0,3}"""
 
 RESIDUE = (
     r"\x1b\[|⎿|</?(?:system-reminder|pasted_content|environment_context)>|\bmcp__\w+|\besc to interrupt"
-    r"|<\|(?:im_start|im_end|eot_id|start_header_id|channel)\|>|<(?:start|end)_of_turn>"
+    r"|(?P<token><\|(?:im_start|im_end|eot_id|start_header_id|channel)\|>|<(?:start|end)_of_turn>)"
     r"|\bBackground \(JSON\)|\A\s*Participant: |\bParticipant message \(JSON string\):|^VERDICT: (?:APPROVE|REVISE)"
 )
 OWN_FILES = r"/studies/[0-9a-f]{16}|/tmp/oz-\w+|\boz[-_]jupyter|\blog\.sqlite|\bstudy\.toml"

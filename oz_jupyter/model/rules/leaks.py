@@ -71,10 +71,20 @@ def _signs(
         name for each in ids if each for name in (each, each.rpartition("/")[2].partition(":")[0]) if len(name) > 3
     }
     for found in _all_signs(frozenset(names), session.private_paths).finditer(text, start, partial=unfinished):
-        if found.partial or not (
-            _is_own_name(session, found["name"]) if found["identity"] else _in_their_cells(session, found[0])
-        ):
+        if found.partial or not _is_innocent(session, found):
             yield found
+
+
+def _is_innocent(session: SessionState, found: "Match[str]") -> bool:
+    """A chat template's token in code is a mention. So is a name in code, if the participant wrote those words."""
+    before = found.string[: found.start()]
+    in_code = before.count("```") % 2 == 1 or before.rpartition("\n")[2].count("`") % 2 == 1
+    if not found["identity"]:
+        return bool(found["token"] and in_code) or _in_their_cells(session, found[0])
+    turn = session.turns.get(session.last_turn)
+    theirs = _in_their_cells(session, found[0]) or bool(turn and found[0].lower() in worded(turn.prompt or ()).lower())
+    quoted = before.endswith(("('", '("'))
+    return _is_own_name(session, found["name"]) or ((in_code or quoted) and theirs)
 
 
 @lru_cache(maxsize=64)

@@ -25,6 +25,7 @@ _PIECE = re.compile(
     rf"|(?P<tag>{_ANY_TAG})",
     re.I | re.M | re.A,
 )
+_IN_A_SENTENCE = re.compile(rf"(?<=\w )(?i:{_ANY_TAG})(?:[.,;:)?]| [a-z])")
 _BLANK_LINES = re.compile(r"\A\s*\n")
 _SPACE = re.compile(r"\s*\n|[ \t]*")
 
@@ -46,11 +47,16 @@ def without_reasoning(text: str) -> str:
     return _read(text, finished=True) or ""
 
 
+def began_in_thought(text: str) -> bool:
+    """Return whether a finished reply has reasoning that no tag opened."""
+    return _read(text, finished=False) is None
+
+
 class ReasoningFilter:
     """Passes on as much of a reply in the making as is sure not to be reasoning."""
 
-    def __init__(self, model: str | None) -> None:
-        self._suspicious = bool(_BEGINS_IN_THOUGHT.search(model or ""))
+    def __init__(self, model: str | None, *, seen_in_thought: bool = False) -> None:
+        self._suspicious = seen_in_thought or bool(_BEGINS_IN_THOUGHT.search(model or ""))
         """The reply may begin in mid-thought, so none of it is passed on."""
         self._text = ""
         self._passed = ""
@@ -108,6 +114,9 @@ def _read(text: str, *, finished: bool) -> str | None:
             continue
         kept, at = kept + text[at : found.start()], found.end()
         if (closing := _PAIRS.get(found["tag"].lower())) is None:
+            if _IN_A_SENTENCE.match(text, found.start()):
+                kept += found["tag"]
+                continue
             if not finished:
                 return None  # After a tool's result it will begin in mid-thought again.
             kept = ""

@@ -23,7 +23,12 @@ def withdraw(state: State, session: SessionState, actor: Actor) -> list[Fact]:
     folders = (
         each.task_folder(block) for each in own for block in each.course.blocks if block.started_at and block.task
     )
-    listed = CopiesListed(copies=tuple(dict.fromkeys(copies)), task_folders=tuple(folders))
+    unhashed = None if session.course.recruiter_hash else session.course.recruiter_id
+    listed = CopiesListed(
+        copies=tuple(dict.fromkeys(copies)),
+        task_folders=tuple(folders),
+        recruiter_hash=unhashed and state.recruiter_hash(unhashed),
+    )
     return [Fact(listed), Fact(SessionEnded(status="withdrawn"), actor=actor)]
 
 
