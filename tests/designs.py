@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.shelf import Shelf
+from oz_jupyter.files.task_loader import Shelf
 from oz_jupyter.model.design import designing
 
 

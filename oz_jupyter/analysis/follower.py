@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from oz_jupyter.log.bulk import in_bulk
+from oz_jupyter.log.gc_pause import in_bulk
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.folds.fold import UNFOLDED, fold_stored
 from oz_jupyter.model.state.study import State

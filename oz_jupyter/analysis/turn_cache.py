@@ -16,8 +16,8 @@ from oz_jupyter.analysis.columns.turns import TURNS
 from oz_jupyter.analysis.digest import edition, rows_since
 from oz_jupyter.analysis.follower import Follower
 from oz_jupyter.analysis.frame import TEXT
-from oz_jupyter.log.bulk import in_bulk
 from oz_jupyter.log.digest import ABOUT, DigestRow
+from oz_jupyter.log.gc_pause import in_bulk
 from oz_jupyter.model.design.procedure import PRACTICE
 from oz_jupyter.model.folds.fold import UNFOLDED
 from oz_jupyter.model.inclusion import Inclusion, SessionSummary

@@ -11,7 +11,7 @@ from typing import Literal
 from oz_jupyter.analysis.follower import Follower
 from oz_jupyter.backends.harness.login import is_signed_in
 from oz_jupyter.backends.harness.releases import RELEASES
-from oz_jupyter.cli.trial import Trial, trial_study
+from oz_jupyter.cli.scratch_study import Trial, trial_study
 from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
 from oz_jupyter.files.home import oz_home
 from oz_jupyter.log.format import LOG_FILE

@@ -6,7 +6,7 @@ from random import Random
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.rehearsal.shapes import example
+from oz_jupyter.backends.rehearsal.structured import example
 from oz_jupyter.client.session import Session
 from oz_jupyter.client.turn import Turn
 from oz_jupyter.model.commands import Permit

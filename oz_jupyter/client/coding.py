@@ -8,8 +8,8 @@ import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis import markup
-from oz_jupyter.client.excerpt import Excerpt
 from oz_jupyter.client.rerun import chosen_turns
+from oz_jupyter.client.text_widget import Excerpt
 from oz_jupyter.model.commands import Label
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import build

@@ -8,7 +8,7 @@ import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis.replay import Replay
-from oz_jupyter.client.excerpt import Excerpt
+from oz_jupyter.client.text_widget import Excerpt
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import TurnAsked, TurnOpened
 from oz_jupyter.model.state.session import SessionState

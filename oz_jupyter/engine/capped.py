@@ -78,9 +78,9 @@ class Job:
 
 async def run_capped(study: Path, session: str, job: Job) -> tuple[int, str]:
     """Return the exit code and the output. Raises `OzError` or `OSError` if the place fails."""
+    from oz_jupyter.runner.environment import Site
     from oz_jupyter.runner.places.plan import Needs, Program
     from oz_jupyter.runner.places.ssh import erase_remote
-    from oz_jupyter.runner.site import Site
 
     home, job = StudyHome.of(study), _with_packages(job) if job.packages and job.place.kind == "sandbox" else job
     own = Path(tempfile.mkdtemp(prefix="job-", dir=private_folder(home.agents(session))))

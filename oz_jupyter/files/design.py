@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from oz_jupyter.files.kinds import added_kinds
-from oz_jupyter.files.locating import locate
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.shelf import Shelf
+from oz_jupyter.files.task_loader import Shelf
 from oz_jupyter.files.text import read_text, read_toml
+from oz_jupyter.files.toml_lines import locate
 from oz_jupyter.files.versions import version_of
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.design.designing import parse_design, with_files

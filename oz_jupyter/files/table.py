@@ -6,7 +6,7 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from oz_jupyter.files.grids import Grid, grids_of
+from oz_jupyter.files.table_parsing import Grid, grids_of
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.names import name_key
 

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 from oz_jupyter.files.design import STUDY_FILE
-from oz_jupyter.files.shelf import notebook_of
+from oz_jupyter.files.task_loader import notebook_of
 from oz_jupyter.model.design.study_schema import study_schema
 from oz_jupyter.model.errors import OzError, unknown
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from oz_jupyter.files.locating import locate
+from oz_jupyter.files.toml_lines import locate
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.storable import check_storable
 

@@ -13,7 +13,7 @@ from oz_jupyter.log import digest, opening
 from oz_jupyter.log.clock import StudyClock
 from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, create, from_row, study_id, to_row, unreadable
 from oz_jupyter.log.journal import journal_of
-from oz_jupyter.log.keeper import kept_open
+from oz_jupyter.log.lock_holder import kept_open
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import DraftReady, DraftStarted, Event, Fact, TokensUsed
 from oz_jupyter.model.events.catalogue import kind_of

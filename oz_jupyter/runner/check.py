@@ -7,9 +7,9 @@ from pathlib import Path
 
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.settings.places import Place
+from oz_jupyter.runner.environment import Site
 from oz_jupyter.runner.places.plan import Needs, PlaceError, Program
 from oz_jupyter.runner.places.ssh import erase_remote
-from oz_jupyter.runner.site import Site
 
 _CHECK_S = 600
 _ABOUT = "import platform as p; print(p.system(), p.machine(), 'with Python', p.python_version())"

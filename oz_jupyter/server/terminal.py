@@ -15,8 +15,8 @@ from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.settings.assistant import Post
 from oz_jupyter.model.state.session import AgentState, SessionState
 from oz_jupyter.model.storable import well_formed
+from oz_jupyter.runner.terminal_view import View
 from oz_jupyter.runner.tmux import TmuxError, TmuxServer
-from oz_jupyter.runner.view import View
 from oz_jupyter.server.protocol import Holding, Screen
 
 Send = Callable[[Sequence[Record]], Awaitable[None]]

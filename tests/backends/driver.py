@@ -111,7 +111,7 @@ class Driver:
 
     @property
     def program(self):
-        """On this computer, the process of the harness itself: the outpost's latest child."""
+        """On this computer, the process of the harness itself: the supervisor's latest child."""
         return max(psutil.Process(self.pid).children()[0].children(), key=psutil.Process.create_time)
 
     def shell(self, command):

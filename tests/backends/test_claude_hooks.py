@@ -10,7 +10,7 @@ import pytest
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.model.rules.handover import Prompt
 
 

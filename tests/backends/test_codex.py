@@ -9,8 +9,8 @@ import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, Answered, DraftInterruptedError, ToolEnd, ToolStart, Typed
 from oz_jupyter.backends.harness.codex.turns import Course, Turns
-from oz_jupyter.backends.harness.drafting import Drafting
-from oz_jupyter.backends.local import running
+from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.local import discovery
 from oz_jupyter.backends.rehearsal import responses
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.tools import Tool
@@ -114,7 +114,7 @@ def test_the_scripts_of_newer_models_ask_for_each_call_and_a_patch_by_its_paths(
 
 
 def test_a_local_model_is_offered_every_tool_as_a_plain_function(harnesses, make_agent, model, monkeypatch):
-    monkeypatch.setattr(running, "USUAL_URLS", {"Ollama": model.url})
+    monkeypatch.setattr(discovery, "USUAL_URLS", {"Ollama": model.url})
     codex = make_agent(kind="codex", url="local", tools=[PRICE], functions={"price": lambda: "7 €"}).start()
     assert "7 €" in codex.draft("[[tool price]]")
     assert {tool["type"] for tool in model.requests[-1].body["tools"]} == {"function"}

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import Text, Usage
-from oz_jupyter.backends.harness import life
+from oz_jupyter.backends.harness import lifecycle
 from oz_jupyter.backends.harness.access import Source
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
@@ -117,7 +117,9 @@ def test_two_agents_on_one_tmux_server_keep_their_conversations_apart(kind, make
 
 
 def test_pi_sums_up_now_and_then_to_stay_within_a_local_models_room(harnesses, make_agent, model, monkeypatch):
-    monkeypatch.setattr(life, "find_source", AsyncMock(return_value=Source("small", model.url, DUMMY_KEY, CONTEXT)))
+    monkeypatch.setattr(
+        lifecycle, "find_source", AsyncMock(return_value=Source("small", model.url, DUMMY_KEY, CONTEXT))
+    )
     model.script = lambda request: "Seen"
     agent, turns = make_agent(kind="pi", url=model.url).start(), 20
     for number in range(turns):

@@ -7,7 +7,7 @@ import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, BackendError
 from oz_jupyter.backends.harness import agent as harness_agent
-from oz_jupyter.backends.harness import life
+from oz_jupyter.backends.harness import lifecycle
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import clear_agents
 from oz_jupyter.backends.rehearsal.script import Answer
@@ -125,7 +125,7 @@ def test_a_program_that_exits_at_once_gives_its_code_and_last_output(kind, make_
 
 @pytest.mark.parametrize("kind", ["pi", "claude"])
 def test_a_first_run_screen_that_nobody_answers_is_shown_in_the_end(kind, make_agent, monkeypatch):
-    monkeypatch.setattr(life, "START_S", 2)
+    monkeypatch.setattr(lifecycle, "START_S", 2)
     install_broken(kind, "echo 'Choose a theme'; read answer")
     with pytest.raises(AgentGoneError, match=r"(?s)was not ready.*Choose a theme"):
         make_agent(kind=kind, model="rehearsal").start()

@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from oz_jupyter.backends.contract import ToolEnd, ToolStart, Waiting
-from oz_jupyter.backends.harness import life
-from oz_jupyter.runner.site import Site
+from oz_jupyter.backends.harness import lifecycle
+from oz_jupyter.runner.environment import Site
 from tests.backends.covering import usually_on
 from tests.processes import until
 
@@ -72,7 +72,7 @@ def test_a_first_run_screen_is_reported_and_waited_for(kind, make_agent, model, 
         await spawn(site, screen if foreground else command, environment, foreground=foreground)
 
     monkeypatch.setattr(Site, "spawn", asking_first)
-    monkeypatch.setattr(life, "NOTICE_S", 0.5)
+    monkeypatch.setattr(lifecycle, "NOTICE_S", 0.5)
     agent = make_agent(kind=kind, url=model.url)
     starting = background.submit(agent.agent.start())
     until(lambda: agent.asides and agent.tmux.sessions() and "Choose a theme" in agent.screen())
@@ -93,7 +93,7 @@ def test_claude_codes_own_first_run_screen_is_never_taken_for_ready(
         await write(site, path, "{}" if path.name == ".claude.json" else text, **more)
 
     monkeypatch.setattr(Site, "write", blank)
-    monkeypatch.setattr(life, "NOTICE_S", 2)
+    monkeypatch.setattr(lifecycle, "NOTICE_S", 2)
     agent = make_agent(kind=kind, model="rehearsal")
     starting = background.submit(agent.agent.start())
     until(lambda: agent.asides and "theme" in agent.screen())

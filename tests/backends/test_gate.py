@@ -4,12 +4,12 @@ from pathlib import PurePosixPath
 import pytest
 
 from oz_jupyter.backends.harness.gate import describe
-from oz_jupyter.runner.outpost import files
-from oz_jupyter.runner.reach import Resolved
+from oz_jupyter.runner.environment_ops import Resolved
+from oz_jupyter.runner.supervisor import files
 
 
 class Here:
-    """The outpost's own way with paths, without the socket."""
+    """The supervisor's own way with paths, without the socket."""
 
     def __init__(self, workspace):
         self.workspace, self.folder = PurePosixPath(workspace), PurePosixPath(workspace.parent, "agent")

@@ -9,12 +9,12 @@ import psutil
 import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError, BackendError
-from oz_jupyter.backends.harness.loan import renewed
 from oz_jupyter.backends.harness.login import login_file
+from oz_jupyter.backends.harness.login_sync import renewed
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.rehearsal import wire
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 from tests.backends.covering import usually_in
 from tests.backends.driver import always
 from tests.processes import until

@@ -31,7 +31,7 @@ export default function (pi) {
 
 
 class Bare:
-    """Mixed into an adapter, which starts the program just as Oz does. Its one hook passes no outpost."""
+    """Mixed into an adapter, which starts the program just as Oz does. Its one hook passes no supervisor."""
 
     async def time_turn(self, message):
         line = envelope.seal(Prompt(message))

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.backends.harness.terminal import script
-from oz_jupyter.backends.harness.terminal.desk import Desk
+from oz_jupyter.backends.harness.terminal.commands import Desk
 from oz_jupyter.model.rules.handover import Prompt
 from tests.fuzz.inputs import fuzz, texts
 

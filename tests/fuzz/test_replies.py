@@ -11,9 +11,9 @@ from oz_jupyter.analysis.masking import Masker
 from oz_jupyter.backends.envelope import seal, unseal
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.backends.rehearsal.script import Request, default_script
-from oz_jupyter.backends.rehearsal.shapes import by_instruction
+from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.model.design.addresses import filled
 from oz_jupyter.model.parts import Cell, DataPart, parts_of

@@ -16,7 +16,7 @@ paths = st.builds(
 
 
 class Linked(Here):
-    """Whatever fails in an outpost comes over its link as an OSError."""
+    """Whatever fails in a supervisor comes over its link as an OSError."""
 
     async def resolve(self, paths):
         try:

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from oz_jupyter.backends.local import running
+from oz_jupyter.backends.local import discovery
 from oz_jupyter.backends.rehearsal.script import Answer
 from tests.processes import free_port, until
 
@@ -213,7 +213,7 @@ def test_what_is_missing_is_named_though_a_key_is_lying_around(study, monkeypatc
 
 
 def test_local_finds_a_running_server_and_says_what_it_has(study, model, monkeypatch):
-    monkeypatch.setattr(running, "USUAL_URLS", {"Ollama": f"http://127.0.0.1:{free_port()}/v1", "vLLM": model.url})
+    monkeypatch.setattr(discovery, "USUAL_URLS", {"Ollama": f"http://127.0.0.1:{free_port()}/v1", "vLLM": model.url})
     assert study.session("P01", backend="local").send("[[say found]]").wait_reply(30) == "found"
     study.session("P02", backend={"kind": "local", "model": "qwen3:4b"}).send("Hi")
     assert "No local server has 'qwen3:4b'. vLLM has: rehearsal." in failure(study)

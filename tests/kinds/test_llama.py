@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.backends.local import running
+from oz_jupyter.backends.local import discovery
 from oz_jupyter.conformance.cases import MESSAGES
 from tests.kinds.agents import alive, kill, processes, tmux_of
 from tests.kinds.small_model import GGUF, LLAMA
@@ -24,7 +24,7 @@ def llama(monkeypatch):
     assert GGUF.exists(), "Run: python -m tests.kinds.small_model"
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{LLAMA / 'bin'}")
     monkeypatch.setenv("LLAMA_ARG_THREADS", "1")  # Its threads spin, which starves the other tests on two cores.
-    monkeypatch.setattr(running, "USUAL_URLS", {})
+    monkeypatch.setattr(discovery, "USUAL_URLS", {})
 
 
 def failures(study):

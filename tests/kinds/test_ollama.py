@@ -2,7 +2,7 @@
 
 import pytest
 
-from oz_jupyter.backends.local import running
+from oz_jupyter.backends.local import discovery
 from tests.designs import write
 from tests.kinds.test_api import failure
 from tests.kinds.vendors import Ollama
@@ -57,7 +57,7 @@ def test_a_server_that_has_room_is_left_as_it_is(study, vendor):
 def test_oz_never_picks_a_cloud_model(harnesses, study, vendor, monkeypatch, backend):
     ollama = Ollama(CLOUD)
     server = vendor(ollama)
-    monkeypatch.setattr(running, "USUAL_URLS", {"Ollama": server.url})
+    monkeypatch.setattr(discovery, "USUAL_URLS", {"Ollama": server.url})
     backend = {**backend, "url": server.url} if "url" in backend else backend
     study.session("P01", backend=backend).send("Hi")
     assert "cloud model" in failure(study)

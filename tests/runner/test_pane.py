@@ -8,8 +8,8 @@ import pytest
 
 from oz_jupyter.files.home import StudyHome, private_folder
 from oz_jupyter.runner.pane import Key, Launch, Pane, Paste
+from oz_jupyter.runner.terminal_view import View
 from oz_jupyter.runner.tmux import TmuxServer
-from oz_jupyter.runner.view import View
 from tests.processes import until
 
 RECORDS_ITS_INPUT = """

@@ -1,4 +1,4 @@
-"""The outpost and its one socket, with no harness."""
+"""The supervisor and its one socket, with no harness."""
 
 import asyncio
 import os
@@ -9,9 +9,9 @@ import pytest
 
 from oz_jupyter.files.home import StudyHome, private_folder
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner import site as site_module
+from oz_jupyter.runner import environment as site_module
+from oz_jupyter.runner.environment import Site
 from oz_jupyter.runner.places.plan import Needs, PlaceError, Program
-from oz_jupyter.runner.site import Site
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.backends.driver import Sleeper
 
@@ -126,7 +126,7 @@ def test_a_background_process_that_exits_ends_the_rest_with_its_code_and_output(
     asyncio.run(scenario())
 
 
-def test_an_outpost_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_comes(opened, sockets, monkeypatch):
+def test_a_supervisor_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_comes(opened, sockets, monkeypatch):
     sleeper = Sleeper()
 
     async def leave(site):
@@ -154,13 +154,13 @@ def test_an_outpost_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_comes
     asyncio.run(scenario())
 
 
-def test_an_outpost_whose_files_are_deleted_ends(opened, sockets):
+def test_a_supervisor_whose_files_are_deleted_ends(opened, sockets):
     async def scenario():
         async with opened() as site:
-            (outpost,) = psutil.Process(site.pane._leader).children()
-            (sockets / "agent.link" / "outpost.pyz").unlink()
+            (supervisor,) = psutil.Process(site.pane._leader).children()
+            (sockets / "agent.link" / "supervisor.pyz").unlink()
             await asyncio.wait_for(site.pane.ended, 30)
-            assert not outpost.is_running()
+            assert not supervisor.is_running()
 
     asyncio.run(scenario())
 

@@ -21,7 +21,7 @@ from oz_jupyter.backends.api.response import BY_HAND, check_finished, input_of, 
 from oz_jupyter.backends.contract import AgentGoneError, BackendError, Dropped, Reasoning, Report, Setup, Text
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
 from oz_jupyter.backends.local import ollama
-from oz_jupyter.backends.local.running import first_model
+from oz_jupyter.backends.local.discovery import first_model
 from oz_jupyter.backends.network import http_client
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.rules.handover import Prompt

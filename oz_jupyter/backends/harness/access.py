@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from oz_jupyter.backends.contract import BackendError, Setup
-from oz_jupyter.backends.harness.loan import lend_login
 from oz_jupyter.backends.harness.login import is_signed_in, login_file
+from oz_jupyter.backends.harness.login_sync import lend_login
 from oz_jupyter.backends.harness.relay import Relay
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
 from oz_jupyter.backends.local import ollama
+from oz_jupyter.backends.local.discovery import first_model
 from oz_jupyter.backends.local.llama import LlamaServer
-from oz_jupyter.backends.local.running import first_model
 from oz_jupyter.backends.local.serving import local_model
 from oz_jupyter.backends.network import http_client, on_this_computer
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.settings.backend import LOCAL
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 KEY_VARIABLE = "OZ_MODEL_KEY"
 

@@ -9,8 +9,8 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import BackendError, DraftInterruptedError, Progress, Report, Setup, Typed, Usage
 from oz_jupyter.backends.harness import gate, mcp
-from oz_jupyter.backends.harness.drafting import Drafting, TypedTurn
-from oz_jupyter.backends.harness.life import HALT_S, HarnessLife
+from oz_jupyter.backends.harness.draft_builder import Drafting, TypedTurn
+from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLife
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.settings.permissions import Action
 

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.model.settings.permissions import LONGEST_WAIT_S
 from oz_jupyter.model.tools import Tool, ToolResult
-from oz_jupyter.runner.link import join
+from oz_jupyter.runner.supervisor_link import join
 
 CallTool = Callable[[str, JsonValue], Awaitable[ToolResult]]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from oz_jupyter.backends.rehearsal.replies import improvise
-from oz_jupyter.backends.rehearsal.shapes import by_instruction
+from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.model.rules.verdicts import INSTRUCTION as REVIEWING
 from oz_jupyter.model.settings.backend import REHEARSAL
 

@@ -13,7 +13,7 @@ from typing import IO
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.settings.places import Place
 
-OUTPOST = "outpost.pyz"
+SUPERVISOR = "supervisor.pyz"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin" + (":/opt/homebrew/bin" if sys.platform == "darwin" else "")
 _USERS = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 
@@ -75,16 +75,16 @@ class Plan:
     command: Sequence[str] | None
     """None if the program has to be found there."""
     cure: str = ""
-    """For when the outpost does not come up."""
+    """For when the supervisor does not come up."""
     afterwards: Sequence[str] = field(default=())
     """A command that removes what killing the pane would leave."""
     known_as: str | None = None
     through_shell: bool = False
-    """The outpost's arguments are read by a shell."""
+    """The supervisor's arguments are read by a shell."""
 
     @property
     def arguments(self) -> list[str]:
-        return ["-I", "-S", str(PurePosixPath(self.link, OUTPOST)), self.link, self.runtime, self.workspace]
+        return ["-I", "-S", str(PurePosixPath(self.link, SUPERVISOR)), self.link, self.runtime, self.workspace]
 
 
 def users_variables(*prefixes: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from oz_jupyter.files.home import digest, write_private
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner.places.plan import OUTPOST, Needs, PlaceError, Plan, Program, call, require, users_variables
+from oz_jupyter.runner.places.plan import SUPERVISOR, Needs, PlaceError, Plan, Program, call, require, users_variables
 
 _ASK_S = 40
 _COPY_S = 1800
@@ -30,7 +30,7 @@ _CURES = {
     "python3": "Install Python 3.8 or later there, as python3.",
     "space left|quota|Read-only|Permission denied": "Oz needs about 500 MB that it can write in ~/.cache there.",
 }
-# An outpost whose link died unnoticed is still running, and ends within a second of losing its folder.
+# A supervisor whose link died unnoticed is still running, and ends within a second of losing its folder.
 _EVICT = 'for old in /tmp/oz-"$1"-*; do test ! -O "$old" || { rm -rf "$old"; sleep 2; }; done'
 _SURVEY = f"""
 {_EVICT}
@@ -63,7 +63,7 @@ async def plan(needs: Needs, link: Path) -> Plan:
     place, program = needs.place, needs.program
     ssh, name = _ssh(place), _remote(needs).name
     build = program.folder.name if program.folder else "none"
-    survey = await _ask(place, _SURVEY, name, build, files={OUTPOST: link / OUTPOST}, seconds=_ASK_S)
+    survey = await _ask(place, _SURVEY, name, build, files={SUPERVISOR: link / SUPERVISOR}, seconds=_ASK_S)
     root, there, system, workspace, installation = survey.splitlines()[-5:]
     if workspace == "absent":
         await _ask(place, _UNPACK, f"{root}/agents/{name}/workspace", files={".": needs.workspace.resolve()})
@@ -73,7 +73,7 @@ async def plan(needs: Needs, link: Path) -> Plan:
         if installation == "absent":
             await _ask(place, _UNPACK, copy, files=_installation(program, program.folder))
         command = [f"{copy}/{Path(word).relative_to(program.folder)}" for word in program.command]
-    # A port that ~/.ssh/config forwards may be taken. If it is our own forwarding that fails, the outpost says so.
+    # A port that ~/.ssh/config forwards may be taken. If it is our own forwarding that fails, the supervisor says so.
     carried = ["-oExitOnForwardFailure=no", "-R", f"{there}/socket:{link / 'socket'}"]
     return Plan(
         python=[*ssh, "-tt", *carried, "--", str(place.host), "exec", "python3"],

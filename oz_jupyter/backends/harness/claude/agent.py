@@ -13,7 +13,7 @@ from oz_jupyter.backends.harness.claude.files import Status, StatusFile, UsageRe
 from oz_jupyter.backends.harness.claude.hooks import Hook, Reply
 from oz_jupyter.backends.harness.claude.shell import Shell
 from oz_jupyter.backends.harness.claude.turn import Turn
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.backends.harness.releases import CLAUDE
 from oz_jupyter.runner.pane import Key, Paste
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.model.settings.permissions import Action
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 _SET_ASIDE = "tool-results"
 

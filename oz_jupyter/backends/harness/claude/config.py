@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import KEY_VARIABLE, Access
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 _SWITCHED_OFF = ("NONESSENTIAL_TRAFFIC", "CLAUDE_MDS", "AUTO_MEMORY", "ATTACHMENTS", "AGENT_VIEW", "BACKGROUND_TASKS")
 _UNBOUND = {

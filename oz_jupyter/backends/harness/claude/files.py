@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, Field
 
 from oz_jupyter.backends.contract import Report, Usage
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 # The transcript is written about a tenth of a second late.
 _READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)

@@ -10,7 +10,7 @@ import shlex
 
 from oz_jupyter.backends.harness.access import KEY_VARIABLE
 from oz_jupyter.backends.harness.claude.config import PLAN_TOKEN
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 _SCRIPT = """#!/bin/sh
 unset {hidden}

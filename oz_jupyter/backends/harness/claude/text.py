@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from oz_jupyter.backends.harness.claude.hooks import Hook
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 
 
 @dataclass

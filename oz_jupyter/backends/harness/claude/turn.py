@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 
 
 class Turn:

@@ -17,7 +17,7 @@ from oz_jupyter.backends.harness.codex.calls import CodexCalls
 from oz_jupyter.backends.harness.codex.config import configuration
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import Turns
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.backends.harness.releases import CODEX
 from oz_jupyter.model.storable import well_formed
 

@@ -10,7 +10,7 @@ from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.agent import HELD_BACK, HarnessAgent
 from oz_jupyter.backends.harness.codex import tools as codex_tools
 from oz_jupyter.backends.harness.codex.turns import Course, Turns, Wire
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.model.settings.backend import LOCAL
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool, ToolResult

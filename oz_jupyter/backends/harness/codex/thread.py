@@ -7,10 +7,10 @@ from pydantic import JsonValue
 from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import Thread, Turn, Turns, Wire
-from oz_jupyter.backends.harness.watch import DiedError
+from oz_jupyter.backends.harness.exit_watch import DiedError
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 NAME = "Oz agent"
 """The terminal UI shows it once it has joined. A conversation without a name costs a call to the model for a title."""

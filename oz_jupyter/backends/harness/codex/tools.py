@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.model.settings.permissions import Action
 from oz_jupyter.model.tools import Tool, ToolResult
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 GUIDE = """\
 Each shell command waits for a person's approval and may be refused. To read, list, search and change files in the \

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic.alias_generators import to_camel
 
 from oz_jupyter.backends.contract import Aside, Typed, Usage
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 
 
 class Wire(BaseModel):

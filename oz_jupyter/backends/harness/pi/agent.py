@@ -9,7 +9,7 @@ from pydantic import BaseModel, JsonValue
 
 from oz_jupyter.backends.contract import AgentGoneError, Reasoning, Usage
 from oz_jupyter.backends.harness.agent import HarnessAgent
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.backends.harness.pi import config as pi_config
 from oz_jupyter.backends.harness.releases import PI
 from oz_jupyter.runner.pane import Key, Paste

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import KEY_VARIABLE, Access
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 _EXTENSION = Path(__file__).with_name("extension.js")
 _SETTINGS = {

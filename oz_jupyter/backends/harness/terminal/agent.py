@@ -15,9 +15,9 @@ from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import KEY_VARIABLE
 from oz_jupyter.backends.harness.agent import HarnessAgent
-from oz_jupyter.backends.harness.drafting import Drafting
-from oz_jupyter.backends.harness.terminal import desk as terminal_desk
-from oz_jupyter.backends.harness.terminal.desk import REPORTS, Desk
+from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.terminal import commands as terminal_desk
+from oz_jupyter.backends.harness.terminal.commands import REPORTS, Desk
 from oz_jupyter.backends.harness.terminal.program import command_in, find_program, sees_this_computer
 from oz_jupyter.backends.keys import cure
 from oz_jupyter.model.rules.handover import Prompt

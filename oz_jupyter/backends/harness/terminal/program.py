@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from oz_jupyter.backends.contract import AgentGoneError, Setup
+from oz_jupyter.runner.environment import Site
 from oz_jupyter.runner.places.plan import SYSTEM_PATH, Program
-from oz_jupyter.runner.site import Site
 
 _LARGEST = 2**20
 # A terminal that is left to edit lines cuts them at 4,096 bytes, and on macOS at 1,024. A small image has no stty.

@@ -4,7 +4,7 @@ import getpass
 import os
 
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 
 def environment(site: Site, place: Place) -> dict[str, str]:

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from oz_jupyter.backends.contract import Setup
 from oz_jupyter.backends.harness import mcp
-from oz_jupyter.runner.link import join
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.supervisor_link import join
 
 _IN_A_LIST = b'"inputSchema"'
 _TAKING_IN_S = 0.3

@@ -16,7 +16,7 @@ from oz_jupyter.backends.contract import BackendError
 from oz_jupyter.backends.harness.login import login_file
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.site import Site
+from oz_jupyter.runner.environment import Site
 
 _COMPARE_S = 1.0
 _RENEWABLE = re.compile(r"access|refresh|expires.*|.*token|.*ExpiresAt|last_refresh", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""One agent's place: a tmux pane, the place's command in it, an outpost under that, and one socket back to Oz."""
+"""One agent's place: a tmux pane, the place's command in it, a supervisor under that, and one socket back to Oz."""
 
 import asyncio
 import secrets
@@ -11,15 +11,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from oz_jupyter.files.home import private_folder, write_private
-from oz_jupyter.runner.link import Link, join
+from oz_jupyter.runner.environment_ops import Reach
 from oz_jupyter.runner.pane import Launch, Pane
 from oz_jupyter.runner.places import container, local, sandbox, ssh
-from oz_jupyter.runner.places.plan import OUTPOST, Needs, PlaceError
-from oz_jupyter.runner.reach import Reach
+from oz_jupyter.runner.places.plan import SUPERVISOR, Needs, PlaceError
+from oz_jupyter.runner.supervisor_link import Link, join
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 ABSENCE_S = 3600.0
-"""How long an outpost keeps its program running without a word from Oz."""
+"""How long a supervisor keeps its program running without a word from Oz."""
 _CALL_BACK_S = 3.0
 _END_S = 4.0
 _PLANS = {
@@ -71,12 +71,12 @@ class Site(Reach):
         self.adopted = False
 
     async def open(self, needs: Needs) -> None:
-        """Returns once the outpost answers, which takes as long as fetching an image or copying a harness does."""
+        """Returns once the supervisor answers, which takes as long as fetching an image or copying a harness does."""
         find_tmux()
         self._clearing = asyncio.ensure_future(asyncio.to_thread(self._server.end_session, self._name))
         await asyncio.shield(self._clearing)
         link = private_folder(self._server.file(self._name, "link"))
-        _pack_outpost(link / OUTPOST)
+        _pack_supervisor(link / SUPERVISOR)
         private_folder(needs.inside)
         plan = await _PLANS[needs.place.kind](needs, link)
         await self._link.open(plan.known_as)
@@ -170,8 +170,8 @@ class Site(Reach):
         self.command, self.found, self.secret = mark.command, mark.found, mark.secret
 
 
-def _pack_outpost(path: Path) -> None:
+def _pack_supervisor(path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("__main__.py", "from outpost.main import main\nmain()\n")
-        for source in Path(__file__).with_name("outpost").glob("*.py"):
-            archive.writestr(f"outpost/{source.name}", source.read_bytes())
+        archive.writestr("__main__.py", "from supervisor.main import main\nmain()\n")
+        for source in Path(__file__).with_name("supervisor").glob("*.py"):
+            archive.writestr(f"supervisor/{source.name}", source.read_bytes())

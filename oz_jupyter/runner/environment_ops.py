@@ -1,4 +1,4 @@
-"""What Oz can do in a place, through its outpost. Oz never opens there, by itself, a path that an agent can touch."""
+"""What Oz can do in a place, through its supervisor. Oz never opens there, by itself, a path that an agent can touch."""
 
 import asyncio
 import base64
@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeVar
 from pydantic import JsonValue, TypeAdapter
 
 from oz_jupyter.model.storable import well_formed
-from oz_jupyter.runner.link import Handler, Link, Streams, join
-from oz_jupyter.runner.outpost.files import PIECE
 from oz_jupyter.runner.places.plan import PlaceError
+from oz_jupyter.runner.supervisor.files import PIECE
+from oz_jupyter.runner.supervisor_link import Handler, Link, Streams, join
 
 T = TypeVar("T")
 
@@ -130,7 +130,7 @@ class Reach:
         try:
             return shape.validate_python(await self._link.ask(verb, *arguments))
         except ValueError:
-            raise OSError(f"the outpost's answer to {verb} makes no sense") from None
+            raise OSError(f"the supervisor's answer to {verb} makes no sense") from None
 
     async def _command_for(self, program: str) -> str:
         if found := await self._link.ask("which", program):

@@ -8,7 +8,7 @@ from pydantic import JsonValue, TypeAdapter
 
 from oz_jupyter.backends.contract import Answered, Setup
 from oz_jupyter.backends.envelope import unseal
-from oz_jupyter.backends.harness.drafting import Drafting
+from oz_jupyter.backends.harness.draft_builder import Drafting
 from oz_jupyter.model.tools import Tool, ToolResult
 
 GUIDE = """\

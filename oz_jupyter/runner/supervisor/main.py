@@ -29,7 +29,7 @@ _CALL_AGAIN_S = 0.2
 _GRACE_S = 2.0
 
 
-class Outpost:
+class Supervisor:
     def __init__(self, link: str, runtime: str, workspace: str) -> None:
         self._runtime = runtime
         self._ports = Ports(Path(link))
@@ -105,4 +105,4 @@ class Outpost:
 
 
 def main() -> None:
-    os._exit(Outpost(*sys.argv[1:]).serve())
+    os._exit(Supervisor(*sys.argv[1:]).serve())

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from oz_jupyter.backends.contract import AgentGoneError, Setup
 from oz_jupyter.backends.harness.access import Access
+from oz_jupyter.runner.environment import Site
 from oz_jupyter.runner.pane import Pane
-from oz_jupyter.runner.site import Site
 from oz_jupyter.runner.tmux import TmuxError
 
 T = TypeVar("T")

@@ -10,16 +10,16 @@ from typing import Any, ClassVar
 from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import AgentGoneError, Origin, Setup, Waiting
 from oz_jupyter.backends.harness.access import Access, Source, carry_in, find_source
-from oz_jupyter.backends.harness.carried_tools import CarriedTools
 from oz_jupyter.backends.harness.conversation import Conversation
-from oz_jupyter.backends.harness.environment import environment
+from oz_jupyter.backends.harness.exit_watch import DiedError, Watched
+from oz_jupyter.backends.harness.forwarded_tools import CarriedTools
 from oz_jupyter.backends.harness.releases import Release
-from oz_jupyter.backends.harness.watch import DiedError, Watched
+from oz_jupyter.backends.harness.variables import environment
 from oz_jupyter.files.home import digest
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.version import VERSION
+from oz_jupyter.runner.environment import Site
 from oz_jupyter.runner.places.plan import Needs, Program
-from oz_jupyter.runner.site import Site
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 NOTICE_S = 10.0

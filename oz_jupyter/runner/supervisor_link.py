@@ -1,4 +1,4 @@
-"""Oz's end of the one socket to an outpost. Whatever comes over it may have been written by the agent."""
+"""Oz's end of the one socket to a supervisor. Whatever comes over it may have been written by the agent."""
 
 import asyncio
 import hmac
@@ -44,7 +44,7 @@ class Link:
         self._answers: dict[int, asyncio.Future[object]] = {}
         self.handlers: dict[str, Handler] = {}
         self.about: asyncio.Future[About] = asyncio.get_running_loop().create_future()
-        """Done once the outpost has called."""
+        """Done once the supervisor has called."""
         self.lost = asyncio.Event()
 
     async def open(self, known_as: str | None) -> None:
