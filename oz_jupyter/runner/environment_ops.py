@@ -1,4 +1,4 @@
-"""What Oz can do in a place, through its supervisor. Oz never opens there, by itself, a path that an agent can touch."""
+"""File, port and process operations in an agent's place, all carried out by its supervisor."""
 
 import asyncio
 import base64

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import files
-from .family import Family
 from .pipes import Pipes
 from .ports import Ports, in_thread
+from .process_tree import Family
 
 if TYPE_CHECKING:
     from collections.abc import Callable
