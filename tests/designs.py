@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.task_loader import Shelf
+from oz_jupyter.files.task_loader import TaskLoader
 from oz_jupyter.model.design import designing
 
 
 def parse_design(written, folder=Path("/nowhere")):
-    return designing.parse_design(written, Shelf(folder, Materials(None)))
+    return designing.parse_design(written, TaskLoader(folder, Materials(None)))
 
 
 def write(folder, files):

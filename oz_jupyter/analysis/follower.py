@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from oz_jupyter.log.gc_pause import in_bulk
+from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.folds.fold import UNFOLDED, fold_stored
 from oz_jupyter.model.state.study import State
@@ -23,7 +23,7 @@ class Follower:
         with self._lock:
             if (last := self.source.last()) > self._state.position:
                 new = self.source.events(self._state.position, last, without=UNFOLDED, session=self._session)
-                with in_bulk():
+                with gc_paused():
                     for event in new:
                         fold_stored(self._state, event)
                 self._state.position = last

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from oz_jupyter.analysis.columns.column import Kind, R, Table
-from oz_jupyter.log.gc_pause import in_bulk
+from oz_jupyter.log.gc_pause import gc_paused
 
 # Missing text is NaN, as in pandas' own default, so that comparing it gives False and not an error.
 TEXT = pd.StringDtype("pyarrow", na_value=float("nan"))
@@ -23,7 +23,7 @@ DTYPES: dict[Kind, Any] = {
 }
 
 
-@in_bulk()
+@gc_paused()
 def frame(table: Table[R], rows: Iterable[R]) -> pd.DataFrame:
     listed, columns = list(rows), {}
     for column in table.columns:

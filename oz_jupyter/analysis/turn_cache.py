@@ -17,7 +17,7 @@ from oz_jupyter.analysis.digest import edition, rows_since
 from oz_jupyter.analysis.follower import Follower
 from oz_jupyter.analysis.frame import TEXT
 from oz_jupyter.log.digest import ABOUT, DigestRow
-from oz_jupyter.log.gc_pause import in_bulk
+from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.model.design.procedure import PRACTICE
 from oz_jupyter.model.folds.fold import UNFOLDED
 from oz_jupyter.model.inclusion import Inclusion, SessionSummary
@@ -55,7 +55,7 @@ class TurnCache:
             table = self._chosen[inclusion]
         return pd.DataFrame({each.name: _series(table[each.name], each.kind) for each in TURNS.columns}, copy=False)
 
-    @in_bulk()
+    @gc_paused()
     def _catch_up(self) -> None:
         source, position, unknown = self._whole.source, self._position, list[str]()
         if position < 0:

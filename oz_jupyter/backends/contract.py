@@ -80,7 +80,7 @@ Report = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedPrompt:
     """A prompt that somebody submitted in the agent's terminal."""
 
     text: str
@@ -89,7 +89,7 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Answered:
+class TypedReply:
     """What the agent said to such a prompt. No participant sees it."""
 
     text: str
@@ -109,7 +109,7 @@ class Dropped:
     options: tuple[str, ...]
 
 
-Aside = Typed | Answered | Waiting | Dropped | ToolStart | ToolEnd | Usage
+AgentNotice = TypedPrompt | TypedReply | Waiting | Dropped | ToolStart | ToolEnd | Usage
 """What happens outside any draft."""
 
 
@@ -141,7 +141,7 @@ class Setup:
 
     It can take up to `LONGEST_WAIT_S`. Cancelling it withdraws the request.
     """
-    aside: Callable[[Aside], None]
+    notify: Callable[[AgentNotice], None]
 
 
 class Agent(Protocol):
@@ -164,7 +164,7 @@ class Agent(Protocol):
 
 
 @runtime_checkable
-class Lasting(Protocol):
+class Resumable(Protocol):
     """An agent that keeps its conversation in `Setup.folder`. Any other is told all of it after each start."""
 
     origin: Origin

@@ -17,7 +17,7 @@ from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.settings.patterns import SEARCHED, check_pattern, search
 
 
-class Rule(Record):
+class ScriptRule(Record):
     when: tuple[str, ...] = ()
     pattern: str | None = None
     reply: str
@@ -33,13 +33,13 @@ class Rule(Record):
         return found.groupdict("") if found else None
 
 
-class Script(Record):
-    rules: tuple[Rule, ...] = ()
+class ReplyScript(Record):
+    rules: tuple[ScriptRule, ...] = ()
     replies: tuple[str, ...] = ()
     default: str | None = None
 
 
-def read_script(study: Path, file: str) -> Script:
+def read_script(study: Path, file: str) -> ReplyScript:
     path = path_in(study, file)
     if path.suffix.lower() not in (".toml", ".txt", ".md"):
         raise OzError(f"A script is a .toml file of rules, or a .txt or .md file of replies, and {path} is neither.")
@@ -75,7 +75,7 @@ class ScriptAgent:
     async def close(self) -> None:
         """There is nothing to end."""
 
-    async def _reply(self, script: Script, prompt: Prompt) -> str:
+    async def _reply(self, script: ReplyScript, prompt: Prompt) -> str:
         for rule in script.rules:
             if (values := rule.match(prompt.text)) is None:
                 continue
@@ -100,25 +100,25 @@ def _listed(text: str) -> JsonValue:
     return [piece.strip() for piece in (pieces if len(pieces) > 1 else text.split("\n")) if piece.strip()]
 
 
-def _parse(written: Mapping[str, JsonValue]) -> Script:
-    for key in written.keys() - Script.model_fields.keys():
-        raise unknown("key", key, Script.model_fields)
+def _parse(written: Mapping[str, JsonValue]) -> ReplyScript:
+    for key in written.keys() - ReplyScript.model_fields.keys():
+        raise unknown("key", key, ReplyScript.model_fields)
     rules = written.get("rules", [])
     if not isinstance(rules, list):
         raise OzError("Start each rule with a line [[rules]], in two pairs of brackets.")
-    script = build(Script, {**written, "rules": [_rule(number, each) for number, each in enumerate(rules, 1)]})
+    script = build(ReplyScript, {**written, "rules": [_rule(number, each) for number, each in enumerate(rules, 1)]})
     if not (script.rules or script.replies or script.default):
         raise OzError("It holds no reply.")
     return script
 
 
-def _rule(number: int, written: JsonValue) -> Rule:
+def _rule(number: int, written: JsonValue) -> ScriptRule:
     table = written if isinstance(written, dict) else {}
     try:
-        for key in table.keys() - Rule.model_fields.keys():
-            raise unknown("key", key, Rule.model_fields)
+        for key in table.keys() - ScriptRule.model_fields.keys():
+            raise unknown("key", key, ScriptRule.model_fields)
         when = table.get("when", [])
-        rule = build(Rule, {**table, "when": [when] if isinstance(when, str) else when})
+        rule = build(ScriptRule, {**table, "when": [when] if isinstance(when, str) else when})
         check_pattern(rule.pattern or "")
     except OzError as error:
         raise OzError(f"In rule {number}: {error}") from None

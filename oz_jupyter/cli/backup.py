@@ -19,10 +19,10 @@ def backup(folder: Folder, target: Target) -> None:
     """Copy a study with its log as it stands, also while it runs."""
     from oz_jupyter.files.design import folder_path
     from oz_jupyter.log.format import LOG_FILE
-    from oz_jupyter.log.reading import whole_reader
+    from oz_jupyter.log.reading import checked_reader
 
     folder, target = folder_path(folder), folder_path(target)
-    log = whole_reader(folder)
+    log = checked_reader(folder)
     with _all_but_the_log(folder, target) as copy:
         log.copy_to(copy / LOG_FILE)
     print(f"Copied to {target}. A later withdrawal does not reach this copy.")

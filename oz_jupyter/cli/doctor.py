@@ -16,13 +16,13 @@ def doctor(
     from oz_jupyter.cli.checks import examine
 
     failures = 0
-    for finding in examine(folder):
-        mark, colour = _MARKS[finding.verdict]
+    for result in examine(folder):
+        mark, colour = _MARKS[result.status]
         # A model's reply or a program's last output must not steer this terminal.
-        said = "".join(
-            each if each.isprintable() or each == "\n" else "?" for each in f"{finding.what}: {finding.said}"
+        detail = "".join(
+            each if each.isprintable() or each == "\n" else "?" for each in f"{result.what}: {result.detail}"
         )
-        typer.echo(f"{typer.style(mark, fg=colour)}  {textwrap.indent(said, ' ' * 6).lstrip()}")
-        failures += finding.verdict == "failure"
+        typer.echo(f"{typer.style(mark, fg=colour)}  {textwrap.indent(detail, ' ' * 6).lstrip()}")
+        failures += result.status == "failure"
     typer.echo(f"\n{failures} to put right." if failures else "\nNothing is in the way.")
     raise typer.Exit(1 if failures else 0)

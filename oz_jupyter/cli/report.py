@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from oz_jupyter.cli.transfer import Folder, Include
+from oz_jupyter.cli.transfer import Folder, IncludeOption
 
 
 def report(
     folder: Folder,
     file: Annotated[Path | None, typer.Argument(help="Ends in .html. Default: named after the study, here.")] = None,
-    include: Include = None,
+    include: IncludeOption = None,
 ) -> None:
     """Write a study's report as one HTML file, and a draft of its method section as Markdown."""
     from oz_jupyter.client.reader import read

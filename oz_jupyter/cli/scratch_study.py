@@ -21,7 +21,7 @@ from oz_jupyter.model.settings.permissions import EVERYTHING
 _QUESTION = "This is a test of the connection. Answer with one word."
 
 
-class Trial:
+class ScratchStudy:
     def __init__(self, study: Study, folder: Path) -> None:
         self._study = study
         self._folder = folder
@@ -71,7 +71,7 @@ class Trial:
 
 
 @contextmanager
-def trial_study(folder: Path | None) -> Iterator[Trial]:
+def scratch_study(folder: Path | None) -> Iterator[ScratchStudy]:
     # In JupyterLab's terminal, the study would otherwise be handed to that server, and stay open there.
     os.environ.pop(JUPYTER_LINK, None)
     with tempfile.TemporaryDirectory(prefix="oz-doctor-") as scratch:
@@ -81,6 +81,6 @@ def trial_study(folder: Path | None) -> Iterator[Trial]:
                     with suppress(OSError):  # Such as the log's own files, which the trial has too.
                         if path.name != STUDY_FILE and not path.name.startswith("log.sqlite"):
                             Path(scratch, path.name).symlink_to(path)
-                yield Trial(study, folder or Path(scratch))
+                yield ScratchStudy(study, folder or Path(scratch))
         finally:
             shutil.rmtree(StudyHome.of(Path(scratch)).path, ignore_errors=True)

@@ -8,7 +8,7 @@ import typer
 from oz_jupyter.model.errors import OzError
 
 Folder = Annotated[Path, typer.Argument(help="The study's folder.")]
-Include = Annotated[list[str] | None, typer.Option(help="Also practice, bot or excluded. May be repeated.")]
+IncludeOption = Annotated[list[str] | None, typer.Option(help="Also practice, bot or excluded. May be repeated.")]
 
 
 def import_(
@@ -40,7 +40,7 @@ def export(
     frame: Annotated[str, typer.Option(help="Such as turns, blocks, answers or codebook.")] = "turns",
     shareable: Annotated[bool, typer.Option("--shareable", help="Replace ids, and mask e-mail addresses.")] = False,
     name: Annotated[list[str] | None, typer.Option(help="A name to mask too. May be repeated.")] = None,
-    include: Include = None,
+    include: IncludeOption = None,
 ) -> None:
     """Write one of a study's frames to a file."""
     from oz_jupyter.client.reader import read

@@ -9,7 +9,7 @@ import traitlets
 
 from oz_jupyter.analysis import markup
 from oz_jupyter.client.rerun import chosen_turns
-from oz_jupyter.client.text_widget import Excerpt
+from oz_jupyter.client.text_widget import TextWidget
 from oz_jupyter.model.commands import Label
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.record import build
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _KEYS = "123456789abcdefghijklmnopqrstuvwxyz"
 
 
-class Coding(Excerpt):
+class Coding(TextWidget):
     # Turns travel in messages, which a notebook never saves.
     _esm = (STATIC / "widget" / "coding.js").read_text(encoding="utf-8")
     _css = (STATIC / "widget" / "coding.css").read_text(encoding="utf-8")

@@ -27,8 +27,8 @@ from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, FunctionCall, Fun
 PATIENCE_S = 20.0
 """How long a call waits for a server that has gone to come back."""
 _RETRY_S = 0.1
-_Frame = Ack | Refused | Denied | Position | FunctionCall | FunctionStop
-_FRAMES: TypeAdapter[_Frame] = TypeAdapter(Annotated[_Frame, Field(discriminator="type")])
+_ServerFrame = Ack | Refused | Denied | Position | FunctionCall | FunctionStop
+_FRAMES: TypeAdapter[_ServerFrame] = TypeAdapter(Annotated[_ServerFrame, Field(discriminator="type")])
 
 
 class LostError(OzError):

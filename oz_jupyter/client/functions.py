@@ -19,17 +19,17 @@ from oz_jupyter.model.settings.backend import FUNCTION
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
-Function = Callable[..., object]
+BackendFunction = Callable[..., object]
 _OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "draft", "examples")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
-_lenders: dict[tuple[Path, str, str], "Lender"] = {}
+_lenders: dict[tuple[Path, str, str], "FunctionHost"] = {}
 
 
-class Lender:
+class FunctionHost:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._functions: dict[tuple[str, str], Function] = {}
+        self._functions: dict[tuple[str, str], BackendFunction] = {}
         self._stops: dict[str, threading.Event] = {}
         self._connection: Connection | None = None
 
@@ -39,7 +39,7 @@ class Lender:
 
         Functions are lent first, since a turn that waits goes to one the moment it is set, and taken back on a refusal.
         """
-        named, functions = dict(settings), dict[str, Function]()
+        named, functions = dict(settings), dict[str, BackendFunction]()
 
         def name(function: object, slot: str) -> object:
             if isinstance(function, list):
@@ -68,7 +68,7 @@ class Lender:
     def in_use(self, session: str) -> bool:
         return any(key[:2] == (self._folder, session) for key in _lenders)
 
-    def _lend(self, session: str, functions: dict[str, Function]) -> None:
+    def _lend(self, session: str, functions: dict[str, BackendFunction]) -> None:
         for name, function in functions.items():
             if self._connection is None:
                 if (socket := dial(recorded_host(self._folder), self._folder, opening=False)) is None:
@@ -133,7 +133,7 @@ class Lender:
             del self._stops[call.call]
 
 
-def _first_argument(function: Function, call: FunctionCall) -> str:
+def _first_argument(function: BackendFunction, call: FunctionCall) -> str:
     """A reviewer that is written `def review(draft)` must not be handed the message to judge."""
     with suppress(ValueError):
         if call.prompt.draft is not None and next(iter(inspect.signature(function).parameters), None) == "draft":
@@ -141,7 +141,7 @@ def _first_argument(function: Function, call: FunctionCall) -> str:
     return call.prompt.text
 
 
-def _wanted(function: Function) -> list[str]:
+def _wanted(function: BackendFunction) -> list[str]:
     """Which of the arguments that Oz offers by name the function takes."""
     try:
         signature = inspect.signature(function)

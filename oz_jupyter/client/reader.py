@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from oz_jupyter.analysis.reader import Analysis
 from oz_jupyter.files.design import folder_path
-from oz_jupyter.log.reading import whole_reader
+from oz_jupyter.log.reading import checked_reader
 from oz_jupyter.model.inclusion import Include
 
 if TYPE_CHECKING:
@@ -16,14 +16,14 @@ class Reader(Analysis):
     def replay(self, row: object, turn: int | None = None) -> "DOMWidget":
         """Scrub through a session. Give its id, or a row of any frame to open at."""
         from oz_jupyter.analysis.replay import Replay
-        from oz_jupyter.client.replay import Scrubber, fields_of, opening_moment
+        from oz_jupyter.client.replay import ReplayWidget, fields_of, opening_moment
 
         fields = fields_of(row)
         fields = fields if turn is None else {"session": fields["session"], "turn": turn}
         with self._follower.now() as state:
             session = self._session(state, fields["session"])
             replay = Replay(self._follower.source, session.id)
-            return Scrubber(replay, opening_moment(replay, session, fields))
+            return ReplayWidget(replay, opening_moment(replay, session, fields))
 
     def dashboard(self, *, include: Include = ()) -> "DOMWidget":
         """Sessions and charts, which update as turns arrive."""
@@ -34,4 +34,4 @@ class Reader(Analysis):
 
 def read(folder: str | PathLike[str]) -> Reader:
     """A study's frames and analysis with no engine. Changes no data, and works on a read-only folder."""
-    return Reader(whole_reader(folder_path(folder)))
+    return Reader(checked_reader(folder_path(folder)))

@@ -8,7 +8,7 @@ import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis.replay import Replay
-from oz_jupyter.client.text_widget import Excerpt
+from oz_jupyter.client.text_widget import TextWidget
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import TurnAsked, TurnOpened
 from oz_jupyter.model.state.session import SessionState
@@ -42,16 +42,16 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
     return replay.at_event(blocks[-1].entered) if blocks else 0
 
 
-class _Stage(Excerpt):
+class _ReplayView(TextWidget):
     _esm = (STATIC / "widget" / "replay.js").read_text(encoding="utf-8")
 
     value = traitlets.Unicode().tag(sync=True)
 
 
-class Scrubber(w.VBox):  # type: ignore[misc]
+class ReplayWidget(w.VBox):  # type: ignore[misc]
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
-        self._stage = _Stage(layout={"width": "100%", "margin": "0"})
+        self._stage = _ReplayView(layout={"width": "100%", "margin": "0"})
         self._slider = w.IntSlider(at, 0, len(replay.moments) - 1, readout=False, description="Moment")
         self._slider.layout = {"flex": "1 1 240px", "width": "auto"}
         self._slider.observe(lambda _: self._draw(), "value")

@@ -18,7 +18,7 @@ from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.classroom import Classroom, drill_name, roster_of
 from oz_jupyter.client.connection import plain
-from oz_jupyter.client.functions import Lender
+from oz_jupyter.client.functions import FunctionHost
 from oz_jupyter.client.link import Link, for_a_frame, mask_displayed_links, show_qr
 from oz_jupyter.client.reader import Reader
 from oz_jupyter.client.session import Session
@@ -66,7 +66,7 @@ class Study(Reader):
                 f"Made a new, empty study in {self._folder}",
                 file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
             )
-        self._lender = Lender(self._folder)
+        self._lender = FunctionHost(self._folder)
         mask_displayed_links()
         super().__init__(LogReader(self._folder))
         # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
@@ -299,7 +299,7 @@ class Study(Reader):
             yield named
 
     def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
-        from oz_jupyter.client.widgets import Panel
+        from oz_jupyter.client.widgets import PanelWidget
 
         def link() -> str:
             if panel == "board":
@@ -307,6 +307,6 @@ class Study(Reader):
             return self._connection.request(GetLink, session=session, role=seat).url or ""
 
         seat = "participant" if panel == "assistant" else "operator"
-        widget = Panel(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
+        widget = PanelWidget(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
         widget.answer_with(None if panel == "link" else lambda: for_a_frame(link()))
         return widget

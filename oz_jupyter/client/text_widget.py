@@ -7,7 +7,7 @@ import anywidget
 from oz_jupyter.server.addresses import STATIC
 
 
-class Excerpt(anywidget.AnyWidget):
+class TextWidget(anywidget.AnyWidget):
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
         self.on_msg(self._receive)

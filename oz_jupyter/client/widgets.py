@@ -9,7 +9,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.server.addresses import STATIC
 
 
-class Panel(anywidget.AnyWidget):
+class PanelWidget(anywidget.AnyWidget):
     # Notebooks save all of this, so it holds no seat, and a small loader in place of the bundle.
     _esm = (STATIC / "widget" / "loader.js").read_text(encoding="utf-8")
 

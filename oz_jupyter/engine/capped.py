@@ -78,13 +78,13 @@ class Job:
 
 async def run_capped(study: Path, session: str, job: Job) -> tuple[int, str]:
     """Return the exit code and the output. Raises `OzError` or `OSError` if the place fails."""
-    from oz_jupyter.runner.environment import Site
-    from oz_jupyter.runner.places.plan import Needs, Program
+    from oz_jupyter.runner.environment import Environment
+    from oz_jupyter.runner.places.plan import Program, Requirements
     from oz_jupyter.runner.places.ssh import erase_remote
 
     home, job = StudyHome.of(study), _with_packages(job) if job.packages and job.place.kind == "sandbox" else job
     own = Path(tempfile.mkdtemp(prefix="job-", dir=private_folder(home.agents(session))))
-    site, folder = Site(home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
+    site, folder = Environment(home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
     # A thread cannot be cancelled, and a withdrawal must find the folder at rest.
     seeding = asyncio.ensure_future(
         asyncio.to_thread(seed_workspace, study, job.seed, job.materials, own / "workspace")
@@ -93,7 +93,7 @@ async def run_capped(study: Path, session: str, job: Job) -> tuple[int, str]:
         await asyncio.shield(seeding)
         async with asyncio.timeout(_START_S):
             program = Program("true", ("true",))
-            await site.open(Needs(job.place, program, own / "workspace", folder, hidden=(study,), network=False))
+            await site.open(Requirements(job.place, program, own / "workspace", folder, hidden=(study,), network=False))
         for name, text in job.files.items():
             await site.write(site.workspace / name, text)
         # Elsewhere the limit would count every process and thread that the researcher has running.

@@ -25,7 +25,7 @@ from oz_jupyter.engine.wings import Wings
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.home import StudyHome, oz_home
 from oz_jupyter.files.registry import former_homes
-from oz_jupyter.log.gc_pause import in_bulk
+from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Store
 from oz_jupyter.model import commands as c
@@ -366,7 +366,7 @@ class Engine:
         await erase_agents(self.home.agents(session.id), session.epoch)
 
 
-@in_bulk()
+@gc_paused()
 def _load(folder: Path) -> tuple[Store, State]:
     store, state = Store(folder), State(private_paths=(str(folder), str(oz_home())))
     try:

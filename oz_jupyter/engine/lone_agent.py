@@ -42,7 +42,7 @@ async def lone_agent(
         sockets=home.sockets(),
         name=name,
         permit=_only_harmless,
-        aside=lambda aside: None,
+        notify=lambda notice: None,
     )
     if backend.kind == FUNCTION:
         return FunctionAgent(setup, lenders)

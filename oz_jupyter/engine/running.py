@@ -58,7 +58,7 @@ class Running:
         else:
             self.agent = (await asyncio.to_thread(load_kind, kind))(self._setup())
         version = await start_agent(self.agent, self.part.backend)
-        origin = self.agent.origin if isinstance(self.agent, c.Lasting) else "new"
+        origin = self.agent.origin if isinstance(self.agent, c.Resumable) else "new"
         if origin == "new":
             self._quarters.forget()
         else:
@@ -79,13 +79,13 @@ class Running:
         if others := {source for source, _ in found} - {session.id} - session.quotes:
             await wings.record(lambda: [e.Fact(e.ExamplesGiven(sessions=tuple(sorted(others))))])
         kept = tuple(each for source, each in found if wings.ledger.state.sessions[source].status != "withdrawn")
-        if isinstance(self.agent, c.Lasting):
+        if isinstance(self.agent, c.Resumable):
             self._examples += kept
         return kept
 
     def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
         self.memory = self.memory.after(turn, written, told)
-        if isinstance(self.agent, c.Lasting):
+        if isinstance(self.agent, c.Resumable):
             self._quarters.remember({**told, turn: written})
 
     async def close(self) -> None:
@@ -109,7 +109,7 @@ class Running:
             sockets=wings.home.sockets(),
             name=wings.home.agent_name(wings.session.id, part.post),
             permit=self._permit,
-            aside=self._aside,
+            notify=self._aside,
         )
 
     async def _call_tool(self, name: str, arguments: JsonValue) -> ToolResult:
@@ -132,16 +132,16 @@ class Running:
         self.gone = self._wings.scrub.text(reason)
         self._wake()
 
-    def _aside(self, aside: c.Aside) -> None:
+    def _aside(self, aside: c.AgentNotice) -> None:
         session, scrub, post = self._wings.session, self._wings.scrub, self.part.post
         match aside:
-            case c.Typed(text, held_back):
+            case c.TypedPrompt(text, held_back):
                 fact = e.Fact(
                     e.TerminalPrompted(post=post, held_back=held_back, text=scrub.text(text)), None, "operator"
                 )
                 if not held_back:  # Its last answer is no longer one that it wrote for the participant.
                     self.memory = Memory(self.memory.replies)
-            case c.Answered(text):
+            case c.TypedReply(text):
                 fact = e.Fact(e.TerminalAnswered(post=post, text=scrub.text(text)), None, "backend")
             case c.Waiting(reason):
                 fact = e.Fact(e.AgentWaiting(post=post, reason=scrub.text(reason)))

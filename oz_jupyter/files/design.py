@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oz_jupyter.files.kinds import added_kinds
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.task_loader import Shelf
+from oz_jupyter.files.task_loader import TaskLoader
 from oz_jupyter.files.text import read_text, read_toml
 from oz_jupyter.files.toml_lines import locate
 from oz_jupyter.files.versions import version_of
@@ -39,7 +39,7 @@ def read_design(folder: Path, store: Path | None = None) -> Design:
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        design = parse_design(written, Shelf(folder, Materials(store)), tuple(added_kinds()))
+        design = parse_design(written, TaskLoader(folder, Materials(store)), tuple(added_kinds()))
         return with_files(design, partial(version_of, folder))
     except OzError as error:
         raise OzError(f"{path}{locate(text, error._place, str(error))}: {error}") from None

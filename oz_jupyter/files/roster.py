@@ -4,7 +4,7 @@ import hashlib
 import unicodedata
 from pathlib import Path
 
-from oz_jupyter.files.table import Columns, Row, read_rows
+from oz_jupyter.files.table import Columns, TableRow, read_rows
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events.training import Student
 
@@ -69,7 +69,7 @@ def tidy(text: str) -> str:
     )
 
 
-def _rows(path: Path) -> list[Row]:
+def _rows(path: Path) -> list[TableRow]:
     try:
         split = read_rows(path, {"name": _FIRST, **_REST})
     except OzError:

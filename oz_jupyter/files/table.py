@@ -12,7 +12,7 @@ from oz_jupyter.model.names import name_key
 
 Columns = Mapping[str, Sequence[str]]
 """The headings by which each column is found, the likeliest first. The first column is required."""
-Row = tuple[str, dict[str, str]]
+TableRow = tuple[str, dict[str, str]]
 """The line that it starts on, worded to follow "Line" in a message, and its cells by column."""
 _HEADER_WITHIN = 20
 
@@ -31,7 +31,7 @@ class _Header(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
-class Table(NamedTuple):
+class ParsedTable(NamedTuple):
     """A CSV file, or one sheet of a workbook."""
 
     path: Path
@@ -39,7 +39,7 @@ class Table(NamedTuple):
     """Its name, if the workbook has several."""
     columns: frozenset[str]
     """Those that it has. None, if no heading of the required column was found."""
-    rows: list[Row]
+    rows: list[TableRow]
     unread: dict[str, list[str]]
     """The filled cells of every other column, by heading."""
 
@@ -66,14 +66,14 @@ def read_table(path: Path, columns: Columns) -> list[dict[str, str]]:
     return list(dropwhile(lambda row: plain_heading(row[required]) in headings, filled))
 
 
-def read_rows(path: Path, columns: Columns) -> list[Row]:
+def read_rows(path: Path, columns: Columns) -> list[TableRow]:
     """Return each row that has something in one of these columns, as it is."""
     return [row for table in read_list(path, columns) for row in table.rows]
 
 
-def read_list(path: Path, columns: Columns) -> list[Table]:
+def read_list(path: Path, columns: Columns) -> list[ParsedTable]:
     """Return the tables that make one list: a workbook's sheets continue it, unless they only repeat its rows."""
-    required, tables = next(iter(columns)), list[Table]()
+    required, tables = next(iter(columns)), list[ParsedTable]()
     for table in sorted(read_tables(path, columns), key=lambda each: -len(each.columns)):
         earlier = [row for each in tables for _, row in each.rows]
         repeats = {tuple(name_key(row.get(name, "").strip()) for name in table.columns) for row in earlier}
@@ -91,7 +91,7 @@ def read_list(path: Path, columns: Columns) -> list[Table]:
     return tables
 
 
-def read_tables(path: Path, columns: Columns) -> list[Table]:
+def read_tables(path: Path, columns: Columns) -> list[ParsedTable]:
     """Return a table for each visible sheet, or the one that a text file holds. At least one has the headings."""
     required, headings = next(iter(columns.items()))
     grids = [grid for grid in grids_of(path) if grid.rows or grid.fault]
@@ -111,14 +111,14 @@ def read_tables(path: Path, columns: Columns) -> list[Table]:
         else:
             cells = zip(*(cells for _, cells in grid.rows), strict=True)
             unread = {str(at): _filled(each) for at, each in enumerate(cells)}
-            tables.append(Table(path, grid.sheet, frozenset(), [], unread))
+            tables.append(ParsedTable(path, grid.sheet, frozenset(), [], unread))
     return tables
 
 
-def _table(path: Path, sheet: str | None, header: _Header) -> Table:
+def _table(path: Path, sheet: str | None, header: _Header) -> ParsedTable:
     if header.grid.fault:
         raise OzError(header.grid.fault)
-    table, plain = Table(path, sheet, frozenset(header.places), [], {}), list(map(plain_heading, header.cells))
+    table, plain = ParsedTable(path, sheet, frozenset(header.places), [], {}), list(map(plain_heading, header.cells))
     for at in header.places.values():
         if plain.count(plain[at]) > 1:
             raise OzError(f"{table.title} has two columns headed {header.cells[at].strip()!r}. Rename one.")

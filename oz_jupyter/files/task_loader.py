@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from oz_jupyter.files.materials import Materials
-from oz_jupyter.files.table import Row, plain_heading, read_list, read_table
+from oz_jupyter.files.table import TableRow, plain_heading, read_list, read_table
 from oz_jupyter.files.text import read_text
 from oz_jupyter.model.design.tasks import Material, Task
 from oz_jupyter.model.errors import OzError, at
@@ -48,7 +48,7 @@ _PEOPLE_COLUMNS = {
 _MOST_FILES = 500
 
 
-class Shelf:
+class TaskLoader:
     def __init__(self, folder: Path, materials: Materials) -> None:
         self._folder = folder
         self._materials = materials
@@ -213,7 +213,7 @@ class Shelf:
         return (path.relative_to(self._folder) if path.is_relative_to(self._folder) else path).as_posix()
 
 
-def _task_rows(path: Path) -> Iterator[Row]:
+def _task_rows(path: Path) -> Iterator[TableRow]:
     for table in read_list(path, _TASK_COLUMNS):
         for column, words in _TASK_WORDS.items():
             if column not in table.columns:

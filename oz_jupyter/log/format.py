@@ -14,7 +14,7 @@ LOG_FILE = "log.sqlite"
 FORMAT = 1
 APPLICATION_ID = 0x4F5A4C47  # "OZLG"
 COLUMNS = "seq, time, session, turn, actor, kind, command, data, content"
-Row = tuple[int, int, str | None, int | None, Actor, str, str | None, str, str | None]
+StoredRow = tuple[int, int, str | None, int | None, Actor, str, str | None, str, str | None]
 INSERT = f"INSERT INTO events ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)"
 MALFORMED = (ValueError, TypeError, OverflowError)
 """What `from_row` raises."""
@@ -72,14 +72,14 @@ def microseconds(time: datetime) -> int:
     return (time - _EPOCH) // _TICK
 
 
-def to_row(event: Event) -> Row:
+def to_row(event: Event) -> StoredRow:
     data = event.body.model_dump(mode="json")
     content = {name: data.pop(name) for name in _erasable(type(event.body))}
     envelope = (event.seq, microseconds(event.time), event.session, event.turn, event.actor, event.kind)
     return (*envelope, event.command, _dump(data), _dump(content) if content else None)
 
 
-def from_row(row: Row) -> Event:
+def from_row(row: StoredRow) -> Event:
     seq, time, session, turn, actor, kind, command, data, content = row
     body = body_class(kind).model_validate(json.loads(data) | (json.loads(content) if content else {}))
     return Event(seq, _EPOCH + time * _TICK, session, turn, actor, kind, command, body)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def in_bulk() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Holds off Python's search for cycles, which would go through all that has been read, again and again.
 
     Of several at once, the first to begin turns it back on.

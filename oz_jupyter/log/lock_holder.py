@@ -21,13 +21,13 @@ sys.stdin.read()
 
 
 @contextmanager
-def kept_open(path: Path) -> Iterator[None]:
+def holding_locks(path: Path) -> Iterator[None]:
     command = [sys.executable, "-I", "-S", "-c", _KEEP, f"{path.as_uri()}?mode=ro"]
     # Its own session, out of the way of Ctrl+C. If the engine is killed, it ends with its input.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as keeper:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as holder:
         try:
-            if not (keeper.stdout and keeper.stdout.readline()):
+            if not (holder.stdout and holder.stdout.readline()):
                 raise OSError(0, "a second process could not open its log")
             yield
         finally:
-            keeper.kill()
+            holder.kill()

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from oz_jupyter.log.format import unreadable
-from oz_jupyter.log.reading import whole_reader
+from oz_jupyter.log.reading import checked_reader
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Unrecognised
 from oz_jupyter.model.events.catalogue import body_class
@@ -35,7 +35,7 @@ def refuse_damaged(path: Path) -> None:
         return
     if not path.stat().st_size:
         raise unreadable(path, "it is empty, which a new study's never is. To start one here, delete it")
-    reader = whole_reader(path.parent)
+    reader = checked_reader(path.parent)
     reader.check()
     if later := sorted(kind for kind in reader.kinds() if body_class(kind) is Unrecognised):
         raise OzError(

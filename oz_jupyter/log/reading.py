@@ -138,7 +138,7 @@ def log_in(folder: Path) -> Path:
     return path
 
 
-def whole_reader(folder: Path) -> LogReader:
+def checked_reader(folder: Path) -> LogReader:
     """For a log that no engine has vouched for. SQLite would read it up to any damage in its journal, and stop."""
     path = log_in(folder)
     try:

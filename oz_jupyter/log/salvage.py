@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast, get_args
 
-from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, Row, create, from_row, to_row
+from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, StoredRow, create, from_row, to_row
 from oz_jupyter.log.pages import rows_in
 from oz_jupyter.model.commands import participant_and_sitting
 from oz_jupyter.model.errors import OzError
@@ -27,10 +27,10 @@ class Salvage:
     study: str | None = None
     expected: int = 0
     """How many events there were, as far as the file still tells."""
-    kept: dict[int, Row] = field(default_factory=dict)
-    aside: dict[int, Row] = field(default_factory=dict)
+    kept: dict[int, StoredRow] = field(default_factory=dict)
+    aside: dict[int, StoredRow] = field(default_factory=dict)
     """Readable, but malformed, from a newer version, or meaningless without an event that is lost."""
-    restarted: dict[str, Row] = field(default_factory=dict)
+    restarted: dict[str, StoredRow] = field(default_factory=dict)
     """A start for each session that lost its own."""
 
     @property
@@ -73,7 +73,7 @@ def _read(path: Path) -> Salvage:
     for values in rows_in(path, len(_NAMES)):
         match values:
             case (int(seq), None, int(), _, _, actor, str(), *_) if actor in get_args(Actor):
-                row = cast(Row, (seq, *values[2:]))
+                row = cast(StoredRow, (seq, *values[2:]))
                 (found.kept if _well_formed(row) else found.aside)[seq] = row
             case (1, str(study), None, *_) if re.fullmatch("[0-9a-f]{32}", study):
                 found.study = study
@@ -83,7 +83,7 @@ def _read(path: Path) -> Salvage:
     return found
 
 
-def _well_formed(row: Row) -> bool:
+def _well_formed(row: StoredRow) -> bool:
     try:
         return not isinstance(from_row(row).body, Unrecognised)
     except MALFORMED:

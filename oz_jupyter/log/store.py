@@ -13,7 +13,7 @@ from oz_jupyter.log import digest, opening
 from oz_jupyter.log.clock import StudyClock
 from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, create, from_row, study_id, to_row, unreadable
 from oz_jupyter.log.journal import journal_of
-from oz_jupyter.log.lock_holder import kept_open
+from oz_jupyter.log.lock_holder import holding_locks
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import DraftReady, DraftStarted, Event, Fact, TokensUsed
 from oz_jupyter.model.events.catalogue import kind_of
@@ -83,7 +83,7 @@ class Store:
             self._file = _identity(self._path)
             opened.callback(self._tidy)
             self._db.execute("SELECT id FROM study").fetchall()  # Makes the journal, if there was none.
-            opened.enter_context(kept_open(self._path))
+            opened.enter_context(holding_locks(self._path))
             self._journal_file = _identity(self._journal)
             # A commit holds up the event loop, so it does not wait long for another program's lock.
             # With the plain journal, even a reader has one.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner.environment import Site
-from oz_jupyter.runner.places.plan import Needs, PlaceError, Program
+from oz_jupyter.runner.environment import Environment
+from oz_jupyter.runner.places.plan import PlaceError, Program, Requirements
 from oz_jupyter.runner.places.ssh import erase_remote
 
 _CHECK_S = 600
@@ -22,17 +22,21 @@ async def check_place(place: Place) -> str:
         sockets, workspace, folder = (Path(scratch, name) for name in ("sockets", "workspace", "agent"))
         for path in (sockets, workspace, folder):
             path.mkdir()
-        site = Site(sockets, "check")
+        environment = Environment(sockets, "check")
         try:
             async with asyncio.timeout(_CHECK_S):
-                await site.open(Needs(place, Program("true", ("true",)), workspace, folder, network=False))
-                await site.write(site.workspace / "check", "")
-                code, output = await site.run([site.python, "-I", "-c", _ABOUT], {})
+                await environment.open(
+                    Requirements(place, Program("true", ("true",)), workspace, folder, network=False)
+                )
+                await environment.write(environment.workspace / "check", "")
+                code, output = await environment.run([environment.python, "-I", "-c", _ABOUT], {})
         except OSError as error:
             cause = str(error) or f"it had not answered after {_CHECK_S} s"
-            raise PlaceError(f'runs_in = "{place.kind}" failed: {cause}. {await site.pane.last_output()}') from None
+            raise PlaceError(
+                f'runs_in = "{place.kind}" failed: {cause}. {await environment.pane.last_output()}'
+            ) from None
         finally:
-            await site.close()
+            await environment.close()
             with suppress(OzError):  # It holds nobody's words, and a host that is down has been reported.
                 await erase_remote(folder)
     if code:

@@ -11,11 +11,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from oz_jupyter.files.home import private_folder, write_private
-from oz_jupyter.runner.environment_ops import Reach
+from oz_jupyter.runner.environment_ops import EnvironmentOps
 from oz_jupyter.runner.pane import Launch, Pane
 from oz_jupyter.runner.places import container, local, sandbox, ssh
-from oz_jupyter.runner.places.plan import SUPERVISOR, Needs, PlaceError
-from oz_jupyter.runner.supervisor_link import Link, join
+from oz_jupyter.runner.places.plan import SUPERVISOR, PlaceError, Requirements
+from oz_jupyter.runner.supervisor_link import SupervisorLink, join
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 ABSENCE_S = 3600.0
@@ -32,7 +32,7 @@ _PLANS = {
 }
 
 
-class _Mark(BaseModel):
+class _AdoptionRecord(BaseModel):
     """What a later process needs to adopt the site. It is kept out of the place's sight."""
 
     identity: str = ""
@@ -45,7 +45,7 @@ class _Mark(BaseModel):
     known_as: str | None
 
 
-class Site(Reach):
+class Environment(EnvironmentOps):
     """Open it or adopt it, once, and always close it."""
 
     workspace: PurePosixPath
@@ -63,35 +63,35 @@ class Site(Reach):
     def __init__(self, sockets: Path, name: str) -> None:
         self._server = TmuxServer(sockets)
         self._name = name
-        self._link = Link(self._server.file(name, "link"))
+        self._link = SupervisorLink(self._server.file(name, "link"))
         self._staying: asyncio.Task[None] | None = None
         self._clearing: asyncio.Future[None] | None = None
         self.pane = Pane(self._server, name)
         self.lost = self._link.lost
         self.adopted = False
 
-    async def open(self, needs: Needs) -> None:
+    async def open(self, requirements: Requirements) -> None:
         """Returns once the supervisor answers, which takes as long as fetching an image or copying a harness does."""
         find_tmux()
         self._clearing = asyncio.ensure_future(asyncio.to_thread(self._server.end_session, self._name))
         await asyncio.shield(self._clearing)
         link = private_folder(self._server.file(self._name, "link"))
         _pack_supervisor(link / SUPERVISOR)
-        private_folder(needs.inside)
-        plan = await _PLANS[needs.place.kind](needs, link)
+        private_folder(requirements.inside)
+        plan = await _PLANS[requirements.place.kind](requirements, link)
         await self._link.open(plan.known_as)
         arguments = [shlex.quote(word) if plan.through_shell else word for word in plan.arguments]
-        launch = Launch([*plan.python, *arguments], plan.environment, Path("/"), plan.afterwards)
+        launch = Launch([*plan.python, *arguments], plan.variables, Path("/"), plan.afterwards)
         await self.pane.start(launch, cleared=True)
         if not await self._await_call(None):
             output = await self.pane.last_output() or "It ended without a word."
-            raise PlaceError(f'runs_in = "{needs.place.kind}" did not start:\n{output}\n{plan.cure}'.strip())
-        self._mark = _Mark(
+            raise PlaceError(f'runs_in = "{requirements.place.kind}" did not start:\n{output}\n{plan.cure}'.strip())
+        self._mark = _AdoptionRecord(
             secret=secrets.token_hex(16),
             workspace=plan.workspace,
             folder=plan.folder,
             runtime=plan.runtime,
-            command=list(plan.command or [await self._find(needs)]),
+            command=list(plan.command or [await self._find(requirements)]),
             found=plan.command is None,
             known_as=plan.known_as,
         )
@@ -102,7 +102,7 @@ class Site(Reach):
         if not await self.pane.adopt():
             return False
         try:
-            self._mark = _Mark.model_validate_json(self._server.file(self._name, "mark").read_bytes())
+            self._mark = _AdoptionRecord.model_validate_json(self._server.file(self._name, "mark").read_bytes())
         except (OSError, ValueError):
             return False
         if self._mark.identity == identity:
@@ -155,13 +155,13 @@ class Site(Reach):
                 await self._link.ask("stay", ABSENCE_S)
                 await asyncio.sleep(ABSENCE_S / 60)
 
-    async def _find(self, needs: Needs) -> str:
-        if found := await self._link.ask("which", needs.program.name):
+    async def _find(self, requirements: Requirements) -> str:
+        if found := await self._link.ask("which", requirements.program.name):
             return str(found)
-        where = needs.place.host or f"the image {needs.place.image}"
+        where = requirements.place.host or f"the image {requirements.place.image}"
         raise PlaceError(
-            f"This computer's {needs.program.name} cannot run on another kind of system, and {where} has none on its "
-            f"PATH ({self.path}). Install it there: see docs/isolation.md."
+            f"This computer's {requirements.program.name} cannot run on another kind of system, and {where} has none "
+            f"on its PATH ({self.path}). Install it there: see docs/isolation.md."
         )
 
     def _settle(self) -> None:

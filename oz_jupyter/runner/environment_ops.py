@@ -13,7 +13,7 @@ from pydantic import JsonValue, TypeAdapter
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.runner.places.plan import PlaceError
 from oz_jupyter.runner.supervisor.files import PIECE
-from oz_jupyter.runner.supervisor_link import Handler, Link, Streams, join
+from oz_jupyter.runner.supervisor_link import StreamHandler, Streams, SupervisorLink, join
 
 T = TypeVar("T")
 
@@ -33,10 +33,10 @@ _RESOLVED = TypeAdapter(list[Resolved])
 _RAN = TypeAdapter(tuple[int, str])
 
 
-class Reach:
+class EnvironmentOps:
     """Each call raises `OSError` if it fails there, or if the link is lost."""
 
-    _link: Link
+    _link: SupervisorLink
     runtime: PurePosixPath
     """A short path for sockets, which is removed when the agent ends."""
 
@@ -68,12 +68,12 @@ class Reach:
     async def resolve(self, paths: Iterable[str]) -> list[Resolved]:
         return await self._ask(_RESOLVED, "resolve", list(paths))
 
-    async def listen(self, name: str, handler: Handler) -> int:
+    async def listen(self, name: str, handler: StreamHandler) -> int:
         """A loopback port there, the same for the same name after adoption. Other users there can call it."""
         self._link.handlers[name] = handler
         return await self._ask(_PORT, "listen", name, None)
 
-    async def listen_unix(self, name: str, handler: Handler) -> PurePosixPath:
+    async def listen_unix(self, name: str, handler: StreamHandler) -> PurePosixPath:
         self._link.handlers[name] = handler
         await self._link.ask("listen", name, str(path := self.runtime / f"{name}.sock"))
         return path
@@ -118,13 +118,13 @@ class Reach:
         finally:
             del self._link.handlers[name]
 
-    async def spawn(self, command: Sequence[str], environment: Mapping[str, str], *, foreground: bool = False) -> None:
+    async def spawn(self, command: Sequence[str], variables: Mapping[str, str], *, foreground: bool = False) -> None:
         """Start a program in the workspace. When it exits, everything there is ended, with its exit code."""
-        await self._link.ask("start", list(command), dict(environment), foreground)
+        await self._link.ask("start", list(command), dict(variables), foreground)
 
-    async def run(self, command: Sequence[str], environment: Mapping[str, str]) -> tuple[int, str]:
+    async def run(self, command: Sequence[str], variables: Mapping[str, str]) -> tuple[int, str]:
         """The exit code and the output of a short command."""
-        return await self._ask(_RAN, "run", list(command), dict(environment))
+        return await self._ask(_RAN, "run", list(command), dict(variables))
 
     async def _ask(self, shape: TypeAdapter[T], verb: str, *arguments: JsonValue) -> T:
         try:

@@ -15,7 +15,7 @@ from io import FileIO
 from pathlib import Path
 
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.tmux import TmuxError, TmuxServer, before_typing, kill_family, signal_group
+from oz_jupyter.runner.tmux import TmuxError, TmuxServer, before_typing, kill_process_tree, signal_group
 
 _GRACE_S = 2.0
 _HANG_UP_S = 0.5
@@ -26,7 +26,7 @@ _LAST_LINES = 12
 @dataclass(frozen=True)
 class Launch:
     command: Sequence[str]
-    environment: Mapping[str, str] = field(repr=False)
+    variables: Mapping[str, str] = field(repr=False)
     """The whole of it. It may hold a key, so it travels in no command line."""
     directory: Path
     afterwards: Sequence[str] = ()
@@ -102,7 +102,7 @@ class Pane:
             signal_group(self._leader, signal.SIGTERM)
             await asyncio.wait([self.ended], timeout=_GRACE_S)
         if self._leader and not self.ended.done():
-            await asyncio.to_thread(kill_family, self._leader)
+            await asyncio.to_thread(kill_process_tree, self._leader)
             await asyncio.wait([self.ended], timeout=_GRACE_S)
         await asyncio.to_thread(self._server.end_session, self._name)
 
@@ -199,7 +199,7 @@ def _launcher(launch: Launch, pipe: Path) -> str:
 
 
 def _exports(launch: Launch) -> list[str]:
-    return [f"export {name}={shlex.quote(value)}" for name, value in launch.environment.items()]
+    return [f"export {name}={shlex.quote(value)}" for name, value in launch.variables.items()]
 
 
 def _quoted(text: str) -> str:

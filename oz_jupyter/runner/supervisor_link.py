@@ -14,26 +14,26 @@ from pydantic import BaseModel, JsonValue
 from oz_jupyter.files.home import write_private
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
-Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+StreamHandler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 LONGEST_LINE = 2**26
 _OPENING_S = 10
 _MOST_CONNECTIONS = 128
 
 
-class About(BaseModel):
+class SystemInfo(BaseModel):
     python: str
     path: str
     system: str
 
 
 class _Opening(BaseModel):
-    about: About | None = None
+    about: SystemInfo | None = None
     port: str = ""
     token: str = ""
 
 
-class Link:
+class SupervisorLink:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._token = ""
@@ -42,8 +42,8 @@ class Link:
         self._control: asyncio.StreamWriter | None = None
         self._numbers = count()
         self._answers: dict[int, asyncio.Future[object]] = {}
-        self.handlers: dict[str, Handler] = {}
-        self.about: asyncio.Future[About] = asyncio.get_running_loop().create_future()
+        self.handlers: dict[str, StreamHandler] = {}
+        self.about: asyncio.Future[SystemInfo] = asyncio.get_running_loop().create_future()
         """Done once the supervisor has called."""
         self.lost = asyncio.Event()
 
@@ -57,7 +57,7 @@ class Link:
         self._servers.append(server)
         write_private(self._folder / "address", f"{known_as} {server.sockets[0].getsockname()[1]} {self._token}")
 
-    async def serve(self, path: Path, handler: Handler) -> None:
+    async def serve(self, path: Path, handler: StreamHandler) -> None:
         """Listen on this computer until the link closes."""
         self._servers.append(await asyncio.start_unix_server(self._tracked(handler), path, limit=LONGEST_LINE))
 
@@ -80,7 +80,7 @@ class Link:
             task.cancel()
         await asyncio.gather(*self._serving, return_exceptions=True)
 
-    def _tracked(self, handler: Handler) -> Callable[[asyncio.StreamReader, asyncio.StreamWriter], None]:
+    def _tracked(self, handler: StreamHandler) -> Callable[[asyncio.StreamReader, asyncio.StreamWriter], None]:
         async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             try:
                 with suppress(OSError, ValueError, EOFError, asyncio.LimitOverrunError):

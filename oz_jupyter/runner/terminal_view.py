@@ -12,7 +12,7 @@ _CHUNK = 2**16
 _KEYS_A_LINE = 200
 
 
-class View:
+class TerminalView:
     """A tmux client to which nothing is ever written: its prefix key would open a shell outside any sandbox."""
 
     def __init__(self, server: TmuxServer, name: str) -> None:
@@ -25,9 +25,9 @@ class View:
         self._pane = server.own_pane(name)
         self.columns, self.rows = self.measure()
         command = [*server.attach_command(name), "-f", "ignore-size"]
-        environment = {"TERM": "xterm-256color", "PATH": os.defpath, "HOME": str(server.folder)}
+        variables = {"TERM": "xterm-256color", "PATH": os.defpath, "HOME": str(server.folder)}
         self._client: PtyProcess = PtyProcess.spawn(
-            command, cwd="/", env=environment, dimensions=(self.rows, self.columns)
+            command, cwd="/", env=variables, dimensions=(self.rows, self.columns)
         )
         os.set_blocking(self._client.fd, False)
 

@@ -50,7 +50,7 @@ def signal_group(leader: int, number: int) -> None:
         os.killpg(leader, number)
 
 
-def kill_family(leader: int) -> None:
+def kill_process_tree(leader: int) -> None:
     """Also the descendants that have left its group."""
     import psutil
 
@@ -91,14 +91,14 @@ class TmuxServer:
         session += ["-P", "-F", "#{pane_id} #{pane_pid}"]
         line = [find_tmux(), "-u", "-S", str(self.socket), "-f", os.devnull, "start-server", ";", *options, *session]
         # Not through libtmux: a server keeps the environment of the call that starts it, and libtmux passes on ours.
-        environment = {"PATH": os.defpath, "HOME": str(self.folder), "SHELL": "/bin/sh"}
-        environment |= {key: os.environ[key] for key in ("LANG", "LC_ALL", "LC_CTYPE") if key in os.environ}
+        variables = {"PATH": os.defpath, "HOME": str(self.folder), "SHELL": "/bin/sh"}
+        variables |= {key: os.environ[key] for key in ("LANG", "LC_ALL", "LC_CTYPE") if key in os.environ}
         # A server that is just exiting, because its last session closed, drops the call.
         for _ in range(_START_TRIES):
             try:
                 done = subprocess.run(
                     [*line, *command, ";", "set", "-F", "-t", f"={name}:", "@oz_pane", "#{pane_id}"],
-                    env=environment,
+                    env=variables,
                     cwd="/",
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
@@ -163,7 +163,7 @@ class TmuxServer:
     def _kill_panes(self, *which: str) -> None:
         # tmux only hangs up, which a stuck program ignores.
         for pid in filter(None, self._list("list-panes", *which, "-F", "#{?pane_dead,,#{pane_pid}}")):
-            kill_family(int(pid))
+            kill_process_tree(int(pid))
 
     def _list(self, *arguments: str) -> list[str]:
         """For commands to which no tmux, no server and no such session all mean that there is nothing."""

@@ -48,7 +48,7 @@ class Driver:
             sockets=sockets,
             name=name,
             permit=self._permit,
-            aside=self.asides.append,
+            notify=self.asides.append,
         )
         self.agent = create_agent(self.setup)
 

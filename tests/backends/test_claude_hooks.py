@@ -10,7 +10,7 @@ import pytest
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.model.rules.handover import Prompt
 
 
@@ -19,28 +19,28 @@ def piece(message, index, delta, final=False):
 
 
 def assemble(*pieces):
-    drafting = Drafting(Prompt("Go on"), lambda _: None)
-    text = DisplayedText(drafting)
+    builder = DraftBuilder(Prompt("Go on"), lambda _: None)
+    text = DisplayedText(builder)
     for each in pieces:
         text.add(each)
-    return drafting, text
+    return builder, text
 
 
 def test_pieces_in_any_order_give_the_same_text():
     for order in permutations([piece("a", 0, " one\n"), piece("a", 1, "two\n"), piece("a", 2, " ", final=True)]):
         assert not assemble(*order[:2])[1].has_reached("one\ntwo")
-        drafting, text = assemble(*order)
+        builder, text = assemble(*order)
         assert text.has_reached("one\ntwo")
-        assert drafting.text == " one\ntwo\n "
+        assert builder.text == " one\ntwo\n "
 
 
 def test_the_same_words_before_a_tool_are_not_taken_for_the_last_message():
-    drafting, text = assemble(piece("a", 0, "OK", final=True))
+    builder, text = assemble(piece("a", 0, "OK", final=True))
     text.tools_ended()
     assert not text.has_reached("OK")
     text.add(piece("b", 0, "OK", final=True))
     assert text.has_reached("OK")
-    assert drafting.text == "OK\n\nOK"
+    assert builder.text == "OK\n\nOK"
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,9 @@ def test_the_same_words_before_a_tool_are_not_taken_for_the_last_message():
     ],
 )
 def test_a_piece_that_never_comes_is_made_up_from_the_stop_hook(pieces, draft):
-    drafting, text = assemble(*pieces)
+    builder, text = assemble(*pieces)
     text.finish("one\ntwo")
-    assert drafting.text == draft
+    assert builder.text == draft
 
 
 def test_the_hook_port_hears_only_those_who_know_its_secret(background):

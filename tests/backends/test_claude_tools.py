@@ -10,7 +10,7 @@ import pytest
 
 from oz_jupyter.backends.contract import ToolEnd
 from oz_jupyter.backends.harness import lifecycle
-from oz_jupyter.backends.harness.access import Source
+from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
 from oz_jupyter.backends.rehearsal.script import count_tokens
@@ -92,7 +92,7 @@ def test_a_long_description_of_an_application_tool_arrives_whole(kind, make_agen
 @pytest.mark.full
 def test_it_sums_up_now_and_then_to_stay_within_a_local_models_room(kind, make_agent, model, monkeypatch):
     monkeypatch.setattr(
-        lifecycle, "find_source", AsyncMock(return_value=Source("small", model.url, DUMMY_KEY, CONTEXT))
+        lifecycle, "find_source", AsyncMock(return_value=ModelSource("small", model.url, DUMMY_KEY, CONTEXT))
     )
     model.script = lambda request: "Seen" if request.message[0].isdigit() else "<summary>Words</summary>"
     agent, turns = make_agent(kind=kind, url=model.url).start(), 15

@@ -7,9 +7,16 @@ import re
 import psutil
 import pytest
 
-from oz_jupyter.backends.contract import AgentGoneError, Answered, DraftInterruptedError, ToolEnd, ToolStart, Typed
-from oz_jupyter.backends.harness.codex.turns import Course, Turns
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.contract import (
+    AgentGoneError,
+    DraftInterruptedError,
+    ToolEnd,
+    ToolStart,
+    TypedPrompt,
+    TypedReply,
+)
+from oz_jupyter.backends.harness.codex.turns import TurnProgress, TurnTracker
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.local import discovery
 from oz_jupyter.backends.rehearsal import responses
 from oz_jupyter.model.rules.handover import Prompt
@@ -158,12 +165,12 @@ def test_no_reviewer_of_codexs_own_judges_a_command_that_was_allowed(codex, mode
 
 @pytest.mark.parametrize(("phase", "goes_on"), [("partial_answer", True), ("final_answer", False), (None, False)])
 def test_a_turn_that_a_held_prompt_cut_short_goes_on_unless_its_answer_was_final(phase, goes_on):
-    calls, drafting = [], Drafting(Prompt("Hello"), lambda progress: None)
-    turns = Turns(None, lambda method, **params: calls.append(method), None)
-    drafting.accepted, turns.courses["1"] = True, Course(drafting, held_back=True)
+    calls, builder = [], DraftBuilder(Prompt("Hello"), lambda progress: None)
+    turns = TurnTracker(None, lambda method, **params: calls.append(method), None)
+    builder.accepted, turns.progress_by_turn["1"] = True, TurnProgress(builder, held_back=True)
     turns.take("item/completed", {"turnId": "1", "item": {"type": "agentMessage", "id": "a", "phase": phase}})
     turns.take("turn/completed", {"turn": {"id": "1", "status": "completed"}})
-    assert (drafting.running, calls) == (goes_on, ["turn/start"] * goes_on)
+    assert (builder.running, calls) == (goes_on, ["turn/start"] * goes_on)
 
 
 def test_a_prompt_typed_while_a_tool_runs_is_held_back_and_the_answer_still_comes(codex, model):
@@ -174,7 +181,7 @@ def test_a_prompt_typed_while_a_tool_runs_is_held_back_and_the_answer_still_come
     until(lambda: "to be submitted" in codex.screen())
     (codex.workspace / "go").touch()
     assert "result\n```" in draft.result(20)
-    assert codex.asides == [Typed("[[say from the terminal]]", held_back=True)]
+    assert codex.asides == [TypedPrompt("[[say from the terminal]]", held_back=True)]
     assert "from the terminal" not in json.dumps(model.requests[-1].body)
 
 
@@ -183,7 +190,7 @@ def test_the_terminals_own_shell_is_logged_and_adds_nothing_to_a_draft(codex):
     until(lambda: codex.streamed)
     submit(codex, "!echo mine")
     assert draft.result(20) == "\n".join(f"line {number}" for number in range(1, 21))
-    assert [("echo mine" in each.text, type(each)) for each in codex.asides] == [(True, Typed)]
+    assert [("echo mine" in each.text, type(each)) for each in codex.asides] == [(True, TypedPrompt)]
     sleeper = Sleeper()
     submit(codex, f"!{sleeper.command}")
     until(sleeper.running)
@@ -192,7 +199,7 @@ def test_the_terminals_own_shell_is_logged_and_adds_nothing_to_a_draft(codex):
 
 def test_a_typed_prompt_is_logged_and_a_dialog_is_not_answered_by_a_message(codex, model):
     submit(codex, "[[say backstage]]")
-    until(lambda: Answered("backstage") in codex.asides)
+    until(lambda: TypedReply("backstage") in codex.asides)
     submit(codex, "/permissions")
     until(lambda: "Full Access" in codex.screen())
     assert codex.draft("1 [[say next]]") == "next"

@@ -6,7 +6,7 @@ from unittest.mock import AsyncMock
 from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import Text, Usage
 from oz_jupyter.backends.harness import lifecycle
-from oz_jupyter.backends.harness.access import Source
+from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
 from oz_jupyter.backends.rehearsal.script import Answer, count_tokens
@@ -118,7 +118,7 @@ def test_two_agents_on_one_tmux_server_keep_their_conversations_apart(kind, make
 
 def test_pi_sums_up_now_and_then_to_stay_within_a_local_models_room(harnesses, make_agent, model, monkeypatch):
     monkeypatch.setattr(
-        lifecycle, "find_source", AsyncMock(return_value=Source("small", model.url, DUMMY_KEY, CONTEXT))
+        lifecycle, "find_source", AsyncMock(return_value=ModelSource("small", model.url, DUMMY_KEY, CONTEXT))
     )
     model.script = lambda request: "Seen"
     agent, turns = make_agent(kind="pi", url=model.url).start(), 20

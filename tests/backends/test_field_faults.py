@@ -7,7 +7,7 @@ import pytest
 
 from oz_jupyter.backends.contract import ToolEnd, ToolStart, Waiting
 from oz_jupyter.backends.harness import lifecycle
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 from tests.backends.covering import usually_on
 from tests.processes import until
 
@@ -38,12 +38,12 @@ def test_twenty_quick_prompts_are_twenty_turns_each_with_its_own_reply(agent, mo
 
 @usually_on("claude")
 def test_a_late_transcript_does_not_make_the_reply_lag_a_turn(agent, monkeypatch):
-    read = Site.read
+    read = Environment.read
 
-    async def late(site, path, offset=0):
-        return b"" if path.suffix == ".jsonl" else await read(site, path, offset)
+    async def late(environment, path, offset=0):
+        return b"" if path.suffix == ".jsonl" else await read(environment, path, offset)
 
-    monkeypatch.setattr(Site, "read", late)
+    monkeypatch.setattr(Environment, "read", late)
     assert [agent.draft(f"[[say {word}]]") for word in ("apple", "pear")] == ["apple", "pear"]
 
 
@@ -65,13 +65,13 @@ def test_a_call_that_needs_approval_is_heard_of_at_once_and_holds_the_turn(agent
 
 @usually_on("pi")
 def test_a_first_run_screen_is_reported_and_waited_for(kind, make_agent, model, background, monkeypatch):
-    spawn = Site.spawn
+    spawn = Environment.spawn
 
-    async def asking_first(site, command, environment, foreground=False):
+    async def asking_first(environment, command, variables, foreground=False):
         screen = ["/bin/sh", "-c", f"echo Choose a theme; read answer; exec {shlex.join(command)}"]
-        await spawn(site, screen if foreground else command, environment, foreground=foreground)
+        await spawn(environment, screen if foreground else command, variables, foreground=foreground)
 
-    monkeypatch.setattr(Site, "spawn", asking_first)
+    monkeypatch.setattr(Environment, "spawn", asking_first)
     monkeypatch.setattr(lifecycle, "NOTICE_S", 0.5)
     agent = make_agent(kind=kind, url=model.url)
     starting = background.submit(agent.agent.start())
@@ -87,12 +87,12 @@ def test_a_first_run_screen_is_reported_and_waited_for(kind, make_agent, model, 
 def test_claude_codes_own_first_run_screen_is_never_taken_for_ready(
     harnesses, kind, make_agent, background, monkeypatch
 ):
-    write = Site.write
+    write = Environment.write
 
-    async def blank(site, path, text, **more):
-        await write(site, path, "{}" if path.name == ".claude.json" else text, **more)
+    async def blank(environment, path, text, **more):
+        await write(environment, path, "{}" if path.name == ".claude.json" else text, **more)
 
-    monkeypatch.setattr(Site, "write", blank)
+    monkeypatch.setattr(Environment, "write", blank)
     monkeypatch.setattr(lifecycle, "NOTICE_S", 2)
     agent = make_agent(kind=kind, model="rehearsal")
     starting = background.submit(agent.agent.start())

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from oz_jupyter.backends.contract import Answered, DraftInterruptedError, Typed, Usage
+from oz_jupyter.backends.contract import DraftInterruptedError, TypedPrompt, TypedReply, Usage
 from tests.backends.covering import usually_on
 from tests.backends.driver import always
 from tests.processes import until
@@ -36,7 +36,7 @@ def test_a_draft_can_be_stopped_before_the_model_says_anything_again_and_again(a
 def test_a_draft_can_be_stopped_while_it_is_being_pasted(agent, model):
     for message in ("[[hang]]", "[[say quick]]", "[[hang]] " + "long " * 2000):
         agent.begin(message)
-        until(lambda message=message: agent.agent._drafting and message[:8] in agent.agent._drafting.line, 5)
+        until(lambda message=message: agent.agent._builder and message[:8] in agent.agent._builder.line, 5)
         agent.stop()
         assert_next_message_is_clean(agent, model, f"after {len(message)}")
 
@@ -93,9 +93,9 @@ def test_a_prompt_typed_in_the_terminal_is_never_a_participants_draft(agent, mod
     agent.type("and another")
     agent.press("Enter")
     # Codex keeps it waiting, unseen by any hook, until the model pauses.
-    until(lambda: "to be submitted" in agent.screen() or Typed("and another", held_back=True) in agent.asides)
+    until(lambda: "to be submitted" in agent.screen() or TypedPrompt("and another", held_back=True) in agent.asides)
     assert_next_message_is_clean(agent, model)
-    (cut_short,) = [each.text for each in agent.asides if isinstance(each, Answered)]
+    (cut_short,) = [each.text for each in agent.asides if isinstance(each, TypedReply)]
     assert cut_short.startswith("line 1\n")
 
 
@@ -104,10 +104,10 @@ def test_what_the_operator_types_is_reported_apart_and_its_tools_are_gated(agent
         before = len(agent.asides)
         agent.type(text)
         agent.press("Enter")
-        until(lambda: Answered in map(type, agent.asides[before:]))
+        until(lambda: TypedReply in map(type, agent.asides[before:]))
         return [each for each in agent.asides[before:] if not isinstance(each, Usage)]
 
-    assert submit("[[say between us]]") == [Typed("[[say between us]]"), Answered("between us")]
+    assert submit("[[say between us]]") == [TypedPrompt("[[say between us]]"), TypedReply("between us")]
     assert "is from the operator" in model.requests[0].system
     until(lambda: Usage in map(type, agent.asides))
     _, start, end, _ = submit("[[shell touch acted]]")
@@ -123,7 +123,7 @@ def test_a_prompt_typed_during_a_turn_does_not_join_it(agent, model):
     agent.type("[[say from the terminal]]")
     agent.press("Enter")
     assert draft.result(30) == "\n".join(f"line {number}" for number in range(1, 26))
-    assert until(lambda: agent.asides) == [Typed("[[say from the terminal]]", held_back=True)]
+    assert until(lambda: agent.asides) == [TypedPrompt("[[say from the terminal]]", held_back=True)]
     assert_next_message_is_clean(agent, model)
 
 

@@ -14,7 +14,7 @@ from oz_jupyter.backends.harness.login_sync import renewed
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.rehearsal import wire
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 from tests.backends.covering import usually_in
 from tests.backends.driver import always
 from tests.processes import until
@@ -42,20 +42,22 @@ LOGINS = {
 @pytest.fixture
 def vendor(model, monkeypatch):
     """Puts `model` where the harnesses look for their vendor's own API, and every other address with it."""
-    spawn, address = Site.spawn, model.url.removesuffix("/v1")
+    spawn, address = Environment.spawn, model.url.removesuffix("/v1")
 
-    async def redirected(site, command, environment, **more):
-        there = f"http://127.0.0.1:{await site.forward('vendor', urlsplit(address).port)}"
-        if folder := environment.get("PI_CODING_AGENT_DIR"):
-            await site.write(Path(folder, "models.json"), json.dumps({"providers": {"anthropic": {"baseUrl": there}}}))
-        if folder := environment.get("CODEX_HOME") if "app-server" in command else None:
-            config = (await site.read(Path(folder, "config.toml"))).decode()
+    async def redirected(environment, command, variables, **more):
+        there = f"http://127.0.0.1:{await environment.forward('vendor', urlsplit(address).port)}"
+        if folder := variables.get("PI_CODING_AGENT_DIR"):
+            await environment.write(
+                Path(folder, "models.json"), json.dumps({"providers": {"anthropic": {"baseUrl": there}}})
+            )
+        if folder := variables.get("CODEX_HOME") if "app-server" in command else None:
+            config = (await environment.read(Path(folder, "config.toml"))).decode()
             config = config.replace('"OpenAI"', f'"OpenAI", base_url = "{there}/v1"')
-            await site.write(Path(folder, "config.toml"), config)
+            await environment.write(Path(folder, "config.toml"), config)
         detour = {"ANTHROPIC_BASE_URL": there, "HTTPS_PROXY": there, "NO_PROXY": "127.0.0.1"}
-        await spawn(site, command, environment | detour, **more)
+        await spawn(environment, command, variables | detour, **more)
 
-    monkeypatch.setattr(Site, "spawn", redirected)
+    monkeypatch.setattr(Environment, "spawn", redirected)
     return model
 
 

@@ -8,7 +8,7 @@ import openai
 import pytest
 
 from oz_jupyter.backends.contract import BackendError, Text, ToolEnd, ToolStart, Usage
-from oz_jupyter.backends.rehearsal.script import Answer, Call, Request, default_script
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, ScriptedCall, default_script
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from tests.processes import until
 
@@ -137,10 +137,10 @@ def test_an_answer_chooses_its_headers_and_its_model(model, client):
 @pytest.mark.parametrize(
     ("tools", "call"),
     [
-        (("Read", "Bash"), Call("Bash", {"command": "ls -l"})),
-        (("exec_command", "write_stdin"), Call("exec_command", {"cmd": "ls -l"})),
-        ((), Call("shell", {"command": "ls -l"})),
+        (("Read", "Bash"), ScriptedCall("Bash", {"command": "ls -l"})),
+        (("exec_command", "write_stdin"), ScriptedCall("exec_command", {"cmd": "ls -l"})),
+        ((), ScriptedCall("shell", {"command": "ls -l"})),
     ],
 )
 def test_shell_calls_whichever_shell_tool_is_offered(tools, call):
-    assert default_script(Request("[[shell ls -l]]", tools=tools)).call == call
+    assert default_script(RehearsalRequest("[[shell ls -l]]", tools=tools)).call == call

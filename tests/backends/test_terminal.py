@@ -10,7 +10,7 @@ import pytest
 from mcp import Client
 
 import oz_jupyter as oz
-from oz_jupyter.backends.contract import AgentGoneError, Answered, BackendError, Text
+from oz_jupyter.backends.contract import AgentGoneError, BackendError, Text, TypedReply
 from oz_jupyter.backends.harness.terminal import agent as terminal
 from oz_jupyter.model.rules.handover import Exchange
 from oz_jupyter.model.tools import Tool
@@ -118,7 +118,7 @@ def test_a_late_answer_that_names_its_message_is_never_the_next_draft(shell, mon
     until(lambda: agent.streamed)
     agent.stop()
     assert agent.draft("Second") == "on time"
-    assert agent.asides == [Answered("late")]
+    assert agent.asides == [TypedReply("late")]
 
 
 def test_a_program_that_numbers_nothing_is_kept_only_if_it_says_that_it_has_stopped(shell, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 from oz_jupyter.backends.contract import DraftInterruptedError, ToolEnd, ToolStart
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.mcp_http import ToolServer
-from oz_jupyter.backends.rehearsal.script import Answer, Call
+from oz_jupyter.backends.rehearsal.script import Answer, ScriptedCall
 from oz_jupyter.model.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.backends.orphan import doomed_engine
@@ -176,7 +176,7 @@ def test_no_tool_runs_once_oz_is_unreachable(kind, model, make_agent, path_key):
 
     def script(request):
         killed.wait(30)
-        return "Done" if request.results else Answer(("Reading",), call=Call("read", {path_key: "inside.txt"}))
+        return "Done" if request.results else Answer(("Reading",), call=ScriptedCall("read", {path_key: "inside.txt"}))
 
     model.script = script
     with doomed_engine(agent, "Go on"):

@@ -45,12 +45,14 @@ class Bare:
 class BarePi(Bare, PiAgent):
     async def _prepare(self, instructions):
         arguments, variables = await super()._prepare(instructions)
-        site, self.turn_ended = self._site, asyncio.Event()
-        await site.write(site.folder / "oz.js", PI_EXTENSION)
+        environment, self.turn_ended = self._environment, asyncio.Event()
+        await environment.write(environment.folder / "oz.js", PI_EXTENSION)
         model = {"id": "rehearsal", "contextWindow": 200000}
         provider = {"baseUrl": self._access.url, "api": "openai-completions", "apiKey": "dummy", "models": [model]}
-        await site.write(site.folder / "config" / "models.json", json.dumps({"providers": {"bare": provider}}))
-        server = await asyncio.start_unix_server(self._hear, socket := str(site.runtime / "bare"))
+        await environment.write(
+            environment.folder / "config" / "models.json", json.dumps({"providers": {"bare": provider}})
+        )
+        server = await asyncio.start_unix_server(self._hear, socket := str(environment.runtime / "bare"))
         self._cleanup.callback(server.close)
         return arguments, variables | {"OZ_SOCKET": socket}
 
@@ -68,10 +70,10 @@ class BareClaude(Bare, ClaudeAgent):
 
     async def _prepare(self, instructions):
         arguments, variables = await super()._prepare(instructions)
-        path = claude_config.folder(self._site) / "oz-settings.json"
-        settings = json.loads(await self._site.read(path))
+        path = claude_config.folder(self._environment) / "oz-settings.json"
+        settings = json.loads(await self._environment.read(path))
         settings["hooks"] = {"SessionStart": settings["hooks"]["SessionStart"], "Stop": [{"hooks": [self._hook()]}]}
-        await self._site.write(path, json.dumps(settings))
+        await self._environment.write(path, json.dumps(settings))
         return arguments, variables
 
     def _hook(self):
@@ -110,10 +112,12 @@ class BareCodex(Bare, CodexAgent):
         await super()._configure(*arguments)
         hook = BareClaudeCommand._hook(self)
         command = json.dumps(shlex.join([hook["command"], *hook["args"]]))
-        path = self._site.folder / "codex" / "config.toml"
-        kept = [line for line in (await self._site.read(path)).decode().splitlines() if not line.startswith("hooks ")]
+        path = self._environment.folder / "codex" / "config.toml"
+        kept = [
+            line for line in (await self._environment.read(path)).decode().splitlines() if not line.startswith("hooks ")
+        ]
         stop = f'hooks = {{Stop = [{{hooks = [{{type = "command", command = {command}}}]}}]}}'
-        await self._site.write(path, "\n".join([*kept, stop]))
+        await self._environment.write(path, "\n".join([*kept, stop]))
 
 
 HOOKS = {

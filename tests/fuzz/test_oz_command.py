@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.terminal import script
-from oz_jupyter.backends.harness.terminal.commands import Desk
+from oz_jupyter.backends.harness.terminal.commands import CommandHandler
 from oz_jupyter.model.rules.handover import Prompt
 from tests.fuzz.inputs import fuzz, texts
 
@@ -23,18 +23,18 @@ written = texts("\n", "\r\n", " ", "--to", "é", '"').map(str.encode) | st.binar
 @pytest.fixture
 def oz(monkeypatch, capsysbinary):
     async def run(address, words):
-        desk = Desk(SimpleNamespace(tools=(), aside=lambda aside: None), str)
-        desk.drafting = Drafting(Prompt("Hi"), lambda progress: None)
-        desk.drafting.accepted = True
+        commands = CommandHandler(SimpleNamespace(tools=(), notify=lambda notice: None), str)
+        commands.builder = DraftBuilder(Prompt("Hi"), lambda progress: None)
+        commands.builder.accepted = True
 
         async def serve(reader, writer):
             try:
-                await desk.serve(reader, writer)
+                await commands.serve(reader, writer)
             finally:
                 writer.close()
 
         async with await asyncio.start_unix_server(serve, address):
-            return await asyncio.to_thread(script.main, address, *words), desk.drafting
+            return await asyncio.to_thread(script.main, address, *words), commands.builder
 
     def oz(words, piped=b""):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
@@ -47,14 +47,14 @@ def oz(monkeypatch, capsysbinary):
 @fuzz(40)
 @given(written, st.booleans())
 def test_a_reply_arrives_as_it_was_written_in_a_word_or_piped(oz, reply, piped):
-    code, drafting, _ = oz(["reply"], reply + b"\n") if piped else oz(["reply", "--", os.fsdecode(reply)])
-    assert (code, drafting.text, drafting.ended.is_set()) == (0, reply.decode(errors="replace"), True)
+    code, builder, _ = oz(["reply"], reply + b"\n") if piped else oz(["reply", "--", os.fsdecode(reply)])
+    assert (code, builder.text, builder.ended.is_set()) == (0, reply.decode(errors="replace"), True)
 
 
 @fuzz(60)
 @given(st.lists(st.sampled_from(WORDS) | written.map(os.fsdecode), max_size=4))
 def test_any_words_are_carried_out_or_refused_with_a_reason_and_nothing_sent(oz, words):
-    code, drafting, said = oz(words)
+    code, builder, said = oz(words)
     assert (code, said.err.startswith(b"oz: ")) in ((0, False), (1, True))
     if code:
-        assert (drafting.text, drafting.running, said.out) == ("", True, b"")
+        assert (builder.text, builder.running, said.out) == ("", True, b"")

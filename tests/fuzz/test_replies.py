@@ -11,8 +11,8 @@ from oz_jupyter.analysis.masking import Masker
 from oz_jupyter.backends.envelope import seal, unseal
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.draft_builder import Drafting
-from oz_jupyter.backends.rehearsal.script import Request, default_script
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
+from oz_jupyter.backends.rehearsal.script import RehearsalRequest, default_script
 from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.engine.scrub import Scrubber
 from oz_jupyter.model.design.addresses import filled
@@ -173,9 +173,9 @@ def test_an_envelope_gives_back_any_words_and_data(text, data):
 @fuzz(100)
 @given(texts("[[", "]]", "[[say ", "[[slow ", "[[fail ", "[[tool t ", "[[shell ", "{", "[", "1", "500", "\n"), prose)
 def test_the_rehearsal_model_answers_anything_and_says_what_it_is_told(message, words):
-    answer = default_script(Request(message))
+    answer = default_script(RehearsalRequest(message))
     assert answer.pieces or answer.status >= 400
-    assert default_script(Request(f"{words}[[say {words}]]")).text == words
+    assert default_script(RehearsalRequest(f"{words}[[say {words}]]")).text == words
 
 
 @fuzz(60)
@@ -185,11 +185,11 @@ def test_claude_codes_pieces_are_put_in_order_however_they_arrive(deltas, dice):
         Hook(hook_event_name="MessageDisplay", message_id="m", index=at, delta=each, final=at == len(deltas) - 1)
         for at, each in enumerate(deltas)
     ]
-    text = DisplayedText(drafting := Drafting(Prompt("Hi"), lambda progress: None))
+    text = DisplayedText(builder := DraftBuilder(Prompt("Hi"), lambda progress: None))
     for piece in dice.sample(pieces, len(pieces)):
         text.add(piece)
     text.finish("".join(deltas).strip())
-    assert drafting.message == "".join(deltas)
+    assert builder.message == "".join(deltas)
 
 
 @fuzz(40)

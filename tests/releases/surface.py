@@ -30,7 +30,7 @@ HERE = Path(__file__).parent
 # No name leads to these, but a public call returns them.
 RETURNED = (Call, Classroom, Event, Exchange, Joined, Link, Permission, Reader, Report, Subscription)
 MADE_BY_USERS = (oz.Study, backends.Text, backends.Data, backends.ToolStart, backends.ToolEnd, backends.Usage)
-FOR_SHIPPED_KINDS = {f"Setup.{name}" for name in ("session", "sockets", "name", "permit", "aside")}
+FOR_SHIPPED_KINDS = {f"Setup.{name}" for name in ("session", "sockets", "name", "permit", "notify")}
 
 
 def signature(name, function):

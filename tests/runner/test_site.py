@@ -9,9 +9,9 @@ import pytest
 
 from oz_jupyter.files.home import StudyHome, private_folder
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner import environment as site_module
-from oz_jupyter.runner.environment import Site
-from oz_jupyter.runner.places.plan import Needs, PlaceError, Program
+from oz_jupyter.runner import environment as environment_module
+from oz_jupyter.runner.environment import Environment
+from oz_jupyter.runner.places.plan import PlaceError, Program, Requirements
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.backends.driver import Sleeper
 
@@ -40,12 +40,14 @@ def sockets(folder):
 def opened(sockets, tmp_path):
     @asynccontextmanager
     async def open_site(kind="local", hidden=(), **more):
-        site, workspace = Site(sockets, "agent"), private_folder(tmp_path / "workspace")
+        environment, workspace = Environment(sockets, "agent"), private_folder(tmp_path / "workspace")
         try:
-            await site.open(Needs(Place(kind=kind, **more), Program("sh", ("sh",)), workspace, tmp_path / "a", hidden))
-            yield site
+            await environment.open(
+                Requirements(Place(kind=kind, **more), Program("sh", ("sh",)), workspace, tmp_path / "a", hidden)
+            )
+            yield environment
         finally:
-            await site.close()
+            await environment.close()
 
     return open_site
 
@@ -60,16 +62,16 @@ def test_files_are_written_and_read_there_and_a_planted_link_leads_nowhere_here(
     (tmp_path / "ours").write_text("untouched")
 
     async def scenario():
-        async with opened("sandbox") as site:
-            await site.write(site.folder / "deep" / "big", "é" * 2**20)
-            assert await site.read(site.folder / "deep" / "big", 2) == "é".encode() * (2**20 - 1)
-            assert await site.glob(site.folder, "*/b*") == [site.folder / "deep" / "big"]
-            await site.run(["sh", "-c", f"ln -s '{tmp_path}/ours' link; mkfifo pipe"], SYSTEM)
+        async with opened("sandbox") as environment:
+            await environment.write(environment.folder / "deep" / "big", "é" * 2**20)
+            assert await environment.read(environment.folder / "deep" / "big", 2) == "é".encode() * (2**20 - 1)
+            assert await environment.glob(environment.folder, "*/b*") == [environment.folder / "deep" / "big"]
+            await environment.run(["sh", "-c", f"ln -s '{tmp_path}/ours' link; mkfifo pipe"], SYSTEM)
             for name in ("link", "pipe", "missing"):
-                assert await site.read(site.workspace / name) == b""
-            await site.write(site.workspace / "link", "changed")
+                assert await environment.read(environment.workspace / name) == b""
+            await environment.write(environment.workspace / "link", "changed")
             with pytest.raises(OSError, match="Read-only"):
-                await site.write(type(site.folder)("/usr/x"), "")
+                await environment.write(type(environment.folder)("/usr/x"), "")
 
     asyncio.run(scenario())
     assert (tmp_path / "ours").read_text() == "untouched"
@@ -83,8 +85,10 @@ def test_a_private_folder_is_hidden_inside_one_that_the_sandbox_is_shown(opened,
     options = ("--ro-bind", str(tmp_path), "/all", "--ro-bind", str(tmp_path / "home/data"), "/data")
 
     async def scenario():
-        async with opened("sandbox", (tmp_path / "study",), options=options) as site:
-            return await site.run(["sh", "-c", "cat /all/*/file /data/file; id -un; ls /etc/shadow 2>&-"], SYSTEM)
+        async with opened("sandbox", (tmp_path / "study",), options=options) as environment:
+            return await environment.run(
+                ["sh", "-c", "cat /all/*/file /data/file; id -un; ls /etc/shadow 2>&-"], SYSTEM
+            )
 
     assert asyncio.run(scenario())[1].split() == ["public", "home/data", "oz"]
 
@@ -94,17 +98,21 @@ def test_connections_go_both_ways(opened):
         writer.write(b"from Oz")
 
     async def scenario():
-        async with opened("sandbox") as site:
-            assert await site.run([site.python, "-c", CALLS, str(await site.listen("hi", greet))], {}) == (
+        async with opened("sandbox") as environment:
+            assert await environment.run(
+                [environment.python, "-c", CALLS, str(await environment.listen("hi", greet))], {}
+            ) == (
                 0,
                 "from Oz\n",
             )
             with pytest.raises(OSError, match="No such file"):
-                await site.connect(site.runtime / "echo")
-            await site.spawn([site.python, "-c", ECHOES, str(site.runtime / "echo")], {})
-            while (await site.run(["sh", "-c", f"test -S {site.runtime}/echo"], SYSTEM))[0]:
+                await environment.connect(environment.runtime / "echo")
+            await environment.spawn([environment.python, "-c", ECHOES, str(environment.runtime / "echo")], {})
+            while (await environment.run(["sh", "-c", f"test -S {environment.runtime}/echo"], SYSTEM))[0]:
                 pass
-            reader, writer = await asyncio.open_unix_connection(await site.forward_in("echo", site.runtime / "echo"))
+            reader, writer = await asyncio.open_unix_connection(
+                await environment.forward_in("echo", environment.runtime / "echo")
+            )
             writer.write(sent := os.urandom(2**22))
             assert await reader.readexactly(len(sent)) == sent
             writer.close()
@@ -116,11 +124,11 @@ def test_a_background_process_that_exits_ends_the_rest_with_its_code_and_output(
     sleeper = Sleeper()
 
     async def scenario():
-        async with opened() as site:
-            await site.spawn(["sh", "-c", f"trap '' TERM HUP; {sleeper.command}"], SYSTEM, foreground=True)
+        async with opened() as environment:
+            await environment.spawn(["sh", "-c", f"trap '' TERM HUP; {sleeper.command}"], SYSTEM, foreground=True)
             await eventually(sleeper.running)
-            await site.spawn(["sh", "-c", "echo no room; exit 5"], SYSTEM)
-            assert (await site.pane.ended, await site.pane.last_output()) == (5, "no room")
+            await environment.spawn(["sh", "-c", "echo no room; exit 5"], SYSTEM)
+            assert (await environment.pane.ended, await environment.pane.last_output()) == (5, "no room")
             assert not sleeper.running()
 
     asyncio.run(scenario())
@@ -129,9 +137,9 @@ def test_a_background_process_that_exits_ends_the_rest_with_its_code_and_output(
 def test_a_supervisor_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_comes(opened, sockets, monkeypatch):
     sleeper = Sleeper()
 
-    async def leave(site):
-        site._staying.cancel()
-        await site._link.close()
+    async def leave(environment):
+        environment._staying.cancel()
+        await environment._link.close()
 
     async def scenario():
         async with opened() as first:
@@ -143,8 +151,8 @@ def test_a_supervisor_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_com
             assert await reader.read() == b""
             writer.close()
 
-            monkeypatch.setattr(site_module, "ABSENCE_S", 1.0)
-            second = Site(sockets, "agent")
+            monkeypatch.setattr(environment_module, "ABSENCE_S", 1.0)
+            second = Environment(sockets, "agent")
             assert await second.adopt("the same")
             assert (await second.listen("hooks", None), second.secret) == (port, first.secret)
             assert sleeper.running()
@@ -156,10 +164,10 @@ def test_a_supervisor_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_com
 
 def test_a_supervisor_whose_files_are_deleted_ends(opened, sockets):
     async def scenario():
-        async with opened() as site:
-            (supervisor,) = psutil.Process(site.pane._leader).children()
+        async with opened() as environment:
+            (supervisor,) = psutil.Process(environment.pane._leader).children()
             (sockets / "agent.link" / "supervisor.pyz").unlink()
-            await asyncio.wait_for(site.pane.ended, 30)
+            await asyncio.wait_for(environment.pane.ended, 30)
             assert not supervisor.is_running()
 
     asyncio.run(scenario())
@@ -177,27 +185,27 @@ def test_a_shell_gets_its_own_answer_unchanged_and_fails_without_one(opened, she
         return question
 
     async def scenario():
-        async with opened() as site:
+        async with opened() as environment:
 
             async def ask(name, question, seconds=30):
-                command = await site.answer_shell(name, answer, seconds)
-                await site.write(site.workspace / (file := f"question-{len(question)}"), question)
-                code, _ = await site.run([shell, "-c", f"exec <{file} >{file}.answer; {command}"], {})
-                return code, (await site.read(site.workspace / f"{file}.answer")).decode()
+                command = await environment.answer_shell(name, answer, seconds)
+                await environment.write(environment.workspace / (file := f"question-{len(question)}"), question)
+                code, _ = await environment.run([shell, "-c", f"exec <{file} >{file}.answer; {command}"], {})
+                return code, (await environment.read(environment.workspace / f"{file}.answer")).decode()
 
             assert await ask("patient", "bad") == (1, "")
             assert await ask("hasty", "slow", 0.05) == (1, "")
             answers = await asyncio.gather(*(ask("patient", each) for each in questions))
             assert answers == [(0, f"{each}\n") for each in questions]
-            assert [path.name for path in await site.glob(site.runtime, "*/*")] == ["calls", "calls"]
+            assert [path.name for path in await environment.glob(environment.runtime, "*/*")] == ["calls", "calls"]
 
     asyncio.run(scenario())
 
 
 def test_a_place_that_lacks_what_a_shell_asks_with_says_so(opened, tmp_path):
     async def scenario():
-        async with opened("wrapper", command=("env", f"PATH={tmp_path}", f"HOME={tmp_path}")) as site:
+        async with opened("wrapper", command=("env", f"PATH={tmp_path}", f"HOME={tmp_path}")) as environment:
             with pytest.raises(PlaceError, match=r"needs mkfifo.*coreutils"):
-                await site.answer_shell("hook", None, 1)
+                await environment.answer_shell("hook", None, 1)
 
     asyncio.run(scenario())

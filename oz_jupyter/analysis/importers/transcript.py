@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options, Speaker
 from oz_jupyter.analysis.importers.times import Times
-from oz_jupyter.files.table import Row, Table, read_tables
+from oz_jupyter.files.table import ParsedTable, TableRow, read_tables
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.names import Spellings, name_key
 
@@ -72,7 +72,7 @@ def read_transcript(path: Path, options: Options, names: Names) -> list[Conversa
     return conversations
 
 
-def _check(table: Table, speakers: set[str]) -> None:
+def _check(table: ParsedTable, speakers: set[str]) -> None:
     """Raise if something that belongs to the transcript would be passed over."""
     if not table.columns:
         for cells in table.unread.values():
@@ -94,8 +94,8 @@ def _check(table: Table, speakers: set[str]) -> None:
         table._replace(unread=ids).refuse_unread("id|user|name", "If it tells people apart, head it 'participant'.")
 
 
-def _sessions(path: Path, lines: list[Row], key: str, default: str) -> dict[str, list[Row]]:
-    sessions, spellings, name = defaultdict[str, list[Row]](list), Spellings(), ""
+def _sessions(path: Path, lines: list[TableRow], key: str, default: str) -> dict[str, list[TableRow]]:
+    sessions, spellings, name = defaultdict[str, list[TableRow]](list), Spellings(), ""
     for line in lines:
         name = line[1].get(key) or name  # A merged cell, or a name that is written once above its lines.
         if key and not name:
@@ -114,7 +114,7 @@ def _tidy(row: dict[str, str]) -> dict[str, str]:
 
 
 def _conversation(
-    path: Path, name: str, lines: list[Row], times: Times, options: Options, names: Names, *, named: bool
+    path: Path, name: str, lines: list[TableRow], times: Times, options: Options, names: Names, *, named: bool
 ) -> Conversation:
     number, roles, latest = lines[0][0], _roles([row["speaker"] for _, row in lines], options.speakers), None
     try:

@@ -52,8 +52,8 @@ class ApiAgent:
         self._setup = setup
         self._cleanup = AsyncExitStack()
         self._tail: Tail | None = None
-        self._room: ollama.Room | None = None
-        self._asked_for_room = False
+        self._window: ollama.ContextWindow | None = None
+        self._widened = False
         self._dropped: tuple[str, ...] = ()
         self._said = ""
 
@@ -64,7 +64,7 @@ class ApiAgent:
         self._cleanup.push_async_callback(self._http.aclose)
         await self._connect()
         if self._setup.backend.kind == LOCAL or ollama.is_usual_port(self._endpoint.url):
-            await self._make_room()
+            await self._widen_context()
         return None
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
@@ -79,7 +79,7 @@ class ApiAgent:
                 self._said, gap = self._said + gap + piece, ""
 
         for _ in range(_ROUNDS):
-            await self._check_room(messages)
+            await self._check_fit(messages)
             response = await self._ask(messages, say, report)
             check_finished(response, may_end_at_limit=chose_limit and bool(self._said))
             messages.append(response)
@@ -114,7 +114,7 @@ class ApiAgent:
     async def _connect(self, *, responses: bool = False) -> None:
         """Make the model in a thread, since that imports a great deal."""
         backend, tools = self._setup.backend, bool(self._setup.tools)
-        endpoint = replace(self._endpoint, model=self._room.model) if self._room else self._endpoint
+        endpoint = replace(self._endpoint, model=self._window.model) if self._window else self._endpoint
         if backend.kind == "anthropic":
             self._model = await asyncio.to_thread(anthropic_model, endpoint, self._http, backend.options)
         else:
@@ -122,20 +122,20 @@ class ApiAgent:
                 openai_model, endpoint, self._http, backend.options, tools=tools, responses=responses
             )
 
-    async def _make_room(self) -> None:
-        if not self._asked_for_room and not self._setup.backend.rehearsal:
-            self._room = await ollama.make_room(self._endpoint.url, self._endpoint.model, self._endpoint.key)
-            if self._room:
+    async def _widen_context(self) -> None:
+        if not self._widened and not self._setup.backend.rehearsal:
+            self._window = await ollama.widen_context(self._endpoint.url, self._endpoint.model, self._endpoint.key)
+            if self._window:
                 await self._connect()
-        self._asked_for_room = True
+        self._widened = True
 
-    async def _check_room(self, messages: list[m.ModelMessage]) -> None:
+    async def _check_fit(self, messages: list[m.ModelMessage]) -> None:
         """Raise if Ollama would drop some of the conversation. At an unusual address, only now is it looked for."""
         chat, tools = _plain(messages), self._setup.tools
         if ollama.size_of(chat, tools) > ollama.SMALLEST_CONTEXT:
-            await self._make_room()
-        if self._room:
-            await self._room.check(chat, tools)
+            await self._widen_context()
+        if self._window:
+            await self._window.check(chat, tools)
 
     async def _run(self, call: m.ToolCallPart) -> m.ToolReturnPart:
         result = await self._setup.call_tool(call.tool_name, input_of(call))
@@ -182,7 +182,7 @@ class ApiAgent:
                     response = stream.get()
                     if ended or response.parts:
                         usage = usage_of(response, ended=ended)
-                        report(replace(usage, model=self._room.original) if self._room else usage)
+                        report(replace(usage, model=self._window.original) if self._window else usage)
         except errors.ModelEmptyResponseError:
             raise _NoAnswerError(_CUT_OFF) from None
         except (errors.AgentRunError, errors.UserError):
@@ -219,7 +219,7 @@ class ApiAgent:
             sent = json.loads(await request.aread())
             if (dropped := tuple(name for name in chosen if name not in sent)) != self._dropped:
                 self._dropped = dropped
-                self._setup.aside(Dropped(dropped))
+                self._setup.notify(Dropped(dropped))
 
     async def _on_response(self, response: httpx2.Response) -> None:
         self._tail = Tail(response)
@@ -236,7 +236,7 @@ def _pass_on(event: m.ModelResponseStreamEvent, say: Callable[[str], None], repo
             report(Reasoning())
 
 
-def _plain(messages: list[m.ModelMessage]) -> list[ollama.Message]:
+def _plain(messages: list[m.ModelMessage]) -> list[ollama.PlainMessage]:
     """Return the conversation as roles and text, for measuring it."""
     roles = {"system-prompt": "system", "user-prompt": "user", "tool-return": "tool"}
     return [

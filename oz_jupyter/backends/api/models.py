@@ -39,7 +39,7 @@ _RESPONSES_SETTINGS = {
     "store": "openai_store",
 }
 
-Options = Mapping[str, JsonValue]
+ModelOptions = Mapping[str, JsonValue]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Endpoint:
     key: str = field(repr=False)
 
 
-def anthropic_model(endpoint: Endpoint, http: httpx2.AsyncClient, options: Options) -> Model:
+def anthropic_model(endpoint: Endpoint, http: httpx2.AsyncClient, options: ModelOptions) -> Model:
     import anthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -66,7 +66,7 @@ def anthropic_model(endpoint: Endpoint, http: httpx2.AsyncClient, options: Optio
 
 
 def openai_model(
-    endpoint: Endpoint, http: httpx2.AsyncClient, options: Options, *, tools: bool, responses: bool = False
+    endpoint: Endpoint, http: httpx2.AsyncClient, options: ModelOptions, *, tools: bool, responses: bool = False
 ) -> Model:
     """Return a model on the Responses API at OpenAI or where tools need it, and else on chat completions."""
     client = openai.AsyncOpenAI(api_key=endpoint.key, base_url=endpoint.url, max_retries=RETRIES, http_client=http)
@@ -98,7 +98,7 @@ def _profiles(vendor: str | None) -> Callable[[str], ModelProfile | None] | None
     return None
 
 
-def _settings(options: Options, names: Mapping[str, str], **defaults: object) -> ModelSettings:
+def _settings(options: ModelOptions, names: Mapping[str, str], **defaults: object) -> ModelSettings:
     """Options that pydantic-ai must know of go by their `names` there. The rest go into the request as they are."""
     names = {**{each: each for each in ("temperature", "top_p")}, **names}
     settings: dict[str, Any] = defaults | {names[key]: value for key, value in options.items() if key in names}

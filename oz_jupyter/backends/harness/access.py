@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from oz_jupyter.backends.contract import BackendError, Setup
 from oz_jupyter.backends.harness.login import is_signed_in, login_file
-from oz_jupyter.backends.harness.login_sync import lend_login
+from oz_jupyter.backends.harness.login_sync import sync_login
 from oz_jupyter.backends.harness.relay import Relay
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
@@ -18,13 +18,13 @@ from oz_jupyter.backends.local.serving import local_model
 from oz_jupyter.backends.network import http_client, on_this_computer
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from oz_jupyter.model.settings.backend import LOCAL
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 KEY_VARIABLE = "OZ_MODEL_KEY"
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     """The model as Oz reaches it."""
 
     model: str | None
@@ -32,16 +32,16 @@ class Source:
     key: str | None = field(repr=False)
     context: int | None = None
     server: LlamaServer | None = None
-    room: ollama.Room | None = None
+    window: ollama.ContextWindow | None = None
 
 
 @dataclass(frozen=True)
-class Access:
+class ModelAccess:
     """The model as the harness reaches it, from its place."""
 
     title: str
     release: Release | None
-    source: Source
+    source: ModelSource
     key_env: str | None
     url: str | None
     key: str | None = field(repr=False)
@@ -68,16 +68,16 @@ class Access:
         return f"{self.title} got no answer from its model: {failure.strip()[:600]}\n{advice}"
 
 
-async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitStack) -> Source:
+async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitStack) -> ModelSource:
     backend = setup.backend
     if backend.rehearsal:
         server = RehearsalServer()
         cleanup.push_async_callback(server.close)
-        return Source(backend.model, server.url, DUMMY_KEY)
+        return ModelSource(backend.model, server.url, DUMMY_KEY)
     if backend.url == LOCAL:
         local = await cleanup.enter_async_context(local_model(setup))
-        source = Source(local.model, local.url, local.key, local.context, local.server)
-        return source if local.server else await _with_room(source)
+        source = ModelSource(local.model, local.url, local.key, local.context, local.server)
+        return source if local.server else await _with_window(source)
     url = backend.url.rstrip("/") if backend.url else None
     key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY if url else None
     if key is None and release and not is_signed_in(release):
@@ -91,31 +91,37 @@ async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitS
         model = model or await asyncio.to_thread(first_model, url, key) or "default"
     if url and backend.kind == "pi" and "//generativelanguage.googleapis.com/" in url:
         url = url.removesuffix("/openai")  # pi knows Gemini by Google's own API, which lies just above that one.
-    return await _with_room(Source(model, url, key))
+    return await _with_window(ModelSource(model, url, key))
 
 
-async def _with_room(source: Source) -> Source:
-    if source.url and source.model and (room := await ollama.make_room(source.url, source.model, source.key or "")):
-        return replace(source, model=room.model, context=room.context, room=room)
+async def _with_window(source: ModelSource) -> ModelSource:
+    if (
+        source.url
+        and source.model
+        and (window := await ollama.widen_context(source.url, source.model, source.key or ""))
+    ):
+        return replace(source, model=window.model, context=window.context, window=window)
     return source
 
 
-async def carry_in(access: Access, setup: Setup, site: Site, cleanup: AsyncExitStack) -> Access:
+async def connect_model(
+    access: ModelAccess, setup: Setup, environment: Environment, cleanup: AsyncExitStack
+) -> ModelAccess:
     backend, source, place = setup.backend, access.source, setup.backend.runs_in
     as_here = place.kind in ("local", "wrapper") and not place.isolated
     if source.url:
         # The relay adds the key, the proxy and the check of Ollama's room. A server that Oz started needs it too: that
         # has another port after a restart, which an adopted agent could not know.
-        plain = backend.url not in (None, LOCAL) and not backend.key_env and not source.room
+        plain = backend.url not in (None, LOCAL) and not backend.key_env and not source.window
         if as_here and plain and on_this_computer(source.url):
             return access
         http = await asyncio.to_thread(http_client, source.url)
         cleanup.push_async_callback(http.aclose)
-        relay = Relay(source.url, source.key or DUMMY_KEY, site.secret, http, source.room)
-        url = relay.url_at(await site.listen("model", relay), with_host=backend.kind == "pi")
+        relay = Relay(source.url, source.key or DUMMY_KEY, environment.secret, http, source.window)
+        url = relay.url_at(await environment.listen("model", relay), with_host=backend.kind == "pi")
         return replace(access, url=url, key=DUMMY_KEY)
     if source.key or not access.release:
         return access
     if as_here:
         return replace(access, login=PurePosixPath(login_file(access.release)))
-    return replace(access, login=await cleanup.enter_async_context(lend_login(access.release, site)))
+    return replace(access, login=await cleanup.enter_async_context(sync_login(access.release, environment)))

@@ -7,10 +7,18 @@ from typing import ClassVar
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import BackendError, DraftInterruptedError, Progress, Report, Setup, Typed, Usage
+from oz_jupyter.backends.contract import (
+    BackendError,
+    DraftInterruptedError,
+    Progress,
+    Report,
+    Setup,
+    TypedPrompt,
+    Usage,
+)
 from oz_jupyter.backends.harness import gate, mcp
-from oz_jupyter.backends.harness.draft_builder import Drafting, TypedTurn
-from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLife
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder, TypedTurn
+from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLifecycle
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.settings.permissions import Action
 
@@ -19,7 +27,7 @@ HELD_BACK = "Oz held this back, since a participant's turn is under way."
 _CHARACTERS_PER_S = 2000
 
 
-class HarnessAgent(HarnessLife):
+class HarnessAgent(HarnessLifecycle):
     """An adapter fills in the abstract methods, and calls `_admit` and `_gate` from its hooks."""
 
     drops_unanswered: ClassVar[bool] = False
@@ -27,36 +35,36 @@ class HarnessAgent(HarnessLife):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._drafting: Drafting | None = None
+        self._builder: DraftBuilder | None = None
         self._typed: TypedTurn | None = None
         self._delivery: asyncio.Task[None] | None = None
 
     @abstractmethod
-    async def _deliver(self, drafting: Drafting) -> None:
+    async def _deliver(self, builder: DraftBuilder) -> None:
         """Halt the harness, paste into its emptied input box, and return once that is accepted."""
 
     @abstractmethod
-    async def _await_end(self, drafting: Drafting) -> None:
+    async def _await_end(self, builder: DraftBuilder) -> None:
         """Return once the turn has ended, in whatever way."""
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
         def renamed(progress: Progress) -> None:
-            room = self._access.source.room
-            report(replace(progress, model=room.original) if room and isinstance(progress, Usage) else progress)
+            window = self._access.source.window
+            report(replace(progress, model=window.original) if window and isinstance(progress, Usage) else progress)
 
-        drafting = Drafting(prompt, renamed)
+        builder = DraftBuilder(prompt, renamed)
         with self._call():
-            self._drafting = drafting
+            self._builder = builder
             # Shielded, since half a delivery would leave the input box in a state that nobody knows.
-            self._delivery = asyncio.create_task(self._deliver(drafting))
+            self._delivery = asyncio.create_task(self._deliver(builder))
             try:
-                allowed = ACCEPT_S + len(drafting.line) / _CHARACTERS_PER_S
+                allowed = ACCEPT_S + len(builder.line) / _CHARACTERS_PER_S
                 await self._while_alive(asyncio.shield(self._delivery), allowed, "had not taken the message")
-                await self._while_alive(self._await_end(drafting))
+                await self._while_alive(self._await_end(builder))
             finally:
-                drafting.abandon()
-            text = self._result(drafting)
-            self._conversation.note(drafting.line, text)
+                builder.abandon()
+            text = self._result(builder)
+            self._conversation.note(builder.line, text)
             self._conversation.save(self._setup.folder)
             return text
 
@@ -65,73 +73,73 @@ class HarnessAgent(HarnessLife):
             if self._delivery:
                 await self._while_alive(asyncio.shield(self._delivery), HALT_S, "had not taken the message")
             await self._while_alive(self._halt(), HALT_S, "had not stopped")
-        return not self.drops_unanswered or bool(self._drafting and self._drafting.text)
+        return not self.drops_unanswered or bool(self._builder and self._builder.text)
 
     async def close(self) -> None:
         self._between_calls = False
-        for drafting in filter(None, (self._drafting, self._typed)):
-            drafting.abandon()
+        for builder in filter(None, (self._builder, self._typed)):
+            builder.abandon()
         if self._delivery:
             self._delivery.cancel()
             await asyncio.gather(self._delivery, return_exceptions=True)
         await super().close()
 
     @property
-    def _running(self) -> Drafting | None:
+    def _running(self) -> DraftBuilder | None:
         """The participant's turn or the operator's, to which whatever the harness reports now belongs."""
-        return next((each for each in (self._drafting, self._typed) if each and each.running), None)
+        return next((each for each in (self._builder, self._typed) if each and each.running), None)
 
     def _admit(self, submitted: str) -> str | None:
         """Why a prompt that was submitted in the terminal may not go to the model, or None if it may."""
-        drafting = self._drafting
-        if drafting and not drafting.ended.is_set():
-            pasted = drafting.is_paste(submitted)
+        builder = self._builder
+        if builder and not builder.ended.is_set():
+            pasted = builder.is_paste(submitted)
             if not pasted:
-                self._setup.aside(Typed(submitted, held_back=True))
-            elif drafting.accept(submitted):
+                self._setup.notify(TypedPrompt(submitted, held_back=True))
+            elif builder.accept(submitted):
                 if self._typed:
                     self._typed.end()
                 return None
             return HELD_BACK
         busy = self._running is not None
-        self._setup.aside(Typed(submitted, held_back=busy))
+        self._setup.notify(TypedPrompt(submitted, held_back=busy))
         if busy:
             return "Oz held this back, since the agent is still answering. Press Esc to stop it."
-        self._typed = TypedTurn(self._setup.aside)
+        self._typed = TypedTurn(self._setup.notify)
         return None
 
     async def _gate(
-        self, drafting: Drafting | None, call: str, tool: str, arguments: JsonValue, action: Action | None = None
+        self, builder: DraftBuilder | None, call: str, tool: str, arguments: JsonValue, action: Action | None = None
     ) -> str | None:
         """Why the call may not run, worded for the model, or None if it may. Returns within `gate.HOOK_S`."""
-        if drafting is None or drafting.abandoned or not drafting.running:
+        if builder is None or builder.abandoned or not builder.running:
             return gate.STOPPED
         if tool.startswith(mcp.PREFIX):
             return None  # `Setup.call_tool` gates these.
-        drafting.start_tool(call, tool, arguments)
+        builder.start_tool(call, tool, arguments)
         asking = asyncio.create_task(self._ask(tool, arguments, action))
-        drafting.asking.add(asking)
+        builder.asking.add(asking)
         try:
             await asyncio.wait([asking], timeout=gate.ANSWER_S)
         finally:
             asking.cancel()
-            drafting.asking.discard(asking)
+            builder.asking.discard(asking)
         answered = asking.done() and not asking.cancelled() and not asking.exception()
-        refusal = asking.result() if answered and drafting.running and not drafting.abandoned else gate.STOPPED
+        refusal = asking.result() if answered and builder.running and not builder.abandoned else gate.STOPPED
         if refusal is not None:
-            drafting.end_tool(call, "denied", refusal)
+            builder.end_tool(call, "denied", refusal)
         return refusal
 
     async def _ask(self, tool: str, arguments: JsonValue, action: Action | None) -> str | None:
-        return await self._setup.permit(action or await gate.describe(self._site, tool, arguments))
+        return await self._setup.permit(action or await gate.describe(self._environment, tool, arguments))
 
-    def _result(self, drafting: Drafting) -> str:
-        if drafting.interrupted:
+    def _result(self, builder: DraftBuilder) -> str:
+        if builder.interrupted:
             raise DraftInterruptedError(
                 "The draft was interrupted in the agent's terminal. Ask for another, or reply by hand."
             )
-        if drafting.failure is not None:
-            raise BackendError(self._access.explain(self._access.redact(drafting.failure)))
-        if not drafting.text.strip():
+        if builder.failure is not None:
+            raise BackendError(self._access.explain(self._access.redact(builder.failure)))
+        if not builder.text.strip():
             raise BackendError("The model ended its turn without a word. Ask for another draft, or reply by hand.")
-        return drafting.text
+        return builder.text

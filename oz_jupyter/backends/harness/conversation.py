@@ -12,7 +12,7 @@ _FILE = "conversation.json"
 _LAST_CHARACTERS = 40
 
 
-class Conversation(BaseModel):
+class ConversationRecord(BaseModel):
     id: str = Field(default_factory=lambda: str(uuid4()))
     last_line: str | None = None
     """What was pasted for the last finished draft."""
@@ -21,7 +21,7 @@ class Conversation(BaseModel):
     """It replaced one that was lost, and has not yet been told what was said there."""
 
     @classmethod
-    def load(cls, folder: Path) -> "Conversation | None":
+    def load(cls, folder: Path) -> "ConversationRecord | None":
         try:
             return cls.model_validate_json((folder / _FILE).read_bytes())
         except (OSError, ValueError):

@@ -7,18 +7,20 @@ from pathlib import Path
 
 from oz_jupyter.model.errors import OzError
 
-Say = Callable[[str], None]
+PrintLine = Callable[[str], None]
 
 _EVERY_S = 5
 _LAST_LINES = 8
 
 
-def download(what: str, command: Sequence[str], into: Path, say: Say, environment: Mapping[str, str] | None) -> None:
+def download(
+    what: str, command: Sequence[str], into: Path, say: PrintLine, variables: Mapping[str, str] | None
+) -> None:
     began = time.monotonic()
     with subprocess.Popen(
         command,
         cwd=into,
-        env=environment,
+        env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import Answered, Aside, Progress, Report, Text, ToolEnd, ToolStart, Usage
+from oz_jupyter.backends.contract import AgentNotice, Progress, Report, Text, ToolEnd, ToolStart, TypedReply, Usage
 from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness.mcp import PREFIX
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.tools import Outcome
 
 
-class Drafting:
+class DraftBuilder:
     def __init__(self, prompt: Prompt, report: Report) -> None:
         self._prompt = prompt
         self.line = seal(prompt)
@@ -96,20 +96,20 @@ class Drafting:
             self.report(progress)
 
 
-class TypedTurn(Drafting):
+class TypedTurn(DraftBuilder):
     """The agent's work on a prompt that the operator typed. None of it is a draft."""
 
-    def __init__(self, aside: Callable[[Aside], None]) -> None:
+    def __init__(self, notify: Callable[[AgentNotice], None]) -> None:
         def report(progress: Progress) -> None:
             if isinstance(progress, ToolStart | ToolEnd | Usage):
-                aside(progress)
+                notify(progress)
 
         super().__init__(Prompt(""), report)
-        self._aside = aside
+        self._notify = notify
         self.accepted = True
 
     def end(self) -> None:
         was_running = self.running
         super().end()
         if was_running and self.text:
-            self._aside(Answered(self.text))
+            self._notify(TypedReply(self.text))

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from oz_jupyter.backends.contract import AgentGoneError, Setup
-from oz_jupyter.backends.harness.access import Access
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.backends.harness.access import ModelAccess
+from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.pane import Pane
 from oz_jupyter.runner.tmux import TmuxError
 
@@ -22,10 +22,10 @@ class DiedError(AgentGoneError):
     """The program ended, or was cut off."""
 
 
-class Watched(ABC):
-    _site: Site
+class ExitWatcher(ABC):
+    _environment: Environment
     _pane: Pane
-    _access: Access
+    _access: ModelAccess
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
@@ -74,7 +74,7 @@ class Watched(ABC):
         raise AgentGoneError(await self._with_output(f"{late} after {seconds:.0f} s"))
 
     async def _await_death(self) -> str:
-        cut_off = [asyncio.create_task(sign.wait()) for sign in (self._broken, self._site.lost)]
+        cut_off = [asyncio.create_task(sign.wait()) for sign in (self._broken, self._environment.lost)]
         server = self._access.source.server
         signs: list[asyncio.Future[Any]] = [self._pane.ended, *cut_off, *([server.ended] if server else [])]
         try:

@@ -6,17 +6,17 @@ from urllib.parse import urlsplit
 
 from oz_jupyter.backends.contract import Setup
 from oz_jupyter.backends.harness import mcp
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.supervisor_link import join
 
 _IN_A_LIST = b'"inputSchema"'
 _TAKING_IN_S = 0.3
 
 
-class CarriedTools:
-    def __init__(self, setup: Setup, site: Site) -> None:
+class ForwardedTools:
+    def __init__(self, setup: Setup, environment: Environment) -> None:
         self._setup = setup
-        self._site = site
+        self._environment = environment
         self._port = 0
         self._listed = asyncio.Event()
 
@@ -24,14 +24,14 @@ class CarriedTools:
         setup = self._setup
         if not setup.tools:
             return None
-        serving = mcp.serve_tools(setup.tools, setup.call_tool, self._site.secret)
+        serving = mcp.serve_tools(setup.tools, setup.call_tool, self._environment.secret)
         here = urlsplit(await cleanup.enter_async_context(serving))
         self._port = here.port or 0
-        return f"http://127.0.0.1:{await self._site.listen('tools', self._carry)}{here.path}"
+        return f"http://127.0.0.1:{await self._environment.listen('tools', self._carry)}{here.path}"
 
     async def known(self) -> None:
         """For a harness that takes a prompt before it has its tools, and gives no sign when it has them."""
-        if self._setup.tools and not self._site.adopted:
+        if self._setup.tools and not self._environment.adopted:
             await self._listed.wait()
             await asyncio.sleep(_TAKING_IN_S)
 

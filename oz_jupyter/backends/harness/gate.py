@@ -35,7 +35,7 @@ _LONGEST_PATTERN = 1000  # Reading one takes time by the square of its length.
 _OPENS_WITH_NAMES = re.compile(r"\{\w[\w.-]*(,\w[\w.-]*)+\}")
 
 
-class Files(Protocol):
+class PathResolver(Protocol):
     """As much of a site as the gate needs."""
 
     workspace: PurePosixPath
@@ -44,7 +44,7 @@ class Files(Protocol):
     async def resolve(self, paths: Iterable[str]) -> list[Resolved]: ...
 
 
-async def describe(site: Files, tool: str, arguments: JsonValue) -> Action:
+async def describe(environment: PathResolver, tool: str, arguments: JsonValue) -> Action:
     name, given = tool.lower(), arguments if isinstance(arguments, dict) else None
     if given is not None and name in _SHELLS and isinstance(command := given.get("command"), str):
         return Action("shell", tool, arguments, (command,))
@@ -52,22 +52,24 @@ async def describe(site: Files, tool: str, arguments: JsonValue) -> Action:
         return Action("other", tool, arguments)
     paths = [given[key] for key in _PATHS if given.get(key) is not None] or ["."]
     pattern = given.get(_PATTERNS[name]) if name in _PATTERNS else None
-    return await on_files(site, "write" if name in _WRITING else "read", tool, arguments, paths, pattern)
+    return await on_files(environment, "write" if name in _WRITING else "read", tool, arguments, paths, pattern)
 
 
 async def on_files(
-    site: Files,
+    environment: PathResolver,
     kind: Literal["read", "write"],
     tool: str,
     arguments: JsonValue,
     paths: Sequence[JsonValue],
     pattern: JsonValue = None,
 ) -> Action:
-    root = PurePosixPath((await site.resolve([str(site.workspace)]))[0].real)
+    root = PurePosixPath((await environment.resolve([str(environment.workspace)]))[0].real)
     try:
-        targets = {target for path in paths for target in await _targets(site, root, path)}
+        targets = {target for path in paths for target in await _targets(environment, root, path)}
         if pattern is not None:
-            targets |= {found for base in targets for found in await _targets(site, base, _bounded(root, pattern))}
+            targets |= {
+                found for base in targets for found in await _targets(environment, base, _bounded(root, pattern))
+            }
     except ValueError:
         return Action(kind, tool, arguments, (_ANYWHERE,))
     subjects = sorted(target.relative_to(root) if target.is_relative_to(root) else target for target in targets)
@@ -77,7 +79,7 @@ async def on_files(
     return Action(kind, tool, arguments, tuple(map(str, subjects)), harmless)
 
 
-async def _targets(site: Files, base: PurePosixPath, written: JsonValue) -> set[PurePosixPath]:
+async def _targets(environment: PathResolver, base: PurePosixPath, written: JsonValue) -> set[PurePosixPath]:
     """Every file that some harness would take this path to mean."""
     if not isinstance(written, str) or _UNNAMEABLE.search(written):
         raise ValueError("not a path")
@@ -90,10 +92,10 @@ async def _targets(site: Files, base: PurePosixPath, written: JsonValue) -> set[
     }:
         if spelling.startswith("file:"):
             raise ValueError("a URL")
-        path = f"{site.folder}/home{spelling[1:]}" if re.match(r"~(/|$)", spelling) else str(base / spelling)
+        path = f"{environment.folder}/home{spelling[1:]}" if re.match(r"~(/|$)", spelling) else str(base / spelling)
         # Harnesses drop ".." before they follow links; the system does so after.
         tidied = posixpath.normpath(path)
-        as_written, as_tidied, *guesses = await site.resolve([path, tidied, *_respellings(tidied)])
+        as_written, as_tidied, *guesses = await environment.resolve([path, tidied, *_respellings(tidied)])
         found += [as_written, as_tidied, *(guess for guess in guesses if guess.exists and not as_tidied.exists)]
     return {PurePosixPath(each.real) for each in found}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from oz_jupyter.backends.harness.download import Say, download
+from oz_jupyter.backends.harness.download import PrintLine, download
 from oz_jupyter.backends.harness.node import provide_node
 from oz_jupyter.backends.harness.releases import Release, find_release, harnesses_folder
 from oz_jupyter.files.home import oz_home, private_folder
@@ -27,7 +27,7 @@ def ensure_installed(name: str, say: Callable[[str], None]) -> None:
     install(release, release.chosen, say)
 
 
-def install(release: Release, version: str, say: Say) -> str:
+def install(release: Release, version: str, say: PrintLine) -> str:
     """Returns the version's number, since `version` may be a tag. Says nothing if there is nothing to do."""
     if release.has(version):
         return version
@@ -51,7 +51,7 @@ def install(release: Release, version: str, say: Say) -> str:
 
 
 @contextmanager
-def _alone(folder: Path, say: Say) -> Iterator[None]:
+def _alone(folder: Path, say: PrintLine) -> Iterator[None]:
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=0)
@@ -64,17 +64,17 @@ def _alone(folder: Path, say: Say) -> Iterator[None]:
         lock.release()
 
 
-def _install(release: Release, wanted: str, scratch: Path, say: Say) -> str:
+def _install(release: Release, wanted: str, scratch: Path, say: PrintLine) -> str:
     node = provide_node(release.node, scratch, say)
     say(f"Installing {release.title} {wanted} (about {release.megabytes} MB)")
     staged = scratch / release.name
     staged.mkdir()
     (staged / "package.json").write_text("{}")
     # The user's environment stays, since it says how to reach their registry. No package's own script runs.
-    environment = {**os.environ, "PATH": f"{node.binary.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+    variables = {**os.environ, "PATH": f"{node.binary.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
     flags = ["--no-audit", "--no-fund", "--no-update-notifier", "--ignore-scripts", "--include=optional"]
     npm = [str(node.binary), str(node.npm), "install", "--prefix", str(staged), "--loglevel=error", *flags]
-    download(release.title, [*npm, f"{release.package}@{wanted}"], staged, say, environment)
+    download(release.title, [*npm, f"{release.package}@{wanted}"], staged, say, variables)
     version = str(json.loads((staged / "node_modules" / release.package / "package.json").read_bytes())["version"])
     if not release.native:
         node.place(staged / "node")

@@ -9,17 +9,17 @@ from typing import Any, ClassVar
 
 from oz_jupyter.backends import envelope
 from oz_jupyter.backends.contract import AgentGoneError, Origin, Setup, Waiting
-from oz_jupyter.backends.harness.access import Access, Source, carry_in, find_source
-from oz_jupyter.backends.harness.conversation import Conversation
-from oz_jupyter.backends.harness.exit_watch import DiedError, Watched
-from oz_jupyter.backends.harness.forwarded_tools import CarriedTools
+from oz_jupyter.backends.harness.access import ModelAccess, ModelSource, connect_model, find_source
+from oz_jupyter.backends.harness.conversation import ConversationRecord
+from oz_jupyter.backends.harness.exit_watch import DiedError, ExitWatcher
+from oz_jupyter.backends.harness.forwarded_tools import ForwardedTools
 from oz_jupyter.backends.harness.releases import Release
-from oz_jupyter.backends.harness.variables import environment
+from oz_jupyter.backends.harness.variables import base_variables
 from oz_jupyter.files.home import digest
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.version import VERSION
-from oz_jupyter.runner.environment import Site
-from oz_jupyter.runner.places.plan import Needs, Program
+from oz_jupyter.runner.environment import Environment
+from oz_jupyter.runner.places.plan import Program, Requirements
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 NOTICE_S = 10.0
@@ -27,10 +27,10 @@ START_S = 600.0
 HALT_S = 8.0
 
 
-class HarnessLife(Watched):
+class HarnessLifecycle(ExitWatcher):
     release: ClassVar[Release | None] = None
     """Without one, override `title` and `_program`."""
-    _conversation: Conversation
+    _conversation: ConversationRecord
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -96,15 +96,15 @@ class HarnessLife(Watched):
 
     async def _serve_tools(self) -> str | None:
         """The address, in the place, of the application's tools."""
-        self._tools = CarriedTools(self._setup, self._site)
+        self._tools = ForwardedTools(self._setup, self._environment)
         return await self._tools.serve(self._cleanup)
 
     def _end_orphan(self) -> None:
         TmuxServer(self._setup.sockets).end_session(self._setup.name)
 
-    async def _start_by_any_means(self, program: Program, source: Source) -> None:
+    async def _start_by_any_means(self, program: Program, source: ModelSource) -> None:
         self._ending = AsyncExitStack()
-        if earlier := Conversation.load(self._setup.folder):
+        if earlier := ConversationRecord.load(self._setup.folder):
             with suppress(OzError, OSError):
                 return await self._launch("adopted", program, source, earlier)
             await self._unwind(self._cleanup, self._ending)
@@ -116,19 +116,21 @@ class HarnessLife(Watched):
             await self._unwind(self._cleanup, self._ending)
         return await self._launch("new", program, source, earlier)
 
-    async def _launch(self, origin: Origin, program: Program, source: Source, earlier: Conversation | None) -> None:
+    async def _launch(
+        self, origin: Origin, program: Program, source: ModelSource, earlier: ConversationRecord | None
+    ) -> None:
         self.origin, setup, adopting = origin, self._setup, origin == "adopted"
         instructions = f"{envelope.GUIDE}\n\n{setup.persona}"
         given = (setup.folder, setup.backend, setup.tools, source.model, None if source.url else source.key)
         identity = digest(ascii([VERSION, program, instructions, *given]))
-        self._site = site = Site(setup.sockets, setup.name)
-        self._pane, self._broken = site.pane, asyncio.Event()
-        self._access = Access(self.title, self.release, source, setup.backend.key_env, source.url, source.key)
-        self._ending.push_async_callback(site.close)
-        if adopting and not await site.adopt(identity):
+        self._environment = environment = Environment(setup.sockets, setup.name)
+        self._pane, self._broken = environment.pane, asyncio.Event()
+        self._access = ModelAccess(self.title, self.release, source, setup.backend.key_env, source.url, source.key)
+        self._ending.push_async_callback(environment.close)
+        if adopting and not await environment.adopt(identity):
             raise AgentGoneError("There is nothing to adopt.")
         waiting = Waiting(f"{self.title} is waiting for setup, or slow to start. If its terminal asks, answer there.")
-        notice = asyncio.get_running_loop().call_later(NOTICE_S, setup.aside, waiting)
+        notice = asyncio.get_running_loop().call_later(NOTICE_S, setup.notify, waiting)
         try:
             if not adopting:
                 await self._open(program, source)
@@ -140,41 +142,43 @@ class HarnessLife(Watched):
         if adopting and self._conversation.incomplete:
             self.origin = "new"
         self._conversation.save(setup.folder)
-        site.keep(identity)
+        environment.keep(identity)
 
-    async def _open(self, program: Program, source: Source) -> None:
+    async def _open(self, program: Program, source: ModelSource) -> None:
         setup = self._setup
-        needs = Needs(setup.backend.runs_in, program, setup.workspace, setup.folder, (setup.study,), not source.url)
+        requirements = Requirements(
+            setup.backend.runs_in, program, setup.workspace, setup.folder, (setup.study,), not source.url
+        )
         try:
-            await asyncio.wait_for(self._site.open(needs), START_S)
+            await asyncio.wait_for(self._environment.open(requirements), START_S)
         except TimeoutError:
             raise AgentGoneError(await self._with_output(f"had no place to run after {START_S:.0f} s")) from None
 
-    async def _choose(self, earlier: Conversation | None) -> Conversation:
+    async def _choose(self, earlier: ConversationRecord | None) -> ConversationRecord:
         if earlier and self.origin != "new":
             self._conversation = earlier.model_copy()
             if self.origin == "adopted" or (earlier.last_line and await self._can_resume()):
                 return self._conversation
         self.origin = "new"
-        return Conversation(incomplete=bool(earlier and (earlier.last_line or earlier.incomplete)))
+        return ConversationRecord(incomplete=bool(earlier and (earlier.last_line or earlier.incomplete)))
 
     async def _run(self, instructions: str) -> None:
-        site = self._site
+        environment = self._environment
         for name in ("home", "tmp"):
-            await site.make_folder(site.folder / name)
-        self._access = await carry_in(self._access, self._setup, site, self._cleanup)
+            await environment.make_folder(environment.folder / name)
+        self._access = await connect_model(self._access, self._setup, environment, self._cleanup)
         self._version = await self._find_version()
         arguments, variables = await self._prepare(instructions)
-        if not site.adopted:
-            await site.spawn([*site.command, *arguments], variables | self._environment(), foreground=True)
+        if not environment.adopted:
+            await environment.spawn([*environment.command, *arguments], variables | self._variables(), foreground=True)
         await self._await_ready()
-        if site.adopted:
+        if environment.adopted:
             await self._halt()
 
     async def _find_version(self) -> str | None:
-        if not self._site.found:
+        if not self._environment.found:
             return self.release.chosen if self.release else None
-        _, said = await self._site.run([*self._site.command, "--version"], self._environment())
+        _, said = await self._environment.run([*self._environment.command, "--version"], self._variables())
         return next(iter(re.findall(r"(?<!\d)\d+\.\d+\.\d+[\w.+-]*", said)), None)
 
     async def _unwind(self, *stacks: AsyncExitStack) -> None:
@@ -193,5 +197,5 @@ class HarnessLife(Watched):
         self._unwinding = asyncio.create_task(unwind([task for task in (self._death, self._unwinding) if task]))
         await asyncio.shield(self._unwinding)
 
-    def _environment(self) -> dict[str, str]:
-        return environment(self._site, self._setup.backend.runs_in)
+    def _variables(self) -> dict[str, str]:
+        return base_variables(self._environment, self._setup.backend.runs_in)

@@ -41,19 +41,19 @@ def sign_in(release: Release, vendor: str | None) -> None:
     private_folder(login_folder(release).parent)
     folder = private_folder(login_folder(release))
     home = private_folder(folder / "home")
-    environment = {name: os.environ[name] for name in _KEPT if name in os.environ} | {"HOME": str(home)}
+    variables = {name: os.environ[name] for name in _KEPT if name in os.environ} | {"HOME": str(home)}
     if release is CLAUDE:
-        environment |= {"CLAUDE_CONFIG_DIR": str(folder), "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(folder)}
-        environment |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        variables |= {"CLAUDE_CONFIG_DIR": str(folder), "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(folder)}
+        variables |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     elif release is CODEX:
-        environment |= {"CODEX_HOME": str(folder)}
+        variables |= {"CODEX_HOME": str(folder)}
         # Each agent has a folder of its own, and a keychain entry would belong to this one alone.
         (folder / "config.toml").write_text('cli_auth_credentials_store = "file"\n')
         if "SSH_CONNECTION" in os.environ:  # The usual sign-in ends with a browser calling this machine's loopback.
             command.append("--device-auth")
     else:
-        environment |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0", "PI_OFFLINE": "1"}
-    code = subprocess.run(command, env=environment, cwd=home).returncode
+        variables |= {"PI_CODING_AGENT_DIR": str(folder), "PI_TELEMETRY": "0", "PI_OFFLINE": "1"}
+    code = subprocess.run(command, env=variables, cwd=home).returncode
     if release is CLAUDE and code == 0:
         (folder / _MARK).touch()
     if code or not is_signed_in(release):

@@ -16,31 +16,31 @@ from oz_jupyter.backends.contract import BackendError
 from oz_jupyter.backends.harness.login import login_file
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.files.home import write_private
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 _COMPARE_S = 1.0
 _RENEWABLE = re.compile(r"access|refresh|expires.*|.*token|.*ExpiresAt|last_refresh", re.IGNORECASE)
 _TOKEN = re.compile(r"\w[\w.~+/=:-]{0,16000}", re.ASCII)
 
 
-class _Loan:
-    def __init__(self, original: Path, site: Site) -> None:
+class _LoginSync:
+    def __init__(self, original: Path, environment: Environment) -> None:
         self._original = original
-        self._site = site
-        self.copy = site.runtime / "login" / original.name
+        self._environment = environment
+        self.copy = environment.runtime / "login" / original.name
         self._agreed: JsonValue = None
         """The login when both sides last had the same, which shows who has renewed it since."""
-        self._agreed_there = site.runtime / "login-as-lent"
+        self._agreed_there = environment.runtime / "login-as-lent"
 
     async def begin(self) -> None:
-        if self._site.adopted:
-            self._agreed = json.loads(await self._site.read(self._agreed_there))
+        if self._environment.adopted:
+            self._agreed = json.loads(await self._environment.read(self._agreed_there))
         else:
             await self._agree(json.loads(self._original.read_bytes()), self.copy)
 
     async def compare(self) -> None:
         with suppress(OSError, ValueError, RecursionError):
-            theirs = json.loads(await self._site.read(self.copy))
+            theirs = json.loads(await self._environment.read(self.copy))
             ours = json.loads(self._original.read_bytes())
             if ours != self._agreed:
                 await self._agree(ours, self.copy)
@@ -50,7 +50,7 @@ class _Loan:
 
     async def _agree(self, login: JsonValue, *copies: PurePosixPath) -> None:
         for path in (*copies, self._agreed_there):
-            await self._site.write(path, json.dumps(login))
+            await self._environment.write(path, json.dumps(login))
         self._agreed = login
 
     async def keep_comparing(self) -> None:
@@ -69,20 +69,20 @@ def renewed(ours: JsonValue, theirs: JsonValue, key: str = "") -> JsonValue:
 
 
 @asynccontextmanager
-async def lend_login(release: Release, site: Site) -> AsyncIterator[PurePosixPath]:
-    loan = _Loan(login_file(release), site)
+async def sync_login(release: Release, environment: Environment) -> AsyncIterator[PurePosixPath]:
+    sync = _LoginSync(login_file(release), environment)
     try:
-        await loan.begin()
+        await sync.begin()
     except (FileNotFoundError, ValueError):
         token = " `claude setup-token` makes a key from your plan." if release.name == "claude" else ""
         raise BackendError(
             f"{release.title} keeps its login in the keychain, from where Oz cannot lend it to another place. "
             f"Name a key's variable in key_env.{token}"
         ) from None
-    comparing = asyncio.create_task(loan.keep_comparing())
+    comparing = asyncio.create_task(sync.keep_comparing())
     try:
-        yield loan.copy
+        yield sync.copy
     finally:
         comparing.cancel()
         with suppress(TimeoutError):
-            await asyncio.wait_for(loan.compare(), _COMPARE_S)
+            await asyncio.wait_for(sync.compare(), _COMPARE_S)

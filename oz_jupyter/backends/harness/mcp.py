@@ -12,7 +12,7 @@ from oz_jupyter.model.settings.permissions import LONGEST_WAIT_S
 from oz_jupyter.model.tools import Tool, ToolResult
 from oz_jupyter.runner.supervisor_link import join
 
-CallTool = Callable[[str, JsonValue], Awaitable[ToolResult]]
+ToolCaller = Callable[[str, JsonValue], Awaitable[ToolResult]]
 
 SERVER = "oz"
 PREFIX = f"mcp__{SERVER}__"
@@ -22,7 +22,7 @@ CALL_S = 2 * LONGEST_WAIT_S
 
 
 @asynccontextmanager
-async def serve_tools(tools: Sequence[Tool], call_tool: CallTool, secret: str) -> AsyncIterator[str]:
+async def serve_tools(tools: Sequence[Tool], call_tool: ToolCaller, secret: str) -> AsyncIterator[str]:
     """Yields the URL, whose path is `secret`. A call is cancelled when its caller hangs up or withdraws it."""
     # The SDK takes about a second to import.
     await asyncio.to_thread(import_module, "oz_jupyter.backends.harness.mcp_http")
@@ -35,10 +35,10 @@ async def serve_tools(tools: Sequence[Tool], call_tool: CallTool, secret: str) -
         await server.close()
 
 
-class OnDemand:
+class LazyToolServer:
     """The same server behind a port that is carried from elsewhere. It starts with its first caller, if one comes."""
 
-    def __init__(self, tools: Sequence[Tool], call_tool: CallTool, secret: str) -> None:
+    def __init__(self, tools: Sequence[Tool], call_tool: ToolCaller, secret: str) -> None:
         self._serving = serve_tools(tools, call_tool, secret)
         self._stack = AsyncExitStack()
         self._started: asyncio.Task[str] | None = None

@@ -25,14 +25,14 @@ _QUIET_S = 15
 _NO_PAGES = TransportSecuritySettings(allowed_hosts=["127.0.0.1:*", "localhost:*"])
 
 
-class _Withdrawal(BaseModel):
+class _CancelParams(BaseModel):
     requestId: int | str | None = None
 
 
-class _Head(BaseModel):
+class _RpcHead(BaseModel):
     id: int | str | None = None
     method: str = ""
-    params: _Withdrawal | None = None
+    params: _CancelParams | None = None
 
 
 class ToolServer:
@@ -43,14 +43,14 @@ class ToolServer:
         self._call = call
         self._server = Server(name, on_list_tools=self._list_tools, on_call_tool=self._call_tool)
         self._exchanges: dict[asyncio.Task[None], int | str | None] = {}
-        self._http = LoopbackServer((f"/{re.escape(secret)}", _Handler, {"server": self}))
+        self._http = LoopbackServer((f"/{re.escape(secret)}", _McpHandler, {"server": self}))
         self.url = f"{self._http.url}/{secret}"
 
     def begin(self, body: bytes, scope: Scope, receive: Receive, send: Send) -> asyncio.Task[None]:
         try:
-            head = _Head.model_validate_json(body)
+            head = _RpcHead.model_validate_json(body)
         except ValidationError:
-            head = _Head()
+            head = _RpcHead()
         # Without sessions, the SDK cannot connect a withdrawal with the request that it names.
         if head.method == "notifications/cancelled" and head.params and head.params.requestId is not None:
             for exchange, request in self._exchanges.items():
@@ -96,7 +96,7 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-class _Handler(RequestHandler):
+class _McpHandler(RequestHandler):
     def initialize(self, server: ToolServer) -> None:
         self._server = server
         self._exchange: asyncio.Task[None] | None = None

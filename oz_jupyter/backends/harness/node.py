@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from oz_jupyter.backends.harness.download import Say, download
+from oz_jupyter.backends.harness.download import PrintLine, download
 from oz_jupyter.backends.harness.releases import harnesses_folder
 from oz_jupyter.model.errors import OzError
 
@@ -33,7 +33,7 @@ class Node:
             shutil.copy2(self.binary, path)
 
 
-def provide_node(oldest: tuple[int, int], scratch: Path, say: Say) -> Node:
+def provide_node(oldest: tuple[int, int], scratch: Path, say: PrintLine) -> Node:
     own = harnesses_folder() / f"node-{_VERSION}"
     binary = own / _WHEEL / "bin" / "node"
     if found := _examine(binary, oldest) or _examine(shutil.which("node"), oldest):
@@ -67,7 +67,7 @@ def _examine(program: Path | str | None, oldest: tuple[int, int]) -> Node | None
     return Node(binary, npm) if npm else None
 
 
-def _installer(scratch: Path, say: Say) -> list[str]:
+def _installer(scratch: Path, say: PrintLine) -> list[str]:
     pip = ["-m", "pip", "install", "--no-user", "--disable-pip-version-check"]
     if find_spec("pip"):
         return [sys.executable, *pip]

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 import h11
 
 from oz_jupyter.backends.keys import DUMMY_KEY
-from oz_jupyter.backends.local.ollama import Room
+from oz_jupyter.backends.local.ollama import ContextWindow
 
 if TYPE_CHECKING:
     import httpx2
@@ -39,7 +39,7 @@ class Relay:
     key: str = field(repr=False)
     secret: str = field(repr=False)
     http: "httpx2.AsyncClient"
-    room: Room | None = None
+    window: ContextWindow | None = None
 
     def url_at(self, port: int, *, with_host: bool = False) -> str:
         """Return the harness's URL. `with_host` puts the real host in it, for one that tells the vendor by that."""
@@ -58,8 +58,8 @@ class Relay:
             if not (asked and hmac.compare_digest(asked[1], self.secret) and self._covers(asked[2])):
                 await caller.refuse(404, "Only the model is served here.")
                 return
-            if self.room and self.room.overflows(body):
-                await caller.refuse(400, self.room.too_long)
+            if self.window and self.window.overflows(body):
+                await caller.refuse(400, self.window.too_long)
                 return
             # A harness that hangs up has given up, and the model must then stop writing.
             passing = asyncio.create_task(self._pass_on(caller, request, asked[2], body))

@@ -4,22 +4,22 @@ import getpass
 import os
 
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 
-def environment(site: Site, place: Place) -> dict[str, str]:
+def base_variables(environment: Environment, place: Place) -> dict[str, str]:
     return {
-        "HOME": str(site.folder / "home"),
-        "TMPDIR": str(site.folder / "tmp"),
-        "PATH": site.path,
+        "HOME": str(environment.folder / "home"),
+        "TMPDIR": str(environment.folder / "tmp"),
+        "PATH": environment.path,
         "USER": _user() if place.kind in ("local", "wrapper") else "oz",
         "SHELL": "/bin/sh",
         "TERM": "screen-256color",
-        "LANG": "en_US.UTF-8" if site.system == "darwin" else "C.UTF-8",
+        "LANG": "en_US.UTF-8" if environment.system == "darwin" else "C.UTF-8",
         # git then finds no repository: neither one above the workspace, nor one that the agent wrote in it.
         "GIT_DIR": os.devnull,
         # An allowed command runs without that. It finds only a repository in a hidden folder of the workspace.
-        "GIT_CEILING_DIRECTORIES": str(site.workspace.parent),
+        "GIT_CEILING_DIRECTORIES": str(environment.workspace.parent),
         **{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"},
     }
 

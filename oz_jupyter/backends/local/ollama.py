@@ -30,11 +30,11 @@ _FOR_THE_REPLY = 512
 _DENSE, _USUAL, _SPARSE = 3, 4, 8
 _LOAD_S = 300
 
-Message = dict[str, str]
+PlainMessage = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Room:
+class ContextWindow:
     """A model of an Ollama server, and how many tokens it holds."""
 
     root: str
@@ -44,7 +44,7 @@ class Room:
     """The name to call it by."""
     context: int
 
-    async def check(self, messages: list[Message], tools: Sequence[Tool]) -> None:
+    async def check(self, messages: list[PlainMessage], tools: Sequence[Tool]) -> None:
         """Raise if the conversation does not fit, with a reply."""
         size = size_of(messages, tools)
         if size + _FOR_THE_REPLY <= self.context:  # No token is shorter than a byte.
@@ -75,7 +75,7 @@ def is_usual_port(url: str) -> bool:
     return urlsplit(url).port == PORT
 
 
-def size_of(messages: list[Message], tools: Sequence[Tool]) -> int:
+def size_of(messages: list[PlainMessage], tools: Sequence[Tool]) -> int:
     """Return the conversation's length in bytes."""
     return len(well_formed(json.dumps([messages, _tools(tools)], ensure_ascii=False)).encode())
 
@@ -88,7 +88,7 @@ def remote_models(url: str, key: str | None) -> set[str]:
     return set()
 
 
-async def make_room(url: str, model: str, key: str) -> Room | None:
+async def widen_context(url: str, model: str, key: str) -> ContextWindow | None:
     """Return the room that the model has, after asking for more. None if this is no Ollama, or it runs in the cloud."""
     root = url.removesuffix("/v1")
     if is_cloud_model(model) or not url.endswith("/v1"):
@@ -106,14 +106,14 @@ async def make_room(url: str, model: str, key: str) -> Room | None:
             "statement would be untrue. Use a model that runs here, or that model's own name, which ends in cloud."
         )
     if chosen := re.search(r"^num_ctx\s+(\d+)", str(shown.get("parameters")), re.M):
-        return Room(root, key, model, model, min(int(chosen[1]), _longest(shown) or int(chosen[1])))
+        return ContextWindow(root, key, model, model, min(int(chosen[1]), _longest(shown) or int(chosen[1])))
     context = await _loaded_context(root, key, model) or _DEFAULT_CONTEXT
     if context < (wanted := min(CONTEXT, _longest(shown) or CONTEXT)):
         name = f"{_tagged(model)}{SUFFIX}"
         made = await _post(root, key, "create", model=name, parameters={"num_ctx": wanted}, **{"from": model})
         if made.get("status") == "success":
-            return Room(root, key, model, name, wanted)
-    return Room(root, key, model, model, context)
+            return ContextWindow(root, key, model, name, wanted)
+    return ContextWindow(root, key, model, model, context)
 
 
 async def _loaded_context(root: str, key: str, model: str) -> int | None:

@@ -97,7 +97,7 @@ async def local_model(setup: Setup) -> AsyncIterator[LocalModel]:
 async def _started(model: str, setup: Setup) -> AsyncIterator[LlamaServer]:
     find_llama_server()
     slow = Waiting(f"Fetching and loading {model}. The first time can take minutes.")
-    notice = asyncio.get_running_loop().call_later(_NOTICE_S, setup.aside, slow)
+    notice = asyncio.get_running_loop().call_later(_NOTICE_S, setup.notify, slow)
     try:
         gguf = await _in_background(lambda: find_gguf(model, setup.study))
         shared = _shared.get(place := (setup.sockets, gguf))

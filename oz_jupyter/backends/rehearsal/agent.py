@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup, Text, ToolEnd, ToolStart, Usage
-from oz_jupyter.backends.rehearsal.script import Request, answer, count_tokens, default_script
+from oz_jupyter.backends.rehearsal.script import RehearsalRequest, answer, count_tokens, default_script
 from oz_jupyter.model.rules.handover import Prompt
 from oz_jupyter.model.settings.backend import REHEARSAL
 
@@ -21,7 +21,9 @@ class RehearsalAgent:
         return None
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
-        request = Request(prompt.text, self._persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",))
+        request = RehearsalRequest(
+            prompt.text, self._persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",)
+        )
         draft = ""
         while True:
             given = answer(default_script, request)

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, JsonValue
 
-from oz_jupyter.backends.rehearsal.script import Answer, Call, Request, count_tokens
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, ScriptedCall, count_tokens
 from oz_jupyter.backends.rehearsal.wire import compose
 
 
@@ -15,33 +15,33 @@ class _Part(BaseModel):
     text: str | None = None
 
 
-class _Tool(BaseModel):
+class _ResponsesTool(BaseModel):
     type: str
     name: str = ""
-    tools: "list[_Tool]" = []
+    tools: "list[_ResponsesTool]" = []
 
 
-class _Item(BaseModel):
+class _InputItem(BaseModel):
     type: str = "message"
     role: str = ""
     content: str | list[_Part] | None = None
     output: str | list[_Part] | None = None
-    tools: list[_Tool] = []
+    tools: list[_ResponsesTool] = []
 
 
-class _Body(BaseModel):
-    input: str | list[_Item]
+class _ResponsesBody(BaseModel):
+    input: str | list[_InputItem]
     instructions: str | None = None
-    tools: list[_Tool] = []
+    tools: list[_ResponsesTool] = []
 
     @property
-    def items(self) -> list[_Item]:
-        return [_Item(role="user", content=self.input)] if isinstance(self.input, str) else self.input
+    def items(self) -> list[_InputItem]:
+        return [_InputItem(role="user", content=self.input)] if isinstance(self.input, str) else self.input
 
     @property
-    def offered(self) -> dict[str, tuple[str | None, _Tool]]:
+    def offered(self) -> dict[str, tuple[str | None, _ResponsesTool]]:
         """Each tool by its full name, with its namespace."""
-        found: dict[str, tuple[str | None, _Tool]] = {}
+        found: dict[str, tuple[str | None, _ResponsesTool]] = {}
         for tool in [*self.tools, *(tool for item in self.items for tool in item.tools)]:
             if tool.type == "namespace":
                 found |= {f"{tool.name.rstrip('_')}__{inner.name}": (tool.name, inner) for inner in tool.tools}
@@ -50,9 +50,9 @@ class _Body(BaseModel):
         return found
 
 
-def parse_request(raw: bytes, key: str | None) -> Request:
+def parse_request(raw: bytes, key: str | None) -> RehearsalRequest:
     written = json.loads(raw)
-    body = _Body.model_validate(written)
+    body = _ResponsesBody.model_validate(written)
     system, texts, results = _texts(body.instructions), list[str](), list[str]()
     for item in body.items:
         if item.role == "assistant" or item.type.endswith("_call"):
@@ -70,7 +70,7 @@ def _texts(content: str | list[_Part] | None) -> list[str]:
     return [content] if isinstance(content, str) else [part.text for part in content or [] if part.text is not None]
 
 
-async def stream(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
+async def stream(request: RehearsalRequest, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
     numbers = count()
 
     def event(kind: str, **fields: JsonValue) -> str:
@@ -97,9 +97,9 @@ async def stream(request: Request, answer: Answer, input_tokens: int) -> AsyncIt
     yield event("completed", response={**response, "status": "completed", "output": output, "usage": usage})
 
 
-def _call(request: Request, call: Call) -> JsonValue:
-    unknown = (None, _Tool(type="function", name=call.name))
-    namespace, tool = _Body.model_validate(request.body).offered.get(request.offered(call.name) or "", unknown)
+def _call(request: RehearsalRequest, call: ScriptedCall) -> JsonValue:
+    unknown = (None, _ResponsesTool(type="function", name=call.name))
+    namespace, tool = _ResponsesBody.model_validate(request.body).offered.get(request.offered(call.name) or "", unknown)
     item: dict[str, JsonValue] = {"id": f"fc_{uuid4().hex}", "call_id": f"call_{uuid4().hex}", "name": tool.name}
     if namespace:
         item["namespace"] = namespace

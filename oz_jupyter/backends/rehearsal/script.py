@@ -21,7 +21,7 @@ _LINE_GAP_S = 0.1
 
 
 @dataclass(frozen=True)
-class Request:
+class RehearsalRequest:
     """One call to the model."""
 
     message: str
@@ -46,7 +46,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Call:
+class ScriptedCall:
     name: str
     input: JsonValue
 
@@ -55,7 +55,7 @@ class Call:
 class Answer:
     pieces: tuple[str, ...] = ()
     gap_s: float = 0.0
-    call: Call | None = None
+    call: ScriptedCall | None = None
     status: int = 200
     hang: bool = False
     """Fall silent after the pieces, until the caller gives up."""
@@ -75,10 +75,10 @@ class Answer:
             await asyncio.Event().wait()
 
 
-Script = Callable[[Request], Answer | str]
+RehearsalScript = Callable[[RehearsalRequest], Answer | str]
 
 
-def answer(script: Script, request: Request) -> Answer:
+def answer(script: RehearsalScript, request: RehearsalRequest) -> Answer:
     given = script(request)
     return Answer((given,)) if isinstance(given, str) else given
 
@@ -88,7 +88,7 @@ def count_tokens(text: str) -> int:
     return len(text) // 4 + 1
 
 
-def default_script(request: Request) -> Answer:
+def default_script(request: RehearsalRequest) -> Answer:
     if request.results:
         return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
     if REVIEWING in request.system:
@@ -104,7 +104,7 @@ def default_script(request: Request) -> Answer:
     return directed or _paced(improvise(request.message, request.system, request.rejected, request.shown))
 
 
-def _follow(directive: re.Match[str], request: Request) -> Answer | None:
+def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | None:
     """None if the directive is malformed, which makes it ordinary text."""
     word, argument = directive[1], directive[2] or ""
     number = int(argument) if re.fullmatch(r"[0-9]{1,5}", argument) else 0
@@ -126,16 +126,16 @@ def _follow(directive: re.Match[str], request: Request) -> Answer | None:
             arguments = {} if rest.startswith("]]") else json.JSONDecoder().raw_decode(rest)[0]
         except (ValueError, RecursionError):
             return None
-        return Answer(("Let me check.",), call=Call(tool[1], arguments))
+        return Answer(("Let me check.",), call=ScriptedCall(tool[1], arguments))
     return None
 
 
-def _shell(command: str, request: Request) -> Call:
+def _shell(command: str, request: RehearsalRequest) -> ScriptedCall:
     if request.offered("exec_command"):
-        return Call("exec_command", {"cmd": command})
+        return ScriptedCall("exec_command", {"cmd": command})
     if request.offered("exec"):  # Codex offers its newer models one tool, whose JavaScript calls the others.
-        return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
-    return Call(request.offered("bash") or "shell", {"command": command})
+        return ScriptedCall("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
+    return ScriptedCall(request.offered("bash") or "shell", {"command": command})
 
 
 def _paced(text: str) -> Answer:

@@ -9,35 +9,50 @@ from tornado.web import RequestHandler
 
 from oz_jupyter.backends.loopback import LoopbackServer
 from oz_jupyter.backends.rehearsal import responses, wire
-from oz_jupyter.backends.rehearsal.script import Answer, Request, Script, answer, count_tokens, default_script
+from oz_jupyter.backends.rehearsal.script import (
+    Answer,
+    RehearsalRequest,
+    RehearsalScript,
+    answer,
+    count_tokens,
+    default_script,
+)
 from oz_jupyter.model.settings.backend import REHEARSAL
 
-_Parse = Callable[[bytes, str | None], Request]
-_Api = Callable[[Request, Answer, int], AsyncIterator[str]]
+_Parse = Callable[[bytes, str | None], RehearsalRequest]
+_Api = Callable[[RehearsalRequest, Answer, int], AsyncIterator[str]]
 
 
 class RehearsalServer:
     """Serves from the event loop that it was made on."""
 
-    def __init__(self, script: Script = default_script, *, record: bool = False) -> None:
+    def __init__(self, script: RehearsalScript = default_script, *, record: bool = False) -> None:
         self.script = script
-        self.requests: list[Request] = []
+        self.requests: list[RehearsalRequest] = []
         """Filled only with `record`, since requests hold what participants wrote."""
         self._record = record
         self._streams: set[asyncio.Task[None]] = set()
         self._http = LoopbackServer(
-            ("/v1/messages", _Handler, {"server": self, "parse": wire.parse_request, "api": wire.anthropic_messages}),
+            (
+                "/v1/messages",
+                _ModelHandler,
+                {"server": self, "parse": wire.parse_request, "api": wire.anthropic_messages},
+            ),
             (
                 "/v1/chat/completions",
-                _Handler,
+                _ModelHandler,
                 {"server": self, "parse": wire.parse_request, "api": wire.chat_completions},
             ),
-            ("/v1/responses", _Handler, {"server": self, "parse": responses.parse_request, "api": responses.stream}),
+            (
+                "/v1/responses",
+                _ModelHandler,
+                {"server": self, "parse": responses.parse_request, "api": responses.stream},
+            ),
             ("/v1/models", _Models, {}),
         )
         self.url = f"{self._http.url}/v1"
 
-    def answer(self, request: Request) -> Answer:
+    def answer(self, request: RehearsalRequest) -> Answer:
         if self._record:
             self.requests.append(request)
         return answer(self.script, request)
@@ -58,7 +73,7 @@ class _Models(RequestHandler):
         self.write({"object": "list", "data": [{"id": REHEARSAL, "object": "model", "created": 0, "owned_by": "oz"}]})
 
 
-class _Handler(RequestHandler):
+class _ModelHandler(RequestHandler):
     def initialize(self, server: RehearsalServer, parse: _Parse, api: _Api) -> None:
         self._server = server
         self._parse = parse

@@ -7,7 +7,7 @@ from uuid import uuid4
 from pydantic import BaseModel, JsonValue
 
 from oz_jupyter.backends.envelope import unseal
-from oz_jupyter.backends.rehearsal.script import Answer, Request, count_tokens
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, count_tokens
 
 # Harnesses put notes of their own beside the user's words.
 _HARNESS_NOTES = ("<system-reminder>", "<environment_context>", "<turn_aborted>")
@@ -19,27 +19,27 @@ class _Block(BaseModel):
     content: "str | list[_Block] | None" = None
 
 
-class _Message(BaseModel):
+class _ChatMessage(BaseModel):
     role: str
     content: str | list[_Block] | None = None
 
 
-class _Tool(BaseModel):
+class _ChatTool(BaseModel):
     name: str = ""
-    function: "_Tool | None" = None
+    function: "_ChatTool | None" = None
 
 
-class _Body(BaseModel):
+class _ChatBody(BaseModel):
     """As much of either API's request as the script needs."""
 
-    messages: list[_Message]
+    messages: list[_ChatMessage]
     system: str | list[_Block] | None = None
-    tools: list[_Tool] = []
+    tools: list[_ChatTool] = []
 
 
-def parse_request(raw: bytes, key: str | None) -> Request:
+def parse_request(raw: bytes, key: str | None) -> RehearsalRequest:
     written = json.loads(raw)
-    body = _Body.model_validate(written)
+    body = _ChatBody.model_validate(written)
     system, texts, results = _texts(body.system), list[str](), list[str]()
     for message in body.messages:
         if message.role == "assistant":
@@ -58,11 +58,11 @@ def parse_request(raw: bytes, key: str | None) -> Request:
 
 def compose(
     system: list[str], texts: list[str], results: list[str], tools: list[str], body: JsonValue, key: str | None
-) -> Request:
+) -> RehearsalRequest:
     said = [text for text in texts if not text.startswith(_HARNESS_NOTES)]
     words, background = unseal(said[-1] if said else "")
     rejected = background.get("rejected_draft")
-    return Request(
+    return RehearsalRequest(
         message=words,
         system="\n".join(system),
         rejected=None if rejected is None else str(rejected),
@@ -86,7 +86,7 @@ def refusal(status: int, message: str) -> dict[str, JsonValue]:
     return {"type": "error", "error": {"type": kinds.get(status, "api_error"), "message": message}}
 
 
-async def anthropic_messages(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
+async def anthropic_messages(request: RehearsalRequest, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
     def event(kind: str, **fields: JsonValue) -> str:
         return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
@@ -109,7 +109,7 @@ async def anthropic_messages(request: Request, answer: Answer, input_tokens: int
     yield event("message_stop")
 
 
-async def chat_completions(request: Request, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
+async def chat_completions(request: RehearsalRequest, answer: Answer, input_tokens: int) -> AsyncIterator[str]:
     head = {"id": f"chatcmpl-{uuid4().hex}", "object": "chat.completion.chunk", "model": answer.model}
 
     def chunk(delta: JsonValue, finish: str | None = None, **fields: JsonValue) -> str:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from oz_jupyter.files.home import digest
-from oz_jupyter.runner.places.plan import Needs, PlaceError, Plan, call, require, users_variables
+from oz_jupyter.runner.places.plan import LaunchPlan, PlaceError, Requirements, call, require, users_variables
 
 IMAGE = "docker.io/library/python:3.13-slim"
 SAME_KERNEL = sys.platform == "linux"
@@ -22,31 +22,31 @@ _CONFINED = (
 )
 
 
-async def plan(needs: Needs, link: Path) -> Plan:
-    place, program, workspace = needs.place, needs.program, needs.workspace.resolve()
+async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
+    place, program, workspace = requirements.place, requirements.program, requirements.workspace.resolve()
     engine = require(place.kind, f"Install {place.kind}, or choose another runs_in.")
     if program.folder and not SAME_KERNEL and not place.image:
         raise PlaceError(
             f"A container cannot run this computer's {program.name}. Build an image that has python3 and "
             f'{program.name} (see docs/isolation.md), and write: runs_in = {{kind = "{place.kind}", image = "NAME"}}'
         )
-    environment = users_variables("DOCKER_", "CONTAINER", "DBUS_SESSION", "REGISTRY_AUTH", "SSH_AUTH_SOCK")
+    variables = users_variables("DOCKER_", "CONTAINER", "DBUS_SESSION", "REGISTRY_AUTH", "SSH_AUTH_SOCK")
     name, image = f"oz-{digest(str(link))}", place.image or IMAGE
     command = [engine, "run", "--rm", "--interactive", "--tty", "--name", name, *_CONFINED]
-    command += await _engines_flags(engine, place.kind, environment)
-    if SAME_KERNEL and not needs.network and not any(word.startswith("--net") for word in place.options):
+    command += await _engines_flags(engine, place.kind, variables)
+    if SAME_KERNEL and not requirements.network and not any(word.startswith("--net") for word in place.options):
         command += ["--network", "none"]
     command += ["--tmpfs", "/tmp:rw,exec,mode=1777", *_mount(link.resolve(), _LINK, "readonly")]
     for path in program.files if SAME_KERNEL else ():
         command += _mount(path, str(path), "readonly")
-    command += [*_mount(workspace, str(workspace)), *_mount(needs.inside, str(needs.inside))]
-    return Plan(
+    command += [*_mount(workspace, str(workspace)), *_mount(requirements.inside, str(requirements.inside))]
+    return LaunchPlan(
         python=[*command, *place.options, "--entrypoint", "python3", image],
-        environment=environment,
+        variables=variables,
         link=_LINK,
         runtime="/tmp/run",
         workspace=str(workspace),
-        folder=str(needs.inside),
+        folder=str(requirements.inside),
         command=program.real_command if SAME_KERNEL or not program.folder else None,
         cure=f"Check the options, and that this works in a terminal: {place.kind} run --rm {image} python3 -V",
         afterwards=[engine, "rm", "--force", *(["--time", "0"] if place.kind == "podman" else []), name],
@@ -54,11 +54,11 @@ async def plan(needs: Needs, link: Path) -> Plan:
     )
 
 
-async def _engines_flags(engine: str, kind: str, environment: dict[str, str]) -> list[str]:
+async def _engines_flags(engine: str, kind: str, variables: dict[str, str]) -> list[str]:
     """What the agent writes must belong to the researcher, and no key may detach the terminal."""
     if kind == "podman":
         return ["--user", "0:0", "--detach-keys", ""]
-    code, security, errors = await call([engine, "info", "--format", "{{.SecurityOptions}}"], environment, _ANSWER_S)
+    code, security, errors = await call([engine, "info", "--format", "{{.SecurityOptions}}"], variables, _ANSWER_S)
     if code:
         raise PlaceError(f"docker does not answer: {errors}\nStart Docker, and check that `docker info` works for you.")
     user = "0:0" if "rootless" in security else f"{os.getuid()}:{os.getgid()}"

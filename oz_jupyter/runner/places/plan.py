@@ -47,7 +47,7 @@ class Program:
 
 
 @dataclass(frozen=True)
-class Needs:
+class Requirements:
     place: Place
     program: Program
     workspace: Path
@@ -63,10 +63,10 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class Plan:
+class LaunchPlan:
     python: Sequence[str]
     """Runs Python in the place, on this terminal."""
-    environment: Mapping[str, str]
+    variables: Mapping[str, str]
     """For that command. The program gets none of it but the place's PATH."""
     link: str
     runtime: str
@@ -103,12 +103,12 @@ def require(program: str, cure: str) -> str:
 
 
 async def call(
-    command: Sequence[str], environment: Mapping[str, str], seconds: float, given: IO[bytes] | None = None
+    command: Sequence[str], variables: Mapping[str, str], seconds: float, given: IO[bytes] | None = None
 ) -> tuple[int, str, str]:
     """The exit code, output and errors of a command that can ask nobody anything."""
     process = await asyncio.create_subprocess_exec(
         *command,
-        env=environment,
+        env=variables,
         stdin=given or subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from oz_jupyter.files.home import oz_home, write_private
-from oz_jupyter.runner.places.plan import SYSTEM_PATH, Needs, PlaceError, Plan, require
+from oz_jupyter.runner.places.plan import SYSTEM_PATH, LaunchPlan, PlaceError, Requirements, require
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store")
 # Not all of /etc, where services keep their secrets.
@@ -24,31 +24,31 @@ _CURE = (
 )
 
 
-async def plan(needs: Needs, link: Path) -> Plan:
+async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
     if sys.platform != "linux":
         raise PlaceError('runs_in = "sandbox" needs Linux. Use "docker" or "podman" here.')
     bwrap = require("bwrap", "Install the package bubblewrap, for example: sudo apt-get install bubblewrap")
-    workspace = needs.workspace.resolve()
+    workspace = requirements.workspace.resolve()
     python, pythons_files = _python()
     shown = [*map(Path, _SYSTEM), *(Path("/etc", name) for name in _SETTINGS), *pythons_files]
     command = [bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "oz"]
-    command += ["--share-net"] if needs.network else []
-    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", *_user(needs, link)]
+    command += ["--share-net"] if requirements.network else []
+    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", *_user(requirements, link)]
     views = [word for path in shown if path.exists() for word in ("--ro-bind", str(path), str(path))]
-    views += needs.place.options
-    command += [*views, *_masks(views, [*needs.hidden, link.parent.parent, *_private_folders()])]
-    for path in (*_programs_files(needs), link):
+    views += requirements.place.options
+    command += [*views, *_masks(views, [*requirements.hidden, link.parent.parent, *_private_folders()])]
+    for path in (*_programs_files(requirements), link):
         command += ["--ro-bind", str(path), str(path)]
-    for path in (workspace, needs.inside):
+    for path in (workspace, requirements.inside):
         command += ["--bind", str(path), str(path)]
-    return Plan(
+    return LaunchPlan(
         python=[*command, "--chdir", "/", "--", python],
-        environment={"PATH": SYSTEM_PATH},
+        variables={"PATH": SYSTEM_PATH},
         link=str(link),
         runtime="/tmp/run",
         workspace=str(workspace),
-        folder=str(needs.inside),
-        command=needs.program.real_command,
+        folder=str(requirements.inside),
+        command=requirements.program.real_command,
         cure=_CURE,
     )
 
@@ -63,21 +63,25 @@ def _python() -> tuple[str, list[Path]]:
     return str(own), [own, Path(sys.base_prefix, "lib").resolve()]
 
 
-def _programs_files(needs: Needs) -> Iterator[Path]:
-    for path in needs.program.files:
+def _programs_files(requirements: Requirements) -> Iterator[Path]:
+    for path in requirements.program.files:
         yield path
         # A Node from conda or Homebrew keeps most of itself beside its folder.
         libraries = path.parent.parent / "lib"
         if path.is_file() and not path.is_relative_to("/usr") and any(libraries.glob("libnode*")):
             yield libraries
-    if needs.program.folder is None and (own := Path(needs.program.command[0])).is_absolute() and own.is_file():
+    if (
+        requirements.program.folder is None
+        and (own := Path(requirements.program.command[0])).is_absolute()
+        and own.is_file()
+    ):
         yield from [] if any(map(own.is_relative_to, _SYSTEM)) else [own]
 
 
-def _user(needs: Needs, link: Path) -> list[str]:
+def _user(requirements: Requirements, link: Path) -> list[str]:
     """Never root, and with no list of this computer's users."""
     user, group = os.getuid() or _ORDINARY_USER, os.getgid() or _ORDINARY_USER
-    write_private(link / "passwd", f"oz:x:{user}:{group}::{needs.inside / 'home'}:/bin/sh\n")
+    write_private(link / "passwd", f"oz:x:{user}:{group}::{requirements.inside / 'home'}:/bin/sh\n")
     write_private(link / "group", f"oz:x:{group}:\n")
     lists = [word for name in ("passwd", "group") for word in ("--ro-bind", str(link / name), f"/etc/{name}")]
     return ["--uid", str(user), "--gid", str(group), *lists]

@@ -14,7 +14,16 @@ from pydantic import BaseModel
 
 from oz_jupyter.files.home import digest, write_private
 from oz_jupyter.model.settings.places import Place
-from oz_jupyter.runner.places.plan import SUPERVISOR, Needs, PlaceError, Plan, Program, call, require, users_variables
+from oz_jupyter.runner.places.plan import (
+    SUPERVISOR,
+    LaunchPlan,
+    PlaceError,
+    Program,
+    Requirements,
+    call,
+    require,
+    users_variables,
+)
 
 _ASK_S = 40
 _COPY_S = 1800
@@ -59,14 +68,14 @@ class _Remote(BaseModel):
     name: str
 
 
-async def plan(needs: Needs, link: Path) -> Plan:
-    place, program = needs.place, needs.program
-    ssh, name = _ssh(place), _remote(needs).name
+async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
+    place, program = requirements.place, requirements.program
+    ssh, name = _ssh(place), _remote(requirements).name
     build = program.folder.name if program.folder else "none"
     survey = await _ask(place, _SURVEY, name, build, files={SUPERVISOR: link / SUPERVISOR}, seconds=_ASK_S)
     root, there, system, workspace, installation = survey.splitlines()[-5:]
     if workspace == "absent":
-        await _ask(place, _UNPACK, f"{root}/agents/{name}/workspace", files={".": needs.workspace.resolve()})
+        await _ask(place, _UNPACK, f"{root}/agents/{name}/workspace", files={".": requirements.workspace.resolve()})
     command: list[str] | None = None if program.folder else list(program.command)
     if program.folder and system == f"{platform.system()} {platform.machine()}":
         copy = f"{root}/programs/{build}"
@@ -75,9 +84,9 @@ async def plan(needs: Needs, link: Path) -> Plan:
         command = [f"{copy}/{Path(word).relative_to(program.folder)}" for word in program.command]
     # A port that ~/.ssh/config forwards may be taken. If it is our own forwarding that fails, the supervisor says so.
     carried = ["-oExitOnForwardFailure=no", "-R", f"{there}/socket:{link / 'socket'}"]
-    return Plan(
+    return LaunchPlan(
         python=[*ssh, "-tt", *carried, "--", str(place.host), "exec", "python3"],
-        environment=_environment(),
+        variables=_variables(),
         link=there,
         runtime=there,
         workspace=f"{root}/agents/{name}/workspace",
@@ -101,10 +110,13 @@ async def erase_remote(folder: Path) -> None:
         path.unlink()
 
 
-def _remote(needs: Needs) -> _Remote:
-    path = needs.folder / f"remote-{digest(shlex.join([str(needs.place.host), *needs.place.options]))}.json"
+def _remote(requirements: Requirements) -> _Remote:
+    path = (
+        requirements.folder
+        / f"remote-{digest(shlex.join([str(requirements.place.host), *requirements.place.options]))}.json"
+    )
     if not path.exists():
-        write_private(path, _Remote(place=needs.place, name=secrets.token_hex(8)).model_dump_json())
+        write_private(path, _Remote(place=requirements.place, name=secrets.token_hex(8)).model_dump_json())
     return _Remote.model_validate_json(path.read_bytes())
 
 
@@ -120,7 +132,7 @@ def _ssh(place: Place) -> list[str]:
     return [ssh, *(f"-o{each}" for each in _FIXED), *place.options, *(f"-o{each}" for each in _DEFAULTS)]
 
 
-def _environment() -> dict[str, str]:
+def _variables() -> dict[str, str]:
     return users_variables("SSH_AUTH_SOCK", "KRB5") | {"TERM": "screen-256color"}
 
 
@@ -139,7 +151,7 @@ async def _ask(
 
         await asyncio.to_thread(pack)
         command = [*_ssh(place), "-T", "-oClearAllForwardings=yes", "--", str(place.host), line]
-        code, output, errors = await call(command, _environment(), seconds, archive)
+        code, output, errors = await call(command, _variables(), seconds, archive)
     if code:
         cures = (cure for sign, cure in _CURES.items() if re.search(sign, errors, re.IGNORECASE))
         cure = next(cures, "Check that `{ssh} true` works in a terminal.")

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from . import files
 from .pipes import Pipes
 from .ports import Ports, in_thread
-from .process_tree import Family
+from .process_tree import ProcessTree
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -33,7 +33,7 @@ class Supervisor:
     def __init__(self, link: str, runtime: str, workspace: str) -> None:
         self._runtime = runtime
         self._ports = Ports(Path(link))
-        self._family = Family(workspace)
+        self._processes = ProcessTree(workspace)
         self._give_up_at = time.monotonic() + _FIRST_CALL_S
         self._trouble = ""
         self._grace_s: float | None = None
@@ -43,7 +43,7 @@ class Supervisor:
         self._verbs: dict[str, Callable[..., object]] = {verb.__name__: verb for verb in own}
         self._verbs.update(listen=self._ports.listen, connect=self._ports.connect, which=files.which)
         self._verbs.update(answer_shell=Pipes(self._ports).listen)
-        self._verbs.update(start=self._family.start, run=self._family.run, stay=self._stay, end=self._end)
+        self._verbs.update(start=self._processes.start, run=self._processes.run, stay=self._stay, end=self._end)
 
     def serve(self) -> int:
         files.make_folder(self._runtime)
@@ -57,19 +57,19 @@ class Supervisor:
         signal.signal(signal.SIGHUP, lambda *_: setattr(self, "_grace_s", 0.0))
         in_thread(self._keep_calling)
         try:
-            while self._grace_s is None and self._family.code is None:
+            while self._grace_s is None and self._processes.code is None:
                 if select.select([woken], [], [], 1)[0]:
                     os.read(woken, 4096)
-                self._family.reap()
+                self._processes.reap()
                 # A wrapper may keep a hang-up to itself, and an ssh link may die without one. Oz then deletes us.
                 if not os.isatty(0) or not Path(sys.argv[0]).exists():
                     break
                 if time.monotonic() > self._give_up_at:
                     print(f"Oz could not be reached from here. {self._trouble}", file=sys.stderr)
                     return 1
-            return 128 + signal.SIGTERM if self._family.code is None else self._family.code
+            return 128 + signal.SIGTERM if self._processes.code is None else self._processes.code
         finally:
-            self._family.end(self._grace_s or 0.0)
+            self._processes.end(self._grace_s or 0.0)
             shutil.rmtree(self._runtime, ignore_errors=True)
 
     def _stay(self, seconds: float) -> None:

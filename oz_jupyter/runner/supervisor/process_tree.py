@@ -33,7 +33,7 @@ class _Child:
         return self.output.read().decode(errors="replace")
 
 
-class Family:
+class ProcessTree:
     def __init__(self, workspace: str) -> None:
         self._workspace = workspace
         self._children: dict[int, _Child] = {}
@@ -47,14 +47,14 @@ class Family:
 
                 ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
-    def start(self, command: list[str], environment: dict[str, str], foreground: bool) -> None:
+    def start(self, command: list[str], variables: dict[str, str], foreground: bool) -> None:
         try:
-            self._start(command, environment, foreground, vital=True)
+            self._start(command, variables, foreground, vital=True)
         except OSError as error:
             raise OSError(f"{command[0]} could not be started: {error.strerror}") from None
 
-    def run(self, command: list[str], environment: dict[str, str]) -> tuple[int, str]:
-        child = self._start(command, environment, foreground=False, vital=False)
+    def run(self, command: list[str], variables: dict[str, str]) -> tuple[int, str]:
+        child = self._start(command, variables, foreground=False, vital=False)
         if not child.ended.wait(_RUN_S):
             _signal(child.process.pid, signal.SIGKILL)
             child.ended.wait()
@@ -95,12 +95,12 @@ class Family:
                     pass
             left = _descendants()
 
-    def _start(self, command: list[str], environment: dict[str, str], foreground: bool, vital: bool) -> _Child:
+    def _start(self, command: list[str], variables: dict[str, str], foreground: bool, vital: bool) -> _Child:
         output = None if foreground else tempfile.TemporaryFile()  # noqa: SIM115
         with self._lock:
             process = subprocess.Popen(
                 command,
-                env=environment,
+                env=variables,
                 cwd=self._workspace,
                 stdin=None if foreground else subprocess.DEVNULL,
                 stdout=output,

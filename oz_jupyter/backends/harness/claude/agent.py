@@ -10,10 +10,10 @@ from oz_jupyter.backends.harness.claude import calls as claude_calls
 from oz_jupyter.backends.harness.claude import config as claude_config
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
 from oz_jupyter.backends.harness.claude.files import Status, StatusFile, UsageReader
-from oz_jupyter.backends.harness.claude.hooks import Hook, Reply
+from oz_jupyter.backends.harness.claude.hooks import Hook, HookReply
 from oz_jupyter.backends.harness.claude.shell import Shell
-from oz_jupyter.backends.harness.claude.turn import Turn
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.claude.turn import ClaudeTurn
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.releases import CLAUDE
 from oz_jupyter.runner.pane import Key, Paste
 
@@ -35,64 +35,66 @@ class ClaudeAgent(HarnessAgent):
     drops_unanswered = True
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
-        site, access = self._site, self._access
-        self._status = StatusFile(site, claude_config.folder(site))
-        self._usage = UsageReader(site)
-        self._shell = Shell(site)
-        self._turn: Turn | None = None
+        environment, access = self._environment, self._access
+        self._status = StatusFile(environment, claude_config.folder(environment))
+        self._usage = UsageReader(environment)
+        self._shell = Shell(environment)
+        self._turn: ClaudeTurn | None = None
         self._following: asyncio.Task[None] | None = None
         self._prompts: set[str] = set()
         self._idle_since = self._stale_idle = 0.0
         self._submitted_at = self._stopped_at = float("-inf")
         self._pressed_at: dict[str, float] = {}
-        listener = claude_hooks.listen(self._handle, site.secret)
+        listener = claude_hooks.listen(self._handle, environment.secret)
         self._cleanup.push_async_callback(listener.close)
         self._cleanup.push_async_callback(self._usage.close)
         self._cleanup.callback(self._stop_following)
-        hooks = f"http://127.0.0.1:{await site.forward('hooks', listener.port)}/{site.secret}"
+        hooks = f"http://127.0.0.1:{await environment.forward('hooks', listener.port)}/{environment.secret}"
         tools = await self._serve_tools()
-        if not site.adopted:
+        if not environment.adopted:
             await self._status.remove_stale()
             await self._shell.install()
-            await claude_config.write(site, access, instructions, hooks, tools)
-        arguments = claude_config.arguments(site, access, self._conversation.id, resume=self.origin == "resumed")
-        return arguments, claude_config.variables(site, access, self._shell.path)
+            await claude_config.write(environment, access, instructions, hooks, tools)
+        arguments = claude_config.arguments(environment, access, self._conversation.id, resume=self.origin == "resumed")
+        return arguments, claude_config.variables(environment, access, self._shell.path)
 
     async def _transcript(self) -> bytes:
-        found = await self._site.glob(claude_config.folder(self._site), f"projects/*/{self._conversation.id}.jsonl")
-        return await self._site.read(found[0]) if found else b""
+        found = await self._environment.glob(
+            claude_config.folder(self._environment), f"projects/*/{self._conversation.id}.jsonl"
+        )
+        return await self._environment.read(found[0]) if found else b""
 
     async def _await_ready(self) -> None:
-        ready_file = claude_config.ready_file(self._site)
-        while not (await self._site.read(ready_file) and (status := await self._status.read())):
+        ready_file = claude_config.ready_file(self._environment)
+        while not (await self._environment.read(ready_file) and (status := await self._status.read())):
             await asyncio.sleep(0.02)
-        if self._site.adopted and status.conversation != self._conversation.id:
+        if self._environment.adopted and status.conversation != self._conversation.id:
             raise AgentGoneError("Claude Code is in another conversation than the one that Oz began.")
         await self._tools.known()
 
-    async def _deliver(self, drafting: Drafting) -> None:
-        while not drafting.accepted:
+    async def _deliver(self, builder: DraftBuilder) -> None:
+        while not builder.accepted:
             await self._halt()
-            pieces = map(Paste, _split(drafting.line))
-            drafting.judged.clear()
+            pieces = map(Paste, _split(builder.line))
+            builder.judged.clear()
             if await self._pane.send(_LEAVE_SHELL_MODE, *pieces, Key("Enter"), if_column=_EMPTY_BOX_COLUMN):
-                await drafting.judged.wait()
+                await builder.judged.wait()
             else:
                 await self._press("C-c")  # Clears the box, or closes a menu.
                 await asyncio.sleep(_WATCH_S)
 
-    async def _await_end(self, drafting: Drafting) -> None:
+    async def _await_end(self, builder: DraftBuilder) -> None:
         turn, over_at = self._turn, None
         assert turn
-        while not drafting.ended.is_set():
+        while not builder.ended.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(drafting.ended.wait(), _WATCH_S)
-            if drafting.running and (turn.last_message is not None or self._is_idle(await self._status.read())):
+                await asyncio.wait_for(builder.ended.wait(), _WATCH_S)
+            if builder.running and (turn.last_message is not None or self._is_idle(await self._status.read())):
                 over_at = over_at or time.monotonic()
-                if drafting.running and time.monotonic() - over_at > _LATE_HOOK_S:
-                    drafting.interrupted = turn.last_message is None
+                if builder.running and time.monotonic() - over_at > _LATE_HOOK_S:
+                    builder.interrupted = turn.last_message is None
                     turn.text.finish(turn.last_message or "")
-                    drafting.end()
+                    builder.end()
         self._usage.follow()
 
     async def _halt(self) -> None:
@@ -100,8 +102,8 @@ class ClaudeAgent(HarnessAgent):
             if status and not status.idle and time.monotonic() - self._stopped_at > _WIND_DOWN_S:
                 await self._press("Escape")
             await asyncio.sleep(_GLANCE_S)
-        if drafting := self._running:
-            drafting.end()
+        if builder := self._running:
+            builder.end()
             self._usage.follow()
         await self._shell.forget()
 
@@ -119,26 +121,26 @@ class ClaudeAgent(HarnessAgent):
             await self._pane.send(Key(key))
             self._pressed_at[key] = time.monotonic()
 
-    async def _handle(self, hook: Hook) -> Reply:
+    async def _handle(self, hook: Hook) -> HookReply:
         if hook.hook_event_name == "UserPromptSubmit":
             return await self._submit(hook)
         self._prompts.add(hook.prompt_id)
         if hook.hook_event_name in ("Stop", "StopFailure"):
             self._stopped_at = time.monotonic()
         turn = self._turn
-        if turn and (not turn.drafting.running or hook.prompt_id in turn.earlier_prompts):
+        if turn and (not turn.builder.running or hook.prompt_id in turn.earlier_prompts):
             turn = None
         if turn:
-            self._usage.expect(hook.transcript_path, hook.prompt_id, turn.drafting.report)
+            self._usage.expect(hook.transcript_path, hook.prompt_id, turn.builder.report)
             turn.record(hook)
         if hook.hook_event_name == "PostToolBatch":
             await self._shell.forget()
         return await self._judge(turn, hook) if hook.hook_event_name == "PreToolUse" else {}
 
-    async def _judge(self, turn: Turn | None, hook: Hook) -> Reply:
-        drafting, action = turn.drafting if turn else None, await claude_calls.describe(self._site, hook)
-        refusal = await self._gate(drafting, hook.tool_use_id, hook.tool_name, hook.tool_input, action)
-        verdict: Reply = {
+    async def _judge(self, turn: ClaudeTurn | None, hook: Hook) -> HookReply:
+        builder, action = turn.builder if turn else None, await claude_calls.describe(self._environment, hook)
+        refusal = await self._gate(builder, hook.tool_use_id, hook.tool_name, hook.tool_input, action)
+        verdict: HookReply = {
             "permissionDecision": "allow" if refusal is None else "deny",
             "permissionDecisionReason": refusal or "",
         }
@@ -146,21 +148,21 @@ class ClaudeAgent(HarnessAgent):
             verdict["updatedInput"] = given | {"command": await self._shell.allow(str(given.get("command")))}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
-    async def _submit(self, hook: Hook) -> Reply:
+    async def _submit(self, hook: Hook) -> HookReply:
         if refusal := self._admit(hook.prompt):
             return {"decision": "block", "reason": refusal}
         assert self._running
-        self._turn = Turn(self._running, set(self._prompts))
+        self._turn = ClaudeTurn(self._running, set(self._prompts))
         self._prompts.add(hook.prompt_id)
         self._stale_idle, self._submitted_at, self._stopped_at = self._idle_since, time.monotonic(), float("-inf")
         if self._running is self._typed:
             self._is_idle(await self._status.read())
             self._stale_idle = self._idle_since
             self._stop_following()
-            self._following = asyncio.create_task(self._follow(self._turn.drafting))
+            self._following = asyncio.create_task(self._follow(self._turn.builder))
         return {}
 
-    async def _follow(self, typed: Drafting) -> None:
+    async def _follow(self, typed: DraftBuilder) -> None:
         with suppress(OSError):
             await self._await_end(typed)
             await self._shell.forget()

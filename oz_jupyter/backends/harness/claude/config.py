@@ -4,9 +4,9 @@ import json
 from pathlib import PurePosixPath
 
 from oz_jupyter.backends.harness import mcp
-from oz_jupyter.backends.harness.access import KEY_VARIABLE, Access
+from oz_jupyter.backends.harness.access import KEY_VARIABLE, ModelAccess
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 _SWITCHED_OFF = ("NONESSENTIAL_TRAFFIC", "CLAUDE_MDS", "AUTO_MEMORY", "ATTACHMENTS", "AGENT_VIEW", "BACKGROUND_TASKS")
 _UNBOUND = {
@@ -21,16 +21,18 @@ _LONGEST_DESCRIPTION = 1_000_000
 PLAN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 
 
-def folder(site: Site) -> PurePosixPath:
-    return site.folder / "config"
+def folder(environment: Environment) -> PurePosixPath:
+    return environment.folder / "config"
 
 
-async def write(site: Site, access: Access, instructions: str, hooks_url: str, tools_url: str | None) -> None:
-    config = folder(site)
-    workspace = (await site.resolve([str(site.workspace)]))[0].real
+async def write(
+    environment: Environment, access: ModelAccess, instructions: str, hooks_url: str, tools_url: str | None
+) -> None:
+    config = folder(environment)
+    workspace = (await environment.resolve([str(environment.workspace)]))[0].real
     state = {"hasCompletedOnboarding": True, "projects": {workspace: {"hasTrustDialogAccepted": True}}}
     # SessionStart takes no HTTP hook.
-    touch = {"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(ready_file(site))]}
+    touch = {"type": "command", "command": "/bin/sh", "args": ["-c", 'echo > "$0"', str(ready_file(environment))]}
     settings: dict[str, object] = {
         "hooks": {"SessionStart": [{"hooks": [touch]}], **claude_hooks.settings(hooks_url)},
         "disableDeepLinkRegistration": "disable",
@@ -54,16 +56,16 @@ async def write(site: Site, access: Access, instructions: str, hooks_url: str, t
         "oz-tools.json": {"mcpServers": servers},
     }
     for name, content in files.items():
-        await site.write(config / name, json.dumps(content))
-    await site.write(config / "oz-instructions.md", instructions)
+        await environment.write(config / name, json.dumps(content))
+    await environment.write(config / "oz-instructions.md", instructions)
 
 
-def ready_file(site: Site) -> PurePosixPath:
-    return site.runtime / "ready"
+def ready_file(environment: Environment) -> PurePosixPath:
+    return environment.runtime / "ready"
 
 
-def arguments(site: Site, access: Access, conversation: str, *, resume: bool) -> list[str]:
-    config = folder(site)
+def arguments(environment: Environment, access: ModelAccess, conversation: str, *, resume: bool) -> list[str]:
+    config = folder(environment)
     return [
         *("--setting-sources", "", "--settings", str(config / "oz-settings.json"), "--disable-slash-commands"),
         *("--mcp-config", str(config / "oz-tools.json"), "--strict-mcp-config"),
@@ -78,12 +80,12 @@ def arguments(site: Site, access: Access, conversation: str, *, resume: bool) ->
     ]
 
 
-def variables(site: Site, access: Access, shell: PurePosixPath) -> dict[str, str]:
+def variables(environment: Environment, access: ModelAccess, shell: PurePosixPath) -> dict[str, str]:
     chosen = {f"CLAUDE_CODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF} | {
-        "CLAUDE_CONFIG_DIR": str(folder(site)),
-        "CLAUDE_CODE_TMPDIR": str(site.folder / "tmp"),
+        "CLAUDE_CONFIG_DIR": str(folder(environment)),
+        "CLAUDE_CODE_TMPDIR": str(environment.folder / "tmp"),
         # Claude Code opens a socket of its own there, which needs a short path.
-        "XDG_RUNTIME_DIR": str(site.runtime),
+        "XDG_RUNTIME_DIR": str(environment.runtime),
         # A participant is waiting, so the operator should hear of a failure within seconds.
         "CLAUDE_CODE_MAX_RETRIES": "2",
         "CLAUDE_CODE_SHELL_PREFIX": str(shell),
@@ -108,5 +110,5 @@ def variables(site: Site, access: Access, shell: PurePosixPath) -> dict[str, str
     return chosen
 
 
-def _is_plan_token(access: Access) -> bool:
+def _is_plan_token(access: ModelAccess) -> bool:
     return access.key_env == PLAN_TOKEN or (access.source.key or "").startswith("sk-ant-oat")

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, Field
 
 from oz_jupyter.backends.contract import Report, Usage
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 # The transcript is written about a tenth of a second late.
 _READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)
@@ -26,25 +26,25 @@ class Status:
 class StatusFile:
     """The only sign of an Esc."""
 
-    def __init__(self, site: Site, config: PurePosixPath) -> None:
-        self._site = site
+    def __init__(self, environment: Environment, config: PurePosixPath) -> None:
+        self._environment = environment
         self._folder = config / "sessions"
         self._path: PurePosixPath | None = None
 
     async def remove_stale(self) -> None:
-        await self._site.remove(self._folder, "*.json")
+        await self._environment.remove(self._folder, "*.json")
 
     async def read(self) -> Status | None:
         """None before the file exists and while it is being rewritten."""
-        self._path = self._path or next(iter(await self._site.glob(self._folder, "*.json")), None)
+        self._path = self._path or next(iter(await self._environment.glob(self._folder, "*.json")), None)
         if self._path:
             with suppress(ValueError, KeyError, TypeError):
-                written = json.loads(await self._site.read(self._path))
+                written = json.loads(await self._environment.read(self._path))
                 return Status(written["status"] == "idle", written["statusUpdatedAt"], written["sessionId"])
         return None
 
 
-class _Tokens(BaseModel):
+class _TranscriptTokens(BaseModel):
     input_tokens: int = 0
     cache_creation_input_tokens: int | None = None
     cache_read_input_tokens: int | None = None
@@ -55,27 +55,27 @@ class _Tokens(BaseModel):
         return self.input_tokens + (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
 
 
-class _Message(BaseModel):
+class _TranscriptMessage(BaseModel):
     id: str = ""
     model: str | None = None
-    usage: _Tokens | None = None
+    usage: _TranscriptTokens | None = None
 
 
 class _Line(BaseModel):
     prompt_id: str | None = Field(None, alias="promptId")
-    message: _Message | None = None
+    message: _TranscriptMessage | None = None
 
 
 class UsageReader:
     """Follows the transcript for a while after each turn, and reports tokens to the draft that they were spent on."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
         self._path: PurePosixPath | None = None
         self._offset = 0
         self._reports: dict[str, Report] = {}
         self._prompt = ""
-        self._counted: tuple[str, _Tokens] = ("", _Tokens())
+        self._counted: tuple[str, _TranscriptTokens] = ("", _TranscriptTokens())
         self._following: asyncio.Task[None] | None = None
 
     def expect(self, transcript: str, prompt_id: str, report: Report) -> None:
@@ -112,15 +112,15 @@ class UsageReader:
         lines = []
         if self._path:
             with suppress(OSError):
-                for line in (await self._site.read(self._path, self._offset)).split(b"\n")[:-1]:
+                for line in (await self._environment.read(self._path, self._offset)).split(b"\n")[:-1]:
                     self._offset += len(line) + 1
                     with suppress(ValueError):
                         lines.append(_Line.model_validate(json.loads(line)))
         return lines
 
-    def _count(self, message: _Message, tokens: _Tokens) -> None:
+    def _count(self, message: _TranscriptMessage, tokens: _TranscriptTokens) -> None:
         # Each block of a message repeats the message's figures so far.
-        before = self._counted[1] if self._counted[0] == message.id else _Tokens()
+        before = self._counted[1] if self._counted[0] == message.id else _TranscriptTokens()
         self._counted = (message.id, tokens)
         more = (max(tokens.all_input - before.all_input, 0), max(tokens.output_tokens - before.output_tokens, 0))
         if any(more) and (report := self._reports.get(self._prompt)):

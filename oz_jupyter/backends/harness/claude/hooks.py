@@ -16,7 +16,7 @@ from oz_jupyter.backends.harness.gate import HOOK_S
 from oz_jupyter.backends.loopback import LoopbackServer
 from oz_jupyter.model.storable import well_formed
 
-Reply = dict[str, JsonValue]
+HookReply = dict[str, JsonValue]
 
 _EVENTS = (
     *("UserPromptSubmit", "MessageDisplay", "Stop", "StopFailure"),
@@ -48,28 +48,28 @@ class Hook(ToolUse):
     tool_calls: list[ToolUse] = []
 
 
-Handle = Callable[[Hook], Awaitable[Reply]]
+HookCallback = Callable[[Hook], Awaitable[HookReply]]
 
 
-def listen(handle: Handle, secret: str) -> LoopbackServer:
-    return LoopbackServer(("/(.*)", _Handler, {"secret": secret, "handle": handle}))
+def listen(handle: HookCallback, secret: str) -> LoopbackServer:
+    return LoopbackServer(("/(.*)", _HookHandler, {"secret": secret, "handle": handle}))
 
 
 def settings(url: str) -> dict[str, JsonValue]:
-    hook: Reply = {"type": "http", "url": url, "timeout": _TIMEOUT_S}
+    hook: HookReply = {"type": "http", "url": url, "timeout": _TIMEOUT_S}
     # By default a tool runs, and a prompt goes to the model, when its hook fails.
-    special: dict[str, Reply] = {
+    special: dict[str, HookReply] = {
         "PreToolUse": {**hook, "onFailure": "block", "timeout": HOOK_S},
         "UserPromptSubmit": {**hook, "onFailure": "block"},
     }
     return {event: [{"hooks": [special.get(event, hook)]}] for event in _EVENTS}
 
 
-class _Handler(RequestHandler):
-    def initialize(self, secret: str, handle: Handle) -> None:
+class _HookHandler(RequestHandler):
+    def initialize(self, secret: str, handle: HookCallback) -> None:
         self._secret = secret
         self._handle = handle
-        self._handling: asyncio.Future[Reply] | None = None
+        self._handling: asyncio.Future[HookReply] | None = None
 
     async def post(self, secret: str) -> None:
         if not hmac.compare_digest(secret.encode(), self._secret.encode()):

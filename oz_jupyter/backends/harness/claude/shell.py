@@ -10,7 +10,7 @@ import shlex
 
 from oz_jupyter.backends.harness.access import KEY_VARIABLE
 from oz_jupyter.backends.harness.claude.config import PLAN_TOKEN
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 _SCRIPT = """#!/bin/sh
 unset {hidden}
@@ -24,24 +24,24 @@ _HIDDEN = (KEY_VARIABLE, PLAN_TOKEN, "ANTHROPIC_BASE_URL", "CLAUDE_SECURESTORAGE
 
 
 class Shell:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._folder = site.runtime / "allowed"
-        self._any_saved = site.adopted
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._folder = environment.runtime / "allowed"
+        self._any_saved = environment.adopted
         # Not beside the commands: a temporary folder may forbid programs.
-        self.path = site.folder / "shell"
+        self.path = environment.folder / "shell"
 
     async def install(self) -> None:
         script = _SCRIPT.format(hidden=" ".join(_HIDDEN), folder=shlex.quote(str(self._folder)))
-        await self._site.write(self.path, script, executable=True)
+        await self._environment.write(self.path, script, executable=True)
 
     async def allow(self, command: str) -> str:
         """Returns the line to run in its place."""
         self._any_saved = True
-        await self._site.write(saved := self._folder / secrets.token_hex(8), command)
+        await self._environment.write(saved := self._folder / secrets.token_hex(8), command)
         return shlex.join(["bash", str(saved)])
 
     async def forget(self) -> None:
         if self._any_saved:
             self._any_saved = False
-            await self._site.remove(self._folder, "*")
+            await self._environment.remove(self._folder, "*")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from oz_jupyter.backends.harness.claude.hooks import Hook
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 
 
 @dataclass
-class _Message:
+class _DisplayedMessage:
     waiting: dict[int, Hook] = field(default_factory=dict)
     next_index: int = 0
     done: bool = False
@@ -16,13 +16,13 @@ class _Message:
 class DisplayedText:
     """Hands `MessageDisplay` pieces to a draft, in order."""
 
-    def __init__(self, drafting: Drafting) -> None:
-        self._drafting = drafting
-        self._messages: dict[str, _Message] = {}
+    def __init__(self, builder: DraftBuilder) -> None:
+        self._builder = builder
+        self._messages: dict[str, _DisplayedMessage] = {}
         self._before_last_tool = 0
 
     def add(self, piece: Hook) -> None:
-        self._messages.setdefault(piece.message_id, _Message()).waiting[piece.index] = piece
+        self._messages.setdefault(piece.message_id, _DisplayedMessage()).waiting[piece.index] = piece
         for message in self._messages.values():
             self._drain(message)
             if not message.done:
@@ -34,29 +34,29 @@ class DisplayedText:
     def has_reached(self, last_message: str) -> bool:
         if not all(message.done for message in self._messages.values()):
             return False
-        return not last_message or (self._spoke_since_tools() and last_message in self._drafting.message)
+        return not last_message or (self._spoke_since_tools() and last_message in self._builder.message)
 
     def finish(self, last_message: str) -> None:
         """Make do with what came. A message that the model broke off and began again never gets its final piece."""
         for message in self._messages.values():
             self._drain(message)
-        so_far = self._drafting.message.lstrip() if self._spoke_since_tools() else ""
+        so_far = self._builder.message.lstrip() if self._spoke_since_tools() else ""
         # A whole message that still differs had some markup of Claude Code's own taken out for display.
         if last_message in so_far or (so_far and list(self._messages.values())[-1].done):
             return
         if so_far and last_message.startswith(so_far):
-            self._drafting.add(last_message[len(so_far) :])
+            self._builder.add(last_message[len(so_far) :])
         else:
-            self._drafting.begin_message()
-            self._drafting.add(last_message)
+            self._builder.begin_message()
+            self._builder.add(last_message)
 
     def _spoke_since_tools(self) -> bool:
         return len(self._messages) > self._before_last_tool
 
-    def _drain(self, message: _Message) -> None:
+    def _drain(self, message: _DisplayedMessage) -> None:
         while piece := message.waiting.pop(message.next_index, None):
             if piece.index == 0:
-                self._drafting.begin_message()
-            self._drafting.add(piece.delta)
+                self._builder.begin_message()
+            self._builder.add(piece.delta)
             message.next_index += 1
             message.done = piece.final

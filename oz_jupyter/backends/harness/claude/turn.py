@@ -6,14 +6,14 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 
 
-class Turn:
-    def __init__(self, drafting: Drafting, earlier_prompts: set[str]) -> None:
-        self.drafting = drafting
+class ClaudeTurn:
+    def __init__(self, builder: DraftBuilder, earlier_prompts: set[str]) -> None:
+        self.builder = builder
         self.earlier_prompts = earlier_prompts
-        self.text = DisplayedText(drafting)
+        self.text = DisplayedText(builder)
         self.last_message: str | None = None
         self.succeeded_calls: set[str] = set()
 
@@ -27,17 +27,17 @@ class Turn:
                 # Only this hook has each result as the model gets it.
                 for call in hook.tool_calls:
                     # Claude Code turns some calls down before any hook has heard of them.
-                    self.drafting.start_tool(call.tool_use_id, call.tool_name, call.tool_input)
+                    self.builder.start_tool(call.tool_use_id, call.tool_name, call.tool_input)
                     worked = call.tool_use_id in self.succeeded_calls
-                    self.drafting.end_tool(call.tool_use_id, "ok" if worked else "error", _as_text(call.tool_response))
+                    self.builder.end_tool(call.tool_use_id, "ok" if worked else "error", _as_text(call.tool_response))
                 self.text.tools_ended()
             case "Stop":
                 self.last_message = hook.last_assistant_message
             case "StopFailure":
-                self.drafting.failure = f"{hook.last_assistant_message} ({hook.error})"
-                self.drafting.end()
+                self.builder.failure = f"{hook.last_assistant_message} ({hook.error})"
+                self.builder.end()
         if self.last_message is not None and self.text.has_reached(self.last_message):
-            self.drafting.end()
+            self.builder.end()
 
 
 def _as_text(response: JsonValue) -> str:

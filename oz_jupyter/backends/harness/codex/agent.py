@@ -16,8 +16,8 @@ from oz_jupyter.backends.harness.codex import tools as codex_tools
 from oz_jupyter.backends.harness.codex.calls import CodexCalls
 from oz_jupyter.backends.harness.codex.config import configuration
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
-from oz_jupyter.backends.harness.codex.turns import Turns
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.codex.turns import TurnTracker
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.releases import CODEX
 from oz_jupyter.model.storable import well_formed
 
@@ -31,79 +31,87 @@ class CodexAgent(CodexCalls):
     release = CODEX
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
-        site, instructions = self._site, f"{codex_tools.GUIDE}\n\n{instructions}"
-        self._turns = Turns(self._setup.aside, self._call_soon, self._broken.set)
+        environment, instructions = self._environment, f"{codex_tools.GUIDE}\n\n{instructions}"
+        self._turns = TurnTracker(self._setup.notify, self._call_soon, self._broken.set)
         self._server = AppServer(self._turns.take, self._on_request, self._broken.set)
         self._cleanup.push_async_callback(self._server.close)
         self._checked: bytes | None = None
-        self._script = [site.python, "-I", "-S", str(site.runtime / _SCRIPT)]
-        variables = {"CODEX_HOME": str(site.folder / "codex")}
-        address = site.runtime / "codex.sock"
-        hook = await site.answer_shell("hook", self._on_hook, gate.HOOK_S)
+        self._script = [environment.python, "-I", "-S", str(environment.runtime / _SCRIPT)]
+        variables = {"CODEX_HOME": str(environment.folder / "codex")}
+        address = environment.runtime / "codex.sock"
+        hook = await environment.answer_shell("hook", self._on_hook, gate.HOOK_S)
         tools = await self._serve_tools() if self._takes_mcp else None
         servers = {mcp.SERVER: tools} if tools else {}
-        if not site.adopted:
-            environment = variables | self._environment()
-            environment |= {KEY_VARIABLE: self._access.key} if self._access.key else {}
+        if not environment.adopted:
+            server_variables = variables | self._variables()
+            server_variables |= {KEY_VARIABLE: self._access.key} if self._access.key else {}
             await self._configure(instructions, hook, servers)
-            await site.spawn([*site.command, "app-server", "--listen", f"unix://{address}"], environment)
-        while not (await site.resolve([str(address)]))[0].exists:
+            await environment.spawn(
+                [*environment.command, "app-server", "--listen", f"unix://{address}"], server_variables
+            )
+        while not (await environment.resolve([str(address)]))[0].exists:
             await asyncio.sleep(_POLL_S)
-        await self._server.open(await site.forward_in("codex", address))
-        if not site.adopted:
-            await codex_thread.trust_hooks(self._server, site)
+        await self._server.open(await environment.forward_in("codex", address))
+        if not environment.adopted:
+            await codex_thread.trust_hooks(self._server, environment)
         if self.origin == "new":
-            await codex_thread.start(self._server, self._turns, site, self._own_tools)
+            await codex_thread.start(self._server, self._turns, environment, self._own_tools)
         else:
             await codex_thread.resume(self._server, self._turns, self._conversation.id)
         self._conversation.id = self._turns.thread or ""
-        told = site.folder / "codex" / "instructions.md"
-        if self.origin == "resumed" and await site.read(told) != well_formed(instructions).encode():
+        told = environment.folder / "codex" / "instructions.md"
+        if self.origin == "resumed" and await environment.read(told) != well_formed(instructions).encode():
             await codex_thread.instruct(self._server, self._turns, instructions)
-        await site.write(told, instructions)
+        await environment.write(told, instructions)
         return ["resume", "--remote", f"unix://{address}", self._conversation.id], variables
 
     async def _configure(self, instructions: str, hook: str, servers: dict[str, str]) -> None:
-        site, access, home = self._site, self._access, self._site.folder / "codex"
-        await site.write(site.runtime / _SCRIPT, files(__package__).joinpath(_SCRIPT).read_text(encoding="utf-8"))
-        await site.write(home / "config.toml", configuration(access, instructions, site.workspace, hook, servers))
-        await site.remove(home, "auth.json")
+        environment, access, home = self._environment, self._access, self._environment.folder / "codex"
+        await environment.write(
+            environment.runtime / _SCRIPT, files(__package__).joinpath(_SCRIPT).read_text(encoding="utf-8")
+        )
+        await environment.write(
+            home / "config.toml", configuration(access, instructions, environment.workspace, hook, servers)
+        )
+        await environment.remove(home, "auth.json")
         if access.login:
-            await site.symlink(home / "auth.json", access.login)
+            await environment.symlink(home / "auth.json", access.login)
 
     async def _await_ready(self) -> None:
         """Only the operator needs the screen, so one that looks different in another version holds nothing up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_SCREEN_S):
-                while not self._site.adopted and codex_thread.NAME not in await self._pane.last_output():
+                while not self._environment.adopted and codex_thread.NAME not in await self._pane.last_output():
                     await asyncio.sleep(_POLL_S)
 
     async def _transcript(self) -> bytes:
-        found = await self._site.glob(self._site.folder / "codex" / "sessions", f"**/*{self._conversation.id}*.jsonl")
-        return b"\n".join([await self._site.read(path) for path in found])
+        found = await self._environment.glob(
+            self._environment.folder / "codex" / "sessions", f"**/*{self._conversation.id}*.jsonl"
+        )
+        return b"\n".join([await self._environment.read(path) for path in found])
 
-    async def _deliver(self, drafting: Drafting) -> None:
+    async def _deliver(self, builder: DraftBuilder) -> None:
         await self._check_hooks()
         # A prompt that is typed at the same instant is held back, and can take the message down with it.
-        while not drafting.accepted:
+        while not builder.accepted:
             await self._halt()
             self._turns.settled.clear()
-            await codex_thread.say(self._server, self._turns, drafting.line)
+            await codex_thread.say(self._server, self._turns, builder.line)
             await self._turns.settled.wait()
 
     async def _check_hooks(self) -> None:
         """Those in force, and those that Codex would load if its configuration has changed since the last message."""
-        site, server = self._site, self._server
+        environment, server = self._environment, self._server
         configured, _ = await asyncio.gather(
-            site.read(site.folder / "codex" / "config.toml"),
+            environment.read(environment.folder / "codex" / "config.toml"),
             codex_thread.check_hooks(server, threadId=self._turns.thread),
         )
         if configured != self._checked:
-            await codex_thread.check_hooks(server, cwds=[str(site.workspace)])
+            await codex_thread.check_hooks(server, cwds=[str(environment.workspace)])
             self._checked = configured
 
-    async def _await_end(self, drafting: Drafting) -> None:
-        await drafting.ended.wait()
+    async def _await_end(self, builder: DraftBuilder) -> None:
+        await builder.ended.wait()
 
     async def _halt(self) -> None:
         if self._turns.tidying:

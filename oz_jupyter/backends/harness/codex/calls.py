@@ -5,12 +5,12 @@ import json
 
 from pydantic import BaseModel, JsonValue
 
-from oz_jupyter.backends.contract import Typed
+from oz_jupyter.backends.contract import TypedPrompt
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.agent import HELD_BACK, HarnessAgent
 from oz_jupyter.backends.harness.codex import tools as codex_tools
-from oz_jupyter.backends.harness.codex.turns import Course, Turns, Wire
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.codex.turns import CodexRecord, TurnProgress, TurnTracker
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.model.settings.backend import LOCAL
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool, ToolResult
@@ -20,7 +20,7 @@ _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestA
 _APPLICATION = "oz__"
 
 
-class _Hook(BaseModel):
+class _HookEvent(BaseModel):
     hook_event_name: str
     session_id: str
     turn_id: str
@@ -31,7 +31,7 @@ class _Hook(BaseModel):
     tool_input: JsonValue = None
 
 
-class _Request(Wire):
+class _Request(CodexRecord):
     turn_id: str | None = None
     item_id: str | None = None
     call_id: str = ""
@@ -40,7 +40,7 @@ class _Request(Wire):
 
 
 class CodexCalls(HarnessAgent):
-    _turns: Turns
+    _turns: TurnTracker
     _script: list[str]
 
     @property
@@ -58,7 +58,7 @@ class CodexCalls(HarnessAgent):
         ]
 
     async def _on_hook(self, event: bytes) -> bytes:
-        hook = _Hook.model_validate_json(event)
+        hook = _HookEvent.model_validate_json(event)
         answer: JsonValue = {}
         if hook.hook_event_name == "UserPromptSubmit":
             if refusal := self._on_prompt(hook):
@@ -68,66 +68,66 @@ class CodexCalls(HarnessAgent):
             answer = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
         return json.dumps(answer).encode()
 
-    def _on_prompt(self, hook: _Hook) -> str | None:
+    def _on_prompt(self, hook: _HookEvent) -> str | None:
         if hook.session_id != self._turns.thread or hook.turn_id == self._turns.last:
             return _ELSEWHERE
         if self._turns.tidying and hook.turn_id == self._turns.active:  # Codex kept it until the model had finished.
-            self._setup.aside(Typed(hook.prompt, held_back=True))
+            self._setup.notify(TypedPrompt(hook.prompt, held_back=True))
             return HELD_BACK
-        refusal, courses = self._admit(hook.prompt), self._turns.courses
+        refusal, progress_by_turn = self._admit(hook.prompt), self._turns.progress_by_turn
         if refusal is None and self._running:
-            courses[hook.turn_id] = Course(self._running)
+            progress_by_turn[hook.turn_id] = TurnProgress(self._running)
             self._turns.begin(hook.turn_id)
-        elif hook.turn_id in courses:
-            courses[hook.turn_id].held_back = True
+        elif hook.turn_id in progress_by_turn:
+            progress_by_turn[hook.turn_id].held_back = True
         return refusal
 
-    async def _on_tool(self, hook: _Hook) -> str | None:
-        if not (course := self._turns.courses.get(hook.turn_id)):
+    async def _on_tool(self, hook: _HookEvent) -> str | None:
+        if not (progress := self._turns.progress_by_turn.get(hook.turn_id)):
             return gate.STOPPED
-        course.answered = False
+        progress.answered = False
         if hook.tool_name in (tool.name for tool in self._own_tools):
             return None  # These are gated where they run.
-        action = await codex_tools.describe(self._site, hook.tool_name, hook.tool_input, hook.cwd)
-        refusal = await self._gate(course.drafting, hook.tool_use_id, hook.tool_name, action.input, action)
+        action = await codex_tools.describe(self._environment, hook.tool_name, hook.tool_input, hook.cwd)
+        refusal = await self._gate(progress.builder, hook.tool_use_id, hook.tool_name, action.input, action)
         if refusal is None:
-            course.allowed.add(hook.tool_use_id)
+            progress.allowed.add(hook.tool_use_id)
         return refusal
 
     async def _on_request(self, method: str, params: JsonValue) -> JsonValue:
         if method not in (*_APPROVALS, "item/tool/call"):
             return None
         request = _Request.model_validate(params)
-        course = self._turns.courses.get(request.turn_id)
+        progress = self._turns.progress_by_turn.get(request.turn_id)
         if method in _APPROVALS:
             # Codex has doubts of its own about such commands as `rm -f`. The gate has had the last word already.
-            return {"decision": "accept" if course and request.item_id in course.allowed else "decline"}
+            return {"decision": "accept" if progress and request.item_id in progress.allowed else "decline"}
         try:
-            result = await self._run_tool(course.drafting, request) if course else ToolResult("denied", gate.STOPPED)
+            result = await self._run_tool(progress.builder, request) if progress else ToolResult("denied", gate.STOPPED)
         except OSError as error:
             result = ToolResult("error", str(error))
-        if course:
-            course.drafting.end_tool(request.call_id, result.outcome, result.output)
+        if progress:
+            progress.builder.end_tool(request.call_id, result.outcome, result.output)
         said = well_formed(result.output)
         return {"success": result.outcome == "ok", "contentItems": [{"type": "inputText", "text": said}]}
 
-    async def _run_tool(self, drafting: Drafting, request: _Request) -> ToolResult:
+    async def _run_tool(self, builder: DraftBuilder, request: _Request) -> ToolResult:
         name, arguments = request.tool, request.arguments if isinstance(request.arguments, dict) else {}
         if name.startswith(_APPLICATION):
-            return await self._run_application_tool(drafting, name.removeprefix(_APPLICATION), arguments)
+            return await self._run_application_tool(builder, name.removeprefix(_APPLICATION), arguments)
         given = codex_tools.check_file_call(name, arguments)
         if isinstance(given, str):
-            drafting.start_tool(request.call_id, name, arguments)
+            builder.start_tool(request.call_id, name, arguments)
             return ToolResult("error", given)
-        if (refusal := await self._gate(drafting, request.call_id, name, given)) is not None:
+        if (refusal := await self._gate(builder, request.call_id, name, given)) is not None:
             return ToolResult("denied", refusal)
-        return await codex_tools.use_file_tool(self._site, self._script, self._environment(), name, given)
+        return await codex_tools.use_file_tool(self._environment, self._script, self._variables(), name, given)
 
-    async def _run_application_tool(self, drafting: Drafting, name: str, arguments: JsonValue) -> ToolResult:
-        if drafting.abandoned or not drafting.running:
+    async def _run_application_tool(self, builder: DraftBuilder, name: str, arguments: JsonValue) -> ToolResult:
+        if builder.abandoned or not builder.running:
             return ToolResult("denied", gate.STOPPED)
         calling = asyncio.ensure_future(self._setup.call_tool(name, arguments))
-        ending = asyncio.create_task(drafting.ended.wait())
+        ending = asyncio.create_task(builder.ended.wait())
         try:
             await asyncio.wait([calling, ending], return_when=asyncio.FIRST_COMPLETED)
             return calling.result() if calling.done() else ToolResult("denied", gate.STOPPED)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from pydantic import JsonValue
 
 from oz_jupyter.backends.harness import gate, mcp
-from oz_jupyter.backends.harness.access import KEY_VARIABLE, Access
+from oz_jupyter.backends.harness.access import KEY_VARIABLE, ModelAccess
 
 _FEATURES_OFF = (
     # A command with a terminal takes more input through write_stdin, which no hook sees.
@@ -26,7 +26,7 @@ _UNREACHABLE = "This is not available just now."
 
 
 def configuration(
-    access: Access,
+    access: ModelAccess,
     instructions: str,
     workspace: PurePosixPath,
     hook: str,
@@ -84,7 +84,7 @@ def configuration(
     return "".join(f"{key} = {_toml(value)}\n" for key, value in settings.items() if value is not None)
 
 
-def _provider(access: Access) -> JsonValue:
+def _provider(access: ModelAccess) -> JsonValue:
     # A broken stream is not tried again, since its start may already be on the participant's screen.
     provider: dict[str, JsonValue] = {"request_max_retries": 2, "stream_max_retries": 0}
     provider |= {"name": "Oz", "base_url": access.url} if access.url else {"name": "OpenAI"}

@@ -27,16 +27,16 @@ class RefusedError(AgentGoneError):
     """The server answered a request with an error."""
 
 
-class _Error(BaseModel):
+class _RpcError(BaseModel):
     message: str = ""
 
 
-class _Frame(BaseModel):
+class _RpcFrame(BaseModel):
     id: int | str | None = None
     method: str | None = None
     params: JsonValue = None
     result: JsonValue = None
-    error: _Error | None = None
+    error: _RpcError | None = None
 
 
 class AppServer:
@@ -51,7 +51,7 @@ class AppServer:
         self._on_request = on_request
         self._on_lost = on_lost
         self._numbers = count(1)
-        self._waiting: dict[int | str | None, asyncio.Future[_Frame | None]] = {}
+        self._waiting: dict[int | str | None, asyncio.Future[_RpcFrame | None]] = {}
         self._socket: ClientConnection | None = None
         self._listening: asyncio.Task[None] | None = None
         self._unawaited: set[asyncio.Task[JsonValue]] = set()
@@ -100,7 +100,7 @@ class AppServer:
             with suppress(ConnectionClosed):
                 async for raw in socket:
                     try:
-                        self._take(_Frame.model_validate_json(raw))
+                        self._take(_RpcFrame.model_validate_json(raw))
                     except ValidationError as error:
                         logging.getLogger(__name__).warning("Codex sent a %s that Oz cannot read", error.title)
         finally:
@@ -119,11 +119,11 @@ class AppServer:
         if not task.cancelled() and not isinstance(error := task.exception(), RefusedError | OSError | None):
             logging.getLogger(__name__).error("An exchange with Codex failed", exc_info=error)
 
-    async def _answer(self, method: str, frame: _Frame) -> None:
+    async def _answer(self, method: str, frame: _RpcFrame) -> None:
         if (result := await self._on_request(method, frame.params)) is not None:
             await self._send({"id": frame.id, "result": result})
 
-    def _take(self, frame: _Frame) -> None:
+    def _take(self, frame: _RpcFrame) -> None:
         if frame.method and frame.id is not None:
             self._run(self._answer(frame.method, frame))
         elif frame.method:

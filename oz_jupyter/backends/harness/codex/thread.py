@@ -6,17 +6,17 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
-from oz_jupyter.backends.harness.codex.turns import Thread, Turn, Turns, Wire
+from oz_jupyter.backends.harness.codex.turns import CodexRecord, CodexTurn, Thread, TurnTracker
 from oz_jupyter.backends.harness.exit_watch import DiedError
 from oz_jupyter.model.storable import well_formed
 from oz_jupyter.model.tools import Tool
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 NAME = "Oz agent"
 """The terminal UI shows it once it has joined. A conversation without a name costs a call to the model for a title."""
 
 
-class _Hook(Wire):
+class _ListedHook(CodexRecord):
     key: str
     event_name: str
     source: str
@@ -25,31 +25,31 @@ class _Hook(Wire):
     trust_status: str
 
 
-class _Hooks(Wire):
-    hooks: list[_Hook]
+class _Hooks(CodexRecord):
+    hooks: list[_ListedHook]
 
 
-class _Listing(Wire):
+class _Listing(CodexRecord):
     data: list[_Hooks]
 
 
-class _Page(Wire):
-    data: list[Turn]
+class _Page(CodexRecord):
+    data: list[CodexTurn]
 
 
-class _Opened(Wire):
+class _Opened(CodexRecord):
     thread: Thread
     model: str
     initial_turns_page: _Page | None = None
 
 
-async def trust_hooks(server: AppServer, site: Site) -> None:
+async def trust_hooks(server: AppServer, environment: Environment) -> None:
     """Codex passes over a hook that nobody has reviewed."""
-    hooks = await _own_hooks(server, cwds=[str(site.workspace)])
+    hooks = await _own_hooks(server, cwds=[str(environment.workspace)])
     trusted: JsonValue = {hook.key: {"trusted_hash": hook.current_hash} for hook in hooks}
     edit: JsonValue = {"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trusted}
     await server.call("config/batchWrite", edits=[edit], reloadUserConfig=True)
-    await check_hooks(server, cwds=[str(site.workspace)])
+    await check_hooks(server, cwds=[str(environment.workspace)])
 
 
 async def check_hooks(server: AppServer, **where: JsonValue) -> None:
@@ -63,12 +63,12 @@ async def check_hooks(server: AppServer, **where: JsonValue) -> None:
         )
 
 
-async def _own_hooks(server: AppServer, **where: JsonValue) -> list[_Hook]:
+async def _own_hooks(server: AppServer, **where: JsonValue) -> list[_ListedHook]:
     listing = _Listing.model_validate(await server.call("hooks/list", **where))
     return [hook for each in listing.data for hook in each.hooks if hook.source == "user"]
 
 
-async def start(server: AppServer, turns: Turns, site: Site, tools: Sequence[Tool]) -> None:
+async def start(server: AppServer, turns: TurnTracker, environment: Environment, tools: Sequence[Tool]) -> None:
     """Codex has Oz run `tools`, and remembers them with the conversation."""
     offered: JsonValue = [
         {
@@ -79,12 +79,12 @@ async def start(server: AppServer, turns: Turns, site: Site, tools: Sequence[Too
         }
         for tool in tools
     ]
-    _follow(turns, await server.call("thread/start", cwd=str(site.workspace), dynamicTools=offered))
+    _follow(turns, await server.call("thread/start", cwd=str(environment.workspace), dynamicTools=offered))
     # This also saves it, without which the terminal UI could not join.
     await server.call("thread/name/set", threadId=turns.thread, name=NAME)
 
 
-async def resume(server: AppServer, turns: Turns, thread: str) -> None:
+async def resume(server: AppServer, turns: TurnTracker, thread: str) -> None:
     turns.thread = thread
     try:
         opened = await server.call("thread/resume", threadId=thread, excludeTurns=True, initialTurnsPage={"limit": 1})
@@ -93,14 +93,14 @@ async def resume(server: AppServer, turns: Turns, thread: str) -> None:
     _follow(turns, opened)
 
 
-async def instruct(server: AppServer, turns: Turns, instructions: str) -> None:
+async def instruct(server: AppServer, turns: TurnTracker, instructions: str) -> None:
     """A resumed conversation keeps the instructions that it began with, whatever the configuration says now."""
     text = well_formed(f"These instructions replace the earlier ones.\n\n{instructions}")
     item: JsonValue = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": text}]}
     await server.call("thread/inject_items", threadId=turns.thread, items=[item])
 
 
-async def say(server: AppServer, turns: Turns, line: str) -> None:
+async def say(server: AppServer, turns: TurnTracker, line: str) -> None:
     """With the policy each time, since somebody at the terminal may have chosen one that overrules the gate."""
     policy: dict[str, JsonValue] = {
         "approvalPolicy": "on-request",
@@ -110,7 +110,7 @@ async def say(server: AppServer, turns: Turns, line: str) -> None:
     await server.call("turn/start", threadId=turns.thread, input=[{"type": "text", "text": line}], **policy)
 
 
-def _follow(turns: Turns, answer: JsonValue) -> None:
+def _follow(turns: TurnTracker, answer: JsonValue) -> None:
     opened = _Opened.model_validate(answer)
     turns.thread, turns.model = opened.thread.id, opened.model
     for turn in opened.initial_turns_page.data if opened.initial_turns_page else ():

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.model.settings.permissions import Action
 from oz_jupyter.model.tools import Tool, ToolResult
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 
 GUIDE = """\
 Each shell command waits for a person's approval and may be refused. To read, list, search and change files in the \
@@ -39,18 +39,20 @@ FILE_TOOLS = (
 )
 
 
-async def describe(site: Site, tool: str, arguments: JsonValue, directory: str) -> Action:
+async def describe(environment: Environment, tool: str, arguments: JsonValue, directory: str) -> Action:
     given = arguments if isinstance(arguments, dict) else {}
     command = given.get("command")
     if tool == "Bash" and isinstance(command, str):
-        here, there = await site.resolve([str(site.workspace), directory])
+        here, there = await environment.resolve([str(environment.workspace), directory])
         # The call names a folder apart from its command, and a rule or the operator must see both.
         whole = command if here.real == there.real else f"cd {shlex.quote(directory)} && {command}"
         return Action("shell", tool, {"command": whole}, (whole,))
     if tool == "apply_patch" and isinstance(command, str):
-        return await gate.on_files(site, "write", tool, arguments, _meanings(directory, _PATCHED.findall(command)))
+        return await gate.on_files(
+            environment, "write", tool, arguments, _meanings(directory, _PATCHED.findall(command))
+        )
     if tool == "view_image" and isinstance(path := given.get("path"), str):
-        return await gate.on_files(site, "read", tool, arguments, _meanings(directory, [path]))
+        return await gate.on_files(environment, "read", tool, arguments, _meanings(directory, [path]))
     return Action("other", tool, arguments, harmless=bool(_INERT.fullmatch(tool)))
 
 
@@ -72,9 +74,13 @@ def check_file_call(name: str, arguments: Mapping[str, JsonValue]) -> dict[str, 
 
 
 async def use_file_tool(
-    site: Site, script: Sequence[str], environment: Mapping[str, str], name: str, arguments: dict[str, JsonValue]
+    environment: Environment,
+    script: Sequence[str],
+    variables: Mapping[str, str],
+    name: str,
+    arguments: dict[str, JsonValue],
 ) -> ToolResult:
-    request = site.runtime / f"{uuid4().hex}.json"
-    await site.write(request, json.dumps({"path": ".", **arguments}, ensure_ascii=False))
-    code, output = await site.run([*script, name, str(request)], environment)
+    request = environment.runtime / f"{uuid4().hex}.json"
+    await environment.write(request, json.dumps({"path": ".", **arguments}, ensure_ascii=False))
+    code, output = await environment.run([*script, name, str(request)], variables)
     return ToolResult("error", output or "It took too long.") if code else ToolResult("ok", output)

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic.alias_generators import to_camel
 
-from oz_jupyter.backends.contract import Aside, Typed, Usage
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.contract import AgentNotice, TypedPrompt, Usage
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 
 
-class Wire(BaseModel):
+class CodexRecord(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Error(Wire):
+class _TurnError(CodexRecord):
     message: str = ""
     additional_details: str | None = None
     codex_error_info: JsonValue = None
@@ -26,18 +26,18 @@ class _Error(Wire):
         return ": ".join(filter(None, [status, self.message, self.additional_details]))
 
 
-class Turn(Wire):
+class CodexTurn(CodexRecord):
     id: str
     status: str = ""
-    error: _Error | None = None
+    error: _TurnError | None = None
 
 
-class Thread(Wire):
+class Thread(CodexRecord):
     id: str
     ephemeral: bool = False
 
 
-class _Item(Wire):
+class _TurnItem(CodexRecord):
     type: str
     id: str
     text: str = ""
@@ -49,28 +49,28 @@ class _Item(Wire):
     aggregated_output: str | None = None
 
 
-class _Tokens(Wire):
+class _Tokens(CodexRecord):
     input_tokens: int = 0
     output_tokens: int = 0
     cached_input_tokens: int | None = None
     reasoning_output_tokens: int | None = None
 
 
-class _Spent(Wire):
+class _Spent(CodexRecord):
     total: _Tokens
     last: _Tokens
 
 
-class _Settings(Wire):
+class _Settings(CodexRecord):
     model: str
 
 
-class _Notice(Wire):
+class _Notice(CodexRecord):
     thread_id: str | None = None
     turn_id: str | None = None
     thread: Thread | None = None
-    turn: Turn | None = None
-    item: _Item | None = None
+    turn: CodexTurn | None = None
+    item: _TurnItem | None = None
     delta: str = ""
     token_usage: _Spent | None = None
     thread_settings: _Settings | None = None
@@ -78,10 +78,10 @@ class _Notice(Wire):
 
 
 @dataclass
-class Course:
+class TurnProgress:
     """One of Codex's turns, and what happened in it that its drafting does not record."""
 
-    drafting: Drafting
+    builder: DraftBuilder
     answered: bool = False
     """The last thing that the model did was to speak, and not on its way to a tool."""
     final: bool = False
@@ -92,11 +92,13 @@ class Course:
     allowed: set[str] = field(default_factory=set)
 
 
-class Turns:
+class TurnTracker:
     """`call_soon` makes a request of the server, about this thread, with nobody waiting for the answer."""
 
-    def __init__(self, aside: Callable[[Aside], None], call_soon: Callable[..., None], reset: Callable[[], None]):
-        self._aside = aside
+    def __init__(
+        self, notify: Callable[[AgentNotice], None], call_soon: Callable[..., None], reset: Callable[[], None]
+    ):
+        self._notify = notify
         self._call_soon = call_soon
         self._reset = reset
         self.thread: str | None = None
@@ -109,15 +111,15 @@ class Turns:
         self.last: str | None = None
         self.settled = asyncio.Event()
         """Since it was cleared, a prompt has entered the conversation or a turn has ended."""
-        self.courses: dict[str | None, Course] = {}
-        self._to_continue: Drafting | None = None
+        self.progress_by_turn: dict[str | None, TurnProgress] = {}
+        self._to_continue: DraftBuilder | None = None
         self._total = _Tokens()
 
     def begin(self, turn: str) -> None:
         self.active, self.tidying = turn, False
         self.idle.clear()
         if self._to_continue:
-            self.courses[turn], self._to_continue = Course(self._to_continue), None
+            self.progress_by_turn[turn], self._to_continue = TurnProgress(self._to_continue), None
 
     def take(self, method: str, params: JsonValue) -> None:
         if not method.startswith(("thread/", "turn/", "item/", "model/")):
@@ -137,68 +139,68 @@ class Turns:
         elif method == "turn/completed" and notice.turn:
             self._complete(notice.turn)
         else:
-            self._follow(method, notice, self.courses.get(notice.turn_id))
+            self._follow(method, notice, self.progress_by_turn.get(notice.turn_id))
 
-    def _follow(self, method: str, notice: _Notice, course: Course | None) -> None:
+    def _follow(self, method: str, notice: _Notice, progress: TurnProgress | None) -> None:
         item, spent = notice.item, notice.token_usage
         if item and item.source == "userShell" and method == "item/started":
-            self._aside(Typed(f"!{item.command}"))
-            if course:
-                course.shell_used = True
-        elif item and item.type == "userMessage" and course:
+            self._notify(TypedPrompt(f"!{item.command}"))
+            if progress:
+                progress.shell_used = True
+        elif item and item.type == "userMessage" and progress:
             self.settled.set()
         elif spent and spent.total != self._total:
             self._total = spent.total
-            if course:
-                self._spend(course, spent.last)
-        elif course and course.drafting.running:
-            course.rerouted = notice.to_model or course.rerouted
+            if progress:
+                self._spend(progress, spent.last)
+        elif progress and progress.builder.running:
+            progress.rerouted = notice.to_model or progress.rerouted
             if method == "item/agentMessage/delta":
-                course.drafting.add(notice.delta)
+                progress.builder.add(notice.delta)
             elif item and item.type == "agentMessage" and method == "item/started":
-                course.drafting.begin_message()
+                progress.builder.begin_message()
             elif item and method == "item/completed":
-                _finish(course, item)
+                _finish(progress, item)
 
-    def _spend(self, course: Course, tokens: _Tokens) -> None:
+    def _spend(self, progress: TurnProgress, tokens: _Tokens) -> None:
         """One call to the model is over."""
         details = tokens.cached_input_tokens, tokens.reasoning_output_tokens
-        course.drafting.report(
-            Usage(tokens.input_tokens, tokens.output_tokens, course.rerouted or self.model, *details)
+        progress.builder.report(
+            Usage(tokens.input_tokens, tokens.output_tokens, progress.rerouted or self.model, *details)
         )
-        if course.shell_used and course.answered and course.drafting.running:
+        if progress.shell_used and progress.answered and progress.builder.running:
             # Codex would go on to remark on the output of the operator's command, as part of the same reply.
-            course.drafting.end()
+            progress.builder.end()
             self._call_soon("turn/interrupt", turnId=self.active)
-        elif course.final and course.answered and course.drafting.running:
-            course.drafting.end()  # The participant need not wait while Codex saves the turn.
+        elif progress.final and progress.answered and progress.builder.running:
+            progress.builder.end()  # The participant need not wait while Codex saves the turn.
             self.tidying = True
 
-    def _complete(self, turn: Turn) -> None:
-        course, self.last = self.courses.pop(turn.id, None), turn.id
+    def _complete(self, turn: CodexTurn) -> None:
+        progress, self.last = self.progress_by_turn.pop(turn.id, None), turn.id
         if turn.status == "interrupted":
             self._call_soon("thread/backgroundTerminals/clean")  # Or its commands would go on running.
-        if course and (drafting := course.drafting).running:
-            if turn.status == "completed" and course.held_back and not course.answered and not drafting.abandoned:
+        if progress and (builder := progress.builder).running:
+            if turn.status == "completed" and progress.held_back and not progress.answered and not builder.abandoned:
                 # A prompt that is held back ends Codex's turn where it is, even between a tool and the answer.
-                self._to_continue = drafting
+                self._to_continue = builder
                 self._call_soon("turn/start", input=[])
                 return
-            drafting.interrupted = turn.status == "interrupted"
-            drafting.failure = str(turn.error or "no reason given") if turn.status == "failed" else None
-            drafting.end()
+            builder.interrupted = turn.status == "interrupted"
+            builder.failure = str(turn.error or "no reason given") if turn.status == "failed" else None
+            builder.end()
         if self.active == turn.id:
             self.active = None
             self.idle.set()
         self.settled.set()
 
 
-def _finish(course: Course, item: _Item) -> None:
-    drafting = course.drafting
+def _finish(progress: TurnProgress, item: _TurnItem) -> None:
+    builder = progress.builder
     if item.type == "agentMessage":
-        if item.text.startswith(drafting.message):
-            drafting.add(item.text[len(drafting.message) :])
-        drafting.begin_message()
-        course.answered = item.phase in (None, "final_answer") and not item.delivery
-        course.final = item.phase == "final_answer"
-    drafting.end_tool(item.id, "ok" if item.status in (None, "completed") else "error", item.aggregated_output or "")
+        if item.text.startswith(builder.message):
+            builder.add(item.text[len(builder.message) :])
+        builder.begin_message()
+        progress.answered = item.phase in (None, "final_answer") and not item.delivery
+        progress.final = item.phase == "final_answer"
+    builder.end_tool(item.id, "ok" if item.status in (None, "completed") else "error", item.aggregated_output or "")

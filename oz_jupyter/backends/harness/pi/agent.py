@@ -9,7 +9,7 @@ from pydantic import BaseModel, JsonValue
 
 from oz_jupyter.backends.contract import AgentGoneError, Reasoning, Usage
 from oz_jupyter.backends.harness.agent import HarnessAgent
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.pi import config as pi_config
 from oz_jupyter.backends.harness.releases import PI
 from oz_jupyter.runner.pane import Key, Paste
@@ -19,7 +19,7 @@ _ABORT_AGAIN_S = 0.1
 _CLEAR = [Key("F9")] * 3
 
 
-class _Event(BaseModel):
+class _PiEvent(BaseModel):
     kind: Literal[
         "ready", "input", "unstarted", "thinking", "text", "message", "tool_start", "tool_call", "tool_end", "settled"
     ]
@@ -44,15 +44,19 @@ class PiAgent(HarnessAgent):
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
         self._writer: asyncio.StreamWriter | None = None
-        self._hello: asyncio.Future[_Event] = asyncio.get_running_loop().create_future()
+        self._hello: asyncio.Future[_PiEvent] = asyncio.get_running_loop().create_future()
         self._idle = asyncio.Event()
-        socket = await self._site.listen_unix("pi", self._listen)
+        socket = await self._environment.listen_unix("pi", self._listen)
         tools = await self._serve_tools()
-        return await pi_config.write(self._site, self._access, instructions, self._conversation.id, socket, tools)
+        return await pi_config.write(
+            self._environment, self._access, instructions, self._conversation.id, socket, tools
+        )
 
     async def _transcript(self) -> bytes:
-        found = await self._site.glob(pi_config.transcripts(self._site), f"*{self._conversation.id}.jsonl")
-        return await self._site.read(found[0]) if found else b""
+        found = await self._environment.glob(
+            pi_config.transcripts(self._environment), f"*{self._conversation.id}.jsonl"
+        )
+        return await self._environment.read(found[0]) if found else b""
 
     async def _await_ready(self) -> None:
         hello = await self._hello
@@ -64,16 +68,16 @@ class PiAgent(HarnessAgent):
             )
             raise AgentGoneError(f'pi has no model that it may use. Write model as "vendor/model", {cure}')
 
-    async def _deliver(self, drafting: Drafting) -> None:
-        while not drafting.accepted:
+    async def _deliver(self, builder: DraftBuilder) -> None:
+        while not builder.accepted:
             await self._halt()
-            drafting.judged.clear()
+            builder.judged.clear()
             # One piece: pi puts a space before a paste that looks like a path.
-            await self._pane.send(*_CLEAR, Paste(drafting.line), Key("Enter"))
-            await drafting.judged.wait()
+            await self._pane.send(*_CLEAR, Paste(builder.line), Key("Enter"))
+            await builder.judged.wait()
 
-    async def _await_end(self, drafting: Drafting) -> None:
-        await drafting.ended.wait()
+    async def _await_end(self, builder: DraftBuilder) -> None:
+        await builder.ended.wait()
 
     async def _halt(self) -> None:
         # Repeated, since an abort does nothing in the moment before a run begins.
@@ -89,7 +93,7 @@ class PiAgent(HarnessAgent):
         answering: set[asyncio.Task[None]] = set()
         try:
             while (line := await reader.readline()).endswith(b"\n"):
-                event = _Event.model_validate_json(line)
+                event = _PiEvent.model_validate_json(line)
                 if event.kind == "tool_call":
                     answering.add(task := asyncio.create_task(self._judge(self._running, event)))
                     task.add_done_callback(answering.discard)
@@ -100,15 +104,15 @@ class PiAgent(HarnessAgent):
             for task in answering:
                 task.cancel()
 
-    async def _judge(self, drafting: Drafting | None, event: _Event) -> None:
-        refusal = await self._gate(drafting, event.call, event.tool, event.arguments)
+    async def _judge(self, builder: DraftBuilder | None, event: _PiEvent) -> None:
+        refusal = await self._gate(builder, event.call, event.tool, event.arguments)
         self._write({"question": event.question, "refusal": refusal})
 
     def _write(self, message: JsonValue) -> None:
         if self._writer and not self._writer.is_closing():
             self._writer.write(json.dumps(message).encode() + b"\n")
 
-    def _handle(self, event: _Event) -> None:
+    def _handle(self, event: _PiEvent) -> None:
         match event.kind:
             case "ready" if not self._hello.done():
                 self._hello.set_result(event)
@@ -119,34 +123,34 @@ class PiAgent(HarnessAgent):
                 self._write({"question": event.question, "refusal": refusal})
         if event.kind in ("settled", "unstarted") or event.idle:
             self._idle.set()
-        if drafting := self._running:
-            _record(drafting, event)
+        if builder := self._running:
+            _record(builder, event)
 
 
-def _record(drafting: Drafting, event: _Event) -> None:
+def _record(builder: DraftBuilder, event: _PiEvent) -> None:
     match event.kind:
         case "thinking":
-            drafting.report(Reasoning())
+            builder.report(Reasoning())
         case "text":
-            drafting.add(event.text)
+            builder.add(event.text)
         case "message":
-            if event.text.startswith(drafting.message):
-                drafting.add(event.text[len(drafting.message) :])
-            drafting.begin_message()
+            if event.text.startswith(builder.message):
+                builder.add(event.text[len(builder.message) :])
+            builder.begin_message()
             # pi may yet try again, so only the last message's error counts.
-            drafting.failure = event.error
+            builder.failure = event.error
             if event.input_tokens or event.output_tokens or event.error is None:
                 # pi says 0 for a count that the server left out.
                 details = event.model_dump(include={"cached_tokens", "cache_write_tokens", "reasoning_tokens"})
                 details = {name: count or None for name, count in details.items()}
-                drafting.report(Usage(event.input_tokens or None, event.output_tokens or None, event.model, **details))
+                builder.report(Usage(event.input_tokens or None, event.output_tokens or None, event.model, **details))
         case "tool_start":
-            drafting.start_tool(event.call, event.tool, event.arguments)
+            builder.start_tool(event.call, event.tool, event.arguments)
         case "tool_end":
-            drafting.end_tool(event.call, "ok" if event.ok else "error", event.text)
+            builder.end_tool(event.call, "ok" if event.ok else "error", event.text)
         case "unstarted":
-            drafting.failure = "it did not call the model, which usually means that its login has run out."
-            drafting.end()
+            builder.failure = "it did not call the model, which usually means that its login has run out."
+            builder.end()
         case "settled":
-            drafting.interrupted = not event.ok
-            drafting.end()
+            builder.interrupted = not event.ok
+            builder.end()

@@ -4,8 +4,8 @@ import json
 from pathlib import Path, PurePosixPath
 
 from oz_jupyter.backends.harness import mcp
-from oz_jupyter.backends.harness.access import KEY_VARIABLE, Access
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.backends.harness.access import KEY_VARIABLE, ModelAccess
+from oz_jupyter.runner.environment import Environment
 
 _EXTENSION = Path(__file__).with_name("extension.js")
 _SETTINGS = {
@@ -22,39 +22,46 @@ _NOTHING_OF_THE_USERS = (
 )
 
 
-def transcripts(site: Site) -> PurePosixPath:
-    return site.folder / "transcripts"
+def transcripts(environment: Environment) -> PurePosixPath:
+    return environment.folder / "transcripts"
 
 
 async def write(
-    site: Site, access: Access, instructions: str, conversation: str, socket: PurePosixPath, tools: str | None
+    environment: Environment,
+    access: ModelAccess,
+    instructions: str,
+    conversation: str,
+    socket: PurePosixPath,
+    tools: str | None,
 ) -> tuple[list[str], dict[str, str]]:
-    config = site.folder / "config"
+    config = environment.folder / "config"
     keys = _key_variables(access)
     hidden = " ".join(["OZ_SOCKET", "OZ_TOOLS_URL", "OZ_MODEL_URL", "OZ_MODEL_SOURCE", "GIT_DIR", *keys])
     settings = _SETTINGS | {"shellCommandPrefix": f"unset {hidden}"}
     if access.context:
         # By default pi keeps more tokens than a small model leaves it, and so would sum up again after every turn.
         settings["compaction"] = dict.fromkeys(("reserveTokens", "keepRecentTokens"), access.context // 4)
-    await site.write(config / "settings.json", json.dumps(settings))
-    await site.write(config / "keybindings.json", json.dumps(_KEYS))
-    await site.write(site.folder / "oz.js", _EXTENSION.read_text(encoding="utf-8"))
-    await site.write(site.folder / "model.js", _EXTENSION.with_name("model.js").read_text(encoding="utf-8"))
-    await site.write(site.folder / "instructions.md", instructions)
+    await environment.write(config / "settings.json", json.dumps(settings))
+    await environment.write(config / "keybindings.json", json.dumps(_KEYS))
+    await environment.write(environment.folder / "oz.js", _EXTENSION.read_text(encoding="utf-8"))
+    await environment.write(
+        environment.folder / "model.js", _EXTENSION.with_name("model.js").read_text(encoding="utf-8")
+    )
+    await environment.write(environment.folder / "instructions.md", instructions)
     if access.login:
         # pi locks the file behind a link and rewrites it in place, so agents share a renewed token.
-        await site.symlink(config / "auth.json", access.login)
+        await environment.symlink(config / "auth.json", access.login)
     else:
-        await site.remove(config, "auth.json")
-    arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(site.folder / "model.js")]
-    arguments += ["--extension", str(site.folder / "oz.js")]
+        await environment.remove(config, "auth.json")
+    arguments = [*_NOTHING_OF_THE_USERS, "--extension", str(environment.folder / "model.js")]
+    arguments += ["--extension", str(environment.folder / "oz.js")]
     # grep and find are left out, since pi would have to download a program for each.
     arguments += ["--tools", "read,write,edit,ls,bash" + (f",{mcp.PREFIX}*" if tools else "")]
-    arguments += ["--append-system-prompt", str(site.folder / "instructions.md")]
-    arguments += ["--session-dir", str(transcripts(site)), "--session-id", conversation]
+    arguments += ["--append-system-prompt", str(environment.folder / "instructions.md")]
+    arguments += ["--session-dir", str(transcripts(environment)), "--session-id", conversation]
     variables = keys | {"PI_CODING_AGENT_DIR": str(config), "PI_TELEMETRY": "0", "OZ_SOCKET": str(socket)}
-    if not site.found:
-        variables["NODE_COMPILE_CACHE"] = str(PurePosixPath(site.command[0]).with_name("compile-cache"))
+    if not environment.found:
+        variables["NODE_COMPILE_CACHE"] = str(PurePosixPath(environment.command[0]).with_name("compile-cache"))
     if tools:
         arguments += ["--extension", "builtin:mcp"]
         variables |= {"OZ_TOOLS_URL": tools, "OZ_TOOLS_S": str(mcp.CALL_S)}
@@ -70,7 +77,7 @@ async def write(
     return arguments, variables
 
 
-def _key_variables(access: Access) -> dict[str, str]:
+def _key_variables(access: ModelAccess) -> dict[str, str]:
     if access.key is None:
         return {}
     if access.url:

@@ -15,9 +15,9 @@ from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import KEY_VARIABLE
 from oz_jupyter.backends.harness.agent import HarnessAgent
-from oz_jupyter.backends.harness.draft_builder import Drafting
-from oz_jupyter.backends.harness.terminal import commands as terminal_desk
-from oz_jupyter.backends.harness.terminal.commands import REPORTS, Desk
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
+from oz_jupyter.backends.harness.terminal import commands as terminal_commands
+from oz_jupyter.backends.harness.terminal.commands import REPORTS, CommandHandler
 from oz_jupyter.backends.harness.terminal.program import command_in, find_program, sees_this_computer
 from oz_jupyter.backends.keys import cure
 from oz_jupyter.model.rules.handover import Prompt
@@ -52,33 +52,35 @@ class TerminalAgent(HarnessAgent):
         return find_program(self._setup)
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
-        site, setup = self._site, self._setup
+        environment, setup = self._environment, self._setup
         if taken := {tool.name for tool in setup.tools} & {tool.name for tool in REPORTS}:
             raise AgentGoneError(f"A terminal agent has its own tool called {min(taken)}. Rename the application's.")
-        self._desk = Desk(setup, self._access.redact)
-        if site.adopted:
+        self._commands = CommandHandler(setup, self._access.redact)
+        if environment.adopted:
             self._recall()
-        guides = [instructions, terminal_desk.GUIDE, *([terminal_desk.TOOLS_GUIDE] if setup.tools else [])]
+        guides = [instructions, terminal_commands.GUIDE, *([terminal_commands.TOOLS_GUIDE] if setup.tools else [])]
         self._instructions = "\n\n".join(guides)
-        address = await site.listen_unix("oz", self._desk.serve)
-        tools = mcp.OnDemand([*REPORTS, *setup.tools], self._desk.call, site.secret)
+        address = await environment.listen_unix("oz", self._commands.serve)
+        tools = mcp.LazyToolServer([*REPORTS, *setup.tools], self._commands.call, environment.secret)
         self._cleanup.push_async_callback(tools.close)
-        port = await site.listen("tools", tools.carry)
-        if site.adopted:
+        port = await environment.listen("tools", tools.carry)
+        if environment.adopted:
             return [], {}
         self._note()
-        script = site.runtime / "script.py"
-        await site.write(script, files(__package__).joinpath(script.name).read_text(encoding="utf-8"))
-        command = shlex.join([site.python, "-I", "-S", str(script), str(address)])
-        await site.write(site.runtime / "bin" / "oz", f'#!/bin/sh\nexec {command} "$@"\n', executable=True)
-        await site.write(site.folder / "instructions.md", self._instructions)
-        await site.write(site.folder / "persona.md", setup.persona)
-        site.command = await command_in(site, setup)
+        script = environment.runtime / "script.py"
+        await environment.write(script, files(__package__).joinpath(script.name).read_text(encoding="utf-8"))
+        command = shlex.join([environment.python, "-I", "-S", str(script), str(address)])
+        await environment.write(
+            environment.runtime / "bin" / "oz", f'#!/bin/sh\nexec {command} "$@"\n', executable=True
+        )
+        await environment.write(environment.folder / "instructions.md", self._instructions)
+        await environment.write(environment.folder / "persona.md", setup.persona)
+        environment.command = await command_in(environment, setup)
         access = self._access
         variables = {
-            "OZ_INSTRUCTIONS": str(site.folder / "instructions.md"),
-            "OZ_PERSONA": str(site.folder / "persona.md"),
-            "OZ_MCP_URL": f"http://127.0.0.1:{port}/{site.secret}",
+            "OZ_INSTRUCTIONS": str(environment.folder / "instructions.md"),
+            "OZ_PERSONA": str(environment.folder / "persona.md"),
+            "OZ_MCP_URL": f"http://127.0.0.1:{port}/{environment.secret}",
             "OZ_MODEL": access.model,
             "OZ_MODEL_URL": access.url,
             KEY_VARIABLE: access.key,
@@ -86,21 +88,21 @@ class TerminalAgent(HarnessAgent):
         }
         return [], {name: value for name, value in variables.items() if value}
 
-    def _environment(self) -> dict[str, str]:
-        environment = super()._environment()
+    def _variables(self) -> dict[str, str]:
+        variables = super()._variables()
         # Its own tools are not gated, so there is no call to keep git from.
-        del environment["GIT_DIR"]
-        path = os.environ.get("PATH", os.defpath) if sees_this_computer(self._setup) else self._site.path
-        return environment | {"PATH": f"{self._site.runtime / 'bin'}:{path}"}
+        del variables["GIT_DIR"]
+        path = os.environ.get("PATH", os.defpath) if sees_this_computer(self._setup) else self._environment.path
+        return variables | {"PATH": f"{self._environment.runtime / 'bin'}:{path}"}
 
     async def _await_ready(self) -> None:
-        if self._site.adopted:
+        if self._environment.adopted:
             return
         clock = asyncio.get_running_loop().time
         screen, began, changed = "", clock(), clock()
         while clock() < (min(changed + STILL_S, began + 4 * BLANK_S) if screen else began + BLANK_S):
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._desk.ready.wait(), 0.1)
+                await asyncio.wait_for(self._commands.ready.wait(), 0.1)
                 return
             if (now := await self._pane.last_output()) != screen:
                 screen, changed = now, clock()
@@ -109,16 +111,16 @@ class TerminalAgent(HarnessAgent):
         self._prompt = prompt
         return await super().draft(prompt, report)
 
-    async def _deliver(self, drafting: Drafting) -> None:
-        desk = self._desk
-        desk.number += 1
-        line = drafting.line
-        if desk.number == 1:  # A model has no other way to learn its instructions.
+    async def _deliver(self, builder: DraftBuilder) -> None:
+        commands = self._commands
+        commands.number += 1
+        line = builder.line
+        if commands.number == 1:  # A model has no other way to learn its instructions.
             line = seal(replace(self._prompt, note=f"{self._instructions}\n\n{self._prompt.note or ''}".strip()))
         before = await self._pane.last_output()
-        await self._pane.send(Paste(f"Message {desk.number}. {line}"))
+        await self._pane.send(Paste(f"Message {commands.number}. {line}"))
         await self._await_paste(before)
-        desk.drafting, drafting.accepted = drafting, True
+        commands.builder, builder.accepted = builder, True
         self._note()
         await self._pane.send(Key("Enter"))
 
@@ -131,41 +133,41 @@ class TerminalAgent(HarnessAgent):
             if (now := await self._pane.last_output()) != screen:
                 screen, changed = now, clock()
 
-    async def _await_end(self, drafting: Drafting) -> None:
-        await drafting.ended.wait()
+    async def _await_end(self, builder: DraftBuilder) -> None:
+        await builder.ended.wait()
         self._note()
 
     async def _halt(self) -> None:
-        desk, drafting = self._desk, self._desk.drafting
-        if not (drafting and drafting.running):
+        commands, builder = self._commands, self._commands.builder
+        if not (builder and builder.running):
             return
-        desk.ready.clear()
+        commands.ready.clear()
         await self._pane.send(Key("C-c"))
-        signs = [asyncio.create_task(sign.wait()) for sign in (drafting.ended, desk.ready)]
+        signs = [asyncio.create_task(sign.wait()) for sign in (builder.ended, commands.ready)]
         try:
             stopped, _ = await asyncio.wait(signs, timeout=STOP_S, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for sign in signs:
                 sign.cancel()
-        if not (stopped or desk.numbers_replies):
+        if not (stopped or commands.numbers_replies):
             raise AgentGoneError(
                 f"{self.title} did not say that it had stopped, and a late answer could pass for the next one. "
                 "The next draft starts it again."
             )
-        drafting.end()
+        builder.end()
         self._note()
 
-    def _result(self, drafting: Drafting) -> str:
-        if drafting.failure is None:
-            return super()._result(drafting)
-        failure = self._access.redact(drafting.failure).strip()[:600] or "It gave no reason."
+    def _result(self, builder: DraftBuilder) -> str:
+        if builder.failure is None:
+            return super()._result(builder)
+        failure = self._access.redact(builder.failure).strip()[:600] or "It gave no reason."
         advice = cure(failure, self._access.source.url, self._access.key_env)
         raise BackendError(f"{self.title} could not answer: {failure}\n{advice}")
 
     def _note(self) -> None:
-        desk = self._desk
-        unanswered = bool(desk.drafting and desk.drafting.running)
-        progress = _Progress(number=desk.number, numbers_replies=desk.numbers_replies, unanswered=unanswered)
+        commands = self._commands
+        unanswered = bool(commands.builder and commands.builder.running)
+        progress = _Progress(number=commands.number, numbers_replies=commands.numbers_replies, unanswered=unanswered)
         (self._setup.folder / _FILE).write_text(progress.model_dump_json(), encoding="ascii")
 
     def _recall(self) -> None:
@@ -175,4 +177,4 @@ class TerminalAgent(HarnessAgent):
             progress = _Progress(unanswered=True)
         if progress.unanswered:
             raise AgentGoneError("It is still at work on a message, whose answer could pass for the next one.")
-        self._desk.number, self._desk.numbers_replies = progress.number, progress.numbers_replies
+        self._commands.number, self._commands.numbers_replies = progress.number, progress.numbers_replies

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 
 from pydantic import JsonValue, TypeAdapter
 
-from oz_jupyter.backends.contract import Answered, Setup
+from oz_jupyter.backends.contract import Setup, TypedReply
 from oz_jupyter.backends.envelope import unseal
-from oz_jupyter.backends.harness.draft_builder import Drafting
+from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.model.tools import Tool, ToolResult
 
 GUIDE = """\
@@ -44,13 +44,13 @@ REPORTS = (
 )
 
 
-class Desk:
+class CommandHandler:
     def __init__(self, setup: Setup, redact: Callable[[str], str]) -> None:
         self._setup = setup
         self._redact = redact
         self.ready = asyncio.Event()
         self.number = 0
-        self.drafting: Drafting | None = None
+        self.builder: DraftBuilder | None = None
         self.numbers_replies = False
         """It has said which message it answers, and from then on it must, so a late answer is known for one."""
         self._unasked = ""
@@ -104,9 +104,9 @@ class Desk:
             return ToolResult("ok", json.dumps([tool.model_dump() for tool in self._setup.tools]) + "\n")
         if words not in (["message"], ["message", "--json"]):
             return ToolResult("error", f"Here, oz takes only these:\n{_USAGE}")
-        if not (self.drafting and self.drafting.running):
+        if not (self.builder and self.builder.running):
             return ToolResult("error", "No message is waiting for an answer.")
-        text, background = unseal(self.drafting.line)
+        text, background = unseal(self.builder.line)
         whole = json.dumps({"number": self.number, "text": text, **background}) + "\n"
         return ToolResult("ok", whole if "--json" in words else text)
 
@@ -130,24 +130,24 @@ class Desk:
         return ToolResult("ok", "") if result.outcome == "ok" else result
 
     def _report(self, verb: str, text: str, to: int | None, more: bool) -> ToolResult:
-        drafting, last = self.drafting, verb == "fail" or not more
-        if drafting and drafting.running and to is None and self.numbers_replies:
+        builder, last = self.builder, verb == "fail" or not more
+        if builder and builder.running and to is None and self.numbers_replies:
             return ToolResult("error", "Say which message this answers, with --to and its number.")
         self.numbers_replies |= to is not None
-        if not (drafting and drafting.running and to in (None, self.number)):
+        if not (builder and builder.running and to in (None, self.number)):
             self._unasked += text
             if last:
-                self._setup.aside(Answered(self._redact(self._unasked)))
+                self._setup.notify(TypedReply(self._redact(self._unasked)))
                 self._unasked = ""
             return ToolResult("error", _NOT_WANTED)
         if verb == "fail":
-            drafting.failure = text
+            builder.failure = text
         else:
-            drafting.add(text)
+            builder.add(text)
         if last:
             self._unasked = ""
-            drafting.end()
-        return ToolResult("error", _NOT_WANTED) if drafting.abandoned else ToolResult("ok", "Sent.")
+            builder.end()
+        return ToolResult("error", _NOT_WANTED) if builder.abandoned else ToolResult("ok", "Sent.")
 
     async def _parse_call(self, name: str, written: str) -> ToolResult:
         try:
@@ -161,6 +161,6 @@ class Desk:
     async def _use_tool(self, name: str, arguments: JsonValue) -> ToolResult:
         if name not in (names := [tool.name for tool in self._setup.tools]):
             return ToolResult("error", f"There is no tool {name!r}. There are: {', '.join(names) or 'none'}.")
-        if self.drafting and self.drafting.running and self.drafting.abandoned:
+        if self.builder and self.builder.running and self.builder.abandoned:
             return ToolResult("denied", _NOT_WANTED)
         return await self._setup.call_tool(name, arguments)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from oz_jupyter.backends.contract import AgentGoneError, Setup
-from oz_jupyter.runner.environment import Site
+from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.places.plan import SYSTEM_PATH, Program
 
 _LARGEST = 2**20
@@ -58,7 +58,7 @@ def find_program(setup: Setup) -> Program:
     return Program(Path(name).name, (program, *(str(own.get(word, word)) for word in arguments)))
 
 
-async def command_in(site: Site, setup: Setup) -> list[str]:
+async def command_in(environment: Environment, setup: Setup) -> list[str]:
     """Copies the study's files that the command names to a place that cannot see them."""
     copies: dict[str, str] = {}
     for path in () if sees_this_computer(setup) else _study_files(setup).values():
@@ -70,10 +70,10 @@ async def command_in(site: Site, setup: Setup) -> list[str]:
             raise AgentGoneError(
                 f"Oz copies only text files of up to 1 MB to another place. Install {path.name} there."
             )
-        copy = site.folder / "program" / path.as_posix().removeprefix(f"{setup.study.absolute()}/").lstrip("/")
-        await site.write(copy, text, executable=True)
+        copy = environment.folder / "program" / path.as_posix().removeprefix(f"{setup.study.absolute()}/").lstrip("/")
+        await environment.write(copy, text, executable=True)
         copies[str(path)] = str(copy)
-    return [site.python, "-I", "-S", "-c", _LAUNCH, *(copies.get(word, word) for word in site.command)]
+    return [environment.python, "-I", "-S", "-c", _LAUNCH, *(copies.get(word, word) for word in environment.command)]
 
 
 def _study_files(setup: Setup) -> dict[str, Path]:
