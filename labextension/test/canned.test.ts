@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { added, continued, spliced } from "../src/operator/joining";
 import { shortcutOf } from "../src/operator/keys";
 import { Ranking } from "../src/operator/ranking";
-import { nextSlot, slotsOf, unfilled } from "../src/operator/slots";
+import { bracesOf, nextSlot, unfilled } from "../src/operator/slots";
 
 const REPLIES = {
   greet: "Hello! What are you working on?",
@@ -11,7 +10,7 @@ const REPLIES = {
   dates: "Parse the dates with to_datetime.",
   日付: "先に日付を変換してください。",
 };
-const ranking = new Ranking(Object.entries(REPLIES).map(([name, text]) => ({ name, text, task: null })));
+const ranking = new Ranking(Object.entries(REPLIES).map(([name, text]) => ({ name, text, task: null, slots: [] })));
 const ranked = (message: string, query = "", uses: Record<string, number> = {}) =>
   ranking.rank(message, query, ({ name }) => uses[name] ?? 0).map(({ name }) => name);
 
@@ -29,24 +28,22 @@ test("a search forgives a slip, takes words in any order, and outranks the messa
   expect(ranked("", "xyzzy")).toEqual([]);
 });
 
-test("a slot has single braces in prose and double ones in code", () => {
-  const text = "Hi {naïve}, `{a}` or `{{b}}`:\n```python\nf'{c}' + {{d}}\n```\n{ e } {{f}} ```{g}";
-  expect(slotsOf(text).map(({ start, end }) => text.slice(start, end))).toEqual(["{naïve}", "{{b}}", "{{d}}", "{{f}}"]);
-  expect(unfilled("{typed} and {left}", ["{left}"])).toMatchObject([{ name: "{left}" }]);
+const picked = (text: string, ...slots: [number, number][]) =>
+  bracesOf({ name: "", task: null, text, slots: slots.map(([start, end]) => ({ start, end })) });
+
+test("the same braces in code are no slot, before or after the slot is filled", () => {
+  const braces = picked("👋 {a}: `f'{a}'` and `{{b}}`", [2, 5], [21, 26]);
+  const starts = (text: string) => unfilled(text, braces).map(({ start }) => start);
+  expect(starts("👋 {a}: `f'{a}'` and `{{b}}`")).toEqual([3, 22]);
+  expect(starts("👋 {typed}: `f'{a}'` and `{{b}}`")).toEqual([26]);
+  expect(starts("👋 Ann: `f'{a}'` and `b`")).toEqual([]);
 });
 
 test("Tab goes round the slots, and leaves the box from the only one", () => {
-  const slots = slotsOf("{a} {b}");
+  const braces = picked("{a} {b}", [0, 3], [4, 7]);
+  const slots = unfilled("{a} {b}", braces);
   expect([nextSlot(slots, 0, 3)?.name, nextSlot(slots, 4, 7)?.name]).toEqual(["{b}", "{a}"]);
-  expect(nextSlot(slotsOf("{a}"), 0, 3)).toBeUndefined();
-});
-
-test("a preview joins words to what is shown as the server does, and undo parts them again", () => {
-  const shown = "Try:\n```python\nx = so";
-  expect(continued(shown, "No.")).toBe(`${shown}\n\`\`\`\n\nNo.`);
-  expect(added(shown, continued(shown, "No."))).toBe("No.");
-  expect(spliced(shown, "```python\nx = sorted(y)")).toBe("Try:\n```python\nx = sorted(y)");
-  expect([continued("", "Hi"), added("", "Hi")]).toEqual(["Hi", "Hi"]);
+  expect(nextSlot(unfilled("{a} x", braces), 0, 3)).toBeUndefined();
 });
 
 test("a shortcut works in any layout, and never on a key that types or composes", () => {

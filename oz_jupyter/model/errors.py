@@ -21,6 +21,10 @@ class OzTimeoutError(OzError, TimeoutError):
     """A wait ran out."""
 
 
+class LeakError(OzError):
+    """The leak check refused an operator's own words, which they may send again unchecked."""
+
+
 def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
     """The error for a word that is not among `choices`, with the nearest one that is."""
     known = list(choices)

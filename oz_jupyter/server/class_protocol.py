@@ -75,7 +75,7 @@ class Dispute(Request):
 
 
 class Rewind(Request):
-    """The `Ack` has a replay's moment as `text`, its number as `attempt`, and how many there are as `turn`."""
+    """Asks for one moment of a replay, by its index or by a turn. The `Ack` has it as `moment`."""
 
     type: Literal["rewind"] = "rewind"
     session: str

@@ -303,6 +303,15 @@ class FunctionTool(Request):
     input: JsonValue
 
 
+class ReplayMoment(Record):
+    """One moment of a session's replay."""
+
+    html: str
+    index: int
+    count: int
+    """How many moments the replay has."""
+
+
 class Ack(Record):
     """Sent without its empty fields, whose very names would tell a participant too much."""
 
@@ -317,12 +326,15 @@ class Ack(Record):
     error: str | None = None
     qr: str | None = None
     """The QR code of a link, as an SVG data URI."""
+    moment: ReplayMoment | None = None
 
 
 class Refused(Record):
     type: Literal["refused"] = "refused"
     id: str | None
     message: str
+    cause: Literal["leak"] | None = Field(None, exclude_if=lambda cause: cause is None)
+    """Set where a panel acts on the cause. After a `leak`, the operator may send the same words unchecked."""
 
 
 class Denied(Record):

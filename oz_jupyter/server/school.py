@@ -19,7 +19,7 @@ from oz_jupyter.model.state.training import Run
 from oz_jupyter.model.training.marking import result_of
 from oz_jupyter.model.views.stations import Board, Offer, Station, board, station
 from oz_jupyter.server import class_protocol as p
-from oz_jupyter.server.protocol import Ack, Hello
+from oz_jupyter.server.protocol import Ack, Hello, ReplayMoment
 
 INSTRUCTOR = Seat(role="instructor")
 _MOST_ATTEMPTS = 200
@@ -208,7 +208,7 @@ class School:
 
         replay = Replay(LogReader(self._engine.folder), session.id)
         at = min((request.turn and replay.at_turn(request.turn)) or request.moment, len(replay.moments) - 1)
-        return Ack(id=request.id, text=replay.html(at), attempt=at, turn=len(replay.moments))
+        return Ack(id=request.id, moment=ReplayMoment(html=replay.html(at), index=at, count=len(replay.moments)))
 
 
 class StationFeed:

@@ -15,7 +15,7 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.model.commands import MAX_TEXT, Command, HandIn, Note, Proceed, Track
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.errors import LeakError, OzError
 from oz_jupyter.model.record import Record, explain
 from oz_jupyter.model.seats import UNAVAILABLE, Seat
 from oz_jupyter.model.views.backstage import Backstage, Drafting
@@ -206,6 +206,8 @@ class SeatSocket(WebSocketHandler, ABC):
                 reason = UNAVAILABLE if participant else str(explain(error))
         except WriteError as error:
             reason = _TRY_AGAIN if participant else str(error)
+        except LeakError as error:
+            return [Refused(id=_id_in(raw), message=str(error), cause="leak")]
         except OzError as error:
             reason = str(error)
         except Exception:  # Our own fault. Closing the socket would only make the client send it again.

@@ -276,7 +276,7 @@ export interface ShowMarks {
   run: number;
 }
 /**
- * The `Ack` has a replay's moment as `text`, its number as `attempt`, and how many there are as `turn`.
+ * Asks for one moment of a replay, by its index or by a turn. The `Ack` has it as `moment`.
  */
 export interface Rewind {
   id: string;
@@ -1288,6 +1288,7 @@ export interface TurnView {
   prompt: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[] | null;
   asked_at: string | null;
   shown: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  separator: string;
   answered_at: string | null;
   prompt_place: number | null;
   reply_place: number | null;
@@ -1331,6 +1332,7 @@ export interface AttemptView {
   told_of_fault: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
+  overlap: string;
   extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   reason: string | null;
   note: string | null;
@@ -1377,7 +1379,7 @@ export interface Toolkit {
     [k: string]: JsonValue;
   } | null;
   prepared_completions: string[];
-  canned: Canned[];
+  canned: CannedView[];
   canned_only: boolean;
   guidelines: string[];
   kinds: string[];
@@ -1394,10 +1396,18 @@ export interface Tool {
   };
   read_only: boolean;
 }
-export interface Canned {
+export interface CannedView {
   text: string;
   name: string;
   task: string | null;
+  slots: SlotView[];
+}
+/**
+ * Where a slot is in a canned reply, in code points.
+ */
+export interface SlotView {
+  start: number;
+  end: number;
 }
 export interface Standing {
   kind: string;
@@ -1507,11 +1517,21 @@ export interface Ack {
   url?: string | null;
   error?: string | null;
   qr?: string | null;
+  moment?: ReplayMoment | null;
+}
+/**
+ * One moment of a session's replay.
+ */
+export interface ReplayMoment {
+  html: string;
+  index: number;
+  count: number;
 }
 export interface Refused {
   type: "refused";
   id: string | null;
   message: string;
+  cause?: "leak" | null;
 }
 /**
  * The answer to a `Hello` that opens nothing. The socket then closes; with `retry` it is worth coming back.

@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Canned } from "../common/protocol";
+import type { CannedView } from "../common/protocol";
 import type { Shelf } from "./shelf";
 
 const NUMBERED = 9;
 
 /** Whether the picker dealt with a key that was pressed in the reply box. */
-export function pickerKey(shelf: Shelf, event: KeyboardEvent, pick: (canned: Canned) => void): boolean {
+export function pickerKey(shelf: Shelf, event: KeyboardEvent, pick: (canned: CannedView) => void): boolean {
   if (!shelf.shown.value || event.altKey) return false;
   const numbered = !shelf.query.value && /^[1-9]$/.test(event.key) && shelf.found.value[Number(event.key) - 1];
   const chosen = shelf.found.value[shelf.at.value];
@@ -20,7 +20,7 @@ export function pickerKey(shelf: Shelf, event: KeyboardEvent, pick: (canned: Can
 }
 
 /** The canned replies that fit. The keyboard stays in the reply box. */
-export function Picker({ shelf, id, pick }: { shelf: Shelf; id: string; pick(canned: Canned): void }) {
+export function Picker({ shelf, id, pick }: { shelf: Shelf; id: string; pick(canned: CannedView): void }) {
   const [found, at, query] = [shelf.found.value, shelf.at.value, shelf.query.value];
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

@@ -3,14 +3,16 @@ import { Prose } from "../common/Prose";
 import type { SessionView } from "../common/protocol";
 import { textOf } from "../common/text";
 import type { Desk } from "./desk";
-import { continued, spliced } from "./joining";
 import { Parts } from "./Parts";
 
 /** The whole reply as the participant will have it, if what is in the box is sent. */
 export function Preview({ desk, session }: { desk: Desk; session: SessionView }) {
   if (!desk.previewing.value || !desk.sendable.value) return null;
-  const shown = desk.turn.value?.shown ?? [];
-  const join = desk.typed.value?.edit ? spliced : continued;
+  const { shown = [], separator = "" } = desk.turn.value ?? {};
+  const [start, text] = [textOf(shown), desk.whole.value];
+  const overlap = (desk.typed.value?.edit && desk.attempt.value?.overlap) || "";
+  const repeated = [start, overlap].find((each) => each && text.startsWith(each));
+  const whole = start + (repeated ? text.slice(repeated.length) : separator + text);
   return (
     <section class="op-card op-draft op-seen cx-calm" aria-label="Preview">
       <div class="op-card-title">
@@ -20,7 +22,7 @@ export function Preview({ desk, session }: { desk: Desk; session: SessionView })
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
       <div class="op-card-body" tabIndex={0}>
-        <Prose text={join(textOf(shown), desk.whole.value)} />
+        <Prose text={whole} />
         <Parts parts={[...shown, ...desk.extras.value]} />
       </div>
     </section>

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../common/Panel";
-import type { Canned, SessionView } from "../common/protocol";
+import type { CannedView, SessionView } from "../common/protocol";
 import { TextBox } from "../common/TextBox";
 import { textOf } from "../common/text";
 import { Action, FocusBox, keyed } from "./Action";
@@ -31,7 +31,7 @@ export function ReplyBox({ desk, session, field }: Props) {
     const [first] = shelf.unfilled.value;
     if (picks && first) field.current?.setSelectionRange(first.start, first.end);
   }, [picks]);
-  const pick = (canned: Canned) => {
+  const pick = (canned: CannedView) => {
     shelf.pick(canned);
     touched.current = true;
     setPicks(picks + 1);
@@ -171,7 +171,7 @@ function Offers({ desk }: { desk: Desk }) {
           Straight to {desk.view.watching.value}
         </Action>
       )}
-      {words && single?.may_expand && !desk.typed.value?.slots?.length && (
+      {words && single?.may_expand && !desk.typed.value?.picked?.length && (
         <Action
           look="quiet"
           keys={["expand"]}

@@ -140,7 +140,7 @@ export class Desk {
       resume: () => ({ ...this.view.resume(), name: this.team.chosen.value }),
       receive: (frame) => this.receive(frame),
       answered: (request, answer) => {
-        if (answer.type === "refused") this.recall.refused(request, answer.message);
+        if (answer.type === "refused") this.recall.refused(request, answer);
         else this.recall.accepted(request);
       },
     });
@@ -169,14 +169,16 @@ export class Desk {
   }
 
   type(text: string): void {
-    const { edit, searching, slots, text: before } = this.typed.value ?? {};
+    const { edit, searching, picked, text: before } = this.typed.value ?? {};
     // Only a slash that is typed alone opens the picker. Pasted text may begin with a path.
     const slash = text === "/" && !before?.startsWith("/");
     const search = searching
       ? text.startsWith("/")
       : slash && (this.shelf.replies.value.length > 0 || !this.view.loaded.value);
     this.change(
-      edit ? { edit: { ...edit, text } } : { text, aim: this.aim.value, searching: search, slots: text ? slots : null },
+      edit
+        ? { edit: { ...edit, text } }
+        : { text, aim: this.aim.value, searching: search, picked: text ? picked : null },
     );
     if (this.problem.value) this.report(null);
     this.stepIn();
@@ -251,7 +253,7 @@ export class Desk {
       );
       return;
     }
-    const picked = Boolean(this.typed.value?.slots?.length);
+    const picked = Boolean(this.typed.value?.picked?.length);
     const words = { text, extras, checked: !this.warned.value, faulty: this.faulty.value };
     const command: NewRequest =
       aim && stage !== null
@@ -271,7 +273,7 @@ export class Desk {
   /** Has the backend write out the few words in the box. */
   expand({ number }: TurnView): void {
     if (this.command({ type: "expand", turn: number, text: this.text.value }))
-      this.change({ text: "", slots: null, aim: { turn: number, merge: false } });
+      this.change({ text: "", picked: null, aim: { turn: number, merge: false } });
   }
 
   approve({ number }: TurnView, attempt: AttemptView): void {

@@ -1,5 +1,5 @@
 import Fuse from "fuse.js";
-import type { Canned } from "../common/protocol";
+import type { CannedView } from "../common/protocol";
 
 /** Scripts that are written without spaces are compared in pairs of characters. */
 const WORD = /(?=([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}))|([\p{L}\p{N}]{2,})/gu;
@@ -25,9 +25,9 @@ function wordsOf(text: string): Set<string> {
 /** Finds canned replies. */
 export class Ranking {
   private readonly words: Set<string>[];
-  private readonly fuse: Fuse<Canned>;
+  private readonly fuse: Fuse<CannedView>;
 
-  constructor(private readonly replies: readonly Canned[]) {
+  constructor(private readonly replies: readonly CannedView[]) {
     this.words = replies.map(({ name, text }) => wordsOf(`${name} ${text}`));
     const keys = [{ name: "name", weight: 2 }, "text"];
     const options = { includeScore: true, ignoreLocation: true, ignoreFieldNorm: true, ignoreDiacritics: true };
@@ -35,7 +35,7 @@ export class Ranking {
   }
 
   /** Best first: by the words of `query`, then by those shared with `message`, then by use, then as they were given. */
-  rank(message: string, query: string, uses: (canned: Canned) => number): Canned[] {
+  rank(message: string, query: string, uses: (canned: CannedView) => number): CannedView[] {
     const fit = this.fits(message);
     const terms = query.slice(0, QUERY_READ).split(/\s+/).filter(Boolean);
     const found = terms.map((term) => this.search(term));

@@ -1,13 +1,9 @@
 import { signal } from "@preact/signals";
 import type { Request } from "../common/outbox";
-import type { TurnView } from "../common/protocol";
+import type { Refused, TurnView } from "../common/protocol";
 import { rejoin, textOf } from "../common/text";
 import type { Desk } from "./desk";
-import { added } from "./joining";
 import { type Aim, type Extra, editOf } from "./unsent";
-
-/** How the server's refusal of the operator's own leak begins. */
-const LEAKS = "Not sent.";
 
 interface Words {
   text: string;
@@ -33,12 +29,13 @@ export class Recall {
     return this.flagged.value === JSON.stringify([this.desk.view.watching.value, text, extras]);
   }
 
-  undo({ number, outgoing, shown, prompt, cue }: TurnView): void {
+  undo({ number, outgoing, shown, separator, prompt, cue }: TurnView): void {
     const id = outgoing && this.desk.command({ type: "undo", turn: number });
     if (!id) return;
     const [whole, seen] = [textOf(outgoing.parts), shown.map((part) => JSON.stringify(part))];
+    const before = textOf(shown) + (whole.startsWith(textOf(shown) + separator) ? separator : "");
     this.undoing.set(id, {
-      text: outgoing.attempt === null ? added(textOf(shown), whole) : whole,
+      text: outgoing.attempt === null ? whole.slice(before.length) : whole,
       extras: outgoing.parts.filter((part) => part.type !== "text" && !seen.includes(JSON.stringify(part))) as Extra[],
       aim: prompt || cue ? { turn: number, merge: outgoing.merge } : null,
       attempt: outgoing.attempt,
@@ -52,12 +49,12 @@ export class Recall {
     if ("checked" in request && !request.checked) this.flagged.value = null;
   }
 
-  refused(request: Request, reason: string): void {
+  refused(request: Request, { message: reason, cause }: Refused): void {
     const [session, words] = [sessionOf(request), wordsOf(request)];
     this.undoing.delete(request.id);
     // The turn has gone, and the panel says so in better words.
     if (request.type === "halt") return;
-    if (words && reason.startsWith(LEAKS)) this.flagged.value = JSON.stringify([session, words.text, words.extras]);
+    if (words && cause === "leak") this.flagged.value = JSON.stringify([session, words.text, words.extras]);
     const kept = words && this.putBack(session, words);
     if (request.type === "remark" && session !== null) {
       const remark = rejoin(request.text, this.desk.unsent.value?.get(session).remark ?? "");
@@ -81,7 +78,7 @@ export class Recall {
       this.desk.change({ edit: editOf(turn, attempt, text, extras, stage ?? null) }, session);
     } else {
       const back = { text: rejoin(text, typed.text), extras: [...extras, ...typed.extras] };
-      this.desk.change({ ...back, aim, searching: false, slots: typed.slots ?? [] }, session);
+      this.desk.change({ ...back, aim, searching: false, picked: typed.picked ?? [] }, session);
     }
     return true;
   }

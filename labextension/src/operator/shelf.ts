@@ -1,10 +1,10 @@
 import { computed, signal } from "@preact/signals";
-import type { Canned } from "../common/protocol";
+import type { CannedView } from "../common/protocol";
 import { Stored } from "../common/storage";
 import { textOf } from "../common/text";
 import type { Desk } from "./desk";
 import { Ranking } from "./ranking";
-import { slotsOf, unfilled } from "./slots";
+import { bracesOf, unfilled } from "./slots";
 
 /** Use is kept beyond the tab, and a saved reply may quote a participant, so it is kept under a number. */
 function digest(text: string): number {
@@ -25,7 +25,7 @@ export class Shelf {
   readonly open = computed(() => {
     const typed = this.desk.typed.value;
     if (!typed || typed.edit || !this.desk.mayAct.value) return false;
-    return Boolean(typed.searching) || (this.only.value && !typed.slots && Boolean(typed.text));
+    return Boolean(typed.searching) || (this.only.value && !typed.picked && Boolean(typed.text));
   });
   /** Where nothing else may be said, the list is there without being asked for, unless a draft has its place. */
   readonly shown = computed(() => {
@@ -39,7 +39,7 @@ export class Shelf {
   private readonly list = computed(() => JSON.stringify([this.query.value, this.message.value, this.shown.value]));
   readonly at = computed(() => (this.moved.value.list === this.list.value ? this.moved.value.to : 0));
   readonly unfilled = computed(() => {
-    return this.desk.typed.value?.edit ? [] : unfilled(this.desk.text.value, this.desk.typed.value?.slots);
+    return this.desk.typed.value?.edit ? [] : unfilled(this.desk.text.value, this.desk.typed.value?.picked ?? []);
   });
 
   constructor(private readonly desk: Desk) {}
@@ -49,7 +49,7 @@ export class Shelf {
     this.uses.value = this.stored.read() ?? {};
   }
 
-  search(query: string): Canned[] {
+  search(query: string): CannedView[] {
     const uses = this.uses.value;
     return this.ranking.value.rank(this.message.value, query, ({ text }) => uses[digest(text)] ?? 0);
   }
@@ -59,9 +59,10 @@ export class Shelf {
     if (size) this.moved.value = { list: this.list.value, to: (this.at.value + by + size) % size };
   }
 
-  pick({ text }: Canned): void {
+  pick(canned: CannedView): void {
+    const { text } = canned;
     this.desk.type(text);
-    this.desk.change({ searching: false, slots: slotsOf(text).map(({ name }) => name) });
+    this.desk.change({ searching: false, picked: bracesOf(canned) });
     this.moved.value = { list: "", to: 0 };
     this.uses.value = { ...this.uses.value, [digest(text)]: (this.uses.value[digest(text)] ?? 0) + 1 };
     this.stored?.write(this.uses.value);

@@ -1,7 +1,7 @@
-/** The server has the same pattern. In code, where braces are common, a slot is written {{name}}. */
-const SLOT = /\{\{[\p{L}\p{N}_]+\}\}|(```.*?(?:```|$)|`[^`\n]*`)|\{[\p{L}\p{N}_]+\}/gsu;
-const IN_CODE = /\{\{[\p{L}\p{N}_]+\}\}/gu;
+// Follows a canned reply's slots while the operator fills them in. The server says what the slots are.
+import type { CannedView } from "../common/protocol";
 
+/** A slot's place in the reply box. */
 export interface Slot {
   /** With its braces. */
   name: string;
@@ -9,17 +9,37 @@ export interface Slot {
   end: number;
 }
 
-export function slotsOf(text: string): Slot[] {
-  const slot = (name: string, start: number) => ({ name, start, end: start + name.length });
-  return [...text.matchAll(SLOT)].flatMap((found) => {
-    if (found[1] === undefined) return slot(found[0], found.index);
-    return [...found[1].matchAll(IN_CODE)].map((inner) => slot(inner[0], found.index + inner.index));
-  });
+/** One place where a canned reply has a slot's name. In code, the same braces may be only text. */
+export interface Braces {
+  name: string;
+  isSlot: boolean;
 }
 
-/** Those of a canned reply's slots that are still there. Braces that the operator typed are only text. */
-export function unfilled(text: string, names: readonly string[] | null | undefined): Slot[] {
-  return names?.length ? slotsOf(text).filter(({ name }) => names.includes(name)) : [];
+function find(text: string, names: string[]): Slot[] {
+  if (!names.length) return [];
+  const pattern = new RegExp(names.map((name) => name.replace(/[{}]/g, "\\$&")).join("|"), "g");
+  return [...text.matchAll(pattern)].map(({ 0: name, index }) => ({ name, start: index, end: index + name.length }));
+}
+
+/** Lists every place where a canned reply has the name of one of its slots. */
+export function bracesOf({ text, slots }: CannedView): Braces[] {
+  const points = [...text];
+  const names = slots.map(({ start, end }) => points.slice(start, end).join(""));
+  const starts = slots.map(({ start }) => points.slice(0, start).join("").length);
+  return find(text, names).map(({ name, start }) => ({ name, isSlot: starts.includes(start) }));
+}
+
+/** Finds the slots that are still in the text. Of several with one name, the first are taken to be filled first. */
+export function unfilled(text: string, braces: readonly Braces[]): Slot[] {
+  const names = [...new Set(braces.map(({ name }) => name))];
+  const found = find(text, names);
+  const slots = names.flatMap((name) => {
+    const [now, then] = [found.filter((slot) => slot.name === name), braces.filter((each) => each.name === name)];
+    let filled = then.length - now.length;
+    const left = then.filter(({ isSlot }) => !(isSlot && filled-- > 0));
+    return now.filter((_, at) => left[at]?.isSlot);
+  });
+  return slots.sort((a, b) => a.start - b.start);
 }
 
 /** Where Tab goes from a selection. Nowhere from the only slot, so that it can still leave the box. */

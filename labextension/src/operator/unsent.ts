@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { Reply, TurnView } from "../common/protocol";
 import { Stored } from "../common/storage";
 import { textOf } from "../common/text";
+import type { Braces } from "./slots";
 
 /** What a reply can have besides text. */
 export type Extra = NonNullable<Reply["extras"]>[number];
@@ -36,8 +37,8 @@ export interface Typed {
   edit: Edit | null;
   /** `text` is a search for a canned reply. */
   searching?: boolean;
-  /** Those of the canned reply that `text` began as. */
-  slots?: string[] | null;
+  /** Set if `text` began as a canned reply, with that reply's slots. */
+  picked?: Braces[] | null;
   /** What the operator has said of a turn's planned fault. */
   fault?: { turn: number; on: boolean } | null;
   /** What is in the notes box. */
@@ -46,7 +47,7 @@ export interface Typed {
   aside?: string;
 }
 
-export const EMPTY_BOX = { text: "", extras: [], aim: null, searching: false, slots: null };
+export const EMPTY_BOX = { text: "", extras: [], aim: null, searching: false, picked: null };
 const NOTHING: Typed = { ...EMPTY_BOX, edit: null, fault: null, remark: "", aside: "" };
 
 /** Typed text by session, kept through a reload. */

@@ -1,19 +1,19 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Ack } from "../common/protocol";
+import type { ReplayMoment } from "../common/protocol";
 import type { Line } from "./line";
 
 /** The notebook's replay, drawn by the server, which escapes everybody's words. */
 export function Replay({ line, session, turn }: { line: Line; session: string; turn: number }) {
-  const [shown, setShown] = useState<Ack | null>(null);
+  const [shown, setShown] = useState<ReplayMoment | null>(null);
   const [wanted, setWanted] = useState<number | null>(null);
   const asking = useRef(false);
   // One at a time, so that dragging the slider queues nothing.
   useEffect(() => {
-    if (asking.current || (shown && (wanted === null || wanted === shown.attempt))) return;
+    if (asking.current || (shown && (wanted === null || wanted === shown.index))) return;
     asking.current = true;
     void line.ask({ type: "rewind", session, ...(wanted === null ? { turn } : { moment: wanted }) }).then((answer) => {
       asking.current = false;
-      if (answer) setShown(answer);
+      if (answer?.moment) setShown(answer.moment);
     });
   }, [wanted, shown]);
   if (!shown) return <p class="cx-small">Loading…</p>;
@@ -22,11 +22,11 @@ export function Replay({ line, session, turn }: { line: Line; session: string; t
       <input
         type="range"
         aria-label="Moment"
-        max={(shown.turn ?? 1) - 1}
-        value={wanted ?? shown.attempt ?? 0}
+        max={shown.count - 1}
+        value={wanted ?? shown.index}
         onInput={(event) => setWanted(event.currentTarget.valueAsNumber)}
       />
-      <div dangerouslySetInnerHTML={{ __html: shown.text ?? "" }} />
+      <div dangerouslySetInnerHTML={{ __html: shown.html }} />
     </div>
   );
 }

@@ -267,9 +267,20 @@ def _continued(shown: str, text: str, *, by_hand: bool) -> str:
     """Shown text is never retracted. A backend carries on inside an open code block; a person starts afresh."""
     if text.startswith(shown):
         return text
-    if by_hand and (fence := _open_fence(shown)):
-        shown = f"{shown}\n{fence}"
-    return f"{shown}\n\n{text}" if text else shown
+    gap = separator(shown) if by_hand else "\n\n"
+    return shown + gap + text if text else shown + gap.removesuffix("\n\n")
+
+
+def separator(shown: str) -> str:
+    """Return what goes between shown text and the operator's own words. It closes an open code block."""
+    fence = _open_fence(shown)
+    return f"\n{fence}\n\n" if fence else "\n\n" if shown else ""
+
+
+def overlap(shown: str, draft: str) -> str:
+    """Return the opening of a draft that only repeats the end of the shown text, and so is not sent again."""
+    whole = _spliced(shown, draft)
+    return draft[: len(draft) - (len(whole) - len(shown))] if whole else ""
 
 
 def _open_fence(markdown: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from oz_jupyter.model import commands as c
 from oz_jupyter.model import events as e
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.errors import LeakError, OzError
 from oz_jupyter.model.events import Fact
 from oz_jupyter.model.parts import Parts, extras_of, parts_of, text_of
 from oz_jupyter.model.rules import delivery, flow, planning
@@ -15,8 +15,6 @@ from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 from oz_jupyter.model.state.turn import Attempt, TurnState
 
-LEAKS = "Not sent."
-"""How the refusal of an operator's own leak begins, which a panel takes as leave to send it again unchecked."""
 _ONLY_CANNED = "This study allows only its canned replies, so nothing was sent."
 
 TurnCommand = c.Approve | c.Reject | c.Notify | c.Steer | c.Halt | c.Tag | c.Expand
@@ -150,4 +148,4 @@ def _current(session: SessionState, turn: TurnState, attempt: Attempt | None, se
 
 def _refuse_leak(session: SessionState, parts: Parts, *, checked: bool) -> None:
     if checked and (leak := find_leak(session, parts)):
-        raise OzError(f"{LEAKS} {leak} Send it again if that is meant.")
+        raise LeakError(f"Not sent. {leak} Send it again if that is meant.")

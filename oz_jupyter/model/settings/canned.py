@@ -9,7 +9,7 @@ from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.names import name_key
 from oz_jupyter.model.record import Record, build, table
 
-# The front end has the same pattern. In code, where braces are common, a slot is written {{name}}.
+# In code, where braces are common, a slot is written {{name}}.
 _SLOT = re.compile(r"\{\{\w+\}\}|(?P<code>```.*?(?:```|$)|`[^`\n]*`)|\{\w+\}", re.DOTALL)
 _IN_CODE = re.compile(r"\{\{\w+\}\}")
 _LONGEST_FILLING, _LONGEST_IF_VAGUE = 1000, 100
@@ -64,9 +64,14 @@ def _in_order(text: str, first: str, rest: list[str]) -> bool:
     return text.startswith(first) and text.endswith(rest[-1]) and at < len(text) - len(rest[-1])
 
 
-def _around_slots(text: str) -> list[str]:
+def slot_spans(text: str) -> list[tuple[int, int]]:
+    """Return where each slot of a canned reply starts and ends."""
     slots: list[tuple[int, int]] = []
     for found in _SLOT.finditer(text):
         slots += [each.span() for each in (_IN_CODE.finditer(text, *found.span()) if found["code"] else [found])]
-    edges = [0, *(edge for slot in slots for edge in slot), len(text)]
+    return slots
+
+
+def _around_slots(text: str) -> list[str]:
+    edges = [0, *(edge for slot in slot_spans(text) for edge in slot), len(text)]
     return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -17,7 +17,7 @@ from oz_jupyter.model.seats import Role, Seat
 from oz_jupyter.model.settings.assistant import Post, Settings
 from oz_jupyter.model.settings.automation import LEVELS, OTHER, Level
 from oz_jupyter.model.settings.backend import Backend
-from oz_jupyter.model.settings.canned import Canned
+from oz_jupyter.model.settings.canned import Canned, slot_spans
 from oz_jupyter.model.settings.interface import Edits
 from oz_jupyter.model.settings.permissions import ActionKind
 from oz_jupyter.model.state.session import AgentState, AgentStatus, Pending, SessionState, SessionStatus
@@ -76,6 +76,21 @@ class RemarkView(Record):
     time: datetime
 
 
+class SlotView(Record):
+    """Where a slot is in a canned reply, in code points."""
+
+    start: int
+    end: int
+
+
+class CannedView(Canned):
+    slots: list[SlotView]
+
+    @classmethod
+    def of(cls, canned: Canned) -> "CannedView":
+        return cls(**dict(canned), slots=[SlotView(start=start, end=end) for start, end in slot_spans(canned.text)])
+
+
 class Toolkit(Record):
     """What the operator has to work with. Too large to send with every change."""
 
@@ -87,7 +102,7 @@ class Toolkit(Record):
     may_run_cells: bool
     reply_schema: dict[str, JsonValue] | None
     prepared_completions: list[str]
-    canned: list[Canned]
+    canned: list[CannedView]
     canned_only: bool
     guidelines: list[str]
     kinds: list[str]
@@ -240,7 +255,7 @@ def toolkit(state: State, session: SessionState, seat: Seat) -> Toolkit:
         may_run_cells=may_run_cells(settings, seat),
         reply_schema=settings.reply_schema,
         prepared_completions=list(settings.prepared_completions),
-        canned=canned_for(state, session),
+        canned=[CannedView.of(each) for each in canned_for(state, session)],
         canned_only=settings.canned_only,
         guidelines=list(settings.guidelines),
         kinds=[*(rule.kind for rule in settings.rules), OTHER] if settings.rules else [],

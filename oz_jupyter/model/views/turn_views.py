@@ -9,6 +9,7 @@ from oz_jupyter.model.events import Decision, Hold
 from oz_jupyter.model.events.telemetry import EditStatus
 from oz_jupyter.model.parts import Parts, extras_of, text_of
 from oz_jupyter.model.record import Record
+from oz_jupyter.model.rules.delivery import overlap, separator
 from oz_jupyter.model.rules.schedule import veto_ends
 from oz_jupyter.model.settings.assistant import Post
 from oz_jupyter.model.settings.automation import Level, Role
@@ -37,6 +38,8 @@ class AttemptView(Record):
     told_of_fault: bool
     status: AttemptStatus
     draft: str | None
+    overlap: str
+    """The opening of the draft that only repeats the end of the shown text."""
     extras: Parts
     """All that the draft has besides text."""
     reason: str | None
@@ -83,6 +86,8 @@ class TurnView(Record):
     asked_at: datetime | None
     shown: Parts
     """The reply as far as the participant has it. This can be continued, never changed."""
+    separator: str
+    """What would go between the shown text and the operator's own words."""
     answered_at: datetime | None
     prompt_place: int | None
     reply_place: int | None
@@ -124,8 +129,10 @@ def turn_view(session: SessionState, turn: TurnState) -> TurnView:
     flow, outgoing, failed = turn.flow, turn.outgoing, turn.attempt("failed")
     revising = flow and flow.stage == 0 and turn.offered is flow.carry and turn.attempt("drafting")
     current = failed or revising or turn.offered or turn.attempt("drafting")
+    shown = text_of(turn.shown) if turn.status == "open" else ""
     made = {
-        "attempts": [] if unseen else [_attempt_view(attempt) for attempt in turn.attempts],
+        "attempts": [] if unseen else [_attempt_view(attempt, shown) for attempt in turn.attempts],
+        "separator": separator(shown),
         "current": current.number if current and not unseen else None,
         "candidates": [] if unseen else [each.number for each in turn.candidates],
         "steps": list(turn.steps),
@@ -163,9 +170,10 @@ def tool_view(call: ToolCall) -> ToolView:
     return ToolView.model_validate(call, from_attributes=True)
 
 
-def _attempt_view(attempt: Attempt) -> AttemptView:
+def _attempt_view(attempt: Attempt, shown: str) -> AttemptView:
     made = {
         "draft": None if attempt.draft is None else text_of(attempt.draft),
+        "overlap": overlap(shown, text_of(attempt.draft or ())),
         "extras": tuple(attempt.extras.values()) if attempt.draft is None else extras_of(attempt.draft),
         "tools": [tool_view(tool) for tool in attempt.tools.values()],
     }
