@@ -18,7 +18,7 @@ help:
 	@echo "make bench       measure each speed beside its baseline (or one: make bench BENCH=starting)"
 	@echo "make faults      kill a busy server 100 times, and check that nothing is lost"
 	@echo "make reference   remake docs/frames.md from the columns' declarations"
-	@echo "make pins        pin new public names and stored fields, for good"
+	@echo "make pins        for a release: pin the manual's names, and write a sample study"
 	@echo "make screenshot  remake the README's picture"
 
 demo: .venv/.package
@@ -44,8 +44,7 @@ lint: .venv/.dev
 reference: .venv/.package
 	$(BIN)/python -m oz_jupyter.analysis.codebook > docs/frames.md
 
-pins: .venv/.dev
-	$(TESTING) $(BIN)/python -m tests.releases.surface
+pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample
 
 BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_log class_load

@@ -1,7 +1,8 @@
-"""`python -m tests.releases.sample` keeps a small study by this version, with model-written words, for later ones."""
+"""Writes this version's pins: the manual's names, and a model-written study with every kind of event."""
 
 import json
 import os
+import secrets
 import shutil
 import sqlite3
 import tempfile
@@ -9,14 +10,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import oz_jupyter as oz
-from oz_jupyter.analysis.reader import EXPORTS
-from oz_jupyter.files.home import StudyHome
-from oz_jupyter.model.inclusion import EVERYTHING
+from oz_jupyter.model.events.catalogue import BODIES
 from tests.designs import write
-from tests.training.trainee import Trainee
+from tests.harness_fixtures import INSTALLED
+from tests.processes import until
+from tests.releases.frames import FRAMES, rows
+from tests.releases.surface import shown_in_manual
+from tests.training.trainee import Trainee, board_link
 from tests.wire import Wire
 
-FRAMES = [name for name in EXPORTS if name != "codebook"]
 FILES = {
     "study.toml": """seed = 7
 
@@ -49,7 +51,12 @@ debrief = "A person checked the replies."
     "test_double.py": "def test_two():\n    assert double(2) == 4\n",
     "tools.py": 'def stock(item: str) -> int:\n    """How many there are."""\n    return 3\n',
     "drills/short.toml": '[[turns]]\nsay = "Are you open today?"\nreference = "Until five."\n',
-    "talk.csv": "session,speaker,text\n007,user,Où est la gare ?\n007,assistant,À gauche 👈\n",
+    "talk.csv": (
+        "session,task,speaker,text\n007,way,user,Où est la gare ?\n007,way,note,A pause.\n"
+        "007,way,assistant,À gauche 👈\n"
+    ),
+    "canned.csv": "name,reply\nhello,Hello there.\n",
+    "ui.js": "export default { render() {} };\n",
 }
 TELEMETRY = [
     {"type": "snapshot", "cells": [{"id": "c1", "source": "x = 1"}]},
@@ -65,13 +72,23 @@ TELEMETRY = [
     {"type": "focus", "place": "away"},
     {"type": "idle", "idle": True},
 ]
+SEEN = {"client_time": "2026-01-01T12:00:00Z", "view": "a1"}
 
 
-def rows(study, frame):
-    """Other events' data is private, and is checked against the file instead."""
-    found = getattr(study, frame)(**{} if frame == "drills" else {"include": EVERYTHING})
-    found = found.drop(columns="data") if frame == "events" else found
-    return json.loads(found.to_json(orient="records", date_format="iso", date_unit="us", default_handler=str))
+def ask(wire, type, **fields):
+    answer = wire.ask(type, **fields)
+    assert answer["type"] == "ack", answer
+
+
+def tell(wire, type, **fields):
+    wire.socket.send(json.dumps({"type": type, **fields}))
+
+
+def logged(study, kind):
+    """Wait for an event of this kind, and return the first one's data."""
+    return until(
+        lambda: study.events(include=["practice"]).query("kind == @kind", local_dict={"kind": kind}).data.tolist()
+    )[0]
 
 
 def begin(study, name):
@@ -80,16 +97,15 @@ def begin(study, name):
     return session
 
 
-def work(session):
+def whole_procedure(session):
     with Wire.of(session.link()) as page:
-        seen = {"client_time": "2026-01-01T12:00:00Z", "view": "a1"}
-        assert page.ask("proceed", page=None, action="start")["type"] == "ack"
-        assert page.ask("track", items=[each | seen for each in TELEMETRY])["type"] == "ack"
-        assert page.ask("tell", text="May I take a break?")["type"] == "ack"
+        ask(page, "proceed", page=None, action="start")
+        ask(page, "track", items=[each | SEEN for each in TELEMETRY])
+        ask(page, "tell", text="May I take a break?")
         session.direct("pause", reason="A break.")
         session.direct("resume")
         session.set(level="auto")
-        assert page.ask("complete", cell="c1", prefix="[[say 2 * x]]", suffix="")["type"] == "ack"
+        ask(page, "complete", cell="c1", prefix="[[say 2 * x]]", suffix="")
         page.until(lambda frame: frame.get("completion"))
     session.set(level="review")
     turn = session.send('[[tool stock {"item": "pens"}]]')
@@ -107,7 +123,7 @@ def work(session):
     session.send("[[say Checked twice.]]").wait_reply(30)
     session.set(stages=[], pacing=None, rules=[{"kind": "odd", "pattern": "fail", "level": "auto"}])
     with suppress(oz.OzError):
-        session.send("[[fail 500]]").wait_draft(30)
+        session.send("[[fail 400]]").wait_draft(30)
     session.reply("Let me see.")
     session.set(level="manual", rules=[])
     for text in ("Thanks.", "=1+1"):
@@ -119,35 +135,172 @@ def work(session):
     session.proceed()
 
 
-def fill(study, folder):
-    work(first := begin(study, "P01"))
+def operating(study):
+    session = begin(study, "P04")
+    session.set(canned="canned.csv", undo_s=60, features=["steps"])
+    with Wire.of(session.link("operator")) as operator:
+        session.send("[[say Try a list.]]").wait_draft(30)
+        ask(operator, "assign", turn=1, to="operator")
+        ask(operator, "notify", turn=1, text="Reading your code", percent=50)
+        ask(operator, "approve", turn=1)
+        ask(operator, "undo", turn=1)
+        ask(operator, "expand", turn=1, text="[[say Try a tuple.]]")
+        ask(operator, "stop", turn=1)
+        ask(operator, "save", text="One moment.")
+        ask(operator, "remark", text="They seem lost.", tag="confusion")
+        for on in (True, False):
+            ask(operator, "pause", on=on)
+    session.set(undo_s=0, leak_check=True, level="auto")
+    session.send("[[say I am Claude Code.]]")
+    logged(study, "draft.flagged")
+    session.reply("I am an assistant.")
+    session.reply("Anything else?")
+    session.set(leak_check=False, stages=[{"backend": "rehearsal", "hold": True}])
+    turn = session.send("[[say Held.]]")
+    logged(study, "stage.held")
+    session.set(backend="rehearsal")
+    session.set(stages=[])
+    turn.wait_reply(30)
+    session.send("[[hang]]")
+    session.reply("By hand.")
+    session.set(level="auto", faults=[{"kind": "bug", "rate": 1.0, "check": {"command": "false"}}])
+    session.send("[[say ```python\nx = 1 / 0\n```]]").wait_reply(30)
+    logged(study, "fault.tested")
+    session.reset()
+    session.exclude("A trial of the controls.")
+    session.end("abandoned")
+
+
+def notebook(study):
+    session = begin(study, "P05")
+    session.set(edits="apply", ui="ui.js", features=["ratings"], permissions={"allow": ["run_cell"]})
+    context = {"type": "context", "cells": TELEMETRY[0]["cells"], "active": "c1"}
+    with Wire.of(session.link()) as page, Wire.of(session.link("operator")) as operator:
+        ask(page, "proceed", page=None, action="start")
+        tell(page, "claim", host="panel")
+        ask(page, "track", items=[TELEMETRY[0] | SEEN])
+        ask(page, "send", text='[[tool edit_cell {"source": "x = 2"}]]', context=context)
+        until(lambda: "draft.ready" in study.events().query("session == 'P05'").kind.tolist())
+        ask(operator, "approve", turn=1)
+        session.set(level="auto")
+        ask(page, "send", text='[[tool edit_cell {"source": "x = 3"}]]', context=context)
+        [edit] = logged(study, "reply.extended")["parts"]
+        ask(page, "track", items=[{"type": "settle", "edit": edit["id"], "status": "applied"} | SEEN])
+        until(lambda: session.turns().status.tolist() == ["answered"] * 2)
+        ask(operator, "run cell", cell="c1", source="x = 3")
+        ask(page, "complete", id="k1", cell="c1", prefix="[[say + 1]]", suffix="")
+        page.until(lambda frame: frame.get("completion"))
+        shown = [message for frame in page.frames for message in frame.get("messages", ())]
+        reply = next(message["id"] for message in shown if message["author"] == "assistant")
+        reports = [
+            {"type": "display", "message": reply, "whole": True},
+            {"type": "rate", "message": reply, "rating": "up"},
+            {"type": "completion", "ref": "k1", "status": "accepted"},
+            {"type": "fault", "message": "TypeError: x is undefined"},
+        ]
+        ask(page, "track", items=[report | SEEN for report in reports])
+    session.end("abandoned")
+
+
+def terminal(study):
+    session = begin(study, "P06")
+    session.set(backend={"kind": "pi", "model": "rehearsal"}, permissions={"operator_links_run_code": True})
+    session.send("[[say From a harness.]]").wait_draft(120)
+    session.reply("From a harness.")
+    with Wire.of(session.link("operator")) as operator:
+        tell(operator, "look", session="P06")
+        operator.until(lambda frame: frame["type"] == "screen")
+        tell(operator, "hold", on=True)
+        tell(operator, "press", keys="[[say Backstage.]]")
+        tell(operator, "press", keys="\r")
+        logged(study, "terminal.answered")
+        tell(operator, "press", keys="\x04")
+        logged(study, "agent.failed")
+    session.end("abandoned")
+
+
+def examples_and_promotion(study):
+    gone, kept = begin(study, "P02"), begin(study, "P07")
+    for session in (gone, kept):
+        session.set(examples="study", promote={"threshold": 0.3}, rules=[{"kind": "greeting", "pattern": "Hello"}])
+    gone.send("Erase this.").wait_draft(30)
+    gone.reply("It will be erased.")
+    for _ in range(2):
+        (turn := kept.send("[[say Hello.]]")).wait_draft(30)
+        turn.approve()
+    study.promote("greeting")
+    gone.withdraw()
+    kept.end("abandoned")
+
+
+def training(study):
+    trainee = Trainee(study.drill("T01", "short", speed=10_000))
+    trainee.play(lambda prompt, draft: "Until five.")
+    ask(trainee.page, "dispute", session=trainee.session, turn=1, text="I was in time.")
+    classroom = study.classroom(["T01", "T02", "T03", "T04"], agents=1)
+    with Wire.of(board_link(study), board=True) as board:
+        ask(board, "regrade", session=trainee.session, turn=1, right=True, note="Agreed.")
+        study.drill("T05", "short")
+        ask(board, "manage", action="reset", text="T05")
+        classroom.next_round("Ask the way.", backend={"kind": "pi", "model": "rehearsal"}, level="review")
+        for link in classroom.seats().query("role == 'participant'").link:
+            with closing(Trainee(link)) as student, student.open_part() as chat:
+                ask(chat, "send", text="[[hang]]")
+        logged(study, "agent.waiting")
+        classroom.next_round("Ask the time.")
+        for action in ("pause", "resume"):
+            ask(board, "manage", action=action)
+        ask(board, "manage", action="broadcast", text="Five more minutes.")
+    trainee.close()
+
+
+def before_restart(study, folder):
+    whole_procedure(first := begin(study, "P01"))
     study.grade()
     first.label(1, "stock", coder="model")
     study.rerun("rehearsal", first.turns().iloc[1:2])
-    (gone := begin(study, "P02")).send("Erase this.").wait_draft(30)
-    gone.withdraw()
     study.import_log(folder / "talk.csv", "transcript")
-    Trainee(study.drill("T01", "short", speed=10_000)).play(lambda prompt, draft: "Until five.")
-    study.classroom(["T01", "T02"]).next_round("Ask the way.")
+    for part in (operating, notebook, terminal, examples_and_promotion, training):
+        part(study)
     (unfinished := begin(study, "P03")).send("[[say Still waiting.]]").wait_draft(30)
     unfinished.link()
+    (vetoed := begin(study, "P08")).set(level="veto", veto_s=600)
+    vetoed.send("[[say Unless you object.]]").wait_draft(30)
+    study.session("P09")
+
+
+def after_restart(study, folder):
+    with Wire.of(study.session("P08").link("operator")) as operator:
+        ask(operator, "halt", turn=1)
+    write(folder, {"study.toml": FILES["study.toml"] + "waiting_room = 0.01\n"})
+    study.session("P09")
+    with Wire.of(link := study.link()) as visitor:
+        seat = visitor.ask("enrol", visit=secrets.token_hex(16), ref=visitor.first["ref"])["text"]
+    with Wire.of(link.partition("#")[0] + "#" + seat):
+        logged(study, "wait.overran")
 
 
 def main():
     kept = Path(__file__).parent / oz.__version__
     if kept.exists():  # What a release wrote is never written again.
+        print(f"{kept} exists. Pins are written once, after the version is raised for a release.")
         return
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["OZ_HOME"], folder = scratch, Path(scratch, "study")
+        Path(scratch, "harnesses").symlink_to(INSTALLED)
         write(folder, FILES)
-        with oz.Study(folder) as study:
-            fill(study, folder)
+        for part in (before_restart, after_restart):
+            with oz.Study(folder) as study:
+                part(study, folder)
         with closing(sqlite3.connect(folder / "log.sqlite")) as db:
             db.execute("VACUUM")
         shutil.copytree(folder, kept / "study", ignore=shutil.ignore_patterns(".lock", "__pycache__"))
-        shutil.copy(StudyHome.of(folder).path / "seats.json", kept)
+        [seats] = Path(scratch).glob("studies/*/seats.json")
+        shutil.copy(seats, kept)
         tables = (f'"{name}": [\n' + ",\n".join(map(json.dumps, rows(study, name))) + "\n]" for name in FRAMES)
         (kept / "frames.json").write_text("{\n" + ",\n".join(tables) + "\n}\n")
+    for name, lines in (("kinds.txt", BODIES), ("names.txt", shown_in_manual())):
+        (kept / name).write_text("".join(f"{line}\n" for line in sorted(lines)))
 
 
 if __name__ == "__main__":

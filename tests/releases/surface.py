@@ -1,13 +1,10 @@
-"""What a release offers and stores, a line each. `python -m tests.releases.surface` adds what is new to the pins."""
+"""Lists what a user's program can name: calls, settings, columns and flags, a line each."""
 
 import dataclasses
 import inspect
-from pathlib import Path
-from types import NoneType
-from typing import Literal, get_args, get_origin
+import re
 
 import typer
-from pydantic import BaseModel, JsonValue
 
 import oz_jupyter as oz
 from oz_jupyter import backends, conformance
@@ -21,16 +18,27 @@ from oz_jupyter.client.link import Link
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.reader import Reader
 from oz_jupyter.model.design.study_schema import study_schema
-from oz_jupyter.model.events import ERASABLE
-from oz_jupyter.model.events.catalogue import BODIES
 from oz_jupyter.model.rules.handover import Call, Exchange
 from oz_jupyter.model.training.scenario import Line, Scenario
+from tests.docs.manual import PAGES
+from tests.releases.frames import FRAMES
 
-HERE = Path(__file__).parent
-# No name leads to these, but a public call returns them.
-RETURNED = (Call, Classroom, Event, Exchange, Joined, Link, Permission, Reader, Report, Subscription)
+# No name leads to these classes, so each is pinned under the word that the manual has for its objects.
+RETURNED = {
+    "call": Call,
+    "classroom": Classroom,
+    "event": Event,
+    "exchange": Exchange,
+    "oz.join()": Joined,
+    "link": Link,
+    "permission": Permission,
+    "oz.read()": Reader,
+    "report": Report,
+    "subscription": Subscription,
+}
+# Private, though the manual has these words in another sense.
+NAMESAKES = {"Setup.session", "Setup.name"}
 MADE_BY_USERS = (oz.Study, backends.Text, backends.Data, backends.ToolStart, backends.ToolEnd, backends.Usage)
-FOR_SHIPPED_KINDS = {f"Setup.{name}" for name in ("session", "sockets", "name", "permit", "notify")}
 
 
 def signature(name, function):
@@ -40,17 +48,17 @@ def signature(name, function):
     return f"{prefix}{name}{inspect.Signature(bare)}"
 
 
-def members(kind):
+def members(label, kind):
     if kind in MADE_BY_USERS:
-        yield signature(kind.__name__, kind)
+        yield signature(label, kind)
     if issubclass(kind, BaseException):
-        yield f"{kind.__name__} is {kind.__base__.__name__}"
+        yield f"{label} is {kind.__base__.__name__}"
     own = {name for base in kind.__mro__ if base.__module__.startswith("oz_jupyter") for name in vars(base)}
     own |= {each.name for each in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else set()
     for name in own:
-        named, member = f"{kind.__name__}.{name}", getattr(kind, name, None)
-        if not name.startswith(("_", "test_")) and named not in FOR_SHIPPED_KINDS:
-            yield signature(named, member) if inspect.isfunction(member) else named
+        if not name.startswith("_"):
+            member = getattr(kind, name, None)
+            yield signature(f"{label}.{name}", member) if inspect.isfunction(member) else f"{label}.{name}"
 
 
 def python():
@@ -59,9 +67,9 @@ def python():
             named, found = f"{module.__name__}.{name}", getattr(module, name)
             yield signature(named, found) if inspect.isfunction(found) else named
             if inspect.isclass(found) and module is not conformance:
-                yield from members(found)
-    for kind in RETURNED:
-        yield from members(kind)
+                yield from members(name, found)
+    for label, kind in RETURNED.items():
+        yield from members(label, kind)
 
 
 def command_line():
@@ -82,46 +90,17 @@ def keys(shape, path):
 
 
 def offered():
-    columns = (f"column {table.name}.{each.name} {each.kind}" for table in TABLES for each in table.columns)
-    drills = (f"drill {kind.__name__.lower()}.{key}" for kind in (Scenario, Line) for key in kind.model_fields)
+    """The sample's own rows pin the columns of the frames that it keeps."""
+    tables = [table for table in TABLES if table.name not in FRAMES]
+    columns = (f"column {table.name}.{each.name}" for table in tables for each in table.columns)
+    models = {"drill": Scenario, "drill.turns[]": Line}
+    drills = (f"{label}.{key}" for label, model in models.items() for key in model.model_fields)
     return {*python(), *command_line(), *columns, *keys(study_schema(), "study.toml"), *drills}
 
 
-def inside(annotation):
-    annotation = getattr(annotation, "__value__", annotation) if annotation is not JsonValue else None
-    yield annotation
-    for each in get_args(annotation) if get_origin(annotation) is not Literal else ():
-        yield from inside(each)
-
-
-def stored():
-    """Each record's fields. An older log lacks a new one, so a record's required fields are one line."""
-    lines, records, seen = set(), list(BODIES.items()), set()
-    for name, record in records:
-        record.model_rebuild()
-        required = sorted(key for key, field in record.model_fields.items() if field.is_required())
-        lines.add(" ".join([f"{name} requires:", *required]))
-        for key, field in record.model_fields.items():
-            lines.add(f"{name}.{key}{' is erasable' if ERASABLE in field.metadata else ''}")
-            for each in inside(field.annotation):
-                if get_origin(each) is Literal:
-                    lines |= {f"{name}.{key} = {choice}" for choice in get_args(each)}
-                elif each in (str, int, float, bool, NoneType):
-                    lines.add(f"{name}.{key} takes {each.__name__}")
-                elif inspect.isclass(each) and issubclass(each, BaseModel) and each not in seen:
-                    seen.add(each)
-                    records.append((each.__name__, each))
-    return lines
-
-
-PINS = {"offered.txt": offered, "stored.txt": stored}
-
-
-def pinned(name):
-    return set((HERE / name).read_text().splitlines())
-
-
-if __name__ == "__main__":
-    for name, now in PINS.items():
-        (HERE / name).touch()
-        (HERE / name).write_text("".join(f"{line}\n" for line in sorted(pinned(name) | now())))
+def shown_in_manual():
+    """Return the commands and flags, which `--help` shows, and each line whose last name the manual has as code."""
+    text = "".join(page.read_text() for page in PAGES if page.stem not in ("architecture", "contributing"))
+    words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
+    shown = {line for line in offered() if re.findall(r"[\w-]+", re.sub(r"\([^)].*", "", line))[-1] in words}
+    return (shown - NAMESAKES) | set(command_line())

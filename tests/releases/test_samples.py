@@ -1,4 +1,4 @@
-"""What each release stored opens whole."""
+"""What each release stored opens whole. These tests use only the public API and the files."""
 
 import json
 import shutil
@@ -9,10 +9,7 @@ from pathlib import Path
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.files.home import StudyHome
-from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.events import Unrecognised
-from tests.releases.sample import rows
+from tests.releases.frames import EVERYBODY, FRAMES, rows
 from tests.wire import Wire
 
 SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/frames.json"))
@@ -22,6 +19,11 @@ SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/frames.js
 def sample(request, folder):
     shutil.copytree(request.param / "study", folder)
     return request.param
+
+
+def query(folder, sql):
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
+        return db.execute(sql).fetchall()
 
 
 def within(now, then):
@@ -37,29 +39,43 @@ def test_this_version_has_a_sample():
     assert oz.__version__ in [each.name for each in SAMPLES], "Run: make pins"
 
 
+def test_the_sample_has_every_kind_of_event_of_its_release(sample, folder):
+    stored = {"user" if kind.startswith("user.") else kind for (kind,) in query(folder, "SELECT kind FROM events")}
+    assert stored == set((sample / "kinds.txt").read_text().split())
+
+
 @pytest.mark.parametrize("digest", ["kept", "made again"])
 def test_every_frame_has_the_rows_that_it_had(sample, folder, digest):
     if digest == "made again":
-        with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
-            for (name,) in db.execute(
-                "SELECT name FROM sqlite_master WHERE name LIKE 'digest%' AND type = 'table'"
-            ).fetchall():
-                db.execute(f"DROP TABLE {name}")
-    for frame, then in json.loads((sample / "frames.json").read_text()).items():
-        assert within(rows(oz.read(folder), frame), then) == then, frame
+        for (name,) in query(folder, "SELECT name FROM sqlite_master WHERE name LIKE 'digest%' AND type = 'table'"):
+            query(folder, f"DROP TABLE {name}")
+    expected = json.loads((sample / "frames.json").read_text())
+    for change in json.loads((sample / "changes.json").read_text()) if (sample / "changes.json").exists() else ():
+        for row in change["rows"]:
+            expected[change["frame"]][row] |= change["now"]
+    study = oz.read(folder)
+    for frame, then in expected.items():
+        assert then and within(rows(study, frame), then) == then, frame
 
 
-def test_every_stored_field_is_understood(sample, folder):
-    with closing(sqlite3.connect(folder / "log.sqlite")) as db:
-        stored = db.execute("SELECT data, coalesce(content, '{}') FROM events ORDER BY seq").fetchall()
-    for event, (data, content) in zip(LogReader(folder).events(), stored, strict=True):
+def test_every_stored_field_is_read(sample, folder):
+    stored = query(folder, "SELECT kind, data, coalesce(content, '{}') FROM events ORDER BY seq")
+    for now, (kind, data, content) in zip(oz.read(folder).events(include=EVERYBODY).data, stored, strict=True):
         then = json.loads(data) | json.loads(content)
-        assert not isinstance(event.body, Unrecognised)
-        assert within(event.body.model_dump(mode="json"), then) == then
+        if kind.startswith("user."):
+            then = then.get("data", {})
+        elif parts := then.pop("parts", None):  # `events()` gives a message's text and data apart from its other parts.
+            then["text"] = "".join(part["text"] for part in parts if part["type"] == "text")
+            then["data"] = next((part["data"] for part in parts if part["type"] == "data"), None)
+            if rest := [part for part in parts if part["type"] not in ("text", "data")]:
+                then["parts"] = rest
+        assert within(now, then) == then, kind
 
 
-def test_an_unfinished_session_carries_on_through_its_old_link(sample, folder):
-    (home := StudyHome.of(folder).path).mkdir(parents=True)
+def test_an_unfinished_session_carries_on_through_its_old_link(sample, folder, oz_home):
+    """The engine refuses a log with a kind of event that it does not know, so this shows that it knows them all."""
+    oz.Study(folder).close()
+    [home] = oz_home.glob("studies/*")
     seats = json.loads(Path(shutil.copy(sample / "seats.json", home)).read_text())
     [token] = [token for token, seat in seats.items() if seat["session"] == "P03"]
     with oz.Study(folder) as study:
@@ -69,3 +85,20 @@ def test_an_unfinished_session_carries_on_through_its_old_link(sample, folder):
             replies = [text for author, text in participant.transcript() if author == "assistant"]
         assert replies == ["Still waiting.", "Welcome back."]
         assert study.report(folder / "report.html") and (folder / "report.html").exists()
+
+
+def test_each_participant_can_be_erased(sample, folder):
+    words = ["Three pens.", "Try a list.", "They seem lost.", "Backstage.", "x = 3", "Still waiting.", "calm"]
+    assert all(word.encode() in (folder / "log.sqlite").read_bytes() for word in words)
+    with oz.Study(folder) as study:
+        people = study.sessions(include=EVERYBODY).query("purpose == 'study' and status != 'withdrawn'").participant
+        for person in people:
+            study.session(person).withdraw()
+    stored = b"".join(path.read_bytes() for path in folder.glob("log.sqlite*"))
+    assert [word for word in words if word.encode() in stored] == []
+    kept = {session for (session,) in query(folder, "SELECT session FROM events WHERE content IS NOT NULL")}
+    assert kept.isdisjoint(people)
+    after = {frame: rows(oz.read(folder), frame) for frame in FRAMES}
+    assert {row["status"] for row in after["sessions"] if row["participant"] in set(people)} == {"withdrawn"}
+    assert [word for word in words if word in json.dumps(after)] == []
+    oz.Study(folder).close()

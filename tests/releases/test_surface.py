@@ -1,14 +1,20 @@
+"""Every name that a release's manual showed still works."""
+
+from pathlib import Path
+
 import pytest
 
-from tests.releases.surface import PINS, pinned
+from tests.releases.surface import offered
 
 
-@pytest.mark.parametrize("name", PINS)
-def test_nothing_that_a_release_had_is_gone_or_changed(name):
-    """The one fair edit of a pinned line adds an optional argument at its end."""
-    assert sorted(pinned(name) - PINS[name]()) == []
+def still_offered(pinned, now):
+    """A signature may have gained arguments with defaults at its end."""
+    opening = pinned.removesuffix(")") + ("" if pinned.endswith("()") else ", ")
+    added = (line.removeprefix(opening).split(", ") for line in now if "(" in pinned and line.startswith(opening))
+    return pinned in now or any(all("=" in each or "*" in each for each in arguments) for arguments in added)
 
 
-@pytest.mark.parametrize("name", PINS)
-def test_whatever_is_new_was_pinned_on_purpose(name):
-    assert sorted(PINS[name]() - pinned(name)) == [], "If it is to be kept for good, run: make pins"
+@pytest.mark.parametrize("names", sorted(Path(__file__).parent.glob("*/names.txt")), ids=lambda path: path.parent.name)
+def test_no_name_of_a_releases_manual_is_gone_or_changed(names):
+    now = offered()
+    assert [line for line in names.read_text().splitlines() if not still_offered(line, now)] == []
