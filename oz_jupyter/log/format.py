@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from oz_jupyter.model.errors import IF_DAMAGED, OzError
-from oz_jupyter.model.events import ERASABLE, Actor, Body, Event
+from oz_jupyter.model.events import ERASABLE, Actor, Body, DraftReady, DraftStarted, Event, TokensUsed
 from oz_jupyter.model.events.catalogue import body_class
 
 LOG_FILE = "log.sqlite"
@@ -18,6 +18,8 @@ StoredRow = tuple[int, int, str | None, int | None, Actor, str, str | None, str,
 INSERT = f"INSERT INTO events ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)"
 MALFORMED = (ValueError, TypeError, OverflowError)
 """What `from_row` raises."""
+WORK_IN_PROGRESS = (DraftStarted, DraftReady, TokensUsed)
+"""Events that do not wait for the disk, which halves a turn's waits. After a power cut the turn is drafted again."""
 
 _SCHEMA = (
     "CREATE TABLE study (id TEXT NOT NULL)",

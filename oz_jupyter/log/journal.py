@@ -1,97 +1,74 @@
 """Reads SQLite's write-ahead journal, which has the newest events of a study that was not closed.
 
-SQLite takes the first bad frame for the journal's end, and drops the rest without a word. The layout is documented at
-https://www.sqlite.org/fileformat2.html#the_write_ahead_log
+SQLite takes the first bad frame for the journal's end, and has no way to report or read what follows. The layout is
+documented at https://www.sqlite.org/fileformat2.html#the_write_ahead_log
 """
 
 import struct
 from collections.abc import Iterator
-from io import BytesIO
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 PAGE_SIZES = [2**power for power in range(9, 17)]
 USUAL_PAGE = 4096
-_HEAD, _FRAME_HEAD = 32, 24
+_HEAD, _FRAME_HEAD, _SECTOR = 32, 24, 512
 _BIG_ENDIAN = b"\x37\x7f\x06\x83"
 
 
-class Frame(NamedTuple):
-    number: int
-    """Of its page, from 1."""
-    page: bytes
-    commits: bool
-    sound: bool
+class _JournalFrame(NamedTuple):
+    page_number: int
+    page: bytes | None
+    """None if the frame is damaged, or left over from before the journal was last emptied."""
+    ends_commit: bool
 
 
 def journal_of(log: Path) -> Path:
+    """Return the path of a log's journal."""
     return log.with_name(f"{log.name}-wal")
 
 
-def loses_commits(log: Path) -> bool:
-    """Also while an engine writes. What it overwrites under a reader looks broken too, but never twice alike."""
-    first = _break(log)
-    return first is not None and first == _break(log)
-
-
-def _break(log: Path) -> tuple[bytes, int] | None:
-    """The journal's header and its first bad frame, if commits follow that.
-
-    One commit past a bad frame is only a write that a crash cut short, and that nobody was told of.
-    """
-    head, broken, lost = _head(log), None, 0
-    for at, frame in enumerate(_frames(log)):
-        if broken is None and (frame is None or not frame.sound):
-            broken = at
-        lost += bool(broken is not None and frame and frame.commits)
-    return (head, broken) if broken is not None and lost > 1 and head == _head(log) else None
-
-
-def _head(log: Path) -> bytes:
-    with _opened(log) as file:
-        return file.read(_HEAD)
-
-
-def _opened(log: Path) -> BinaryIO:
-    try:
-        return journal_of(log).open("rb")
-    except FileNotFoundError:
-        return BytesIO()
-
-
 def committed_pages(log: Path) -> dict[int, bytes]:
-    """The newest sound copy of each."""
-    pages: dict[int, bytes] = {}
-    pending: dict[int, bytes] = {}
-    for frame in filter(None, _frames(log)):
-        if frame.sound:
-            pending[frame.number] = frame.page
-        if frame.commits:
-            pages |= pending
-            pending = {}
-    return pages
+    """Return the newest undamaged copy of each page in the journal, by its number from 1."""
+    return {number: page for pages, ended, _ in _transactions(log) if ended for number, page in pages.items()}
 
 
-def _frames(log: Path) -> Iterator[Frame | None]:
-    """None stands for a bad header, or for a frame that is not of this journal's present round."""
-    with _opened(log) as file:
+def dropped_transactions(log: Path) -> list[list[bytes]]:
+    """Return the undamaged pages of each transaction from the first bad frame on, which is what SQLite drops."""
+    return [list(pages.values()) for pages, _, dropped in _transactions(log) if dropped and pages]
+
+
+def _transactions(log: Path) -> Iterator[tuple[dict[int, bytes], bool, bool]]:
+    """Yield each transaction's pages, whether it was committed, and whether a bad frame has come by its end."""
+    pages, damaged = dict[int, bytes](), False
+    for frame in _frames(log):
+        damaged |= frame.page is None
+        if frame.page:
+            pages[frame.page_number] = frame.page
+        if frame.ends_commit:
+            yield pages, True, damaged
+            pages = {}
+    yield pages, False, damaged
+
+
+def _frames(log: Path) -> Iterator[_JournalFrame]:
+    with suppress(FileNotFoundError), journal_of(log).open("rb") as file:
         head = file.read(_HEAD + _FRAME_HEAD)
         if len(head) < _HEAD + _FRAME_HEAD:
             return
         order = ">" if head[:4] == _BIG_ENDIAN else "<"
         size, salt, before = int.from_bytes(head[8:12]), head[16:24], head[24:32]
         if _checksum(bytes(8), head[:24], order) != before or size not in PAGE_SIZES:
-            yield None
+            yield _JournalFrame(0, None, False)
             size, salt = USUAL_PAGE, head[_HEAD + 8 : _HEAD + 16]
-        file.seek(_HEAD)
+        at = file.seek(_HEAD)
         while len(frame := file.read(_FRAME_HEAD + size)) == _FRAME_HEAD + size:
-            page, stated = frame[_FRAME_HEAD:], frame[16:24]
-            if frame[8:16] == salt and any(frame[:4]):
-                sound = _checksum(before, frame[:8] + page, order) == stated
-                yield Frame(int.from_bytes(frame[:4]), page, any(frame[4:8]), sound)
-            else:
-                yield None
-            before = stated
+            page, stated, current = frame[_FRAME_HEAD:], frame[16:24], frame[8:16] == salt and any(frame[:4])
+            sound = current and _checksum(before, frame[:8] + page, order) == stated
+            # A power cut can leave an old commit mark in one sector, and the new salt at the start of the next.
+            marked = any(frame[4:8]) and (sound or (current and (at + 8) % _SECTOR != 0))
+            yield _JournalFrame(int.from_bytes(frame[:4]), page if sound else None, marked)
+            before, at = stated, at + len(frame)
 
 
 def _checksum(before: bytes, content: bytes, order: str) -> bytes:

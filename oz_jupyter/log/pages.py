@@ -3,6 +3,8 @@
 SQLite does the parsing. A scratch copy is given a new first page, which declares one wide table on the second, and each
 page that looks like a table's leaf is put there in turn.
 """
+# SQLite's own `.recover` is out of reach: Python's sqlite3 and APSW 3.55 lack it, and in the `sqlite3` programs of
+# Debian 12 and conda-forge (3.53) it fails even on a healthy log.
 
 import shutil
 import sqlite3
@@ -18,29 +20,37 @@ _TABLE_LEAF = b"\x0d"
 
 
 def rows_in(path: Path, width: int) -> Iterator[tuple[object, ...]]:
-    """Each row's number and its first `width` values, from every table. The file itself is only copied."""
+    """Yield each row's number and its first `width` values, from every table. The file itself is only copied."""
     with TemporaryDirectory() as scratch:
         copy = Path(shutil.copyfile(path, Path(scratch, "copy")))
-        with copy.open("r+b", buffering=0) as file:
+        with copy.open("r+b") as file:
             header = file.read(18)
             size = int.from_bytes(header[16:]) if header.startswith(_MAGIC) else 0
             size = size if size in PAGE_SIZES else USUAL_PAGE
-            first = _first_page(Path(scratch, "blank"), size, width)
-
-            def put(page: bytes, number: int) -> None:
-                file.seek(number * size)
-                file.write(page)
-
             for number, page in committed_pages(path).items():
-                put(page, number - 1)
-            put(first, 0)
-            pages = max(2, -(-copy.stat().st_size // size))
-            file.truncate(pages * size)
-            for number in range(1, pages):
-                file.seek(number * size)
-                if (page := file.read(size)).startswith(_TABLE_LEAF):
-                    put(page, 1)
-                    yield from _rows(copy)
+                file.seek((number - 1) * size)
+                file.write(page)
+        yield from _leaf_rows(copy, size, width)
+
+
+def rows_on(pages: list[bytes], width: int) -> Iterator[tuple[object, ...]]:
+    """Yield the same for loose pages. A row is left out if those values run on into another page."""
+    with TemporaryDirectory() as scratch:
+        (copy := Path(scratch, "copy")).write_bytes(b"".join([pages[0], *pages]))
+        yield from _leaf_rows(copy, len(pages[0]), width)
+
+
+def _leaf_rows(copy: Path, size: int, width: int) -> Iterator[tuple[object, ...]]:
+    pages = max(2, -(-copy.stat().st_size // size))
+    with copy.open("r+b", buffering=0) as file:
+        file.write(_first_page(copy.with_name("blank"), size, width))
+        file.truncate(pages * size)
+        for number in range(1, pages):
+            file.seek(number * size)
+            if (page := file.read(size)).startswith(_TABLE_LEAF):
+                file.seek(size)
+                file.write(page)
+                yield from _rows(copy)
 
 
 def _first_page(blank: Path, size: int, width: int) -> bytes:

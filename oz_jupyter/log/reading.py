@@ -5,13 +5,16 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from oz_jupyter.log import digest
-from oz_jupyter.log.format import COLUMNS, LOG_FILE, MALFORMED, from_row, study_id, unreadable
-from oz_jupyter.log.journal import loses_commits
+from oz_jupyter.log.format import COLUMNS, LOG_FILE, MALFORMED, WORK_IN_PROGRESS, from_row, study_id, unreadable
+from oz_jupyter.log.journal import dropped_transactions
+from oz_jupyter.log.pages import rows_on
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import Event
+from oz_jupyter.model.events.catalogue import body_class
 
 # Rows are fetched a chunk at a time, so that a slow reader never holds up an erasure's checkpoint.
 _CHUNK = 5_000
@@ -139,14 +142,36 @@ def log_in(folder: Path) -> Path:
 
 
 def checked_reader(folder: Path) -> LogReader:
-    """For a log that no engine has vouched for. SQLite would read it up to any damage in its journal, and stop."""
+    """Return a reader, unless damage to the journal hides events that were acknowledged. SQLite would not say."""
     path = log_in(folder)
     try:
-        if loses_commits(path):
-            raise unreadable(path, "its journal is damaged, and the newest events would be lost")
+        # First the journal and then SQLite, which by then has whatever a running engine wrote in between.
+        acknowledged = _last_acknowledged(dropped_transactions(path))
     except OSError as error:
         raise unreadable(path, error) from None
-    return LogReader(folder)
+    reader = LogReader(folder)
+    if acknowledged and acknowledged > reader.last():
+        raise unreadable(path, "its journal is damaged, and the newest events would be lost")
+    return reader
+
+
+def _last_acknowledged(transactions: list[list[bytes]]) -> int:
+    """Return the position of the last event in them that was surely on the disk once, or 0.
+
+    A power cut can leave holes before any work in progress, and before the last transaction. Nobody was told of those.
+    """
+    if len(transactions) < 2:
+        return 0
+    settled, acknowledged = 0, [0]
+    for pages, earlier in ((list(chain(*transactions[:-1])), True), (transactions[-1], False)):
+        for row in rows_on(pages, width=6):
+            match row:
+                case (int(seq), None, int(), _, _, str(), str(kind)):
+                    settled = max(settled, seq * earlier)
+                    acknowledged += [] if body_class(kind) in WORK_IN_PROGRESS else [seq]
+                case (_, "events", int(count), None, *_) if earlier:  # SQLite's own count.
+                    settled = max(settled, count)
+    return max(seq for seq in acknowledged if seq <= settled)
 
 
 def _last(db: sqlite3.Connection) -> int:

@@ -11,16 +11,23 @@ from filelock import FileLock, Timeout
 
 from oz_jupyter.log import digest, opening
 from oz_jupyter.log.clock import StudyClock
-from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, create, from_row, study_id, to_row, unreadable
+from oz_jupyter.log.format import (
+    COLUMNS,
+    INSERT,
+    LOG_FILE,
+    MALFORMED,
+    WORK_IN_PROGRESS,
+    create,
+    from_row,
+    study_id,
+    to_row,
+    unreadable,
+)
 from oz_jupyter.log.journal import journal_of
 from oz_jupyter.log.lock_holder import holding_locks
 from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import DraftReady, DraftStarted, Event, Fact, TokensUsed
+from oz_jupyter.model.events import Event, Fact
 from oz_jupyter.model.events.catalogue import kind_of
-
-# A power cut may take the last of these, and the turn is then drafted again. They reach the disk with the next commit
-# that waits for it, which halves a turn's waits.
-_WORK_IN_PROGRESS = (DraftStarted, DraftReady, TokensUsed)
 
 
 class TakenError(OzError):
@@ -42,7 +49,7 @@ class Entry:
     @property
     def promised(self) -> bool:
         """Whether it is acknowledged or shown, and so must outlast a power cut as well as a crash."""
-        return not all(isinstance(fact.body, _WORK_IN_PROGRESS) for fact in self.facts)
+        return not all(isinstance(fact.body, WORK_IN_PROGRESS) for fact in self.facts)
 
 
 class Store:
