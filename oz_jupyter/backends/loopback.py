@@ -8,11 +8,11 @@ from tornado.web import Application, RequestHandler
 
 
 class LoopbackServer:
-    def __init__(self, *routes: tuple[str, type[RequestHandler], dict[str, Any]]) -> None:
+    def __init__(self, *routes: tuple[str, type[RequestHandler], dict[str, Any]], keep_alive: bool = True) -> None:
         sockets = bind_sockets(0, "127.0.0.1")
         self.port: int = sockets[0].getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self._http = HTTPServer(Application(list(routes), log_function=lambda _: None))
+        self._http = HTTPServer(Application(list(routes), log_function=lambda _: None), no_keep_alive=not keep_alive)
         self._http.add_sockets(sockets)
 
     async def close(self) -> None:

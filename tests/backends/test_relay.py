@@ -21,13 +21,13 @@ def certificate(tmp_path):
     return tmp_path / "certificate.pem"
 
 
-def call(certificate, *targets):
+def call(certificate, *targets, answer=b"HTTP/1.1 200 OK\r\nConnection: keep-alive\r\n\r\nanswer"):
     """The answer to each, and the requests that reached an HTTPS server."""
     heard = []
 
     async def serve(reader, writer):
         heard.append((await reader.readuntil(b"\r\n\r\nbody")).decode())
-        writer.write(b"HTTP/1.1 200 OK\r\nConnection: keep-alive\r\n\r\nanswer")
+        writer.write(answer)
         writer.close()
 
     async def ask(url, target):
@@ -44,13 +44,11 @@ def call(certificate, *targets):
         async with await asyncio.start_server(serve, "127.0.0.1", 0, ssl=secure) as server:
             url = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
             passing = relay.Relay(url, "real-key", "secret", http_client(url))
-
-            async def pass_on(reader, writer):
-                await passing(reader, writer)
-                writer.close()
-
-            async with await asyncio.start_server(pass_on, "127.0.0.1", 0) as front:
-                return [await ask(passing.url_at(front.sockets[0].getsockname()[1]), each) for each in targets]
+            front = passing.listen()
+            try:
+                return [await ask(passing.url_at(front.port), target) for target in targets]
+            finally:
+                await front.close()
 
     return asyncio.run(scenario()), heard
 
@@ -75,3 +73,18 @@ def test_only_the_models_routes_are_reached_and_only_its_header_gets_the_key(cer
 def test_a_server_with_an_unknown_certificate_gets_no_key(certificate):
     (answer,), heard = call(certificate, "/secret/v1/messages")
     assert (answer.split()[1], "certificate" in answer, heard) == ("502", True, [])
+
+
+def test_an_answer_that_breaks_off_does_not_reach_the_harness_as_a_whole_one(certificate, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    half = b"HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nhalf"
+    (answer,), _ = call(certificate, "/secret/v1/messages", answer=half)
+    assert "chunked" in answer and answer.endswith("\r\nhalf\r\n")
+
+
+def test_a_refusal_comes_back_without_the_key_that_it_quotes(certificate, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    refusal = b'HTTP/1.1 401 No\r\nX-Key: real-key\r\n\r\n[{"error": "real-key is wrong"}]'
+    (answer,), _ = call(certificate, "/secret/v1/messages", answer=refusal)
+    assert (answer.split()[1], "real-key" in answer) == ("401", False)
+    assert answer.endswith('{"error": "******** is wrong"}')

@@ -118,7 +118,9 @@ async def connect_model(
         http = await asyncio.to_thread(http_client, source.url)
         cleanup.push_async_callback(http.aclose)
         relay = Relay(source.url, source.key or DUMMY_KEY, environment.secret, http, source.window)
-        url = relay.url_at(await environment.listen("model", relay), with_host=backend.kind == "pi")
+        server = relay.listen()
+        cleanup.push_async_callback(server.close)
+        url = relay.url_at(await environment.forward("model", server.port), with_host=backend.kind == "pi")
         return replace(access, url=url, key=DUMMY_KEY)
     if source.key or not access.release:
         return access

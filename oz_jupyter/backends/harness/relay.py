@@ -1,39 +1,37 @@
-"""Calls a model for a harness, which then needs neither the key nor a network of its own."""
+"""A proxy that calls a model for a harness, which then needs neither the key nor a network of its own."""
 
 import asyncio
 import hmac
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-import h11
+from tornado.web import RequestHandler
 
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.ollama import ContextWindow
+from oz_jupyter.backends.loopback import LoopbackServer
 
 if TYPE_CHECKING:
     import httpx2
 
-_LARGEST_REQUEST = 2**26
 _LONGEST_ERROR = 2**20
 _TARGET = re.compile(r"/(\w+)(?:~[^/]*)?(/.*)")
-_KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key")
-# Each of the two connections has its own.
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+# These describe one connection, so they are not passed on to the next.
 _HOP_HEADERS = (
-    *(b"host", b"connection", b"keep-alive", b"upgrade", b"expect", b"proxy-authorization"),
-    *(b"content-length", b"transfer-encoding", b"accept-encoding"),
+    *("host", "connection", "keep-alive", "upgrade", "expect", "proxy-authorization"),
+    *("content-length", "transfer-encoding", "accept-encoding"),
 )
-
-Headers = list[tuple[bytes, bytes]]
 
 
 @dataclass(frozen=True)
 class Relay:
-    """One request for each connection. The key goes into its head and out of an error; the answer streams."""
+    """Adds the key to each request, streams the answer back, and masks the key in errors."""
 
     url: str
     key: str = field(repr=False)
@@ -41,118 +39,92 @@ class Relay:
     http: "httpx2.AsyncClient"
     window: ContextWindow | None = None
 
+    def listen(self) -> LoopbackServer:
+        """Start serving on this computer. The caller closes the server."""
+        return LoopbackServer((".*", _RelayHandler, {"relay": self}), keep_alive=False)
+
     def url_at(self, port: int, *, with_host: bool = False) -> str:
-        """Return the harness's URL. `with_host` puts the real host in it, for one that tells the vendor by that."""
+        """Return the harness's URL. `with_host` puts the real host in it, for a harness that tells vendors by host."""
         host = f"~{quote(urlsplit(self.url).hostname or '')}" if with_host else ""
         return f"http://127.0.0.1:{port}/{self.secret}{host}{self._path}"
+
+    def upstream_url(self, target: str) -> str | None:
+        """Return where a request goes, or None to refuse it. A local server's other routes may delete models."""
+        asked = _TARGET.fullmatch(target)
+        if not (asked and hmac.compare_digest(asked[1].encode(), self.secret.encode())):
+            return None
+        path, server = asked[2].partition("?")[0], urlsplit(self.url)
+        inside = path.startswith(f"{self._path}/") and ".." not in re.split(r"[/\\;#]", unquote(path))
+        return f"{server.scheme}://{server.netloc}{asked[2]}" if inside else None
+
+    def masked(self, answer: bytes) -> bytes:
+        """Return the answer without the key, since servers quote a key that they refuse."""
+        return answer if self.key == DUMMY_KEY else answer.replace(self.key.encode(), b"*" * len(self.key))
 
     @property
     def _path(self) -> str:
         return quote(urlsplit(self.url).path, safe="/%:@")
 
-    async def __call__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        caller = _Caller(reader, writer)
-        with suppress(h11.ProtocolError, OSError):
-            request, body = await caller.read()
-            asked = _TARGET.fullmatch(request.target.decode())
-            if not (asked and hmac.compare_digest(asked[1], self.secret) and self._covers(asked[2])):
-                await caller.refuse(404, "Only the model is served here.")
-                return
-            if self.window and self.window.overflows(body):
-                await caller.refuse(400, self.window.too_long)
-                return
-            # A harness that hangs up has given up, and the model must then stop writing.
-            passing = asyncio.create_task(self._pass_on(caller, request, asked[2], body))
-            leaving = asyncio.create_task(reader.read())
-            try:
-                await asyncio.wait([passing, leaving], return_when=asyncio.FIRST_COMPLETED)
-            finally:
-                passing.cancel()
-                leaving.cancel()
-                await asyncio.gather(passing, leaving, return_exceptions=True)
 
-    async def _pass_on(self, caller: "_Caller", request: h11.Request, target: str, body: bytes) -> None:
+class _RelayHandler(RequestHandler):
+    def initialize(self, relay: Relay) -> None:
+        self._relay = relay
+        self._passing: asyncio.Task[None] | None = None
+
+    async def post(self) -> None:
+        url, window = self._relay.upstream_url(self.request.uri or ""), self._relay.window
+        if url is None:
+            self._refuse(404, "Only the model is served here.")
+        elif window and window.overflows(self.request.body):
+            self._refuse(400, window.too_long)
+        else:
+            self._passing = asyncio.create_task(self._pass_on(url))
+            (failure,) = await asyncio.gather(self._passing, return_exceptions=True)
+            if failure is not None:
+                self.detach().close()  # Ending the response would pass half an answer off as a whole one.
+
+    get = head = put = patch = delete = options = post
+
+    def on_connection_close(self) -> None:
+        """A harness that hangs up has given up, and the model must then stop writing."""
+        if self._passing:
+            self._passing.cancel()
+
+    async def _pass_on(self, url: str) -> None:
         import httpx2
 
-        parts = urlsplit(self.url)
-        headers = [(name, self._keyed(name, value)) for name, value in _passed(request.headers)]
-        url = f"{parts.scheme}://{parts.netloc}{target}"
+        relay, request = self._relay, self.request
+        headers = [
+            (name, (value.replace(DUMMY_KEY, relay.key, 1) if name in _KEY_HEADERS else value).encode("latin-1"))
+            for name, value in _end_to_end(request.headers.get_all())
+        ]
         try:
-            call = self.http.build_request(request.method.decode(), url, headers=headers, content=body)
-            answer = await self.http.send(call, stream=True)
+            call = relay.http.build_request(request.method or "", url, headers=headers, content=request.body)
+            answer = await relay.http.send(call, stream=True)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            await caller.refuse(502, f"Could not connect to {parts.netloc}: {str(error) or 'timed out'}")
+            self._refuse(502, f"Could not connect to {urlsplit(url).netloc}: {str(error) or 'timed out'}")
             return
-        try:
-            fields = [(name, self._masked(value)) for name, value in _passed(answer.headers.raw, b"content-encoding")]
+        async with aclosing(answer):
+            self.set_status(answer.status_code)
+            for name in ("content-type", "date", "server"):
+                self.clear_header(name)
+            for name, value in _end_to_end(answer.headers.multi_items(), "content-encoding"):
+                self.add_header(name, relay.masked(value.encode()))
             if answer.is_success:
-                await caller.begin(answer.status_code, fields)
+                await self.flush()
                 async for piece in answer.aiter_bytes():
-                    await caller.send(h11.Data(piece))
-                await caller.send(h11.EndOfMessage())
+                    self.write(piece)
+                    await self.flush()
             else:
-                await caller.answer(answer.status_code, fields, self._masked(_unlisted(await _read_error(answer))))
-        finally:
-            await answer.aclose()
+                self.write(relay.masked(_unlisted(await _read_error(answer))))
 
-    def _covers(self, target: str) -> bool:
-        """A local server's other routes may download or delete models."""
-        path = target.partition("?")[0]
-        return path.startswith(f"{self._path}/") and ".." not in re.split(r"[/\\;#]", unquote(path))
-
-    def _masked(self, answer: bytes) -> bytes:
-        """Servers quote the key that they refuse."""
-        return answer if self.key == DUMMY_KEY else answer.replace(self.key.encode(), b"*" * len(self.key))
-
-    def _keyed(self, name: bytes, value: bytes) -> bytes:
-        return value.replace(DUMMY_KEY.encode(), self.key.encode(), 1) if name in _KEY_HEADERS else value
+    def _refuse(self, status: int, message: str) -> None:
+        self.set_status(status)
+        self.write({"type": "error", "error": {"type": "api_error", "message": message}})
 
 
-class _Caller:
-    """The harness's end of one request."""
-
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader = reader
-        self._writer = writer
-        self._http = h11.Connection(h11.SERVER)
-
-    async def read(self) -> tuple[h11.Request, bytes]:
-        request, body = None, bytearray()
-        while len(body) <= _LARGEST_REQUEST:
-            match self._http.next_event():
-                case h11.NEED_DATA:
-                    if self._http.they_are_waiting_for_100_continue:
-                        await self.send(h11.InformationalResponse(status_code=100, headers=[]))
-                    self._http.receive_data(await self._reader.read(65536))
-                case h11.Request() as head:
-                    request = head
-                case h11.Data(data=data):
-                    body += data
-                case h11.EndOfMessage() if request:
-                    return request, bytes(body)
-                case _:
-                    break
-        raise ConnectionError("No whole request came.")
-
-    async def send(self, event: h11.Event) -> None:
-        self._writer.write(self._http.send(event) or b"")
-        await self._writer.drain()
-
-    async def begin(self, status: int, headers: Headers) -> None:
-        await self.send(h11.Response(status_code=status, headers=[*headers, (b"connection", b"close")]))
-
-    async def answer(self, status: int, headers: Headers, body: bytes) -> None:
-        await self.begin(status, [*headers, (b"content-length", b"%d" % len(body))])
-        await self.send(h11.Data(body))
-        await self.send(h11.EndOfMessage())
-
-    async def refuse(self, status: int, message: str) -> None:
-        body = json.dumps({"type": "error", "error": {"type": "api_error", "message": message}}).encode()
-        await self.answer(status, [(b"content-type", b"application/json")], body)
-
-
-def _passed(headers: Iterable[tuple[bytes, bytes]], *others: bytes) -> Headers:
-    return [(name.lower(), value) for name, value in headers if name.lower() not in (*_HOP_HEADERS, *others)]
+def _end_to_end(headers: Iterable[tuple[str, str]], *dropped: str) -> list[tuple[str, str]]:
+    return [(name.lower(), value) for name, value in headers if name.lower() not in (*_HOP_HEADERS, *dropped)]
 
 
 async def _read_error(answer: "httpx2.Response") -> bytes:
@@ -168,7 +140,7 @@ async def _read_error(answer: "httpx2.Response") -> bytes:
 
 
 def _unlisted(error: bytes) -> bytes:
-    """Gemini puts its error in a list, where a harness finds no message."""
+    """Take Gemini's error out of its list, where a harness finds no message."""
     with suppress(ValueError, RecursionError):
         match json.loads(error):
             case [{"error": _} as first, *_]:
