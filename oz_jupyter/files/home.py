@@ -10,6 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.model.errors import OzError
 
 JUPYTER_LINK = "OZ_JUPYTER_LINK"
@@ -29,17 +30,11 @@ def private_folder(path: Path) -> Path:
     return path
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, readable by this user alone."""
-    handle, temporary = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+def write_private(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, readable by this user alone. Text is written as UTF-8."""
+    private_folder(path.parent)
+    with atomic_write(path, private=True) as temporary:
+        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def digest(text: str) -> str:

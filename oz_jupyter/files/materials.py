@@ -1,11 +1,9 @@
 """Keeps the files of each task as they were when the design was read, so that a later edit reaches no session."""
 
 import hashlib
-import os
-import tempfile
 from pathlib import Path
 
-from oz_jupyter.files.home import private_folder
+from oz_jupyter.files.home import write_private
 from oz_jupyter.files.versions import file_digest
 from oz_jupyter.model.design.tasks import Material
 from oz_jupyter.model.errors import OzError
@@ -21,11 +19,7 @@ class Materials:
     def of_bytes(self, name: str, content: bytes) -> Material:
         material = Material(name=name, digest=hashlib.sha256(content).hexdigest(), size=len(content))
         if self._store and not (kept := self._store / material.digest).exists():
-            handle, temporary = tempfile.mkstemp(dir=private_folder(self._store))
-            with os.fdopen(handle, "wb") as file:
-                file.write(content)
-                os.fsync(file.fileno())
-            Path(temporary).replace(kept)
+            write_private(kept, content)
         return material
 
     def of_file(self, name: str, path: Path) -> Material:

@@ -239,6 +239,8 @@ def _clutter(path: Path, root: Path) -> bool:
 
 
 def _cells(path: Path) -> list[tuple[str, str]]:
+    """Return the type and source of each cell of a notebook."""
+    # nbformat takes more code than this, and refuses a notebook that a script wrote without metadata or a version.
     try:
         cells = [(str(cell["cell_type"]), "".join(cell["source"])) for cell in json.loads(read_text(path))["cells"]]
         "".join(source for _, source in cells).encode()  # JSON can spell half of a character.
@@ -264,6 +266,8 @@ def _starter_of(cells: list[tuple[str, str]], prompt: str) -> str:
 
 
 def notebook_of(code: str, prompt: str = "") -> str:
+    """Return the JSON of a notebook with one code cell, under the prompt if there is one."""
+    # Not nbformat's writer: logs name this file by its hash, so its bytes must never change.
     unrun: dict[str, object] = {"metadata": {}, "outputs": [], "execution_count": None}
     cells = [{"cell_type": "markdown", "id": "prompt", "source": prompt, "metadata": {}}] if prompt else []
     start = {"cell_type": "code", "id": "start", "source": code, **unrun}

@@ -1,7 +1,6 @@
 """Writes a new log from whatever can be read of a damaged one, or of one in a newer format."""
 
 import json
-import os
 import re
 import sqlite3
 import uuid
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast, get_args
 
+from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, StoredRow, create, from_row, to_row
 from oz_jupyter.log.pages import rows_in
 from oz_jupyter.model.commands import participant_and_sitting
@@ -61,11 +61,8 @@ def erase_set_aside(folder: Path, session: str) -> None:
     """Remove one session's rows from what a salvage set aside. In a malformed row, any field may hold their words."""
     path, mark = folder / SET_ASIDE, f'"session": {json.dumps(session, ensure_ascii=False)},'.encode()
     if path.exists() and mark in (whole := path.read_bytes()):
-        with (partial := path.with_suffix(".partial")).open("wb") as file:
-            file.writelines(line for line in whole.splitlines(keepends=True) if mark not in line)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with atomic_write(path, temporary_name="set-aside.partial") as temporary:
+            temporary.write_bytes(b"".join(line for line in whole.splitlines(keepends=True) if mark not in line))
 
 
 def _read(path: Path) -> Salvage:

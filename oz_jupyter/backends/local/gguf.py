@@ -1,4 +1,6 @@
-"""From a backend's `model` to a GGUF file on this computer."""
+"""Finds the GGUF file that a backend's `model` names, and downloads it from the Hugging Face Hub if need be."""
+# `llama-server -hf` (build 9222) is unfit for a study: it loads BF16 when asked for F16, swaps the weights when the
+# repository changes, and reports the repository's name, so the log would not say which file answered.
 
 import re
 from pathlib import Path
