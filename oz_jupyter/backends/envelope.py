@@ -78,7 +78,7 @@ def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
 
 
 def _background(prompt: Prompt) -> dict[str, JsonValue]:
-    earlier: list[JsonValue] = [_exchange(each) for each in prompt.missed]
+    earlier: list[JsonValue] = [_exchange(exchange) for exchange in prompt.missed]
     everything: dict[str, JsonValue] = {
         "earlier": earlier or None,
         "rejected_draft": prompt.rejected,
@@ -86,7 +86,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "already_shown": prompt.shown or None,
         "tools_called": _calls(prompt.calls) or None,
         "draft_to_review": prompt.draft,
-        "examples": [{"message": each.prompt, "answer": each.reply} for each in prompt.examples] or None,
+        "examples": [{"message": example.prompt, "answer": example.reply} for example in prompt.examples] or None,
         "data": prompt.data,
         "notebook": prompt.notebook,
     }
@@ -123,9 +123,9 @@ def _is_visible(character: str) -> bool:
 
 def _as_json(value: JsonValue, only_ascii: bool) -> str:
     written = json.dumps(value, ensure_ascii=only_ascii)
-    written = "".join(each if _is_visible(each) else json.dumps(each)[1:-1] for each in written)
+    written = "".join(character if _is_visible(character) else json.dumps(character)[1:-1] for character in written)
     written = _TRIGGERS.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
     # Checked last, since an accent may combine with the end of an escape.
     if unicodedata.is_normalized("NFC", written):
         return written
-    return "".join(each if each.isascii() else json.dumps(each)[1:-1] for each in written)
+    return "".join(character if character.isascii() else json.dumps(character)[1:-1] for character in written)

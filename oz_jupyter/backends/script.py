@@ -38,6 +38,12 @@ class ReplyScript(Record):
     replies: tuple[str, ...] = ()
     default: str | None = None
 
+    def has_reply(self, text: str) -> bool:
+        """Return whether the script answers this as a chat's first message."""
+        return (
+            bool(self.replies) or self.default is not None or any(rule.match(text) is not None for rule in self.rules)
+        )
+
 
 def read_script(study: Path, file: str) -> ReplyScript:
     path = path_in(study, file)
@@ -81,7 +87,7 @@ class ScriptAgent:
                 continue
             if rule.tool:
                 arguments = {
-                    key: _fill(each, values) if isinstance(each, str) else each for key, each in rule.input.items()
+                    key: _fill(value, values) if isinstance(value, str) else value for key, value in rule.input.items()
                 }
                 result = await self._setup.call_tool(rule.tool, arguments)
                 if result.outcome != "ok":
@@ -106,7 +112,7 @@ def _parse(written: Mapping[str, JsonValue]) -> ReplyScript:
     rules = written.get("rules", [])
     if not isinstance(rules, list):
         raise OzError("Start each rule with a line [[rules]], in two pairs of brackets.")
-    script = build(ReplyScript, {**written, "rules": [_rule(number, each) for number, each in enumerate(rules, 1)]})
+    script = build(ReplyScript, {**written, "rules": [_rule(number, rule) for number, rule in enumerate(rules, 1)]})
     if not (script.rules or script.replies or script.default):
         raise OzError("It holds no reply.")
     return script

@@ -63,7 +63,8 @@ def examine(given: Path | None) -> Iterator[CheckResult]:
 def _installed_harnesses() -> list[Backend]:
     installed = [release for release in RELEASES.values() if release.installed]
     return [
-        Backend(name=each.name, kind=each.name, model=None if is_signed_in(each) else REHEARSAL) for each in installed
+        Backend(name=release.name, kind=release.name, model=None if is_signed_in(release) else REHEARSAL)
+        for release in installed
     ]
 
 
@@ -76,7 +77,7 @@ def _used_in(folder: Path) -> tuple[list[Settings], list[Backend]]:
             settings += [session.settings for session in state.sessions.values() if session.status == "open"]
     elif not (folder / STUDY_FILE).exists():
         raise OzError(f"{folder} has neither a {STUDY_FILE} nor a log. Give the study's own folder.")
-    backends = [*design.backends.values(), *(backend for each in settings for backend in each.posts.values())]
+    backends = [*design.backends.values(), *(backend for used in settings for backend in used.posts.values())]
     distinct = {backend.model_dump_json(): backend for backend in backends if backend.kind not in ("human", "check")}
     return settings, list(distinct.values())
 
@@ -120,7 +121,7 @@ def _places(used: list[Place]) -> Iterator[CheckResult]:
 
 
 def _files(scratch: ScratchStudy, settings: list[Settings]) -> Iterator[CheckResult]:
-    named = [(key, getattr(each, key)) for each in settings for key in ("workspace", "tools")]
+    named = [(key, getattr(used, key)) for used in settings for key in ("workspace", "tools")]
     for key, path in dict.fromkeys(named):
         if path:
             try:

@@ -20,7 +20,8 @@ def doctor(
         mark, colour = _MARKS[result.status]
         # A model's reply or a program's last output must not steer this terminal.
         detail = "".join(
-            each if each.isprintable() or each == "\n" else "?" for each in f"{result.what}: {result.detail}"
+            character if character.isprintable() or character == "\n" else "?"
+            for character in f"{result.what}: {result.detail}"
         )
         typer.echo(f"{typer.style(mark, fg=colour)}  {textwrap.indent(detail, ' ' * 6).lstrip()}")
         failures += result.status == "failure"

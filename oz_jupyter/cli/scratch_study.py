@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from oz_jupyter.backends.script import read_script
 from oz_jupyter.client.study import Study
 from oz_jupyter.files.design import STUDY_FILE
 from oz_jupyter.files.home import JUPYTER_LINK, StudyHome
@@ -34,6 +35,8 @@ class ScratchStudy:
 
     def ask(self, backend: Backend) -> str:
         """What became of one turn. The model is offered no application tool, and is allowed none of its own."""
+        if backend.kind == "script" and not read_script(self._folder, backend.file or "").has_reply(_QUESTION):
+            return "read, and leaves a message that it has no reply to with the operator"
         permissions = {"deny": ["*"], EVERYTHING: backend.kind == "terminal"}
         name = next(self._names)
         session = self._study.session(name, backend=self._anchored(backend), permissions=permissions, leak_check=False)
@@ -48,8 +51,6 @@ class ScratchStudy:
                         state.sessions[name].turns[1].attempt("failed"),
                         state.sessions[name].agents["backend"],
                     )
-                if failed and backend.kind == "script" and "has no reply" in (failed.reason or ""):
-                    return "read, and leaves a message that it has no reply to with the operator"
                 if failed:
                     raise OzError(failed.reason)
                 if agent.status == "waiting" and agent.reason != told:

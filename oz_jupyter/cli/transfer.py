@@ -27,9 +27,9 @@ def import_(
     """Add another tool's log, or a transcript, to a study. Importing it twice adds nothing."""
     from oz_jupyter.client.study import Study
 
-    if any("=" not in each for each in speaker or ()):
+    if any("=" not in pair for pair in speaker or ()):
         raise OzError('Write --speaker like "Ann=participant".')
-    speakers = {name: role for name, _, role in (each.rpartition("=") for each in speaker or ())}
+    speakers = {name: role for name, _, role in (pair.rpartition("=") for pair in speaker or ())}
     with Study(folder) as study:
         study.import_log(file, format, dates=dates, timezone=timezone, speakers=speakers, prefix=prefix)
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oz_jupyter.client.connection import PATIENCE_S, Connection, dial, jupyter_host, recorded_host
+from oz_jupyter.client.connection import PATIENCE_S, Connection, jupyter_host, open_socket, recorded_host
 from oz_jupyter.log.store import TakenError
 from oz_jupyter.model.errors import OzError
 
@@ -18,9 +18,11 @@ def attach(folder: Path) -> tuple[Connection, "Host | None"]:
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         host = None
-        socket = dial(recorded_host(folder), folder, opening=True) or dial(jupyter_host(), folder, opening=True)
+        socket = open_socket(recorded_host(folder), folder, opening=True) or open_socket(
+            jupyter_host(), folder, opening=True
+        )
         if socket is None and (host := _host_here(folder)):
-            socket = dial(host.control, folder, opening=False)
+            socket = open_socket(host.control, folder, opening=False)
         if socket:
             return Connection(folder, socket), host
         time.sleep(0.05)  # Somebody else has the lock, and is about to say where they can be reached.

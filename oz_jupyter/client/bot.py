@@ -31,7 +31,7 @@ class Bot:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._follower = session._study._follower
-        self._dice = Random(session._id)
+        self._random = Random(session._id)
         self._found: list[Finding] = []
         self._where = "the chat"
 
@@ -115,7 +115,7 @@ class Bot:
 
     def _write(self, session: SessionState) -> None:
         settings = session.settings
-        usable = [each for each in session.canned if each.is_for(settings.task)] if settings.canned_only else []
+        usable = [reply for reply in session.canned if reply.is_for(settings.task)] if settings.canned_only else []
         if settings.canned_only and not usable:
             raise OzError(f"With canned_only, the operator has no reply for the task {settings.task}.")
         text = (usable[0] if usable else Canned(text="This is the scripted operator's reply.")).text
@@ -126,13 +126,13 @@ class Bot:
         low, high = item.ends
         match item.type:
             case "likert":
-                return self._dice.randint(1, item.points)
+                return self._random.randint(1, item.points)
             case "slider":
-                return min(low + item.step * self._dice.randint(0, int((high - low) / item.step)), high)
+                return min(low + item.step * self._random.randint(0, int((high - low) / item.step)), high)
             case "ranking":
-                return list(self._dice.sample(item.options, len(item.options)))
+                return list(self._random.sample(item.options, len(item.options)))
             case "choice":
-                return [self._dice.choice(item.options)] if item.multiple else self._dice.choice(item.options)
+                return [self._random.choice(item.options)] if item.multiple else self._random.choice(item.options)
         return "A scripted answer."
 
     def _note(self, severity: str, what: str) -> None:

@@ -21,7 +21,7 @@ from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events.catalogue import BODIES
 from oz_jupyter.server.protocol import AwaitEvents
 
-_SPELL_S = 10
+_WAIT_S = 10
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Subscription:
     """Each has its own thread, so a callback may wait without holding up the others."""
 
     def __init__(self, connection: Connection, follower: Follower, kind: str, callback: Callback) -> None:
-        kinds = [each for each in BODIES if each != "user"]
+        kinds = [name for name in BODIES if name != "user"]
         if not isinstance(kind, str) or not (kind in kinds or kind.startswith("user.")):
             raise unknown("event kind", kind, [*kinds, "user.KIND"])
         if not callable(callback) or iscoroutinefunction(callback):
@@ -79,17 +79,17 @@ class Subscription:
         try:
             while True:
                 last = self._connection.closed
-                for each in list(follower.source.events(after)):
-                    after = each.seq
-                    if each.kind == kind and not self._closed:
+                for event in list(follower.source.events(after)):
+                    after = event.seq
+                    if event.kind == kind and not self._closed:
                         with follower.now() as state:
-                            row = EventRow(place_at(state.sessions.get(each.session or ""), each.seq), each)
+                            row = EventRow(place_at(state.sessions.get(event.session or ""), event.seq), event)
                             values: dict[str, Any] = {column.name: column.value(row) for column in EVENTS.columns}
                         _call(callback, Event(**values))
                 if last or self._closed:
                     return
                 try:
-                    self._connection.attempt(AwaitEvents(id=uuid4().hex, seconds=_SPELL_S, after=after), _SPELL_S)
+                    self._connection.attempt(AwaitEvents(id=uuid4().hex, seconds=_WAIT_S, after=after), _WAIT_S)
                 except LostError:
                     time.sleep(0 if self._connection.closed else 1)  # The server may yet be started again.
         except OzError as error:
@@ -114,8 +114,8 @@ def _name(callback: Callback) -> Hashable:
     name = getattr(callback, "__qualname__", None)
     if name and name.endswith("<lambda>"):
         code = callback.__code__
-        constants = [each for each in code.co_consts if not isinstance(each, type(code))]
+        constants = [constant for constant in code.co_consts if not isinstance(constant, type(code))]
         # Lambdas that a loop makes, one for each participant, differ only in these.
-        bound = [each for each in callback.__defaults__ or () if isinstance(each, str | int | float)]
+        bound = [default for default in callback.__defaults__ or () if isinstance(default, str | int | float)]
         return code.co_code, code.co_names, code.co_freevars, repr(constants + bound)
     return name or id(callback)

@@ -13,6 +13,7 @@ import segno
 from oz_jupyter.analysis import export
 from oz_jupyter.analysis.frame import typed
 from oz_jupyter.analysis.gradebook import gradebook, marks
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.roster import read_roster, student_of, tidy
 from oz_jupyter.model.errors import OzError
@@ -24,8 +25,6 @@ from oz_jupyter.server.class_protocol import Enlist, Manage, Regrade, StartDrill
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
-
-    from oz_jupyter.client.study import Study
 
 _STYLE = """
 body { display: grid; grid-template-columns: 1fr 1fr; font: 14px/1.4 system-ui, sans-serif }
@@ -62,13 +61,13 @@ def _hint(link: str) -> str:
 class Classroom:
     """What `study.classroom` returns."""
 
-    def __init__(self, study: "Study") -> None:
+    def __init__(self, study: ConnectedStudy) -> None:
         self._study = study
         self._request = study._connection.request
 
     def __repr__(self) -> str:
         with self._study._follower.now() as state:
-            rooms = [each.room for each in state.training.students.values() if each.room]
+            rooms = [student.room for student in state.training.students.values() if student.room]
             return f"<Classroom: {len(rooms)} students in {len(set(rooms))} rooms, round {state.training.round}>"
 
     def seats(self) -> pd.DataFrame:
@@ -89,7 +88,10 @@ class Classroom:
         target, seats = export.file_path(path, (".html", ".htm")), self.seats()
         with self._study._follower.now() as state:
             students = state.training.students.values()
-            ids = {each.name: " · ".join(filter(None, (each.id, each.email, each.username))) for each in students}
+            ids = {
+                student.name: " · ".join(filter(None, (student.id, student.email, student.username)))
+                for student in students
+            }
         cards = "".join(
             f'<section><img alt="QR code" src="{segno.make_qr(link).svg_data_uri(scale=4, light="white")}"><div>'
             f"<h2>{html.escape(name)}</h2><p>{html.escape(ids[name])}</p>"

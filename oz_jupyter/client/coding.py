@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis import markup
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.rerun import chosen_turns
 from oz_jupyter.client.text_widget import TextWidget
 from oz_jupyter.model.commands import Label
@@ -16,9 +17,6 @@ from oz_jupyter.model.record import build
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.turn import TurnState
 from oz_jupyter.server.addresses import STATIC
-
-if TYPE_CHECKING:
-    from oz_jupyter.client.study import Study
 
 _KEYS = "123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -34,7 +32,7 @@ class Coding(TextWidget):
 
     def __init__(
         self,
-        study: "Study",
+        study: ConnectedStudy,
         coder: str,
         labels: Iterable[object],
         turns: pd.DataFrame | None,
@@ -52,7 +50,7 @@ class Coding(TextWidget):
         # In order, they would give the blocks away. Every coder gets the same order, so that their work overlaps.
         self._turns = sorted(
             zip(rows.session, map(int, rows.turn), strict=True),
-            key=lambda each: hashlib.sha256(repr((scheme, *each)).encode()).digest(),
+            key=lambda key: hashlib.sha256(repr((scheme, *key)).encode()).digest(),
         )
         super().__init__(labels=names, title=f"{scheme}, by {coder}")
 
@@ -70,9 +68,9 @@ class Coding(TextWidget):
                 problem = f"That was not saved. {error}".replace(repr(session), "of this turn")
         with self._study._follower.now() as state:
             turns = [(state.sessions[session], state.sessions[session].turns[turn]) for session, turn in self._turns]
-            todo = [n for n, (each, turn) in enumerate(turns) if self._key not in turn.labels and not each.erased]
+            todo = [n for n, (owner, turn) in enumerate(turns) if self._key not in turn.labels and not owner.erased]
             if asked.get("onward") and not problem:
-                at = next((each for each in todo if each >= at), next(iter(todo), at))
+                at = next((index for index in todo if index >= at), next(iter(todo), at))
             shown = {"html": self._html(*turns[at]), "label": turns[at][1].labels.get(self._key)}
         self.send(
             {"view": asked["view"], "at": at, "total": len(turns), "left": len(todo), "problem": problem, **shown}

@@ -35,7 +35,7 @@ class LostError(OzError):
     """There is no engine at the other end."""
 
 
-def dial(control: Control | None, folder: Path, *, opening: bool) -> ClientConnection | None:
+def open_socket(control: Control | None, folder: Path, *, opening: bool) -> ClientConnection | None:
     """A socket with an owner's seat, or None if that host does not run the study. `opening` asks it to."""
     if control is None:
         return None
@@ -89,7 +89,7 @@ class Connection:
         self.closed = False
         self._socket: ClientConnection | None = socket
         self._lost_at = 0.0
-        self._mail: dict[str | None, SimpleQueue[Ack | Refused | None]] = {}
+        self._answers: dict[str | None, SimpleQueue[Ack | Refused | None]] = {}
         threading.Thread(target=self._listen, name="oz-client", daemon=True).start()
 
     def request(self, kind: type[Request], /, **fields: object) -> Ack:
@@ -102,7 +102,7 @@ class Connection:
         """Like `request`, but gives up after that long."""
         frame = _encode(request)
         deadline, sent_on = time.monotonic() + seconds, None
-        mail = self._mail.setdefault(request.id, SimpleQueue())
+        queue = self._answers.setdefault(request.id, SimpleQueue())
         try:
             while (left := deadline - time.monotonic()) > 0:
                 self.require()
@@ -111,14 +111,14 @@ class Connection:
                     with suppress(OSError, WebSocketException):
                         socket.send(frame)
                 with suppress(Empty):
-                    answer = mail.get(timeout=min(left, 1))
+                    answer = queue.get(timeout=min(left, 1))
                     if isinstance(answer, Refused):
                         raise OzError(answer.message)
                     if answer:
                         return answer
             return None
         finally:
-            del self._mail[request.id]
+            del self._answers[request.id]
 
     def tell(self, request: Request) -> None:
         """Sends it once, if there is a socket, and waits for nothing."""
@@ -143,30 +143,30 @@ class Connection:
             socket.close_socket()  # No closing handshake: the garbage collector may call this on any thread.
 
     def _wake(self) -> None:
-        for mail in list(self._mail.values()):
-            mail.put(None)
+        for queue in list(self._answers.values()):
+            queue.put(None)
 
     def _listen(self) -> None:
         while not self.closed:
             if self._socket:
-                self._hear(self._socket)
+                self._receive(self._socket)
                 self._lost_at, self._socket = time.monotonic(), None
             else:
                 time.sleep(_RETRY_S if time.monotonic() - self._lost_at < PATIENCE_S else 1)
                 # It only attaches. Taking the study over would keep the restarted server from getting it back.
                 with suppress(OzError):
-                    self._socket = dial(recorded_host(self.folder), self.folder, opening=False)
+                    self._socket = open_socket(recorded_host(self.folder), self.folder, opening=False)
                 if self._socket and self._on_return:
                     self._on_return()
             self._wake()
         self.close()
 
-    def _hear(self, socket: ClientConnection) -> None:
+    def _receive(self, socket: ClientConnection) -> None:
         with suppress(OSError, WebSocketException):
             for raw in socket:
                 frame = _FRAMES.validate_json(raw)
-                if isinstance(frame, Ack | Refused) and (mail := self._mail.get(frame.id)):
-                    mail.put(frame)
+                if isinstance(frame, Ack | Refused) and (queue := self._answers.get(frame.id)):
+                    queue.put(frame)
                 elif isinstance(frame, FunctionCall | FunctionStop) and self._on_call:
                     self._on_call(frame)
 
@@ -199,7 +199,7 @@ def plain(fields: dict[str, object]) -> dict[str, JsonValue]:
 def _without_missing(value: object) -> object:
     """pandas' NaT passes for a datetime, so the serialiser would never offer it to a fallback."""
     if isinstance(value, dict):
-        return {key: _without_missing(each) for key, each in value.items()}
+        return {key: _without_missing(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set):
-        return [_without_missing(each) for each in value]
+        return [_without_missing(item) for item in value]
     return None if type(value).__name__ in ("NAType", "NaTType") else value

@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from pydantic import JsonValue
 
-from oz_jupyter.client.connection import Connection, dial, plain, recorded_host
+from oz_jupyter.client.connection import Connection, open_socket, plain, recorded_host
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.settings.assistant import WITH_BACKENDS
 from oz_jupyter.model.settings.backend import FUNCTION
@@ -23,7 +23,7 @@ BackendFunction = Callable[..., object]
 _OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "draft", "examples")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
-_lenders: dict[tuple[Path, str, str], "FunctionHost"] = {}
+_hosts: dict[tuple[Path, str, str], "FunctionHost"] = {}
 
 
 class FunctionHost:
@@ -34,7 +34,7 @@ class FunctionHost:
         self._connection: Connection | None = None
 
     @contextmanager
-    def lending(self, session: str, settings: dict[str, object], taken: Collection[str]) -> Iterator[dict[str, object]]:
+    def hosting(self, session: str, settings: dict[str, object], taken: Collection[str]) -> Iterator[dict[str, object]]:
         """Gives the settings with a name in place of each function. `taken` are the names that other settings use.
 
         Functions are lent first, since a turn that waits goes to one the moment it is set, and taken back on a refusal.
@@ -43,7 +43,7 @@ class FunctionHost:
 
         def name(function: object, slot: str) -> object:
             if isinstance(function, list):
-                return [name(each, f"{slot} {at + 1}") for at, each in enumerate(function)]
+                return [name(item, f"{slot} {at + 1}") for at, item in enumerate(function)]
             if isinstance(function, dict) and "backend" in function:  # A rule or a stage.
                 return function | {"backend": name(function["backend"], slot)}
             if not callable(function):
@@ -56,50 +56,50 @@ class FunctionHost:
             return {FUNCTION: own, "takes_note": "note" in wanted}
 
         named |= {key: name(settings[key], key) for key in sorted(WITH_BACKENDS) if key in settings}
-        lenders = {name: _lenders.get((self._folder, session, name)) for name in functions}
-        earlier = {name: lender._functions[session, name] for name, lender in lenders.items() if lender}
-        self._lend(session, functions)
+        hosts = {name: _hosts.get((self._folder, session, name)) for name in functions}
+        earlier = {name: host._functions[session, name] for name, host in hosts.items() if host}
+        self._register(session, functions)
         try:
             yield named
         except OzError:
-            self._lend(session, earlier)
+            self._register(session, earlier)
             raise
 
     def in_use(self, session: str) -> bool:
-        return any(key[:2] == (self._folder, session) for key in _lenders)
+        return any(key[:2] == (self._folder, session) for key in _hosts)
 
-    def _lend(self, session: str, functions: dict[str, BackendFunction]) -> None:
+    def _register(self, session: str, functions: dict[str, BackendFunction]) -> None:
         for name, function in functions.items():
             if self._connection is None:
-                if (socket := dial(recorded_host(self._folder), self._folder, opening=False)) is None:
+                if (socket := open_socket(recorded_host(self._folder), self._folder, opening=False)) is None:
                     raise OzError("The study is not running. Open it again with oz.Study(folder).")
-                self._connection = Connection(self._folder, socket, self._hear, self._lend_again)
+                self._connection = Connection(self._folder, socket, self._receive, self._register_again)
             self._functions[session, name] = function
             self._connection.request(Lend, session=session, function=name)
-            earlier, _lenders[self._folder, session, name] = _lenders.get((self._folder, session, name)), self
+            earlier, _hosts[self._folder, session, name] = _hosts.get((self._folder, session, name)), self
             if earlier and earlier is not self:
-                earlier._give_up(session, name)
+                earlier._unregister(session, name)
 
     def close(self) -> None:
-        for key in [key for key, lender in _lenders.items() if lender is self]:
-            del _lenders[key]
+        for key in [key for key, host in _hosts.items() if host is self]:
+            del _hosts[key]
         for stop in list(self._stops.values()):
             stop.set()
         if self._connection:
             self._connection.close()
         self._connection, self._functions = None, {}
 
-    def _give_up(self, session: str, name: str) -> None:
+    def _unregister(self, session: str, name: str) -> None:
         self._functions.pop((session, name), None)
         if not self._functions and not self._stops:
             self.close()
 
-    def _lend_again(self) -> None:
+    def _register_again(self) -> None:
         for session, name in list(self._functions):
             if self._connection:
                 self._connection.tell(Lend(id=uuid4().hex, session=session, function=name))
 
-    def _hear(self, frame: FunctionCall | FunctionStop) -> None:
+    def _receive(self, frame: FunctionCall | FunctionStop) -> None:
         if isinstance(frame, FunctionStop):
             self._stops.get(frame.call, threading.Event()).set()
         elif connection := self._connection:
@@ -148,16 +148,16 @@ def _wanted(function: BackendFunction) -> list[str]:
     except ValueError:  # Some built-in functions have none.
         return []
     rest = list(signature.parameters.values())[1:]
-    wanted = [each.name for each in rest if each.name in _OFFERED]
-    if any(each.kind is each.VAR_KEYWORD for each in rest):
+    wanted = [parameter.name for parameter in rest if parameter.name in _OFFERED]
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in rest):
         wanted = [name for name in _OFFERED if name != next(iter(signature.parameters))]
-    for each in rest:
+    for parameter in rest:
         if (
-            each.default is each.empty
-            and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
-            and each.name not in _OFFERED
+            parameter.default is parameter.empty
+            and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+            and parameter.name not in _OFFERED
         ):
-            raise unknown("argument of a function backend:", each.name, _OFFERED)
+            raise unknown("argument of a function backend:", parameter.name, _OFFERED)
     try:
         signature.bind("", **dict.fromkeys(wanted))
     except TypeError:
@@ -171,8 +171,8 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
 
     said = [
         (role, text)
-        for each in call.prompt.history
-        for role, text in (("user", each.prompt), ("assistant", each.reply))
+        for exchange in call.prompt.history
+        for role, text in (("user", exchange.prompt), ("assistant", exchange.reply))
     ]
     return {
         "history": [{"role": role, "content": text} for role, text in said if text],
@@ -181,7 +181,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
         "tools": {name: partial(use, name) for name in call.tools},
         "note": call.prompt.note,
         "draft": call.prompt.draft,
-        "examples": [(each.prompt, each.reply) for each in call.prompt.examples],
+        "examples": [(example.prompt, example.reply) for example in call.prompt.examples],
         "notebook": call.prompt.notebook,
     }
 

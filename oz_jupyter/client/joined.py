@@ -52,10 +52,12 @@ class Joined:
     def _frame(self, name: str) -> pd.DataFrame:
         answer = self._ask(Download.model_validate({"id": uuid4().hex, "frame": name, "suffix": ".parquet"}))
         frame = pd.read_parquet(io.BytesIO(base64.b64decode(answer["text"])))
-        for column in (each for table in TABLES if table.name == name for each in table.columns if each.name in frame):
+        for column in (
+            declared for table in TABLES if table.name == name for declared in table.columns if declared.name in frame
+        ):
             values = frame[column.name]
             if column.kind == "data":
-                values = pd.Series([None if pd.isna(each) else json.loads(each) for each in values], dtype=object)
+                values = pd.Series([None if pd.isna(value) else json.loads(value) for value in values], dtype=object)
             frame[column.name] = values.astype(DTYPES[column.kind])
         return frame
 

@@ -2,15 +2,16 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from oz_jupyter.analysis.frame import TEXT
 from oz_jupyter.client.bot import Bot
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
 from oz_jupyter.engine.hidden_tests import run_tests
 from oz_jupyter.files.design import STUDY_FILE
@@ -18,60 +19,58 @@ from oz_jupyter.model.design.counterbalance import cycle, plan_row
 from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.design.preflight import Finding, foreseen
 from oz_jupyter.model.errors import OzError
-
-if TYPE_CHECKING:
-    from oz_jupyter.client.study import Study
+from oz_jupyter.server.protocol import Grade
 
 _AT_ONCE = 3
 _COUNTS = {"broken": "would break", "warning": "to check"}
 
 
-def rehearse(study: "Study", n: int | None) -> pd.DataFrame:
+def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Session]) -> pd.DataFrame:
     design = study._design()
     if not design.version:
         raise OzError(f"{study._folder} has no {STUDY_FILE} to rehearse. Make one with `oz new FOLDER`.")
     if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or n < 1):
         raise OzError(f"A rehearsal takes a number of participants, such as 6, and {n!r} is not one.")
-    names, found = _cast(study, n or _enough(design)), list(foreseen(design))
-    cast = f"{len(names)} scripted participant{'s' * (len(names) > 1)}"
-    print(f"Rehearsing with {cast}, on the study's real backends.", flush=True)
+    names, found = _new_bot_names(study, n or _rows_to_cover(design)), list(foreseen(design))
+    who = f"{len(names)} scripted participant{'s' * (len(names) > 1)}"
+    print(f"Rehearsing with {who}, on the study's real backends.", flush=True)
     done = count(1)
 
     def play(name: str) -> list[Finding]:
         try:
-            findings = Bot(study.session(name, purpose="bot")).play()
+            findings = Bot(start_bot(name)).play()
         except OzError as error:
             findings = [Finding("broken", "a session", str(error))]
-        state = "something broke" if any(each.severity == "broken" for each in findings) else "finished"
+        state = "something broke" if any(finding.severity == "broken" for finding in findings) else "finished"
         print(f"[{next(done)}/{len(names)}] {name}: {state}", flush=True)
         return findings
 
     pool = ThreadPoolExecutor(_AT_ONCE, "oz-rehearsal")
     try:
-        found += [each for findings in pool.map(play, names) for each in findings]
+        found += [finding for findings in pool.map(play, names) for finding in findings]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         _end_bots(study)
     if any(task.tests for task in design.tasks.values()):
         print("Running the hidden tests on each starter and solution.", flush=True)
-        study.grade()
+        study._connection.request(Grade)
         found += _check_tasks(study, design)
-    findings = sorted(Counter(found).items(), key=lambda each: each[0].severity)
+    findings = sorted(Counter(found).items(), key=lambda counted: counted[0].severity)
     for finding, _ in findings:
         print(f"{finding.severity.upper()}, {finding.where}: {finding.what}")
-    totals = [f"{sum(each.severity == key for each, _ in findings)} {words}" for key, words in _COUNTS.items()]
+    totals = [f"{sum(finding.severity == key for finding, _ in findings)} {words}" for key, words in _COUNTS.items()]
     print(f"{', '.join(totals)}. The plan repeats every {cycle(design.procedure)} participants.", flush=True)
     rows = [(*finding, times) for finding, times in findings]
     table = pd.DataFrame(rows, columns=[*Finding._fields, "times"])
     return table.astype(dict.fromkeys(Finding._fields, TEXT) | {"times": "int64"})
 
 
-def _check_tasks(study: "Study", design: Design) -> list[Finding]:
+def _check_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
     with ThreadPoolExecutor(1) as apart:  # A notebook's own thread has an event loop already.
         return apart.submit(lambda: asyncio.run(_try_tasks(study, design))).result()
 
 
-async def _try_tasks(study: "Study", design: Design) -> list[Finding]:
+async def _try_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
     procedure, found = design.procedure, list[Finding]()
     for task in (design.tasks[name] for name in dict.fromkeys([*procedure.tasks, procedure.practice]) if name):
         tries = {"starter": task.code, "solution": task.solution} if task.tests else {}
@@ -86,22 +85,26 @@ async def _try_tasks(study: "Study", design: Design) -> list[Finding]:
     return found
 
 
-def _enough(design: Design) -> int:
+def _rows_to_cover(design: Design) -> int:
     """The fewest rows that have every arm and every task."""
     wanted: set[object] = {*design.arms, *design.procedure.tasks}
     for number in range(1, 101):
         row = plan_row(design, number)
-        wanted -= {each for block in row.blocks for each in ((row.group, block.condition), block.task)}
+        wanted -= {covered for block in row.blocks for covered in ((row.group, block.condition), block.task)}
         if not wanted:
             break
     return number if design.procedure.order != "fixed" else max(len(design.procedure.between), 1)
 
 
-def _cast(study: "Study", n: int) -> list[str]:
+def _new_bot_names(study: ConnectedStudy, n: int) -> list[str]:
     """Earlier bots are excluded, which frees their rows and leaves only this rehearsal in the frames."""
     with study._follower.now() as state:
         taken = set(state.sessions)
-        earlier = [each.id for each in state.sessions.values() if each.purpose == "bot" and not each.course.excluded]
+        earlier = [
+            session.id
+            for session in state.sessions.values()
+            if session.purpose == "bot" and not session.course.excluded
+        ]
     for name in earlier:
         if name.startswith("bot-"):
             Session(study, name).exclude("an earlier rehearsal")
@@ -109,9 +112,11 @@ def _cast(study: "Study", n: int) -> list[str]:
     return [f"bot-{run}-{number:02}" for number in range(1, n + 1)]
 
 
-def _end_bots(study: "Study") -> None:
+def _end_bots(study: ConnectedStudy) -> None:
     with study._follower.now() as state:
-        left = [each.id for each in state.sessions.values() if each.purpose == "bot" and each.status == "open"]
+        left = [
+            session.id for session in state.sessions.values() if session.purpose == "bot" and session.status == "open"
+        ]
     for name in left:
         if name.startswith("bot-"):
             Session(study, name).end("abandoned")

@@ -24,7 +24,7 @@ def fields_of(row: Any) -> dict[str, object]:
             raise OzError(f"A replay opens at one row, and this frame has {len(row)}. Pick one, as with .iloc[0].")
         row = row.iloc[0]
     fields = {key: getattr(row, key, None) for key in ("session", "seq", "turn", "block")}
-    fields = {key: each for key, each in fields.items() if pd.notna(each)}
+    fields = {key: value for key, value in fields.items() if pd.notna(value)}
     if "session" not in fields:
         raise OzError('Give a session\'s id, such as "P01", or a row that has a session, such as turns().iloc[0].')
     return fields
@@ -38,7 +38,7 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
         if not isinstance(turn, Integral) or (found := replay.at_turn(int(turn))) is None:
             raise OzError(f"Session {session.id!r} has no turn {turn!r}. It has {len(session.turns)}.")
         return found
-    blocks = [each for each in session.course.blocks if each.number == fields.get("block")]
+    blocks = [block for block in session.course.blocks if block.number == fields.get("block")]
     return replay.at_event(blocks[-1].entered) if blocks else 0
 
 
@@ -51,7 +51,7 @@ class _ReplayView(TextWidget):
 class ReplayWidget(w.VBox):  # type: ignore[misc]
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
-        self._stage = _ReplayView(layout={"width": "100%", "margin": "0"})
+        self._view = _ReplayView(layout={"width": "100%", "margin": "0"})
         self._slider = w.IntSlider(at, 0, len(replay.moments) - 1, readout=False, description="Moment")
         self._slider.layout = {"flex": "1 1 240px", "width": "auto"}
         self._slider.observe(lambda _: self._draw(), "value")
@@ -64,7 +64,7 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         ):
             buttons.append(w.Button(description=label, layout={"width": "auto"}))
             buttons[-1].on_click(lambda _, way=way, turns=turns: self._step(way, turns=turns))
-        super().__init__([w.HBox([*buttons, self._slider], layout={"flex_flow": "row wrap"}), self._stage])
+        super().__init__([w.HBox([*buttons, self._slider], layout={"flex_flow": "row wrap"}), self._view])
         self._draw()
 
     def __repr__(self) -> str:
@@ -74,10 +74,12 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         self._draw()
         moments, at = self._replay.moments, self._slider.value
         beyond = range(at + way, len(moments) if way > 0 else -1, way)
-        stops = (each for each in beyond if not turns or isinstance(moments[each].event.body, TurnAsked | TurnOpened))
+        stops = (
+            index for index in beyond if not turns or isinstance(moments[index].event.body, TurnAsked | TurnOpened)
+        )
         self._slider.value = next(stops, beyond[-1] if beyond else at)
 
     def _draw(self) -> None:
         self._replay.catch_up()
         self._slider.max = len(self._replay.moments) - 1
-        self._stage.value = self._replay.html(self._slider.value)
+        self._view.value = self._replay.html(self._slider.value)

@@ -2,23 +2,20 @@
 
 from collections import defaultdict
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.inclusion import EVERYTHING
 from oz_jupyter.model.settings.backend import FUNCTION
 from oz_jupyter.server.protocol import RunAgain
 
-if TYPE_CHECKING:
-    from oz_jupyter.client.study import Study
-
 _AT_ONCE = 2
 
 
-def chosen_turns(study: "Study", turns: pd.DataFrame | None) -> pd.DataFrame:
+def chosen_turns(study: ConnectedStudy, turns: pd.DataFrame | None) -> pd.DataFrame:
     """The rows of `turns()` that a frame names by session and turn, as they are now."""
     if turns is None:
         return study.turns()
@@ -29,7 +26,7 @@ def chosen_turns(study: "Study", turns: pd.DataFrame | None) -> pd.DataFrame:
     return every[[key in wanted for key in zip(every.session, every.turn, strict=True)]]
 
 
-def rerun(study: "Study", settings: dict[str, object], turns: pd.DataFrame | None) -> pd.DataFrame:
+def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFrame | None) -> pd.DataFrame:
     rows, sessions = chosen_turns(study, turns).dropna(subset="prompt"), defaultdict[str, list[int]](list)
     if rows.empty:
         raise OzError("There is no message to put to the backend.")
@@ -37,17 +34,17 @@ def rerun(study: "Study", settings: dict[str, object], turns: pd.DataFrame | Non
         sessions[session].append(turn)
     with study._follower.now() as state:
         runs = (
-            each.run for session in state.sessions.values() for turn in session.turns.values() for each in turn.reruns
+            draft.run for session in state.sessions.values() for turn in session.turns.values() for draft in turn.reruns
         )
         run = 1 + max(runs, default=0)
 
     def ask(session: str) -> None:
         # A live session may have a function of the same name, or a nameless one. In a list, this one gets another.
         taken = _names_in_use(study, session)
-        with study._lender.lending(
+        with study._function_host.hosting(
             session, {"backend": [settings["backend"]] if FUNCTION in taken else settings["backend"]}, taken
         ) as named:
-            backend = each[0] if isinstance(each := named["backend"], list) else each
+            backend = named["backend"][0] if isinstance(named["backend"], list) else named["backend"]
             given = plain(settings | {"backend": backend})
             study._connection.request(RunAgain, session=session, run=run, turns=sessions[session], settings=given)
 
@@ -56,11 +53,11 @@ def rerun(study: "Study", settings: dict[str, object], turns: pd.DataFrame | Non
         waiting = {pool.submit(ask, session) for session in sessions}
         while waiting:
             done, waiting = wait(waiting, 1, FIRST_EXCEPTION)
-            for each in done:
-                each.result()
+            for future in done:
+                future.result()
             with study._follower.now() as state:
                 drafted = (turn.reruns for name in sessions for turn in state.sessions[name].turns.values())
-                count = sum(each.run == run for reruns in drafted for each in reruns)
+                count = sum(draft.run == run for reruns in drafted for draft in reruns)
             if count != told:
                 print(f"\r{(told := count):,} of {len(rows):,} turns", end="", flush=True)
     finally:
@@ -70,7 +67,7 @@ def rerun(study: "Study", settings: dict[str, object], turns: pd.DataFrame | Non
     return drafts[drafts.run == run].reset_index(drop=True)
 
 
-def _names_in_use(study: "Study", session: str) -> set[str]:
+def _names_in_use(study: ConnectedStudy, session: str) -> set[str]:
     with study._follower.now() as state:
         known = state.sessions[session]
-        return {each.name for each in known.settings.posts.values()} if known.status == "open" else set()
+        return {backend.name for backend in known.settings.posts.values()} if known.status == "open" else set()

@@ -8,6 +8,7 @@ import pandas as pd
 from oz_jupyter.analysis.columns.turns import TURNS, turn_row
 from oz_jupyter.analysis.frame import frame
 from oz_jupyter.analysis.summaries import of_session
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.turn import Turn
 from oz_jupyter.model import commands as c
@@ -18,13 +19,11 @@ from oz_jupyter.server.protocol import Ack
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
 
-    from oz_jupyter.client.study import Study
-
 
 class Session:
     """What `study.session` returns."""
 
-    def __init__(self, study: "Study", session: str) -> None:
+    def __init__(self, study: ConnectedStudy, session: str) -> None:
         self._study = study
         self._id = session
 

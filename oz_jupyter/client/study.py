@@ -1,10 +1,7 @@
 """A study: a folder with one design and one log."""
 
-import sys
 import unicodedata
-import weakref
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from functools import partial
 from numbers import Integral
 from os import PathLike
@@ -14,30 +11,23 @@ from typing import TYPE_CHECKING, Self, get_args
 import pandas as pd
 
 from oz_jupyter.analysis.importers.conversation import Options
-from oz_jupyter.client.attach import attach
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.classroom import Classroom, drill_name, roster_of
+from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
-from oz_jupyter.client.functions import FunctionHost
-from oz_jupyter.client.link import Link, for_a_frame, mask_displayed_links, show_qr
-from oz_jupyter.client.reader import Reader
+from oz_jupyter.client.link import Link, show_qr
 from oz_jupyter.client.session import Session
-from oz_jupyter.files.design import folder_path, read_design
-from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.commands import Declare, Move
-from oz_jupyter.model.design.design import Design
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events import Purpose
 from oz_jupyter.model.inclusion import Inclusion
 from oz_jupyter.model.record import build
 from oz_jupyter.model.rules.declaring import overridden
 from oz_jupyter.model.rules.evidence import leading
-from oz_jupyter.model.settings.assistant import WITH_BACKENDS
 from oz_jupyter.model.settings.automation import BY_HAND, UNREVIEWED
 from oz_jupyter.server.class_protocol import Enlist, StartDrill
-from oz_jupyter.server.protocol import GetLink, Grade, Import, LinkRole, Revoke, Share
+from oz_jupyter.server.protocol import Grade, Import, Share
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -50,28 +40,11 @@ class _Default(str):
 _STUDY = _Default("study")
 
 
-class Study(Reader):
+class Study(ConnectedStudy):
     """Opens the study in `folder`, which is made if it is missing.
 
     It attaches to the engine that owns the folder, else to this kernel's Jupyter server, else runs one in this process.
     """
-
-    def __init__(self, folder: str | PathLike[str]) -> None:
-        self._folder = folder_path(folder)
-        new = not self._folder.exists()
-        self._connection, self._host = attach(self._folder)
-        if new:  # A mistyped name, or a notebook in another folder, would look like a study that lost its data.
-            # A script's own output may be piped somewhere, and a notebook would show stderr as an error.
-            print(
-                f"Made a new, empty study in {self._folder}",
-                file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
-            )
-        self._lender = FunctionHost(self._folder)
-        mask_displayed_links()
-        super().__init__(LogReader(self._folder))
-        # Re-running a cell drops the old object, which must not leave its socket and thread behind. Every session,
-        # turn and callback holds the follower, so the connection lasts for as long as any of them does.
-        weakref.finalize(self._follower, self._connection.close).atexit = False
 
     def __repr__(self) -> str:
         with self._follower.now() as state:
@@ -88,7 +61,7 @@ class Study(Reader):
     def close(self) -> None:
         """Disconnect, and stop the engine and its agents if this object started them. The frames still work."""
         self._connection.close()
-        self._lender.close()
+        self._function_host.close()
         if self._host:
             self._host.stop()
 
@@ -167,7 +140,7 @@ class Study(Reader):
         """Run `n` scripted participants and a scripted operator through the design. One row for each finding."""
         from oz_jupyter.client.rehearsal import rehearse
 
-        return rehearse(self, n)
+        return rehearse(self, n, partial(self.session, purpose="bot"))
 
     def import_log(
         self,
@@ -229,7 +202,7 @@ class Study(Reader):
         students = roster_of(roster, self._folder)
         self._connection.request(Enlist, roster=students, **limits)
         with self._follower.now() as state:
-            seated = sum(bool(each.room and not each.absent) for each in state.training.students.values())
+            seated = sum(bool(student.room and not student.absent) for student in state.training.students.values())
         if 0 < len(students) < seated:
             print(f"The class has {seated} students and this roster {len(students)}. Mark those who have left absent.")
         return Classroom(self)
@@ -259,54 +232,3 @@ class Study(Reader):
     def unshare(self) -> None:
         """Make links local again. A tunnel works for as long as it runs, so stop that too."""
         self._connection.request(Share, on=False)
-
-    def _design(self) -> Design:
-        return read_design(self._folder)
-
-    def _link(self, session: str | None, role: str, *, pilot: bool = False) -> Link:
-        if role not in get_args(LinkRole):
-            raise unknown("role", role, get_args(LinkRole))
-        role = "pilot" if pilot and role == "participant" else role
-        url = self._connection.request(GetLink, session=session, role=role).url
-        assert url is not None
-        panel = partial(self._panel, "link", session, role)
-        return Link(url, panel, self._revoke)
-
-    def _revoke(self, token: str) -> None:
-        self._connection.request(Revoke, token=token)
-
-    @contextmanager
-    def _sendable(self, session: str, settings: dict[str, object]) -> Iterator[dict[str, object]]:
-        self._connection.require()
-        taken: Collection[str] = ()
-        if settings.keys() & WITH_BACKENDS and self._lender.in_use(session):
-            with self._follower.now() as state:
-                if known := state.sessions.get(session):
-                    replaced = {key.removesuffix("s") for key in settings} | {*settings}
-                    others = {
-                        post: each for post, each in known.settings.posts.items() if post.split(":")[0] not in replaced
-                    }
-                    taken = {
-                        each.name
-                        for post, each in others.items()
-                        if post != "completions" or known.settings.completions is not True
-                    }
-        with self._lender.lending(session, settings, taken) as named:
-            for key in named.keys() & {"tools", "workspace", "ui", "avatar", "canned"}:
-                # In a notebook, a path may as well start from the notebook's own folder.
-                if isinstance(path := named[key], str | PathLike) and not (self._folder / path).exists():
-                    named[key] = Path(path).resolve() if path and Path(path).exists() else path
-            yield named
-
-    def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
-        from oz_jupyter.client.widgets import PanelWidget
-
-        def link() -> str:
-            if panel == "board":
-                return self._connection.request(Enlist, roster=[]).url or ""
-            return self._connection.request(GetLink, session=session, role=seat).url or ""
-
-        seat = "participant" if panel == "assistant" else "operator"
-        widget = PanelWidget(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
-        widget.answer_with(None if panel == "link" else lambda: for_a_frame(link()))
-        return widget

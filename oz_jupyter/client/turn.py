@@ -16,7 +16,7 @@ from oz_jupyter.model.events import PermissionAsked
 from oz_jupyter.model.rules.waiting import NOUNS, Awaited, Outcome, holdup, outcome
 from oz_jupyter.server.protocol import AwaitTurn
 
-_SPELL_S = 60
+_WAIT_S = 60
 
 
 class Turn:
@@ -80,7 +80,7 @@ class Turn:
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         lost = None
         try:
-            while (left := min(deadline - time.monotonic(), _SPELL_S)) > 0:
+            while (left := min(deadline - time.monotonic(), _WAIT_S)) > 0:
                 wait = AwaitTurn(
                     id=uuid4().hex, seconds=left, session=self._session, turn=self._number, awaited=awaited
                 )

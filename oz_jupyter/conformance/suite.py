@@ -102,8 +102,8 @@ class Conformance:
     def test_a_tool_is_called_and_logged_once(self, rig: Rig) -> None:
         rig.session.set(tools="tools.py")
         assert "lamp costs 12 crowns" in rig.ask('[[tool price {"item": "lamp"}]]')
-        assert [(each["name"], each["input"]) for each in rig.logged("tool.called")] == [("price", {"item": "lamp"})]
-        assert [each["outcome"] for each in rig.logged("tool.finished")] == ["ok"]
+        assert [(event["name"], event["input"]) for event in rig.logged("tool.called")] == [("price", {"item": "lamp"})]
+        assert [event["outcome"] for event in rig.logged("tool.finished")] == ["ok"]
 
     @_needs("tools")
     def test_a_writing_tool_waits_for_the_operator_at_review(self, rig: Rig) -> None:
@@ -141,7 +141,7 @@ class Conformance:
         rig.session.set(permissions={"wait_s": 0.2})
         rig.ask("[[shell touch ran-unanswered]]")
         assert ran() == ["ran-allowed"]
-        causes = [each["cause"] for each in rig.logged("permission.decided")]
+        causes = [event["cause"] for event in rig.logged("permission.decided")]
         assert causes == ["operator", "call ended", "operator", "no answer"]
 
     @_needs("model")

@@ -33,7 +33,7 @@ def read_roster(path: Path) -> list[Student]:
         if name.casefold() in _NOT_PEOPLE:
             continue
         try:
-            student = student_of(name, *(tidy(row.get(each, "")) for each in ("id", "email", "username")))
+            student = student_of(name, *(tidy(row.get(column, "")) for column in ("id", "email", "username")))
         except OzError as error:
             raise OzError(f"Line {line} of {path}: {error}") from None
         given = student.key or student.mail or student.username
@@ -52,7 +52,7 @@ def student_of(name: str, given_id: str = "", email: str = "", username: str = "
         raise OzError("A student needs a name, of 70 characters at most.")
     # A spreadsheet drops the zeros in front of an id, and may add one behind.
     ids = (given_id.removesuffix(".0").lstrip("0") or given_id, email)
-    key, mail = (hashlib.sha256(each.casefold().encode()).hexdigest()[:16] if each else None for each in ids)
+    key, mail = (hashlib.sha256(text.casefold().encode()).hexdigest()[:16] if text else None for text in ids)
     return Student(
         name=name,
         key=key,
@@ -65,7 +65,11 @@ def student_of(name: str, given_id: str = "", email: str = "", username: str = "
 
 def tidy(text: str) -> str:
     return " ".join(
-        "".join(each for each in unicodedata.normalize("NFC", text) if each.isprintable() or each.isspace()).split()
+        "".join(
+            character
+            for character in unicodedata.normalize("NFC", text)
+            if character.isprintable() or character.isspace()
+        ).split()
     )
 
 

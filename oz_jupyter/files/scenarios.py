@@ -36,4 +36,4 @@ def read_scenarios(study: Path, design: Design) -> tuple[list[Scenario], list[st
             found.append(read_scenario(path, design))
         except OzError as error:
             mistakes.append(str(error).replace(f"{study}/", ""))
-    return sorted(found, key=lambda each: ("easy", "medium", "hard").index(each.difficulty)), mistakes
+    return sorted(found, key=lambda scenario: ("easy", "medium", "hard").index(scenario.difficulty)), mistakes

@@ -74,8 +74,8 @@ def read_rows(path: Path, columns: Columns) -> list[TableRow]:
 def read_list(path: Path, columns: Columns) -> list[ParsedTable]:
     """Return the tables that make one list: a workbook's sheets continue it, unless they only repeat its rows."""
     required, tables = next(iter(columns)), list[ParsedTable]()
-    for table in sorted(read_tables(path, columns), key=lambda each: -len(each.columns)):
-        earlier = [row for each in tables for _, row in each.rows]
+    for table in sorted(read_tables(path, columns), key=lambda candidate: -len(candidate.columns)):
+        earlier = [row for kept in tables for _, row in kept.rows]
         repeats = {tuple(name_key(row.get(name, "").strip()) for name in table.columns) for row in earlier}
         own = {tuple(name_key(row[name].strip()) for name in table.columns) for _, row in table.rows}
         if not table.columns or (tables and own <= repeats):
@@ -96,11 +96,11 @@ def read_tables(path: Path, columns: Columns) -> list[ParsedTable]:
     required, headings = next(iter(columns.items()))
     grids = [grid for grid in grids_of(path) if grid.rows or grid.fault]
     found = [_header(grid, columns) for grid in grids]
-    if not (headers := [each for each in found if each]):
+    if not (headers := [header for header in found if header]):
         raise OzError(
             f"{path} has no column headed {' or '.join(headings)}. Put that heading above the {required} column."
         )
-    best = max(headers, key=lambda each: (len(each.places), len(each.cells)))
+    best = max(headers, key=lambda header: (len(header.places), len(header.cells)))
     if best.grid.sheet is None or len(grids) == 1:
         return [_table(path, None, best)]
     tables = []
@@ -110,7 +110,7 @@ def read_tables(path: Path, columns: Columns) -> list[ParsedTable]:
                 tables.append(table)
         else:
             cells = zip(*(cells for _, cells in grid.rows), strict=True)
-            unread = {str(at): _filled(each) for at, each in enumerate(cells)}
+            unread = {str(at): _filled(column) for at, column in enumerate(cells)}
             tables.append(ParsedTable(path, grid.sheet, frozenset(), [], unread))
     return tables
 
@@ -151,8 +151,10 @@ def _header(grid: Grid, columns: Columns) -> _Header | None:
     best = None
     for at, (_, cells) in enumerate(grid.rows[:_HEADER_WITHIN]):
         plain = [plain_heading(cell[:100]) for cell in cells]
-        named = {name: next((each for each in names if each in plain), None) for name, names in columns.items()}
-        header = _Header(grid, at, {name: plain.index(each) for name, each in named.items() if each})
+        named = {
+            name: next((heading for heading in names if heading in plain), None) for name, names in columns.items()
+        }
+        header = _Header(grid, at, {name: plain.index(heading) for name, heading in named.items() if heading})
         # A title can be one of the headings' words, such as "Participants".
         better = best is None or len(header.places) > len(best.places) or best.width == 1 < header.width
         if next(iter(columns)) in header.places and better:

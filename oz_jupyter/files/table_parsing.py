@@ -39,12 +39,12 @@ def grids_of(path: Path) -> list[Grid]:
         text = text.rstrip().removesuffix("\n```")
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     declared = re.match(r'"?sep=([^"\n])"?\n', text, re.IGNORECASE)
-    return [_delimited(path, text, each) for each in (declared[1] if declared else _DELIMITERS)]
+    return [_delimited(path, text, delimiter) for delimiter in (declared[1] if declared else _DELIMITERS)]
 
 
 def _delimited(path: Path, text: str, delimiter: str) -> Grid:
     # A space after each delimiter is the file's manner, and anywhere else it is part of a cell.
-    line = next((each for each in text[:5000].split("\n") if delimiter in each.rstrip(f"{delimiter} ")), "")
+    line = next((row for row in text[:5000].split("\n") if delimiter in row.rstrip(f"{delimiter} ")), "")
     spaced = line.count(delimiter) == line.count(f"{delimiter} ") > 0
     grid = _parsed(path, text, delimiter, spaced, quoted=True)
     # Many programs write a TSV with no quoting at all, so a quote in one may be just a quote.
@@ -73,7 +73,7 @@ def _sheets(path: Path) -> list[Grid]:
     try:
         # Streamed, or one stray cell in the far corner would make billions of empty ones.
         book = load_workbook(io.BytesIO(content), data_only=True, read_only=True)
-        for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
+        for sheet in (candidate for candidate in book.worksheets if candidate.sheet_state == "visible"):
             sheet.reset_dimensions()
             rows = ((line, row) for line, row in enumerate(sheet.iter_rows(), 1) if row)
             sheets[sheet.title] = [(line, [(cell.value, cell.number_format) for cell in row]) for line, row in rows]

@@ -106,7 +106,7 @@ class TaskLoader:
                 values["notebook"] = None
         with at("files"), _reading():
             if "files" in written:
-                values["files"] = self._files([self._path(each) for each in listed(written["files"])], home)
+                values["files"] = self._files([self._path(file) for file in listed(written["files"])], home)
         with _reading():
             return self._finished(build(Task, values | {"secrets": secrets}))
 
@@ -130,7 +130,7 @@ class TaskLoader:
         if task.notebook is None and (task.code or task.tests or task.files):
             notebook = self._materials.of_bytes("task.ipynb", notebook_of(task.code).encode())
             task = task.model_copy(update={"notebook": notebook})
-        names = [name_key(each.name) for each in task.materials]
+        names = [name_key(material.name) for material in task.materials]
         for name in names:
             if names.count(name) > 1:
                 raise OzError(f"Two files of the task {task.name!r} would both be named {name}. Rename one.")
@@ -138,10 +138,10 @@ class TaskLoader:
 
     def _from_table(self, path: Path) -> Iterator[Task]:
         for line, cells in _task_rows(self._secret(path)):
-            row = {key: each.strip() for key, each in cells.items()}
+            row = {key: cell.strip() for key, cell in cells.items()}
             if not row["name"]:
                 raise OzError(f"The task on line {line} of {path} has no name. Give it one, or remove the line.")
-            values: dict[str, object] = {key: each for key, each in row.items() if each}
+            values: dict[str, object] = {key: cell for key, cell in row.items() if cell}
             values["name"] = unicodedata.normalize("NFC", row["name"])
             try:
                 values["minutes"] = float(row["minutes"].replace(",", ".")) if row.get("minutes") else None
@@ -174,10 +174,10 @@ class TaskLoader:
         files: dict[str, Path] = {}
         for path in paths:
             root = home if home and path.is_relative_to(home) else path.parent
-            inside = (each for each in sorted(path.rglob("*")) if each.is_file() and not _clutter(each, path))
-            for each in inside if path.is_dir() else [path]:
-                if (other := files.setdefault(name := each.relative_to(root).as_posix(), each)) != each:
-                    raise OzError(f"{other} and {each} would both be named {name}. Rename one, or list their folders.")
+            inside = (child for child in sorted(path.rglob("*")) if child.is_file() and not _clutter(child, path))
+            for file in inside if path.is_dir() else [path]:
+                if (other := files.setdefault(name := file.relative_to(root).as_posix(), file)) != file:
+                    raise OzError(f"{other} and {file} would both be named {name}. Rename one, or list their folders.")
         for path in set(files.values()) - set(paths):
             if path.name.startswith(("solution_", "test_")) and path.suffix in (".py", ".ipynb"):
                 raise OzError(f"{path} looks like an answer, and its folder is in files. Move it, or list it by name.")

@@ -24,7 +24,7 @@ def locate(text: str, place: Sequence[str], message: str) -> str:
         shared = next((at for at, pair in enumerate(zip(path, place, strict=False)) if pair[0] != pair[1]), None)
         depth = min(len(path), len(place)) if shared is None else shared
         below = path[len(place) :] if depth == len(place) else ()
-        named = any(key in quoted for key in below) or (bool(below) and any(each in value for each in quoted))
+        named = any(key in quoted for key in below) or (bool(below) and any(quote in value for quote in quoted))
         mentioned = min((words.index(key) for key in below if key in words), default=len(words))
         return depth, named, -mentioned, -number
 

@@ -25,7 +25,7 @@ def refuse_long(path: Path) -> None:
 
 def refuse_read_only(path: Path) -> None:
     """SQLite would open it to read, and fail at the first message."""
-    if not all(os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()):
+    if not all(os.access(part, os.W_OK) for part in (path.parent, path) if part.exists()):
         raise PermissionError(0, "it is read-only")
 
 

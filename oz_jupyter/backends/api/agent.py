@@ -165,9 +165,9 @@ class ApiAgent:
     ) -> m.ModelResponse:
         tools = [
             ToolDefinition(
-                name=each.name, description=each.description, parameters_json_schema=dict(each.parameters), strict=False
+                name=tool.name, description=tool.description, parameters_json_schema=dict(tool.parameters), strict=False
             )
-            for each in self._setup.tools
+            for tool in self._setup.tools
         ]
         parameters, ended = ModelRequestParameters(function_tools=tools), False
         try:

@@ -33,7 +33,7 @@ def conversation(prompt: Prompt, persona: str, tools: set[str], model: Model) ->
     details = _UNSIGNED if "gemini" in model.model_name.lower() else None
 
     def recount(calls: tuple[Call, ...]) -> None:
-        for call in (each for each in calls if each.name in tools):
+        for call in (earlier for earlier in calls if earlier.name in tools):
             name = f"call{len(messages):05}"  # Some providers take nine characters only.
             given = call.input if isinstance(call.input, dict) else {}
             use = ToolCallPart(call.name, given, name, provider_name=model.system, provider_details=details)

@@ -100,7 +100,7 @@ def _profiles(vendor: str | None) -> Callable[[str], ModelProfile | None] | None
 
 def _settings(options: ModelOptions, names: Mapping[str, str], **defaults: object) -> ModelSettings:
     """Options that pydantic-ai must know of go by their `names` there. The rest go into the request as they are."""
-    names = {**{each: each for each in ("temperature", "top_p")}, **names}
+    names = {**{name: name for name in ("temperature", "top_p")}, **names}
     settings: dict[str, Any] = defaults | {names[key]: value for key, value in options.items() if key in names}
     settings["extra_body"] = {key: value for key, value in options.items() if key not in names}
     return cast(ModelSettings, settings)

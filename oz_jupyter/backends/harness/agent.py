@@ -87,7 +87,7 @@ class HarnessAgent(HarnessLifecycle):
     @property
     def _running(self) -> DraftBuilder | None:
         """The participant's turn or the operator's, to which whatever the harness reports now belongs."""
-        return next((each for each in (self._builder, self._typed) if each and each.running), None)
+        return next((builder for builder in (self._builder, self._typed) if builder and builder.running), None)
 
     def _admit(self, submitted: str) -> str | None:
         """Why a prompt that was submitted in the terminal may not go to the model, or None if it may."""

@@ -97,7 +97,7 @@ async def _targets(environment: PathResolver, base: PurePosixPath, written: Json
         tidied = posixpath.normpath(path)
         as_written, as_tidied, *guesses = await environment.resolve([path, tidied, *_respellings(tidied)])
         found += [as_written, as_tidied, *(guess for guess in guesses if guess.exists and not as_tidied.exists)]
-    return {PurePosixPath(each.real) for each in found}
+    return {PurePosixPath(resolved.real) for resolved in found}
 
 
 def _respellings(path: str) -> list[str]:

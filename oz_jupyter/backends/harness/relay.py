@@ -95,11 +95,13 @@ class _RelayHandler(RequestHandler):
 
         relay, request = self._relay, self.request
         headers = [
-            (name, (value.replace(DUMMY_KEY, relay.key, 1) if name in _KEY_HEADERS else value).encode("latin-1"))
+            (name, value.replace(DUMMY_KEY, relay.key, 1) if name in _KEY_HEADERS else value)
             for name, value in _end_to_end(request.headers.get_all())
         ]
         try:
-            call = relay.http.build_request(request.method or "", url, headers=headers, content=request.body)
+            call = relay.http.build_request(
+                request.method or "", url, headers=httpx2.Headers(headers, "latin-1"), content=request.body
+            )
             answer = await relay.http.send(call, stream=True)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             self._refuse(502, f"Could not connect to {urlsplit(url).netloc}: {str(error) or 'timed out'}")

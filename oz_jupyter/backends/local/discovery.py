@@ -17,7 +17,7 @@ def list_models(url: str, key: str | None) -> list[str] | None:
     """Return the chat models that a server offers, or None if none answers there. Blocks."""
     match get_json(f"{url}/models", key):
         case {"data": list() | None as listed}:
-            names = [str(each["id"]) for each in listed or [] if isinstance(each, dict) and "id" in each]
+            names = [str(model["id"]) for model in listed or [] if isinstance(model, dict) and "id" in model]
             return [name for name in names if "embed" not in name.lower() and not name.endswith(ollama.SUFFIX)]
     return None
 

@@ -86,4 +86,4 @@ def _parts(name: str) -> list[str]:
     """All the files of the model that this one belongs to. A download that broke off leaves only some."""
     if not (shard := _SHARD.search(name)):
         return [name]
-    return [f"{name[: shard.start()]}-{each:05}-of-{shard[1]}.gguf" for each in range(1, int(shard[1]) + 1)]
+    return [f"{name[: shard.start()]}-{number:05}-of-{shard[1]}.gguf" for number in range(1, int(shard[1]) + 1)]

@@ -84,7 +84,7 @@ def remote_models(url: str, key: str | None) -> set[str]:
     """Return the models that an Ollama at `url` passes on to another host, whatever their names. Blocks."""
     match get_json(f"{url.removesuffix('/v1')}/api/tags", key):
         case {"models": list(models)}:
-            return {str(each.get("name")) for each in models if isinstance(each, dict) and each.get("remote_host")}
+            return {str(model.get("name")) for model in models if isinstance(model, dict) and model.get("remote_host")}
     return set()
 
 
@@ -122,8 +122,8 @@ async def _loaded_context(root: str, key: str, model: str) -> int | None:
     async def loaded(name: str) -> int | None:
         match await asyncio.to_thread(get_json, f"{root}/api/ps", key):
             case {"models": list(models)}:
-                for each in models:
-                    match each:
+                for entry in models:
+                    match entry:
                         case {"name": str(found), "context_length": int(context)} if _tagged(found) == name:
                             return context
         return None
@@ -146,8 +146,8 @@ def _longest(shown: dict[str, Any]) -> int | None:
 
 
 def _tools(tools: Sequence[Tool]) -> list[dict[str, object]]:
-    described = ({"name": each.name, "description": each.description, "parameters": each.parameters} for each in tools)
-    return [{"type": "function", "function": each} for each in described]
+    described = ({"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools)
+    return [{"type": "function", "function": function} for function in described]
 
 
 async def _post(root: str, key: str, route: str, **body: object) -> dict[str, Any]:

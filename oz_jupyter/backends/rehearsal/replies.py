@@ -103,7 +103,7 @@ def improvise(message: str, system: str, rejected: str | None, shown: str) -> st
 
 def _drafts(voice: _Voice, message: str) -> list[str]:
     quote = _quote(message)
-    example = next((each for words, each in _EXAMPLES.items() if _mentions(words, message)), None)
+    example = next((sample for words, sample in _EXAMPLES.items() if _mentions(words, message)), None)
     if example is None and len(message) < _QUOTED:
         if _mentions(r"thank|cheers|goodbye|bye", message):
             return list(voice.thanks)
@@ -118,6 +118,8 @@ def _mentions(words: str, message: str) -> bool:
 
 
 def _quote(message: str) -> str:
-    line = " ".join("".join(each if each.isprintable() else " " for each in message[: _QUOTED * 4]).split())
+    line = " ".join(
+        "".join(character if character.isprintable() else " " for character in message[: _QUOTED * 4]).split()
+    )
     short = line if len(line) <= _QUOTED else line[:_QUOTED].rstrip() + "…"
     return "“" + re.sub(r"[\\`*_\[\]<>~&]", r"\\\g<0>", short) + "”"

@@ -111,7 +111,7 @@ def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | Non
     if word == "say":
         return Answer((argument,))
     if word == "slow" and number:
-        lines = "\n".join(f"line {each}" for each in range(1, number + 1))
+        lines = "\n".join(f"line {line}" for line in range(1, number + 1))
         return Answer(tuple(lines.splitlines(keepends=True)), _LINE_GAP_S)
     if word == "fail" and 400 <= number < 600:
         return Answer(status=number)

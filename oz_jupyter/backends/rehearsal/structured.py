@@ -15,7 +15,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 def by_instruction(system: str, message: str) -> str | None:
     if INSTRUCTION in system:
         line = message.rpartition("\n")[2]
-        unclosed = [_CLOSERS[each] for each in _CLOSERS if line.count(each) > line.count(_CLOSERS[each])]
+        unclosed = [_CLOSERS[opener] for opener in _CLOSERS if line.count(opener) > line.count(_CLOSERS[opener])]
         return "".join(unclosed) or ("head()" if line.endswith(".") else "  # check this step")
     if SHAPE not in system:
         return None

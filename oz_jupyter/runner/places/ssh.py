@@ -47,7 +47,7 @@ python3 -c 'import sys; sys.exit(sys.version_info < (3, 8))' || {{ echo 'no pyth
 mkdir -p {_ROOT}/programs {_ROOT}/agents/"$1"; cd {_ROOT}
 link=$(mktemp -d /tmp/oz-"$1"-XXXXXX); tar xzf - -C "$link" --no-same-owner
 echo; pwd -P; echo "$link"; uname -sm
-for each in "agents/$1/workspace" "programs/$2"; do test -d "$each" && echo present || echo absent; done
+for path in "agents/$1/workspace" "programs/$2"; do test -d "$path" && echo present || echo absent; done
 """
 # It appears whole or not at all, also when two agents bring it at once.
 _UNPACK = """
@@ -129,7 +129,7 @@ def _installation(program: Program, folder: Path) -> dict[str, Path]:
 
 def _ssh(place: Place) -> list[str]:
     ssh = require("ssh", "Install OpenSSH's client, for example: sudo apt-get install openssh-client")
-    return [ssh, *(f"-o{each}" for each in _FIXED), *place.options, *(f"-o{each}" for each in _DEFAULTS)]
+    return [ssh, *(f"-o{option}" for option in _FIXED), *place.options, *(f"-o{option}" for option in _DEFAULTS)]
 
 
 def _variables() -> dict[str, str]:

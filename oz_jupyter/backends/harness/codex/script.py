@@ -45,7 +45,7 @@ def _use(
         target.write_bytes(content.encode())
         return f"Wrote {path}."
     if name == "ls":
-        return "\n".join(sorted(each.name + "/" * each.is_dir() for each in target.iterdir())) or "It is empty."
+        return "\n".join(sorted(entry.name + "/" * entry.is_dir() for entry in target.iterdir())) or "It is empty."
     if name == "read":
         if not 1 <= line <= sys.maxsize:
             raise ValueError("There is no such line. Lines are counted from 1.")
@@ -55,16 +55,20 @@ def _use(
                 pass
             return file.read(_LONGEST + 1)
     # Links are passed over, since only `path` was judged and they may lead anywhere.
-    below = (Path(folder, each) for folder, _, names in os.walk(target) for each in sorted(names))
-    files = (each for each in below if each.is_file() and not each.is_symlink()) if target.is_dir() else [target]
+    below = (Path(folder, file_name) for folder, _, names in os.walk(target) for file_name in sorted(names))
+    files = (
+        (candidate for candidate in below if candidate.is_file() and not candidate.is_symlink())
+        if target.is_dir()
+        else [target]
+    )
     try:
         wanted = re.compile(pattern)
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise ValueError(f"The pattern is not a regular expression that can be used: {error}.") from None
     found: list[str] = []
-    for each in files:
-        with each.open(encoding="utf-8-sig", errors="replace") as file:
-            hits = (f"{each}:{at}:{text.rstrip()[:500]}" for at, text in enumerate(file, 1) if wanted.search(text))
+    for searched in files:
+        with searched.open(encoding="utf-8-sig", errors="replace") as file:
+            hits = (f"{searched}:{at}:{text.rstrip()[:500]}" for at, text in enumerate(file, 1) if wanted.search(text))
             found += islice(hits, 200)
     return "\n".join(found) or "Nothing matches."
 

@@ -65,7 +65,7 @@ async def check_hooks(server: AppServer, **where: JsonValue) -> None:
 
 async def _own_hooks(server: AppServer, **where: JsonValue) -> list[_ListedHook]:
     listing = _Listing.model_validate(await server.call("hooks/list", **where))
-    return [hook for each in listing.data for hook in each.hooks if hook.source == "user"]
+    return [hook for group in listing.data for hook in group.hooks if hook.source == "user"]
 
 
 async def start(server: AppServer, turns: TurnTracker, environment: Environment, tools: Sequence[Tool]) -> None:
