@@ -1,4 +1,4 @@
-"""Whatever writes drafts. These names are the public contract, which docs/own-backend.md explains."""
+"""Backends, which write drafts. These names are the public contract, which docs/own-backend.md explains."""
 
 from oz_jupyter.backends.contract import (
     Agent,

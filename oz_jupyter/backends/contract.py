@@ -16,11 +16,11 @@ from oz_jupyter.model.tools import Outcome, Tool, ToolResult
 
 
 class BackendError(OzError):
-    """No draft this time. The message is for the operator: the cause, then the cure. It never holds a key."""
+    """A draft failed. The message tells the operator the cause, then the cure. It never holds a key."""
 
 
 class AgentGoneError(BackendError):
-    """The agent is of no more use. The engine closes it, and starts another for the next attempt."""
+    """The agent can no longer be used. The engine closes it, and starts another for the next attempt."""
 
 
 class DraftInterruptedError(BackendError):
@@ -29,13 +29,15 @@ class DraftInterruptedError(BackendError):
 
 @dataclass(frozen=True)
 class Text:
-    """More of the draft. The participant may see it at once, so the finished draft must begin with all of these."""
+    """The next piece of a draft. The participant may see it at once, so the draft must begin with all such pieces."""
 
     delta: str
 
 
 @dataclass(frozen=True)
 class ToolStart:
+    """Reports that the agent has begun to call one of its own tools."""
+
     call: str
     name: str
     input: JsonValue
@@ -43,6 +45,8 @@ class ToolStart:
 
 @dataclass(frozen=True)
 class ToolEnd:
+    """Reports how a call that `ToolStart` announced has ended."""
+
     call: str
     outcome: Outcome
     output: str
@@ -50,7 +54,7 @@ class ToolEnd:
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens not yet reported, with None for an unknown count. The one report that may follow the finished draft."""
+    """Reports tokens not yet reported, with None for an unknown count. Only this may follow the finished draft."""
 
     input_tokens: int | None
     output_tokens: int | None
@@ -65,7 +69,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reasoning:
-    """The server sends the model's reasoning apart from its text, so the text does not begin in mid-thought."""
+    """Reports that the server sends the model's reasoning separately, so the text does not begin in mid-thought."""
 
 
 @dataclass(frozen=True)
@@ -90,14 +94,14 @@ class TypedPrompt:
 
 @dataclass(frozen=True)
 class TypedReply:
-    """What the agent said to such a prompt. No participant sees it."""
+    """The agent's answer to a `TypedPrompt`. No participant sees it."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Waiting:
-    """`start` is held up by something slow or by a screen that needs a person. Worded for the operator."""
+    """Tells the operator that `start` is held up by something slow, or by a screen that needs a person."""
 
     reason: str
 
@@ -110,11 +114,13 @@ class Dropped:
 
 
 AgentNotice = TypedPrompt | TypedReply | Waiting | Dropped | ToolStart | ToolEnd | Usage
-"""What happens outside any draft."""
+"""What an agent reports outside any draft."""
 
 
 @dataclass(frozen=True)
 class Setup:
+    """All that an agent is given when it is made: its settings, folders, tools and callbacks."""
+
     backend: Backend
     persona: str
     study: Path
@@ -145,7 +151,7 @@ class Setup:
 
 
 class Agent(Protocol):
-    """One backend at work. Calls come one at a time on the engine's event loop, and must not block it."""
+    """A running backend. Calls come one at a time on the engine's event loop, and must not block it."""
 
     async def start(self) -> str | None:
         """Get ready for a prompt, within a bounded time, and return the program's version. May be cancelled."""
@@ -154,7 +160,7 @@ class Agent(Protocol):
         """Write one draft: the Markdown of all that the model said in this turn. May be cancelled."""
 
     async def interrupt(self) -> bool:
-        """Follows a cancelled `draft`. Return, within seconds, once ready for a prompt, or raise `AgentGoneError`.
+        """Get ready for a prompt after a cancelled `draft`, within seconds, or raise `AgentGoneError`.
 
         Returns whether the agent is sure to remember the cancelled prompt. If not, it is told again.
         """

@@ -1,4 +1,4 @@
-"""A prompt as one line that a harness's input box takes for text, whatever the participant typed."""
+"""Encodes a prompt as one line that a harness takes as plain text, whatever the participant typed."""
 
 import json
 import re
@@ -55,7 +55,7 @@ _BLANK = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\u
 
 
 def seal(prompt: Prompt, *, strict: bool = False) -> str:
-    """`strict` gives up readability: always a JSON string, and only ASCII."""
+    """Return a prompt as one line that is safe to paste. With `strict`, it is always a JSON string in ASCII."""
     plain = not strict and _is_ordinary(prompt.text)
     message = _PLAIN + prompt.text if plain else _QUOTED + _as_json(prompt.text, strict) + _END
     background = _background(prompt)
@@ -63,7 +63,7 @@ def seal(prompt: Prompt, *, strict: bool = False) -> str:
 
 
 def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
-    """The participant's words and the background. A line that `seal` did not write is all message."""
+    """Return the participant's words and the background. A line that `seal` did not write is all message."""
     background: dict[str, JsonValue] = {}
     rest = line
     try:

@@ -1,4 +1,4 @@
-"""A backend's one key, and what to tell the operator when its model turns a call down."""
+"""Reads a backend's API key, and advises the operator when a call to the model fails."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def read_key(name: str) -> str:
 
 
 def cure(failure: str, url: str | None, key_env: str | None, login: str | None = None) -> str:
-    """`login` names the harness, if one's login stands in for a key."""
+    """Return advice for a failed call to a model. `login` names the harness whose login was used, if one was."""
     if re.search(r"\b(402|429)\b|rate.?limit|usage.?limit|your .{0,40}limit|quota|billing|credit", failure, re.I):
         return "This is a usage limit. Wait for it to reset, raise it with the vendor, or switch backend."
     if re.search(r"\b40[13]\b|authenticat|unauthori[sz]ed|log ?in|api.?key|oauth", failure, re.I):

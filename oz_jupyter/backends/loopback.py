@@ -8,6 +8,8 @@ from tornado.web import Application, RequestHandler
 
 
 class LoopbackServer:
+    """Serves Tornado routes on 127.0.0.1 until it is closed."""
+
     def __init__(self, *routes: tuple[str, type[RequestHandler], dict[str, Any]], keep_alive: bool = True) -> None:
         sockets = bind_sockets(0, "127.0.0.1")
         self.port: int = sockets[0].getsockname()[1]

@@ -1,4 +1,4 @@
-"""From a backend's kind to an agent. Imports are late, so a missing program affects only the kind that needs it."""
+"""Makes the agent for a backend's kind. Imports are late, so a missing program affects only its own kind."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -22,12 +22,12 @@ _BUILT_IN = {
 
 
 def create_agent(setup: Setup) -> Agent:
-    """An agent that has not started. Whatever else is wrong with its set-up is raised by `start`."""
+    """Return an agent that has not started. Any other mistake in its settings is raised by `start`."""
     return load_kind(setup.backend.kind)(setup)
 
 
 def load_kind(kind: str) -> Callable[[Setup], Agent]:
-    """Blocks for as long as the import takes."""
+    """Import and return the class of a backend kind. Blocks."""
     if kind in _BUILT_IN:
         entry = EntryPoint(kind, f"oz_jupyter.backends.{_BUILT_IN[kind]}", GROUP)
     elif kind in added_kinds():
@@ -42,6 +42,7 @@ def load_kind(kind: str) -> Callable[[Setup], Agent]:
 
 
 async def running_agents(sockets: Path) -> list[str]:
+    """Return the names of the agents that run on a study's tmux server."""
     from oz_jupyter.runner.tmux import TmuxServer
 
     return await asyncio.to_thread(TmuxServer(sockets).sessions)

@@ -18,6 +18,8 @@ from oz_jupyter.model.settings.patterns import SEARCHED, check_pattern, search
 
 
 class ScriptRule(Record):
+    """A rule of a script: when it applies, the tool to call if any, and the reply."""
+
     when: tuple[str, ...] = ()
     pattern: str | None = None
     reply: str
@@ -25,7 +27,7 @@ class ScriptRule(Record):
     input: dict[str, JsonValue] = Field(default_factory=dict)
 
     def match(self, text: str) -> dict[str, str] | None:
-        """The pattern's named groups, if the rule applies."""
+        """Return the pattern's named groups if the rule applies, and else None."""
         spaced = _spaced(text)
         if self.when and not any(_has_phrase(spaced, _spaced(phrase)) for phrase in self.when):
             return None
@@ -34,6 +36,8 @@ class ScriptRule(Record):
 
 
 class ReplyScript(Record):
+    """The contents of a script file."""
+
     rules: tuple[ScriptRule, ...] = ()
     replies: tuple[str, ...] = ()
     default: str | None = None
@@ -46,6 +50,7 @@ class ReplyScript(Record):
 
 
 def read_script(study: Path, file: str) -> ReplyScript:
+    """Return the script in a file of the study, or raise `OzError` with the mistake."""
     path = path_in(study, file)
     if path.suffix.lower() not in (".toml", ".txt", ".md"):
         raise OzError(f"A script is a .toml file of rules, or a .txt or .md file of replies, and {path} is neither.")
@@ -62,6 +67,8 @@ def read_script(study: Path, file: str) -> ReplyScript:
 
 
 class ScriptAgent:
+    """An agent that answers from a script file."""
+
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
 
@@ -79,7 +86,7 @@ class ScriptAgent:
         return True
 
     async def close(self) -> None:
-        """There is nothing to end."""
+        """Do nothing, since no process was started."""
 
     async def _reply(self, script: ReplyScript, prompt: Prompt) -> str:
         for rule in script.rules:
@@ -136,10 +143,10 @@ def _spaced(text: str) -> str:
 
 
 def _has_phrase(text: str, phrase: str) -> bool:
-    """As whole words, in scripts that put spaces between them."""
+    """Return whether the text has the phrase: as whole words, in languages that put spaces between words."""
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])", text))
 
 
 def _fill(template: str, values: Mapping[str, str]) -> str:
-    """Other braces stay, since replies hold code."""
+    """Replace each `{name}` that has a value. Other braces stay, since replies hold code."""
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), template)

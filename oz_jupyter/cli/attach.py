@@ -1,4 +1,4 @@
-"""`oz attach`."""
+"""`oz attach`, which opens a running agent's terminal."""
 
 import os
 import shlex

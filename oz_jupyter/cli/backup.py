@@ -54,7 +54,7 @@ def salvage(folder: Folder, target: Target) -> None:
 
 @contextmanager
 def _all_but_the_log(folder: Path, target: Path) -> Iterator[Path]:
-    """A copy, which takes the target's name only once it is whole."""
+    """Yield a copy of the study without its log. It takes the target's name only once it is complete."""
     from oz_jupyter.log.format import LOG_FILE
 
     if target.exists() or target.is_relative_to(folder):

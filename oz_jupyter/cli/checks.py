@@ -1,4 +1,4 @@
-"""What `oz doctor` looks at. What is missing is a failure only if some backend needs it."""
+"""The checks that `oz doctor` runs. A missing program is a failure only if some backend needs it."""
 
 import asyncio
 import re
@@ -30,6 +30,8 @@ _OLDEST_TMUX = (3, 2)
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One line of `oz doctor`'s output."""
+
     status: CheckStatus
     what: str
     detail: str
@@ -69,7 +71,7 @@ def _installed_harnesses() -> list[Backend]:
 
 
 def _used_in(folder: Path) -> tuple[list[Settings], list[Backend]]:
-    """Of the study file, and of the sessions that are open, whose backends may come from a notebook."""
+    """Return the settings and backends of the study file and of the open sessions."""
     design = read_design(folder)
     settings = [opening_settings(design, {})]
     if (folder / LOG_FILE).exists():

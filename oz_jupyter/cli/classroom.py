@@ -1,4 +1,4 @@
-"""`oz classroom`."""
+"""`oz classroom`, which seats a class and writes its handout."""
 
 import sys
 from pathlib import Path

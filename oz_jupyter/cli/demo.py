@@ -1,4 +1,4 @@
-"""`oz demo`."""
+"""`oz demo`, which opens the quickstart notebook."""
 
 import os
 import shutil
@@ -44,7 +44,7 @@ def demo(
 
 
 def _copy_notebooks(folder: Path) -> None:
-    """Never over an earlier copy, which may hold somebody's work."""
+    """Copy the example notebooks, but never over an earlier copy, which may hold somebody's work."""
     installed, checkout = _PACKAGE / "notebooks", _PACKAGE.parent / "notebooks"
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""`oz doctor`."""
+"""`oz doctor`, which checks that a session can run on this computer."""
 
 import textwrap
 from pathlib import Path

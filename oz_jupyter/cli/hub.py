@@ -1,4 +1,4 @@
-"""`oz hub`."""
+"""`oz hub`, which runs a study as a JupyterHub service."""
 
 import os
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""`oz install`."""
+"""`oz install`, which installs a harness."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`oz login`."""
+"""`oz login`, which signs in to a harness."""
 
 import sys
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The `oz` command."""
+"""The entry point of the `oz` command, and its list of subcommands."""
 
 import io
 import sys
@@ -31,6 +31,7 @@ for on_a_log in (export, report, backup, salvage):
 
 
 def main() -> None:
+    """Run the `oz` command. An `OzError` is printed without a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A console that cannot draw a QR code must not stop the server.
     try:

@@ -1,4 +1,4 @@
-"""`oz new`."""
+"""`oz new`, which starts a study from a template."""
 
 import shlex
 import shutil

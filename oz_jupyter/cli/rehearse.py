@@ -1,4 +1,4 @@
-"""`oz rehearse`."""
+"""`oz rehearse`, which runs a study with scripted participants."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`oz report`."""
+"""`oz report`, which writes a study's report."""
 
 from pathlib import Path
 from typing import Annotated

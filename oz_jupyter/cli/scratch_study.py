@@ -23,6 +23,8 @@ _QUESTION = "This is a test of the connection. Answer with one word."
 
 
 class ScratchStudy:
+    """Tries a real study's files and backends in a temporary study."""
+
     def __init__(self, study: Study, folder: Path) -> None:
         self._study = study
         self._folder = folder
@@ -34,7 +36,7 @@ class ScratchStudy:
         session.end()
 
     def ask(self, backend: Backend) -> str:
-        """What became of one turn. The model is offered no application tool, and is allowed none of its own."""
+        """Send one message, and return a line about the reply. The model may use no tool."""
         if backend.kind == "script" and not read_script(self._folder, backend.file or "").has_reply(_QUESTION):
             return "read, and leaves a message that it has no reply to with the operator"
         permissions = {"deny": ["*"], EVERYTHING: backend.kind == "terminal"}
@@ -62,7 +64,7 @@ class ScratchStudy:
         return f'"{textwrap.shorten(reply, 40, placeholder="…")}"{model} in {row.latency_s:.1f} s, start included'
 
     def _anchored(self, backend: Backend) -> dict[str, object]:
-        """As it would be written, with its paths starting from the real study."""
+        """Return the backend as a user would write it, with its paths starting from the real study."""
         written = backend.model_dump(mode="json", exclude_defaults=True, exclude={"name"})
         if backend.file:
             written["file"] = str(path_in(self._folder, backend.file))

@@ -1,4 +1,4 @@
-"""`oz serve`."""
+"""`oz serve`, which runs a study without Jupyter."""
 
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""`oz import` and `oz export`."""
+"""`oz import` and `oz export`, which bring logs in and write frames out."""
 
 from pathlib import Path
 from typing import Annotated

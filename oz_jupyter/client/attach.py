@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def attach(folder: Path) -> tuple[Connection, "Host | None"]:
-    """A connection, and the host if this call started one."""
+    """Return a connection to the study's engine, and the host if this call started one."""
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         host = None

@@ -28,6 +28,8 @@ _SCREEN_S = 45
 
 
 class Bot:
+    """Plays one session of a rehearsal, as both participant and operator."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._follower = session._study._follower
@@ -85,7 +87,7 @@ class Bot:
                     self._note("broken", f"The backend {attempt.backend} failed: {attempt.reason}")
 
     def _operate(self, session: SessionState, known: TurnState, turn: Turn) -> bool:
-        """False if the turn cannot go on."""
+        """Do what the turn needs from an operator. Return False if the turn cannot go on."""
         level, draft = session.level_of(known), known.attempt("ready")
         unattended = level == "auto"
         if known not in session.waiting:

@@ -50,7 +50,7 @@ _subscriptions: dict[Hashable, "Subscription"] = {}
 
 
 class Subscription:
-    """Each has its own thread, so a callback may wait without holding up the others."""
+    """The handle that `study.on` returns. Each has its own thread, so a slow callback holds up no other."""
 
     def __init__(self, connection: Connection, follower: Follower, kind: str, callback: Callback) -> None:
         kinds = [name for name in BODIES if name != "user"]
@@ -107,7 +107,7 @@ def _call(callback: Callback, event: Event) -> None:
 
 
 def _name(callback: Callback) -> Hashable:
-    """What stays the same when a cell is re-run, and differs between two callbacks."""
+    """Return a key that stays the same when a cell is re-run, and differs between two callbacks."""
     owner = getattr(callback, "__self__", None)
     if owner is not None and type(owner).__module__.partition(".")[0] in sys.stdlib_module_names:
         return callback  # Such as the `append` of one list, or the `put` of one queue.

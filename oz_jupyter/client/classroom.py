@@ -59,7 +59,7 @@ def _hint(link: str) -> str:
 
 
 class Classroom:
-    """What `study.classroom` returns."""
+    """A class of students in rooms, with its drills, rounds and marks. `study.classroom` returns it."""
 
     def __init__(self, study: ConnectedStudy) -> None:
         self._study = study
@@ -71,7 +71,7 @@ class Classroom:
             return f"<Classroom: {len(rooms)} students in {len(set(rooms))} rooms, round {state.training.round}>"
 
     def seats(self) -> pd.DataFrame:
-        """One row for each student: their room and role in this round, or else in the next, and their private link."""
+        """Return a row for each student: their private link, and their room and role in this round or the next."""
         links = json.loads(self._request(Enlist, roster=[]).text or "")
         with self._study._follower.now() as state:
             training = state.training
@@ -108,7 +108,7 @@ class Classroom:
         return target
 
     def board(self) -> "DOMWidget":
-        """The instructor's board, as a widget."""
+        """Return the instructor's board, as a widget."""
         return self._study._panel("board", None)
 
     def start(self, drill: str | PathLike[str], *, seed: int = 1, speed: float = 1) -> None:
@@ -128,7 +128,7 @@ class Classroom:
         self._request(Manage, action="absent" if absent else "present", text=name)
 
     def marks(self) -> pd.DataFrame:
-        """One row for each turn of each finished attempt. `right` is missing while the turn is to be judged."""
+        """Return a row for each turn of each finished attempt. `right` is missing until the turn is judged."""
         with self._study._follower.now() as state:
             return marks(state.training)
 
@@ -137,7 +137,7 @@ class Classroom:
         self._request(Regrade, session=session, turn=turn, right=right, note=note)
 
     def gradebook(self, path: str | PathLike[str] | None = None) -> pd.DataFrame:
-        """One row for each student, with their best score at each drill. With a path, also writes it there."""
+        """Return a row for each student, with their best score at each drill. With a path, also write it there."""
         with self._study._follower.now() as state:
             book = gradebook(state.training)
         if path is not None:

@@ -22,6 +22,8 @@ _KEYS = "123456789abcdefghijklmnopqrstuvwxyz"
 
 
 class Coding(TextWidget):
+    """The widget that `study.coding` returns, which shows one turn at a time to be labelled."""
+
     # Turns travel in messages, which a notebook never saves.
     _esm = (STATIC / "widget" / "coding.js").read_text(encoding="utf-8")
     _css = (STATIC / "widget" / "coding.css").read_text(encoding="utf-8")

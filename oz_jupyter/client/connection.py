@@ -32,11 +32,11 @@ _FRAMES: TypeAdapter[_ServerFrame] = TypeAdapter(Annotated[_ServerFrame, Field(d
 
 
 class LostError(OzError):
-    """There is no engine at the other end."""
+    """The connection is closed, or the engine has stopped."""
 
 
 def open_socket(control: Control | None, folder: Path, *, opening: bool) -> ClientConnection | None:
-    """A socket with an owner's seat, or None if that host does not run the study. `opening` asks it to."""
+    """Return a socket with an owner's seat, or None if that host does not run the study. `opening` asks it to."""
     if control is None:
         return None
     hello = Hello(seat=control.key, study=StudyHome.of(folder).key, view=False, open=str(folder) if opening else None)
@@ -75,6 +75,8 @@ def jupyter_host() -> Control | None:
 
 
 class Connection:
+    """Sends requests to a study's engine and waits for the answers, from any thread."""
+
     def __init__(
         self,
         folder: Path,
@@ -93,13 +95,13 @@ class Connection:
         threading.Thread(target=self._listen, name="oz-client", daemon=True).start()
 
     def request(self, kind: type[Request], /, **fields: object) -> Ack:
-        """Returns once the request is carried out. If the socket drops it is sent again, and counts once."""
+        """Send a request, and return the answer. If the socket drops, the request is sent again and counts once."""
         answer = self.attempt(build(kind, {"id": uuid.uuid4().hex, **plain(fields)}), math.inf)
         assert answer is not None
         return answer
 
     def attempt(self, request: Request, seconds: float) -> Ack | None:
-        """Like `request`, but gives up after that long."""
+        """Send a request, and return the answer, or None if none came within `seconds`."""
         frame = _encode(request)
         deadline, sent_on = time.monotonic() + seconds, None
         queue = self._answers.setdefault(request.id, SimpleQueue())
@@ -121,13 +123,13 @@ class Connection:
             del self._answers[request.id]
 
     def tell(self, request: Request) -> None:
-        """Sends it once, if there is a socket, and waits for nothing."""
+        """Send a request once, if there is a socket, without waiting for the answer."""
         if socket := self._socket:
             with suppress(OSError, WebSocketException):
                 socket.send(_encode(request))
 
     def require(self) -> None:
-        """Raises if no answer can be expected."""
+        """Raise `LostError` if no answer can be expected."""
         if self.closed:
             raise LostError("This study object is closed. Open the study again with oz.Study(folder).")
         if self._socket is None and time.monotonic() - self._lost_at > PATIENCE_S:
@@ -179,7 +181,7 @@ def _encode(request: Request) -> str:
 
 
 def plain(fields: dict[str, object]) -> dict[str, JsonValue]:
-    """As JSON would have it, with NumPy's and pandas' values as Python's own."""
+    """Return the fields as JSON values, with NumPy's and pandas' types turned into Python's own."""
 
     def fallback(value: object) -> object:
         convert: Callable[[], object] | None = getattr(value, "tolist", None)
@@ -197,7 +199,7 @@ def plain(fields: dict[str, object]) -> dict[str, JsonValue]:
 
 
 def _without_missing(value: object) -> object:
-    """pandas' NaT passes for a datetime, so the serialiser would never offer it to a fallback."""
+    """Replace pandas' NA and NaT with None. The serialiser would take NaT for a datetime."""
     if isinstance(value, dict):
         return {key: _without_missing(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set):

@@ -21,7 +21,7 @@ _shown: dict[Hashable, "Dashboard"] = {}
 
 
 def dashboard(source: LogReader, include: Include) -> "Dashboard":
-    """The same one again, so that re-running a cell leaves no thread behind."""
+    """Return the study's dashboard. An open one is reused, so that re-running a cell leaves no thread behind."""
     wanted = Inclusion.of(include).named
     key = (source.folder, source.study, wanted)
     if key not in _shown or _shown[key].comm is None:
@@ -30,6 +30,8 @@ def dashboard(source: LogReader, include: Include) -> "Dashboard":
 
 
 class Dashboard(w.HTML):  # type: ignore[misc]
+    """A widget with the study's sessions and charts, which redraws as the log grows."""
+
     def __init__(self, source: LogReader, include: Include) -> None:
         self._closed = threading.Event()
         # Frames of its own, which keep no connection alive and hold up no cell.

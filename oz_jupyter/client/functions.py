@@ -1,4 +1,4 @@
-"""Lends a notebook's functions to sessions as backends. Each call runs on a thread, so a busy cell holds up none."""
+"""Runs a notebook's functions as backends. Each call has a thread, so a busy cell holds up none."""
 
 import asyncio
 import inspect
@@ -27,6 +27,8 @@ _hosts: dict[tuple[Path, str, str], "FunctionHost"] = {}
 
 
 class FunctionHost:
+    """Registers this process's functions with the engine, and runs them when it calls."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._functions: dict[tuple[str, str], BackendFunction] = {}
@@ -35,9 +37,10 @@ class FunctionHost:
 
     @contextmanager
     def hosting(self, session: str, settings: dict[str, object], taken: Collection[str]) -> Iterator[dict[str, object]]:
-        """Gives the settings with a name in place of each function. `taken` are the names that other settings use.
+        """Yield the settings with a name in place of each function. `taken` are the names that other settings use.
 
-        Functions are lent first, since a turn that waits goes to one the moment it is set, and taken back on a refusal.
+        Functions are registered first, since a waiting turn goes to one the moment it is set. If the engine refuses the
+        settings, the earlier functions are put back.
         """
         named, functions = dict(settings), dict[str, BackendFunction]()
 
@@ -134,7 +137,7 @@ class FunctionHost:
 
 
 def _first_argument(function: BackendFunction, call: FunctionCall) -> str:
-    """A reviewer that is written `def review(draft)` must not be handed the message to judge."""
+    """Return the message, or the draft for a reviewer that is written `def review(draft)`."""
     with suppress(ValueError):
         if call.prompt.draft is not None and next(iter(inspect.signature(function).parameters), None) == "draft":
             return call.prompt.draft
@@ -142,7 +145,7 @@ def _first_argument(function: BackendFunction, call: FunctionCall) -> str:
 
 
 def _wanted(function: BackendFunction) -> list[str]:
-    """Which of the arguments that Oz offers by name the function takes."""
+    """Return the names of the optional arguments that the function takes."""
     try:
         signature = inspect.signature(function)
     except ValueError:  # Some built-in functions have none.

@@ -1,4 +1,4 @@
-"""What one seat may see of a study that runs elsewhere."""
+"""`oz.join`: reads the frames that a link may see, from a study that runs elsewhere."""
 
 import base64
 import io
@@ -25,7 +25,7 @@ _PATIENCE_S = 60
 
 
 class Joined:
-    """What `oz.join` returns. Each frame is current as of the call."""
+    """The frames of a study that runs elsewhere, each current as of the call. `oz.join` returns it."""
 
     def __init__(self, link: object) -> None:
         found = split_link(link.strip(" <>\n")) if isinstance(link, str) else None
@@ -38,15 +38,15 @@ class Joined:
         return "<Seat: see .turns(), .drafts() and .drills()>"
 
     def turns(self) -> pd.DataFrame:
-        """A student's are those of their finished drills and rounds. A participant's have only `prompt` and `reply`."""
+        """Return the turns: a student's from finished drills and rounds, a participant's with only prompt and reply."""
         return self._frame("turns")
 
     def drafts(self) -> pd.DataFrame:
-        """The drafts behind those turns."""
+        """Return the drafts behind the turns in `turns()`."""
         return self._frame("drafts")
 
     def drills(self) -> pd.DataFrame:
-        """A student's own scores, or for an instructor everybody's."""
+        """Return a student's own scores, or everybody's for an instructor."""
         return self._frame("drills")
 
     def _frame(self, name: str) -> pd.DataFrame:
@@ -83,5 +83,5 @@ class Joined:
 
 
 def join(link: str | None = None) -> Joined:
-    """The frames that a link's seat may see. On a JupyterHub that runs Oz, leave the link out."""
+    """Return the frames that a link's seat may see. On a JupyterHub that runs Oz, leave the link out."""
     return Joined(hub_link() if link is None else link)

@@ -1,4 +1,4 @@
-"""How addresses are shown. A link stays out of saved notebooks."""
+"""Shows links and QR codes, and keeps links out of saved notebooks."""
 
 import io
 import sys
@@ -52,7 +52,7 @@ def for_a_frame(url: str) -> str:
 
 
 def mask_displayed_links() -> None:
-    """In a kernel, mask links in every value that is displayed, since tables and containers keep only their text."""
+    """Mask links in every value that a kernel displays, since tables and containers keep only their text."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is None or not hasattr(shell, "kernel") or hasattr(shell.display_formatter.format, "masks_links"):
         return
@@ -70,7 +70,7 @@ def mask_displayed_links() -> None:
 
 
 def show_qr(address: str) -> None:
-    """In a notebook as a picture, since the gaps between its lines of text keep a camera from reading the code."""
+    """Show an address as a QR code. A notebook gets a picture, since gaps between lines of text would spoil it."""
     from IPython.core.getipython import get_ipython
 
     shell = get_ipython()

@@ -8,7 +8,7 @@ from oz_jupyter.model.events import PermissionAsked
 
 
 class Permission:
-    """What `turn.wait_permission` returns."""
+    """A tool call that waits to be allowed or denied. `turn.wait_permission` returns it."""
 
     def __init__(self, connection: Connection, session: str, asked: PermissionAsked) -> None:
         self._connection = connection
@@ -20,7 +20,7 @@ class Permission:
 
     @property
     def tool(self) -> str:
-        """ "shell", "read" or "write" on every harness, else the tool's own name."""
+        """The kind of tool: "shell", "read" or "write" on every harness, or else the tool's own name."""
         return self._asked.action if self._asked.action in ("shell", "read", "write") else self._asked.name
 
     @property
@@ -33,5 +33,5 @@ class Permission:
         self._connection.request(Permit, session=self._session, request=self._asked.request, allow=True)
 
     def deny(self) -> None:
-        """The model is told so, and goes on without it."""
+        """Refuse this call. The model is told so, and goes on without it."""
         self._connection.request(Permit, session=self._session, request=self._asked.request, allow=False)

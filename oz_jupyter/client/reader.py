@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class Reader(Analysis):
+    """A study's frames, analysis, replay and dashboard. `oz.read` returns it."""
+
     def replay(self, row: object, turn: int | None = None) -> "DOMWidget":
         """Scrub through a session. Give its id, or a row of any frame to open at."""
         from oz_jupyter.analysis.replay import Replay
@@ -26,12 +28,12 @@ class Reader(Analysis):
             return ReplayWidget(replay, opening_moment(replay, session, fields))
 
     def dashboard(self, *, include: Include = ()) -> "DOMWidget":
-        """Sessions and charts, which update as turns arrive."""
+        """Return a widget with the sessions and charts, which updates as turns arrive."""
         from oz_jupyter.client.dashboard import dashboard
 
         return dashboard(self._follower.source, include)
 
 
 def read(folder: str | PathLike[str]) -> Reader:
-    """A study's frames and analysis with no engine. Changes no data, and works on a read-only folder."""
+    """Return a study's frames and analysis, with no engine. It changes no data, and works on a read-only folder."""
     return Reader(checked_reader(folder_path(folder)))

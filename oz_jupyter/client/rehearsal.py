@@ -86,7 +86,7 @@ async def _try_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
 
 
 def _rows_to_cover(design: Design) -> int:
-    """The fewest rows that have every arm and every task."""
+    """Return the smallest number of the plan's rows that has every arm and every task."""
     wanted: set[object] = {*design.arms, *design.procedure.tasks}
     for number in range(1, 101):
         row = plan_row(design, number)
@@ -97,7 +97,7 @@ def _rows_to_cover(design: Design) -> int:
 
 
 def _new_bot_names(study: ConnectedStudy, n: int) -> list[str]:
-    """Earlier bots are excluded, which frees their rows and leaves only this rehearsal in the frames."""
+    """Return `n` unused ids. Earlier bots are excluded, which frees their rows and keeps them out of the frames."""
     with study._follower.now() as state:
         taken = set(state.sessions)
         earlier = [

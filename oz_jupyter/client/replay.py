@@ -16,7 +16,7 @@ from oz_jupyter.server.addresses import STATIC
 
 
 def fields_of(row: Any) -> dict[str, object]:
-    """From a session's id, or from a row of any frame however it was picked out."""
+    """Return the session and position named by a session's id, or by one row of any frame."""
     if isinstance(row, str | Integral):
         return {"session": str(row)}
     if isinstance(row, pd.DataFrame):
@@ -49,6 +49,8 @@ class _ReplayView(TextWidget):
 
 
 class ReplayWidget(w.VBox):  # type: ignore[misc]
+    """A slider and buttons that step through a `Replay`."""
+
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
         self._view = _ReplayView(layout={"width": "100%", "margin": "0"})

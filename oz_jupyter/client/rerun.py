@@ -1,4 +1,4 @@
-"""Puts logged conversations to another backend, and shows how far it has got."""
+"""`study.rerun`: has another backend draft replies to logged messages."""
 
 from collections import defaultdict
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -16,7 +16,7 @@ _AT_ONCE = 2
 
 
 def chosen_turns(study: ConnectedStudy, turns: pd.DataFrame | None) -> pd.DataFrame:
-    """The rows of `turns()` that a frame names by session and turn, as they are now."""
+    """Return the current rows of `turns()` that a frame names by session and turn."""
     if turns is None:
         return study.turns()
     if not isinstance(turns, pd.DataFrame) or not {"session", "turn"} <= set(turns.columns):

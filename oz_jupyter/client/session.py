@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """What `study.session` returns."""
+    """One participant's sitting, to drive as participant or operator. `study.session` returns it."""
 
     def __init__(self, study: ConnectedStudy, session: str) -> None:
         self._study = study
@@ -39,15 +39,15 @@ class Session:
             return of_session(state.sessions[self._id])
 
     def assistant(self) -> "DOMWidget":
-        """The participant's panel."""
+        """Return the participant's panel, as a widget."""
         return self._study._panel("assistant", self._id)
 
     def operator(self) -> "DOMWidget":
-        """The operator's panel for this session."""
+        """Return the operator's panel for this session, as a widget."""
         return self._study._panel("operator", self._id)
 
     def link(self, role: str = "participant") -> Link:
-        """A URL that opens this session with no Jupyter login, for a "participant", "operator" or "observer"."""
+        """Return a URL that opens this session with no login, for a "participant", "operator" or "observer"."""
         return self._study._link(self._id, role)
 
     def send(self, text: str, data: object = None) -> Turn:
@@ -114,7 +114,7 @@ class Session:
         return self._study.replay(self._id, turn)
 
     def turns(self) -> pd.DataFrame:
-        """One row for each turn of this session."""
+        """Return a row for each turn of this session."""
         with self._study._follower.now() as state:
             session = state.sessions[self._id]
             return frame(TURNS, (turn_row(session, turn) for turn in session.turns.values()))

@@ -126,7 +126,7 @@ class Study(ConnectedStudy):
         self._connection.request(Move, session=session.id, kind=kind)
 
     def link(self, role: str = "participant", *, purpose: str = "study") -> Link:
-        """The open link, which enrols whoever agrees; or for an "operator" or "observer", every session."""
+        """Return the open link, which enrols whoever agrees. An "operator" or "observer" link opens every session."""
         if purpose not in ("study", "pilot"):
             raise unknown("purpose", purpose, ("study", "pilot"))
         self._design()  # A mistake in it must show before the link is handed out.
@@ -178,7 +178,7 @@ class Study(ConnectedStudy):
         scheme: str = "label",
         replies: bool = True,
     ) -> "DOMWidget":
-        """A widget to label every turn, or those in `turns`, blind to condition and to other coders."""
+        """Return a widget to label every turn, or those in `turns`, blind to condition and to other coders."""
         from oz_jupyter.client.coding import Coding
 
         return Coding(self, coder, labels, turns, scheme, replies)
@@ -208,7 +208,7 @@ class Study(ConnectedStudy):
         return Classroom(self)
 
     def operator(self) -> "DOMWidget":
-        """The operator's panel, with every session."""
+        """Return the operator's panel with every session, as a widget."""
         return self._panel("operator", None)
 
     def on(self, kind: str, callback: Callback) -> Subscription:

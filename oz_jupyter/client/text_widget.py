@@ -8,6 +8,8 @@ from oz_jupyter.server.addresses import STATIC
 
 
 class TextWidget(anywidget.AnyWidget):
+    """A widget that shows logged text, and sends its front end the maths typesetter on request."""
+
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
         self.on_msg(self._receive)

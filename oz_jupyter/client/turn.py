@@ -20,7 +20,7 @@ _WAIT_S = 60
 
 
 class Turn:
-    """What `session.send` returns."""
+    """A participant's message, with its draft and reply. `session.send` returns it."""
 
     def __init__(self, connection: Connection, follower: Follower, session: str, number: int) -> None:
         self._connection = connection
@@ -40,17 +40,17 @@ class Turn:
             return of_turn(session, session.turns[self._number])
 
     def wait_reply(self, timeout: float | None = None) -> str:
-        """The reply as the participant saw it, or the one that covered this turn if it was merged."""
+        """Wait for the reply, and return it as the participant saw it. A merged turn gets the reply that covered it."""
         return self._wait("reply", timeout).text
 
     def wait_draft(self, timeout: float | None = None) -> str:
-        """The backend's finished draft, never a rejected one."""
+        """Wait for the backend's finished draft, and return it. It is never a rejected one."""
         draft = self._wait("draft", timeout)
         self._seen = draft.number
         return draft.text
 
     def wait_permission(self, timeout: float | None = None) -> Permission:
-        """The oldest of this turn's tool calls that wait for the operator."""
+        """Wait for a tool call of this turn that needs the operator, and return the oldest."""
         asked = PermissionAsked.model_validate_json(self._wait("permission", timeout).text)
         return Permission(self._connection, self._session, asked)
 

@@ -10,6 +10,8 @@ from oz_jupyter.server.addresses import STATIC
 
 
 class PanelWidget(anywidget.AnyWidget):
+    """A widget that opens one panel of a study."""
+
     # Notebooks save all of this, so it holds no seat, and a small loader in place of the bundle.
     _esm = (STATIC / "widget" / "loader.js").read_text(encoding="utf-8")
 
@@ -19,7 +21,7 @@ class PanelWidget(anywidget.AnyWidget):
     role = traitlets.Unicode(None, allow_none=True).tag(sync=True)
 
     def answer_with(self, link: Callable[[], str] | None) -> None:
-        """Where there is no Oz extension, the front end asks for a page's link. It cannot choose whose."""
+        """Set the link that the front end gets where there is no Oz extension. It cannot ask for another."""
 
         def answer(*_: object) -> None:
             try:

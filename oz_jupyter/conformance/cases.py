@@ -1,4 +1,4 @@
-"""Messages that have changed, stalled or acted on their way into some agent."""
+"""Messages that some harness has changed, stalled on, or taken for a command."""
 
 MESSAGES = [
     "How do I sort this?",

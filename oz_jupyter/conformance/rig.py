@@ -39,7 +39,7 @@ def order(item: str) -> str:
 
 @contextmanager
 def scripted_model() -> Iterator[RehearsalServer]:
-    """On a thread of its own, so that a test can stay synchronous."""
+    """Yield a rehearsal server that runs on its own thread, so that a test can stay synchronous."""
 
     async def serve() -> RehearsalServer:
         return RehearsalServer(record=True)
@@ -58,7 +58,7 @@ def scripted_model() -> Iterator[RehearsalServer]:
 
 
 def until(condition: Callable[[], T | None], timeout: float = PATIENCE_S) -> T:
-    """The condition's first true value."""
+    """Wait for the condition, and return its first true value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
@@ -67,6 +67,8 @@ def until(condition: Callable[[], T | None], timeout: float = PATIENCE_S) -> T:
 
 
 class Rig:
+    """What a conformance test works with: a study, its session and the scripted model."""
+
     def __init__(self, folder: Path, study: Study, model: RehearsalServer, session: Session) -> None:
         self.folder = folder
         self.study = study
@@ -83,5 +85,5 @@ class Rig:
         return until(lambda: self.logged(kind)[count - 1 :])[0]
 
     def last_request(self) -> str:
-        """All that the model was last sent."""
+        """Return the last request that the model got, as JSON."""
         return json.dumps(self.model.requests[-1].body, ensure_ascii=False)

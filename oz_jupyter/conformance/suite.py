@@ -1,4 +1,4 @@
-"""Each test drives a real study through the public API, as a researcher would."""
+"""The conformance tests. Each drives a real study through the public API, as a researcher would."""
 
 from collections.abc import Callable, Iterator, Mapping, Set
 from pathlib import Path
@@ -26,7 +26,7 @@ def _needs(*abilities: str) -> Callable[[F], F]:
 
 
 class Conformance:
-    """Subclass it under a name that starts with `Test`, and define `settings`."""
+    """The conformance tests. Subclass it under a name that starts with `Test`, and define `settings`."""
 
     abilities: ClassVar[Set[str]] = frozenset({"model", "streaming", "tools", "usage"})
 
@@ -38,11 +38,11 @@ class Conformance:
                 setattr(cls, name, None)
 
     def settings(self, url: str, folder: Path) -> Mapping[str, object]:
-        """For `session.set`: the backend, set to call the scripted model at `url`. `folder` is the study's."""
+        """Return settings whose backend calls the scripted model at `url`. `folder` is the study's folder."""
         raise NotImplementedError
 
     def crash(self, folder: Path) -> None:
-        """With the ability "process": kill the agent's program."""
+        """Kill the agent's program. Needed only with the ability "process"."""
         raise NotImplementedError
 
     @pytest.fixture

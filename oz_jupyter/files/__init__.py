@@ -1,1 +1,1 @@
-"""The study file and Oz's own folder."""
+"""Reads a study's files, and keeps Oz's own under `OZ_HOME`."""

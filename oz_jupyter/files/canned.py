@@ -16,6 +16,7 @@ _COLUMNS = {
 
 
 def read_canned(study: Path, file: str) -> tuple[Canned, ...]:
+    """Return the canned replies in a spreadsheet of the study."""
     rows = read_table(path := path_in(study, file), _COLUMNS)
     if not rows:
         raise OzError(f"{path} has no reply under its headings.")

@@ -18,7 +18,7 @@ STUDY_FILE = "study.toml"
 
 
 def folder_path(folder: object) -> Path:
-    """A study's real path, from what a user gave."""
+    """Return the real path of the study's folder that a user named."""
     if not isinstance(folder, str | PathLike) or folder == "":
         raise OzError(f'A study is a folder, such as "pilot", and {folder!r} does not name one.')
     try:
@@ -28,7 +28,7 @@ def folder_path(folder: object) -> Path:
 
 
 def read_design(folder: Path, store: Path | None = None) -> Design:
-    """The folder's design, or an empty one if it has no study file. Its tasks' files are copied to `store`."""
+    """Return the folder's design, which is empty if there is no study file. Tasks' files are copied to `store`."""
     path = folder / STUDY_FILE
     try:
         written, text = read_toml(path), read_text(path)

@@ -18,11 +18,13 @@ JUPYTER_LINK = "OZ_JUPYTER_LINK"
 
 
 def oz_home() -> Path:
+    """Return the path of `OZ_HOME`."""
     chosen = os.environ.get("OZ_HOME")
     return Path(chosen).expanduser().resolve() if chosen else user_data_path("oz-jupyter", appauthor=False)
 
 
 def private_folder(path: Path) -> Path:
+    """Make a folder that only this user can open, unless it exists, and return it."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -38,38 +40,44 @@ def write_private(path: Path, content: str | bytes) -> None:
 
 
 def digest(text: str) -> str:
-    """Stands for a path or an id where a file name or a tmux target is needed."""
+    """Return a short hash of a path or an id, for use as a file name or a tmux target."""
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class StudyHome:
-    """One study's corner of `OZ_HOME`. It goes by the folder's real path, so a copy of the folder has none of it."""
+    """One study's folder in `OZ_HOME`. It is named after the study's real path, so a copy of the study gets another."""
 
     path: Path
 
     @classmethod
     def of(cls, folder: Path) -> "StudyHome":
+        """Return the home of the study in this folder."""
         return cls.keyed(digest(str(folder.resolve())))
 
     @classmethod
     def keyed(cls, key: str) -> "StudyHome":
+        """Return the home that has this `key`."""
         return cls(oz_home() / "studies" / key)
 
     @classmethod
     def all(cls) -> list["StudyHome"]:
+        """Return the home of every study."""
         return [cls(path) for path in sorted(oz_home().glob("studies/*")) if path.is_dir()]
 
     @property
     def key(self) -> str:
+        """The name by which widgets and sockets refer to the study."""
         return self.path.name
 
     @property
     def record(self) -> Path:
+        """The file that holds the study's `StudyRecord`."""
         return self.path / "record.json"
 
     @property
     def heartbeat(self) -> Path:
+        """The file in which a running engine notes the time, so that an outage can be measured."""
         return self.path / "heartbeat"
 
     def secret(self) -> bytes:
@@ -79,18 +87,20 @@ class StudyHome:
         return path.read_bytes()
 
     def agent_name(self, session: str, post: str = "backend") -> str:
+        """Return the tmux name of one of a session's agents."""
         return f"{'agent' if post == 'backend' else digest(post)[:5]}-{digest(session)}"
 
     def agents(self, session: str) -> Path:
-        """Holds every workspace and transcript of one session."""
+        """Return the folder that holds every workspace and transcript of one session."""
         return self.path / "agents" / digest(session)
 
     @property
     def materials(self) -> Path:
+        """The folder that holds the copies of tasks' files."""
         return self.path / "materials"
 
     def sockets(self) -> Path:
-        """Not under `OZ_HOME`, since a socket's whole path is limited to about 100 bytes."""
+        """Return a private folder for sockets. It is outside `OZ_HOME`, since a socket's path must be short."""
         posix = hasattr(os, "getuid")
         parent = Path("/tmp", f"oz-{os.getuid()}") if posix else Path(tempfile.gettempdir(), f"oz-{getpass.getuser()}")
         found = private_folder(parent).lstat()

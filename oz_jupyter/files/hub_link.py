@@ -1,4 +1,4 @@
-"""How a user's server on a JupyterHub, or a kernel of it, finds their seat."""
+"""Gets a user's link from Oz's service on a JupyterHub."""
 
 import json
 import os
@@ -11,11 +11,12 @@ HUB_URL = "OZ_HUB_URL"
 
 
 def on_a_hub() -> bool:
+    """Return whether this process runs on a JupyterHub that has Oz as a service."""
     return bool(os.environ.get(HUB_URL) and os.environ.get("JUPYTERHUB_API_TOKEN"))
 
 
 def hub_link() -> str:
-    """Blocks."""
+    """Ask the Hub's service for this user's link, and return it. Blocks."""
     if not on_a_hub():
         raise OzError(f"Give the link that you were sent. It can be left out only on a JupyterHub that sets {HUB_URL}.")
     service, token = os.environ[HUB_URL].rstrip("/"), os.environ["JUPYTERHUB_API_TOKEN"]

@@ -11,4 +11,5 @@ GROUP = "oz_jupyter.backends.v1"
 
 @cache
 def added_kinds() -> dict[str, EntryPoint]:
+    """Return the entry point of each backend kind that another package adds, by name."""
     return {entry.name: entry for entry in entry_points(group=GROUP) if entry.name not in (*KINDS, FUNCTION)}

@@ -12,6 +12,8 @@ LARGEST = 100_000_000
 
 
 class Materials:
+    """Hashes tasks' files, and stores a copy of each under its hash."""
+
     def __init__(self, store: Path | None) -> None:
         """With no `store`, files are only measured."""
         self._store = store
@@ -35,6 +37,7 @@ class Materials:
 
 
 def read_material(store: Path, material: Material, offset: int = 0, size: int = -1) -> bytes:
+    """Return the stored bytes of a task's file, or `size` of them from `offset`."""
     try:
         with (store / material.digest).open("rb") as file:
             file.seek(offset)

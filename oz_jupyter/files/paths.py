@@ -1,4 +1,4 @@
-"""The path that a user's words name."""
+"""Turns a path that a user wrote into a `Path`, or into a clear error."""
 
 import os
 from os import PathLike
@@ -8,6 +8,7 @@ from oz_jupyter.model.errors import OzError
 
 
 def path_in(folder: Path, written: str | PathLike[str]) -> Path:
+    """Return the path that a user wrote, starting from `folder`. Raises `OzError` if no file can have it."""
     try:
         path = folder / Path(written).expanduser()
         if b"\0" not in os.fsencode(path):

@@ -17,11 +17,14 @@ class Control(Record):
 
 
 class Sharing(Record):
+    """How other devices reach a study: over the local network, through a URL, or not at all."""
+
     network: bool = False
     url: str | None = None
 
     @property
     def on(self) -> bool:
+        """Whether the study is shared in any way."""
         return self.network or bool(self.url)
 
     @property
@@ -31,6 +34,8 @@ class Sharing(Record):
 
 
 class StudyRecord(Record):
+    """What is remembered of a study between runs."""
+
     folder: Path
     study: str
     """The id in the log, which tells this study from an earlier one at the same path."""
@@ -43,6 +48,7 @@ class StudyRecord(Record):
 
 
 def read_record(home: StudyHome) -> StudyRecord | None:
+    """Return a study's record, or None if it has none that can be read."""
     try:
         return StudyRecord.model_validate_json(home.record.read_bytes())
     except (OSError, ValidationError):
@@ -50,16 +56,18 @@ def read_record(home: StudyHome) -> StudyRecord | None:
 
 
 def former_homes(study: str) -> list[StudyHome]:
-    """What a study left behind each time that its folder was moved."""
+    """Return the homes that a study left behind when its folder was moved."""
     records = {home: read_record(home) for home in StudyHome.all()}
     return [home for home, record in records.items() if record and record.study == study and not record.folder.exists()]
 
 
 def write_record(home: StudyHome, record: StudyRecord) -> None:
+    """Replace a study's record."""
     write_private(home.record, record.model_dump_json(indent=1))
 
 
 def read_control(path: Path) -> Control | None:
+    """Return the host's address and key from a file, or None if the file cannot be read."""
     try:
         return Control.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):

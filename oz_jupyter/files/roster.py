@@ -22,6 +22,7 @@ _MOST = 1000
 
 
 def read_roster(path: Path) -> list[Student]:
+    """Return the students in a class list, each once. Raises `OzError` with the line of a mistake."""
     try:
         rows = _rows(path)
     except OSError as error:
@@ -48,6 +49,7 @@ def read_roster(path: Path) -> list[Student]:
 
 
 def student_of(name: str, given_id: str = "", email: str = "", username: str = "") -> Student:
+    """Return a student, with the keys by which they are recognised in a later roster."""
     if not name or len(name) > 70:
         raise OzError("A student needs a name, of 70 characters at most.")
     # A spreadsheet drops the zeros in front of an id, and may add one behind.
@@ -64,6 +66,7 @@ def student_of(name: str, given_id: str = "", email: str = "", username: str = "
 
 
 def tidy(text: str) -> str:
+    """Return a name with single spaces, composed accents and no invisible characters."""
     return " ".join(
         "".join(
             character

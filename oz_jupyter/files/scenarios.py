@@ -13,11 +13,12 @@ SHIPPED = Path(__file__).parent.parent / "drills"
 
 
 def scenario_files(study: Path) -> dict[str, Path]:
-    """By name. One in the study's folder `drills` takes the place of Oz's own."""
+    """Return each scenario's file by name. One in the study's folder `drills` replaces Oz's own of that name."""
     return {path.stem: path for folder in (SHIPPED, study / "drills") for path in sorted(folder.glob("[!.]*.toml"))}
 
 
 def read_scenario(path: Path, design: Design) -> Scenario:
+    """Return the scenario in a file, or raise `OzError` with the mistake."""
     try:
         written = read_toml(path)
     except OSError as error:

@@ -45,6 +45,7 @@ class ParsedTable(NamedTuple):
 
     @property
     def title(self) -> str:
+        """The table's name in an error message."""
         return f"The sheet {self.sheet!r} of {self.path}" if self.sheet else str(self.path)
 
     def refuse_unread(self, words: str, cure: str) -> None:
@@ -58,7 +59,7 @@ class ParsedTable(NamedTuple):
 
 
 def read_table(path: Path, columns: Columns) -> list[dict[str, str]]:
-    """The rows that have something in the first column, with no space around their cells."""
+    """Return the rows that have something in the first column, with no space around their cells."""
     required, headings = next(iter(columns.items()))
     rows = ({name: cell.strip() for name, cell in row.items()} for _, row in read_rows(path, columns))
     filled = (row for row in rows if row[required])
@@ -141,7 +142,7 @@ def _filled(cells: Sequence[str]) -> list[str]:
 
 
 def _explains_headings(header: _Header, columns: Columns) -> bool:
-    """Whether this is a sheet of notes that lists the headings one below another."""
+    """Return whether this is a sheet of notes that lists the headings one below another."""
     (required, at), *others = header.places.items()
     listed = {plain_heading(cells[at][:100]) for _, cells in header.grid.rows[:_HEADER_WITHIN]}
     return not others and any(listed & set(names) for name, names in columns.items() if name != required)
@@ -163,7 +164,7 @@ def _header(grid: Grid, columns: Columns) -> _Header | None:
 
 
 def _same(cell: str, heading: str) -> bool:
-    """Files that were joined repeat their headings, and perhaps their byte order mark."""
+    """Return whether a cell repeats its heading, perhaps with a byte order mark, as in files that were joined."""
     return cell.strip('\ufeff" ').casefold() == heading.strip('\ufeff" ').casefold()
 
 

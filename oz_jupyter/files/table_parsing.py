@@ -1,4 +1,4 @@
-"""Every way in which a file could be rows of cells: by each delimiter, or by each sheet. Only headings tell which."""
+"""Parses a file into rows of cells, once for each delimiter or sheet. `table.py` picks by the headings."""
 
 import csv
 import io
@@ -16,6 +16,8 @@ _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 
 
 class Grid(NamedTuple):
+    """One reading of a file as rows of cells, before any heading has been found."""
+
     rows: list[tuple[int, list[str]]]
     """Those that are not blank, each with its line."""
     fault: str | None = None

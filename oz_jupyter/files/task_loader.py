@@ -49,6 +49,8 @@ _MOST_FILES = 500
 
 
 class TaskLoader:
+    """Reads the texts, tasks and participants that `study.toml` names, and keeps answers out of tasks' files."""
+
     def __init__(self, folder: Path, materials: Materials) -> None:
         self._folder = folder
         self._materials = materials
@@ -170,7 +172,7 @@ class TaskLoader:
             yield self.task(path.stem, {"notebook": self._named(path), "prompt": prompt, **beside}, None)
 
     def _files(self, paths: list[Path], home: Path | None) -> list[Material]:
-        """A file keeps its place beside the notebook, so that the notebook's own paths still lead to it."""
+        """Return a task's files. Each keeps its place beside the notebook, so that the notebook's paths still work."""
         files: dict[str, Path] = {}
         for path in paths:
             root = home if home and path.is_relative_to(home) else path.parent

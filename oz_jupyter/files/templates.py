@@ -20,7 +20,7 @@ _SOURCES = Path(__file__).parent.parent / "templates"
 
 
 def create_study(folder: Path, template: str) -> list[str]:
-    """Returns the names of the files. If any of them exists, none is written."""
+    """Write a template's files, and return their names. If any of them exists, none is written."""
     if template not in TEMPLATES:
         raise unknown("template", template, TEMPLATES)
     files = _files(template)

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
 
 
 def locate(text: str, place: Sequence[str], message: str) -> str:
-    """Such as ", line 12, in [design]". Within `place`, the message's own words pick the key."""
+    """Return words such as ", line 12, in [design]". Within `place`, the message's own words pick the key."""
     cause = re.split(r" Did you mean| Choose from| such as ", message)[0]
     words, quoted = re.findall(r"\w+", cause), re.findall(r"'([^']+)'", cause)
 
@@ -35,7 +35,7 @@ def locate(text: str, place: Sequence[str], message: str) -> str:
 
 
 def _entries(text: str) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], str]]:
-    """Each heading and key: its line, its table, its whole path, and the start of its value."""
+    """Yield each heading and key: its line, its table, its whole path, and the start of its value."""
     table: tuple[str, ...] = ()
     lines = text.split("\n")
     for number in _beginnings(text):
@@ -46,7 +46,7 @@ def _entries(text: str) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...],
 
 
 def _beginnings(text: str) -> Iterator[int]:
-    """The lines that are not inside a string or a list."""
+    """Yield the numbers of the lines that are not inside a string or a list."""
     number, depth = 1, 0
     yield number
     for piece in _TOKEN.findall(text):

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 
 class StudyClock:
+    """A clock that starts from the computer's time, never before `not_before`, and never jumps."""
+
     def __init__(self, not_before: datetime | None) -> None:
         self.set(not_before)
 
@@ -18,7 +20,7 @@ class StudyClock:
 
 
 def _steady_s() -> float:
-    """Unlike `time.monotonic` on Linux and macOS, these count the time for which a laptop sleeps."""
+    """Return steady seconds. Unlike `time.monotonic` on Linux and macOS, they go on while a laptop sleeps."""
     for name in ("CLOCK_BOOTTIME", "CLOCK_MONOTONIC"):
         if hasattr(time, name):
             return time.clock_gettime(getattr(time, name))

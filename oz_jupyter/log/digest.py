@@ -16,6 +16,8 @@ _SCHEMA = (
 
 
 class DigestRow(NamedTuple):
+    """One cached line of JSON, about a turn or a session."""
+
     session: str
     turn: int
     seq: int
@@ -23,6 +25,8 @@ class DigestRow(NamedTuple):
 
 
 class Digest(NamedTuple):
+    """All the cached lines, and how far into the log they go."""
+
     position: int
     """It holds what the events up to here come to."""
     sessions: dict[str, str | None]
@@ -45,7 +49,7 @@ def read(db: sqlite3.Connection, edition: str) -> Digest:
 
 
 def write(db: sqlite3.Connection, edition: str, position: int, rows: Iterable[DigestRow]) -> None:
-    """Inside a transaction."""
+    """Store the rows, dropping those of another edition. The caller has begun a transaction."""
     if not position_of(db, edition):
         for table in ("digest", "digest_sessions"):
             db.execute(f"DROP TABLE IF EXISTS {table}")

@@ -50,7 +50,7 @@ def create(db: sqlite3.Connection, study: str) -> None:
 
 
 def study_id(db: sqlite3.Connection, path: Path) -> str | None:
-    """The id of the study in this file, or None if it is blank. Refuses a file that this version cannot read."""
+    """Return the id of the study in this file, or None if it is blank. Raises for a file that Oz cannot read."""
     if db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0:
         return None
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
@@ -71,6 +71,7 @@ def unreadable(path: Path, cause: object) -> OzError:
 
 
 def microseconds(time: datetime) -> int:
+    """Return a time as the log stores it, in microseconds since 1970."""
     return (time - _EPOCH) // _TICK
 
 

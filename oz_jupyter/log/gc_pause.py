@@ -1,4 +1,4 @@
-"""For reading much of a log at once."""
+"""Pauses the garbage collector while much of a log is read."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Holds off Python's search for cycles, which would go through all that has been read, again and again.
+    """Pause the garbage collector, which would go through all that has been read again and again.
 
     Of several at once, the first to begin turns it back on.
     """

@@ -1,4 +1,4 @@
-"""Opens a log for writing, on whatever disk it is, and never one that could be made worse."""
+"""Checks a log, and opens it for writing on any kind of disk. A damaged log is never written to."""
 
 import os
 import sqlite3
@@ -24,13 +24,13 @@ def refuse_long(path: Path) -> None:
 
 
 def refuse_read_only(path: Path) -> None:
-    """SQLite would open it to read, and fail at the first message."""
+    """Raise if the log is read-only. SQLite would open it, and fail at the first message."""
     if not all(os.access(part, os.W_OK) for part in (path.parent, path) if part.exists()):
         raise PermissionError(0, "it is read-only")
 
 
 def refuse_damaged(path: Path) -> None:
-    """Only by reading: a connection that may write folds the journal into the file, or deletes it, as it closes."""
+    """Raise if the log is damaged or too new. It only reads: a writing connection would change the journal."""
     if not path.exists():
         return
     if not path.stat().st_size:
@@ -45,7 +45,7 @@ def refuse_damaged(path: Path) -> None:
 
 
 def connect(path: Path) -> tuple[sqlite3.Connection, bool]:
-    """Also says whether it has a write-ahead journal, which needs shared memory that some network disks lack."""
+    """Return a connection, and whether it has a write-ahead journal, which some network disks cannot support."""
     with ExitStack() as failed:
         db = failed.enter_context(closing(_connect(path)))
         try:

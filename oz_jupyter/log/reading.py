@@ -21,6 +21,8 @@ _CHUNK = 5_000
 
 
 class LogReader:
+    """Reads the log in a study's folder. Each call sees what has been committed by then."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._path = folder / LOG_FILE
@@ -36,7 +38,7 @@ class LogReader:
         without: Sequence[str] = (),
         session: str | None = None,
     ) -> Iterator[Event]:
-        """Those that follow a position, in order: of some kinds, or of one session and the study's own."""
+        """Yield the events after a position, in order. With `session`, only that session's and the study's own."""
         kinds, negation = (without, "NOT") if only is None else (only, "")
         where = f"seq > :after AND seq <= :until AND kind {negation} IN ({_quoted(kinds)})"
         query = f"SELECT {COLUMNS} FROM events WHERE {where}"
@@ -59,11 +61,12 @@ class LogReader:
                     return
 
     def last(self) -> int:
+        """Return the position of the last event, or 0."""
         with self._open() as db:
             return _last(db) if self.study else 0
 
     def changed_sessions(self, after: int, *, without: Sequence[str]) -> tuple[int, list[str]]:
-        """The last position, and the sessions that have events of other kinds up to there."""
+        """Return the last position, and the sessions with events since `after` that are not of the kinds `without`."""
         where = f"seq > ? AND seq <= ? AND kind NOT IN ({_quoted(without)})"
         query = f"SELECT DISTINCT session FROM events NOT INDEXED WHERE {where}"
         with self._open() as db:
@@ -73,16 +76,18 @@ class LogReader:
             ] if last > after else []
 
     def check(self) -> None:
+        """Raise `OzError` if SQLite finds the file damaged."""
         with self._open() as db:
             if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise unreadable(self._path, "it is damaged")
 
     def kinds(self) -> list[str]:
+        """Return the kinds of event in the log."""
         with self._open() as db:
             return [str(kind) for (kind,) in db.execute("SELECT DISTINCT kind FROM events")] if self.study else []
 
     def copy_to(self, path: Path) -> None:
-        """As it stood at one moment, in one file, also while an engine writes. Raises `OSError` for the copy."""
+        """Write a consistent copy in one file, also while an engine writes. Raises `OSError` if the copy fails."""
         self.check()
         with self._open() as db:
             try:
@@ -95,6 +100,7 @@ class LogReader:
         raise OSError(0, cause)
 
     def digest(self, edition: str) -> digest.Digest:
+        """Return the cached rows of `turns()`, which are empty if another edition wrote them."""
         with self._open() as db:
             return digest.read(db, edition)
 
@@ -125,7 +131,7 @@ class LogReader:
 
     @contextmanager
     def _copy(self) -> Iterator[sqlite3.Connection]:
-        """An unclosed log has its last events in a journal, which SQLite reads only in a writable folder."""
+        """Yield a connection to a temporary copy, since SQLite reads a journal only in a writable folder."""
         with tempfile.TemporaryDirectory() as scratch:
             for suffix in ("", "-wal", "-journal"):
                 source = self._path.with_name(LOG_FILE + suffix)
@@ -136,6 +142,7 @@ class LogReader:
 
 
 def log_in(folder: Path) -> Path:
+    """Return the path of the folder's log, or raise `OzError` if it has none."""
     if not (path := folder / LOG_FILE).is_file():
         raise OzError(f"{folder} holds no {LOG_FILE}. Give the folder that oz.Study(folder) was given.")
     return path
@@ -179,5 +186,5 @@ def _last(db: sqlite3.Connection) -> int:
 
 
 def _quoted(kinds: Sequence[str]) -> str:
-    """They are Oz's own, never a user's."""
+    """Return the kinds as an SQL list. They are Oz's own and never a user's, so they need no escaping."""
     return ", ".join(f"'{kind}'" for kind in kinds)

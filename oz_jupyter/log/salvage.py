@@ -24,6 +24,8 @@ _NAMES = COLUMNS.split(", ")
 
 @dataclass
 class Salvage:
+    """What was found in a damaged log."""
+
     study: str | None = None
     expected: int = 0
     """How many events there were, as far as the file still tells."""
@@ -39,7 +41,7 @@ class Salvage:
 
 
 def salvage(source: Path, target: Path, study: str | None) -> Salvage:
-    """From one folder into another. `study` is the id to fall back on."""
+    """Write what can be read of the log in `source` to `target`. `study` is the id to use if the log lost its own."""
     found = _read(source / LOG_FILE)
     if not found.kept and not found.aside:
         raise OzError(f"No event can be read in {source / LOG_FILE}. It was left as it is.")
@@ -88,7 +90,7 @@ def _well_formed(row: StoredRow) -> bool:
 
 
 def _restart_sessions(found: Salvage) -> None:
-    """Or one lost page would cost a participant's whole session."""
+    """Make a start for each session that lost its own, so that one lost page does not cost a whole session."""
     started, taken = set(), {*found.kept}
     for seq, row in sorted(found.kept.items()):
         session, kind = row[2], row[5]

@@ -35,7 +35,7 @@ class TakenError(OzError):
 
 
 class WriteError(OzError):
-    """Nothing of what was asked is in the log."""
+    """A write failed, and none of it is in the log."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Entry:
 
 
 class Store:
+    """Opens a study's log for writing, and holds the study's lock until it is closed."""
+
     def __init__(self, folder: Path) -> None:
         self._path = folder / LOG_FILE
         self._journal = journal_of(self._path)
@@ -102,7 +104,7 @@ class Store:
         self._opened.close()
 
     def _tidy(self) -> None:
-        """A closed study is one self-contained file, unless a reader holds it just now."""
+        """Fold the journal into the file, so that a closed study is one file. A reader may prevent that."""
         with suppress(sqlite3.Error):
             if self.in_place():
                 self._checkpoint()
@@ -120,14 +122,15 @@ class Store:
         return study
 
     def in_place(self) -> bool:
-        """False once the file has been deleted, moved or replaced."""
+        """Return whether the file is still there, and has not been deleted, moved or replaced."""
         return self.is_in(self._path.parent)
 
     def is_in(self, folder: Path) -> bool:
-        """Whether that folder holds this very file, under whatever name the folder has now."""
+        """Return whether that folder holds this very file, under whatever name the folder has now."""
         return _identity(folder / LOG_FILE) == self._file
 
     def append(self, entries: Sequence[Entry]) -> list[list[Event]]:
+        """Commit the entries in one transaction, and return each one's events. Raises `WriteError`."""
         if not self.in_place():
             raise WriteError(f"{self._path} was moved or deleted, so nothing can be recorded. Put it back.")
         seq, time = self._last.seq if self._last else 0, self.clock.now()
@@ -162,10 +165,11 @@ class Store:
         return batches
 
     def digested(self, edition: str) -> int:
+        """Return the position up to which this edition's rows of `turns()` are cached, or 0."""
         return digest.position_of(self._db, edition)
 
     def digest(self, edition: str, position: int, rows: Iterable[digest.DigestRow]) -> bool:
-        """Whether it was written. Nothing depends on that, so it does not wait for the disk."""
+        """Cache rows of `turns()`, and return whether that worked. It does not wait for the disk."""
         if not self.in_place() or _identity(self._journal) != self._journal_file:
             return False
         try:
@@ -197,6 +201,7 @@ class Store:
             )
 
     def close(self) -> None:
+        """Close the log, and release the study's lock."""
         self._disconnect()
         self._lock.release()
 
@@ -204,7 +209,7 @@ class Store:
         self._db.execute(f"PRAGMA synchronous = {'FULL' if wait or not self._ahead else 'NORMAL'}")
 
     def _checkpoint(self) -> bool:
-        """Whether a reader kept it from emptying the journal. Commits queue behind this, so it tries only briefly."""
+        """Empty the journal, and return True if a reader prevented it. It tries only briefly, since commits wait."""
         return all(self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] for _ in range(5))
 
     def _unwritable(self, error: Exception) -> WriteError:

@@ -1,4 +1,4 @@
-"""Commits together whatever was asked for in one round of the event loop."""
+"""Commits the entries from one round of the event loop in one transaction."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -9,8 +9,10 @@ from oz_jupyter.model.events import Event
 
 
 class Writer:
-    """Commits on the loop itself. Everything else there waits on a commit anyway, and handing each to a thread cost
-    more than the disk did. The slower the disk, the more entries gather for the next one.
+    """Commits entries to a `Store` in batches, for callers on the event loop.
+
+    It commits on the loop itself: everything there waits on a commit anyway, and a thread costs more than the disk
+    does. The slower the disk, the more entries gather for the next commit.
     """
 
     def __init__(self, store: Store, committed: Callable[[list[Event]], None]) -> None:
@@ -21,6 +23,7 @@ class Writer:
         self._exclusive = asyncio.Lock()
 
     async def append(self, entry: Entry) -> None:
+        """Queue an entry, and return once it is committed."""
         loop = asyncio.get_running_loop()
         done = loop.create_future()
         self._queue.append((entry, done))
@@ -28,15 +31,19 @@ class Writer:
         await asyncio.shield(done)
 
     def digested(self, edition: str) -> int:
+        """Return the position up to which this edition's rows of `turns()` are cached, or 0."""
         return self._store.digested(edition)
 
     def digest(self, edition: str, position: int, rows: Iterable[DigestRow]) -> bool:
+        """Cache rows of `turns()`, and return whether that worked. It is skipped during an erasure."""
         return not self._exclusive.locked() and self._store.digest(edition, position, rows)
 
     async def erase(self, session: str) -> None:
+        """Erase a session's content on a thread. Entries wait until that is done."""
         await self._in_thread(lambda: self._store.erase(session))
 
     async def close(self) -> None:
+        """Commit what is queued, and close the log."""
         self._commit()
         await self._in_thread(self._store.close)
 

@@ -1,1 +1,1 @@
-"""Where a command runs."""
+"""Runs programs in tmux: on this computer, in a sandbox or container, or over ssh."""

@@ -1,4 +1,4 @@
-"""Tries a place with no harness in it."""
+"""Checks that a `runs_in` place starts, without running a harness in it."""
 
 import asyncio
 import tempfile
@@ -16,7 +16,7 @@ _ABOUT = "import platform as p; print(p.system(), p.machine(), 'with Python', p.
 
 
 async def check_place(place: Place) -> str:
-    """Says what kind of system answered there. Raises `OzError`, with the cause and the cure."""
+    """Start a place, and return what kind of system it is. Raises `OzError`, with the cause and the cure."""
     # Under /tmp, since a socket's path must be short.
     with tempfile.TemporaryDirectory(prefix="oz-check-", dir="/tmp" if Path("/tmp").is_dir() else None) as scratch:
         sockets, workspace, folder = (Path(scratch, name) for name in ("sockets", "workspace", "agent"))

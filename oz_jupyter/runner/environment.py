@@ -1,4 +1,4 @@
-"""One agent's place: a tmux pane, the place's command in it, a supervisor under that, and one socket back to Oz."""
+"""An agent's environment: a tmux pane, the place's command, a supervisor, and one socket back to Oz."""
 
 import asyncio
 import secrets
@@ -33,7 +33,7 @@ _PLANS = {
 
 
 class _AdoptionRecord(BaseModel):
-    """What a later process needs to adopt the site. It is kept out of the place's sight."""
+    """What a later process needs to adopt the environment. The agent cannot see it."""
 
     identity: str = ""
     secret: str
@@ -46,7 +46,7 @@ class _AdoptionRecord(BaseModel):
 
 
 class Environment(EnvironmentOps):
-    """Open it or adopt it, once, and always close it."""
+    """The running place of one agent or job. Call `open` or `adopt` once, and always `close`."""
 
     workspace: PurePosixPath
     folder: PurePosixPath
@@ -71,7 +71,7 @@ class Environment(EnvironmentOps):
         self.adopted = False
 
     async def open(self, requirements: Requirements) -> None:
-        """Returns once the supervisor answers, which takes as long as fetching an image or copying a harness does."""
+        """Start the place, and wait for its supervisor. That may include fetching an image or copying a harness."""
         find_tmux()
         self._clearing = asyncio.ensure_future(asyncio.to_thread(self._server.end_session, self._name))
         await asyncio.shield(self._clearing)
@@ -98,7 +98,7 @@ class Environment(EnvironmentOps):
         self._settle()
 
     async def adopt(self, identity: str) -> bool:
-        """Whether a site that was kept under this identity still runs, and has called back."""
+        """Take over the environment that was kept under this identity, and return whether it still runs."""
         if not await self.pane.adopt():
             return False
         try:
@@ -112,12 +112,12 @@ class Environment(EnvironmentOps):
         return self.adopted
 
     def keep(self, identity: str) -> None:
-        """From now on it can be adopted."""
+        """Record the environment under this identity, so that a later process can adopt it."""
         self._mark.identity = identity
         write_private(self._server.file(self._name, "mark"), self._mark.model_dump_json())
 
     async def forward_in(self, name: str, address: PurePosixPath | int) -> Path:
-        """A private Unix socket on this computer that leads to a socket or a port there."""
+        """Return a private Unix socket on this computer that leads to a socket or a port in the place."""
 
         async def carry(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             await join((reader, writer), await self.connect(address))
@@ -127,6 +127,7 @@ class Environment(EnvironmentOps):
         return path
 
     async def close(self) -> None:
+        """End everything that runs in the place, and remove its sockets."""
         if self._staying:
             self._staying.cancel()
         # Asked, since a signal would reach the place's command first, and give the program no time to save.

@@ -22,6 +22,8 @@ _CONNECT_S = 10
 
 
 class Resolved(NamedTuple):
+    """A path with its links followed, and whether it exists."""
+
     real: str
     exists: bool
 
@@ -34,7 +36,10 @@ _RAN = TypeAdapter(tuple[int, str])
 
 
 class EnvironmentOps:
-    """Each call raises `OSError` if it fails there, or if the link is lost."""
+    """The operations of an `Environment`. Each raises `OSError` if it fails there, or if the link is lost.
+
+    Oz never opens a path that an agent can touch by itself, since the agent could have made it a link to anywhere.
+    """
 
     _link: SupervisorLink
     runtime: PurePosixPath
@@ -53,7 +58,7 @@ class EnvironmentOps:
         await self._link.ask("remove", str(folder), pattern)
 
     async def read(self, path: PurePosixPath, offset: int = 0) -> bytes:
-        """Empty if there is no such file."""
+        """Return a file's bytes from `offset`, or none if there is no such file."""
         content = bytearray()
         while len(content) < _LARGEST_FILE:
             piece = base64.b64decode(await self._ask(_TEXT, "read", str(path), offset + len(content)))
@@ -69,7 +74,7 @@ class EnvironmentOps:
         return await self._ask(_RESOLVED, "resolve", list(paths))
 
     async def listen(self, name: str, handler: StreamHandler) -> int:
-        """A loopback port there, the same for the same name after adoption. Other users there can call it."""
+        """Serve a loopback port in the place, and return it. It survives adoption. Other users there can call it."""
         self._link.handlers[name] = handler
         return await self._ask(_PORT, "listen", name, None)
 
@@ -79,7 +84,7 @@ class EnvironmentOps:
         return path
 
     async def answer_shell(self, name: str, answer: Callable[[bytes], Awaitable[bytes]], seconds: float) -> str:
-        """A shell command for there, which prints the one line that `answer` makes of its input, or else fails."""
+        """Return a shell command for the place, which prints the line that `answer` makes of its input, or fails."""
 
         async def handle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             writer.write(await answer(await reader.readexactly(int(await reader.readline()))) + b"\n")
@@ -94,7 +99,7 @@ class EnvironmentOps:
         return f"""{asking} && IFS= read -r line <{back} && printf '%s\\n' "$line\""""
 
     async def forward(self, name: str, port: int) -> int:
-        """A loopback port there that leads to one of this computer's."""
+        """Return a loopback port in the place that leads to this computer's `port`."""
 
         async def carry(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             await join((reader, writer), await asyncio.open_connection("127.0.0.1", port))
@@ -102,7 +107,7 @@ class EnvironmentOps:
         return await self.listen(name, carry)
 
     async def connect(self, address: PurePosixPath | int) -> Streams:
-        """To a Unix socket or a loopback port there."""
+        """Return a connection to a Unix socket or a loopback port in the place."""
         name = secrets.token_hex(8)
         called: asyncio.Future[Streams] = asyncio.get_running_loop().create_future()
 
@@ -123,7 +128,7 @@ class EnvironmentOps:
         await self._link.ask("start", list(command), dict(variables), foreground)
 
     async def run(self, command: Sequence[str], variables: Mapping[str, str]) -> tuple[int, str]:
-        """The exit code and the output of a short command."""
+        """Run a short command, and return its exit code and output."""
         return await self._ask(_RAN, "run", list(command), dict(variables))
 
     async def _ask(self, shape: TypeAdapter[T], verb: str, *arguments: JsonValue) -> T:

@@ -25,9 +25,11 @@ _LAST_LINES = 12
 
 @dataclass(frozen=True)
 class Launch:
+    """A command to start in a pane, with its variables and folder."""
+
     command: Sequence[str]
     variables: Mapping[str, str] = field(repr=False)
-    """The whole of it. It may hold a key, so it travels in no command line."""
+    """All of the program's variables. They may hold a key, so they go in no command line."""
     directory: Path
     afterwards: Sequence[str] = ()
     """A command for whoever ends the session to run, even after a crash. It is kept on disk, with the environment."""
@@ -35,11 +37,15 @@ class Launch:
 
 @dataclass(frozen=True)
 class Paste:
+    """Text to paste into a pane."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Key:
+    """A key to press in a pane."""
+
     name: str
     """As tmux names it, such as `Enter` or `C-l`."""
     undoes: str | None = None
@@ -47,7 +53,7 @@ class Key:
 
 
 class Pane:
-    """A shell waits for the program and writes its exit code to a pipe, so nothing has to poll."""
+    """One program in tmux. A shell waits for it and writes its exit code to a pipe, so nothing has to poll."""
 
     def __init__(self, server: TmuxServer, name: str) -> None:
         self._server = server
@@ -61,7 +67,7 @@ class Pane:
         """The exit code, or None if the terminal was taken from under the program."""
 
     async def start(self, launch: Launch, *, cleared: bool = False) -> None:
-        """Ends any session of the same name first, unless the caller has."""
+        """Start the program. Any session of the same name is ended first, unless the caller has `cleared` it."""
         # A thread cannot be cancelled, so `close` waits for this one.
         self._starting = asyncio.ensure_future(asyncio.to_thread(self._start, launch, cleared))
         await asyncio.shield(self._starting)
@@ -82,7 +88,7 @@ class Pane:
         return await asyncio.shield(self._pasting)
 
     async def last_output(self) -> str:
-        """The end of the screen, to explain a failure. Empty if the pane is gone."""
+        """Return the last lines of the screen, to explain a failure. Empty if the pane is gone."""
         if not self._id:
             return ""
         try:
@@ -93,6 +99,7 @@ class Pane:
         return "\n".join(worded[-_LAST_LINES:])
 
     async def close(self) -> None:
+        """End the program, by force if need be, and its tmux session."""
         if self._starting is None:
             return
         await self._settle(self._starting)
@@ -203,5 +210,5 @@ def _exports(launch: Launch) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    """Every byte in octal, which leaves tmux's parser nothing to interpret."""
+    """Return text for a tmux command, with every byte in octal so that tmux interprets none of it."""
     return '"' + "".join(f"\\{byte:03o}" for byte in text.encode()) + '"'

@@ -20,7 +20,7 @@ _MANAGERS = {
 
 
 def ensure_program(program: str, package: str | None = None) -> None:
-    """`package` is needed where it has another name than the program."""
+    """Install a system program if it is missing. Give `package` if that has another name than the program."""
     if shutil.which(program):
         return
     package = package or program

@@ -22,6 +22,8 @@ _MOST_CONNECTIONS = 128
 
 
 class SystemInfo(BaseModel):
+    """What a supervisor says about its place when it connects."""
+
     python: str
     path: str
     system: str
@@ -34,6 +36,8 @@ class _Opening(BaseModel):
 
 
 class SupervisorLink:
+    """Listens for one supervisor, sends it requests, and hands the connections that it forwards to handlers."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._token = ""
@@ -48,7 +52,7 @@ class SupervisorLink:
         self.lost = asyncio.Event()
 
     async def open(self, known_as: str | None) -> None:
-        """`known_as` is the place's name for this computer, if it can reach it only by TCP."""
+        """Start listening. `known_as` is the place's name for this computer, if it can reach it only by TCP."""
         if known_as is None:
             await self.serve(self._folder / "socket", self._receive)
             return

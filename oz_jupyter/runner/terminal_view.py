@@ -13,10 +13,13 @@ _KEYS_A_LINE = 200
 
 
 class TerminalView:
-    """A tmux client to which nothing is ever written: its prefix key would open a shell outside any sandbox."""
+    """Shows an agent's terminal through a tmux client.
+
+    Nothing is ever written to that client, since its prefix key would open a shell outside any sandbox.
+    """
 
     def __init__(self, server: TmuxServer, name: str) -> None:
-        """Blocks."""
+        """Attach to the agent of this name. Blocks."""
         try:
             from ptyprocess import PtyProcess
         except ImportError:
@@ -32,14 +35,14 @@ class TerminalView:
         os.set_blocking(self._client.fd, False)
 
     def measure(self) -> tuple[int, int]:
-        """The columns and rows that show the whole window, with tmux's status line. Blocks."""
+        """Return the columns and rows that show the whole window, with tmux's status line. Blocks."""
         size = self._server.run("display-message", "-p", "-t", self._pane, "#{window_width} #{window_height}")
         if len(numbers := "".join(size).split()) != 2:
             raise TmuxError("The agent's terminal has closed.")
         return int(numbers[0]), int(numbers[1]) + 1
 
     async def read(self) -> bytes:
-        """Empty once the session has gone. While nobody reads, tmux drops output and redraws later."""
+        """Return the next output, or none once the session has gone. Unread output is dropped and redrawn later."""
         loop, fd = asyncio.get_running_loop(), self._client.fd
         readable = asyncio.Event()
         loop.add_reader(fd, readable.set)
@@ -55,7 +58,7 @@ class TerminalView:
         return b""
 
     def press(self, keys: bytes) -> None:
-        """Straight into the agent's pane, wherever the focus is. Blocks."""
+        """Send keys straight into the agent's pane, wherever the focus is. Blocks."""
         lines = before_typing(self._pane)
         for at in range(0, len(keys), _KEYS_A_LINE):
             lines.append(f"send-keys -t {self._pane} -H {keys[at : at + _KEYS_A_LINE].hex(' ')}")
@@ -67,7 +70,7 @@ class TerminalView:
             raise TmuxError("The agent's terminal has closed, so the keys went nowhere.") from None
 
     def close(self) -> None:
-        """Blocks."""
+        """End the tmux client, and leave the agent running. Blocks."""
         with suppress(OSError):
             self._client.kill(signal.SIGKILL)
         self._client.delayafterclose = 0.01

@@ -36,6 +36,7 @@ class TmuxError(OzError):
 
 
 def find_tmux() -> str:
+    """Return the path of tmux, or raise `TmuxError` with how to install it."""
     if found := shutil.which("tmux"):
         return found
     if sys.platform == "win32":
@@ -51,7 +52,7 @@ def signal_group(leader: int, number: int) -> None:
 
 
 def kill_process_tree(leader: int) -> None:
-    """Also the descendants that have left its group."""
+    """Kill a process group, and the descendants that have left it."""
     import psutil
 
     # Stopped first, so that none starts another or loses its parent while they are being found.
@@ -64,18 +65,19 @@ def kill_process_tree(leader: int) -> None:
 
 
 def before_typing(pane: str) -> list[str]:
-    """Someone who is scrolling would otherwise swallow the keys, and a pane of theirs might get a copy."""
+    """Return the tmux commands that end scrolling and copying to other panes, so that keys reach only this pane."""
     return [f"copy-mode -q -t {pane}", f"set -p -t {pane} synchronize-panes off"]
 
 
 class TmuxServer:
-    """It starts with its first session and exits with its last."""
+    """One study's tmux server, which starts with its first session and exits with its last."""
 
     def __init__(self, sockets: Path) -> None:
         self.folder = sockets
         self.socket = sockets / "tmux"
 
     def run(self, *arguments: str) -> list[str]:
+        """Run a tmux command, and return the lines of its output. Raises `TmuxError`."""
         from libtmux import Server
 
         find_tmux()
@@ -113,6 +115,7 @@ class TmuxServer:
         raise TmuxError(f"tmux could not start a session: {done.stderr.strip()}. Oz needs tmux 3.2 or later.")
 
     def sessions(self) -> list[str]:
+        """Return the names of the sessions."""
         return self._list("list-sessions", "-F", "#{session_name}")
 
     def end_session(self, name: str) -> None:
@@ -142,11 +145,11 @@ class TmuxServer:
             self._list("kill-server")
 
     def file(self, name: str, suffix: str) -> Path:
-        """One of a session's own files, which go when it is ended."""
+        """Return the path of one of a session's own files, which are removed when it ends."""
         return self.folder / f"{name}.{suffix}"
 
     def first_pane(self, name: str) -> tuple[str, int] | None:
-        """As `new_session` returned them, if that pane's program still runs."""
+        """Return the pane's id and leader, as `new_session` did, or None if that pane's program has ended."""
         form = "#{?#{==:#{pane_id},#{@oz_pane}},#{?pane_dead,,#{pane_id} #{pane_pid}},}"
         for line in filter(None, self._list("list-panes", "-s", "-t", f"={name}:", "-F", form)):
             pane, leader = line.split()
@@ -154,10 +157,11 @@ class TmuxServer:
         return None
 
     def own_pane(self, name: str) -> str:
-        """The id of the pane that `new_session` made, wherever somebody has moved it among panes of their own."""
+        """Return the id of the pane that `new_session` made, even if somebody has moved it."""
         return self.run("show-options", "-v", "-t", f"={name}:", "@oz_pane")[0]
 
     def attach_command(self, name: str) -> list[str]:
+        """Return the command that opens a session in the caller's terminal."""
         return [find_tmux(), "-u", "-S", str(self.socket), "attach-session", "-t", f"={name}"]
 
     def _kill_panes(self, *which: str) -> None:
@@ -166,7 +170,7 @@ class TmuxServer:
             kill_process_tree(int(pid))
 
     def _list(self, *arguments: str) -> list[str]:
-        """For commands to which no tmux, no server and no such session all mean that there is nothing."""
+        """Run a tmux command, and return no lines if there is no tmux, no server or no such session."""
         if not self.socket.exists():
             return []
         try:

@@ -1,4 +1,4 @@
-"""The `openai` and `anthropic` kinds: send the conversation, run the tools that are asked for, and go round again."""
+"""The `openai` and `anthropic` kinds, which send the conversation and run tools until the model has answered."""
 
 import asyncio
 import json
@@ -44,6 +44,8 @@ class _NoAnswerError(Exception):
 
 
 class ApiAgent:
+    """An agent that calls a model's API directly, and runs the tools that the model asks for."""
+
     _endpoint: Endpoint
     _http: httpx2.AsyncClient
     _model: Model

@@ -13,6 +13,8 @@ _DONE = re.compile(rb"[\r\n]data: *\[DONE\]")
 
 
 class ChatModel(OpenAIChatModel):
+    """pydantic-ai's chat model, made to accept the streams of servers other than OpenAI's."""
+
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
         return _Stream

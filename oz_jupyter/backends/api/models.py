@@ -44,6 +44,8 @@ ModelOptions = Mapping[str, JsonValue]
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A model's address, name and key."""
+
     url: str
     model: str
     key: str = field(repr=False)
@@ -99,7 +101,7 @@ def _profiles(vendor: str | None) -> Callable[[str], ModelProfile | None] | None
 
 
 def _settings(options: ModelOptions, names: Mapping[str, str], **defaults: object) -> ModelSettings:
-    """Options that pydantic-ai must know of go by their `names` there. The rest go into the request as they are."""
+    """Return pydantic-ai's settings. Options in `names` are renamed, and the rest go into the request unchanged."""
     names = {**{name: name for name in ("temperature", "top_p")}, **names}
     settings: dict[str, Any] = defaults | {names[key]: value for key, value in options.items() if key in names}
     settings["extra_body"] = {key: value for key, value in options.items() if key not in names}

@@ -1,4 +1,4 @@
-"""How an agent reaches its model, and what to tell the operator when it cannot."""
+"""Connects a harness to its model, by key, login or relay, and explains a failure to the operator."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -57,7 +57,7 @@ class ModelAccess:
         return self.source.context
 
     def redact(self, text: str) -> str:
-        """Servers quote the key that they refuse."""
+        """Return the text with the real URL and without the key, since servers quote a key that they refuse."""
         if self.url and self.source.url:
             text = text.replace(self.url, self.source.url)
         key = self.source.key
@@ -110,7 +110,7 @@ async def connect_model(
     backend, source, place = setup.backend, access.source, setup.backend.runs_in
     as_here = place.kind in ("local", "wrapper") and not place.isolated
     if source.url:
-        # The relay adds the key, the proxy and the check of Ollama's room. A server that Oz started needs it too: that
+        # The relay adds the key, the proxy and Ollama's length check. A server that Oz started needs it too: that
         # has another port after a restart, which an adopted agent could not know.
         plain = backend.url not in (None, LOCAL) and not backend.key_env and not source.window
         if as_here and plain and on_this_computer(source.url):

@@ -28,7 +28,7 @@ _CHARACTERS_PER_S = 2000
 
 
 class HarnessAgent(HarnessLifecycle):
-    """An adapter fills in the abstract methods, and calls `_admit` and `_gate` from its hooks."""
+    """The base of each harness's adapter, which calls `_admit` and `_gate` from the harness's hooks."""
 
     drops_unanswered: ClassVar[bool] = False
     """Stopped before the model's first word, it takes the prompt back out of its conversation."""
@@ -86,11 +86,11 @@ class HarnessAgent(HarnessLifecycle):
 
     @property
     def _running(self) -> DraftBuilder | None:
-        """The participant's turn or the operator's, to which whatever the harness reports now belongs."""
+        """The running turn, the participant's or the operator's. Whatever the harness reports belongs to it."""
         return next((builder for builder in (self._builder, self._typed) if builder and builder.running), None)
 
     def _admit(self, submitted: str) -> str | None:
-        """Why a prompt that was submitted in the terminal may not go to the model, or None if it may."""
+        """Return why a prompt that was submitted in the terminal may not go to the model, or None if it may."""
         builder = self._builder
         if builder and not builder.ended.is_set():
             pasted = builder.is_paste(submitted)
@@ -111,7 +111,7 @@ class HarnessAgent(HarnessLifecycle):
     async def _gate(
         self, builder: DraftBuilder | None, call: str, tool: str, arguments: JsonValue, action: Action | None = None
     ) -> str | None:
-        """Why the call may not run, worded for the model, or None if it may. Returns within `gate.HOOK_S`."""
+        """Return why the call may not run, worded for the model, or None if it may. Takes at most `gate.HOOK_S`."""
         if builder is None or builder.abandoned or not builder.running:
             return gate.STOPPED
         if tool.startswith(mcp.PREFIX):

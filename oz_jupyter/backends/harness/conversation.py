@@ -1,4 +1,4 @@
-"""Oz's own note of an agent's conversation, by which it knows whether a transcript is fit to resume."""
+"""Oz's record of an agent's conversation, which shows whether a transcript can be resumed."""
 
 import json
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ _LAST_CHARACTERS = 40
 
 
 class ConversationRecord(BaseModel):
+    """The id and last exchange of an agent's conversation, kept in the agent's folder."""
+
     id: str = Field(default_factory=lambda: str(uuid4()))
     last_line: str | None = None
     """What was pasted for the last finished draft."""
@@ -37,7 +39,7 @@ class ConversationRecord(BaseModel):
         self.last_words = draft.strip().rpartition("\n\n")[2].strip()[-_LAST_CHARACTERS:]
 
     def is_in(self, transcript: bytes) -> bool:
-        """A harness that is killed may not have written its last turn yet."""
+        """Return whether the transcript has the last exchange. A harness that was killed may not have written it."""
         asked = False
         for record in transcript.split(b"\n"):
             with suppress(ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Running a package manager, with signs of life while it works and its own words if it fails."""
+"""Runs a package manager, prints progress while it works, and quotes its output if it fails."""
 
 import subprocess
 import time

@@ -1,4 +1,4 @@
-"""One draft in the making, put together from what a harness reports."""
+"""Builds one draft from what a harness reports."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from oz_jupyter.model.tools import Outcome
 
 
 class DraftBuilder:
+    """Collects the text and tool calls of one draft, and reports them as they come."""
+
     def __init__(self, prompt: Prompt, report: Report) -> None:
         self._prompt = prompt
         self.line = seal(prompt)
@@ -40,11 +42,11 @@ class DraftBuilder:
         return self.accepted and not self.ended.is_set()
 
     def is_paste(self, submitted: str) -> bool:
-        """Whether this holds the paste, perhaps changed by the input box or glued to somebody's typing."""
+        """Return whether this holds the paste, perhaps changed by the input box or joined to somebody's typing."""
         return not self.accepted and self.line.split()[0] in submitted
 
     def accept(self, submitted: str) -> bool:
-        """Whether this is the paste, with nothing added or changed."""
+        """Accept a submitted prompt if it is exactly the paste, and return whether it was."""
         if not self.is_paste(submitted):
             return False
         self.accepted = submitted == self.line
@@ -72,7 +74,7 @@ class DraftBuilder:
             self._tell(ToolStart(call, name, arguments))
 
     def end_tool(self, call: str, outcome: Outcome, output: str) -> None:
-        """The first word on a call counts, so a denial is not reported again as an error."""
+        """Report a call's end. Only the first report counts, so a denial is not repeated as an error."""
         if call in self._open_calls:
             self._open_calls.remove(call)
             self._tell(ToolEnd(call, outcome, output))

@@ -1,4 +1,4 @@
-"""Learning at once that a harness has died, and saying why."""
+"""Notices at once that a harness has exited, and says why."""
 
 import asyncio
 import signal
@@ -23,6 +23,8 @@ class DiedError(AgentGoneError):
 
 
 class ExitWatcher(ABC):
+    """The part of a harness agent that notices when the program exits, and words the reason."""
+
     _environment: Environment
     _pane: Pane
     _access: ModelAccess
@@ -41,7 +43,7 @@ class ExitWatcher(ABC):
 
     @contextmanager
     def _call(self) -> Iterator[None]:
-        """A death during a call is raised by that call. At any other time it goes to `on_gone`."""
+        """Mark a call from the engine. An exit during one is raised by it, and any other goes to `on_gone`."""
         self._between_calls, usable = False, True
         try:
             yield

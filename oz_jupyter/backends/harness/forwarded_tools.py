@@ -1,4 +1,4 @@
-"""The application's tools as a harness reaches them from its place."""
+"""Makes the application's tools reachable from a harness's place."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -14,6 +14,8 @@ _TAKING_IN_S = 0.3
 
 
 class ForwardedTools:
+    """Serves the application's tools over MCP, on a port in the harness's place."""
+
     def __init__(self, setup: Setup, environment: Environment) -> None:
         self._setup = setup
         self._environment = environment
@@ -30,7 +32,7 @@ class ForwardedTools:
         return f"http://127.0.0.1:{await self._environment.listen('tools', self._carry)}{here.path}"
 
     async def known(self) -> None:
-        """For a harness that takes a prompt before it has its tools, and gives no sign when it has them."""
+        """Wait until the harness has listed the tools. Some take a prompt before that, and give no other sign."""
         if self._setup.tools and not self._environment.adopted:
             await self._listed.wait()
             await asyncio.sleep(_TAKING_IN_S)

@@ -1,4 +1,4 @@
-"""A harness's tool call in the terms of `permissions`: what kind it is, and all that it may really touch."""
+"""Describes a harness's tool call for `permissions`: its kind, and every path that it may touch."""
 
 import posixpath
 import re
@@ -36,7 +36,7 @@ _OPENS_WITH_NAMES = re.compile(r"\{\w[\w.-]*(,\w[\w.-]*)+\}")
 
 
 class PathResolver(Protocol):
-    """As much of a site as the gate needs."""
+    """The part of an `Environment` that the gate needs."""
 
     workspace: PurePosixPath
     folder: PurePosixPath
@@ -80,7 +80,7 @@ async def on_files(
 
 
 async def _targets(environment: PathResolver, base: PurePosixPath, written: JsonValue) -> set[PurePosixPath]:
-    """Every file that some harness would take this path to mean."""
+    """Return every file that some harness would take this path to mean."""
     if not isinstance(written, str) or _UNNAMEABLE.search(written):
         raise ValueError("not a path")
     found: list[Resolved] = []
@@ -101,14 +101,14 @@ async def _targets(environment: PathResolver, base: PurePosixPath, written: Json
 
 
 def _respellings(path: str) -> list[str]:
-    """What pi tries when a file is missing."""
+    """Return the other spellings that pi tries when a file is missing."""
     decomposed = unicodedata.normalize("NFD", path)
     spaced = re.sub(r" (?=[AP]M\.)", "\u202f", path, flags=re.IGNORECASE)
     return [spaced, decomposed, path.replace("'", "’"), decomposed.replace("'", "’")]
 
 
 def _bounded(root: PurePosixPath, pattern: JsonValue) -> str:
-    """A glob pattern, if no expansion of it can climb or start again from the top."""
+    """Return a glob pattern, or raise `ValueError` if it could expand to a parent folder or an absolute path."""
     if not isinstance(pattern, str) or len(pattern) > _LONGEST_PATTERN:
         raise ValueError("not a pattern")
     bare = re.sub(r"[\\\[\]]", "", pattern.removeprefix(f"{root}/"))

@@ -22,13 +22,13 @@ _UNFINISHED = ".unfinished-"
 
 
 def ensure_installed(name: str, say: Callable[[str], None]) -> None:
-    """Says nothing if there is nothing to do."""
+    """Install the chosen version of a harness, unless it is there already."""
     release = find_release(name)
     install(release, release.chosen, say)
 
 
 def install(release: Release, version: str, say: PrintLine) -> str:
-    """Returns the version's number, since `version` may be a tag. Says nothing if there is nothing to do."""
+    """Install a version unless it is there already. Return its number, since `version` may be a tag."""
     if release.has(version):
         return version
     if sys.platform == "win32":
@@ -87,7 +87,7 @@ def _install(release: Release, wanted: str, scratch: Path, say: PrintLine) -> st
 
 
 def _link_entry(release: Release, version: str, staged: Path, home: Path) -> None:
-    """npm may bring builds for several systems, and passes over a failed optional download, so try what came."""
+    """Link to the first build that runs here. npm may bring several, or silently none."""
     link, said = staged / release.name, "npm brought no build for this system"
     for entry in sorted((staged / "node_modules" / release.package).parent.glob(release.entry)):
         link.unlink(missing_ok=True)

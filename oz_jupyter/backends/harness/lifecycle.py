@@ -1,4 +1,4 @@
-"""A harness from start to close: adopted, resumed or new in its place."""
+"""Starts and closes a harness: adopts a running one, resumes its conversation, or starts a new one."""
 
 import asyncio
 import logging
@@ -28,6 +28,8 @@ HALT_S = 8.0
 
 
 class HarnessLifecycle(ExitWatcher):
+    """The part of a harness agent that adopts, resumes or starts the program, and closes it."""
+
     release: ClassVar[Release | None] = None
     """Without one, override `title` and `_program`."""
     _conversation: ConversationRecord
@@ -69,7 +71,7 @@ class HarnessLifecycle(ExitWatcher):
         """Stop whatever the harness is doing, and return once it is idle."""
 
     async def _transcript(self) -> bytes:
-        """The conversation as the harness has saved it, in lines of JSON."""
+        """Return the conversation as the harness has saved it, in lines of JSON."""
         return b""
 
     async def _can_resume(self) -> bool:
@@ -95,7 +97,7 @@ class HarnessLifecycle(ExitWatcher):
         await self._unwind(self._cleanup, self._ending, self._serving)
 
     async def _serve_tools(self) -> str | None:
-        """The address, in the place, of the application's tools."""
+        """Serve the application's tools, and return their address in the harness's place."""
         self._tools = ForwardedTools(self._setup, self._environment)
         return await self._tools.serve(self._cleanup)
 
@@ -182,7 +184,7 @@ class HarnessLifecycle(ExitWatcher):
         return next(iter(re.findall(r"(?<!\d)\d+\.\d+\.\d+[\w.+-]*", said)), None)
 
     async def _unwind(self, *stacks: AsyncExitStack) -> None:
-        """Runs to its end even if the caller is cancelled, and after any that is already under way."""
+        """Close the stacks, after any closing that is under way. This finishes even if the caller is cancelled."""
 
         async def unwind(before: list[asyncio.Task[Any]]) -> None:
             await asyncio.gather(*before, return_exceptions=True)

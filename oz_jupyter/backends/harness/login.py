@@ -28,6 +28,7 @@ def login_file(release: Release) -> Path:
 
 
 def is_signed_in(release: Release) -> bool:
+    """Return whether `oz login` has been completed for this harness."""
     try:
         return bool(json.loads(login_file(release).read_bytes()))
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Oz's login in a place that is kept from `OZ_HOME`: a copy that goes with the agent, and is renewed both ways.
+"""Copies Oz's login into an isolated place, and keeps renewed tokens in step both ways.
 
 The folder itself is never shown there, since a harness on this computer would run what an agent had planted in it.
 """
@@ -60,7 +60,7 @@ class _LoginSync:
 
 
 def renewed(ours: JsonValue, theirs: JsonValue, key: str = "") -> JsonValue:
-    """Our login with their tokens and dates, and nothing else of theirs: a login file can also name a command."""
+    """Return our login with their tokens and dates. Nothing else is taken, since a login can also name a command."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return {name: renewed(value, theirs.get(name), name) for name, value in ours.items()}
     is_date = type(ours) in (int, float) and type(theirs) in (int, float)

@@ -23,7 +23,7 @@ CALL_S = 2 * LONGEST_WAIT_S
 
 @asynccontextmanager
 async def serve_tools(tools: Sequence[Tool], call_tool: ToolCaller, secret: str) -> AsyncIterator[str]:
-    """Yields the URL, whose path is `secret`. A call is cancelled when its caller hangs up or withdraws it."""
+    """Serve tools, and yield the URL, whose path is `secret`. A call is cancelled when its caller gives it up."""
     # The SDK takes about a second to import.
     await asyncio.to_thread(import_module, "oz_jupyter.backends.harness.mcp_http")
     from oz_jupyter.backends.harness.mcp_http import ToolServer
@@ -36,7 +36,7 @@ async def serve_tools(tools: Sequence[Tool], call_tool: ToolCaller, secret: str)
 
 
 class LazyToolServer:
-    """The same server behind a port that is carried from elsewhere. It starts with its first caller, if one comes."""
+    """The same server behind a forwarded port. It starts only when its first caller comes."""
 
     def __init__(self, tools: Sequence[Tool], call_tool: ToolCaller, secret: str) -> None:
         self._serving = serve_tools(tools, call_tool, secret)

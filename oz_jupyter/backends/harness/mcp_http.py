@@ -1,4 +1,4 @@
-"""The MCP SDK's streamable HTTP, carried by Tornado. Slow to import: reach it through `mcp.serve_tools`."""
+"""The MCP SDK's streamable HTTP, served by Tornado. Slow to import: reach it through `mcp.serve_tools`."""
 
 import asyncio
 import re
@@ -21,7 +21,7 @@ from oz_jupyter.model.tools import Tool, ToolResult
 
 _Context = ServerRequestContext[object]
 _QUIET_S = 15
-# The protocol has a server turn web pages away. The port is any, since the harness's own is carried to this one.
+# The protocol has a server turn web pages away. The port is any, since the harness's own is forwarded to this one.
 _NO_PAGES = TransportSecuritySettings(allowed_hosts=["127.0.0.1:*", "localhost:*"])
 
 
@@ -36,6 +36,8 @@ class _RpcHead(BaseModel):
 
 
 class ToolServer:
+    """An MCP server for a list of tools, on a loopback port."""
+
     def __init__(
         self, name: str, tools: Sequence[Tool], call: Callable[[str, JsonValue], Awaitable[ToolResult]], secret: str
     ) -> None:

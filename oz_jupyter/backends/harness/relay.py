@@ -86,7 +86,7 @@ class _RelayHandler(RequestHandler):
     get = head = put = patch = delete = options = post
 
     def on_connection_close(self) -> None:
-        """A harness that hangs up has given up, and the model must then stop writing."""
+        """Stop the model from writing, since a harness that hangs up has given up."""
         if self._passing:
             self._passing.cancel()
 

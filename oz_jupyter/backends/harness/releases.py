@@ -18,6 +18,8 @@ def harnesses_folder() -> Path:
 
 @dataclass(frozen=True)
 class Release:
+    """A harness that Oz can install: its npm package, its tested version, and where it is installed."""
+
     name: str
     title: str
     package: str
@@ -105,13 +107,14 @@ RELEASES = {release.name: release for release in (PI, CLAUDE, CODEX)}
 
 
 def find_release(name: str) -> Release:
+    """Return the harness of this name, or raise `OzError` with the names that there are."""
     if name not in RELEASES:
         raise unknown("harness", name, RELEASES)
     return RELEASES[name]
 
 
 def find_version(written: str) -> tuple[Release, str]:
-    """From `NAME`, which means the tested version, `NAME@1.2.3` or `NAME@latest`."""
+    """Return the harness and version in `NAME@1.2.3` or `NAME@latest`. A bare `NAME` means the tested version."""
     name, at, version = written.partition("@")
     release = find_release(name)
     if at and version != LATEST and not _VERSION.fullmatch(version):

@@ -10,6 +10,8 @@ from oz_jupyter.backends.local.serving import local_model
 
 
 class LocalAgent(ApiAgent):
+    """An `ApiAgent` that finds or starts its own model server."""
+
     _server: LlamaServer | None = None
 
     async def _find_endpoint(self) -> Endpoint:

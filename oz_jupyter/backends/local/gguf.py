@@ -25,7 +25,7 @@ def is_hub_id(model: str) -> bool:
 
 
 def find_gguf(model: str, study: Path) -> Path:
-    """Blocks, for as long as a download takes."""
+    """Return the path of the model's file. Blocks for as long as a download takes."""
     path = path_in(study, model) if is_file(model) else _download(model)
     try:
         with path.open("rb") as file:
@@ -71,7 +71,7 @@ def _download(model: str) -> Path:
 
 
 def _choose(files: list[str], choice: str) -> list[str]:
-    """One model: a file, or all the shards of one with the first in front."""
+    """Return the files of the one model to use: a single file, or all its shards in order. Empty if none fits."""
     models = sorted(name for name in files if name.endswith(".gguf") and "mmproj" not in name.lower())
     whole = [parts for name in models if set(parts := _parts(name)) <= set(models)]
     for wanted in [choice] if choice else [*_QUANTISATIONS, ""]:
@@ -83,7 +83,7 @@ def _choose(files: list[str], choice: str) -> list[str]:
 
 
 def _parts(name: str) -> list[str]:
-    """All the files of the model that this one belongs to. A download that broke off leaves only some."""
+    """Return all the files of the model that this file belongs to. A download that broke off leaves only some."""
     if not (shard := _SHARD.search(name)):
         return [name]
     return [f"{name[: shard.start()]}-{number:05}-of-{shard[1]}.gguf" for number in range(1, int(shard[1]) + 1)]

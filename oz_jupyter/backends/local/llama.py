@@ -32,6 +32,8 @@ def find_llama_server() -> str:
 
 
 class LlamaServer:
+    """One `llama-server` process, on a free loopback port and with a random key."""
+
     def __init__(self, gguf: Path, sockets: Path) -> None:
         self.model = gguf.stem
         self.key = secrets.token_hex(16)

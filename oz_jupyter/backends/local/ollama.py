@@ -1,4 +1,4 @@
-"""Gets room for a conversation from Ollama, which by default drops all but 4,096 tokens of it without a word.
+"""Gets a larger context window from Ollama, which by default silently drops all but 4,096 tokens.
 
 Its OpenAI-style routes take no context size. So Oz asks for a second name for the model, which has the same weights
 and a larger context, as Ollama's manual advises.
@@ -59,7 +59,7 @@ class ContextWindow:
             raise AgentGoneError(self.too_long)  # The next agent sees whether there is more room.
 
     def overflows(self, request: bytes) -> bool:
-        """Whether a harness's request is too long, going by its length."""
+        """Return whether a harness's request is too long, going by its length."""
         return len(request) // _USUAL > self.context
 
     @property
@@ -89,7 +89,7 @@ def remote_models(url: str, key: str | None) -> set[str]:
 
 
 async def widen_context(url: str, model: str, key: str) -> ContextWindow | None:
-    """Return the room that the model has, after asking for more. None if this is no Ollama, or it runs in the cloud."""
+    """Return the model's context window, after asking for a larger one. None for another server, or a cloud model."""
     root = url.removesuffix("/v1")
     if is_cloud_model(model) or not url.endswith("/v1"):
         return None

@@ -21,6 +21,8 @@ _LINGER_S = 5
 
 @dataclass(frozen=True)
 class LocalModel:
+    """A local model that is ready to be called."""
+
     url: str
     model: str
     key: str = field(repr=False)
@@ -56,7 +58,7 @@ class _Shared:
                 self._lingering = asyncio.create_task(self._linger(self._needed))
 
     async def _linger(self, needed: asyncio.Event) -> None:
-        """A reset or a new persona replaces the agent, which should not mean loading gigabytes again."""
+        """Close the server unless it is needed again soon. A reset should not mean loading gigabytes again."""
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(needed.wait(), _LINGER_S)
@@ -74,7 +76,7 @@ _shared: dict[tuple[Path, Path], _Shared] = {}
 
 @asynccontextmanager
 async def local_model(setup: Setup) -> AsyncIterator[LocalModel]:
-    """For the `local` kind, and for a harness whose url is "local". Raises `OzError`."""
+    """Yield a local model, for the `local` kind or a harness whose url is "local". Raises `OzError`."""
     backend, model = setup.backend, setup.backend.model
     key = read_key(backend.key_env) if backend.key_env else DUMMY_KEY
     if backend.url and backend.url != LOCAL:
@@ -112,7 +114,7 @@ async def _started(model: str, setup: Setup) -> AsyncIterator[LlamaServer]:
 
 
 def _in_background(find: Callable[[], Path]) -> asyncio.Future[Path]:
-    """Not in the loop's own threads, which Python waits for on leaving, however much of a download is left."""
+    """Run `find` on a daemon thread. Python would wait at exit for a download on one of the loop's own threads."""
     result: Future[Path] = Future()
     result.set_running_or_notify_cancel()
 

@@ -12,6 +12,8 @@ _NO_TOOL = "Nothing was run."
 
 
 class RehearsalAgent:
+    """An agent that answers from the rehearsal script, inside the engine's process."""
+
     def __init__(self, setup: Setup) -> None:
         self._persona = setup.persona
         self._setup = setup
@@ -49,4 +51,4 @@ class RehearsalAgent:
         return True
 
     async def close(self) -> None:
-        """There is nothing to end."""
+        """Do nothing, since no process was started."""

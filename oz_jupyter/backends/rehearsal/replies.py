@@ -1,4 +1,4 @@
-"""The rehearsal model's own replies: the same for the same message, and never a word about what is behind them."""
+"""Writes the rehearsal model's replies. The same message gets the same reply, which never mentions the script."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ _QUOTED = 80
 
 @dataclass(frozen=True)
 class _Voice:
-    """Each field has one wording for a first draft, and more for the drafts after a rejection."""
+    """A style of reply. Each tuple has a wording for the first draft, and more for the drafts after a rejection."""
 
     greetings: tuple[str, ...]
     thanks: tuple[str, ...]

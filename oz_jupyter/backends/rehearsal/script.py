@@ -39,7 +39,7 @@ class RehearsalRequest:
     key: str | None = field(default=None, repr=False)
 
     def offered(self, name: str) -> str | None:
-        """Harnesses differ in how they capitalise the same tool, and in what they put before its name."""
+        """Return the offered tool that `name` means, or None. Harnesses differ in case and in prefixes."""
         same = (tool for tool in self.tools if tool.lower() == name.lower())
         prefixed = (tool for tool in self.tools if tool.lower().endswith(f"__{name.lower()}"))
         return next(same, None) or next(prefixed, None)
@@ -47,12 +47,16 @@ class RehearsalRequest:
 
 @dataclass(frozen=True)
 class ScriptedCall:
+    """A tool call that the rehearsal model makes."""
+
     name: str
     input: JsonValue
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What the rehearsal model does for one request: text in pieces, a tool call, or an error status."""
+
     pieces: tuple[str, ...] = ()
     gap_s: float = 0.0
     call: ScriptedCall | None = None
@@ -67,6 +71,7 @@ class Answer:
         return "".join(self.pieces)
 
     async def stream(self) -> AsyncIterator[str]:
+        """Yield the pieces, with a pause between them."""
         for index, piece in enumerate(self.pieces):
             if index:
                 await asyncio.sleep(self.gap_s)
@@ -79,12 +84,13 @@ RehearsalScript = Callable[[RehearsalRequest], Answer | str]
 
 
 def answer(script: RehearsalScript, request: RehearsalRequest) -> Answer:
+    """Return the script's answer to a request. Plain text becomes an `Answer` in one piece."""
     given = script(request)
     return Answer((given,)) if isinstance(given, str) else given
 
 
 def count_tokens(text: str) -> int:
-    """The usual rule of thumb, so that a dry run has figures of the right size."""
+    """Return a rough count of tokens, so that a dry run has figures of the right size."""
     return len(text) // 4 + 1
 
 
@@ -105,7 +111,7 @@ def default_script(request: RehearsalRequest) -> Answer:
 
 
 def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | None:
-    """None if the directive is malformed, which makes it ordinary text."""
+    """Return the answer that a directive asks for, or None if it is malformed and so ordinary text."""
     word, argument = directive[1], directive[2] or ""
     number = int(argument) if re.fullmatch(r"[0-9]{1,5}", argument) else 0
     if word == "say":

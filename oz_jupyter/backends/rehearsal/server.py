@@ -24,7 +24,7 @@ _Api = Callable[[RehearsalRequest, Answer, int], AsyncIterator[str]]
 
 
 class RehearsalServer:
-    """Serves from the event loop that it was made on."""
+    """The rehearsal model behind three vendors' APIs. It serves from the event loop that it was made on."""
 
     def __init__(self, script: RehearsalScript = default_script, *, record: bool = False) -> None:
         self.script = script
@@ -53,15 +53,18 @@ class RehearsalServer:
         self.url = f"{self._http.url}/v1"
 
     def answer(self, request: RehearsalRequest) -> Answer:
+        """Return the script's answer, and record the request if asked to."""
         if self._record:
             self.requests.append(request)
         return answer(self.script, request)
 
     def watch(self, stream: asyncio.Task[None]) -> None:
+        """Keep a streaming response, so that `close` can cancel it."""
         self._streams.add(stream)
         stream.add_done_callback(self._streams.discard)
 
     async def close(self) -> None:
+        """Stop listening, and cancel the responses that are still streaming."""
         await self._http.close()
         for stream in self._streams:
             stream.cancel()

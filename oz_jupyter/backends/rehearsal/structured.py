@@ -24,7 +24,7 @@ def by_instruction(system: str, message: str) -> str | None:
 
 
 def example(schema: JsonValue, root: JsonValue, name: str, depth: int) -> JsonValue:
-    """It fits the common keywords. With a `pattern` or the like, give the schema `examples`."""
+    """Return a value that fits a JSON Schema's common keywords. For a `pattern`, give the schema `examples`."""
     if not isinstance(schema, dict) or depth > _DEEPEST:
         return None
     for key in ("examples", "enum"):
@@ -52,5 +52,5 @@ def example(schema: JsonValue, root: JsonValue, name: str, depth: int) -> JsonVa
 
 
 def _count(schema: dict[str, JsonValue], key: str, default: int) -> int:
-    """JSON Schema takes 3.0 for a whole number."""
+    """Return a keyword's value as an int. JSON Schema takes 3.0 for a whole number."""
     return int(given) if isinstance(given := schema.get(key), int | float) else default

@@ -81,7 +81,7 @@ def _texts(content: str | list[_Block] | None) -> list[str]:
 
 
 def refusal(status: int, message: str) -> dict[str, JsonValue]:
-    """An error body that every API's client understands."""
+    """Return an error body that every API's client understands."""
     kinds = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
     return {"type": "error", "error": {"type": kinds.get(status, "api_error"), "message": message}}
 

@@ -1,4 +1,4 @@
-"""A podman or docker container, made for one start of one agent and then removed."""
+"""Runs an agent in a podman or docker container, which is made for one start and then removed."""
 
 import os
 import sys
@@ -55,7 +55,7 @@ async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
 
 
 async def _engines_flags(engine: str, kind: str, variables: dict[str, str]) -> list[str]:
-    """What the agent writes must belong to the researcher, and no key may detach the terminal."""
+    """Return the flags by which the agent's files belong to the researcher, and no key detaches the terminal."""
     if kind == "podman":
         return ["--user", "0:0", "--detach-keys", ""]
     code, security, errors = await call([engine, "info", "--format", "{{.SecurityOptions}}"], variables, _ANSWER_S)
@@ -66,6 +66,6 @@ async def _engines_flags(engine: str, kind: str, variables: dict[str, str]) -> l
 
 
 def _mount(source: Path, target: str, *more: str) -> list[str]:
-    """As a row of CSV, since a path may hold a comma or a colon."""
+    """Return a `--mount` option. Its value is a row of CSV, since a path may hold a comma or a colon."""
     fields = ["type=bind", f"source={source}", f"target={target}", *more]
     return ["--mount", ",".join('"' + field.replace('"', '""') + '"' if "," in field else field for field in fields)]

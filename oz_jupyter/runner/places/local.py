@@ -1,4 +1,4 @@
-"""This computer: as it is, or under a command of the researcher's that sees the same files."""
+"""Runs an agent on this computer, directly or under a wrapper command that sees the same files."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a place is asked to hold, and its answer."""
+"""The types and calls that all kinds of place share."""
 
 import asyncio
 import os
@@ -24,6 +24,8 @@ class PlaceError(OzError):
 
 @dataclass(frozen=True)
 class Program:
+    """A program to run in a place, and where it is installed on this computer."""
+
     name: str
     """What to look for on the PATH of a place where this computer's build cannot run."""
     command: tuple[str, ...]
@@ -32,14 +34,14 @@ class Program:
 
     @property
     def real_command(self) -> list[str]:
-        """With no link on the way to the installation, since a place sees only where links lead."""
+        """The command with the links to its installation resolved, since a place sees only where links lead."""
         if self.folder is None:
             return list(self.command)
         return [str(self.folder.resolve() / Path(word).relative_to(self.folder)) for word in self.command]
 
     @property
     def files(self) -> list[Path]:
-        """What it needs of this computer. An installation may link to a Node outside it."""
+        """The paths on this computer that the program needs. An installation may link to a Node outside it."""
         if self.folder is None:
             return []
         root = self.folder.resolve()
@@ -48,6 +50,8 @@ class Program:
 
 @dataclass(frozen=True)
 class Requirements:
+    """What a place must provide: the program, its folders, and whether it has a network."""
+
     place: Place
     program: Program
     workspace: Path
@@ -58,12 +62,14 @@ class Requirements:
 
     @property
     def inside(self) -> Path:
-        """One for each kind of place, so that what an isolated agent wrote never configures one that is not."""
+        """The agent's folder. Each kind of place has its own, so an isolated agent cannot configure a local one."""
         return self.folder.resolve() / self.place.kind
 
 
 @dataclass(frozen=True)
 class LaunchPlan:
+    """How to start the supervisor in a place, and the paths that things have there."""
+
     python: Sequence[str]
     """Runs Python in the place, on this terminal."""
     variables: Mapping[str, str]
@@ -88,7 +94,7 @@ class LaunchPlan:
 
 
 def users_variables(*prefixes: str) -> dict[str, str]:
-    """What a program of the researcher's needs to find its own settings."""
+    """Return the variables that a program of the researcher's needs to find its own settings."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -105,7 +111,7 @@ def require(program: str, cure: str) -> str:
 async def call(
     command: Sequence[str], variables: Mapping[str, str], seconds: float, given: IO[bytes] | None = None
 ) -> tuple[int, str, str]:
-    """The exit code, output and errors of a command that can ask nobody anything."""
+    """Run a command with no terminal, and return its exit code, output and errors."""
     process = await asyncio.create_subprocess_exec(
         *command,
         env=variables,

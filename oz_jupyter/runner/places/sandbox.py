@@ -1,4 +1,4 @@
-"""A bubblewrap sandbox, which starts empty and is shown only what is listed here."""
+"""Runs an agent in a bubblewrap sandbox, which starts empty and is shown only what is listed here."""
 
 import os
 import sys
@@ -54,7 +54,7 @@ async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
 
 
 def _python() -> tuple[str, list[Path]]:
-    """The system's, unless it has none that is new enough."""
+    """Return a Python for the sandbox, and the files to show for it. The system's is used if it is new enough."""
     system = Path("/usr/bin/python3").resolve()
     minor = system.name.removeprefix("python3.")
     if system.is_relative_to("/usr") and minor.isdigit() and int(minor) >= 8:
@@ -79,7 +79,7 @@ def _programs_files(requirements: Requirements) -> Iterator[Path]:
 
 
 def _user(requirements: Requirements, link: Path) -> list[str]:
-    """Never root, and with no list of this computer's users."""
+    """Return the flags for a user who is never root, and who sees no list of this computer's users."""
     user, group = os.getuid() or _ORDINARY_USER, os.getgid() or _ORDINARY_USER
     write_private(link / "passwd", f"oz:x:{user}:{group}::{requirements.inside / 'home'}:/bin/sh\n")
     write_private(link / "group", f"oz:x:{group}:\n")
@@ -95,7 +95,7 @@ def _private_folders() -> list[Path]:
 
 
 def _masks(arguments: Sequence[str], hidden: Sequence[Path]) -> Iterator[str]:
-    """Covers each private folder that lies inside one that is shown."""
+    """Yield the flags that hide each private folder inside a folder that is shown."""
     private = sorted({path.resolve() for path in hidden if path.is_dir()} - {Path("/")})
     for flag, source, target in zip(arguments, arguments[1:], arguments[2:], strict=False):
         if flag in _BINDS:

@@ -1,4 +1,4 @@
-"""Another computer, which shares no file with this one. Oz copies there what the agent needs."""
+"""Runs an agent on another computer, which shares no file with this one. Oz copies what the agent needs."""
 
 import asyncio
 import platform
@@ -62,13 +62,14 @@ rm -rf "$own"
 
 
 class _Remote(BaseModel):
-    """Says that a host holds something of an agent's. Written before it does."""
+    """A record that a host holds an agent's files. It is written before they are copied."""
 
     place: Place
     name: str
 
 
 async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
+    """Copy what the host lacks, and return how to start the supervisor there."""
     place, program = requirements.place, requirements.program
     ssh, name = _ssh(place), _remote(requirements).name
     build = program.folder.name if program.folder else "none"
@@ -121,7 +122,7 @@ def _remote(requirements: Requirements) -> _Remote:
 
 
 def _installation(program: Program, folder: Path) -> dict[str, Path]:
-    """A link that leads outside it, to this computer's Node, goes as the file itself."""
+    """Return the files to copy. A link that leads outside the folder, to this computer's Node, goes as its target."""
     root = folder.resolve()
     entries = {path.name: path for path in root.iterdir()}
     return entries | {name: path.resolve() for name, path in entries.items() if path.resolve() in program.files}

@@ -1,4 +1,4 @@
-"""Files as the place sees them. A link that an agent plants can lead only where the agent could go anyway."""
+"""File operations inside the place. A link that an agent plants can lead only where it could go anyway."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def resolve(paths: list[str]) -> list[tuple[str, bool]]:
 
 
 def which(program: str) -> str | None:
-    """Also where installers put a user's own programs, which is not on the PATH that sshd gives."""
+    """Return a program's path, or None. It also looks in ~/.local/bin, which is not on the PATH that sshd gives."""
     return shutil.which(program) or shutil.which(program, path=str(Path.home() / ".local" / "bin"))
 
 

@@ -1,4 +1,4 @@
-"""Does what Oz asks, calls again when Oz restarts, and ends everything when the program or its terminal goes."""
+"""The supervisor's main loop: answers Oz, reconnects after a restart, and ends with the program or its terminal."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ _GRACE_S = 2.0
 
 
 class Supervisor:
+    """Carries out Oz's requests in the place, until the program ends or Oz has been away too long."""
+
     def __init__(self, link: str, runtime: str, workspace: str) -> None:
         self._runtime = runtime
         self._ports = Ports(Path(link))

@@ -14,12 +14,14 @@ from .ports import Ports, in_thread
 
 
 class Pipes:
+    """Serves the named pipes through which a shell asks Oz a question."""
+
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
         self._open: set[str] = set()
 
     def listen(self, name: str, folder: str, seconds: float) -> None:
-        """It goes on while Oz is away. A question that Oz does not answer in time gets no line."""
+        """Start serving pipes in a folder, also while Oz is away. A question that Oz is too slow for gets no line."""
         if name not in self._open:
             calls = Path(folder, "calls")
             calls.parent.mkdir(mode=0o700)

@@ -19,6 +19,8 @@ def in_thread(work: Callable[..., object], *arguments: object) -> None:
 
 
 class Ports:
+    """Forwards connections between the place and Oz."""
+
     def __init__(self, link: Path) -> None:
         self._link = link
         self._open: dict[str, int | str] = {}
@@ -34,7 +36,7 @@ class Ports:
         return connection
 
     def listen(self, name: str, path: str | None) -> int | str:
-        """The port stays open while Oz is away, so that the program finds the next Oz at the same address."""
+        """Return a port or socket that leads to Oz. It stays open, so the program finds a restarted Oz there too."""
         if name not in self._open:
             server = socket.socket(socket.AF_UNIX if path else socket.AF_INET)
             server.bind(path or ("127.0.0.1", 0))

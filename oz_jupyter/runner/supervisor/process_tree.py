@@ -34,6 +34,8 @@ class _Child:
 
 
 class ProcessTree:
+    """Starts an agent's processes, and ends them with all their descendants."""
+
     def __init__(self, workspace: str) -> None:
         self._workspace = workspace
         self._children: dict[int, _Child] = {}

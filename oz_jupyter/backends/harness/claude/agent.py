@@ -31,6 +31,8 @@ _GLANCE_S = 0.003
 
 
 class ClaudeAgent(HarnessAgent):
+    """Drives Claude Code: pastes each message into its terminal, and follows the turn through hooks."""
+
     release = CLAUDE
     drops_unanswered = True
 
@@ -108,14 +110,14 @@ class ClaudeAgent(HarnessAgent):
         await self._shell.forget()
 
     def _is_idle(self, status: Status | None) -> bool:
-        """For a moment after a prompt is submitted, the status is still the idle from before it."""
+        """Return whether Claude Code is idle. Just after a prompt is submitted, the status is still the old one."""
         if status is None or not status.idle:
             return False
         self._idle_since = status.since
         return status.since != self._stale_idle or time.monotonic() - self._submitted_at > 3 * _LATE_HOOK_S
 
     async def _press(self, key: str) -> None:
-        """Does nothing if the same key was pressed too recently."""
+        """Press a key, unless the same key was pressed too recently."""
         if time.monotonic() - self._pressed_at.get(key, -_KEY_GAP_S) >= _KEY_GAP_S:
             self._pressed_at[key] = time.monotonic()
             await self._pane.send(Key(key))
@@ -173,6 +175,6 @@ class ClaudeAgent(HarnessAgent):
 
 
 def _split(line: str) -> list[str]:
-    """Claude Code counts in UTF-16, where an emoji is two."""
+    """Cut a line into short pastes. Claude Code counts in UTF-16, where an emoji is two characters."""
     size = _PIECE if max(line) <= "\uffff" else _PIECE // 2
     return [line[at : at + size] for at in range(0, len(line), size)]

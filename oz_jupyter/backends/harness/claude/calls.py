@@ -1,4 +1,4 @@
-"""The calls of Claude Code's tools that mean something else than the gate would take them for."""
+"""Describes the Claude Code tool calls that the permission gate would otherwise misread."""
 
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -12,7 +12,7 @@ _SET_ASIDE = "tool-results"
 
 
 async def describe(environment: Environment, hook: Hook) -> Action | None:
-    """None leaves the call to the gate."""
+    """Return what a call really does, or None if the gate's usual reading of it is right."""
     tool, given = hook.tool_name, hook.tool_input
     if not isinstance(given, dict):
         return None

@@ -1,4 +1,4 @@
-"""What Claude Code tells only through its files: whether it is busy, and how many tokens it used."""
+"""Reads Claude Code's status file and transcript, for whether it is busy and how many tokens it used."""
 
 import asyncio
 import json
@@ -17,6 +17,8 @@ _READ_AFTER_S = (0.02, 0.1, 0.1, 0.3, 1.0, 3.0)
 
 @dataclass(frozen=True)
 class Status:
+    """Whether Claude Code is idle, since when, and in which conversation."""
+
     idle: bool
     since: float
     """By the place's clock, so only to be compared with another of these."""
@@ -24,7 +26,7 @@ class Status:
 
 
 class StatusFile:
-    """The only sign of an Esc."""
+    """Reads Claude Code's status file, which is the only sign that somebody pressed Esc."""
 
     def __init__(self, environment: Environment, config: PurePosixPath) -> None:
         self._environment = environment
@@ -35,7 +37,7 @@ class StatusFile:
         await self._environment.remove(self._folder, "*.json")
 
     async def read(self) -> Status | None:
-        """None before the file exists and while it is being rewritten."""
+        """Return the status, or None before the file exists and while it is being rewritten."""
         self._path = self._path or next(iter(await self._environment.glob(self._folder, "*.json")), None)
         if self._path:
             with suppress(ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""Where Claude Code's hooks report.
+"""Receives Claude Code's hooks.
 
 They are HTTP hooks, because starting even curl for each would add more to a turn than all the rest of Oz. Claude Code
 sends those only over TCP, so this is a port on loopback with a secret path, and not a Unix socket.
@@ -26,6 +26,8 @@ _TIMEOUT_S = 30
 
 
 class ToolUse(BaseModel):
+    """One tool call, as a hook describes it."""
+
     tool_use_id: str = ""
     tool_name: str = ""
     tool_input: JsonValue = None
@@ -33,7 +35,7 @@ class ToolUse(BaseModel):
 
 
 class Hook(ToolUse):
-    """The fields that Oz reads, of every event."""
+    """A hook's event, with the fields that Oz reads."""
 
     hook_event_name: str
     prompt_id: str = ""
@@ -86,6 +88,6 @@ class _HookHandler(RequestHandler):
         self.write(self._handling.result())
 
     def on_connection_close(self) -> None:
-        """Esc was pressed while the call waited for permission."""
+        """Withdraw the request for permission, since Esc was pressed while the call waited."""
         if self._handling:
             self._handling.cancel()

@@ -24,6 +24,8 @@ _HIDDEN = (KEY_VARIABLE, PLAN_TOKEN, "ANTHROPIC_BASE_URL", "CLAUDE_SECURESTORAGE
 
 
 class Shell:
+    """Installs the shell script, and keeps the commands that it may run."""
+
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
         self._folder = environment.runtime / "allowed"
@@ -36,7 +38,7 @@ class Shell:
         await self._environment.write(self.path, script, executable=True)
 
     async def allow(self, command: str) -> str:
-        """Returns the line to run in its place."""
+        """Save an allowed command, and return the line that runs it."""
         self._any_saved = True
         await self._environment.write(saved := self._folder / secrets.token_hex(8), command)
         return shlex.join(["bash", str(saved)])

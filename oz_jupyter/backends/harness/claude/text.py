@@ -1,4 +1,4 @@
-"""The model's exact text, from hooks that race: `Stop` has only a trimmed last message, and may come first."""
+"""Rebuilds the model's exact text from hooks. `Stop` has only a trimmed last message, and may come first."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""What Claude Code's hooks have said of one turn."""
+"""Follows one turn of Claude Code through its hooks."""
 
 import json
 
@@ -10,6 +10,8 @@ from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 
 
 class ClaudeTurn:
+    """Passes the hooks of one turn on to its draft, and ends the draft when the text is complete."""
+
     def __init__(self, builder: DraftBuilder, earlier_prompts: set[str]) -> None:
         self.builder = builder
         self.earlier_prompts = earlier_prompts
@@ -41,7 +43,7 @@ class ClaudeTurn:
 
 
 def _as_text(response: JsonValue) -> str:
-    """A notebook, an image or a PDF comes in blocks, whose encoded bytes have no place in the log."""
+    """Return a tool's result as text. Images and PDFs are only named, to keep their bytes out of the log."""
     match response:
         case str(text) | {"type": "text", "text": str(text)}:
             return text

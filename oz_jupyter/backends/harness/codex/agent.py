@@ -28,6 +28,8 @@ _SCRIPT = "script.py"
 
 
 class CodexAgent(CodexCalls):
+    """Drives Codex through its app-server."""
+
     release = CODEX
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:
@@ -78,7 +80,7 @@ class CodexAgent(CodexCalls):
             await environment.symlink(home / "auth.json", access.login)
 
     async def _await_ready(self) -> None:
-        """Only the operator needs the screen, so one that looks different in another version holds nothing up."""
+        """Wait briefly for the screen. Only the operator needs it, so an unfamiliar one holds nothing up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_SCREEN_S):
                 while not self._environment.adopted and codex_thread.NAME not in await self._pane.last_output():
@@ -100,7 +102,7 @@ class CodexAgent(CodexCalls):
             await self._turns.settled.wait()
 
     async def _check_hooks(self) -> None:
-        """Those in force, and those that Codex would load if its configuration has changed since the last message."""
+        """Check the hooks in force, and those on disk if the configuration has changed since the last message."""
         environment, server = self._environment, self._server
         configured, _ = await asyncio.gather(
             environment.read(environment.folder / "codex" / "config.toml"),

@@ -1,4 +1,4 @@
-"""Codex's calls on Oz: its hook before each prompt and tool, and its server's requests."""
+"""Answers Codex: its hook before each prompt and tool, and its server's requests."""
 
 import asyncio
 import json
@@ -40,17 +40,19 @@ class _Request(CodexRecord):
 
 
 class CodexCalls(HarnessAgent):
+    """The part of `CodexAgent` that answers Codex's hooks and runs its tool requests."""
+
     _turns: TurnTracker
     _script: list[str]
 
     @property
     def _takes_mcp(self) -> bool:
-        """Codex offers an MCP server's tools in a namespace, which llama-server skips without a word."""
+        """Whether tools go by MCP. Codex offers those in a namespace, which llama-server silently skips."""
         return self._setup.backend.url != LOCAL
 
     @property
     def _own_tools(self) -> list[Tool]:
-        """Those that the server asks Oz to run."""
+        """The tools that Codex's server asks Oz to run."""
         direct = () if self._takes_mcp else self._setup.tools
         return [
             *codex_tools.FILE_TOOLS,

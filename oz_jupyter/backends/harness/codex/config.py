@@ -32,7 +32,7 @@ def configuration(
     hook: str,
     servers: Mapping[str, str],
 ) -> str:
-    """`hook` is the shell command that asks Oz, and `servers` has each MCP server's URL."""
+    """Return the text of `config.toml`. `hook` is the command that asks Oz, and `servers` has each MCP server's URL."""
     # Codex lets a call through when its hook fails, unless the code is 2 or, in recent versions, `onFailure` is set.
     command = f"{hook} || {{ echo {shlex.quote(_UNREACHABLE)} >&2; exit 2; }}"
     handler: JsonValue = {"type": "command", "command": command, "timeout": int(gate.HOOK_S) + 60, "onFailure": "block"}

@@ -40,13 +40,15 @@ class _RpcFrame(BaseModel):
 
 
 class AppServer:
+    """A JSON-RPC connection to Codex's app-server."""
+
     def __init__(
         self,
         on_notice: Callable[[str, JsonValue], None],
         on_request: Callable[[str, JsonValue], Awaitable[JsonValue]],
         on_lost: Callable[[], None],
     ) -> None:
-        """A request that is answered with None is left to whoever is at the terminal."""
+        """If `on_request` returns None, the request is left to whoever is at the terminal."""
         self._on_notice = on_notice
         self._on_request = on_request
         self._on_lost = on_lost
@@ -78,7 +80,7 @@ class AppServer:
         return frame.result
 
     def call_soon(self, method: str, **params: JsonValue) -> None:
-        """For a request whose effect is told by a notice."""
+        """Send a request without waiting for its answer. A notice will tell its effect."""
         self._run(self.call(method, **params))
 
     async def close(self) -> None:

@@ -44,7 +44,7 @@ class _Opened(CodexRecord):
 
 
 async def trust_hooks(server: AppServer, environment: Environment) -> None:
-    """Codex passes over a hook that nobody has reviewed."""
+    """Mark Oz's hooks as trusted, since Codex skips a hook that nobody has reviewed."""
     hooks = await _own_hooks(server, cwds=[str(environment.workspace)])
     trusted: JsonValue = {hook.key: {"trusted_hash": hook.current_hash} for hook in hooks}
     edit: JsonValue = {"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": trusted}
@@ -53,7 +53,7 @@ async def trust_hooks(server: AppServer, environment: Environment) -> None:
 
 
 async def check_hooks(server: AppServer, **where: JsonValue) -> None:
-    """With `threadId`, the hooks that a conversation has loaded. With `cwds`, which is slower, those on disk."""
+    """Raise unless Oz's hooks are on: those loaded by the conversation `threadId`, or those on disk for `cwds`."""
     hooks = await _own_hooks(server, **where)
     working = {hook.event_name for hook in hooks if hook.enabled and hook.trust_status == "trusted"}
     if not working >= {"preToolUse", "userPromptSubmit"}:
@@ -69,7 +69,7 @@ async def _own_hooks(server: AppServer, **where: JsonValue) -> list[_ListedHook]
 
 
 async def start(server: AppServer, turns: TurnTracker, environment: Environment, tools: Sequence[Tool]) -> None:
-    """Codex has Oz run `tools`, and remembers them with the conversation."""
+    """Start a conversation. Codex remembers `tools` with it, and asks Oz to run them."""
     offered: JsonValue = [
         {
             "type": "function",
@@ -94,14 +94,14 @@ async def resume(server: AppServer, turns: TurnTracker, thread: str) -> None:
 
 
 async def instruct(server: AppServer, turns: TurnTracker, instructions: str) -> None:
-    """A resumed conversation keeps the instructions that it began with, whatever the configuration says now."""
+    """Replace the instructions of a resumed conversation, which ignores those in the configuration."""
     text = well_formed(f"These instructions replace the earlier ones.\n\n{instructions}")
     item: JsonValue = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": text}]}
     await server.call("thread/inject_items", threadId=turns.thread, items=[item])
 
 
 async def say(server: AppServer, turns: TurnTracker, line: str) -> None:
-    """With the policy each time, since somebody at the terminal may have chosen one that overrules the gate."""
+    """Send a message. The policy goes with it, since somebody at the terminal may have chosen a looser one."""
     policy: dict[str, JsonValue] = {
         "approvalPolicy": "on-request",
         "approvalsReviewer": "user",

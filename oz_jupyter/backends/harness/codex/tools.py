@@ -57,12 +57,12 @@ async def describe(environment: Environment, tool: str, arguments: JsonValue, di
 
 
 def _meanings(directory: str, paths: Sequence[str]) -> list[str]:
-    """The gate takes `~` for the home folder and starts from the workspace, and Codex may do neither."""
+    """Return every path that these may mean. Unlike the gate, Codex may not expand `~` or start from the workspace."""
     return [*paths, *(posixpath.join(directory, spelling) for path in paths for spelling in (path, path.strip()))]
 
 
 def check_file_call(name: str, arguments: Mapping[str, JsonValue]) -> dict[str, JsonValue] | str:
-    """The arguments that the tool takes and no others, which the gate might judge in their place, or what is wrong."""
+    """Return only the arguments that the tool takes, so that the gate judges no others. A string says what is wrong."""
     schema = next((tool.parameters for tool in FILE_TOOLS if tool.name == name), None)
     if schema is None:
         return f"There is no tool named {name}."

@@ -1,4 +1,4 @@
-"""Following Codex's conversation: which turn is whose, and what the server says of each."""
+"""Follows Codex's conversation, and matches each of its turns to a draft."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,6 +12,8 @@ from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 
 
 class CodexRecord(BaseModel):
+    """The base of the messages from Codex's server, whose keys are in camel case."""
+
     model_config = ConfigDict(alias_generator=to_camel)
 
 
@@ -27,12 +29,16 @@ class _TurnError(CodexRecord):
 
 
 class CodexTurn(CodexRecord):
+    """A turn, as Codex's server describes it."""
+
     id: str
     status: str = ""
     error: _TurnError | None = None
 
 
 class Thread(CodexRecord):
+    """A conversation, as Codex's server describes it."""
+
     id: str
     ephemeral: bool = False
 
@@ -79,7 +85,7 @@ class _Notice(CodexRecord):
 
 @dataclass
 class TurnProgress:
-    """One of Codex's turns, and what happened in it that its drafting does not record."""
+    """One of Codex's turns: its draft, and what else has happened in it."""
 
     builder: DraftBuilder
     answered: bool = False
@@ -93,7 +99,10 @@ class TurnProgress:
 
 
 class TurnTracker:
-    """`call_soon` makes a request of the server, about this thread, with nobody waiting for the answer."""
+    """Follows the server's notices, and passes each to its turn's draft.
+
+    `call_soon` sends the server a request about this thread, without waiting for the answer.
+    """
 
     def __init__(
         self, notify: Callable[[AgentNotice], None], call_soon: Callable[..., None], reset: Callable[[], None]
@@ -163,7 +172,7 @@ class TurnTracker:
                 _finish(progress, item)
 
     def _spend(self, progress: TurnProgress, tokens: _Tokens) -> None:
-        """One call to the model is over."""
+        """Report the tokens of a finished call to the model, and end the draft if that call completed it."""
         details = tokens.cached_input_tokens, tokens.reasoning_output_tokens
         progress.builder.report(
             Usage(tokens.input_tokens, tokens.output_tokens, progress.rerouted or self.model, *details)

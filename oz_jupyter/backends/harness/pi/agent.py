@@ -40,6 +40,8 @@ class _PiEvent(BaseModel):
 
 
 class PiAgent(HarnessAgent):
+    """Drives pi: pastes each message into its terminal, and follows the turn through Oz's extension."""
+
     release = PI
 
     async def _prepare(self, instructions: str) -> tuple[list[str], dict[str, str]]:

@@ -34,7 +34,7 @@ _FILE = "terminal.json"
 
 
 class _Progress(BaseModel):
-    """What an adopting Oz must know."""
+    """What Oz must know to adopt a terminal agent after a restart."""
 
     number: int = 0
     numbers_replies: bool = False
@@ -42,6 +42,8 @@ class _Progress(BaseModel):
 
 
 class TerminalAgent(HarnessAgent):
+    """Drives any command-line program: pastes each message, and waits for its `oz reply`."""
+
     drops_unanswered = True
 
     @property
@@ -125,7 +127,7 @@ class TerminalAgent(HarnessAgent):
         await self._pane.send(Key("Enter"))
 
     async def _await_paste(self, before: str) -> None:
-        """Some programs take an Enter that closely follows other input for a new line, so let them finish reading."""
+        """Wait until the paste has been read. Some programs take an Enter that comes sooner for a new line."""
         clock = asyncio.get_running_loop().time
         screen, began, changed = before, clock(), clock()
         while clock() < (began + 1 if screen == before else min(changed + _BEFORE_ENTER_S, began + 3)):

@@ -1,4 +1,4 @@
-"""Where a terminal agent reports: the verbs of its `oz` command, and the same as MCP tools."""
+"""Handles a terminal agent's `oz` command, and the MCP tools that do the same."""
 
 import asyncio
 import json
@@ -45,6 +45,8 @@ REPORTS = (
 
 
 class CommandHandler:
+    """Carries out what a terminal agent asks for, by its `oz` command or by MCP."""
+
     def __init__(self, setup: Setup, redact: Callable[[str], str]) -> None:
         self._setup = setup
         self._redact = redact
@@ -65,7 +67,7 @@ class CommandHandler:
         return self._report(name, text, to, given.get("more") is True)
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        """One run of the `oz` command."""
+        """Answer one run of the `oz` command."""
 
         async def hear() -> bytes:
             return await reader.readexactly(int(await reader.readline()))

@@ -1,4 +1,4 @@
-"""From a terminal backend's `command` to what is run in its place."""
+"""Works out what to run in a terminal backend's place, from its `command`."""
 
 import os
 import shutil
@@ -59,7 +59,7 @@ def find_program(setup: Setup) -> Program:
 
 
 async def command_in(environment: Environment, setup: Setup) -> list[str]:
-    """Copies the study's files that the command names to a place that cannot see them."""
+    """Return the command to run, after copying the study's files that it names to a place that cannot see them."""
     copies: dict[str, str] = {}
     for path in () if sees_this_computer(setup) else _study_files(setup).values():
         try:
