@@ -17,6 +17,8 @@ from oz_jupyter.runner.tmux import find_tmux
 from tests.backends.places import IMAGE, Sshd, containers
 from tests.processes import free_port
 
+pytestmark = pytest.mark.isolation
+
 
 def check(place, **changes):
     return asyncio.run(check_place(place.model_copy(update=changes)))

@@ -6,6 +6,7 @@ import socket
 from pathlib import Path
 
 import psutil
+import pytest
 
 from oz_jupyter.backends.contract import ToolEnd
 from oz_jupyter.backends.registry import clear_agents
@@ -17,6 +18,8 @@ from tests.backends.driver import Sleeper, always, ended
 from tests.backends.orphan import doomed_engine
 from tests.backends.places import containers
 from tests.processes import until
+
+pytestmark = pytest.mark.isolation
 
 KEY = "dummy-key-0123456789abcdefghij"
 PRICE = Tool(name="price", description="What it costs.", parameters={"type": "object", "properties": {}})

@@ -3,6 +3,8 @@ import pytest
 from tests.designs import write
 from tests.processes import until
 
+pytestmark = pytest.mark.isolation
+
 CHECK = {"command": "python3 check.py", "files": "checks", "seconds": 12}
 SCRIPT = "from draft import *\nassert all(double(x) == 2 * x for x in list(range(5)))\n"
 RIGHT, WRONG = "def double(x): return 2 * x\n", "def double(x): return 3 * x\n"

@@ -1,6 +1,10 @@
 """The page's Run button, in real bubblewrap."""
 
+import pytest
+
 from tests.kinds.agents import tmux_of
+
+pytestmark = pytest.mark.isolation
 
 
 def test_code_runs_isolated_and_capped(start, folder, oz_home):

@@ -9,6 +9,8 @@ import pytest
 
 from tests.designs import SHARED, with_corpora, write
 
+pytestmark = pytest.mark.isolation
+
 RIGHT = "def f(x): return 2 * x\n"
 WRONG = "def f(x): return 3 * x\n"
 ALL = "assert all(f(x) == 2 * x for x in list(range(5)))"

@@ -9,6 +9,8 @@ from tests.designs import write
 from tests.training.trainee import FAST, Trainee, board_link, lines_of
 from tests.wire import Wire
 
+pytestmark = pytest.mark.isolation
+
 # For each turn: other right code, and other wrong code.
 CODE = {
     "review-python": [
