@@ -1,5 +1,6 @@
 """An HTTP server for a harness to call: on a free loopback port, and served from the loop that it was made on."""
 
+import socket
 from typing import Any
 
 from tornado.httpserver import HTTPServer
@@ -12,6 +13,7 @@ class LoopbackServer:
 
     def __init__(self, *routes: tuple[str, type[RequestHandler], dict[str, Any]], keep_alive: bool = True) -> None:
         sockets = bind_sockets(0, "127.0.0.1")
+        sockets[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Each piece of a stream goes out at once.
         self.port: int = sockets[0].getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._http = HTTPServer(Application(list(routes), log_function=lambda _: None), no_keep_alive=not keep_alive)

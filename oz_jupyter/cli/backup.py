@@ -34,10 +34,10 @@ def salvage(folder: Folder, target: Target) -> None:
     from oz_jupyter.files.home import StudyHome
     from oz_jupyter.files.registry import read_record
     from oz_jupyter.log import salvage as log
-    from oz_jupyter.log.reading import log_in
+    from oz_jupyter.log.reading import existing_log
 
     folder, target = folder_path(folder), folder_path(target)
-    log_in(folder)
+    existing_log(folder)
     record = read_record(StudyHome.of(folder))
     with _all_but_the_log(folder, target) as copy:
         found = log.salvage(folder, copy, record.study if record else None)

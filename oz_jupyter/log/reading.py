@@ -113,7 +113,7 @@ class LogReader:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        log_in(self.folder)
+        existing_log(self.folder)
         try:
             with ExitStack() as stack:
                 db = stack.enter_context(closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True)))
@@ -141,7 +141,7 @@ class LogReader:
                 yield db
 
 
-def log_in(folder: Path) -> Path:
+def existing_log(folder: Path) -> Path:
     """Return the path of the folder's log, or raise `OzError` if it has none."""
     if not (path := folder / LOG_FILE).is_file():
         raise OzError(f"{folder} holds no {LOG_FILE}. Give the folder that oz.Study(folder) was given.")
@@ -150,7 +150,7 @@ def log_in(folder: Path) -> Path:
 
 def checked_reader(folder: Path) -> LogReader:
     """Return a reader, unless damage to the journal hides events that were acknowledged. SQLite would not say."""
-    path = log_in(folder)
+    path = existing_log(folder)
     try:
         # First the journal and then SQLite, which by then has whatever a running engine wrote in between.
         acknowledged = _last_acknowledged(dropped_transactions(path))

@@ -64,7 +64,7 @@ class Environment(EnvironmentOps):
         self._server = TmuxServer(sockets)
         self._name = name
         self._link = SupervisorLink(self._server.file(name, "link"))
-        self._staying: asyncio.Task[None] | None = None
+        self._keeping_alive: asyncio.Task[None] | None = None
         self._clearing: asyncio.Future[None] | None = None
         self.pane = Pane(self._server, name)
         self.lost = self._link.lost
@@ -83,10 +83,10 @@ class Environment(EnvironmentOps):
         arguments = [shlex.quote(word) if plan.through_shell else word for word in plan.arguments]
         launch = Launch([*plan.python, *arguments], plan.variables, Path("/"), plan.afterwards)
         await self.pane.start(launch, cleared=True)
-        if not await self._await_call(None):
+        if not await self._await_supervisor(None):
             output = await self.pane.last_output() or "It ended without a word."
             raise PlaceError(f'runs_in = "{requirements.place.kind}" did not start:\n{output}\n{plan.cure}'.strip())
-        self._mark = _AdoptionRecord(
+        self._record = _AdoptionRecord(
             secret=secrets.token_hex(16),
             workspace=plan.workspace,
             folder=plan.folder,
@@ -95,26 +95,26 @@ class Environment(EnvironmentOps):
             found=plan.command is None,
             known_as=plan.known_as,
         )
-        self._settle()
+        self._load_record()
 
     async def adopt(self, identity: str) -> bool:
         """Take over the environment that was kept under this identity, and return whether it still runs."""
         if not await self.pane.adopt():
             return False
         try:
-            self._mark = _AdoptionRecord.model_validate_json(self._server.file(self._name, "mark").read_bytes())
+            self._record = _AdoptionRecord.model_validate_json(self._server.file(self._name, "mark").read_bytes())
         except (OSError, ValueError):
             return False
-        if self._mark.identity == identity:
-            await self._link.open(self._mark.known_as)
-            self.adopted = await self._await_call(_CALL_BACK_S)
-            self._settle()
+        if self._record.identity == identity:
+            await self._link.open(self._record.known_as)
+            self.adopted = await self._await_supervisor(_CALL_BACK_S)
+            self._load_record()
         return self.adopted
 
     def keep(self, identity: str) -> None:
         """Record the environment under this identity, so that a later process can adopt it."""
-        self._mark.identity = identity
-        write_private(self._server.file(self._name, "mark"), self._mark.model_dump_json())
+        self._record.identity = identity
+        write_private(self._server.file(self._name, "mark"), self._record.model_dump_json())
 
     async def forward_in(self, name: str, address: PurePosixPath | int) -> Path:
         """Return a private Unix socket on this computer that leads to a socket or a port in the place."""
@@ -128,8 +128,8 @@ class Environment(EnvironmentOps):
 
     async def close(self) -> None:
         """End everything that runs in the place, and remove its sockets."""
-        if self._staying:
-            self._staying.cancel()
+        if self._keeping_alive:
+            self._keeping_alive.cancel()
         # Asked, since a signal would reach the place's command first, and give the program no time to save.
         with suppress(OSError):
             async with asyncio.timeout(_END_S):
@@ -141,16 +141,16 @@ class Environment(EnvironmentOps):
             await self._clearing
             await asyncio.to_thread(self._server.remove_files, self._name)
 
-    async def _await_call(self, seconds: float | None) -> bool:
+    async def _await_supervisor(self, seconds: float | None) -> bool:
         signs: list[asyncio.Future[Any]] = [self._link.about, self.pane.ended]
         await asyncio.wait(signs, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         if self._link.about.done():
             about = self._link.about.result()
             self.python, self.path, self.system = about.python, about.path, about.system
-            self._staying = asyncio.create_task(self._stay())
+            self._keeping_alive = asyncio.create_task(self._keep_alive())
         return self._link.about.done()
 
-    async def _stay(self) -> None:
+    async def _keep_alive(self) -> None:
         with suppress(OSError):
             while True:
                 await self._link.ask("stay", ABSENCE_S)
@@ -165,10 +165,12 @@ class Environment(EnvironmentOps):
             f"on its PATH ({self.path}). Install it there: see docs/isolation.md."
         )
 
-    def _settle(self) -> None:
-        mark = self._mark
-        self.workspace, self.folder, self.runtime = map(PurePosixPath, (mark.workspace, mark.folder, mark.runtime))
-        self.command, self.found, self.secret = mark.command, mark.found, mark.secret
+    def _load_record(self) -> None:
+        record = self._record
+        self.workspace, self.folder, self.runtime = map(
+            PurePosixPath, (record.workspace, record.folder, record.runtime)
+        )
+        self.command, self.found, self.secret = record.command, record.found, record.secret
 
 
 def _pack_supervisor(path: Path) -> None:

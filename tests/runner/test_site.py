@@ -138,7 +138,7 @@ def test_a_supervisor_keeps_its_ports_for_the_next_oz_and_gives_up_when_none_com
     sleeper = Sleeper()
 
     async def leave(environment):
-        environment._staying.cancel()
+        environment._keeping_alive.cancel()
         await environment._link.close()
 
     async def scenario():

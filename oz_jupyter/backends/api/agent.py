@@ -14,7 +14,7 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from oz_jupyter.backends.api.chat import ChatModel, Tail
+from oz_jupyter.backends.api.chat import ChatModel, StreamTail
 from oz_jupyter.backends.api.conversation import conversation
 from oz_jupyter.backends.api.models import LIMITS, RETRIES, SAMPLING, Endpoint, anthropic_model, openai_model
 from oz_jupyter.backends.api.response import BY_HAND, check_finished, input_of, stop_reason, usage_of
@@ -53,7 +53,7 @@ class ApiAgent:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._cleanup = AsyncExitStack()
-        self._tail: Tail | None = None
+        self._tail: StreamTail | None = None
         self._window: ollama.ContextWindow | None = None
         self._widened = False
         self._dropped: tuple[str, ...] = ()
@@ -224,7 +224,7 @@ class ApiAgent:
                 self._setup.notify(Dropped(dropped))
 
     async def _on_response(self, response: httpx2.Response) -> None:
-        self._tail = Tail(response)
+        self._tail = StreamTail(response)
 
 
 def _pass_on(event: m.ModelResponseStreamEvent, say: Callable[[str], None], report: Report) -> None:

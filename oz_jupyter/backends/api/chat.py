@@ -44,7 +44,7 @@ def _number(piece: ChoiceDeltaToolCall, calls: list[tuple[int | None, str | None
     return len(calls) - 1
 
 
-class Tail(httpx2.AsyncByteStream):
+class StreamTail(httpx2.AsyncByteStream):
     """Keeps the end of an answer, since the SDK does not say whether the server's `[DONE]` came."""
 
     def __init__(self, response: httpx2.Response) -> None:

@@ -31,7 +31,7 @@ class ExitWatcher(ABC):
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._death: asyncio.Task[str] | None = None
+        self._exit: asyncio.Task[str] | None = None
         self._broken = asyncio.Event()
         """For an adapter to set when the program no longer reports to it."""
         self._between_calls = False
@@ -54,28 +54,28 @@ class ExitWatcher(ABC):
             self._between_calls = usable
 
     async def _while_alive(self, work: Awaitable[T], seconds: float | None = None, late: str = "") -> T:
-        assert self._death, "The agent has not started."
+        assert self._exit, "The agent has not started."
         task = asyncio.ensure_future(work)
         try:
-            await asyncio.wait([task, self._death], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            if task.done() and not self._death.done():
+            await asyncio.wait([task, self._exit], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if task.done() and not self._exit.done():
                 try:
                     return task.result()
                 except (TmuxError, ConnectionError):
                     self._broken.set()
-                    await asyncio.wait([self._death])
+                    await asyncio.wait([self._exit])
                 except OSError as error:
                     raise AgentGoneError(await self._with_output(f"failed: {error}")) from None
         finally:
             task.cancel()
             task.add_done_callback(lambda _: task.cancelled() or task.exception())
-        if self._death.cancelled():
+        if self._exit.cancelled():
             raise AgentGoneError(f"{self.title} was closed.")
-        if self._death.done():
-            raise DiedError(self._death.result())
+        if self._exit.done():
+            raise DiedError(self._exit.result())
         raise AgentGoneError(await self._with_output(f"{late} after {seconds:.0f} s"))
 
-    async def _await_death(self) -> str:
+    async def _await_exit(self) -> str:
         cut_off = [asyncio.create_task(sign.wait()) for sign in (self._broken, self._environment.lost)]
         server = self._access.source.server
         signs: list[asyncio.Future[Any]] = [self._pane.ended, *cut_off, *([server.ended] if server else [])]

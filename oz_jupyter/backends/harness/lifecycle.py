@@ -85,7 +85,7 @@ class HarnessLifecycle(ExitWatcher):
             program = self._program()
             source = await find_source(self._setup, self.release, self._serving)
             with self._call():
-                await self._start_by_any_means(program, source)
+                await self._adopt_resume_or_start(program, source)
         except OzError as error:
             raise AgentGoneError(str(error)) from None
         except OSError as error:
@@ -104,7 +104,7 @@ class HarnessLifecycle(ExitWatcher):
     def _end_orphan(self) -> None:
         TmuxServer(self._setup.sockets).end_session(self._setup.name)
 
-    async def _start_by_any_means(self, program: Program, source: ModelSource) -> None:
+    async def _adopt_resume_or_start(self, program: Program, source: ModelSource) -> None:
         self._ending = AsyncExitStack()
         if earlier := ConversationRecord.load(self._setup.folder):
             with suppress(OzError, OSError):
@@ -136,7 +136,7 @@ class HarnessLifecycle(ExitWatcher):
         try:
             if not adopting:
                 await self._open(program, source)
-            self._death = asyncio.create_task(self._await_death())
+            self._exit = asyncio.create_task(self._await_exit())
             self._conversation = await self._choose(earlier)
             await self._while_alive(self._run(instructions), 2 * HALT_S if adopting else START_S, "was not ready")
         finally:
@@ -194,9 +194,9 @@ class HarnessLifecycle(ExitWatcher):
                 except Exception:
                     logging.getLogger(__name__).exception("%s did not close cleanly", self.title)
 
-        if self._death:
-            self._death.cancel()
-        self._unwinding = asyncio.create_task(unwind([task for task in (self._death, self._unwinding) if task]))
+        if self._exit:
+            self._exit.cancel()
+        self._unwinding = asyncio.create_task(unwind([task for task in (self._exit, self._unwinding) if task]))
         await asyncio.shield(self._unwinding)
 
     def _variables(self) -> dict[str, str]:

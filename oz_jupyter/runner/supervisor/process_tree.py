@@ -20,10 +20,10 @@ _SWEEP_S = 2
 
 
 class _Child:
-    def __init__(self, process: subprocess.Popen[bytes], output: IO[bytes] | None, vital: bool) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], output: IO[bytes] | None, essential: bool) -> None:
         self.process = process
         self.output = output
-        self.vital = vital
+        self.essential = essential
         self.ended = threading.Event()
 
     def last_output(self) -> str:
@@ -51,12 +51,12 @@ class ProcessTree:
 
     def start(self, command: list[str], variables: dict[str, str], foreground: bool) -> None:
         try:
-            self._start(command, variables, foreground, vital=True)
+            self._start(command, variables, foreground, essential=True)
         except OSError as error:
             raise OSError(f"{command[0]} could not be started: {error.strerror}") from None
 
     def run(self, command: list[str], variables: dict[str, str]) -> tuple[int, str]:
-        child = self._start(command, variables, foreground=False, vital=False)
+        child = self._start(command, variables, foreground=False, essential=False)
         if not child.ended.wait(_RUN_S):
             _signal(child.process.pid, signal.SIGKILL)
             child.ended.wait()
@@ -70,7 +70,7 @@ class ProcessTree:
                     code = 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
                     child.process.returncode = code
                     child.ended.set()
-                    if child.vital and self.code is None:
+                    if child.essential and self.code is None:
                         self.code = code
                         with suppress(OSError):
                             os.write(2, child.last_output()[-2000:].encode())
@@ -97,7 +97,7 @@ class ProcessTree:
                     pass
             left = _descendants()
 
-    def _start(self, command: list[str], variables: dict[str, str], foreground: bool, vital: bool) -> _Child:
+    def _start(self, command: list[str], variables: dict[str, str], foreground: bool, essential: bool) -> _Child:
         output = None if foreground else tempfile.TemporaryFile()  # noqa: SIM115
         with self._lock:
             process = subprocess.Popen(
@@ -109,7 +109,7 @@ class ProcessTree:
                 stderr=output,
                 start_new_session=not foreground,
             )
-            child = self._children[process.pid] = _Child(process, output, vital)
+            child = self._children[process.pid] = _Child(process, output, essential)
         return child
 
 

@@ -59,7 +59,7 @@ class TerminalAgent(HarnessAgent):
             raise AgentGoneError(f"A terminal agent has its own tool called {min(taken)}. Rename the application's.")
         self._commands = CommandHandler(setup, self._access.redact)
         if environment.adopted:
-            self._recall()
+            self._load_progress()
         guides = [instructions, terminal_commands.GUIDE, *([terminal_commands.TOOLS_GUIDE] if setup.tools else [])]
         self._instructions = "\n\n".join(guides)
         address = await environment.listen_unix("oz", self._commands.serve)
@@ -68,7 +68,7 @@ class TerminalAgent(HarnessAgent):
         port = await environment.listen("tools", tools.carry)
         if environment.adopted:
             return [], {}
-        self._note()
+        self._save_progress()
         script = environment.runtime / "script.py"
         await environment.write(script, files(__package__).joinpath(script.name).read_text(encoding="utf-8"))
         command = shlex.join([environment.python, "-I", "-S", str(script), str(address)])
@@ -123,7 +123,7 @@ class TerminalAgent(HarnessAgent):
         await self._pane.send(Paste(f"Message {commands.number}. {line}"))
         await self._await_paste(before)
         commands.builder, builder.accepted = builder, True
-        self._note()
+        self._save_progress()
         await self._pane.send(Key("Enter"))
 
     async def _await_paste(self, before: str) -> None:
@@ -137,7 +137,7 @@ class TerminalAgent(HarnessAgent):
 
     async def _await_end(self, builder: DraftBuilder) -> None:
         await builder.ended.wait()
-        self._note()
+        self._save_progress()
 
     async def _halt(self) -> None:
         commands, builder = self._commands, self._commands.builder
@@ -157,7 +157,7 @@ class TerminalAgent(HarnessAgent):
                 "The next draft starts it again."
             )
         builder.end()
-        self._note()
+        self._save_progress()
 
     def _result(self, builder: DraftBuilder) -> str:
         if builder.failure is None:
@@ -166,13 +166,13 @@ class TerminalAgent(HarnessAgent):
         advice = cure(failure, self._access.source.url, self._access.key_env)
         raise BackendError(f"{self.title} could not answer: {failure}\n{advice}")
 
-    def _note(self) -> None:
+    def _save_progress(self) -> None:
         commands = self._commands
         unanswered = bool(commands.builder and commands.builder.running)
         progress = _Progress(number=commands.number, numbers_replies=commands.numbers_replies, unanswered=unanswered)
         (self._setup.folder / _FILE).write_text(progress.model_dump_json(), encoding="ascii")
 
-    def _recall(self) -> None:
+    def _load_progress(self) -> None:
         try:
             progress = _Progress.model_validate_json((self._setup.folder / _FILE).read_bytes())
         except ValueError:
