@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from oz_jupyter.analysis.columns import activity, blocks, course, sessions, training, turns
-from oz_jupyter.analysis.columns.column import Table, keys
-from oz_jupyter.analysis.frame import DTYPES, TEXT
+from oz_jupyter.analysis.frames.columns import activity, blocks, course, sessions, training, turns
+from oz_jupyter.analysis.frames.columns.column import Table, keys
+from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
 from oz_jupyter.model.design.design import Design
 
 TABLES: tuple[Table[Any], ...] = (
@@ -16,8 +16,8 @@ TABLES: tuple[Table[Any], ...] = (
 )
 _PREFACE = """# The frames
 
-Made from the declarations in `oz_jupyter/analysis/columns` by `make reference`. `study.codebook()` gives the same
-as a frame, with your study's scales. [The data](data.md) says which rows a frame has.
+Made from the declarations in `oz_jupyter/analysis/frames/columns` by `make reference`. `study.codebook()` gives the
+same as a frame, with your study's scales. [The data](data.md) says which rows a frame has.
 
 These keys mean the same wherever they stand. `block` can be missing where a row may belong to none.
 """

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from oz_jupyter.analysis.frames import Frames
-from oz_jupyter.analysis.statement import Markdown, statement
-from oz_jupyter.analysis.summaries import of_study
+from oz_jupyter.analysis.display.summaries import of_study
+from oz_jupyter.analysis.frames.study_frames import Frames
+from oz_jupyter.analysis.report.statement import Markdown, statement
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.inclusion import Include, Inclusion
 from oz_jupyter.model.state.session import SessionState
 from oz_jupyter.model.state.study import State
 
 if TYPE_CHECKING:
-    from oz_jupyter.analysis.charts import Chart
-    from oz_jupyter.analysis.report import Report
+    from oz_jupyter.analysis.charts.plots import Chart
+    from oz_jupyter.analysis.report.html_report import Report
 
 _CHARTS = ("latency", "automation", "scores", "learning", "timeline")
 EXPORTS = (
@@ -52,7 +52,7 @@ class Analysis(Frames):
 
     def measures(self, by: str | None = "condition", *, include: Include = ()) -> pd.DataFrame:
         """One row for each summary figure in each condition, with what it is out of."""
-        from oz_jupyter.analysis.measures import measures
+        from oz_jupyter.analysis.stats.measures import measures
 
         return measures(self.turns(include=include), self.drafts(include=include), self.blocks(include=include), by)
 
@@ -66,53 +66,53 @@ class Analysis(Frames):
         include: Include = (),
     ) -> pd.DataFrame:
         """One row for each measure and pair of conditions, from each participant's mean. Paired where the design is."""
-        from oz_jupyter.analysis.compare import compare
+        from oz_jupyter.analysis.stats.compare import compare
 
         return compare(self, measures, data, by, test, include)
 
     def detectability(self, *, include: Include = ()) -> pd.DataFrame:
         """Whether the wait for a reply, or its length, shows who had a hand in it."""
-        from oz_jupyter.analysis.detectability import detectability
+        from oz_jupyter.analysis.stats.detectability import detectability
 
         return detectability(self.turns(include=include))
 
     def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
         """One row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
-        from oz_jupyter.analysis.readiness import readiness
+        from oz_jupyter.analysis.stats.readiness import readiness
 
         return readiness(self.turns(include=include), self.drafts(include=include), threshold)
 
     def agreement(self, level: str = "nominal", *, include: Include = ()) -> pd.DataFrame:
         """For each scheme of labels: Cohen's kappa for each pair of coders, and Krippendorff's alpha for all."""
-        from oz_jupyter.analysis.agreement import agreement
+        from oz_jupyter.analysis.stats.agreement import agreement
 
         return agreement(self.labels(include=include), level)
 
     def chart(self, name: str, session: str | None = None, *, include: Include = ()) -> "Chart":
         """An Altair chart: "latency", "automation", "scores", "learning", or one session's "timeline"."""
-        from oz_jupyter.analysis import charts, lanes
+        from oz_jupyter.analysis.charts import plots, timeline
 
         if name not in _CHARTS:
             raise unknown("chart", name, _CHARTS)
         if name == "learning":
-            return charts.learning(self.drills())
+            return plots.learning(self.drills())
         if name == "timeline":
             with self._follower.now() as state:
-                known, kinds = self._session(state, session), [each.kind for each in lanes.OF_LANES]
+                known, kinds = self._session(state, session), [each.kind for each in timeline.OF_LANES]
                 events = self._follower.source.events(0, state.position, only=kinds, session=known.id)
-                return charts.timeline(lanes.marks(known, events), known.id)
+                return plots.timeline(timeline.marks(known, events), known.id)
         if session is not None:  # A session that is asked for by name has its rows, whether or not it counts.
             with self._follower.now() as state:
                 known = self._session(state, session)
             include = Inclusion.of(include).named | {known.purpose, "withdrawn", "excluded"}
         rows = (self.scores if name == "scores" else self.turns)(include=include)
-        draw = {"latency": charts.latency, "automation": charts.automation, "scores": charts.scores}[name]
+        draw = {"latency": plots.latency, "automation": plots.automation, "scores": plots.scores}[name]
         return draw(rows if session is None else rows[rows.session == str(session)])
 
     def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "Report":
         """Write a self-contained HTML report, and beside it a draft of the method section in Markdown."""
-        from oz_jupyter.analysis.export import file_path
-        from oz_jupyter.analysis.report import report
+        from oz_jupyter.analysis.frames.export import file_path
+        from oz_jupyter.analysis.report.html_report import report
 
         named = f"{self._follower.source.folder.name}-report.html" if path is None else path
         return report(self, file_path(named, (".html", ".htm")), include)
@@ -127,7 +127,7 @@ class Analysis(Frames):
         include: Include = (),
     ) -> Path:
         """Write a frame as .parquet, .csv, .xlsx or .jsonl. `shareable` replaces ids, and masks e-mail and `names`."""
-        from oz_jupyter.analysis import export, masking
+        from oz_jupyter.analysis.frames import export, masking
 
         target = export.file_path(path, export.SUFFIXES)
         if frame not in EXPORTS:

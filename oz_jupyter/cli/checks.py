@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from oz_jupyter.analysis.follower import Follower
+from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.backends.harness.login import is_signed_in
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.cli.scratch_study import ScratchStudy, scratch_study

@@ -13,9 +13,9 @@ from uuid import uuid4
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.columns.column import place_at
-from oz_jupyter.analysis.columns.sessions import EVENTS, EventRow
-from oz_jupyter.analysis.follower import Follower
+from oz_jupyter.analysis.frames.columns.column import place_at
+from oz_jupyter.analysis.frames.columns.sessions import EVENTS, EventRow
+from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.events.catalogue import BODIES

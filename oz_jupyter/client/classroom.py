@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import segno
 
-from oz_jupyter.analysis import export
-from oz_jupyter.analysis.frame import typed
-from oz_jupyter.analysis.gradebook import gradebook, marks
+from oz_jupyter.analysis.frames import export
+from oz_jupyter.analysis.frames.dataframe import typed
+from oz_jupyter.analysis.frames.gradebook import gradebook, marks
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.roster import read_roster, student_of, tidy

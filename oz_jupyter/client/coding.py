@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import traitlets
 
-from oz_jupyter.analysis import markup
+from oz_jupyter.analysis.display import markup
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.rerun import chosen_turns
 from oz_jupyter.client.text_widget import TextWidget

@@ -6,9 +6,9 @@ from collections.abc import Hashable
 
 import ipywidgets as w
 
-from oz_jupyter.analysis import markup
-from oz_jupyter.analysis.frames import Frames
-from oz_jupyter.analysis.overview import overview
+from oz_jupyter.analysis.display import markup
+from oz_jupyter.analysis.display.overview import overview
+from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.folds.fold import UNFOLDED

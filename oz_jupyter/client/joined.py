@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
 from oz_jupyter.analysis.codebook import TABLES
-from oz_jupyter.analysis.frame import DTYPES
+from oz_jupyter.analysis.frames.dataframe import DTYPES
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.links import split_link

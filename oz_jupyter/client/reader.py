@@ -17,7 +17,7 @@ class Reader(Analysis):
 
     def replay(self, row: object, turn: int | None = None) -> "DOMWidget":
         """Scrub through a session. Give its id, or a row of any frame to open at."""
-        from oz_jupyter.analysis.replay import Replay
+        from oz_jupyter.analysis.display.replay import Replay
         from oz_jupyter.client.replay import ReplayWidget, fields_of, opening_moment
 
         fields = fields_of(row)

@@ -9,7 +9,7 @@ from numbers import Integral
 
 import pandas as pd
 
-from oz_jupyter.analysis.frame import TEXT
+from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session

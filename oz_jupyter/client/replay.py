@@ -7,7 +7,7 @@ import ipywidgets as w
 import pandas as pd
 import traitlets
 
-from oz_jupyter.analysis.replay import Replay
+from oz_jupyter.analysis.display.replay import Replay
 from oz_jupyter.client.text_widget import TextWidget
 from oz_jupyter.model.errors import OzError
 from oz_jupyter.model.events import TurnAsked, TurnOpened

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, get_args
 
 import pandas as pd
 
-from oz_jupyter.analysis.columns.turns import TURNS, turn_row
-from oz_jupyter.analysis.frame import frame
-from oz_jupyter.analysis.summaries import of_session
+from oz_jupyter.analysis.display.summaries import of_session
+from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
+from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.turn import Turn

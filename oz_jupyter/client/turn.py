@@ -6,8 +6,8 @@ from numbers import Real
 from typing import get_args
 from uuid import uuid4
 
-from oz_jupyter.analysis.follower import Follower
-from oz_jupyter.analysis.summaries import of_turn
+from oz_jupyter.analysis.display.summaries import of_turn
+from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.model.commands import Approve, Reject, Steer, Stop

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from oz_jupyter.analysis.digest import edition, rows_since
+from oz_jupyter.analysis.frames.digest import edition, rows_since
 from oz_jupyter.engine.ledger import Ledger
 
 _AFTER_S = 2.0

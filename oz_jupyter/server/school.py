@@ -86,7 +86,7 @@ class School:
 
     async def carry_out(self, seat: Seat, request: p.ClassMessage) -> Ack:
         if isinstance(request, p.Download):
-            from oz_jupyter.analysis.own_data import file_for
+            from oz_jupyter.analysis.frames.download import file_for
 
             content = await file_for(self._engine.state, seat, request.frame, request.suffix)
             return Ack(id=request.id, text=base64.b64encode(content).decode())
@@ -204,7 +204,7 @@ class School:
         return session
 
     def _rewind(self, session: SessionState, request: p.Rewind) -> Ack:
-        from oz_jupyter.analysis.replay import Replay
+        from oz_jupyter.analysis.display.replay import Replay
 
         replay = Replay(LogReader(self._engine.folder), session.id)
         at = min((request.turn and replay.at_turn(request.turn)) or request.moment, len(replay.moments) - 1)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.analysis import export
+from oz_jupyter.analysis.frames import export
 from oz_jupyter.analysis.reader import EXPORTS
 
 TEXTS = ["two\nlines", "é’ 👩‍👧", "007", "N/A", "=1+1", "+49 30", "-x", "@here", "\t=1", "'=quoted"]

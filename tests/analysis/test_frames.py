@@ -9,9 +9,9 @@ import pytest
 
 import oz_jupyter as oz
 from oz_jupyter.analysis.codebook import reference_page
-from oz_jupyter.analysis.columns.turns import TURNS
-from oz_jupyter.analysis.frame import frame as frame_of
-from oz_jupyter.analysis.frames import turn_rows
+from oz_jupyter.analysis.frames.columns.turns import TURNS
+from oz_jupyter.analysis.frames.dataframe import frame as frame_of
+from oz_jupyter.analysis.frames.study_frames import turn_rows
 from oz_jupyter.model.inclusion import Inclusion
 from tests.designs import write
 

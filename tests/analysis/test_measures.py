@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.analysis.detectability import detectability
-from oz_jupyter.analysis.provenance import authorship
+from oz_jupyter.analysis.frames.authorship import authorship
+from oz_jupyter.analysis.stats.detectability import detectability
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.events import TurnAnswered
 from oz_jupyter.model.events import telemetry as t

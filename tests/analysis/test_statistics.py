@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from oz_jupyter.analysis import proportions
-from oz_jupyter.analysis.detectability import detectability
+from oz_jupyter.analysis.stats import proportions
+from oz_jupyter.analysis.stats.detectability import detectability
 from tests.designs import write
 from tests.processes import until
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 import oz_jupyter as oz
-from oz_jupyter.analysis import export
-from oz_jupyter.analysis.frame import TEXT
+from oz_jupyter.analysis.frames import export
+from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.files.design import read_design
 from tests.designs import write
 from tests.fuzz.inputs import fuzz, texts, toml

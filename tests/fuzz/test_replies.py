@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from oz_jupyter.analysis.masking import Masker
+from oz_jupyter.analysis.frames.masking import Masker
 from oz_jupyter.backends.envelope import seal, unseal
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from oz_jupyter.analysis.columns.turns import TURNS, turn_row
-from oz_jupyter.analysis.frame import frame
+from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
+from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.log.format import from_row, to_row
 from oz_jupyter.model import commands as c
 from oz_jupyter.model.events import Event

@@ -9,7 +9,7 @@ import typer
 import oz_jupyter as oz
 from oz_jupyter import backends, conformance
 from oz_jupyter.analysis.codebook import TABLES
-from oz_jupyter.analysis.report import Report
+from oz_jupyter.analysis.report.html_report import Report
 from oz_jupyter.cli.main import app
 from oz_jupyter.client.callbacks import Event, Subscription
 from oz_jupyter.client.classroom import Classroom

@@ -1,0 +1,1 @@
+"""HTML for notebooks: summaries, the dashboard and the replay."""

@@ -1,0 +1,140 @@
+"""A session as it stood at any moment: what the participant saw, what went on backstage, and their code."""
+
+from bisect import bisect_right
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from oz_jupyter.analysis.display import markup
+from oz_jupyter.analysis.display.event_labels import Told, narrate
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.model import events as e
+from oz_jupyter.model.events import telemetry as t
+from oz_jupyter.model.events.course import BlockStarted
+from oz_jupyter.model.folds.fold import fold_stored
+from oz_jupyter.model.notebook import Notebook, replay
+from oz_jupyter.model.state.study import State
+from oz_jupyter.model.views.curtain import Chat, curtain
+
+_BURST = timedelta(seconds=2)
+"""Typing or streaming is one moment for this long."""
+_MOST_SHOWN = 100
+_LONGEST_DETAIL = 2000
+
+
+class Moment(NamedTuple):
+    event: e.Event
+    told: Told
+
+
+class Replay:
+    def __init__(self, source: LogReader, session: str) -> None:
+        self._source, self._session = source, session
+        self._events: list[e.Event] = []
+        self.moments: list[Moment] = []
+        self._state, self._folded = State(), 0
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        new = list(self._source.events(self._events[-1].seq if self._events else 0, session=self._session))
+        if self._events and any(isinstance(each.body, e.SessionErased) for each in new):
+            self._events, self.moments, self._state, self._folded = [], [], State(), 0
+            new = list(self._source.events(session=self._session))
+        began = None
+        for event in new:
+            self._events.append(event)
+            if event.session is None or (told := narrate(event.body)) is None:
+                continue
+            last = self.moments[-1].event if self.moments else None
+            bursting = isinstance(event.body, t.CellEdited | e.ReplyStreamed) and last and last.kind == event.kind
+            if bursting and began and event.time - began < _BURST:
+                self.moments.pop()
+            else:
+                began = event.time
+            self.moments.append(Moment(event, told))
+
+    def at_event(self, seq: int) -> int:
+        """The first moment that has it."""
+        return min(bisect_right(self.moments, seq - 1, key=lambda each: each.event.seq), len(self.moments) - 1)
+
+    def at_turn(self, turn: int) -> int | None:
+        """The last moment of it."""
+        return max((at for at, each in enumerate(self.moments) if each.event.turn == turn), default=None)
+
+    def html(self, at: int) -> str:
+        event, told = self.moments[at]
+        count = bisect_right(self._events, event.seq, key=lambda each: each.seq)
+        panes = {"Front stage": _front(self._chat(count)), "Backstage": self._backstage(at)}
+        if any(isinstance(each.event.body, t.Snapshot) for each in self.moments):
+            panes["Code"] = _code(self._notebook(count), event.body)
+        drawn = "".join(
+            f'<div><small>{name}</small><div class="oz-pane" role="region" aria-label="{name}" tabindex="0">'
+            f"<div>{body}</div></div></div>"
+            for name, body in panes.items()
+        )
+        return markup.view(
+            f'<p><b>{self._label(event)}</b> {markup.words(told.what)}</p><div class="oz-panes">{drawn}</div>'
+        )
+
+    def _chat(self, count: int) -> Chat:
+        """By the rule that decided what they were sent at the time."""
+        if count < self._folded:
+            self._state, self._folded = State(), 0
+        for event in self._events[self._folded : count]:
+            fold_stored(self._state, event)
+        self._folded = count
+        return curtain(self._state.sessions[self._session], 0, self._events[count - 1].time)
+
+    def _notebook(self, count: int) -> Notebook | None:
+        start = max((at for at in range(count) if isinstance(self._events[at].body, BlockStarted)), default=0)
+        return replay(self._events[start:count]).get(self._session)
+
+    def _backstage(self, at: int) -> str:
+        entries = [each for each in self.moments[: at + 1] if each.told.backstage]
+        cards = [f"<small>{len(entries) - _MOST_SHOWN:,} earlier</small>"] if len(entries) > _MOST_SHOWN else []
+        for moment in entries[-_MOST_SHOWN:]:
+            what, detail, _ = moment.told
+            cut = f"{detail[:_LONGEST_DETAIL]}…" if len(detail) > _LONGEST_DETAIL else detail
+            body = (
+                f"<small>{self._label(moment.event)}</small> <b>{markup.words(what)}</b><div>{markup.words(cut)}</div>"
+            )
+            cards.append(markup.card(body, "unseen", *["latest"] * (moment is self.moments[at])))
+        return "".join(cards)
+
+    def _label(self, event: e.Event) -> str:
+        zero = next((time for each in self.moments if (time := e.known(each.event.time))), None)
+        return " ".join(filter(None, [_clock(zero, e.known(event.time)), f"#{event.turn}" if event.turn else ""]))
+
+
+def _clock(zero: datetime | None, time: datetime | None) -> str:
+    if zero is None or time is None:
+        return ""
+    minutes, seconds = divmod(int((time - zero).total_seconds()), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def _front(chat: Chat) -> str:
+    page = chat.surround and chat.surround.page
+    cards = []
+    if page:
+        questions = "".join(f"<li>{markup.words(item.text)}</li>" for item in page.items)
+        title = markup.words(f"{page.title}{' (paused)' if page.paused else ''}")
+        cards.append(markup.card(f"<b>{title}</b>{markup.prose(page.text)}<ol>{questions}</ol>"))
+    if not page or page.task:
+        for message in chat.messages[-_MOST_SHOWN:]:
+            typed = message.author == "you"
+            cards.append(markup.card(markup.said(message.parts, typed=typed), *["asked"] * typed))
+        if chat.working:
+            cards.append(f"<small>{markup.words(chat.steps[-1].text if chat.steps else 'Working…')}</small>")
+    return "".join(cards) or "<small>Nothing has been said yet.</small>"
+
+
+def _code(notebook: Notebook | None, body: e.Body) -> str:
+    if notebook is None:
+        return "<small>No notebook has been reported yet.</small>"
+    cards = []
+    for cell in notebook.cells.values():
+        output = f"<small>Output</small>{markup.code(cell.output)}" if cell.output else ""
+        cards.append(
+            markup.card(markup.code(cell.source) + output, *["latest"] * (cell.id == getattr(body, "cell", None)))
+        )
+    return "".join(cards)

@@ -1,0 +1,167 @@
+"""Blocks, each with its outcome and what went on in it."""
+
+from collections.abc import Iterable
+from statistics import median
+from typing import NamedTuple, cast
+
+from oz_jupyter.analysis.frames.authorship import Authorship
+from oz_jupyter.analysis.frames.columns.column import GROUP, Column, Place, Table, between, keys
+from oz_jupyter.analysis.frames.columns.tokens import token_columns
+from oz_jupyter.model.design.design import Design
+from oz_jupyter.model.design.procedure import When
+from oz_jupyter.model.design.tasks import Task
+from oz_jupyter.model.events import known
+from oz_jupyter.model.state.course import Block
+from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.model.state.tokens import total
+from oz_jupyter.model.state.turn import TurnState
+
+
+class BlockRow(NamedTuple):
+    place: Place
+    block: Block
+    goes: list[Block]
+    turns: list[TurnState]
+    code: Authorship | None
+    suggestions: list[str]
+    """The status of each."""
+
+
+def blocks_of(session: SessionState) -> list[Block]:
+    """The last go at each. A session that follows no design is one block, from its first message on."""
+    if session.course.steps or session.course.blocks:
+        return session.course.counted
+    task = Task(name=session.settings.task) if session.settings.task else None
+    block = Block(1, 0, 0, None, task, None, frozenset(), outcome="ended" if session.ended_at else None)
+    block.started_at = next((turn.asked_at for turn in session.turns.values() if turn.asked_at), None)
+    block.ended_at = session.ended_at and known(session.ended_at)
+    return [block]
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _median_wait(turns: list[TurnState]) -> float | None:
+    turns = [turn for turn in turns if not (turn.paused or turn.outage_s)]
+    waits = [each for turn in turns if (each := between(turn.asked_at, turn.answered_at)) is not None]
+    return median(waits) if waits else None
+
+
+def _seen(row: BlockRow) -> int:
+    return sum(status in ("shown", "accepted", "dismissed") for status in row.suggestions)
+
+
+BLOCKS = Table[BlockRow](
+    "blocks",
+    "the last go at a block. Each scale adds a column, and one that was asked once for the session repeats",
+    (
+        *keys(),
+        Column("position", "int", "Its place in the participant's order, as in `plan()`", lambda r: r.block.number),
+        Column("group", "text", GROUP, lambda r: r.place.session and r.place.session.course.group),
+        Column(
+            "outcome",
+            "text",
+            "`submitted`, `timed out`, `skipped`, `repeated`, or `ended` with the session. Missing while it runs",
+            lambda r: r.block.outcome,
+        ),
+        Column(
+            "success",
+            "bool?",
+            "The code passed every hidden test. Missing if they have not been run",
+            lambda r: r.block.tests and r.block.tests.success,
+        ),
+        Column("tests_passed", "int?", "How many it passed", lambda r: r.block.tests and r.block.tests.passed),
+        Column("tests_total", "int?", "Out of how many", lambda r: r.block.tests and r.block.tests.total),
+        Column("time_s", "float", "From start to end, less pauses. At a time-out, the limit", lambda r: r.block.time_s),
+        Column(
+            "timed_out", "bool", "The time ran out, so `time_s` is censored", lambda r: r.block.outcome == "timed out"
+        ),
+        Column("limit_s", "float", "The time limit, with extensions", lambda r: r.block.limit_s),
+        Column(
+            "paused_s", "float", "How long its clock was stopped, by a pause or an outage", lambda r: r.block.paused_s
+        ),
+        Column("outage_s", "float", "How long the server was down or asleep during it", lambda r: r.block.outage_s),
+        Column(
+            "tries",
+            "int",
+            "More than 1 if it was started more than once",
+            lambda r: max(sum(bool(each.started_at) for each in r.goes), 1),
+        ),
+        Column(
+            "deviations", "int", "Departures from the design, in every go", lambda r: sum(b.deviations for b in r.goes)
+        ),
+        Column(
+            "messages",
+            "int",
+            "Messages that the participant sent",
+            lambda r: sum(t.prompt is not None for t in r.turns),
+        ),
+        Column(
+            "median_latency_s",
+            "float",
+            "Over its answered messages, less those with a pause or an outage in the wait",
+            lambda r: _median_wait(r.turns),
+        ),
+        *token_columns(BlockRow, "in its turns", lambda r: total(each.usage for each in r.turns)),
+        Column("suggestions_shown", "int", "Inline completions that they saw", _seen),
+        Column(
+            "suggestion_acceptance",
+            "float",
+            "Those accepted, out of `suggestions_shown`",
+            lambda r: _share(r.suggestions.count("accepted"), _seen(r)),
+        ),
+        Column(
+            "code_chars",
+            "int?",
+            "Characters in the final code cells, less white space. Needs `snapshots` and `edits` in `record`",
+            lambda r: r.code and r.code.total,
+        ),
+        Column(
+            "inserted_chars",
+            "int?",
+            "Characters that came from the assistant: by its edits, completions and code blocks, or pasted from it",
+            lambda r: r.code and r.code.inserted,
+        ),
+        Column("surviving_chars", "int?", "Those of them that are in the final code", lambda r: r.code and r.code.kept),
+        Column(
+            "assistant_share",
+            "float",
+            "`surviving_chars` out of `code_chars`, which include the starter's",
+            lambda r: r.code and _share(r.code.kept, r.code.total),
+        ),
+        Column(
+            "survival",
+            "float",
+            "`surviving_chars` out of `inserted_chars`",
+            lambda r: r.code and _share(r.code.kept, r.code.inserted),
+        ),
+        Column("started_at", "time", "When they pressed Start, or first wrote", lambda r: r.block.started_at),
+        Column("ended_at", "time", "When it ended", lambda r: r.block.ended_at and known(r.block.ended_at)),
+        Column("code", "text", "What was handed in", lambda r: r.block.code and "\n\n".join(r.block.code.cells)),
+        Column(
+            "code_from",
+            "text",
+            "`participant`; `log` if it was rebuilt; or `late` if their browser was cut off and sent it afterwards",
+            lambda r: r.block.code and r.block.code.source,
+        ),
+        Column(
+            "test_output",
+            "text",
+            "What failed, or why the tests could not be run",
+            lambda r: r.block.tests and r.block.tests.output,
+        ),
+    ),
+)
+
+
+def score_columns(designs: Iterable[Design]) -> dict[str, tuple[str, When]]:
+    """By its column's name, each scale and when it is asked."""
+    designs, columns = list(designs), dict[str, tuple[str, When]]()
+    taken = {column.name for column in BLOCKS.columns}
+    for when, key in (("block", "after_block"), ("after", "after"), ("before", "before")):
+        forms = (design.forms[name] for design in designs for name in getattr(design.procedure, key))
+        for scale in dict.fromkeys(scale.name for form in forms for scale in form.scales):
+            name = f"{scale}_score" if scale in taken else scale
+            columns[f"{name}_{when}" if name in columns else name] = (scale, cast(When, when))
+    return columns

@@ -1,0 +1,122 @@
+"""The plan, and the answers and scores of forms."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pydantic import JsonValue
+
+from oz_jupyter.analysis.frames.columns.column import GROUP, Column, Place, Table, keys
+from oz_jupyter.model.design.counterbalance import Assignment, Row
+from oz_jupyter.model.design.forms import Form, Item
+from oz_jupyter.model.design.scoring import score
+from oz_jupyter.model.state.course import Answered
+from oz_jupyter.model.state.session import SessionState
+
+
+class PlanRow(NamedTuple):
+    row: Row
+    position: int
+    given: Assignment
+
+
+class AnswerRow(NamedTuple):
+    place: Place
+    answered: Answered
+    item: Item
+    option: str | None
+    value: JsonValue
+
+
+class ScoreRow(NamedTuple):
+    place: Place
+    answered: Answered
+    scale: str
+    score: float
+
+
+def answers_of(session: SessionState) -> Iterator[AnswerRow]:
+    """A ranking, or a choice of several, has a row for each option."""
+    for place, answered, form in _forms_of(session):
+        for item in form.items:
+            given = answered.answers.get(item.name)
+            if item.type != "ranking" and not item.multiple:
+                yield AnswerRow(place, answered, item, None, given)
+                continue
+            for option in item.options:
+                value = None
+                if isinstance(given, list):
+                    value = int(option in given) if item.multiple else given.index(option) + 1
+                yield AnswerRow(place, answered, item, option, value)
+
+
+def scores_of(session: SessionState) -> Iterator[ScoreRow]:
+    for place, answered, form in _forms_of(session):
+        yield from (ScoreRow(place, answered, each.name, score(form, each, answered.answers)) for each in form.scales)
+
+
+def _forms_of(session: SessionState) -> Iterator[tuple[Place, Answered, Form]]:
+    course = session.course
+    blocks = {block.number: block for block in course.counted}
+    for _, answered in sorted(course.answers.items()):
+        form = course.design.forms[answered.step.form or ""]
+        if answered.step.block is None:
+            # Between participants, a form about the whole session is about its one condition.
+            yield Place(session, None, None if course.design.procedure.within else course.group, None), answered, form
+        elif (block := blocks[answered.step.block]).ended_at and answered.time >= block.ended_at:
+            # An answer about an earlier go says nothing of the one that counts.
+            yield Place(session, block.number, block.condition, block.task_name), answered, form
+
+
+PLAN = Table[PlanRow](
+    "plan",
+    "a block of one row of the allocation",
+    (
+        Column("row", "int", "Counts from 1. Each participant takes one", lambda r: r.row.number),
+        Column("position", "int", "The block's place in the order, from 1", lambda r: r.position),
+        Column("condition", "text", "Its condition", lambda r: r.given.condition),
+        Column("task", "text", "Its task", lambda r: r.given.task),
+        Column("group", "text", GROUP, lambda r: r.row.group),
+    ),
+)
+
+_OF_FORM: Sequence[Column[AnswerRow | ScoreRow]] = (
+    *keys("int?"),
+    Column("group", "text", GROUP, lambda r: r.place.session and r.place.session.course.group),
+    Column("when", "text", "`before` the blocks, after a `block`, or `after` them all", lambda r: r.answered.step.when),
+    Column("form", "text", "The form's name", lambda r: r.answered.step.form),
+)
+
+ANSWERS = Table[AnswerRow](
+    "answers",
+    "an item of a form that was sent, or one option of a ranking or a choice of several",
+    (
+        *_OF_FORM,
+        Column("item", "text", "The item's name", lambda r: r.item.name),
+        Column("type", "text", "`likert`, `slider`, `choice`, `ranking` or `text`", lambda r: r.item.type),
+        Column("question", "text", "As it was shown", lambda r: r.item.text),
+        Column("option", "text", "The option that the row is about", lambda r: r.option),
+        Column(
+            "value",
+            "float",
+            "The number as given, never reversed; an option's rank; or 1 or 0 for whether it was chosen",
+            lambda r: None if isinstance(r.value, str) else r.value,
+        ),
+        Column(
+            "text",
+            "text",
+            "What they wrote, or the one option that they chose. A skipped item has neither this nor a value",
+            lambda r: r.value if isinstance(r.value, str) else None,
+        ),
+        Column("answered_at", "time", "When the form was sent", lambda r: r.answered.time),
+    ),
+)
+
+SCORES = Table[ScoreRow](
+    "scores",
+    "a scale of a form that was sent",
+    (
+        *_OF_FORM,
+        Column("scale", "text", "The scale's name", lambda r: r.scale),
+        Column("score", "float", "Missing if any of its items was skipped", lambda r: r.score),
+    ),
+)

@@ -1,0 +1,158 @@
+"""Sessions, the events of the log, and what is replayed from them."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from oz_jupyter.analysis.frames.columns.column import (
+    GROUP,
+    PARTICIPANT,
+    PURPOSE,
+    SESSION,
+    TURN,
+    Column,
+    Place,
+    Table,
+    keys,
+)
+from oz_jupyter.model.events import Event, known
+from oz_jupyter.model.events.telemetry import Observed
+from oz_jupyter.model.parts import Cell
+from oz_jupyter.model.rules.evidence import Standing
+from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.model.views.page import completion_code
+
+
+class SessionRow(NamedTuple):
+    session: SessionState
+    left_out: str | None
+
+
+class EventRow(NamedTuple):
+    place: Place
+    event: Event
+
+
+class CellRow(NamedTuple):
+    place: Place
+    notebook: str
+    position: int
+    cell: Cell
+
+
+def client_time(event: Event) -> datetime | None:
+    return event.body.client_time.astimezone(UTC) if isinstance(event.body, Observed) else None
+
+
+SEQ = "The event's place in the log, which gives the order"
+CLIENT_TIME = "On the browser's clock, for what it reported. Take intervals from it; it may be set wrong"
+
+SESSIONS = Table[SessionRow](
+    "sessions",
+    "a participant's sitting",
+    (
+        Column("session", "text", SESSION, lambda r: r.session.id),
+        Column("participant", "text", PARTICIPANT, lambda r: r.session.participant),
+        Column("sitting", "int", "Counts from 1", lambda r: r.session.sitting),
+        Column("purpose", "text", PURPOSE, lambda r: r.session.purpose),
+        Column("status", "text", "`open`, `completed`, `abandoned` or `withdrawn`", lambda r: r.session.status),
+        Column(
+            "left_out",
+            "text",
+            "Why the other frames leave it out: `pilot`, `withdrawn` or `excluded`. Missing if it counts",
+            lambda r: r.left_out,
+        ),
+        Column("excluded", "bool", "You have excluded it", lambda r: r.session.course.excluded),
+        Column("exclusion", "text", "The reason", lambda r: r.session.course.exclusion),
+        Column(
+            "plan_row",
+            "int?",
+            "Its row of the plan, from its first block on. Missing for pilots and bots",
+            lambda r: r.session.course.row.number if r.session.course.row and r.session.purpose == "study" else None,
+        ),
+        Column("group", "text", GROUP, lambda r: r.session.course.group),
+        Column(
+            "step",
+            "text",
+            "The step that it has reached",
+            lambda r: r.session.course.step and r.session.course.step.label,
+        ),
+        Column("consent", "bool?", "Their answer, if Oz asked", lambda r: r.session.course.consent),
+        Column("reconsent", "bool?", "Their answer after the debrief", lambda r: r.session.course.reconsent),
+        Column(
+            "deviations",
+            "int",
+            "How often the researcher departed from the design",
+            lambda r: r.session.course.deviations,
+        ),
+        Column("recruiter_id", "text", "From the open link's address", lambda r: r.session.course.recruiter_id),
+        Column("completion_code", "text", "The code that they earned", lambda r: completion_code(r.session)),
+        Column("design", "text", "The hash of its design", lambda r: r.session.course.design.version or None),
+        Column("oz_version", "text", "The version of Oz that started it", lambda r: r.session.oz_version),
+        Column(
+            "harnesses", "text", "Its agents' programs, with versions", lambda r: ", ".join(r.session.versions) or None
+        ),
+        Column(
+            "models",
+            "text",
+            "The models that worked on it",
+            lambda r: ", ".join(dict.fromkeys(each.model for each in r.session.turns.values() if each.model)) or None,
+        ),
+        Column("imported", "text", "The format that it was imported from", lambda r: r.session.imported),
+        Column(
+            "out_of_reach",
+            "text",
+            "After a withdrawal, the copies that Oz could not erase",
+            lambda r: "\n".join(r.session.course.copies) or None,
+        ),
+        Column(
+            "started_at",
+            "time",
+            "When it was made, which may be before anybody came",
+            lambda r: known(r.session.started_at),
+        ),
+        Column("ended_at", "time", "When it ended", lambda r: r.session.ended_at and known(r.session.ended_at)),
+    ),
+)
+
+EVENTS = Table[EventRow](
+    "events",
+    "one thing that happened",
+    (
+        Column("seq", "int", SEQ, lambda r: r.event.seq),
+        Column("time", "time", "When the server logged it", lambda r: known(r.event.time)),
+        Column("client_time", "time", CLIENT_TIME, lambda r: client_time(r.event)),
+        *keys("int?"),
+        Column("turn", "int?", TURN, lambda r: r.event.turn),
+        Column("actor", "text", "`participant`, `operator`, `owner`, `backend` or `oz`", lambda r: r.event.actor),
+        Column("kind", "text", "Such as `turn.asked`", lambda r: r.event.kind),
+        Column("data", "data", "Its fields, as a dict", lambda r: r.event.body.plain()),
+    ),
+)
+
+CELLS = Table[CellRow](
+    "cells",
+    "a cell of a block's notebook, as the log rebuilds it: at the end, or with `cells(seq)` as of that event",
+    (
+        *keys(),
+        Column("notebook", "text", "The notebook's name", lambda r: r.notebook),
+        Column("position", "int", "Counts from 1", lambda r: r.position),
+        Column("cell", "text", "The cell's id", lambda r: r.cell.id),
+        Column("type", "text", "`code`, `markdown` or `raw`", lambda r: r.cell.type),
+        Column("source", "text", "Its text. Needs `snapshots` and `edits` in `record`", lambda r: r.cell.source),
+        Column("output", "text", "Of its last run, as text", lambda r: r.cell.output),
+    ),
+)
+
+AUTOMATION = Table[Standing](
+    "automation",
+    "a kind of request, by the settings of the latest session that has `promote`",
+    (
+        Column("kind", "text", "The kind of request", lambda s: s.kind),
+        Column("level", "text", "Its level now", lambda s: s.level),
+        Column("unedited", "int", "Drafts that went out untouched at that level", lambda s: s.unedited),
+        Column("turns", "int", "Out of how many", lambda s: s.turns),
+        Column("bound", "float", "The lower end of that share's 95% Wilson interval", lambda s: s.bound),
+        Column("threshold", "float", "The bound that promotion needs", lambda s: s.threshold),
+        Column("proposed", "text", "The level that the evidence speaks for, if it is another", lambda s: s.proposed),
+    ),
+)

@@ -1,0 +1,107 @@
+"""Makes a frame fitter to share: other ids, and no e-mail address or listed name."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import pandas as pd
+from pydantic import JsonValue
+
+from oz_jupyter.analysis.frames.dataframe import TEXT
+from oz_jupyter.model.errors import OzError
+from oz_jupyter.model.state.study import State
+
+NOTICE = (
+    "Ids are replaced, and e-mail addresses and the names that you listed are masked. Free text, code and times can "
+    "still identify somebody: read the file before you share it."
+)
+_LETTER = r"\w\u0300-\u036f"  # An accent may be a character of its own.
+_EMAIL = rf"(?<![{_LETTER}.+%-])[{_LETTER}.+%-]+@[{_LETTER}-]+(?:\.[{_LETTER}-]+)*\.[^\W\d_]{{2,}}"
+_STAFF = ("operator", "coder", "holder", "trainee")
+_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
+# Their words are Oz's own, which a participant called Mark or Max must not garble.
+_FIXED = ("kind", "status", "level", "decision", "actor", "purpose", "role", "type", "outcome", "by", "when", "verdict")
+
+
+def listed(names: object) -> list[str]:
+    given = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not all(isinstance(name, str) for name in given):
+        raise OzError('names is a list of the names to mask, such as ["Ada Lovelace"].')
+    return list(map(str, given))
+
+
+class Masker:
+    def __init__(self, state: State, salt: str, names: list[str]) -> None:
+        """The same study gives the same new ids in every frame, for as long as nobody joins it."""
+        sessions = list(state.sessions.values())
+        # Shuffled, or the third to be recruited would be the third here.
+        people = sorted({each.participant for each in sessions}, key=lambda name: _hash(salt, name))
+        self._people = {name: f"S{number:03}" for number, name in enumerate(people, 1)}
+        self._sessions, sittings = {}, dict.fromkeys(people, 0)
+        for each in sessions:
+            sittings[each.participant] += 1
+            self._sessions[each.id] = f"{self._people[each.participant]}-{sittings[each.participant]}"
+        self._salt = salt
+        turns = [turn for each in sessions for turn in each.turns.values()]
+        staff = {turn.operator or "" for turn in turns} | {coder for turn in turns for _, coder in turn.labels}
+        ids = {
+            *people,
+            *state.training.students,
+            *(word or "" for each in state.training.students.values() for word in (each.username, each.id, each.email)),
+            *(each.course.recruiter_id or "" for each in sessions),
+            *(staff - {"owner", "operator", "wizard", "assistant", "system", "agent"}),
+        }
+        # An id such as 7 would take every 7 in the text with it.
+        words = {each for each in ids if len(each) >= (6 if each.isdigit() else 3 if each.isalpha() else 2)}
+        for name in names:
+            words |= {name.strip(), *(part for part in re.split(r"[\s,]+", name) if len(part) > 2)}
+        forms = {unicodedata.normalize(form, word) for word in words - {""} for form in ("NFC", "NFD")}
+        self._names = re.compile(
+            "|".join(map(_whole_word, sorted(forms, key=len, reverse=True))) or "(?!)", re.IGNORECASE
+        )
+
+    def frame(self, frame: pd.DataFrame) -> pd.DataFrame:
+        masked = frame.drop(columns=list(_DROPPED), errors="ignore")
+        for name, column in list(masked.items()):
+            if column.dtype in (TEXT, object):
+                values = [
+                    None if gap else self._value(str(name), each)
+                    for each, gap in zip(column, column.isna(), strict=True)
+                ]
+                masked[name] = pd.Series(values, column.index, column.dtype)
+        return masked
+
+    def _value(self, key: str, value: JsonValue, *, nested: bool = False) -> JsonValue:
+        if isinstance(value, dict):
+            table: dict[str, JsonValue] = {}
+            for name in (each for each in value if each not in _DROPPED):
+                masked = self._text(name)
+                while masked in table:  # Two people's names become the same word.
+                    masked += f" {len(table) + 1}"
+                table[masked] = self._value(name, value[name], nested=True)
+            return table
+        if isinstance(value, list):
+            return [self._value(key, each, nested=True) for each in value]
+        if not isinstance(value, str) or (key in _FIXED and not nested and re.fullmatch(r"[a-z_. ]{1,25}", value)):
+            return value
+        if key in _STAFF and value not in ("owner", "operator"):
+            return f"staff-{_hash(self._salt, value)[:4]}"
+        known = (
+            self._sessions if key in ("session", "sessions") else self._people if key.startswith("participant") else {}
+        )
+        return known.get(value) or (nested and self._people.get(value)) or self._text(value)
+
+    def _text(self, text: str) -> str:
+        return self._names.sub("[name]", re.sub(_EMAIL, "[e-mail]", text) if "@" in text else text)
+
+
+def _whole_word(word: str) -> str:
+    """An underscore ends a word, as in a file's name. Some scripts put no space around one."""
+    pattern = r"\s+".join(map(re.escape, word.split()))
+    spaced = unicodedata.east_asian_width(word[0]) not in "WF"
+    return rf"(?<![^\W_]){pattern}(?![^\W_])" if spaced else pattern
+
+
+def _hash(salt: str, name: str) -> str:
+    return hashlib.sha256(f"{salt} {name}".encode()).hexdigest()

@@ -1,0 +1,98 @@
+"""What a report is written from: the frames, cut down to the sessions that count."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from oz_jupyter.analysis.frames.study_frames import Frames
+from oz_jupyter.analysis.stats.agreement import agreement
+from oz_jupyter.analysis.stats.detectability import detectability
+from oz_jupyter.model.design.design import Design
+from oz_jupyter.model.events.course import Deviated
+from oz_jupyter.model.inclusion import EVERYTHING, Include, Inclusion
+from oz_jupyter.model.settings.assistant import Settings
+
+
+@dataclass
+class Dossier:
+    design: Design
+    caveat: str
+    everybody: pd.DataFrame
+    """The sessions, with those that were excluded or withdrawn."""
+    enrolled: int
+    """How many of those came through the open link."""
+    pilots: int
+    sessions: pd.DataFrame
+    turns: pd.DataFrame
+    drafts: pd.DataFrame
+    blocks: pd.DataFrame
+    answers: pd.DataFrame
+    scores: pd.DataFrame
+    detectability: pd.DataFrame
+    agreement: pd.DataFrame
+    settings: dict[str, list[Settings]]
+    """By condition, each that a turn was asked under."""
+    dropped_options: set[tuple[str, str]]
+    """By backend and name, the options that a model refused."""
+    uncounted: int
+    """How many turns called a model and have no count of its tokens."""
+    minutes: list[float]
+    tags: Counter[str]
+    deviations: Sequence[str]
+    fallbacks: int
+    drills: pd.DataFrame
+
+
+def gather(frames: Frames, include: Include) -> Dossier:
+    listed = frames.sessions(include=include)
+    inclusion, pilots, sessions = Inclusion.of(include), listed.left_out == "pilot", listed[listed.left_out.isna()]
+    turns, drafts, blocks, answers, scores, labels = (
+        getattr(frames, name)(include=include) for name in ("turns", "drafts", "blocks", "answers", "scores", "labels")
+    )
+    # Also those in a practice or repeated block, so that they add up to `sessions().deviations`.
+    names = set(sessions.session)
+    logged = frames._rows(Inclusion(frozenset(EVERYTHING)), [Deviated])
+    departures = (row.event for row in logged if row.event.session in names)
+    deviations = [
+        each.body.action for each in departures if isinstance(each.body, Deviated) and each.body.action != "resume"
+    ]
+    others = sorted(set(sessions.purpose) - {"study"})
+    with frames._follower.now() as state:
+        own = [state.sessions[name] for name in sessions.session]
+        asked = [turn for each, turn in inclusion.turns(state) if not each.imported]
+        settings: dict[str, dict[int, Settings]] = {}
+        for turn in asked:
+            settings.setdefault(turn.condition or "", {})[id(turn.settings)] = turn.settings
+        began = [
+            (each, each.course.arrived_at or next((t.asked_at for t in each.turns.values()), None)) for each in own
+        ]
+        usages = [state.sessions[name].turns[n].usage for name, n in zip(turns.session, turns.turn, strict=True)]
+        return Dossier(
+            design=own[-1].course.design if own else state.design,
+            caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
+            everybody=listed[~pilots],
+            enrolled=sum(bool(state.sessions[name].course.visit) for name in listed.session[~pilots]),
+            pilots=int(pilots.sum()),
+            sessions=sessions,
+            turns=turns,
+            drafts=drafts,
+            blocks=blocks,
+            answers=answers,
+            scores=scores,
+            detectability=detectability(turns),
+            agreement=agreement(labels, "nominal"),
+            settings={name: list(each.values()) for name, each in settings.items()},
+            dropped_options={option for each in own for option in each.dropped_options},
+            uncounted=sum(None in (each.input_tokens, each.output_tokens) for each in usages if each),
+            minutes=[
+                (each.ended_at - start).total_seconds() / 60
+                for each, start in began
+                if each.status == "completed" and each.ended_at and start
+            ],
+            tags=Counter(remark.body.tag for each in own for remark in each.remarks if remark.body.tag),
+            deviations=deviations,
+            drills=frames.drills(),
+            fallbacks=sum(any(each.post == "fallback" for each in turn.attempts) for turn in asked),
+        )

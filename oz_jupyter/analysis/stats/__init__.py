@@ -1,0 +1,1 @@
+"""Statistics on a study's frames: measures, comparisons, agreement, detectability and readiness."""
