@@ -66,7 +66,7 @@ const bundles = await Promise.all([
   bundle("hosts/class.tsx", `${STATIC}/class/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   ...["console", "class", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
-  bundle("hosts/coding.tsx", `${STATIC}/widget/coding.js`, { define }),
+  bundle("annotation/coding.tsx", `${STATIC}/widget/coding.js`, { define }),
   bundle("hosts/replay.tsx", `${STATIC}/widget/replay.js`, { define }),
   ...["chat", "console", "class", "widget"].map((host) =>
     bundle("markdown/typesetter.ts", `${STATIC}/${host}/math.js`, { define }),

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { openChat } from "../src/assistant/api";
-import { ChatStore } from "../src/assistant/store";
+import { ChatStore } from "../src/assistant/chatStore";
 import { ADDRESS, chat, everythingStored, message, Wire } from "./wire";
 
 function open(first = chat({ fresh: true })) {

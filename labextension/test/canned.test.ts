@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { shortcutOf } from "../src/operator/keys";
-import { Ranking } from "../src/operator/ranking";
-import { bracesOf, nextSlot, unfilled } from "../src/operator/slots";
+import { Ranking } from "../src/operator/canned/ranking";
+import { bracesOf, nextSlot, unfilled } from "../src/operator/canned/slots";
+import { shortcutOf } from "../src/operator/keyboard/shortcuts";
 
 const REPLIES = {
   greet: "Hello! What are you working on?",

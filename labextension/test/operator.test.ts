@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
 import type { TurnView } from "../src/common/protocol";
-import { Desk } from "../src/operator/desk";
-import { duration } from "../src/operator/Waiting";
+import { duration } from "../src/operator/controls/Clock";
+import { OperatorStore } from "../src/operator/operatorStore";
 import { backstage, ready, session, turn } from "./backstage";
 import { ADDRESS, everythingStored, parts, Wire } from "./wire";
 
 function open(...turns: TurnView[]) {
-  const desk = new Desk(ADDRESS);
+  const store = new OperatorStore(ADDRESS);
   const wire = Wire.last.accept(backstage({ sessions: [session("A"), session("B")], fresh: true, turns }));
   const send = (text: string) => {
-    desk.type(text);
-    desk.send();
+    store.editor.type(text);
+    store.sender.send();
   };
-  return { desk, wire, send };
+  return { store, wire, send };
 }
 
 test("quick replies go to one open turn after another, and then unprompted", () => {
@@ -22,100 +22,104 @@ test("quick replies go to one open turn after another, and then unprompted", () 
 });
 
 test("text does not slide to the next turn when its own closes, and is kept", () => {
-  const { desk, wire } = open(turn(1));
-  desk.type("for the first");
-  desk.send();
+  const { store, wire } = open(turn(1));
+  store.editor.type("for the first");
+  store.sender.send();
   wire.say(backstage({ turns: [turn(1, { status: "answered" }), turn(2)] }));
   wire.refuse("Turn 1 is answered.");
   expect(wire.requests).toMatchObject([{ turn: 1 }]);
-  expect([desk.text.value, desk.aim.value?.turn, desk.astray.value]).toEqual(["for the first", 1, true]);
-  expect(desk.problem.value).toContain("Turn 1 is answered.");
+  expect([store.box.text.value, store.target.aim.value?.turn, store.target.closed.value]).toEqual([
+    "for the first",
+    1,
+    true,
+  ]);
+  expect(store.commands.problem.value).toContain("Turn 1 is answered.");
 });
 
 test("an edit of a turn that has closed can be moved on to the next, as the operator's own words", () => {
   const first = turn(1, { attempts: [ready(1, "draft")] });
-  const { desk, wire } = open(first);
-  desk.edit(first, ready(1, "draft"));
+  const { store, wire } = open(first);
+  store.editor.edit(first, ready(1, "draft"));
   wire.say(backstage({ turns: [turn(1, { status: "stopped" }), turn(2)] }));
-  expect(desk.astray.value).toBe(true);
-  desk.moveOn();
-  desk.send();
+  expect(store.target.closed.value).toBe(true);
+  store.editor.moveOn();
+  store.sender.send();
   expect(wire.requests).toMatchObject([{ type: "reply", turn: 2, text: "draft" }]);
 });
 
 test("a merge covers only the turns that the operator saw", () => {
-  const { desk, wire, send } = open(turn(1), turn(2));
-  desk.aimAt({ turn: 2, merge: true });
+  const { store, wire, send } = open(turn(1), turn(2));
+  store.target.aimAt({ turn: 2, merge: true });
   wire.say(backstage({ turns: [turn(3)] }));
   send("both");
   expect(wire.requests).toMatchObject([{ turn: 2, merge: true }]);
-  expect(desk.aim.value).toEqual({ turn: 3, merge: false });
+  expect(store.target.aim.value).toEqual({ turn: 3, merge: false });
 });
 
 test("an edit names the attempt that it began from, and gives typed text back afterwards", () => {
   const first = turn(1, { attempts: [ready(1, "draft")] });
-  const { desk, wire, send } = open(first);
-  desk.type("my own words");
-  desk.edit(first, ready(1, "draft"));
+  const { store, wire, send } = open(first);
+  store.editor.type("my own words");
+  store.editor.edit(first, ready(1, "draft"));
   wire.say(backstage({ turns: [turn(1, { attempts: [ready(1, "draft"), ready(2, "newer")] })] }));
-  expect(desk.text.value).toBe("draft");
+  expect(store.box.text.value).toBe("draft");
   send("draft, edited");
   expect(wire.requests).toMatchObject([{ type: "approve", turn: 1, attempt: 1, text: "draft, edited" }]);
-  expect(desk.text.value).toBe("my own words");
+  expect(store.box.text.value).toBe("my own words");
   wire.refuse("Outdated.");
-  expect([desk.text.value, desk.typed.value?.edit]).toEqual(["draft, edited\n\nmy own words", null]);
+  expect([store.box.text.value, store.box.typed.value?.edit]).toEqual(["draft, edited\n\nmy own words", null]);
 });
 
 test("a refused edit of a draft that still stands is still an edit", () => {
   const first = turn(1, { attempts: [ready(1, "draft")] });
-  const { desk, wire, send } = open(first);
-  desk.edit(first, ready(1, "draft"));
+  const { store, wire, send } = open(first);
+  store.editor.edit(first, ready(1, "draft"));
   send("better");
   wire.refuse("The disk is full.");
-  expect(desk.typed.value?.edit).toMatchObject({ attempt: 1, text: "better" });
+  expect(store.box.typed.value?.edit).toMatchObject({ attempt: 1, text: "better" });
 });
 
 test("the part of a draft that was already shown cannot be edited", () => {
   const first = turn(1, { shown: parts("Seen. "), attempts: [ready(1, "Seen. Unseen.")] });
-  const { desk, wire, send } = open(first);
-  desk.edit(first, ready(1, "Seen. Unseen."));
-  expect(desk.text.value).toBe("Unseen.");
+  const { store, wire, send } = open(first);
+  store.editor.edit(first, ready(1, "Seen. Unseen."));
+  expect(store.box.text.value).toBe("Unseen.");
   send("Changed.");
   expect(wire.requests).toMatchObject([{ text: "Seen. Changed." }]);
 });
 
 test("typed text stays with its session through a switch and a reload, until a withdrawal", () => {
-  const { desk } = open(turn(1));
-  desk.type("for A");
-  desk.watch("B");
-  expect(desk.text.value).toBe("");
+  const { store } = open(turn(1));
+  store.editor.type("for A");
+  store.watch("B");
+  expect(store.box.text.value).toBe("");
   const reloaded = open(turn(1));
-  expect(reloaded.desk.text.value).toBe("for A");
+  expect(reloaded.store.box.text.value).toBe("for A");
   reloaded.wire.say(backstage({ sessions: [session("A", { status: "withdrawn" })] }));
-  expect([reloaded.desk.text.value, reloaded.desk.view.timeline.entries.value]).toEqual(["", []]);
+  expect([reloaded.store.box.text.value, reloaded.store.view.timeline.entries.value]).toEqual(["", []]);
   expect(everythingStored()).not.toContain("for A");
 });
 
 test("refused text returns to the session that it was for", () => {
-  const { desk, wire, send } = open(turn(1));
+  const { store, wire, send } = open(turn(1));
   send("for A");
-  desk.watch("B");
+  store.watch("B");
   wire.refuse("No.");
-  expect([desk.text.value, desk.problem.value]).toEqual(["", null]);
-  desk.watch("A");
-  expect(desk.text.value).toBe("for A");
+  expect([store.box.text.value, store.commands.problem.value]).toEqual(["", null]);
+  store.watch("A");
+  expect(store.box.text.value).toBe("for A");
 });
 
 test("turns of the session watched before never show under the new one", () => {
-  const { desk, wire } = open(turn(1));
-  desk.watch("B");
+  const { store, wire } = open(turn(1));
+  store.watch("B");
   wire.say(backstage({ position: 5, watching: "A", turns: [turn(2)] }));
-  expect([desk.view.watching.value, desk.view.openTurns.value]).toEqual(["B", []]);
+  expect([store.view.watching.value, store.view.openTurns.value]).toEqual(["B", []]);
   expect(wire.cut().accept({ type: "pong" }).sent).toMatchObject([{ watch: "B", position: 0 }]);
 });
 
 test("sessions are sorted by who waits, and the recipient stays the same", () => {
-  const { desk, wire } = open();
+  const { store, wire } = open();
   const since = (second: number) => new Date(second * 1000).toISOString();
   const sessions = [
     session("B", { need: "reply", waiting_since: since(3) }),
@@ -124,19 +128,19 @@ test("sessions are sorted by who waits, and the recipient stays the same", () =>
     session("0", { status: "completed" }),
   ];
   wire.say(backstage({ sessions }));
-  expect(desk.view.byUrgency.value.map(({ id }) => id)).toEqual(["C", "B", "D", "A", "0"]);
-  expect(desk.view.watching.value).toBe("A");
+  expect(store.view.byUrgency.value.map(({ id }) => id)).toEqual(["C", "B", "D", "A", "0"]);
+  expect(store.view.watching.value).toBe("A");
 });
 
 test("a reset clears the conversation, as it does the participant's", () => {
-  const { desk, wire } = open(turn(1, { input_tokens: 5 }));
+  const { store, wire } = open(turn(1, { input_tokens: 5 }));
   wire.say(backstage({ sessions: [session("A", { chat: 2 })], turns: [turn(1, { status: "unanswered" })] }));
-  expect([desk.view.timeline.entries.value, desk.view.openTurns.value]).toEqual([[], []]);
+  expect([store.view.timeline.entries.value, store.view.openTurns.value]).toEqual([[], []]);
 });
 
 test("waiting times follow the server's clock", () => {
-  const { desk, wire } = open();
+  const { store, wire } = open();
   wire.say(backstage({ now: new Date(Date.now() - 180_000).toISOString() }));
-  expect(desk.view.clockOffset.value).toBe(-180_000);
+  expect(store.view.clockOffset.value).toBe(-180_000);
   expect([-5, 61_900, 3_725_000].map(duration)).toEqual(["0:00", "1:01", "1:02:05"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inPieces, PIECE } from "../src/notebook/pieces";
+import { inPieces, PIECE } from "../src/assistant/notebook/pieces";
 
 const LONG = `a${"😀".repeat(PIECE)}`;
 

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { plainly } from "../src/operator/Requests";
-import { asMarkdown } from "../src/operator/results";
-import { blank, resolve, type Schema, shapeOf } from "../src/operator/schema";
+import { blank, fieldTypeOf, resolve, type Schema } from "../src/operator/controls/schema";
+import { revealHidden } from "../src/operator/permissions/PermissionCard";
+import { asMarkdown } from "../src/operator/tools/results";
 
 test("nothing in a command can hide from the operator", () => {
-  expect(plainly("ls \u202eevil\x1b[2K\r")).toBe("ls <U+202E>evil<U+1B>[2K<U+D>");
-  expect(plainly(`ls${"\n".repeat(30)}rm x`)).toBe("ls <30 blank characters> rm x");
-  expect(plainly("for f in *; do\n\techo é 日本\ndone")).toBe("for f in *; do\n\techo é 日本\ndone");
+  expect(revealHidden("ls \u202eevil\x1b[2K\r")).toBe("ls <U+202E>evil<U+1B>[2K<U+D>");
+  expect(revealHidden(`ls${"\n".repeat(30)}rm x`)).toBe("ls <30 blank characters> rm x");
+  expect(revealHidden("for f in *; do\n\techo é 日本\ndone")).toBe("for f in *; do\n\techo é 日本\ndone");
 });
 
 test("rows become a table whose cells stay text", () => {
@@ -31,6 +31,6 @@ test("a form starts from the defaults, also for a schema that refers to itself",
     required: ["cards"],
   } satisfies Schema;
   expect(JSON.parse(JSON.stringify(blank(root, root)))).toEqual({ count: 1, cards: [{ on: false }, { on: false }] });
-  expect(shapeOf(resolve(root.properties.limit, root))).toBe("number");
-  expect(shapeOf(resolve(root.properties.next, root))).toBe("object");
+  expect(fieldTypeOf(resolve(root.properties.limit, root))).toBe("number");
+  expect(fieldTypeOf(resolve(root.properties.next, root))).toBe("object");
 });

@@ -1,3 +1,5 @@
+// The participant's panel: its header, transcript and message box.
+
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../common/Icon";
@@ -5,23 +7,23 @@ import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
-import { watchPresence } from "../notebook/presence";
-import type { Journey } from "../steps/journey";
-import type { Lobby } from "../steps/lobby";
-import { Steps } from "../steps/Steps";
 import { type ChatApi, openChat } from "./api";
-import { Custom } from "./Custom";
-import { LastChange } from "./LastChange";
-import { colours } from "./look";
-import { Row, Store } from "./Message";
-import { Attach, Recording, sight } from "./Sharing";
-import { ChatStore } from "./store";
+import { ChatContext, ChatStore } from "./chatStore";
+import { colours } from "./colours";
+import { CustomInterface } from "./custom_ui/CustomInterface";
+import { MessageRow } from "./Message";
+import { LastChange } from "./notebook/LastChange";
+import { watchPresence } from "./notebook/presence";
+import { RecordingNotice, ShareChoice, visibleToAssistant } from "./notebook/Sharing";
+import type { Enrolment } from "./procedure/enrolment";
+import type { Progress } from "./procedure/progress";
+import { Steps } from "./procedure/Steps";
 import "./assistant.css";
 
 export interface Mounted {
   /** A host with a notebook beside the panel attaches it to `chat.notebook`. */
   chat: ChatApi;
-  journey: Journey;
+  progress: Progress;
   remove(): void;
 }
 
@@ -31,10 +33,11 @@ interface Hooks {
   onSeat?(seat: string): void;
 }
 
+/** Shows the participant's panel in `element`. */
 export function mountAssistant(element: Element, address: Address, { onTitle, onSeat }: Hooks = {}): Mounted {
   const chat = openChat(address);
-  const { journey, lobby } = chat;
-  lobby.seat.subscribe((seat) => seat && onSeat?.(seat));
+  const { progress, enrolment } = chat;
+  enrolment.seat.subscribe((seat) => seat && onSeat?.(seat));
   const removed = new AbortController();
   const placeOf = (node: Node) => {
     if (chat.notebook.host.peek()?.contains(node)) return "notebook";
@@ -42,10 +45,10 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
   };
   watchPresence(placeOf, (item) => chat.notebook.observing.peek() && chat.notebook.report(item), removed.signal);
   chat.on("state", ({ name }) => name && onTitle?.(name));
-  render(<Assistant store={new ChatStore(chat, address.key)} journey={journey} lobby={lobby} />, element);
+  render(<Assistant store={new ChatStore(chat, address.key)} progress={progress} enrolment={enrolment} />, element);
   return {
     chat,
-    journey,
+    progress,
     remove() {
       removed.abort();
       render(null, element);
@@ -54,24 +57,24 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
   };
 }
 
-function Assistant({ store, journey, lobby }: { store: ChatStore; journey: Journey; lobby: Lobby }) {
+function Assistant({ store, progress, enrolment }: { store: ChatStore; progress: Progress; enrolment: Enrolment }) {
   const { profile, connection } = store.state.value;
-  const chatting = journey.chatting.value;
+  const chatting = progress.chatting.value;
   // What was left in the box belongs to the task before.
   useLayoutEffect(() => (chatting ? undefined : () => store.type("")), [chatting]);
   return (
     <Panel kind="cx-assistant" style={colours(profile?.colour)}>
-      <Steps journey={journey} lobby={lobby} connection={connection}>
-        <Conversation store={store} />
+      <Steps progress={progress} enrolment={enrolment} connection={connection}>
+        <ChatScreen store={store} />
       </Steps>
     </Panel>
   );
 }
 
-function Conversation({ store }: { store: ChatStore }) {
+function ChatScreen({ store }: { store: ChatStore }) {
   const { name, profile } = store.state.value;
   const { notebook } = store.chat;
-  const seen = sight(notebook);
+  const seen = visibleToAssistant(notebook);
   const module = profile?.module;
   const custom = typeof module === "string";
   return (
@@ -83,11 +86,11 @@ function Conversation({ store }: { store: ChatStore }) {
           {!custom && <h2 dir="auto">{name ?? "Chat"}</h2>}
           {seen && <small>{seen}</small>}
         </div>
-        {!store.state.value.ended && <Recording notebook={notebook} />}
+        {!store.state.value.ended && <RecordingNotice notebook={notebook} />}
       </div>
-      <Store.Provider value={store}>
-        {custom ? <Custom store={store} source={module} /> : <Stock store={store} />}
-      </Store.Provider>
+      <ChatContext.Provider value={store}>
+        {custom ? <CustomInterface store={store} source={module} /> : <StandardChat store={store} />}
+      </ChatContext.Provider>
     </>
   );
 }
@@ -100,15 +103,15 @@ function Avatar({ avatar }: { avatar?: string | null }) {
   );
 }
 
-function Stock({ store }: { store: ChatStore }) {
+function StandardChat({ store }: { store: ChatStore }) {
   const { connection, sending, working, steps, ended, profile } = store.state.value;
   // Without that feature, a step is only a word to say that the answer is on its way.
   const listed = profile?.features.includes("steps");
   const empty = !store.timeline.entries.value.length && !sending.length;
   return (
     <>
-      <Transcript timeline={store.timeline} Row={Row} following={store.following}>
-        {empty && <Empty store={store} />}
+      <Transcript timeline={store.timeline} Row={MessageRow} following={store.following}>
+        {empty && <EmptyChat store={store} />}
         {sending.map(({ id, text }) => (
           <div key={id} class="cx-row cx-asked">
             <Bubble text={text} />
@@ -137,16 +140,16 @@ function Stock({ store }: { store: ChatStore }) {
         )}
       </Transcript>
       <div class="cx-footer">
-        {!empty && <Trouble store={store} />}
+        {!empty && <ChatStatus store={store} />}
         {!ended && <LastChange notebook={store.chat.notebook} />}
-        {!ended && <Attach store={store} />}
+        {!ended && <ShareChoice store={store} />}
         <Composer store={store} />
       </div>
     </>
   );
 }
 
-function Empty({ store }: { store: ChatStore }) {
+function EmptyChat({ store }: { store: ChatStore }) {
   const { name, profile, connection, ended } = store.state.value;
   if (connection.state === "denied") {
     return (
@@ -170,7 +173,7 @@ function Empty({ store }: { store: ChatStore }) {
   );
 }
 
-function Trouble({ store }: { store: ChatStore }) {
+function ChatStatus({ store }: { store: ChatStore }) {
   const { connection, ended } = store.state.value;
   if (connection.state === "denied") return <Banner tone="bad">{connection.reason}</Banner>;
   if (ended) return <Banner tone="calm">This conversation has ended.</Banner>;

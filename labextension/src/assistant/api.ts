@@ -1,12 +1,15 @@
+// Connects a participant's interface to the server.
+
 import { computed, signal } from "@preact/signals";
 import type { NewRequest } from "../common/outbox";
 import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
-import { Companion, type Share } from "../notebook/companion";
-import { Journey } from "../steps/journey";
-import { Lobby } from "../steps/lobby";
+import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
+import { Enrolment } from "./procedure/enrolment";
+import { Progress } from "./procedure/progress";
 
+/** A message as a participant's interface gets it. */
 export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating"> {
   text: string;
   data: unknown;
@@ -32,31 +35,31 @@ export interface ChatEvents {
   refused: { text: string; reason: string };
 }
 
-/** All that an interface can do in front of the curtain. The stock panel uses nothing else. */
+/** All that a participant's interface can do. The standard panel uses nothing else. */
 export interface ChatApi {
   /** Arrives once, whatever happens to the connection, or comes back as `refused`. Throws if it cannot be sent. */
-  send(text: string, data?: unknown, share?: Share): void;
+  send(text: string, data?: unknown, share?: ShareScope): void;
   stop(): void;
   log(kind: string, data: Record<string, unknown>): void;
   /** The page's Run button. Rejects, in words for the participant, if the code could not be run at all. */
   execute(source: string): Promise<{ output: string; error: string | null }>;
   /** Returns the function that removes the listener. */
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
-  readonly notebook: Companion;
+  readonly notebook: NotebookBridge;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
 
-export function openChat(address: Address): ChatApi & { journey: Journey; lobby: Lobby; close(): void } {
+export function openChat(address: Address): ChatApi & { progress: Progress; enrolment: Enrolment; close(): void } {
   const listeners: Listeners = { messages: new Set(), state: new Set(), refused: new Set() };
   const history = new Map<number, ChatMessage>();
   const latest = signal<Omit<Chat, "messages"> | null>(null);
   const profile = signal<Profile | null>(null);
   const awaited = new Map<string, { resolve(answer: Ack): void; reject(error: Error): void }>();
-  const page = (): number | null => journey.page.peek()?.id || null;
-  const notebook = new Companion(() => socket, profile, page);
-  const journey: Journey = new Journey(() => socket, ask, notebook, address.key);
-  const lobby = new Lobby(() => socket, address);
+  const page = (): number | null => progress.page.peek()?.id || null;
+  const notebook = new NotebookBridge(() => socket, profile, page);
+  const progress: Progress = new Progress(() => socket, ask, notebook, address.key);
+  const enrolment = new Enrolment(() => socket, address);
   let greeted = false;
 
   function ask(request: NewRequest): Promise<Ack> {
@@ -69,7 +72,7 @@ export function openChat(address: Address): ChatApi & { journey: Journey; lobby:
 
   function receive(chat: Chat): void {
     const { messages: changed, ...frame } = chat;
-    journey.receive(frame);
+    progress.receive(frame);
     latest.value = frame;
     const altered = frame.profile !== null && JSON.stringify(frame.profile) !== JSON.stringify(profile.peek());
     if (altered) profile.value = frame.profile;
@@ -93,7 +96,7 @@ export function openChat(address: Address): ChatApi & { journey: Journey; lobby:
     },
     receive(frame) {
       if (frame.type === "chat") receive(frame);
-      if (frame.type === "welcome") lobby.receive(frame);
+      if (frame.type === "welcome") enrolment.receive(frame);
       if (frame.type === "lead" || frame.type === "run") notebook.receive(frame);
     },
     answered(request, answer) {
@@ -104,8 +107,8 @@ export function openChat(address: Address): ChatApi & { journey: Journey; lobby:
       if (answer.type === "ack") awaited.get(request.id)?.resolve(answer);
       else awaited.get(request.id)?.reject(new Error(answer.message));
       awaited.delete(request.id);
-      journey.answered(request, answer);
-      lobby.answered(request, answer);
+      progress.answered(request, answer);
+      enrolment.answered(request, answer);
     },
   });
 
@@ -132,8 +135,8 @@ export function openChat(address: Address): ChatApi & { journey: Journey; lobby:
   };
   return {
     notebook,
-    journey,
-    lobby,
+    progress,
+    enrolment,
     send(text, data, share = "notebook") {
       notebook.beforeSending();
       socket.request({ type: "send", text, data, context: notebook.shared(share), page: page() });

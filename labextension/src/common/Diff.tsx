@@ -1,3 +1,5 @@
+// Draws the difference between two texts.
+
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { compare } from "./compare";
 import "./diff.css";

@@ -1,3 +1,5 @@
+// The panels' icons.
+
 const PATHS = {
   up: "M12 19V5M6 11l6-6 6 6",
   down: "M12 5v14M6 13l6 6 6-6",
@@ -13,6 +15,7 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
+/** Draws an icon by name. */
 export function Icon({ name }: { name: IconName }) {
   return (
     <svg class="cx-icon" viewBox="0 0 24 24" aria-hidden="true">

@@ -1,9 +1,12 @@
+// The frame and the status displays that all panels share.
+
 import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "./Icon";
 import "./panel.css";
 import "./prose.css";
 import "./transcript.css";
 
+/** The root element of a panel. */
 export function Panel({
   kind,
   style,
@@ -33,6 +36,7 @@ export function Blank({ icon, title, children }: { icon: IconName; title: string
   );
 }
 
+/** Shows a message across the panel, coloured by its tone. */
 export function Banner({ tone, children }: { tone: "calm" | "warn" | "bad"; children: ComponentChildren }) {
   return (
     <div class={`cx-banner cx-${tone}`} role={tone === "bad" ? "alert" : "status"}>
@@ -42,6 +46,7 @@ export function Banner({ tone, children }: { tone: "calm" | "warn" | "bad"; chil
   );
 }
 
+/** Shows that work is under way. */
 export function Dots() {
   return (
     <span class="cx-dots" aria-hidden="true">

@@ -1,3 +1,5 @@
+// Shows Markdown as a component.
+
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Drawing } from "../markdown/drawing";
 import { typesetter } from "../markdown/typesetting";
@@ -22,7 +24,7 @@ const CHARACTERS_A_MS = 40;
 const SHORTEST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 1000;
 
-/** Markdown, rendered. */
+/** Renders Markdown. */
 export function Prose({ text, streaming = false, actions }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const drawn = useRef<{ drawing: Drawing; look: string; at: number } | null>(null);

@@ -1,3 +1,5 @@
+// The text box in which messages are typed.
+
 import type { Ref } from "preact";
 
 interface Props {
@@ -14,10 +16,13 @@ interface Props {
   onKey?(event: KeyboardEvent): boolean;
 }
 
-/** Safari ends a composition before its Enter arrives, and marks that key only by this code. */
+/**
+ * Returns whether a key belongs to an input method's composition.
+ * Safari ends a composition before its Enter arrives, and marks that key only by this code.
+ */
 export const composing = (event: KeyboardEvent): boolean => event.isComposing || event.keyCode === 229;
 
-/** Grows with its text. Enter sends, and Shift+Enter breaks the line. */
+/** A text box that grows with its text. Enter sends, and Shift+Enter breaks the line. */
 export function TextBox({ name, placeholder, text, closed, field, options, onText, onSend, onKey }: Props) {
   const onKeyDown = (event: KeyboardEvent) => {
     if (composing(event)) return;

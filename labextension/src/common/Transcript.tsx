@@ -1,3 +1,5 @@
+// The scrolling list of a conversation's messages.
+
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -17,6 +19,7 @@ interface Props<T> {
   children?: ComponentChildren;
 }
 
+/** Draws a timeline's rows, and scrolls along with new ones. */
 export function Transcript<T>({ timeline, Row, following, children }: Props<T>) {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);

@@ -1,3 +1,5 @@
+// Copies text to the clipboard.
+
 /** Copies `text`, and says on the button that was pressed whether it worked. */
 export async function copyFrom(button: HTMLElement, text: string): Promise<void> {
   button.textContent = (await copy(text, button)) ? "Copied" : "Could not copy";

@@ -1,3 +1,5 @@
+// Compares two texts line by line.
+
 import { diffLines } from "diff";
 
 export interface DiffLine {
@@ -7,6 +9,7 @@ export interface DiffLine {
 
 const linesOf = (text: string) => (text ? text.replace(/\n$/, "").split("\n") : []);
 
+/** Returns the lines of both texts, each marked with how it changed. */
 export function compare(before: string, after: string): DiffLine[] {
   const ended = (text: string) => text && `${text}\n`;
   const whole = [

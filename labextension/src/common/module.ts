@@ -1,5 +1,6 @@
 // Runs a researcher's own interface: one ES module whose default export is {render({el, oz})}.
 
+/** A researcher's module, once it has been imported. */
 export interface Loaded {
   url: string;
   render(given: { el: HTMLElement; oz: object; signal: AbortSignal }): unknown;
@@ -7,12 +8,13 @@ export interface Loaded {
 
 const NAME = "your interface";
 
+/** Returns an error of a researcher's module as text. */
 export function describe(error: unknown, url = "\0"): string {
   const place = (error as Error | null)?.stack?.split(url)[1]?.match(/^:(\d+)/)?.[1];
   return `${String(error).replaceAll(url, NAME)}${place ? ` (line ${place})` : ""}`.slice(0, 2000);
 }
 
-/** Rejects with what to tell the researcher. */
+/** Imports a researcher's module from its source. Rejects with what to tell the researcher. */
 export async function loadModule(source: string, load = (url: string) => import(url)): Promise<Loaded> {
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   try {
@@ -27,7 +29,10 @@ export async function loadModule(source: string, load = (url: string) => import(
   }
 }
 
-/** Draws it until `signal` aborts. Resolves to whether `render` got through; every error of the module goes to `fail`. */
+/**
+ * Runs a module until `signal` aborts, and resolves to whether `render` succeeded.
+ * Each of its errors goes to `fail`.
+ */
 export async function runModule(
   module: Loaded,
   el: HTMLElement,

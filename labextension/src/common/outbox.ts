@@ -1,9 +1,13 @@
+// Keeps requests until the server has answered them.
+
 import { signal } from "@preact/signals";
 import { type ClientMessage, MAX_FRAME, MAX_TEXT } from "./protocol";
 import { Stored } from "./storage";
 
+/** A message that the server answers with an ack or a refusal. */
 export type Request = Extract<ClientMessage, { id: string }>;
 type WithoutId<R> = R extends unknown ? Omit<R, "id"> : never;
+/** A request before it is given its id. */
 export type NewRequest = WithoutId<Request>;
 
 const LARGEST_KEPT_REPORT = 200_000;
@@ -45,7 +49,7 @@ export class Outbox {
   }
 }
 
-/** `crypto.randomUUID` does not exist on a page served over plain http. */
+/** Returns a random id. `crypto.randomUUID` does not exist on a page served over plain http. */
 export function newId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
@@ -62,5 +66,6 @@ function checkSize(request: Request): void {
   if (!fitsFrame(request)) throw new Error("That is too large to send. Send it in parts.");
 }
 
+/** Returns whether a request is small enough to send. */
 export const fitsFrame = (message: ClientMessage): boolean =>
   new TextEncoder().encode(encode(message)).length <= MAX_FRAME;

@@ -1,14 +1,16 @@
+// Rebuilds frames that the server sent as differences.
+
 import type { ServerMessage } from "./protocol";
 
 /** A new value, more text, or changes to some of a list's or a table's members. */
-type Change = ["=", unknown] | ["+", string] | { [key: string]: Change };
+type PatchNode = ["=", unknown] | ["+", string] | { [key: string]: PatchNode };
 
-type Patch = { type: "patch"; of: string; change: Change };
+type Patch = { type: "patch"; of: string; change: PatchNode };
 
-function changed(value: unknown, change: Change): unknown {
+function changed(value: unknown, change: PatchNode): unknown {
   if (Array.isArray(change)) return change[0] === "=" ? change[1] : `${value}${change[1]}`;
   const member = (key: string | number, each: unknown) =>
-    Object.hasOwn(change, key) ? changed(each, change[key] as Change) : each;
+    Object.hasOwn(change, key) ? changed(each, change[key] as PatchNode) : each;
   if (Array.isArray(value)) return value.map((each, at) => member(at, each));
   return Object.fromEntries(Object.entries(value as object).map(([key, each]) => [key, member(key, each)]));
 }

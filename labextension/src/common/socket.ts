@@ -1,8 +1,11 @@
+// The connection to the server.
+
 import { batch, signal } from "@preact/signals";
 import { encode, type NewRequest, Outbox, type Request } from "./outbox";
 import { Patches } from "./patches";
 import type { Ack, ClientMessage, Hello, Refused, ServerMessage } from "./protocol";
 
+/** Whether a socket is online, and if not, why. */
 export interface Connection {
   state: "connecting" | "online" | "offline" | "denied";
   /** What the server said, if it turned us away. */
@@ -33,6 +36,7 @@ const PATIENCE_MS = 6000;
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;
 
+/** Returns the WebSocket address for a page's address. */
 export const socketUrl = (path: string): string => new URL(path, location.href).href.replace(/^http/, "ws");
 
 /** A WebSocket that comes back by itself, and sends each request again until it is answered. */

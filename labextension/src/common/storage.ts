@@ -1,3 +1,5 @@
+// Keeps values in the browser's storage.
+
 /**
  * A value that outlives a reload. It is kept per tab, so nothing stays behind on a shared computer.
  * Where storage is full or switched off, the panels work on without it.

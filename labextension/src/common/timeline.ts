@@ -1,3 +1,5 @@
+// The ordered list behind a transcript.
+
 import { type Signal, signal } from "@preact/signals";
 
 export interface Entry<T> {

@@ -9,6 +9,7 @@ interface Translation {
 
 const isFont = (node: Node): node is Element => node.nodeName === "FONT";
 
+/** Keeps a panel updating while the browser translates the page. */
 export function surviveTranslation(root: Element): void {
   const translations = new WeakMap<Node, Translation>();
 

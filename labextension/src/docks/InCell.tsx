@@ -1,17 +1,19 @@
+// Shows the assistant in a notebook's cell.
+
 import { render } from "preact";
 import { mountAssistant } from "../assistant/Assistant";
 import { Panel } from "../common/Panel";
-import { meeting, type Seat, type SideState } from "./contract";
+import { labGlobals, type Seat, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
 
 /** The assistant in a cell. It steps aside while the side panel has the same session. */
 export function mountInCell(element: HTMLElement, base: string, seat: Seat): () => void {
-  const lab = meeting.ozJupyterLab;
+  const lab = labGlobals.ozJupyterLab;
   const frame = shieldedFrame(element, "oz-frame oz-assistant");
   const open = () => {
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
     chat.notebook.inCell.value = lab !== undefined;
-    const release = lab?.adopt(frame, chat.notebook);
+    const release = lab?.attachToNotebook(frame, chat.notebook);
     return () => {
       release?.();
       remove();

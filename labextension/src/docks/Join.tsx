@@ -1,3 +1,5 @@
+// Asks for a link, or lists this server's studies.
+
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Banner } from "../common/Panel";

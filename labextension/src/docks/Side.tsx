@@ -1,3 +1,5 @@
+// Shows the assistant in JupyterLab's side panel.
+
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
@@ -22,7 +24,7 @@ export function mountSide(element: Element, base: string, side: SidePanel): void
       seat ? (
         <Joined key={JSON.stringify(seat)} base={base} side={side} seat={seat} state={state} />
       ) : (
-        <Welcome base={base} side={side} />
+        <JoinScreen base={base} side={side} />
       ),
       frame,
     );
@@ -34,7 +36,7 @@ export function mountSide(element: Element, base: string, side: SidePanel): void
   side.watch(draw);
 }
 
-function Welcome({ base, side }: Props) {
+function JoinScreen({ base, side }: Props) {
   const studies = useStudies(base).filter(({ sessions }) => sessions.length);
   const [asked, setAsked] = useState(false);
   const [hub, setHub] = useState(false);
@@ -81,22 +83,22 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   const [away, setAway] = useState(false);
   useLayoutEffect(() => {
     const address = addressOf(base, "assistant", seat);
-    const { chat, journey, remove } = mountAssistant(slot.current as Element, address, {
+    const { chat, progress, remove } = mountAssistant(slot.current as Element, address, {
       onTitle: (name) => side.retitle(name),
       onSeat: (own) => "link" in seat && queueMicrotask(() => side.join({ link: withSeat(seat.link, own) })),
     });
-    journey.workbench.value = side.workbench;
-    const stopFollowing = journey.page.subscribe((page) => {
+    progress.taskFiles.value = side.taskFiles;
+    const stopFollowing = progress.page.subscribe((page) => {
       setStepping(page !== null);
       if (page?.erased)
-        side.workbench.erase(page.erased_folders).catch((error) => {
-          journey.problem.value = `Your task's files on this computer could not be deleted. Please tell the researcher. ${error}`;
+        side.taskFiles.erase(page.erased_folders).catch((error) => {
+          progress.problem.value = `Your task's files on this computer could not be deleted. Please tell the researcher. ${error}`;
         });
-      else if (page) side.workbench.moveTo(page.task?.started ? page.task : null);
-      setAway(!journey.chatting.peek());
+      else if (page) side.taskFiles.moveTo(page.task?.started ? page.task : null);
+      setAway(!progress.chatting.peek());
     });
     // Not in the middle of a redraw, since it changes the state that is being drawn.
-    const accompany = (on: boolean) => queueMicrotask(() => side.accompany(on ? chat.notebook : null));
+    const accompany = (on: boolean) => queueMicrotask(() => side.setNotebookBridge(on ? chat.notebook : null));
     const stop = chat.on("state", ({ ended, connection }) => {
       const closed = ended || connection.state === "denied";
       setOver(closed);

@@ -1,3 +1,5 @@
+// Shows the operator's panel in a tab of JupyterLab.
+
 import { render } from "preact";
 import { Blank, Panel } from "../common/Panel";
 import { mountOperator } from "../operator/Operator";
@@ -5,14 +7,14 @@ import type { Seat } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
 import { LinkForm, useStudies } from "./Join";
 
-interface Tab {
+interface TabOptions {
   seat: Seat | null;
   onSeat(seat: Seat): void;
   onTitle(title: string): void;
 }
 
 /** The operator panel in a tab of JupyterLab's, after asking which study. Returns the function that removes it. */
-export function mountTab(element: Element, base: string, tab: Tab): () => void {
+export function mountTab(element: Element, base: string, tab: TabOptions): () => void {
   const frame = shieldedFrame(element, "oz-frame oz-tab");
   let remove = () => render(null, frame);
   const open = (seat: Seat) => {

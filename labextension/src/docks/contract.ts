@@ -1,6 +1,7 @@
 // What the JupyterLab plugins and the server's bundle know of each other. They share no module, so no signal either.
+
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import type { TaskFile, TaskPage } from "../common/protocol";
-import type { Companion } from "../notebook/companion";
 
 /** A pasted link, or a study of this server's. */
 export type Seat = { link: string; query?: string } | { study: string; session: string | null };
@@ -11,6 +12,7 @@ export interface StudyListing {
   sessions: string[];
 }
 
+/** Which session the side panel has joined, and with which notebook. */
 export interface SideState {
   seat: Seat | null;
   /** The path of the session's notebook. */
@@ -20,8 +22,8 @@ export interface SideState {
   other: string | null;
 }
 
-/** Where a task's files go. */
-export interface Workbench {
+/** Manages a task's files in the participant's Jupyter. */
+export interface TaskFiles {
   /** Says which task is under way, if any. The one before is saved and closed, and its kernel shut down. */
   moveTo(task: TaskPage | null): void;
   /** Deletes the folders of somebody who has withdrawn. */
@@ -34,9 +36,10 @@ export interface Workbench {
   code(task: TaskPage): Promise<string[] | null>;
 }
 
+/** What the side panel's content can ask of JupyterLab. */
 export interface SidePanel {
   readonly state: SideState;
-  readonly workbench: Workbench;
+  readonly taskFiles: TaskFiles;
   /** Returns the function that removes the listener. */
   watch(listener: (state: SideState) => void): () => void;
   /** With null, leaves. */
@@ -44,20 +47,20 @@ export interface SidePanel {
   show(): void;
   openNotebook(): void;
   useOther(): void;
-  accompany(companion: Companion | null): void;
+  setNotebookBridge(notebookBridge: NotebookBridge | null): void;
   retitle(name: string): void;
 }
 
 export interface Lab {
   side: SidePanel;
   /** Attaches the notebook that holds `element`, once one does. Returns the function that undoes it. */
-  adopt(element: HTMLElement, companion: Companion): () => void;
+  attachToNotebook(element: HTMLElement, notebookBridge: NotebookBridge): () => void;
 }
 
-/** Where a widget finds the plugins. It has none under Voilà. */
-export const meeting = globalThis as { ozJupyterLab?: Lab };
+/** Holds JupyterLab's plugins, for a widget to find. There are none under Voilà. */
+export const labGlobals = globalThis as { ozJupyterLab?: Lab };
 
-/** Empty if the server will not say. `hub` is whether it belongs to a JupyterHub that gives its users their seats. */
+/** Fetches this server's studies, or none if it refuses. `hub` is whether a JupyterHub gives its users their seats. */
 export async function listStudies(base: string): Promise<{ studies: StudyListing[]; hub?: boolean }> {
   // Under JupyterHub, a cookie alone is not enough even to read.
   const headers = { "X-XSRFToken": document.cookie.match(/\b_xsrf=([^;]*)/)?.[1] ?? "" };

@@ -1,7 +1,10 @@
+// Puts a panel inside JupyterLab's page.
+
 import { type Address, socketUrl } from "../common/socket";
 import { surviveTranslation } from "../common/translation";
 import type { Seat } from "./contract";
 
+/** Returns where and as whom a panel inside Jupyter connects. */
 export function addressOf(base: string, panel: "assistant" | "operator" | "link" | "board", seat: Seat): Address {
   const url = socketUrl(`${base}socket`);
   // Unsent text is kept under the key after leaving, so it has only enough of a link to tell it from another.

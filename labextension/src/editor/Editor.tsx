@@ -1,10 +1,12 @@
+// The code editor of the stand-alone page.
+
 import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { ChatApi } from "../assistant/api";
+import { type NotebookHost, plainOutput } from "../assistant/notebook/host";
 import { Banner } from "../common/Panel";
 import type { PageEditor } from "../common/protocol";
 import { Stored } from "../common/storage";
-import { type NotebookHost, plainOutput } from "../notebook/host";
 import { Appended } from "./appended";
 import type { Code, openCode } from "./code";
 import "./editor.css";
@@ -25,7 +27,7 @@ interface Props {
 
 const codeKey = (seat: string) => `code:${seat.slice(0, 8)}:`;
 
-/** Also when the session was ended or withdrawn while no page was open. */
+/** Deletes the code that this browser kept, also of a session that ended while no page was open. */
 export function forgetCode(seat: string): void {
   try {
     for (const key of Object.keys(localStorage)) if (key.startsWith(codeKey(seat))) localStorage.removeItem(key);

@@ -1,3 +1,5 @@
+// Adds the assistant's new cells to the end of the page's editor.
+
 import { Stored } from "../common/storage";
 
 type Pieces = Record<string, { gap: string; source: string }>;

@@ -4,9 +4,9 @@ import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
-import type { Companion } from "../notebook/companion";
-import { inPlace } from "../notebook/inplace";
-import { ghostText } from "./ghost";
+import { inPlace } from "../assistant/notebook/inPlace";
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
+import { ghostText } from "./completions";
 
 export interface Code {
   text(): string;
@@ -23,8 +23,8 @@ const COLOURS = tagHighlighter([
   { tag: tags.comment, class: "cx-comment" },
 ]);
 
-interface Options {
-  notebook: Companion;
+interface CodeOptions {
+  notebook: NotebookBridge;
   cell: string;
   text: string;
   /** `rewound` is for an undo or redo. */
@@ -32,7 +32,7 @@ interface Options {
   run(): void;
 }
 
-export function openCode(parent: HTMLElement, { notebook, cell, text, changed, run }: Options): Code {
+export function openCode(parent: HTMLElement, { notebook, cell, text, changed, run }: CodeOptions): Code {
   const runKey = () => {
     run();
     return true;

@@ -7,12 +7,14 @@ import { bundle } from "../markdown/typesetting";
 /** The panels' styles, put here by the build. In the document they would reorder those of an open panel. */
 declare const PROSE_STYLES: string;
 
+/** A widget's connection to its kernel. */
 export interface Kernel {
   send(message: object): void;
   on(event: string, listener: (message: never) => void): void;
   off(event: string, listener: (message: never) => void): void;
 }
 
+/** Has the mathematics bundle fetched through the kernel. */
 export function typesetThrough(kernel: Kernel): void {
   bundle.address = () =>
     new Promise((resolve) => {

@@ -1,18 +1,20 @@
+// Entry point of the participant's stand-alone page.
+
 import { render } from "preact";
 import { useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ChatApi } from "../assistant/api";
-import { colours } from "../assistant/look";
+import { colours } from "../assistant/colours";
+import type { Progress } from "../assistant/procedure/progress";
 import { withSeat } from "../common/links";
 import { Editor, forgetCode } from "../editor/Editor";
-import type { Journey } from "../steps/journey";
 import { runPage } from "./page";
 
-function Side({ chat, journey, seat }: { chat: ChatApi; journey: Journey; seat: string }) {
+function TaskEditor({ chat, progress, seat }: { chat: ChatApi; progress: Progress; seat: string }) {
   const profile = chat.notebook.profile.value;
   const [coding, setCoding] = useState(false);
   if (!profile?.editor) return null;
-  const page = journey.page.value;
+  const page = progress.page.value;
   // Each task has its own program. A session with no steps has a page only while it is paused.
   const task = page && page.id > 1 ? `${page.id}:` : "";
   return (
@@ -35,7 +37,7 @@ function Side({ chat, journey, seat }: { chat: ChatApi; journey: Journey; seat: 
         editor={profile.editor}
         seat={seat}
         task={task}
-        recover={async () => (await journey.recover())?.filter((cell) => cell.trim()).join("\n\n") ?? null}
+        recover={async () => (await progress.recover())?.filter((cell) => cell.trim()).join("\n\n") ?? null}
         reveal={() => setCoding(true)}
       />
     </div>
@@ -50,9 +52,9 @@ runPage((root, address, onTitle) => {
   root.append(side, panel);
   // The address bar then has their own link, which a reload or a bookmark comes back to.
   const onSeat = (seat: string) => location.replace(location.pathname + withSeat(location.hash, seat));
-  const { chat, journey, remove } = mountAssistant(panel, address, { onTitle, onSeat });
+  const { chat, progress, remove } = mountAssistant(panel, address, { onTitle, onSeat });
   chat.on("state", ({ ended }) => ended && forgetCode(address.key));
-  render(<Side chat={chat} journey={journey} seat={address.key} />, side);
+  render(<TaskEditor chat={chat} progress={progress} seat={address.key} />, side);
   return () => {
     render(null, side);
     remove();

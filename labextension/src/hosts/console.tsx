@@ -1,3 +1,5 @@
+// Entry point of the operator's stand-alone page.
+
 import { mountOperator } from "../operator/Operator";
 import { runPage } from "./page";
 

@@ -1,3 +1,5 @@
+// Runs a panel as a whole page.
+
 import { render } from "preact";
 import { Blank, Panel } from "../common/Panel";
 import { type Address, socketUrl } from "../common/socket";

@@ -1,3 +1,5 @@
+// Entry point of the replay widget.
+
 import { render } from "preact";
 import { Excerpt, type Kernel, typesetThrough } from "./Excerpt";
 

@@ -1,7 +1,7 @@
 // A bundle of its own, fetched when an operator first opens a terminal.
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import type { Display } from "../operator/screen";
+import type { Display } from "../operator/terminal/terminalConnection";
 
 export interface Handlers {
   holding(): boolean;

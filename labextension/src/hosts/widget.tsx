@@ -1,3 +1,5 @@
+// Entry point of the panels inside Jupyter.
+
 import type { GetLink } from "../common/protocol";
 import { addressOf, shieldedFrame } from "../docks/frame";
 import { mountInCell } from "../docks/InCell";

@@ -1,3 +1,5 @@
+// Loads the panels from the server.
+
 import { PageConfig } from "@jupyterlab/coreutils";
 
 type Bundle = typeof import("../hosts/widget");

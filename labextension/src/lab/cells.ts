@@ -1,3 +1,5 @@
+// Finds a notebook's cells by id.
+
 import type { Cell, ICellModel } from "@jupyterlab/cells";
 import type { Notebook, NotebookPanel } from "@jupyterlab/notebook";
 

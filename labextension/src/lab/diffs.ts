@@ -1,9 +1,11 @@
+// Shows proposed edits in JupyterLab's cells.
+
 import { Compartment } from "@codemirror/state";
 import type { Cell, MarkdownCell } from "@jupyterlab/cells";
 import type { CodeMirrorEditor } from "@jupyterlab/codemirror";
-import type { Companion } from "../notebook/companion";
-import { inPlace } from "../notebook/inplace";
-import { type Proposals, watchProposals } from "../notebook/proposals";
+import { inPlace } from "../assistant/notebook/inPlace";
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
+import { type Proposals, watchProposals } from "../assistant/notebook/proposals";
 import type { CellIndex } from "./cells";
 
 /** Puts the in-place diff into those cells that have a proposal, and only for as long as they have. */
@@ -16,14 +18,14 @@ export class Diffs {
 
   constructor(
     private readonly index: CellIndex,
-    private readonly companion: Companion,
+    private readonly notebookBridge: NotebookBridge,
   ) {
     this.stops = [
-      watchProposals(companion, (proposals) => {
+      watchProposals(notebookBridge, (proposals) => {
         this.proposals = proposals;
         this.redraw();
       }),
-      companion.leading.subscribe(() => this.redraw()),
+      notebookBridge.leading.subscribe(() => this.redraw()),
     ];
   }
 
@@ -31,7 +33,7 @@ export class Diffs {
   redraw(): void {
     queueMicrotask(() => {
       // Two panels of one session would each draw the same diff.
-      const ids = this.companion.leading.peek() ? [...this.proposals.keys()] : [];
+      const ids = this.notebookBridge.leading.peek() ? [...this.proposals.keys()] : [];
       const wanted = new Map(ids.map((id) => [this.index.widget(id), id]));
       for (const cell of this.drawn.keys()) if (!wanted.has(cell)) this.erase(cell);
       for (const [cell, id] of wanted) if (cell && !this.drawn.has(cell)) this.draw(cell, id);
@@ -51,7 +53,7 @@ export class Diffs {
     await cell.ready;
     const editor = cell.editor as CodeMirrorEditor | null;
     if (this.drawn.get(cell) !== was || cell.isDisposed || !editor) return;
-    const diff = inPlace(this.companion, () => id);
+    const diff = inPlace(this.notebookBridge, () => id);
     if (this.slot.get(editor.state)) editor.editor.dispatch({ effects: this.slot.reconfigure(diff) });
     else editor.injectExtension(this.slot.of(diff));
     was.rendered = cell.model.type === "markdown" && (cell as MarkdownCell).rendered;

@@ -1,19 +1,21 @@
+// Implements `NotebookHost` for JupyterLab.
+
 import type { ICellModel, ICodeCellModel } from "@jupyterlab/cells";
 import type { INotebookCellExecutor, INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
 import { Signal } from "@lumino/signaling";
+import type { NotebookHost } from "../assistant/notebook/host";
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
+import { difference } from "../assistant/notebook/reportedCells";
 import type { Cell } from "../common/protocol";
-import type { Companion } from "../notebook/companion";
-import type { NotebookHost } from "../notebook/host";
-import { difference } from "../notebook/shadow";
 import { CellIndex } from "./cells";
+import { type InlineProvider, NotebookCompletions } from "./completions";
 import { Diffs } from "./diffs";
-import { Ghost, type Inline } from "./ghost";
 import { outputOf } from "./outputs";
 import { Runs } from "./runs";
 
 export interface Services {
   executor: INotebookCellExecutor;
-  inline: Inline | null;
+  inline: InlineProvider | null;
   /** Brings a tab to the front. */
   show(id: string): void;
 }
@@ -30,13 +32,13 @@ interface History {
 const historyOf = (shared: object) => (shared as { undoManager?: History | null }).undoManager;
 const rewinding = (shared: object) => Boolean(historyOf(shared)?.undoing || historyOf(shared)?.redoing);
 
-/** A notebook of JupyterLab's that has finished loading, attached to a companion until `detach`. */
+/** A notebook of JupyterLab's that has finished loading, attached to a notebook bridge until `detach`. */
 export class LabHost implements NotebookHost {
   private readonly model: INotebookModel;
   private readonly index: CellIndex;
   private readonly runs: Runs;
   private readonly diffs: Diffs;
-  private readonly ghost: Ghost | null;
+  private readonly ghost: NotebookCompletions | null;
   private readonly watched = new WeakSet<ICellModel>();
   /** The cells that have been active, the latest last. */
   private readonly visited = new Set<string>();
@@ -48,7 +50,7 @@ export class LabHost implements NotebookHost {
   constructor(
     readonly kind: "panel" | "cell",
     readonly panel: NotebookPanel,
-    readonly companion: Companion,
+    readonly notebookBridge: NotebookBridge,
     private readonly services: Services,
   ) {
     const { executor, inline } = services;
@@ -56,18 +58,18 @@ export class LabHost implements NotebookHost {
     this.index = new CellIndex(panel);
     this.reindex();
     this.reportedActive = this.active();
-    this.runs = new Runs(panel, this.index, companion, executor);
-    this.ghost = inline && new Ghost(inline, panel, this.index, companion);
-    companion.attach(this);
-    this.diffs = new Diffs(this.index, companion);
+    this.runs = new Runs(panel, this.index, notebookBridge, executor);
+    this.ghost = inline && new NotebookCompletions(inline, panel, this.index, notebookBridge);
+    notebookBridge.attach(this);
+    this.diffs = new Diffs(this.index, notebookBridge);
 
-    const keepIds = () => companion.leading.peek() && queueMicrotask(() => this.index.keepIds());
+    const keepIds = () => notebookBridge.leading.peek() && queueMicrotask(() => this.index.keepIds());
     this.model.sharedModel.changed.connect((shared, { cellsChange }) => {
       if (!cellsChange) return;
       const changed = this.reindex();
       keepIds();
-      if (rewinding(shared)) companion.undid(changed);
-      else companion.restructured();
+      if (rewinding(shared)) notebookBridge.undid(changed);
+      else notebookBridge.restructured();
       this.diffs.redraw();
       this.noticeActive();
     }, this);
@@ -75,7 +77,7 @@ export class LabHost implements NotebookHost {
     panel.content.activeCellChanged.connect(() => queueMicrotask(() => this.noticeActive()), this);
     panel.context.pathChanged.connect(() => {
       keepIds();
-      companion.refreshed();
+      notebookBridge.refreshed();
     }, this);
   }
 
@@ -85,7 +87,7 @@ export class LabHost implements NotebookHost {
     this.ghost?.dispose();
     this.diffs.dispose();
     for (const receiver of [this, this.runs]) Signal.disconnectReceiver(receiver);
-    this.companion.attach(null);
+    this.notebookBridge.attach(null);
   }
 
   name(): string {
@@ -191,10 +193,10 @@ export class LabHost implements NotebookHost {
         if (!sourceChange) return;
         const rewound = rewinding(shared);
         if (this.acting || rewound) this.ghost?.close();
-        if (rewound) this.companion.undid([id]);
-        else if (this.acting || !this.ghost?.typed(id)) this.companion.edited(id);
+        if (rewound) this.notebookBridge.undid([id]);
+        else if (this.acting || !this.ghost?.typed(id)) this.notebookBridge.edited(id);
       }, this);
-      cell.selections.changed.connect(() => this.companion.version.value++, this);
+      cell.selections.changed.connect(() => this.notebookBridge.version.value++, this);
       if (cell.type === "code")
         (cell as ICodeCellModel).outputs.changed.connect((outputs, { oldValues }) => {
           if (oldValues.length && !outputs.length && !this.runs.underWay(id)) this.noticeCleared(id);
@@ -207,7 +209,7 @@ export class LabHost implements NotebookHost {
   private noticeCleared(id: string): void {
     const look = () => {
       const empty = (each: string) => (this.index.model(each) as ICodeCellModel | undefined)?.outputs?.length === 0;
-      if (this.attached && [...this.emptied].some(empty)) this.companion.refreshed();
+      if (this.attached && [...this.emptied].some(empty)) this.notebookBridge.refreshed();
       this.emptied.clear();
     };
     if (!this.emptied.size) setTimeout(look, CLEARED_MS);
@@ -218,6 +220,6 @@ export class LabHost implements NotebookHost {
     if (!this.attached || this.active() === this.reportedActive) return;
     this.reportedActive = this.active();
     this.ghost?.close();
-    this.companion.selected();
+    this.notebookBridge.selected();
   }
 }

@@ -1,3 +1,5 @@
+// The icons of Oz's tabs in JupyterLab.
+
 import { LabIcon } from "@jupyterlab/ui-components";
 
 const icon = (name: string, path: string) =>

@@ -1,15 +1,17 @@
+// Entry point of the JupyterLab extension.
+
 import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette, Notification } from "@jupyterlab/apputils";
 import { ICompletionProviderManager } from "@jupyterlab/completer";
 import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookCellExecutor, INotebookTracker } from "@jupyterlab/notebook";
-import { meeting } from "../docks/contract";
-import { adopt } from "./adopt";
+import { labGlobals } from "../docks/contract";
+import { attachToNotebook } from "./attach";
 import { BUNDLE } from "./bundle";
-import { Inline } from "./ghost";
+import { InlineProvider } from "./completions";
 import { assistantIcon } from "./icons";
 import { operator } from "./operator";
-import { Side } from "./side";
+import { LabSidePanel } from "./side";
 
 const COMMAND = "oz-jupyter:assistant";
 
@@ -29,9 +31,12 @@ const assistant: JupyterFrontEndPlugin<void> = {
   ) {
     if (!notebooks || !executor) return;
     const show = (id: string) => app.shell.activateById(id);
-    const services = { executor, inline: completer && new Inline(app, completer), show };
-    const side = new Side(app, notebooks, services);
-    meeting.ozJupyterLab = { side, adopt: (element, companion) => adopt(notebooks, services, element, companion) };
+    const services = { executor, inline: completer && new InlineProvider(app, completer), show };
+    const side = new LabSidePanel(app, notebooks, services);
+    labGlobals.ozJupyterLab = {
+      side,
+      attachToNotebook: (element, notebookBridge) => attachToNotebook(notebooks, services, element, notebookBridge),
+    };
     app.commands.addCommand(COMMAND, {
       label: ({ isLauncher }) => (isLauncher ? "Assistant" : "Open Assistant"),
       caption: "Get help with your notebook",

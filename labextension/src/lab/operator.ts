@@ -1,3 +1,5 @@
+// The JupyterLab plugin that opens the operator's tab.
+
 import { ILabShell, ILayoutRestorer, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
 import { ILauncher } from "@jupyterlab/launcher";
@@ -5,7 +7,7 @@ import { NotebookActions } from "@jupyterlab/notebook";
 import type { Message } from "@lumino/messaging";
 import { Widget } from "@lumino/widgets";
 import { Stored } from "../common/storage";
-import { listStudies, meeting, type Seat } from "../docks/contract";
+import { labGlobals, listStudies, type Seat } from "../docks/contract";
 import { BASE, loadInto } from "./bundle";
 import { operatorIcon } from "./icons";
 
@@ -16,7 +18,7 @@ const ASKED_BY_ADDRESS = new URLSearchParams(location.search).has("operator");
 /** Per window, so that a participant who shares the researcher's workspace is not given the tab as well. */
 const stored = new Stored<{ seat: Seat | null }>(`tab:${BASE}`);
 
-class Tab extends Widget {
+class OperatorTab extends Widget {
   constructor() {
     super();
     this.id = "oz-operator-tab";
@@ -56,7 +58,7 @@ export const operator: JupyterFrontEndPlugin<void> = {
     launcher: ILauncher | null,
     palette: ICommandPalette | null,
   ) {
-    const tracker = new WidgetTracker<Tab>({ namespace: "oz-jupyter" });
+    const tracker = new WidgetTracker<OperatorTab>({ namespace: "oz-jupyter" });
     app.commands.addCommand(COMMAND, {
       label: ({ isLauncher }) => (isLauncher ? "Operator" : "Open Operator Panel"),
       caption: "Answer and watch a study's sessions",
@@ -64,7 +66,7 @@ export const operator: JupyterFrontEndPlugin<void> = {
       describedBy: { args: { type: "object", properties: { restoring: { type: "boolean" } } } },
       execute({ restoring }) {
         if (restoring && !stored.read()) return;
-        const tab = tracker.find(() => true) ?? new Tab();
+        const tab = tracker.find(() => true) ?? new OperatorTab();
         if (!tracker.has(tab)) {
           void tracker.add(tab);
           // Notebook's main area has room for one document only.
@@ -77,7 +79,7 @@ export const operator: JupyterFrontEndPlugin<void> = {
     void restorer?.restore(tracker, { command: COMMAND, name: () => "operator", args: () => ({ restoring: true }) });
 
     let offers: ({ dispose(): void } | undefined)[] | null = null;
-    const joined = () => Boolean(meeting.ozJupyterLab?.side.state.seat);
+    const joined = () => Boolean(labGlobals.ozJupyterLab?.side.state.seat);
     async function reconsider(): Promise<void> {
       const wanted = !joined() && (await listStudies(BASE)).studies.length > 0 && !joined();
       if (wanted) {
@@ -99,7 +101,7 @@ export const operator: JupyterFrontEndPlugin<void> = {
       }
       if (ASKED_BY_ADDRESS || (stored.read() && !tracker.size)) void app.commands.execute(COMMAND);
       void reconsider();
-      meeting.ozJupyterLab?.side.watch(reconsider);
+      labGlobals.ozJupyterLab?.side.watch(reconsider);
       // A study is started by running a cell, here or in another window.
       NotebookActions.selectionExecuted.connect(() => offers ?? reconsider());
       app.shell.currentChanged?.connect(reconsider);

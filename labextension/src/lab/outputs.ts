@@ -1,6 +1,8 @@
+// Reads a cell's outputs as text.
+
 import type { ICellModel, ICodeCellModel } from "@jupyterlab/cells";
+import { plainOutput } from "../assistant/notebook/host";
 import type { Cell } from "../common/protocol";
-import { plainOutput } from "../notebook/host";
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 /** How `Panel.__repr__` begins, in the Python client. */

@@ -1,6 +1,8 @@
+// Watches the runs of a notebook's cells.
+
 import type { Cell, CodeCell, MarkdownCell } from "@jupyterlab/cells";
 import { type INotebookCellExecutor, NotebookActions, type NotebookPanel } from "@jupyterlab/notebook";
-import type { Companion } from "../notebook/companion";
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import type { CellIndex } from "./cells";
 import { outputOf } from "./outputs";
 
@@ -8,7 +10,7 @@ import { outputOf } from "./outputs";
 const cancelled = (why: string) => `Cancelled: ${why}`;
 const CUT_SHORT = cancelled("the run was cut short");
 
-/** Tells the companion of each run in a notebook, and of its end, which JupyterLab does not announce for all. */
+/** Tells the notebook bridge of each run in a notebook, and of its end, which JupyterLab does not announce for all. */
 export class Runs {
   /** Each run is its own object, so that the late end of one is not taken for the end of the next. */
   private readonly pending = new Map<string, { followed: boolean }>();
@@ -16,7 +18,7 @@ export class Runs {
   constructor(
     private readonly panel: NotebookPanel,
     private readonly index: CellIndex,
-    private readonly companion: Companion,
+    private readonly notebookBridge: NotebookBridge,
     private readonly executor: INotebookCellExecutor,
   ) {
     NotebookActions.executionScheduled.connect((_, { cell }) => {
@@ -59,7 +61,7 @@ export class Runs {
     this.end(id, CUT_SHORT);
     const run = { followed: false };
     this.pending.set(id, run);
-    this.companion.running(id);
+    this.notebookBridge.running(id);
     return run;
   }
 
@@ -86,6 +88,6 @@ export class Runs {
   private end(id: string, error?: string): void {
     if (!this.pending.delete(id)) return;
     const shown = outputOf(this.index.model(id));
-    this.companion.ran(id, shown.output, error ?? shown.error);
+    this.notebookBridge.ran(id, shown.output, error ?? shown.error);
   }
 }

@@ -1,9 +1,11 @@
+// JupyterLab's end of the side panel.
+
 import type { JupyterFrontEnd } from "@jupyterlab/application";
 import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { Widget } from "@lumino/widgets";
+import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import { Stored } from "../common/storage";
 import type { Seat, SidePanel, SideState } from "../docks/contract";
-import type { Companion } from "../notebook/companion";
 import { BASE, loadInto } from "./bundle";
 import { LabHost, type Services } from "./host";
 import { assistantIcon } from "./icons";
@@ -12,15 +14,15 @@ import { Tasks } from "./tasks";
 const TITLE = "Assistant";
 
 /** The side panel: which session this window has joined, and which notebook is that session's. */
-export class Side implements SidePanel {
+export class LabSidePanel implements SidePanel {
   state: SideState;
-  readonly workbench: Tasks;
+  readonly taskFiles: Tasks;
   /** Not in JupyterLab's workspace, which is a file on the server and is shared between windows. */
   private readonly stored = new Stored<Pick<SideState, "seat" | "notebook">>(`side:${BASE}`);
   private readonly listeners = new Set<(state: SideState) => void>();
   private widget: Widget | null = null;
   private loaded: Promise<void> | null = null;
-  private companion: Companion | null = null;
+  private notebookBridge: NotebookBridge | null = null;
   private host: LabHost | null = null;
 
   constructor(
@@ -29,7 +31,7 @@ export class Side implements SidePanel {
     private readonly services: Services,
   ) {
     this.state = { seat: null, notebook: null, open: false, other: null, ...this.stored.read() };
-    this.workbench = new Tasks(app, notebooks, {
+    this.taskFiles = new Tasks(app, notebooks, {
       get: () => this.state.notebook,
       set: (notebook) => this.update({ notebook }),
     });
@@ -60,7 +62,7 @@ export class Side implements SidePanel {
   }
 
   join(seat: Seat | null): void {
-    this.companion = null;
+    this.notebookBridge = null;
     this.retitle(TITLE);
     this.update({ seat, notebook: (seat && this.inFront()?.context.path) ?? null });
   }
@@ -80,9 +82,9 @@ export class Side implements SidePanel {
     this.update({ notebook: this.state.other ?? this.state.notebook });
   }
 
-  accompany(companion: Companion | null): void {
-    if (companion === this.companion) return;
-    this.companion = companion;
+  setNotebookBridge(notebookBridge: NotebookBridge | null): void {
+    if (notebookBridge === this.notebookBridge) return;
+    this.notebookBridge = notebookBridge;
     this.update();
   }
 
@@ -116,11 +118,11 @@ export class Side implements SidePanel {
       panel?.context?.isReady && !panel.isDisposed && panel.context.path === notebook;
     // A notebook may have several views. The one in use has the active cell.
     const panel = [front, this.host?.panel].find(fits) ?? this.notebooks.find((each) => Boolean(fits(each)));
-    if (this.host && (this.host.panel !== panel || this.host.companion !== this.companion)) {
+    if (this.host && (this.host.panel !== panel || this.host.notebookBridge !== this.notebookBridge)) {
       this.host.detach();
       this.host = null;
     }
-    if (panel && this.companion) this.host ??= new LabHost("panel", panel, this.companion, this.services);
+    if (panel && this.notebookBridge) this.host ??= new LabHost("panel", panel, this.notebookBridge, this.services);
 
     const other = seat && front && !front.isDisposed && front.context.path !== notebook ? front.context.path : null;
     const state = { seat, notebook, open: panel !== undefined, other };

@@ -1,11 +1,13 @@
+// Copies a task's files into the participant's Jupyter, and opens them.
+
 import type { JupyterFrontEnd } from "@jupyterlab/application";
 import type { INotebookTracker } from "@jupyterlab/notebook";
 import type { TaskFile, TaskPage } from "../common/protocol";
 import { Stored } from "../common/storage";
-import type { Workbench } from "../docks/contract";
+import type { TaskFiles } from "../docks/contract";
 import { BASE } from "./bundle";
 
-interface Saved {
+interface SavedTask {
   cells: { cell_type: string; source: string | string[] }[];
   metadata?: { kernelspec?: { name?: string } };
 }
@@ -14,7 +16,7 @@ const GO_TO = "filebrowser:go-to-path";
 const pathOf = (task: TaskPage, name = task.notebook) => `${task.folder}/${name}`;
 
 /** A task's files in the participant's own Jupyter: a new folder and a new kernel for each. */
-export class Tasks implements Workbench {
+export class Tasks implements TaskFiles {
   /** Kept, so that a task which ended while the window was away is still put away. */
   private readonly current = new Stored<string>(`task:${BASE}`);
   private jobs = Promise.resolve();
@@ -55,7 +57,7 @@ export class Tasks implements Workbench {
     const opened = (path: string) => this.notebooks.find(({ context }) => context.isReady && context.path === path);
     try {
       const path = this.notebook(task);
-      const { cells } = (opened(path)?.context.model.toJSON() as Saved | undefined) ?? (await this.saved(path));
+      const { cells } = (opened(path)?.context.model.toJSON() as SavedTask | undefined) ?? (await this.saved(path));
       return cells.filter((cell) => cell.cell_type === "code").map(({ source }) => [source].flat().join(""));
     } catch {
       return null;
@@ -127,7 +129,7 @@ export class Tasks implements Workbench {
     for (const { id, path } of [...sessions.running()]) if (path.startsWith(`${folder}/`)) await sessions.shutdown(id);
   }
 
-  private async saved(path: string): Promise<Saved> {
+  private async saved(path: string): Promise<SavedTask> {
     return (await this.app.serviceManager.contents.get(path, { type: "notebook", content: true })).content;
   }
 

@@ -1,3 +1,5 @@
+// The widget that shows a link.
+
 import { type Signal, signal, useSignal } from "@preact/signals";
 import { render } from "preact";
 import { copyFrom } from "../common/clipboard";

@@ -1,3 +1,5 @@
+// Draws Markdown while it streams.
+
 import { type Block, renderMarkdown } from "./render";
 import { typesetIn } from "./typesetting";
 

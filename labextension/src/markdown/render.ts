@@ -1,3 +1,5 @@
+// Turns Markdown into safe HTML.
+
 import DOMPurify from "dompurify";
 import markdownIt, { type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";

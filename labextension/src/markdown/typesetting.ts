@@ -1,12 +1,17 @@
+// Loads the mathematics bundle on first use, and typesets with it.
+
 import { signal } from "@preact/signals";
 
 type Typesetter = typeof import("./typesetter");
 
 const RETRY_MS = 3000;
 
-/** Null until a text has needed it, and it has arrived. */
+/** The mathematics bundle. Null until a text has needed it, and it has arrived. */
 export const typesetter = signal<Typesetter | null>(null);
-/** A host that has no server beside it says how else to get the bundle. A browser remembers a failed address. */
+/**
+ * Fetches the mathematics bundle.
+ * A host that has no server beside it says how else to get the bundle. A browser remembers a failed address.
+ */
 export const bundle = {
   address: async (tries: number) => new URL(tries ? `math.js?${tries}` : "math.js", import.meta.url).href,
 };

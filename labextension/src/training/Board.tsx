@@ -1,21 +1,23 @@
+// The instructor's board.
+
 import { useEffect, useState } from "preact/hooks";
+import { Button, Confirm } from "../assistant/procedure/Sheet";
 import { Banner, Blank } from "../common/Panel";
 import type { Board, Manage, Place } from "../common/protocol";
-import { duration } from "../operator/Waiting";
-import { Button, Confirm } from "../steps/Sheet";
+import { duration } from "../operator/controls/Clock";
+import type { ClassConnection } from "./classConnection";
 import { Embedded } from "./Embedded";
 import { percent } from "./Feedback";
-import type { Line } from "./line";
 import { Marks } from "./Marks";
 
 const STUCK_MS = 60_000;
 
 interface Props {
-  line: Line;
+  classroom: ClassConnection;
   board: Board;
 }
 
-export function BoardPage({ line, board }: Props) {
+export function BoardPage({ classroom, board }: Props) {
   const [student, setLooking] = useState<string | null>(null);
   const looking = board.places.find(({ name }) => name === student) ?? null;
   const [, tick] = useState(0);
@@ -23,10 +25,10 @@ export function BoardPage({ line, board }: Props) {
     const timer = setInterval(() => tick(Date.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  const { address } = line;
+  const { address } = classroom;
   const present = board.places.filter(({ absent }) => !absent);
   const waited = ({ waiting_since }: Place) =>
-    waiting_since ? Date.now() + line.clockOffset - Date.parse(waiting_since) : null;
+    waiting_since ? Date.now() + classroom.clockOffset - Date.parse(waiting_since) : null;
   const stuck = (place: Place) => !board.paused && (waited(place) ?? 0) > STUCK_MS;
   const rooms = [...new Set(board.places.map(({ room }) => room))].sort((a, b) => (a ?? 1e9) - (b ?? 1e9));
   return (
@@ -59,8 +61,8 @@ export function BoardPage({ line, board }: Props) {
             A drill is left out until you correct it and reload this page. {mistake}
           </Banner>
         ))}
-        <Controls line={line} board={board} />
-        <Marks line={line} board={board} />
+        <Controls classroom={classroom} board={board} />
+        <Marks classroom={classroom} board={board} />
         {!board.places.length && (
           <Blank icon="talk" title="No students yet">
             They appear here once they are seated from a roster, or on a Hub when they first open the service.
@@ -73,9 +75,9 @@ export function BoardPage({ line, board }: Props) {
               {board.places
                 .filter((place) => place.room === room)
                 .map((place) => (
-                  <Student
+                  <StudentRow
                     key={place.name}
-                    line={line}
+                    classroom={classroom}
                     place={place}
                     waited={waited(place)}
                     stuck={stuck(place)}
@@ -90,7 +92,7 @@ export function BoardPage({ line, board }: Props) {
   );
 }
 
-function Controls({ line, board }: Props) {
+function Controls({ classroom, board }: Props) {
   const [drill, setDrill] = useState(board.drills[0]?.name ?? "");
   const [[level, setLevel], [brief, setBrief], [message, setMessage]] = [
     useState("manual"),
@@ -99,12 +101,12 @@ function Controls({ line, board }: Props) {
   ];
   const [speed, setSpeed] = useState(1);
   const [pending, setPending] = useState<[label: string, action: () => void] | null>(null);
-  const manage = (action: Manage["action"], text = "") => line.ask({ type: "manage", action, text });
+  const manage = (action: Manage["action"], text = "") => classroom.ask({ type: "manage", action, text });
   const seated = board.places.filter(({ room }) => room !== null);
   const offline = seated.filter(({ online, absent }) => !online && !absent);
   const busy = seated.filter(({ role }) => role).length;
   const ending = (label: string, action: () => void) => (
-    <Button busy={line.busy} onPress={() => (busy ? setPending([`${label} now`, action]) : action())}>
+    <Button busy={classroom.busy} onPress={() => (busy ? setPending([`${label} now`, action]) : action())}>
       {label}
     </Button>
   );
@@ -139,7 +141,7 @@ function Controls({ line, board }: Props) {
             </option>
           ))}
         </select>
-        {ending("Start the drill", () => line.ask({ type: "start drill", drill, speed }))}
+        {ending("Start the drill", () => classroom.ask({ type: "start drill", drill, speed }))}
       </div>
       <div class="tr-row">
         <input
@@ -159,7 +161,7 @@ function Controls({ line, board }: Props) {
           <option value="review">Review drafts</option>
           <option value="veto">Veto drafts</option>
         </select>
-        {ending("Next round", () => line.ask({ type: "start round", brief, settings: { level } }))}
+        {ending("Next round", () => classroom.ask({ type: "start round", brief, settings: { level } }))}
       </div>
       <form class="tr-row" onSubmit={broadcast}>
         <input
@@ -190,8 +192,8 @@ function Controls({ line, board }: Props) {
             Mark {offline.length} offline as absent
           </Button>
         )}
-        <Button onPress={() => line.download("gradebook", ".csv")}>Gradebook (CSV)</Button>
-        <Button onPress={() => line.download("gradebook", ".xlsx")}>Gradebook (Excel)</Button>
+        <Button onPress={() => classroom.download("gradebook", ".csv")}>Gradebook (CSV)</Button>
+        <Button onPress={() => classroom.download("gradebook", ".xlsx")}>Gradebook (Excel)</Button>
       </div>
       {pending && (
         <Confirm
@@ -205,17 +207,17 @@ function Controls({ line, board }: Props) {
 }
 
 interface StudentProps {
-  line: Line;
+  classroom: ClassConnection;
   place: Place;
   waited: number | null;
   stuck: boolean;
   look(): void;
 }
 
-function Student({ line, place, waited, stuck, look }: StudentProps) {
+function StudentRow({ classroom, place, waited, stuck, look }: StudentProps) {
   const [resetting, setResetting] = useState(false);
   const { name, absent, online, role } = place;
-  const manage = (action: Manage["action"]) => void line.ask({ type: "manage", action, text: name });
+  const manage = (action: Manage["action"]) => void classroom.ask({ type: "manage", action, text: name });
   const [standing, tone] = absent
     ? [online ? "absent, but online" : "absent", online ? "cx-warn" : "cx-calm"]
     : !online

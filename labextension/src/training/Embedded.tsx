@@ -1,3 +1,5 @@
+// Shows the participant's or the operator's panel inside a training page.
+
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
 import type { Address } from "../common/socket";

@@ -1,19 +1,21 @@
+// Shows a student their score and marks after a drill.
+
 import { useState } from "preact/hooks";
+import { Button } from "../assistant/procedure/Sheet";
 import { Prose } from "../common/Prose";
 import type { Mark, Result, RunView } from "../common/protocol";
-import { Button } from "../steps/Sheet";
-import type { Line } from "./line";
+import type { ClassConnection } from "./classConnection";
 import { Replay } from "./Replay";
 
 export const percent = (share: number | null): string => (share === null ? "no score" : `${Math.round(share * 100)}%`);
 
 /** A score and what follows from it, or that it still waits for the instructor. */
-export function standing({ score, passed, to_judge }: Pick<Result, "score" | "passed" | "to_judge">): string {
+export function scoreSummary({ score, passed, to_judge }: Pick<Result, "score" | "passed" | "to_judge">): string {
   if (score === null && to_judge > 0) return passed ? "Passed, with some to be judged" : "To be judged";
   return `${percent(score)}, ${passed ? "passed" : "not passed"}`;
 }
 
-export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: RunView[] }) {
+export function Feedback({ classroom, run, runs }: { classroom: ClassConnection; run: RunView; runs: RunView[] }) {
   const [replaying, setReplaying] = useState(false);
   const { result, drill, sessions } = run;
   if (!result?.marks.length) {
@@ -21,12 +23,12 @@ export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: 
       <>
         <p>That is over. You were the {run.role}.</p>
         <div class="cx-buttons">
-          {drill && <Again line={line} run={run} />}
+          {drill && <Again classroom={classroom} run={run} />}
           <Button onPress={() => setReplaying(!replaying)}>
             {replaying ? "Hide the replay" : "See both sides in a replay"}
           </Button>
         </div>
-        {replaying && sessions[0] && <Replay line={line} session={sessions[0]} turn={1} />}
+        {replaying && sessions[0] && <Replay classroom={classroom} session={sessions[0]} turn={1} />}
       </>
     );
   }
@@ -37,7 +39,7 @@ export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: 
     <>
       <div class="cx-receipt">
         <span>
-          <output aria-label="Score">{standing(result)}</output>
+          <output aria-label="Score">{scoreSummary(result)}</output>
           {result.sum} The pass mark is {percent(run.pass_mark)}.
           {result.score === null &&
             ` Your score will be from ${percent(result.lowest)} to ${percent(result.highest)}, and appears here once your instructor has marked the rest.`}
@@ -47,14 +49,14 @@ export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: 
       {scores.length > 1 && <Curve scores={scores} mark={run.pass_mark} />}
       {drill && (
         <div class="cx-buttons">
-          <Again line={line} run={run} />
+          <Again classroom={classroom} run={run} />
         </div>
       )}
       <ol class="tr-marks" aria-label="Turn by turn">
         {result.marks.map((mark, at) => (
           <li key={`${mark.session} ${at}`}>
             <Marked mark={mark} />
-            {mark.turn !== null && <Recourse line={line} mark={mark} turn={mark.turn} />}
+            {mark.turn !== null && <MarkActions classroom={classroom} mark={mark} turn={mark.turn} />}
           </li>
         ))}
       </ol>
@@ -62,9 +64,13 @@ export function Feedback({ line, run, runs }: { line: Line; run: RunView; runs: 
   );
 }
 
-function Again({ line, run }: { line: Line; run: RunView }) {
+function Again({ classroom, run }: { classroom: ClassConnection; run: RunView }) {
   return (
-    <Button primary busy={line.busy} onPress={() => line.ask({ type: "attempt", run: run.number, action: "again" })}>
+    <Button
+      primary
+      busy={classroom.busy}
+      onPress={() => classroom.ask({ type: "attempt", run: run.number, action: "again" })}
+    >
       Try again
     </Button>
   );
@@ -170,7 +176,15 @@ export function Marked({ mark }: { mark: Mark }) {
   );
 }
 
-function Recourse({ line, mark: { session, right }, turn }: { line: Line; mark: Mark; turn: number }) {
+function MarkActions({
+  classroom,
+  mark: { session, right },
+  turn,
+}: {
+  classroom: ClassConnection;
+  mark: Mark;
+  turn: number;
+}) {
   const [open, setOpen] = useState<"replay" | "contest" | null>(null);
   const [text, setText] = useState("");
   const toggle = (what: typeof open, label: string) => (
@@ -185,13 +199,13 @@ function Recourse({ line, mark: { session, right }, turn }: { line: Line; mark: 
   );
   const contest = async (event: Event) => {
     event.preventDefault();
-    if (await line.ask({ type: "dispute", session, turn, text })) setOpen(null);
+    if (await classroom.ask({ type: "dispute", session, turn, text })) setOpen(null);
   };
   return (
     <>
       {toggle("replay", "Replay")}
       {right === false && toggle("contest", "Contest this mark")}
-      {open === "replay" && <Replay line={line} session={session} turn={turn} />}
+      {open === "replay" && <Replay classroom={classroom} session={session} turn={turn} />}
       {open === "contest" && (
         <form class="tr-row" onSubmit={contest}>
           <input

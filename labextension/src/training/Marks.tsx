@@ -1,11 +1,13 @@
+// Lets the instructor judge and change marks.
+
 import { useEffect, useState } from "preact/hooks";
+import { Button, Confirm } from "../assistant/procedure/Sheet";
 import type { Board, Finished, Mark, Result } from "../common/protocol";
-import { Button, Confirm } from "../steps/Sheet";
-import { Marked, standing } from "./Feedback";
-import type { Line } from "./line";
+import type { ClassConnection } from "./classConnection";
+import { Marked, scoreSummary } from "./Feedback";
 
 /** The instructor's marking: contests, what is to be judged, and every other mark. */
-export function Marks({ line, board: { contests, finished } }: { line: Line; board: Board }) {
+export function Marks({ classroom, board: { contests, finished } }: { classroom: ClassConnection; board: Board }) {
   const [student, setStudent] = useState("");
   const waiting = finished.filter(({ to_judge }) => to_judge > 0);
   const students = [...new Set(finished.map((attempt) => attempt.student))].sort((a, b) => a.localeCompare(b));
@@ -16,7 +18,7 @@ export function Marks({ line, board: { contests, finished } }: { line: Line; boa
           <summary>
             {student} contests a mark in {drill}
           </summary>
-          <Ruling line={line} mark={mark} />
+          <Ruling classroom={classroom} mark={mark} />
         </details>
       ))}
       {waiting.length > 0 && (
@@ -24,7 +26,7 @@ export function Marks({ line, board: { contests, finished } }: { line: Line; boa
           <summary>To be judged: {replies(waiting.reduce((sum, { to_judge }) => sum + to_judge, 0))}</summary>
           <p class="cx-small">Oz cannot tell whether these are right. They do not count as right until you say so.</p>
           {waiting.map((attempt) => (
-            <Attempt key={attempt.run} line={line} attempt={attempt} onlyWaiting />
+            <AttemptMarks key={attempt.run} classroom={classroom} attempt={attempt} onlyWaiting />
           ))}
         </details>
       )}
@@ -46,7 +48,7 @@ export function Marks({ line, board: { contests, finished } }: { line: Line; boa
           {finished
             .filter((attempt) => attempt.student === student)
             .map((attempt) => (
-              <Attempt key={attempt.run} line={line} attempt={attempt} />
+              <AttemptMarks key={attempt.run} classroom={classroom} attempt={attempt} />
             ))}
         </section>
       )}
@@ -56,34 +58,42 @@ export function Marks({ line, board: { contests, finished } }: { line: Line; boa
 
 const replies = (count: number): string => (count === 1 ? "1 reply" : `${count} replies`);
 const keyOf = ({ session, turn, line }: Mark): string => `${session} ${turn} ${line}`;
-const rule = (line: Line, mark: Mark, right: boolean, note = "") =>
-  line.ask({ type: "regrade", session: mark.session, turn: mark.turn, line: mark.line, right, note });
+const rule = (classroom: ClassConnection, mark: Mark, right: boolean, note = "") =>
+  classroom.ask({ type: "regrade", session: mark.session, turn: mark.turn, line: mark.line, right, note });
 
-function Attempt({ line, attempt, onlyWaiting }: { line: Line; attempt: Finished; onlyWaiting?: boolean }) {
+function AttemptMarks({
+  classroom,
+  attempt,
+  onlyWaiting,
+}: {
+  classroom: ClassConnection;
+  attempt: Finished;
+  onlyWaiting?: boolean;
+}) {
   const [open, setOpen] = useState(false);
   const [marks, setMarks] = useState<Mark[] | null>(null);
   const [confirming, setConfirming] = useState(false);
   useEffect(() => {
     if (!open) return;
-    void line.ask({ type: "show marks", run: attempt.run }).then((answer) => {
+    void classroom.ask({ type: "show marks", run: attempt.run }).then((answer) => {
       if (answer?.text) setMarks((JSON.parse(answer.text) as Result).marks);
     });
   }, [open, attempt.changed]);
   const waiting = marks?.filter(({ right }) => right === null) ?? [];
   const acceptAll = () => {
-    for (const mark of waiting) void rule(line, mark, true);
+    for (const mark of waiting) void rule(classroom, mark, true);
   };
   return (
     <details class="tr-attempt" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <bdi>{attempt.student}</bdi>, {attempt.drill}: {onlyWaiting ? replies(attempt.to_judge) : standing(attempt)}
+        <bdi>{attempt.student}</bdi>, {attempt.drill}: {onlyWaiting ? replies(attempt.to_judge) : scoreSummary(attempt)}
       </summary>
       {open && !marks && <p class="cx-small">Loading…</p>}
       {open && marks && (
         <ol class="tr-marks">
           {(onlyWaiting ? waiting : marks).map((mark) => (
             <li key={keyOf(mark)}>
-              <Ruling line={line} mark={mark} />
+              <Ruling classroom={classroom} mark={mark} />
             </li>
           ))}
         </ol>
@@ -102,10 +112,10 @@ function Attempt({ line, attempt, onlyWaiting }: { line: Line; attempt: Finished
   );
 }
 
-function Ruling({ line, mark }: { line: Line; mark: Mark }) {
+function Ruling({ classroom, mark }: { classroom: ClassConnection; mark: Mark }) {
   const [note, setNote] = useState(mark.note ?? "");
   const choice = (right: boolean, word: string) => (
-    <Button onPress={() => rule(line, mark, right, note)}>
+    <Button onPress={() => rule(classroom, mark, right, note)}>
       {mark.right === right ? `Keep it ${word}` : `Count it as ${word}`}
     </Button>
   );

@@ -1,9 +1,11 @@
+// Replays a drill's turn.
+
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ReplayMoment } from "../common/protocol";
-import type { Line } from "./line";
+import type { ClassConnection } from "./classConnection";
 
 /** The notebook's replay, drawn by the server, which escapes everybody's words. */
-export function Replay({ line, session, turn }: { line: Line; session: string; turn: number }) {
+export function Replay({ classroom, session, turn }: { classroom: ClassConnection; session: string; turn: number }) {
   const [shown, setShown] = useState<ReplayMoment | null>(null);
   const [wanted, setWanted] = useState<number | null>(null);
   const asking = useRef(false);
@@ -11,10 +13,12 @@ export function Replay({ line, session, turn }: { line: Line; session: string; t
   useEffect(() => {
     if (asking.current || (shown && (wanted === null || wanted === shown.index))) return;
     asking.current = true;
-    void line.ask({ type: "rewind", session, ...(wanted === null ? { turn } : { moment: wanted }) }).then((answer) => {
-      asking.current = false;
-      if (answer?.moment) setShown(answer.moment);
-    });
+    void classroom
+      .ask({ type: "rewind", session, ...(wanted === null ? { turn } : { moment: wanted }) })
+      .then((answer) => {
+        asking.current = false;
+        if (answer?.moment) setShown(answer.moment);
+      });
   }, [wanted, shown]);
   if (!shown) return <p class="cx-small">Loading…</p>;
   return (

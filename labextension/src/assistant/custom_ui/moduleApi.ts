@@ -1,0 +1,77 @@
+// The public API of a study's own interface: see docs/own-interface.md.
+
+import { only } from "../../common/text";
+import type { ChatApi, ChatMessage } from "../api";
+
+type ModuleListener = (value: never) => unknown;
+
+/** Returns a message in the form that a researcher's module gets. */
+export function moduleMessage({ id, author, text, data, done, parts }: Omit<ChatMessage, "rating">) {
+  const choices = only("choices", parts).flatMap(({ options }) => options);
+  const images = only("image", parts).map(({ src, alt }) => ({ src, alt }));
+  return { id, author, text, data: structuredClone(data), done, choices, images };
+}
+
+/** Returns the object that a researcher's module is given. It works until `signal` aborts. */
+export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
+  const { notebook } = chat;
+  const onMessages = (listener: (message: ChatMessage, replayed: boolean) => void) =>
+    chat.on("messages", ({ messages, fresh }) => {
+      for (const message of messages) listener(message, fresh);
+    });
+  const subscribers: Record<string, (tell: (value: unknown) => void) => () => void> = {
+    message: (tell) => onMessages((message, replayed) => tell({ ...moduleMessage(message), replayed })),
+    reply(tell) {
+      const told = new Set<number>();
+      return onMessages((message, replayed) => {
+        if (message.author === "you" || !message.done || told.has(message.id)) return;
+        told.add(message.id);
+        tell({ ...moduleMessage(message), replayed });
+      });
+    },
+    state: (tell) =>
+      chat.on("state", ({ name, working, steps, ended, connection }) => {
+        tell({ name, working, steps, ended, online: connection.state === "online" });
+      }),
+  };
+  return {
+    send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
+    stop: () => chat.stop(),
+    log(kind: string, data: unknown = {}) {
+      const length = [...String(kind ?? "")].length;
+      if (!length || length > 100) throw new Error("oz.log needs a kind of 1 to 100 characters.");
+      const table = typeof data === "object" && data !== null && !Array.isArray(data);
+      chat.log(String(kind), table ? (data as Record<string, unknown>) : { value: data });
+    },
+    on(event: string, listener: ModuleListener): () => void {
+      const subscribe = Object.hasOwn(subscribers, event) ? subscribers[event] : undefined;
+      if (!subscribe) throw new Error(`There is no event "${event}". Choose from: reply, message, state.`);
+      let [stopped, unsubscribe] = [false, () => {}];
+      const stop = () => {
+        stopped = true;
+        unsubscribe();
+      };
+      const tell = (value: unknown) => {
+        try {
+          if (!stopped) Promise.resolve(listener(value as never)).catch(fail);
+        } catch (error) {
+          fail(error);
+        }
+      };
+      // The history is replayed once `render` has returned, so that the order of its lines does not matter.
+      queueMicrotask(() => {
+        if (!stopped && !signal.aborted) unsubscribe = subscribe(tell);
+      });
+      signal.addEventListener("abort", stop);
+      return stop;
+    },
+    notebook: {
+      cells: () => notebook.host.peek()?.cells() ?? [],
+      active: () => notebook.host.peek()?.active() ?? null,
+      insert: (source: string, after: string | null = null) => notebook.insert(String(source), "interface", after),
+      replace: (cell: string, source: string) =>
+        void notebook.acting("interface", (host) => host.replace(cell, String(source))),
+      run: (cell: string) => void notebook.acting("interface", (host) => host.run(cell)),
+    },
+  };
+}

@@ -1,0 +1,65 @@
+// The first page of an open link.
+
+import { useState } from "preact/hooks";
+import { Banner, Blank } from "../../common/Panel";
+import type { Welcome } from "../../common/protocol";
+import type { Enrolment } from "./enrolment";
+import { Button, Sheet } from "./Sheet";
+
+/** What an open link shows. Nothing is kept of a visitor until they press the button. */
+export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; welcome: Welcome }) {
+  const [id, setId] = useState("");
+  const [declined, setDeclined] = useState(false);
+  const [{ page, closed }, earlier, asking] = [welcome, enrolment.earlier.value, enrolment.asking.value];
+  const carryOn = () => {
+    enrolment.seat.value = earlier;
+  };
+  if (enrolment.seat.value || (asking && !asking.ref)) return <Blank icon="talk" title="One moment…" />;
+  if (earlier) {
+    return (
+      <Sheet key="back" title="Welcome back" text="This study has been started in this browser before.">
+        <div class="cx-buttons">
+          <Button primary onPress={carryOn}>
+            Carry on
+          </Button>
+          <Button onPress={() => enrolment.startAfresh()}>That was somebody else</Button>
+        </div>
+      </Sheet>
+    );
+  }
+  if (closed) return <Sheet key="closed" title="This study is closed" text={closed} />;
+  if (declined) {
+    return (
+      <Sheet key="no" title="Thank you" text="You have not taken part, and nothing was recorded.">
+        <div class="cx-buttons">
+          <Button onPress={() => setDeclined(false)}>Go back</Button>
+        </div>
+      </Sheet>
+    );
+  }
+  return (
+    <Sheet title={page?.title ?? "Welcome"} text={page?.text}>
+      {welcome.needs_id && !enrolment.idInAddress && (
+        <label class="cx-question">
+          Your participant id
+          <input
+            class="cx-field"
+            autocomplete="off"
+            autocapitalize="none"
+            spellcheck={false}
+            value={id}
+            onInput={(event) => setId(event.currentTarget.value)}
+          />
+        </label>
+      )}
+      {enrolment.problem.value && <Banner tone="bad">{enrolment.problem.value}</Banner>}
+      <div class="cx-buttons">
+        <Button primary busy={Boolean(asking)} onPress={() => enrolment.enrol(id)}>
+          {page?.yes ?? "Begin"}
+        </Button>
+        {page && <Button onPress={() => asking || setDeclined(true)}>{page.no}</Button>}
+      </div>
+      {page?.contact && <p class="cx-small">{page.contact}</p>}
+    </Sheet>
+  );
+}

@@ -1,0 +1,138 @@
+// The pages of a study's steps, from consent to the end.
+
+import { useState } from "preact/hooks";
+import { copyFrom } from "../../common/clipboard";
+import { Dots } from "../../common/Panel";
+import type { Page } from "../../common/protocol";
+import { Questions } from "../forms/Questions";
+import type { Progress } from "./progress";
+import { Button, Confirm, Sheet } from "./Sheet";
+
+interface Props {
+  progress: Progress;
+  page: Page;
+}
+
+/** Any step but a task that has started. */
+export function StepPage({ progress, page }: Props) {
+  const Body = {
+    agreement: Agreement,
+    form: Questions,
+    link: Outside,
+    wait: Dots,
+    task: Gate,
+    text: Onward,
+    end: EndPage,
+  }[page.kind];
+  return (
+    <Sheet title={page.title} text={page.text} notice={page.notice}>
+      <Body progress={progress} page={page} />
+      {page.credit && <p class="cx-small">{page.credit}</p>}
+    </Sheet>
+  );
+}
+
+function Agreement({ progress, page }: Props) {
+  const [doubting, setDoubting] = useState(false);
+  const [busy, decline] = [progress.busy.value, () => progress.proceed(page, "decline")];
+  return (
+    <>
+      <div class="cx-buttons">
+        <Button primary busy={busy} onPress={() => progress.proceed(page)}>
+          {page.yes}
+        </Button>
+        <Button busy={busy} onPress={() => setDoubting(true)}>
+          {page.no}
+        </Button>
+      </div>
+      {doubting && (
+        <Confirm
+          question={page.warning ?? "You will not take part, and this link will close."}
+          choices={[[page.warning ? "Erase my data" : "Do not take part", decline]]}
+          onBack={() => setDoubting(false)}
+        />
+      )}
+    </>
+  );
+}
+
+function Onward({ progress, page }: Props) {
+  return (
+    <div class="cx-buttons">
+      <Button primary busy={progress.busy.value} onPress={() => progress.proceed(page)}>
+        {page.yes}
+      </Button>
+    </div>
+  );
+}
+
+function Outside({ progress, page }: Props) {
+  return (
+    <>
+      <p>It opens in a new tab. Come back here when you have finished it.</p>
+      <div class="cx-buttons">
+        <a class="cx-button cx-primary" href={page.url ?? undefined} target="_blank" rel="noopener noreferrer">
+          Open the survey
+        </a>
+        <Button busy={progress.busy.value} onPress={() => progress.proceed(page)}>
+          {page.yes}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function Gate({ progress, page }: Props) {
+  const seconds = page.task?.remaining_s ?? null;
+  const [amount, unit] = (seconds ?? 0) < 60 ? [seconds, "second"] : [(seconds ?? 0) / 60, "minute"];
+  const span = amount?.toLocaleString("en", { style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 1 });
+  return (
+    <>
+      <p>
+        {span ? `You will have ${span}. The clock starts when you press Start.` : "Press Start when you are ready."}
+      </p>
+      <div class="cx-buttons">
+        <Button primary busy={progress.busy.value} onPress={() => progress.proceed(page, "start")}>
+          {page.yes}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function EndPage({ progress, page }: Props) {
+  const [code, url] = [page.code, page.url && progress.redirect(page.url)];
+  return (
+    <>
+      {code && (
+        <div class="cx-receipt">
+          <span>
+            Your completion code{" "}
+            <output translate={false} aria-label="Completion code">
+              {code}
+            </output>
+          </span>
+          <button type="button" class="cx-button" onClick={(event) => copyFrom(event.currentTarget, code)}>
+            Copy
+          </button>
+        </div>
+      )}
+      {page.url && !url && (
+        <p>
+          Your id was erased with your data, so this page cannot report that you finished. If you have not had your
+          credit or payment, ask the researcher.
+        </p>
+      )}
+      {url && (
+        <>
+          <p>One last step: this takes you on to {new URL(url).hostname}.</p>
+          <div class="cx-buttons">
+            <a class="cx-button cx-primary" href={url} target="_blank" rel="noopener noreferrer">
+              Complete the study
+            </a>
+          </div>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+// Chooses which of the study's pages the participant sees.
+
+import type { ComponentChildren } from "preact";
+import { Banner, Blank } from "../../common/Panel";
+import type { Connection } from "../../common/socket";
+import { EnrolmentPage } from "./EnrolmentPage";
+import type { Enrolment } from "./enrolment";
+import { Help } from "./Help";
+import { StepPage } from "./Pages";
+import type { Progress } from "./progress";
+import { Task } from "./Task";
+
+interface Props {
+  progress: Progress;
+  enrolment: Enrolment;
+  connection: Connection;
+  /** The chat, which is shown only in a task or where there are no steps. */
+  children: ComponentChildren;
+}
+
+/** Shows the current step's page, or the chat while a task runs. */
+export function Steps({ progress, enrolment, connection, children }: Props) {
+  const [page, chatting, welcome] = [progress.page.value, progress.chatting.value, enrolment.welcome.value];
+  return (
+    <>
+      {page && !page.paused && !chatting && (
+        <progress class="cx-progress" aria-label="Progress through the study" value={page.progress} />
+      )}
+      {/* Hidden rather than removed, so that all is as it was when the pause ends. */}
+      <div class="cx-step" hidden={page?.paused}>
+        {welcome && <EnrolmentPage enrolment={enrolment} welcome={welcome} />}
+        {page?.task && chatting && <Task key={`task ${page.id}`} progress={progress} page={page} task={page.task} />}
+        {page && !chatting && <StepPage key={page.id} progress={progress} page={page} />}
+        {!welcome && chatting && children}
+      </div>
+      {page?.paused && (
+        <div class="cx-step" role="status">
+          <Blank icon="stop" title="The researcher has paused the session">
+            Your work is safe{page.task?.remaining_s ? ", and the clock has stopped" : ""}.
+          </Blank>
+        </div>
+      )}
+      {(welcome || !chatting || page?.paused) && <ConnectionStatus connection={connection} />}
+      {progress.problem.value && <Banner tone="bad">{progress.problem.value}</Banner>}
+      <Help progress={progress} />
+    </>
+  );
+}
+
+function ConnectionStatus({ connection: { state, reason } }: { connection: Connection }) {
+  if (state === "denied") return <Banner tone="bad">{reason}</Banner>;
+  return state === "offline" ? <Banner tone="warn">Reconnecting… Keep this page open.</Banner> : null;
+}

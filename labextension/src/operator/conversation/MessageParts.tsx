@@ -1,0 +1,97 @@
+// Draws the parts of a message other than text.
+
+import { Diff } from "../../common/Diff";
+import type { Cell, EditPart, TurnView } from "../../common/protocol";
+import { count, type Part } from "../../common/text";
+import { Fold } from "../controls/Fold";
+
+interface Props {
+  parts: readonly Part[];
+  /** What has become of the edits, once they are sent. */
+  edits?: TurnView["edits"];
+  onRemove?(part: Part): void;
+}
+
+/** All that a message has besides its text. */
+export function MessageParts({ parts, edits, onRemove }: Props) {
+  return (
+    <>
+      {parts.map((part, at) =>
+        part.type === "text" ? null : (
+          <div key={at} class="op-part">
+            <div>{drawn(part, edits)}</div>
+            {onRemove && (
+              <button
+                type="button"
+                class="op-quiet"
+                aria-label={`Remove the ${part.type}`}
+                onClick={() => onRemove(part)}
+              >
+                Remove
+              </button>
+            )}
+          </div>
+        ),
+      )}
+    </>
+  );
+}
+
+function drawn(part: Exclude<Part, { type: "text" }>, edits: Props["edits"]) {
+  switch (part.type) {
+    case "data":
+      return (
+        <Fold summary={<code class="op-gist">{JSON.stringify(part.data)?.slice(0, 160)}</code>}>
+          <pre>{JSON.stringify(part.data, null, 2)}</pre>
+        </Fold>
+      );
+    case "context": {
+      const active = part.cells.find(({ id }) => id === part.active);
+      const more = [active?.error && "an error", part.selection && "a selection"].filter(Boolean).join(" and ");
+      return (
+        <Fold summary={`Shared ${count(part.cells.length, "cell")}${more && `, with ${more}`}`}>
+          {part.selection && <pre>Selected: {part.selection}</pre>}
+          {part.cells.map((cell) => (
+            <CellText key={cell.id} cell={cell} />
+          ))}
+        </Fold>
+      );
+    }
+    case "edit":
+      return (
+        <>
+          <small>{editWords(part, edits)}</small>
+          <Diff before={part.old} after={part.new} />
+        </>
+      );
+    case "choices":
+      return part.options.map((option) => (
+        <span key={option} class="op-choice" dir="auto">
+          {option}
+        </span>
+      ));
+    case "image":
+      return <img src={part.src} alt={part.alt} />;
+  }
+}
+
+function editWords({ id, old, run }: EditPart, edits: Props["edits"]): string {
+  const status = edits && (edits[id] ?? "waiting for the participant");
+  return [old === null ? "New cell" : "Edit of a cell", run && "then run", status].filter(Boolean).join(" · ");
+}
+
+/** Draws a cell's source and output. */
+export function CellText({ cell }: { cell: Cell }) {
+  return (
+    <>
+      <pre class="op-source" dir="ltr">
+        {cell.source || " "}
+      </pre>
+      {(cell.output || cell.error) && (
+        <pre class={cell.error ? "op-output cx-bad" : "op-output"} dir="ltr">
+          {cell.output || cell.error}
+        </pre>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+// The pane with an agent's terminal.
+
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Banner } from "../../common/Panel";
+import type { SessionView, TerminalView } from "../../common/protocol";
+import type { draw } from "../../hosts/terminal";
+import { Action, FocusBox } from "../controls/Action";
+import { Key } from "../controls/Key";
+import type { OperatorStore } from "../operatorStore";
+
+type Drawn = ReturnType<typeof draw>;
+const UNTRUSTED = "This agent is not isolated, so only the study's owner may type in its terminal.";
+
+/** Shows an agent's terminal, and lets the operator take its keyboard. */
+export function TerminalPane({ store, session }: { store: OperatorStore; session: SessionView }) {
+  const [chosen, choose] = useState<TerminalView["post"] | null>(null);
+  // Until the operator chooses one, it is the agent that was last at work.
+  const working = useRef("backend");
+  working.current =
+    store.target.turn.value?.attempts.findLast(({ status }) => status === "drafting")?.post ?? working.current;
+  const terminal = session.terminals.find(({ post }) => post === (chosen ?? working.current)) ?? session.terminals[0];
+  const post = terminal?.post ?? "backend";
+  const [section, box, focusBox] = [useRef<HTMLElement>(null), useRef<HTMLDivElement>(null), useContext(FocusBox)];
+  const [drawn, setDrawn] = useState<Drawn | "failed" | null>(null);
+  const { terminal: screen } = store;
+  const [holding, online] = [screen.holding.value, store.socket.connection.value.state === "online"];
+
+  useEffect(() => {
+    let made: Drawn | undefined;
+    const letGo = () => {
+      screen.hold(false);
+      focusBox();
+    };
+    const handlers = { holding: () => screen.holding.value, press: (keys: string) => screen.press(keys), letGo };
+    import(new URL("terminal.js", import.meta.url).href).then(
+      (bundle: { draw: typeof draw }) => {
+        made = box.current ? bundle.draw(box.current, handlers) : undefined;
+        setDrawn(made ?? null);
+      },
+      () => setDrawn("failed"),
+    );
+    return () => made?.remove();
+  }, []);
+  useEffect(() => {
+    if (online && drawn && drawn !== "failed") return screen.open({ session: session.id, post }, drawn);
+  }, [online, drawn, post]);
+  useLayoutEffect(() => {
+    if (holding && drawn !== "failed") drawn?.focus();
+  }, [holding]);
+
+  const enlarge = () => (document.fullscreenElement ? document.exitFullscreen() : section.current?.requestFullscreen());
+  const elsewhere = session.keyboard !== null && !holding;
+  return (
+    <section class={`op-aside op-terminal ${holding ? "op-holding" : ""}`} aria-label="Terminal" ref={section}>
+      <div class="op-aside-bar">
+        <span role="status">{standing(session, terminal, holding, screen.live.value)}</span>
+        {document.fullscreenEnabled && !holding && (
+          <button type="button" class="op-quiet" onClick={enlarge}>
+            Full screen
+          </button>
+        )}
+        {store.commands.mayAct.value && terminal && (
+          <button
+            type="button"
+            class="cx-button"
+            disabled={!terminal.may_type || elsewhere || !screen.live.value}
+            title={terminal.may_type ? "What you type is logged" : UNTRUSTED}
+            onClick={() => {
+              choose(post);
+              screen.hold(!holding);
+              if (holding) focusBox();
+            }}
+          >
+            {holding ? "Let go" : "Take the keyboard"} {holding && <Key>F2</Key>}
+          </button>
+        )}
+      </div>
+      {session.terminals.length > 1 && (
+        <fieldset class="op-picker op-agents" aria-label="Agent" disabled={holding}>
+          {session.terminals.map((each) => (
+            <Action key={each.post} look="bare" pressed={each.post === post} onPress={() => choose(each.post)}>
+              {each.label}
+            </Action>
+          ))}
+        </fieldset>
+      )}
+      {drawn === "failed" && <Banner tone="bad">The terminal could not be loaded. Reload this page.</Banner>}
+      {screen.problem.value && <Banner tone="bad">{screen.problem.value}</Banner>}
+      <div class="op-screen" ref={box} />
+    </section>
+  );
+}
+
+function standing(session: SessionView, terminal: TerminalView | undefined, holding: boolean, live: boolean): string {
+  if (!terminal) return "No agent is running. The next draft starts one.";
+  if (!live) return "Opening…";
+  if (holding) return `You have the keyboard. New messages from ${session.id} wait.`;
+  if (session.keyboard) return "Somebody has the keyboard in another panel";
+  return terminal.may_type ? "Read-only" : "Read-only for this link";
+}
