@@ -1,4 +1,4 @@
-"""DataFrames from a log, and what is worked out from them. The five functions here take plain lists."""
+"""A study's DataFrames, statistics, charts and reports. The five functions here take plain lists."""
 
 from typing import TYPE_CHECKING
 

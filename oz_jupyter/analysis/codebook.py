@@ -24,7 +24,12 @@ These keys mean the same wherever they stand. `block` can be missing where a row
 
 
 def codebook(design: Design) -> pd.DataFrame:
-    rows = [(table.name, each.name, str(DTYPES[each.kind]), each.meaning) for table in TABLES for each in table.columns]
+    """Return a row for each column of each frame, with the design's own scales."""
+    rows = [
+        (table.name, column.name, str(DTYPES[column.kind]), column.meaning)
+        for table in TABLES
+        for column in table.columns
+    ]
     scales = {scale.name: (form, scale) for form in design.forms.values() for scale in form.scales}
     for column, (name, when) in blocks.score_columns([design]).items():
         form, scale = scales[name]
@@ -36,19 +41,19 @@ def codebook(design: Design) -> pd.DataFrame:
 
 
 def reference_page() -> str:
-    shared = {(each.name, each.meaning) for each in keys()}
+    shared = {(key.name, key.meaning) for key in keys()}
     head = ["| Column | Type | Meaning |", "|---|---|---|"]
-    lines = [_PREFACE, *head, *(f"| `{each.name}` | `{DTYPES[each.kind]}` | {each.meaning} |" for each in keys())]
+    lines = [_PREFACE, *head, *(f"| `{key.name}` | `{DTYPES[key.kind]}` | {key.meaning} |" for key in keys())]
     for table in TABLES:
-        named = [f"`{each.name}`" for each in table.columns if (each.name, each.meaning) in shared]
+        named = [f"`{column.name}`" for column in table.columns if (column.name, column.meaning) in shared]
         lines += [
             "",
             f"## `{table.name}()`",
             "",
             f"One row is {table.row}." + (f" Keys: {', '.join(named)}." if named else ""),
         ]
-        own = (each for each in table.columns if (each.name, each.meaning) not in shared)
-        lines += ["", *head, *(f"| `{each.name}` | `{DTYPES[each.kind]}` | {each.meaning} |" for each in own)]
+        own = (column for column in table.columns if (column.name, column.meaning) not in shared)
+        lines += ["", *head, *(f"| `{column.name}` | `{DTYPES[column.kind]}` | {column.meaning} |" for column in own)]
     return "\n".join(lines) + "\n"
 
 

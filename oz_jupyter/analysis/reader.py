@@ -1,4 +1,4 @@
-"""All that can be done with a study's log and no engine."""
+"""`Analysis`: all that can be done with a study's log and no engine."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,7 +18,7 @@ from oz_jupyter.model.state.study import State
 
 if TYPE_CHECKING:
     from oz_jupyter.analysis.charts.plots import Chart
-    from oz_jupyter.analysis.report.html_report import Report
+    from oz_jupyter.analysis.report.html_report import ReportFiles
 
 _CHARTS = ("latency", "automation", "scores", "learning", "timeline")
 EXPORTS = (
@@ -28,7 +28,7 @@ EXPORTS = (
 
 
 class Analysis(Frames):
-    """Each part is imported on first use, since SciPy and Altair take longer to load than most studies do."""
+    """A study's frames, statistics, charts and reports. SciPy and Altair are slow to load, so imports are late."""
 
     def __repr__(self) -> str:
         return f"<Study {self._follower.source.folder.name}, read only>"
@@ -38,20 +38,20 @@ class Analysis(Frames):
             return of_study(self._follower.source.folder.name, state)
 
     def codebook(self) -> pd.DataFrame:
-        """One row for each column of each frame, with its dtype and meaning."""
+        """Return one row for each column of each frame, with its dtype and meaning."""
         from oz_jupyter.analysis.codebook import codebook
 
         with self._follower.now() as state:
             return codebook(state.design)
 
     def statement(self) -> Markdown:
-        """For an ethics board: what this study records, and what it sends where."""
+        """Return an account for an ethics board of what this study records, and what it sends where."""
         design = self._design()
         with self._follower.now() as state:
             return Markdown(statement(design, state))
 
     def measures(self, by: str | None = "condition", *, include: Include = ()) -> pd.DataFrame:
-        """One row for each summary figure in each condition, with what it is out of."""
+        """Return one row for each summary figure in each condition, with what it is out of."""
         from oz_jupyter.analysis.stats.measures import measures
 
         return measures(self.turns(include=include), self.drafts(include=include), self.blocks(include=include), by)
@@ -65,31 +65,31 @@ class Analysis(Frames):
         test: str = "t",
         include: Include = (),
     ) -> pd.DataFrame:
-        """One row for each measure and pair of conditions, from each participant's mean. Paired where the design is."""
+        """Return a test for each measure and pair of conditions, on participants' means. Paired where the design is."""
         from oz_jupyter.analysis.stats.compare import compare
 
         return compare(self, measures, data, by, test, include)
 
     def detectability(self, *, include: Include = ()) -> pd.DataFrame:
-        """Whether the wait for a reply, or its length, shows who had a hand in it."""
+        """Return tests of whether a reply's wait or length shows that it was by hand, reviewed or automatic."""
         from oz_jupyter.analysis.stats.detectability import detectability
 
         return detectability(self.turns(include=include))
 
     def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
-        """One row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
+        """Return a row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
         from oz_jupyter.analysis.stats.readiness import readiness
 
         return readiness(self.turns(include=include), self.drafts(include=include), threshold)
 
     def agreement(self, level: str = "nominal", *, include: Include = ()) -> pd.DataFrame:
-        """For each scheme of labels: Cohen's kappa for each pair of coders, and Krippendorff's alpha for all."""
+        """Return Cohen's kappa for each pair of coders and Krippendorff's alpha for all, for each scheme of labels."""
         from oz_jupyter.analysis.stats.agreement import agreement
 
         return agreement(self.labels(include=include), level)
 
     def chart(self, name: str, session: str | None = None, *, include: Include = ()) -> "Chart":
-        """An Altair chart: "latency", "automation", "scores", "learning", or one session's "timeline"."""
+        """Return an Altair chart: "latency", "automation", "scores", "learning", or one session's "timeline"."""
         from oz_jupyter.analysis.charts import plots, timeline
 
         if name not in _CHARTS:
@@ -98,7 +98,7 @@ class Analysis(Frames):
             return plots.learning(self.drills())
         if name == "timeline":
             with self._follower.now() as state:
-                known, kinds = self._session(state, session), [each.kind for each in timeline.OF_LANES]
+                known, kinds = self._session(state, session), [body.kind for body in timeline.OF_LANES]
                 events = self._follower.source.events(0, state.position, only=kinds, session=known.id)
                 return plots.timeline(timeline.marks(known, events), known.id)
         if session is not None:  # A session that is asked for by name has its rows, whether or not it counts.
@@ -109,7 +109,7 @@ class Analysis(Frames):
         draw = {"latency": plots.latency, "automation": plots.automation, "scores": plots.scores}[name]
         return draw(rows if session is None else rows[rows.session == str(session)])
 
-    def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "Report":
+    def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "ReportFiles":
         """Write a self-contained HTML report, and beside it a draft of the method section in Markdown."""
         from oz_jupyter.analysis.frames.export import file_path
         from oz_jupyter.analysis.report.html_report import report

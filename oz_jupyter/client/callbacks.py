@@ -25,7 +25,7 @@ _WAIT_S = 10
 
 
 @dataclass(frozen=True)
-class Event:
+class CallbackEvent:
     """What a callback is given: one row of `study.events()`."""
 
     seq: int
@@ -43,7 +43,7 @@ class Event:
     client_time: datetime | None
 
 
-Callback = Callable[[Event], object]
+Callback = Callable[[CallbackEvent], object]
 
 # For the whole process, since re-running a cell makes a new `Study` too.
 _subscriptions: dict[Hashable, "Subscription"] = {}
@@ -85,7 +85,7 @@ class Subscription:
                         with follower.now() as state:
                             row = EventRow(place_at(state.sessions.get(event.session or ""), event.seq), event)
                             values: dict[str, Any] = {column.name: column.value(row) for column in EVENTS.columns}
-                        _call(callback, Event(**values))
+                        _call(callback, CallbackEvent(**values))
                 if last or self._closed:
                     return
                 try:
@@ -99,7 +99,7 @@ class Subscription:
             self.close()
 
 
-def _call(callback: Callback, event: Event) -> None:
+def _call(callback: Callback, event: CallbackEvent) -> None:
     try:
         callback(event)
     except Exception:  # The researcher's own error: shown, and the next event still arrives.

@@ -99,8 +99,7 @@ class Classroom:
             f'<a href="{html.escape(link)}">{html.escape(link)}</a>{_hint(link)}</div></section>'
             for name, room, link in zip(seats.name, seats.room, seats.link, strict=True)
         )
-        with export.whole(target) as partial:
-            partial.touch(0o600)
+        with export.output_file(target, private=True) as partial:
             page = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Seats</title><style>{_STYLE}</style>'
             partial.write_text(page + cards, encoding="utf-8")
         if seats.link.str.contains(f"//{LOOPBACK}:", regex=False).any():

@@ -4,8 +4,6 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-ABOUT = 0
-"""In place of a turn's number, for the one row about the session. Erasure leaves that row with no line."""
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS digested (edition TEXT NOT NULL, position INTEGER NOT NULL)",
     """CREATE TABLE IF NOT EXISTS digest (
@@ -15,13 +13,22 @@ _SCHEMA = (
 )
 
 
-class DigestRow(NamedTuple):
-    """One cached line of JSON, about a turn or a session."""
+class SessionLine(NamedTuple):
+    """The cached JSON about a session. Erasure keeps its row, with no line."""
 
     session: str
-    turn: int
+    line: str
+
+
+class TurnLine(NamedTuple):
+    """The cached JSON of the turn that began with the event `seq`."""
+
+    session: str
     seq: int
     line: str
+
+
+DigestRow = SessionLine | TurnLine
 
 
 class Digest(NamedTuple):
@@ -58,7 +65,7 @@ def write(db: sqlite3.Connection, edition: str, position: int, rows: Iterable[Di
     db.execute("DELETE FROM digested")
     db.execute("INSERT INTO digested VALUES (?, ?)", (edition, position))
     for row in rows:
-        if row.turn == ABOUT:
+        if isinstance(row, SessionLine):
             db.execute("REPLACE INTO digest_sessions VALUES (?, ?)", (row.session, row.line))
         else:
             db.execute("REPLACE INTO digest VALUES (?, ?, ?)", (row.seq, row.session, row.line))

@@ -12,7 +12,7 @@ _CHUNK = 2**16
 _KEYS_A_LINE = 200
 
 
-class TerminalView:
+class AttachedTerminal:
     """Shows an agent's terminal through a tmux client.
 
     Nothing is ever written to that client, since its prefix key would open a shell outside any sandbox.

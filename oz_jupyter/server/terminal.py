@@ -15,7 +15,7 @@ from oz_jupyter.model.seats import Seat
 from oz_jupyter.model.settings.assistant import Post
 from oz_jupyter.model.state.session import AgentState, SessionState
 from oz_jupyter.model.storable import well_formed
-from oz_jupyter.runner.terminal_view import TerminalView
+from oz_jupyter.runner.terminal_view import AttachedTerminal
 from oz_jupyter.runner.tmux import TmuxError, TmuxServer
 from oz_jupyter.server.protocol import Holding, Screen
 
@@ -36,7 +36,7 @@ class Terminal:
         self._send = send
         self._server = TmuxServer(engine.home.sockets())
         self._name = engine.home.agent_name(session.id, post)
-        self._view: TerminalView | None = None
+        self._view: AttachedTerminal | None = None
         self._held: AgentState | None = None
         """The agent whose keyboard this socket has. Its successor may be less isolated, so a hold ends with it."""
         self._unlogged = ""
@@ -117,7 +117,7 @@ class Terminal:
             await asyncio.sleep(_LOOK_S)
 
     async def _stream(self) -> None:
-        opening = asyncio.ensure_future(asyncio.to_thread(TerminalView, self._server, self._name))
+        opening = asyncio.ensure_future(asyncio.to_thread(AttachedTerminal, self._server, self._name))
         try:
             self._view = view = await asyncio.shield(opening)
             await self._send([Screen(columns=view.columns, rows=view.rows)])

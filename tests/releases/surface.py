@@ -9,9 +9,9 @@ import typer
 import oz_jupyter as oz
 from oz_jupyter import backends, conformance
 from oz_jupyter.analysis.codebook import TABLES
-from oz_jupyter.analysis.report.html_report import Report
+from oz_jupyter.analysis.report.html_report import ReportFiles
 from oz_jupyter.cli.main import app
-from oz_jupyter.client.callbacks import Event, Subscription
+from oz_jupyter.client.callbacks import CallbackEvent, Subscription
 from oz_jupyter.client.classroom import Classroom
 from oz_jupyter.client.joined import Joined
 from oz_jupyter.client.link import Link
@@ -27,13 +27,13 @@ from tests.releases.frames import FRAMES
 RETURNED = {
     "call": Call,
     "classroom": Classroom,
-    "event": Event,
+    "event": CallbackEvent,
     "exchange": Exchange,
     "oz.join()": Joined,
     "link": Link,
     "permission": Permission,
     "oz.read()": Reader,
-    "report": Report,
+    "report": ReportFiles,
     "subscription": Subscription,
 }
 # Private, though the manual has these words in another sense.

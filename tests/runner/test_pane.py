@@ -8,7 +8,7 @@ import pytest
 
 from oz_jupyter.files.home import StudyHome, private_folder
 from oz_jupyter.runner.pane import Key, Launch, Pane, Paste
-from oz_jupyter.runner.terminal_view import TerminalView
+from oz_jupyter.runner.terminal_view import AttachedTerminal
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.processes import until
 
@@ -78,7 +78,7 @@ def test_a_key_that_undoes_a_sign_is_pressed_only_if_the_sign_shows_or_someone_i
         async with running(RECORDS_ITS_INPUT) as pane:
             await shows(pane, "ready")
             await pane.send(Key("a", undoes="!"), Key("b", undoes="e"), Key("c", undoes="r"))
-            with closing(TerminalView(server, "agent")):
+            with closing(AttachedTerminal(server, "agent")):
                 until(lambda: server.run("list-clients"))
                 await pane.send(Key("d", undoes="!"), Key("Enter"))
             until(lambda: (folder / "input").exists() and (folder / "input").read_bytes().endswith(b"\r"))
@@ -97,7 +97,7 @@ def test_keys_reach_only_the_programs_pane_when_another_is_first_and_synchronise
                 server.run("set", "-p", "-t", each, "synchronize-panes", "on")
             await pane.send(Key("a"))
             server.run("set", "-p", "-t", own, "synchronize-panes", "on")
-            with closing(TerminalView(server, "agent")) as view:
+            with closing(AttachedTerminal(server, "agent")) as view:
                 view.press(b"b")
             server.run("send-keys", "-t", other, "z")
             assert until(lambda: "".join(server.run("capture-pane", "-p", "-t", other))) == "z"

@@ -11,7 +11,7 @@ from scipy import stats
 
 from oz_jupyter.analysis.charts.timeline import LANES
 from oz_jupyter.analysis.frames.waits import uninterrupted
-from oz_jupyter.analysis.stats.detectability import HANDS
+from oz_jupyter.analysis.stats.detectability import REPLY_MODES
 
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
 _WIDTH = 560
@@ -20,7 +20,7 @@ _MOST_BARS = 30
 
 
 class Chart(alt.VConcatChart):
-    """Drawn here and shown as SVG, since Altair's own display fetches its code from the web."""
+    """An Altair chart that is shown as SVG, since Altair's own display fetches its code from the web."""
 
     def svg(self) -> str:
         import vl_convert
@@ -28,7 +28,7 @@ class Chart(alt.VConcatChart):
         return vl_convert.vegalite_to_svg(self.to_dict(validate=False), allowed_base_urls=[])
 
     def image(self) -> str:
-        """As an element of a page."""
+        """Return the chart as an HTML `img` element."""
         data = base64.b64encode(self.svg().encode()).decode()
         return f'<img alt="{html.escape(str(self.description))}" src="data:image/svg+xml;base64,{data}">'
 
@@ -61,7 +61,7 @@ def latency(turns: pd.DataFrame) -> Chart:
     waits = timed.assign(group=timed[by].fillna("(none)"))[["group", "latency_s"]]
     boxes = waits.groupby("group").latency_s.describe().rename(columns={"25%": "low", "50%": "mid", "75%": "high"})
     labels = {group: f"{group} (n = {count:,.0f})" for group, count in boxes["count"].items()}
-    boxes, waits = (each.assign(group=each.group.map(labels)) for each in (boxes.reset_index(), waits))
+    boxes, waits = (rows.assign(group=rows.group.map(labels)) for rows in (boxes.reset_index(), waits))
     points = waits.sample(frac=1, random_state=0).groupby("group").head(_MOST_POINTS)
     points = points.assign(jitter=[(at * 0.618) % 1 for at in range(len(points))])
     y, colour = alt.Y("group:N", title=by.capitalize()), alt.Color("group:N", legend=None).scale(range=_COLOURS)
@@ -87,9 +87,12 @@ def automation(turns: pd.DataFrame) -> Chart:
     )
     if answered.empty:
         return _empty(title, "No message has been answered yet.")
-    size, hands = max(-(-len(answered) // _MOST_BARS), min(5, len(answered))), list(dict.fromkeys(HANDS.values()))
+    size, hands = max(-(-len(answered) // _MOST_BARS), min(5, len(answered))), list(dict.fromkeys(REPLY_MODES.values()))
     runs = pd.DataFrame(
-        {"first": [at // size * size for at in range(len(answered))], "hand": answered.decision.map(HANDS).to_numpy()}
+        {
+            "first": [at // size * size for at in range(len(answered))],
+            "hand": answered.decision.map(REPLY_MODES).to_numpy(),
+        }
     )
     shares = pd.crosstab(runs["first"], runs.hand, normalize="index").reindex(columns=hands, fill_value=0)
     bars = shares.melt(value_name="share", ignore_index=False)
@@ -145,17 +148,17 @@ def learning(drills: pd.DataFrame) -> Chart:
         return _empty(title, "No drill has been finished yet.")
     base = alt.Chart(_data(drills[["trainee", "drill", "attempt", "score"]]), width=240, height=130)
     x, scale = alt.X("attempt:O", title="Attempt").axis(labelAngle=0), alt.Scale(domain=[0, 1])
-    each = base.mark_line(point=True, opacity=0.3, color=_COLOURS[0]).encode(
+    lines = base.mark_line(point=True, opacity=0.3, color=_COLOURS[0]).encode(
         x=x, y=alt.Y("score:Q", title="Score", scale=scale).axis(format="%"), detail="trainee:N"
     )
     mean = base.mark_line(color="black", point={"color": "black"}).encode(x=x, y=alt.Y("mean(score):Q", title="Score"))
     return _finished(
-        (each + mean).facet(alt.Facet("drill:N", title=None), columns=2), title, "Each trainee, and their mean"
+        (lines + mean).facet(alt.Facet("drill:N", title=None), columns=2), title, "Each trainee, and their mean"
     )
 
 
 def _data(frame: pd.DataFrame) -> alt.InlineData:
-    """Inline, so that Altair's limit on rows does not apply."""
+    """Return the rows as inline data, to which Altair's limit on rows does not apply."""
     return alt.InlineData(values=json.loads(frame.to_json(orient="records")))
 
 

@@ -1,4 +1,4 @@
-"""What the participant, the operator and the agents did in a session, as marks on one clock."""
+"""Turns a session into marks on a timeline, in lanes for the participant, operator, agents and study."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
@@ -25,11 +25,11 @@ _MOMENTS: dict[type[e.Body], tuple[str, str]] = {
 OF_LANES: tuple[type[e.Body], ...] = (*_MOMENTS, t.CellEdited, e.ToolCalled)
 _PAUSE = timedelta(seconds=5)
 """Edits that are closer together than this are one mark."""
-Mark = tuple[str, str, datetime | None, datetime | None]
+TimelineMark = tuple[str, str, datetime | None, datetime | None]
 
 
 def marks(session: SessionState, events: Iterable[e.Event]) -> pd.DataFrame:
-    """With `start` and `end` in minutes."""
+    """Return a row for each mark on a session's timeline, with `start` and `end` in minutes."""
     found = [
         (lane, what, start, end or start)
         for lane, what, start, end in (*_of_events(events), *_of_state(session))
@@ -43,7 +43,7 @@ def marks(session: SessionState, events: Iterable[e.Event]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["lane", "what", "start", "end"])
 
 
-def _of_events(events: Iterable[e.Event]) -> Iterator[Mark]:
+def _of_events(events: Iterable[e.Event]) -> Iterator[TimelineMark]:
     typing: list[list[datetime]] = []
     for event in events:
         body, time = event.body, e.known(event.time)
@@ -59,7 +59,7 @@ def _of_events(events: Iterable[e.Event]) -> Iterator[Mark]:
     yield from (("participant", "edits code", start, end) for start, end in typing)
 
 
-def _of_state(session: SessionState) -> Iterator[Mark]:
+def _of_state(session: SessionState) -> Iterator[TimelineMark]:
     for turn in session.turns.values():
         if turn.asked_at and turn.answered_at:
             yield "participant", "waits", turn.asked_at, turn.answered_at
@@ -67,7 +67,7 @@ def _of_state(session: SessionState) -> Iterator[Mark]:
             end = turn.decided_at or turn.answered_at
             start = end and end - timedelta(seconds=split(turn).review_s or 0)
             yield "operator", "writes" if turn.source == "human" else "reviews", start, end
-        for attempt in (each for each in turn.attempts if not each.operator):
+        for attempt in (attempt for attempt in turn.attempts if not attempt.operator):
             doing = {"generate": "drafts", "review": "reviews", "check": "checks"}[attempt.role]
             yield "agents", f"{attempt.backend} {doing}", attempt.started_at, attempt.ended_at
     for block in session.course.blocks:

@@ -1,4 +1,4 @@
-"""What an event was, in a few words for a replay."""
+"""Labels each event in a few words, for a replay."""
 
 import json
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from oz_jupyter.model.events import telemetry as t
 from oz_jupyter.model.events.later import ActionImported, BlockImported
 from oz_jupyter.model.parts import worded
 
-_IN_FRONT: dict[type[e.Body], str] = {
+_SEEN_BY_PARTICIPANT: dict[type[e.Body], str] = {
     e.TurnAsked: "The participant sends a message",
     e.ReplyStreamed: "The reply appears",
     e.PartShown: "The reply appears",
@@ -24,92 +24,96 @@ _IN_FRONT: dict[type[e.Body], str] = {
 }
 
 
-class Told(NamedTuple):
+class EventLabel(NamedTuple):
+    """The words for one event in a replay, and whether it was hidden from the participant."""
+
     what: str
     detail: str = ""
     backstage: bool = True
 
 
-def narrate(body: e.Body) -> Told | None:
-    """None for an event that a replay does not stop at."""
-    if what := _IN_FRONT.get(type(body)):
-        return Told(what, backstage=False)
+def label_event(body: e.Body) -> EventLabel | None:
+    """Return the label of an event, or None if a replay does not stop at it."""
+    if what := _SEEN_BY_PARTICIPANT.get(type(body)):
+        return EventLabel(what, backstage=False)
     return _of_a_draft(body) or _of_an_action(body) or _of_the_session(body)
 
 
-def _of_a_draft(body: e.Body) -> Told | None:
+def _of_a_draft(body: e.Body) -> EventLabel | None:
     match body:
         case e.DraftStarted():
             doing = {"generate": "starts a draft", "review": "starts a review", "check": "starts a check"}[body.role]
-            return Told(f"{body.operator or body.backend} {doing}")
+            return EventLabel(f"{body.operator or body.backend} {doing}")
         case e.DraftReady():
-            return Told(
+            return EventLabel(
                 "A review" if isinstance(body, e.ReviewReady) else "A draft", body.written or worded(body.parts)
             )
         case e.DraftRejected():
-            return Told("The draft is rejected", body.note or "")
+            return EventLabel("The draft is rejected", body.note or "")
         case e.DraftFailed():
-            return Told("The draft fails", body.reason)
+            return EventLabel("The draft fails", body.reason)
         case e.DraftFlagged():
-            return Told("The leak check holds the draft", body.reason)
+            return EventLabel("The leak check holds the draft", body.reason)
         case e.VerdictGiven():
-            return Told(f"Verdict: {'approve' if body.passed else 'revise'}", body.notes)
+            return EventLabel(f"Verdict: {'approve' if body.passed else 'revise'}", body.notes)
         case e.FaultPlanned():
-            return Told(f"A fault is planned: {body.fault.kind}")
+            return EventLabel(f"A fault is planned: {body.fault.kind}")
         case e.ReplyDecided():
-            return Told(f"Decided, and held back for now: {body.decision}")
+            return EventLabel(f"Decided, and held back for now: {body.decision}")
         case e.TurnAnswered():
-            return Told(f"Sent: {body.decision}, by {body.operator or body.source}")
+            return EventLabel(f"Sent: {body.decision}, by {body.operator or body.source}")
         case e.ReplyUndone():
-            return Told("The reply is taken back")
+            return EventLabel("The reply is taken back")
         case e.TurnStopped():
-            return Told("The turn is stopped")
+            return EventLabel("The turn is stopped")
     return None
 
 
-def _of_an_action(body: e.Body) -> Told | None:
+def _of_an_action(body: e.Body) -> EventLabel | None:
     match body:
         case e.ToolCalled():
-            return Told(f"Tool: {body.name}", _shown(body.input))
+            return EventLabel(f"Tool: {body.name}", _shown(body.input))
         case e.ToolFinished():
-            return Told(f"Its result: {body.outcome}", body.output)
+            return EventLabel(f"Its result: {body.outcome}", body.output)
         case e.PermissionDecided():
-            return Told(f"{'Allowed' if body.allowed else 'Denied'}: {body.operator or body.cause}")
+            return EventLabel(f"{'Allowed' if body.allowed else 'Denied'}: {body.operator or body.cause}")
         case e.SuggestionSent():
-            return Told(f"A completion, by {body.operator or body.source}", body.text)
+            return EventLabel(f"A completion, by {body.operator or body.source}", body.text)
         case e.Remarked():
-            return Told(f"{body.operator}: {body.tag or 'chat'}", body.text)
+            return EventLabel(f"{body.operator}: {body.tag or 'chat'}", body.text)
         case e.AgentFailed():
-            return Told("The agent fails", body.reason)
+            return EventLabel("The agent fails", body.reason)
         case e.UserLogged():
-            return Told(f"Logged: {body.name}", _shown(body.data))
+            return EventLabel(f"Logged: {body.name}", _shown(body.data))
         case ActionImported():
-            return Told(body.action, _shown(body.fields))
+            return EventLabel(body.action, _shown(body.fields))
     return None
 
 
-def _of_the_session(body: e.Body) -> Told | None:
+def _of_the_session(body: e.Body) -> EventLabel | None:
     match body:
         case e.SessionStarted():
-            return Told("The session starts")
+            return EventLabel("The session starts")
         case e.SessionConfigured():
-            return Told(f"Settings: {body.settings.backend.label} at {body.settings.level}")
+            return EventLabel(f"Settings: {body.settings.backend.label} at {body.settings.level}")
         case e.SessionEnded():
-            return Told(f"The session is {body.status}")
+            return EventLabel(f"The session is {body.status}")
         case k.StepEntered():
-            return Told(f"Step: {body.step}")
+            return EventLabel(f"Step: {body.step}")
         case k.FormAnswered():
-            return Told(f"Answers to {body.form}", _shown(body.answers))
+            return EventLabel(f"Answers to {body.form}", _shown(body.answers))
         case k.BlockEnded():
-            return Told(f"Block {body.block}: {body.outcome}")
+            return EventLabel(f"Block {body.block}: {body.outcome}")
         case k.Deviated():
-            return Told(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
+            return EventLabel(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
         case k.Outage():
-            return Told(f"The server was out for {body.seconds:.0f} s")
+            return EventLabel(f"The server was out for {body.seconds:.0f} s")
         case k.AsideSaid():
-            return Told(f"{body.operator}, as the researcher" if body.operator else "To the researcher", body.text)
+            return EventLabel(
+                f"{body.operator}, as the researcher" if body.operator else "To the researcher", body.text
+            )
         case BlockImported():
-            return Told(", ".join(filter(None, [f"Block {body.number}", body.condition, body.task])))
+            return EventLabel(", ".join(filter(None, [f"Block {body.number}", body.condition, body.task])))
     return None
 
 

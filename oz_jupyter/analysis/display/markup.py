@@ -1,4 +1,4 @@
-"""People's words as HTML that runs nothing and fetches nothing."""
+"""Builds HTML from people's words, which runs nothing and fetches nothing."""
 
 import html
 import json
@@ -27,11 +27,12 @@ _STYLE = f"""
 
 
 def view(body: str) -> str:
-    """The classes keep MathJax away from the dollar signs in it."""
+    """Return HTML in a styled container, whose classes keep MathJax away from dollar signs."""
     return f'<div class="oz-view tex2jax_ignore mathjax_ignore"><style>{_STYLE}</style>{body}</div>'
 
 
 def words(text: object) -> str:
+    """Return plain text as HTML."""
     return f'<span class="oz-words" dir="auto">{html.escape(str(text))}</span>'
 
 
@@ -40,12 +41,12 @@ def code(text: str) -> str:
 
 
 def prose(markdown: str) -> str:
-    """The widget draws it, with the renderer of the participant's panel."""
+    """Return Markdown as escaped HTML, which the widget draws with the renderer of the participant's panel."""
     return f'<div class="oz-markdown">{html.escape(markdown)}</div>'
 
 
 def said(parts: Parts, *, typed: bool) -> str:
-    """A message as it was `typed`, or a reply as it was rendered."""
+    """Return the HTML of a message as it was `typed`, or of a reply as it was rendered."""
     pieces = []
     for part in parts:
         match part:
@@ -63,11 +64,12 @@ def said(parts: Parts, *, typed: bool) -> str:
 
 
 def card(body: str, *kinds: str) -> str:
-    return f'<div class="{" ".join(f"oz-{each}" for each in ("card", *kinds))}">{body}</div>'
+    """Return HTML in a bordered box, with a class `oz-KIND` for each kind."""
+    return f'<div class="{" ".join(f"oz-{kind}" for kind in ("card", *kinds))}">{body}</div>'
 
 
 def facts(rows: Iterable[tuple[str, str | None]]) -> str:
-    """The values are HTML, and an empty one is left out."""
+    """Return a table of names and values. The values are HTML, and an empty one is left out."""
     cells = "".join(
         f'<tr><th scope="row">{html.escape(name)}</th><td>{value}</td></tr>' for name, value in rows if value
     )

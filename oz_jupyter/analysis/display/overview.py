@@ -12,7 +12,8 @@ _MOST_ROWS = 12
 
 
 def overview(frames: Frames, include: Include) -> str:
-    sessions, turns, scores = (each(include=include) for each in (frames.sessions, frames.turns, frames.scores))
+    """Return the dashboard's HTML."""
+    sessions, turns, scores = (read(include=include) for read in (frames.sessions, frames.turns, frames.scores))
     left_out, sessions = sessions.left_out.dropna(), sessions[sessions.left_out.isna()]
     aside = f"<p><small>Left out: {_counts(left_out)}.</small></p>" if len(left_out) else ""
     if sessions.empty:
@@ -20,7 +21,7 @@ def overview(frames: Frames, include: Include) -> str:
     drawn = [plots.latency(turns), plots.automation(turns)] if turns.decision.notna().any() else []
     drawn += [plots.scores(scores)] if scores.score.notna().any() else []
     heading = f"<p><b>Sessions: {_counts(sessions.status)}. Turns: {len(turns):,}.</b></p>{aside}"
-    return markup.view(f"{heading}{_table(sessions, turns)}{''.join(each.image() for each in drawn)}")
+    return markup.view(f"{heading}{_table(sessions, turns)}{''.join(chart.image() for chart in drawn)}")
 
 
 def _counts(values: "pd.Series[str]") -> str:
@@ -30,7 +31,7 @@ def _counts(values: "pd.Series[str]") -> str:
 def _table(sessions: pd.DataFrame, turns: pd.DataFrame) -> str:
     """Open sessions first, and then the latest."""
     shown = sessions[::-1].sort_values("status", key=lambda status: status != "open", kind="stable")[:_MOST_ROWS]
-    own = uninterrupted(turns[turns.session.isin(shown.session)]).assign(waiting=lambda each: each.status == "open")
+    own = uninterrupted(turns[turns.session.isin(shown.session)]).assign(waiting=lambda rows: rows.status == "open")
     figures = own.groupby("session").agg(
         condition=("condition", "last"),
         turns=("turn", "size"),

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from oz_jupyter.analysis.display import markup
-from oz_jupyter.analysis.display.event_labels import Told, narrate
+from oz_jupyter.analysis.display.event_labels import EventLabel, label_event
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.model import events as e
 from oz_jupyter.model.events import telemetry as t
@@ -22,11 +22,15 @@ _LONGEST_DETAIL = 2000
 
 
 class Moment(NamedTuple):
+    """One stop of a replay: an event and its label."""
+
     event: e.Event
-    told: Told
+    label: EventLabel
 
 
 class Replay:
+    """One session's moments, each of which can be drawn as HTML."""
+
     def __init__(self, source: LogReader, session: str) -> None:
         self._source, self._session = source, session
         self._events: list[e.Event] = []
@@ -35,14 +39,15 @@ class Replay:
         self.catch_up()
 
     def catch_up(self) -> None:
+        """Add the events that have been logged since the last call."""
         new = list(self._source.events(self._events[-1].seq if self._events else 0, session=self._session))
-        if self._events and any(isinstance(each.body, e.SessionErased) for each in new):
+        if self._events and any(isinstance(event.body, e.SessionErased) for event in new):
             self._events, self.moments, self._state, self._folded = [], [], State(), 0
             new = list(self._source.events(session=self._session))
         began = None
         for event in new:
             self._events.append(event)
-            if event.session is None or (told := narrate(event.body)) is None:
+            if event.session is None or (label := label_event(event.body)) is None:
                 continue
             last = self.moments[-1].event if self.moments else None
             bursting = isinstance(event.body, t.CellEdited | e.ReplyStreamed) and last and last.kind == event.kind
@@ -50,21 +55,22 @@ class Replay:
                 self.moments.pop()
             else:
                 began = event.time
-            self.moments.append(Moment(event, told))
+            self.moments.append(Moment(event, label))
 
     def at_event(self, seq: int) -> int:
-        """The first moment that has it."""
-        return min(bisect_right(self.moments, seq - 1, key=lambda each: each.event.seq), len(self.moments) - 1)
+        """Return the index of the first moment that includes this event."""
+        return min(bisect_right(self.moments, seq - 1, key=lambda moment: moment.event.seq), len(self.moments) - 1)
 
     def at_turn(self, turn: int) -> int | None:
-        """The last moment of it."""
-        return max((at for at, each in enumerate(self.moments) if each.event.turn == turn), default=None)
+        """Return the index of a turn's last moment, or None if there is no such turn."""
+        return max((at for at, moment in enumerate(self.moments) if moment.event.turn == turn), default=None)
 
     def html(self, at: int) -> str:
-        event, told = self.moments[at]
-        count = bisect_right(self._events, event.seq, key=lambda each: each.seq)
-        panes = {"Front stage": _front(self._chat(count)), "Backstage": self._backstage(at)}
-        if any(isinstance(each.event.body, t.Snapshot) for each in self.moments):
+        """Return the chat, the backstage and the code as they stood at one moment."""
+        event, label = self.moments[at]
+        count = bisect_right(self._events, event.seq, key=lambda event: event.seq)
+        panes = {"Front stage": _participant_view(self._chat(count)), "Backstage": self._backstage(at)}
+        if any(isinstance(moment.event.body, t.Snapshot) for moment in self.moments):
             panes["Code"] = _code(self._notebook(count), event.body)
         drawn = "".join(
             f'<div><small>{name}</small><div class="oz-pane" role="region" aria-label="{name}" tabindex="0">'
@@ -72,11 +78,11 @@ class Replay:
             for name, body in panes.items()
         )
         return markup.view(
-            f'<p><b>{self._label(event)}</b> {markup.words(told.what)}</p><div class="oz-panes">{drawn}</div>'
+            f'<p><b>{self._stamp(event)}</b> {markup.words(label.what)}</p><div class="oz-panes">{drawn}</div>'
         )
 
     def _chat(self, count: int) -> Chat:
-        """By the rule that decided what they were sent at the time."""
+        """Return the chat after `count` events, by the same rule that decided what the participant was sent."""
         if count < self._folded:
             self._state, self._folded = State(), 0
         for event in self._events[self._folded : count]:
@@ -89,19 +95,19 @@ class Replay:
         return replay(self._events[start:count]).get(self._session)
 
     def _backstage(self, at: int) -> str:
-        entries = [each for each in self.moments[: at + 1] if each.told.backstage]
+        entries = [moment for moment in self.moments[: at + 1] if moment.label.backstage]
         cards = [f"<small>{len(entries) - _MOST_SHOWN:,} earlier</small>"] if len(entries) > _MOST_SHOWN else []
         for moment in entries[-_MOST_SHOWN:]:
-            what, detail, _ = moment.told
+            what, detail, _ = moment.label
             cut = f"{detail[:_LONGEST_DETAIL]}…" if len(detail) > _LONGEST_DETAIL else detail
             body = (
-                f"<small>{self._label(moment.event)}</small> <b>{markup.words(what)}</b><div>{markup.words(cut)}</div>"
+                f"<small>{self._stamp(moment.event)}</small> <b>{markup.words(what)}</b><div>{markup.words(cut)}</div>"
             )
             cards.append(markup.card(body, "unseen", *["latest"] * (moment is self.moments[at])))
         return "".join(cards)
 
-    def _label(self, event: e.Event) -> str:
-        zero = next((time for each in self.moments if (time := e.known(each.event.time))), None)
+    def _stamp(self, event: e.Event) -> str:
+        zero = next((time for moment in self.moments if (time := e.known(moment.event.time))), None)
         return " ".join(filter(None, [_clock(zero, e.known(event.time)), f"#{event.turn}" if event.turn else ""]))
 
 
@@ -112,7 +118,7 @@ def _clock(zero: datetime | None, time: datetime | None) -> str:
     return f"{minutes}:{seconds:02}"
 
 
-def _front(chat: Chat) -> str:
+def _participant_view(chat: Chat) -> str:
     page = chat.surround and chat.surround.page
     cards = []
     if page:

@@ -1,4 +1,4 @@
-"""How a study, a session and a turn look as a cell's output."""
+"""The HTML that a notebook shows for a study, a session and a turn."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,8 +17,8 @@ def of_study(name: str, state: State) -> str:
     procedure, sessions = state.design.procedure, Inclusion().sessions(state)
     conditions = [f"{', '.join(names)} ({how})" for how in ("within", "between") if (names := getattr(procedure, how))]
     rows = [
-        ("Sessions", _counts(each.status for each in sessions) or "none yet"),
-        ("Of those, pilots", str(sum(each.purpose == "pilot" for each in sessions) or "")),
+        ("Sessions", _counts(session.status for session in sessions) or "none yet"),
+        ("Of those, pilots", str(sum(session.purpose == "pilot" for session in sessions) or "")),
         ("Left out", _counts(Inclusion().left_out(state).values())),
         ("Conditions", "; ".join(conditions)),
         ("Design", state.design.version),
@@ -28,6 +28,7 @@ def of_study(name: str, state: State) -> str:
 
 
 def of_session(session: SessionState) -> str:
+    """Return a session's summary as HTML."""
     course, settings = session.course, session.settings
     rows = [
         ("Status", ", ".join(filter(None, [session.status, session.purpose, "excluded" * course.excluded]))),
@@ -41,6 +42,7 @@ def of_session(session: SessionState) -> str:
 
 
 def of_turn(session: SessionState, turn: TurnState) -> str:
+    """Return a turn's summary as HTML."""
     waits, waited = split(turn), between(turn.asked_at, turn.answered_at)
     shares = {"queue": waits.queue_s, "generation": waits.generation_s, "permission": turn.permission_s}
     shares |= {"review": waits.review_s, "added": added_s(turn)}

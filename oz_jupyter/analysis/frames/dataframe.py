@@ -25,6 +25,7 @@ DTYPES: dict[Kind, Any] = {
 
 @gc_paused()
 def frame(table: Table[R], rows: Iterable[R]) -> pd.DataFrame:
+    """Return a DataFrame with the table's declared columns, and a line for each row."""
     listed, columns = list(rows), {}
     for column in table.columns:
         values = [column.value(row) for row in listed]
@@ -36,7 +37,7 @@ def frame(table: Table[R], rows: Iterable[R]) -> pd.DataFrame:
 
 
 def typed(rows: Iterable[Sequence[object]], **kinds: Kind) -> pd.DataFrame:
-    """A table of results, with the same dtypes when it is empty."""
+    """Return a DataFrame with these columns, which has the same dtypes when it is empty."""
     columns = list(zip(*rows, strict=True)) or [() for _ in kinds]
     pairs = zip(kinds.items(), columns, strict=True)
     return pd.DataFrame({name: pd.Series(values, dtype=DTYPES[kind]) for (name, kind), values in pairs})

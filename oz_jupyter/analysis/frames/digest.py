@@ -1,4 +1,4 @@
-"""The rows of `turns()` as they are kept beside the events, so that a reader need not fold a long log to get them."""
+"""Makes the rows of `turns()` that are cached beside the events, so that a reader need not fold a long log."""
 
 import hashlib
 import json
@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 
 from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
-from oz_jupyter.log.digest import ABOUT, DigestRow
+from oz_jupyter.log.digest import DigestRow, SessionLine, TurnLine
 from oz_jupyter.log.format import microseconds
 from oz_jupyter.model.inclusion import SessionSummary
 from oz_jupyter.model.state.session import SessionState
@@ -20,19 +20,19 @@ _REVISION = 2
 
 @cache
 def edition() -> str:
-    """A digest that another version of Oz wrote is passed over, and written again."""
+    """Return a hash of the version and columns. A digest of another edition is ignored, and written again."""
     columns = [(column.name, column.kind) for column in TURNS.columns]
     return hashlib.sha256(repr((VERSION, _REVISION, columns)).encode()).hexdigest()[:16]
 
 
 def rows_since(session: SessionState, position: int) -> Iterator[DigestRow]:
-    """Those that may have changed. An open turn can change with another, and an erasure takes every row."""
-    yield DigestRow(session.id, ABOUT, 0, json.dumps(SessionSummary.of(session)))
+    """Yield the rows that may have changed since a position. That includes open turns, and all after an erasure."""
+    yield SessionLine(session.id, json.dumps(SessionSummary.of(session)))
     changed = (
         session.turns if session.status == "withdrawn" else {*session.changed.since(position), *session.open_turns}
     )
     for turn in map(session.turns.__getitem__, changed):
-        yield DigestRow(session.id, turn.number, turn.seq, _line(session, turn))
+        yield TurnLine(session.id, turn.seq, _line(session, turn))
 
 
 def _line(session: SessionState, turn: TurnState) -> str:

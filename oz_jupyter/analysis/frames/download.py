@@ -1,4 +1,4 @@
-"""The frames of what one seat may see, as a file."""
+"""Makes the file that a seat downloads, with only the rows that it may see."""
 
 import asyncio
 import tempfile
@@ -20,16 +20,17 @@ from oz_jupyter.model.state.study import State
 
 
 async def file_for(state: State, seat: Seat, name: str, suffix: str) -> bytes:
+    """Return the bytes of a file with the rows of a frame that this seat may see."""
     return await asyncio.to_thread(_written, _frame(state, seat, name), suffix)
 
 
 def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
     teaching, sessions = (
         seat.role in ("instructor", "owner"),
-        [each for each in state.sessions.values() if _has(seat, each)],
+        [session for session in state.sessions.values() if _may_see(seat, session)],
     )
     if seat.role == "participant" and name == "turns":
-        return _in_front(sessions[0])
+        return _shown_turns(sessions[0])
     if seat.role in ("participant", "visitor") or (name == "gradebook" and not teaching):
         raise OzError(UNAVAILABLE)
     if name == "gradebook":
@@ -41,27 +42,27 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
     counted = {turn for _, turn in Inclusion().turns(state)} if whole_study else None
     # A draft at shadow is for nobody's eyes while its session runs.
     turns: list[TurnRow] = [
-        turn_row(each, turn)
-        for each in sessions
-        for turn in each.turns.values()
-        if not (turn.shadowed and each.status == "open") and (counted is None or turn in counted)
+        turn_row(session, turn)
+        for session in sessions
+        for turn in session.turns.values()
+        if not (turn.shadowed and session.status == "open") and (counted is None or turn in counted)
     ]
     if name == "drafts":
-        return frame(DRAFTS, (DraftRow(place, turn, each) for place, turn in turns for each in turn.attempts))
+        return frame(DRAFTS, (DraftRow(place, turn, attempt) for place, turn in turns for attempt in turn.attempts))
     return frame(TURNS, turns)
 
 
-def _has(seat: Seat, session: SessionState) -> bool:
+def _may_see(seat: Seat, session: SessionState) -> bool:
     run = session.practice and session.practice.run
     if seat.role == "student":
         return bool(run and run.over and seat.name in run.terms.seats)
     return bool(run) if seat.role == "instructor" else seat.sees(session.id) and (bool(seat.run) or not run)
 
 
-def _in_front(session: SessionState) -> pd.DataFrame:
-    """Only the words, and only those of the chat that is on their screen."""
-    turns = (each for each in session.turns.values() if each.chat == session.chat and (each.prompt or each.shown))
-    rows = ((text_of(each.prompt or ()) or None, text_of(each.shown) or None) for each in turns)
+def _shown_turns(session: SessionState) -> pd.DataFrame:
+    """Return the prompts and replies of the chat that is on the participant's screen."""
+    turns = (turn for turn in session.turns.values() if turn.chat == session.chat and (turn.prompt or turn.shown))
+    rows = ((text_of(turn.prompt or ()) or None, text_of(turn.shown) or None) for turn in turns)
     return typed(rows, prompt="text", reply="text")
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,11 +9,11 @@ from datetime import datetime
 from enum import IntEnum
 from os import PathLike
 from pathlib import Path
-from uuid import uuid4
 
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
+from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.model.errors import OzError
 
@@ -26,6 +25,7 @@ _MOST_ROWS = 1_048_575
 
 
 def file_path(path: object, suffixes: tuple[str, ...]) -> Path:
+    """Return the absolute path that a user gave, or raise `OzError` unless it ends in one of the suffixes."""
     if not isinstance(path, str | PathLike) or Path(path).suffix.lower() not in suffixes:
         raise OzError(
             f"The file's name must end in {', '.join(suffixes)}, which gives its format. {str(path)!r} does not."
@@ -34,26 +34,21 @@ def file_path(path: object, suffixes: tuple[str, ...]) -> Path:
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """A file to write, which takes that name only once it is finished."""
-    partial = path.with_name(f".{uuid4().hex[:8]}.partial")
+def output_file(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a temporary file that replaces `path` once it is written. A failure is raised as an `OzError`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with atomic_write(path, private=private) as temporary:
+            yield temporary
     except OSError as error:
         raise OzError(
             f"Cannot write {path}: {error.strerror or error}. If it is open in a program, close it."
         ) from None
-    finally:
-        if os.path.lexists(partial):
-            partial.unlink()
 
 
 def write(frame: pd.DataFrame, path: Path) -> None:
-    with whole(path) as partial:
+    """Write a frame in the format that the path's suffix names."""
+    with output_file(path) as partial:
         _WRITERS[path.suffix.lower()](frame, partial)
 
 
@@ -72,7 +67,7 @@ def _jsonl(frame: pd.DataFrame, path: Path) -> None:
 
 
 class _Logical(IntEnum):
-    """As R and spreadsheets write them. R takes Python's `True` for text. Being numbers, they get no quotes."""
+    """TRUE and FALSE, as R and spreadsheets write them. R takes Python's `True` for text."""
 
     FALSE = 0
     TRUE = 1
@@ -117,15 +112,15 @@ def _xlsx(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _fitted(frame: pd.DataFrame) -> pd.DataFrame:
-    """With what XML cannot hold escaped as Excel does it, and what a cell cannot hold carried on in further columns."""
+    """Return the frame with control characters escaped as Excel does, and long text split over more columns."""
     columns = {}
     for name, column in frame.items():
         if column.dtype != TEXT:
             columns[name] = column
             continue
-        pieces = [[] if pd.isna(each) else _pieces(each) for each in column]
+        pieces = [[] if pd.isna(text) else _pieces(text) for text in column]
         for at in range(max([1, *map(len, pieces)])):
-            cells = [each[at] if at < len(each) else None for each in pieces]
+            cells = [parts[at] if at < len(parts) else None for parts in pieces]
             columns[f"{name}_{at + 1}" if at else name] = pd.Series(cells, column.index, object)
     return pd.DataFrame(columns)
 
@@ -146,16 +141,17 @@ def _pieces(text: str) -> list[str]:
 
 def _data_as_text(frame: pd.DataFrame) -> pd.DataFrame:
     def dumped(column: Iterable[object]) -> list[str | None]:
-        return [None if each is None else json.dumps(each, ensure_ascii=False) for each in column]
+        return [None if value is None else json.dumps(value, ensure_ascii=False) for value in column]
 
-    data = {str(name): pd.array(dumped(each), TEXT) for name, each in frame.items() if each.dtype == object}
+    data = {str(name): pd.array(dumped(values), TEXT) for name, values in frame.items() if values.dtype == object}
     return frame.assign(**data)
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[tuple[object, ...]]:
-    """Python's own values, with None for each that is missing."""
+    """Return the rows as Python's own values, with None for a missing one."""
     columns = (
-        [None if gap else each for each, gap in zip(own.tolist(), own.isna(), strict=True)] for _, own in frame.items()
+        [None if gap else value for value, gap in zip(own.tolist(), own.isna(), strict=True)]
+        for _, own in frame.items()
     )
     return zip(*columns, strict=True)
 

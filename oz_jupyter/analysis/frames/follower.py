@@ -11,6 +11,8 @@ from oz_jupyter.model.state.study import State
 
 
 class Follower:
+    """Keeps a log's state up to date, for any number of threads."""
+
     def __init__(self, source: LogReader, session: str | None = None) -> None:
         """With a `session`, the state has only that one."""
         self.source = source
@@ -20,6 +22,7 @@ class Follower:
 
     @contextmanager
     def now(self) -> Iterator[State]:
+        """Yield the current state, which does not change until the block ends."""
         with self._lock:
             if (last := self.source.last()) > self._state.position:
                 new = self.source.events(self._state.position, last, without=UNFOLDED, session=self._session)

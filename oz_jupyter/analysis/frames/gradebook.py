@@ -12,7 +12,8 @@ def gradebook(training: Training) -> pd.DataFrame:
     """Return each student with the roster's ids for them, and their scores at each drill."""
     rooms = rooms_now(training)
     rows = (
-        (name, each.id, each.email, each.username, rooms[name], each.absent) for name, each in training.students.items()
+        (name, student.id, student.email, student.username, rooms[name], student.absent)
+        for name, student in training.students.items()
     )
     book = typed(rows, name="text", id="text", email="text", username="text", room="int?", absent="bool")
     book = book.drop(columns=[column for column in ("id", "email", "username") if book[column].isna().all()])

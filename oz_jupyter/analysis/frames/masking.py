@@ -1,4 +1,4 @@
-"""Makes a frame fitter to share: other ids, and no e-mail address or listed name."""
+"""Prepares a frame for sharing: replaces ids, and masks e-mail addresses and listed names."""
 
 import hashlib
 import re
@@ -32,28 +32,34 @@ def listed(names: object) -> list[str]:
 
 
 class Masker:
+    """Replaces ids, e-mail addresses and names in a study's frames."""
+
     def __init__(self, state: State, salt: str, names: list[str]) -> None:
         """The same study gives the same new ids in every frame, for as long as nobody joins it."""
         sessions = list(state.sessions.values())
         # Shuffled, or the third to be recruited would be the third here.
-        people = sorted({each.participant for each in sessions}, key=lambda name: _hash(salt, name))
+        people = sorted({session.participant for session in sessions}, key=lambda name: _hash(salt, name))
         self._people = {name: f"S{number:03}" for number, name in enumerate(people, 1)}
         self._sessions, sittings = {}, dict.fromkeys(people, 0)
-        for each in sessions:
-            sittings[each.participant] += 1
-            self._sessions[each.id] = f"{self._people[each.participant]}-{sittings[each.participant]}"
+        for session in sessions:
+            sittings[session.participant] += 1
+            self._sessions[session.id] = f"{self._people[session.participant]}-{sittings[session.participant]}"
         self._salt = salt
-        turns = [turn for each in sessions for turn in each.turns.values()]
+        turns = [turn for session in sessions for turn in session.turns.values()]
         staff = {turn.operator or "" for turn in turns} | {coder for turn in turns for _, coder in turn.labels}
         ids = {
             *people,
             *state.training.students,
-            *(word or "" for each in state.training.students.values() for word in (each.username, each.id, each.email)),
-            *(each.course.recruiter_id or "" for each in sessions),
+            *(
+                word or ""
+                for student in state.training.students.values()
+                for word in (student.username, student.id, student.email)
+            ),
+            *(session.course.recruiter_id or "" for session in sessions),
             *(staff - {"owner", "operator", "wizard", "assistant", "system", "agent"}),
         }
         # An id such as 7 would take every 7 in the text with it.
-        words = {each for each in ids if len(each) >= (6 if each.isdigit() else 3 if each.isalpha() else 2)}
+        words = {word for word in ids if len(word) >= (6 if word.isdigit() else 3 if word.isalpha() else 2)}
         for name in names:
             words |= {name.strip(), *(part for part in re.split(r"[\s,]+", name) if len(part) > 2)}
         forms = {unicodedata.normalize(form, word) for word in words - {""} for form in ("NFC", "NFD")}
@@ -66,8 +72,8 @@ class Masker:
         for name, column in list(masked.items()):
             if column.dtype in (TEXT, object):
                 values = [
-                    None if gap else self._value(str(name), each)
-                    for each, gap in zip(column, column.isna(), strict=True)
+                    None if gap else self._value(str(name), value)
+                    for value, gap in zip(column, column.isna(), strict=True)
                 ]
                 masked[name] = pd.Series(values, column.index, column.dtype)
         return masked
@@ -75,14 +81,14 @@ class Masker:
     def _value(self, key: str, value: JsonValue, *, nested: bool = False) -> JsonValue:
         if isinstance(value, dict):
             table: dict[str, JsonValue] = {}
-            for name in (each for each in value if each not in _DROPPED):
+            for name in (name for name in value if name not in _DROPPED):
                 masked = self._text(name)
                 while masked in table:  # Two people's names become the same word.
                     masked += f" {len(table) + 1}"
                 table[masked] = self._value(name, value[name], nested=True)
             return table
         if isinstance(value, list):
-            return [self._value(key, each, nested=True) for each in value]
+            return [self._value(key, item, nested=True) for item in value]
         if not isinstance(value, str) or (key in _FIXED and not nested and re.fullmatch(r"[a-z_. ]{1,25}", value)):
             return value
         if key in _STAFF and value not in ("owner", "operator"):
@@ -97,7 +103,7 @@ class Masker:
 
 
 def _whole_word(word: str) -> str:
-    """An underscore ends a word, as in a file's name. Some scripts put no space around one."""
+    """Return a pattern for a whole word. An underscore ends a word, and some scripts put no space around one."""
     pattern = r"\s+".join(map(re.escape, word.split()))
     spaced = unicodedata.east_asian_width(word[0]) not in "WF"
     return rf"(?<![^\W_]){pattern}(?![^\W_])" if spaced else pattern

@@ -16,7 +16,7 @@ from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.digest import edition, rows_since
 from oz_jupyter.analysis.frames.follower import Follower
-from oz_jupyter.log.digest import ABOUT, DigestRow
+from oz_jupyter.log.digest import DigestRow, SessionLine, TurnLine
 from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.model.design.procedure import PRACTICE
 from oz_jupyter.model.folds.fold import UNFOLDED
@@ -29,13 +29,17 @@ _TYPES = {
     "bool": pa.bool_(),
     "bool?": pa.bool_(),
 }
-_SCHEMA = pa.schema([("seq", pa.int64()), *((each.name, _TYPES.get(each.kind, pa.int64())) for each in TURNS.columns)])
+_SCHEMA = pa.schema(
+    [("seq", pa.int64()), *((column.name, _TYPES.get(column.kind, pa.int64())) for column in TURNS.columns)]
+)
 _FEW_SESSIONS = 40
 """With more than these to catch up on, one pass over the log is quicker than one for each."""
 _MOST_CHUNKS = 200
 
 
 class TurnCache:
+    """Keeps `turns()` as an Arrow table, and updates only the rows that change."""
+
     def __init__(self, whole: Follower) -> None:
         self._whole = whole
         self._followers: dict[str, Follower] = {}
@@ -53,7 +57,9 @@ class TurnCache:
                 self._left_out[inclusion] = set(inclusion.reasons(self._about))
                 self._chosen[inclusion] = self._choose(self._table, inclusion)
             table = self._chosen[inclusion]
-        return pd.DataFrame({each.name: _series(table[each.name], each.kind) for each in TURNS.columns}, copy=False)
+        return pd.DataFrame(
+            {column.name: _series(table[column.name], column.kind) for column in TURNS.columns}, copy=False
+        )
 
     @gc_paused()
     def _catch_up(self) -> None:
@@ -75,18 +81,24 @@ class TurnCache:
         self._position = last
 
     def _patch(self, rows: list[DigestRow]) -> None:
-        about = {row.session: _summary(row.line) for row in rows if row.turn == ABOUT}
+        about = {row.session: _summary(row.line) for row in rows if isinstance(row, SessionLine)}
         if not about.items() <= self._about.items():
             self._about |= about
             # One session can change who else counts, as the first participant does for the pilots.
-            same = (each for each in self._chosen if self._left_out[each] == each.reasons(self._about).keys())
-            self._chosen = {each: self._chosen[each] for each in same}
-        if lines := [row.line for row in rows if row.turn != ABOUT]:
+            same = (
+                inclusion
+                for inclusion in self._chosen
+                if self._left_out[inclusion] == inclusion.reasons(self._about).keys()
+            )
+            self._chosen = {inclusion: self._chosen[inclusion] for inclusion in same}
+        if lines := [row.line for row in rows if isinstance(row, TurnLine)]:
             patch = _parsed(lines)
             self._table = _merged(self._table, patch)
             if not pc.all(patch["counted"]).as_py():  # Merging adds and replaces rows, but takes none away.
                 self._chosen = {}
-            self._chosen = {each: _merged(old, self._choose(patch, each)) for each, old in self._chosen.items()}
+            self._chosen = {
+                inclusion: _merged(old, self._choose(patch, inclusion)) for inclusion, old in self._chosen.items()
+            }
 
     def _choose(self, table: pa.Table, inclusion: Inclusion) -> pa.Table:
         unwanted = pc.is_in(table["session"], pa.array(list(self._left_out[inclusion]), pa.large_string()))
@@ -112,7 +124,7 @@ def _parsed(lines: Sequence[str]) -> pa.Table:
 
 
 def _merged(table: pa.Table, patch: pa.Table) -> pa.Table:
-    """Changes are nearly always at the end, and what comes before them is not copied."""
+    """Return the table with the patch's rows added or replaced. Rows before the first change are not copied."""
     if not len(patch):
         return table
     old, new = table["seq"].to_numpy(), patch["seq"].to_numpy()
@@ -125,7 +137,7 @@ def _merged(table: pa.Table, patch: pa.Table) -> pa.Table:
 
 
 def _series(values: pa.ChunkedArray, kind: Kind) -> object:
-    """Shares nothing with the cache that the caller could change."""
+    """Return a column for pandas, which shares nothing with the cache that the caller could change."""
     match kind:
         case "text":
             return TEXT.__from_arrow__(values)  # type: ignore[attr-defined]
@@ -138,8 +150,8 @@ def _series(values: pa.ChunkedArray, kind: Kind) -> object:
         case "data":
             data = np.empty(len(values), object)
             if values.null_count < len(values):
-                for at, each in zip(np.flatnonzero(values.is_valid()), values.drop_null().to_pylist(), strict=True):
-                    data[at] = json.loads(each)
+                for at, text in zip(np.flatnonzero(values.is_valid()), values.drop_null().to_pylist(), strict=True):
+                    data[at] = json.loads(text)
             return pd.Series(data, dtype=object, copy=False)
     array = values.to_numpy()
     return array if array.flags.writeable else array.copy()

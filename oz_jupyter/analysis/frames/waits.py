@@ -1,4 +1,4 @@
-"""What a participant's wait for a reply went on."""
+"""Splits a participant's wait for a reply into its parts, and marks the waits that were interrupted."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +25,8 @@ def uninterrupted(turns: "pd.DataFrame") -> "pd.DataFrame":
 
 
 class Split(NamedTuple):
+    """The seconds of a wait that were spent in the queue, on generation and on review."""
+
     queue_s: float | None = None
     generation_s: float | None = None
     review_s: float | None = None
@@ -41,14 +43,14 @@ def missed_s(turn: TurnState) -> float | None:
 
 
 def split(turn: TurnState) -> Split:
-    """All but `permission_s` and `added_s`. Work that overlaps counts once, so that the five add up."""
+    """Return the parts of a wait, apart from `permission_s` and `added_s`. Overlapping work counts once."""
     asked, end = turn.asked_at, turn.decided_at or turn.answered_at
     if asked is None or end is None or turn.answered_at is None:
         return Split()
     left = max((end - asked).total_seconds() - turn.queued_s - turn.permission_s, 0)
-    attempts = [] if turn.shadowed else [each for each in turn.attempts if not each.operator]
+    attempts = [] if turn.shadowed else [attempt for attempt in turn.attempts if not attempt.operator]
     free_at = attempts[0].started_at if attempts and turn.level not in BY_HAND else turn.behind_until or asked
-    free_at = min(free_at, end, *(each.started_at for each in attempts))
+    free_at = min(free_at, end, *(attempt.started_at for attempt in attempts))
     queue = min(max((free_at - asked).total_seconds() - turn.queued_s, 0), left)
     worked, reached = 0.0, asked
     for attempt in attempts:

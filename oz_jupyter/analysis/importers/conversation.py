@@ -21,6 +21,8 @@ Speaker = Literal["participant", "wizard", "model", "note"]
 
 
 class Options(Record):
+    """The options of `study.import_log`."""
+
     prefix: str = ""
     dates: Literal["dmy", "mdy", "hm", "ms"] | None = None
     timezone: str | None = None
@@ -32,14 +34,16 @@ class Names:
 
     def __init__(self, state: State) -> None:
         sessions, design = state.sessions.values(), state.design
-        blocks = [block for each in sessions for block in each.course.blocks]
+        blocks = [block for session in sessions for block in session.course.blocks]
         self.sessions = Spellings(state.sessions)
         self.participants = state.participants()
-        self.conditions = Spellings([*design.conditions, *(each.condition for each in blocks if each.condition)])
-        self.tasks = Spellings([*design.tasks, *(each.task_name for each in blocks if each.task_name)])
+        self.conditions = Spellings([*design.conditions, *(block.condition for block in blocks if block.condition)])
+        self.tasks = Spellings([*design.tasks, *(block.task_name for block in blocks if block.task_name)])
 
 
 class Conversation:
+    """One imported session, built up event by event."""
+
     def __init__(
         self, form: str, session: str, participant: str, options: Options, names: Names, start: datetime | None
     ) -> None:
@@ -65,13 +69,14 @@ class Conversation:
         self.add(started, start, "owner")
 
     def add(self, body: e.Body, time: datetime | None, actor: e.Actor, turn: int | None = None) -> None:
+        """Add an event. Raises `OzError` if its time is before the last one's."""
         if time and self._latest and time < self._latest:
             raise OzError("Its time is before that of the line above it. Put each session's lines in order.")
         self._latest = time or self._latest
         self.facts.append(e.Fact(body, turn, actor, time or e.UNKNOWN_TIME))
 
     def enter(self, condition: str | None, task: str | None) -> None:
-        """Begins a block, if either has changed."""
+        """Begin a block, if the condition or the task has changed."""
         block, names = self._block, self._names
         condition, task = condition and names.conditions.of(condition), task and names.tasks.of(task)
         if (condition, task) != ((block.condition, block.task) if block else (None, None)):
@@ -80,6 +85,7 @@ class Conversation:
             self.add(self._block, None, "oz")
 
     def ask(self, text: str, time: datetime | None, model: str | None = None) -> None:
+        """Add a participant's message."""
         self.turns += 1
         self._open.append(self.turns)
         level: Level = "auto" if model else "manual"
@@ -95,7 +101,7 @@ class Conversation:
         model: str | None = None,
         canned: bool = False,
     ) -> None:
-        """Answers the latest message and covers those before it, or with none waiting speaks unprompted."""
+        """Add a reply to the latest message, which covers earlier open ones. With none open, it is unprompted."""
         actor: e.Actor = "backend" if model else "operator"
         if not self._open:
             self.turns += 1
@@ -112,7 +118,7 @@ class Conversation:
         self.add(ActionImported(action=action, fields=fields), time, actor, self.waiting)
 
     def end(self, status: e.Ending, *, named: bool = True) -> "Conversation":
-        """If the file did not name it, it is known by its content alone, so that a renamed file adds nothing."""
+        """End the session, and give it a fingerprint. Unless `named`, that ignores its id, which is the file's name."""
         self._leave()
         self.add(e.SessionEnded(status=status), self._latest, "oz")
         started, said = self.facts[0].body, hashlib.sha256()
@@ -130,6 +136,7 @@ class Conversation:
 
     @property
     def waiting(self) -> int | None:
+        """The number of the latest message without a reply, or None."""
         return self._open[-1] if self._open else None
 
     @property

@@ -12,6 +12,7 @@ _FORMATS = {"star": read_star, "realhumaneval": read_realhumaneval, "transcript"
 
 
 def read_conversations(path: Path, form: str, options: Options, names: Names) -> list[Conversation]:
+    """Return the sessions in a file of this format, or raise `OzError` with the first mistake."""
     if form not in _FORMATS:
         raise unknown("format", form, _FORMATS)
     if form != "transcript" and (options.dates or options.timezone or options.speakers):

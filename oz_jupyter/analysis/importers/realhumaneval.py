@@ -30,11 +30,11 @@ def read_realhumaneval(path: Path, options: Options, names: Names) -> list[Conve
             _add(sessions[name], row)
         except OzError as error:
             raise OzError(f"Line {line} of {path} cannot be read, so nothing was imported. {error}") from None
-    return [each.end("completed") for each in sessions.values()]
+    return [conversation.end("completed") for conversation in sessions.values()]
 
 
 def _add(conversation: Conversation, row: dict[str, str]) -> None:
-    """A row has one time, counted from the programmer's first. It stands as the message's, and there is no latency."""
+    """Add a row's message and reply. The row's one time is taken as the message's, so there is no latency."""
     try:
         seconds = float(row["timestamp"])
     except ValueError:
@@ -52,8 +52,8 @@ def _add(conversation: Conversation, row: dict[str, str]) -> None:
 
 
 def _listed(row: dict[str, str], column: str, key: str) -> list[str]:
-    """These cells are Python's literals, and not JSON."""
+    """Return one key's values from a cell that holds a list of dicts, written in Python and not in JSON."""
     try:
-        return [str(each[key]) for each in ast.literal_eval(row[column].strip() or "[]")]
+        return [str(entry[key]) for entry in ast.literal_eval(row[column].strip() or "[]")]
     except (ValueError, SyntaxError, TypeError, KeyError, OverflowError, RecursionError, MemoryError):
         raise OzError(f"Its {column} is not a list of dicts, each with {key!r}.") from None

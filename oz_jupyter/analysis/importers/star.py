@@ -55,7 +55,7 @@ def read_star(path: Path, options: Options, names: Names) -> list[Conversation]:
 
 def _documents(path: Path) -> Iterator[tuple[str, str]]:
     folder = path / "dialogues" if (path / "dialogues").is_dir() else path
-    files = sorted(folder.glob("[!.]*.json"), key=lambda each: (len(each.name), each.name)) if path.is_dir() else [path]
+    files = sorted(folder.glob("[!.]*.json"), key=lambda file: (len(file.name), file.name)) if path.is_dir() else [path]
     for file in files:
         text = read_text(file)
         lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -64,7 +64,7 @@ def _documents(path: Path) -> Iterator[tuple[str, str]]:
                 listed = json.loads(text)
             except (ValueError, RecursionError) as error:
                 raise OzError(f"{file} is not JSON, so nothing was imported: {error}.") from None
-            yield from ((f"Item {number} of {file}", json.dumps(each)) for number, each in enumerate(listed, 1))
+            yield from ((f"Item {number} of {file}", json.dumps(item)) for number, item in enumerate(listed, 1))
         elif lines and lines[0][1].strip() == "{":
             yield str(file), text
         else:

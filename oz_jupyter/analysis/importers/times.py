@@ -26,13 +26,15 @@ _OPTIONS = {
 
 
 class Times:
+    """Reads the times of one column, in the format that the whole column shows."""
+
     def __init__(self, column: Sequence[str], options: Options) -> None:
         """One date with a number over 12 settles the order for all of them."""
         self._dates = options.dates
         self._zone = _zone(options.timezone)
-        pairs = [(int(found[1]), int(found[2])) for each in column if (found := _DAY_AND_MONTH.match(each))]
-        numbers = [float(each.replace(",", ".")) for each in column if _NUMBER.fullmatch(each)]
-        fractions = len(set(numbers)) > 1 and any(each % 1 for each in numbers)
+        pairs = [(int(found[1]), int(found[2])) for cell in column if (found := _DAY_AND_MONTH.match(cell))]
+        numbers = [float(cell.replace(",", ".")) for cell in column if _NUMBER.fullmatch(cell)]
+        fractions = len(set(numbers)) > 1 and any(number % 1 for number in numbers)
         self._serial = fractions and _DAYS[0] < min(numbers) and max(numbers) < min(_DAYS[1], min(numbers) + 1000)
         orders = {order for pair in pairs for order, day in zip(("dmy", "mdy"), pair, strict=True) if day > 12}
         self._day_first = self._dates == "dmy" if self._dates in ("dmy", "mdy") else None
@@ -40,7 +42,7 @@ class Times:
             self._day_first = "dmy" in orders
 
     def read(self, text: str, latest: datetime | None) -> datetime | None:
-        """`latest` is the session's last time, which says when a clock has passed midnight or been set back."""
+        """Return a cell's time. `latest`, the session's last, shows when a clock passed midnight or was set back."""
         if not text:
             return None
         try:

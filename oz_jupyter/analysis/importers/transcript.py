@@ -59,7 +59,7 @@ def read_transcript(path: Path, options: Options, names: Names) -> list[Conversa
     for table in read:
         times = Times(column, options.model_copy(update={"timezone": None}) if "utc" in table.columns else options)
         lines = [(number, _tidy(row)) for number, row in table.rows]
-        key = next((each for each in ("session", "participant") if any(row.get(each) for _, row in lines)), "")
+        key = next((heading for heading in ("session", "participant") if any(row.get(heading) for _, row in lines)), "")
         # With nothing else to go by, a sheet for each session is named for it.
         own_name = table.sheet.strip() if table.sheet and len(read) > 1 else None
         for name, own in _sessions(path, lines, key, own_name or path.stem).items():
@@ -123,7 +123,7 @@ def _conversation(
         conversation = Conversation("transcript", name, participant, options, names, start)
         condition = task = None
         if (
-            (noted := [each for each, role in roles.items() if role == "note"])
+            (noted := [who for who, role in roles.items() if role == "note"])
             and not options.speakers
             and {"wizard", "model"}.isdisjoint(roles.values())
         ):
@@ -162,9 +162,9 @@ def _conversation(
 
 
 def _roles(speakers: list[str], given: Mapping[str, Speaker]) -> dict[str, Speaker]:
-    """By folded name. One unknown name opposite a known side is the other side."""
+    """Return each speaker's role, by folded name. One unknown name opposite a known side is the other side."""
     roles = {name_key(name.strip()): role for name, role in given.items()}
-    names = dict.fromkeys(name_key(each) for each in speakers if each)
+    names = dict.fromkeys(name_key(speaker) for speaker in speakers if speaker)
     for role, words in _KNOWN.items():
         roles = {name: role for name in names if re.fullmatch(rf"({words})[ _-]?\d*:?", name)} | roles
     roles = {name: role for name, role in roles.items() if name in names}

@@ -15,7 +15,7 @@ def differences(design: Design, used: Mapping[str, Sequence[Settings]]) -> dict[
     arms, found = settings_by_arm(design, {}), {}
     for arm, ran in used.items():
         # A design does not say what the default was, and the first release's was no leak check.
-        if arm in arms and ran and not any(each.leak_check for each in ran):
+        if arm in arms and ran and not any(settings.leak_check for settings in ran):
             arms[arm] = arms[arm].model_copy(update={"leak_check": None})
     for key in Settings.model_fields:
         values = {arm: _described(settings, key) for arm, settings in arms.items()}

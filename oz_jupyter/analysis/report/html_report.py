@@ -12,10 +12,10 @@ import pandas as pd
 from oz_jupyter.analysis.charts import plots
 from oz_jupyter.analysis.display.markup import prose
 from oz_jupyter.analysis.frames.columns.blocks import score_columns
-from oz_jupyter.analysis.frames.export import whole
+from oz_jupyter.analysis.frames.export import output_file
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.method import method
-from oz_jupyter.analysis.report.report_data import Dossier, gather
+from oz_jupyter.analysis.report.report_data import ReportData, gather
 from oz_jupyter.analysis.stats.compare import compare
 from oz_jupyter.analysis.stats.measures import finished, measures
 from oz_jupyter.analysis.stats.readiness import readiness
@@ -38,7 +38,9 @@ _MARK = "<!-- Written by oz-jupyter, digest {}. Once you edit this file, no late
 
 
 @dataclass(frozen=True)
-class Report:
+class ReportFiles:
+    """The paths of the two files that `study.report` wrote."""
+
     html: Path
     method: Path
 
@@ -47,55 +49,57 @@ class Report:
         return f"{where}\n\n{self.method.read_text(encoding='utf-8')}"
 
 
-def report(frames: Frames, path: Path, include: Include) -> Report:
-    dossier, name = gather(frames, include), frames._follower.source.folder.name
-    draft = method(dossier)
-    body = "\n".join([*_results(frames, dossier, include), f'<div class="method">{prose(draft)}</div>'])
+def report(frames: Frames, path: Path, include: Include) -> ReportFiles:
+    data, name = gather(frames, include), frames._follower.source.folder.name
+    draft = method(data)
+    body = "\n".join([*_results(frames, data, include), f'<div class="method">{prose(draft)}</div>'])
     made = f"Made by oz-jupyter {VERSION} on {datetime.now(UTC):%Y-%m-%d}. It has ids, and none of the conversations."
     page = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}"><title>{html.escape(name)}</title>'
         f"<style>{_STYLE}</style><main><h1>{html.escape(name)}</h1>"
-        f'<p class="aside">{made} {dossier.caveat}</p>{body}</main></html>'
+        f'<p class="aside">{made} {data.caveat}</p>{body}</main></html>'
     )
-    written = Report(path, _free(path.with_name(f"{path.stem}-method.md")))
+    written = ReportFiles(path, _free(path.with_name(f"{path.stem}-method.md")))
     for target, text in ((written.html, page), (written.method, _marked(draft))):
-        with whole(target) as partial:
+        with output_file(target) as partial:
             partial.write_text(text, encoding="utf-8", newline="\n")
     return written
 
 
-def _results(frames: Frames, of: Dossier, include: Include) -> Iterator[str]:
-    people = of.everybody.groupby(["purpose", "status", "excluded"]).size().reset_index(name="sessions")
+def _results(frames: Frames, data: ReportData, include: Include) -> Iterator[str]:
+    people = data.everybody.groupby(["purpose", "status", "excluded"]).size().reset_index(name="sessions")
     yield from _section("Sessions", people)
-    done = finished(of.blocks)
+    done = finished(data.blocks)
     for by in ("position", "task"):
         yield from _section(
             f"Finished blocks by {by}", pd.crosstab(done.condition, done[by]).reset_index().rename_axis(columns=None)
         )
-    if of.turns.latency_s.notna().any():
-        yield from ("<h2>Waiting</h2>", plots.latency(of.turns).image())
-    if of.turns.decision.notna().any():
-        yield from ("<h2>Automation</h2>", plots.automation(of.turns).image())
-    if of.scores.score.notna().any():
-        yield from ("<h2>Scores</h2>", plots.scores(of.scores).image())
+    if data.turns.latency_s.notna().any():
+        yield from ("<h2>Waiting</h2>", plots.latency(data.turns).image())
+    if data.turns.decision.notna().any():
+        yield from ("<h2>Automation</h2>", plots.automation(data.turns).image())
+    if data.scores.score.notna().any():
+        yield from ("<h2>Scores</h2>", plots.scores(data.scores).image())
     yield from _section(
         "Measures",
-        _side_by_side(measures(of.turns, of.drafts, of.blocks, "condition")),
+        _side_by_side(measures(data.turns, data.drafts, data.blocks, "condition")),
         "Each value is followed by its n.",
     )
-    yield from _comparisons(frames, of, include)
-    yield from _section("Do replies give their writer away?", of.detectability, "For auc and accuracy, 0.5 is chance.")
+    yield from _comparisons(frames, data, include)
     yield from _section(
-        "Readiness for automation", readiness(of.turns, of.drafts, 0.8), "Against a lower bound of 0.8."
+        "Do replies give their writer away?", data.detectability, "For auc and accuracy, 0.5 is chance."
     )
-    yield from _section("Agreement of coders", of.agreement)
+    yield from _section(
+        "Readiness for automation", readiness(data.turns, data.drafts, 0.8), "Against a lower bound of 0.8."
+    )
+    yield from _section("Agreement of coders", data.agreement)
 
 
-def _comparisons(frames: Frames, of: Dossier, include: Include) -> Iterator[str]:
-    procedure, done, scales = of.design.procedure, finished(of.blocks), score_columns([of.design])
-    outcomes = [name for name in ("success", "time_s", *scales) if name in done and of.blocks[name].notna().any()]
-    outcomes += ["latency_s"] if of.turns.latency_s.notna().any() else []
+def _comparisons(frames: Frames, data: ReportData, include: Include) -> Iterator[str]:
+    procedure, done, scales = data.design.procedure, finished(data.blocks), score_columns([data.design])
+    outcomes = [name for name in ("success", "time_s", *scales) if name in done and data.blocks[name].notna().any()]
+    outcomes += ["latency_s"] if data.turns.latency_s.notna().any() else []
     factors = {"Comparisons": "condition"} | (
         {"Between groups": "group"} if procedure.within and procedure.between else {}
     )
@@ -119,7 +123,8 @@ def _comparisons(frames: Frames, of: Dossier, include: Include) -> Iterator[str]
 def _compact(table: pd.DataFrame) -> pd.DataFrame:
     def cells(pattern: str) -> list[str]:
         return [
-            pattern.format(**{str(key): _figure(each) for key, each in row.items()}) for row in table.to_dict("records")
+            pattern.format(**{str(key): _figure(value) for key, value in row.items()})
+            for row in table.to_dict("records")
         ]
 
     patterns = {
@@ -162,7 +167,7 @@ def _marked(draft: str) -> str:
 
 
 def _free(path: Path) -> Path:
-    """A draft is there to be edited, and somebody's edits must outlast the next report."""
+    """Return a path that is free or holds an unedited draft, so that a new report overwrites nobody's edits."""
     for candidate in (path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, 1000))):
         try:
             text = candidate.read_text(encoding="utf-8", errors="replace")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from oz_jupyter.analysis.frames.waits import interrupted, uninterrupted
 from oz_jupyter.analysis.report.differences import differences
-from oz_jupyter.analysis.report.report_data import Dossier
+from oz_jupyter.analysis.report.report_data import ReportData
 from oz_jupyter.analysis.stats.measures import JUDGED, edit_distances, finished, sent_back
 from oz_jupyter.model.design.procedure import steps_of
 from oz_jupyter.model.design.standard_forms import PROBE
@@ -24,7 +24,7 @@ _PARTS = ("queue", "generation", "permission", "review", "added")
 _MOST_NAMED = 12
 
 
-def method(dossier: Dossier) -> str:
+def method(dossier: ReportData) -> str:
     sections = {
         "Participants": _participants,
         "Design and procedure": _procedure,
@@ -45,7 +45,7 @@ def method(dossier: Dossier) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _participants(of: Dossier) -> Iterator[str]:
+def _participants(of: ReportData) -> Iterator[str]:
     everybody = of.everybody
     statuses = {"open": "still open", "completed": "completed", "abandoned": "abandoned", "withdrawn": "withdrawn"}
     invited = of.design.procedure.participants
@@ -79,7 +79,7 @@ def _participants(of: Dossier) -> Iterator[str]:
     yield _gap("recruitment, demographics, payment, ethics approval, and what participants expected beforehand")
 
 
-def _procedure(of: Dossier) -> Iterator[str]:
+def _procedure(of: ReportData) -> Iterator[str]:
     procedure, blocks = of.design.procedure, of.blocks
     factors = [
         f"{how} participants ({_names(names)})"
@@ -123,7 +123,7 @@ def _procedure(of: Dossier) -> Iterator[str]:
     yield _gap("the hypotheses, the place and equipment, the instructions, and whether the design was iterative")
 
 
-def _system(of: Dossier) -> Iterator[str]:
+def _system(of: ReportData) -> Iterator[str]:
     if len(formats := of.sessions.imported.dropna()):
         source = _gap("their source, the system that they ran on, and whether people really wrote the replies")
         yield f"{_were(len(formats), 'session')} imported ({_names(formats)}). {source}"
@@ -160,7 +160,7 @@ def _system(of: Dossier) -> Iterator[str]:
         yield f"{text}, and {_n(of.fallbacks, 'turn')} went to a fallback."
 
 
-def _wizards(of: Dossier) -> Iterator[str]:
+def _wizards(of: ReportData) -> Iterator[str]:
     if len(handled := of.turns.operator.dropna()):
         counts, unnamed = handled.value_counts(), handled.isin(["owner", "operator", "wizard"]).sum()
         text = f"{_n(len(handled), 'reply was', 'replies were')} sent by people, under {_n(len(counts), 'name')}"
@@ -187,7 +187,7 @@ def _wizards(of: Dossier) -> Iterator[str]:
     yield from _training(of)
 
 
-def _training(of: Dossier) -> Iterator[str]:
+def _training(of: ReportData) -> Iterator[str]:
     wizards = set(of.turns.operator.dropna().str.casefold())
     drills = of.drills[of.drills.trainee.str.casefold().isin(wizards)]
     if required := of.design.procedure.trained:
@@ -208,7 +208,7 @@ def _training(of: Dossier) -> Iterator[str]:
     yield _gap("who the wizards were, any other training, and whether they knew the hypotheses")
 
 
-def _measures(of: Dossier) -> Iterator[str]:
+def _measures(of: ReportData) -> Iterator[str]:
     for _, opening, turns in _by_condition(of):
         if left_out := (interrupted(turns) & turns.latency_s.notna()).sum():
             yield f"{opening}, {_were(left_out, 'wait')} left out of the times for holding a pause or an outage."
@@ -247,7 +247,7 @@ def _measures(of: Dossier) -> Iterator[str]:
         yield f"{text}{len(items)} answers were skipped. {_escaped(form.credit) if form else ''}".strip()
 
 
-def _validity(of: Dossier) -> Iterator[str]:
+def _validity(of: ReportData) -> Iterator[str]:
     if len(who := of.answers[(of.answers.form == PROBE[1]) & (of.answers["item"] == "who")]):
         when = _gap("when they began to suspect, from their open answers")
         yield f"Asked who wrote the replies, participants answered: {_each(who.text.fillna('no answer'))}. {when}"
@@ -277,7 +277,7 @@ def _validity(of: Dossier) -> Iterator[str]:
     yield _gap("the limits of the method")
 
 
-def _by_condition(of: Dossier) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def _by_condition(of: ReportData) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Each with the words that open a sentence about it."""
     without = "Outside any condition" if of.turns.condition.notna().any() else "In all"
     for condition, turns in of.turns.groupby(of.turns.condition.fillna("")):

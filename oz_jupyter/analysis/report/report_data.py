@@ -1,4 +1,4 @@
-"""What a report is written from: the frames, cut down to the sessions that count."""
+"""Gathers the data for a report, from the sessions that count."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,9 @@ from oz_jupyter.model.settings.assistant import Settings
 
 
 @dataclass
-class Dossier:
+class ReportData:
+    """The frames and figures from which the report and the method section are written."""
+
     design: Design
     caveat: str
     everybody: pd.DataFrame
@@ -45,7 +47,7 @@ class Dossier:
     drills: pd.DataFrame
 
 
-def gather(frames: Frames, include: Include) -> Dossier:
+def gather(frames: Frames, include: Include) -> ReportData:
     listed = frames.sessions(include=include)
     inclusion, pilots, sessions = Inclusion.of(include), listed.left_out == "pilot", listed[listed.left_out.isna()]
     turns, drafts, blocks, answers, scores, labels = (
@@ -56,20 +58,21 @@ def gather(frames: Frames, include: Include) -> Dossier:
     logged = frames._rows(Inclusion(frozenset(EVERYTHING)), [Deviated])
     departures = (row.event for row in logged if row.event.session in names)
     deviations = [
-        each.body.action for each in departures if isinstance(each.body, Deviated) and each.body.action != "resume"
+        event.body.action for event in departures if isinstance(event.body, Deviated) and event.body.action != "resume"
     ]
     others = sorted(set(sessions.purpose) - {"study"})
     with frames._follower.now() as state:
         own = [state.sessions[name] for name in sessions.session]
-        asked = [turn for each, turn in inclusion.turns(state) if not each.imported]
+        asked = [turn for session, turn in inclusion.turns(state) if not session.imported]
         settings: dict[str, dict[int, Settings]] = {}
         for turn in asked:
             settings.setdefault(turn.condition or "", {})[id(turn.settings)] = turn.settings
         began = [
-            (each, each.course.arrived_at or next((t.asked_at for t in each.turns.values()), None)) for each in own
+            (session, session.course.arrived_at or next((t.asked_at for t in session.turns.values()), None))
+            for session in own
         ]
         usages = [state.sessions[name].turns[n].usage for name, n in zip(turns.session, turns.turn, strict=True)]
-        return Dossier(
+        return ReportData(
             design=own[-1].course.design if own else state.design,
             caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
             everybody=listed[~pilots],
@@ -83,16 +86,16 @@ def gather(frames: Frames, include: Include) -> Dossier:
             scores=scores,
             detectability=detectability(turns),
             agreement=agreement(labels, "nominal"),
-            settings={name: list(each.values()) for name, each in settings.items()},
-            dropped_options={option for each in own for option in each.dropped_options},
-            uncounted=sum(None in (each.input_tokens, each.output_tokens) for each in usages if each),
+            settings={name: list(distinct.values()) for name, distinct in settings.items()},
+            dropped_options={option for session in own for option in session.dropped_options},
+            uncounted=sum(None in (usage.input_tokens, usage.output_tokens) for usage in usages if usage),
             minutes=[
-                (each.ended_at - start).total_seconds() / 60
-                for each, start in began
-                if each.status == "completed" and each.ended_at and start
+                (session.ended_at - start).total_seconds() / 60
+                for session, start in began
+                if session.status == "completed" and session.ended_at and start
             ],
-            tags=Counter(remark.body.tag for each in own for remark in each.remarks if remark.body.tag),
+            tags=Counter(remark.body.tag for session in own for remark in session.remarks if remark.body.tag),
             deviations=deviations,
             drills=frames.drills(),
-            fallbacks=sum(any(each.post == "fallback" for each in turn.attempts) for turn in asked),
+            fallbacks=sum(any(attempt.post == "fallback" for attempt in turn.attempts) for turn in asked),
         )

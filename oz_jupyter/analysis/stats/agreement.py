@@ -1,4 +1,4 @@
-"""How far coders agree."""
+"""Agreement between coders: Cohen's kappa and Krippendorff's alpha."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ _LEVELS = ("nominal", "ordinal", "interval", "ratio")
 
 
 def cohen_kappa(a: Iterable[object], b: Iterable[object]) -> float:
-    """From two coders' labels for the same units, in order. Units that either skipped are left out.
+    """Return Cohen's kappa for two coders' labels of the same units, in order. Units that either skipped are left out.
 
     NaN if there are none, or if both only ever used one label.
     """
@@ -23,22 +23,25 @@ def cohen_kappa(a: Iterable[object], b: Iterable[object]) -> float:
     if len(first) != len(second):
         raise OzError(f"The coders have {len(first)} and {len(second)} labels. Put None where one skipped a unit.")
     pairs = [pair for pair in zip(first, second, strict=True) if None not in pair]
-    totals, size = [Counter(each) for each in zip(*pairs, strict=True)], len(pairs)
+    totals, size = [Counter(labels) for labels in zip(*pairs, strict=True)], len(pairs)
     chance = sum(count * totals[1][label] for label, count in totals[0].items()) if pairs else 0
     return (size * sum(x == y for x, y in pairs) - chance) / (size**2 - chance) if chance < size**2 else math.nan
 
 
 def krippendorff_alpha(coders_by_units: Iterable[Iterable[object]] | pd.DataFrame, level: str = "nominal") -> float:
-    """From a row for each coder and a column for each unit, with None or NaN for a gap. NaN if nothing varies."""
+    """Return Krippendorff's alpha, from a row for each coder and a column for each unit.
+
+    Put None or NaN where a coder skipped a unit. The result is NaN if nothing varies.
+    """
     if level not in _LEVELS:
         raise unknown("level", level, _LEVELS)
     given = coders_by_units.to_numpy(object) if isinstance(coders_by_units, pd.DataFrame) else coders_by_units
     if not isinstance(given, Iterable):
         raise OzError("Alpha takes a list of labels for each coder.")
-    coders = [_labels(each) for each in given]
-    if len({len(each) for each in coders}) > 1:
+    coders = [_labels(labels) for labels in given]
+    if len({len(labels) for labels in coders}) > 1:
         raise OzError("Each coder needs a label or None for every unit, so the rows must be equally long.")
-    units = [Counter(each for each in unit if each is not None) for unit in zip(*coders, strict=True)]
+    units = [Counter(label for label in unit if label is not None) for unit in zip(*coders, strict=True)]
     units = [unit for unit in units if unit.total() > 1]
     values = list(dict.fromkeys(label for unit in units for label in unit))
     if len(values) < 2:
@@ -76,9 +79,9 @@ def agreement(labels: pd.DataFrame, level: str) -> pd.DataFrame:
 
 def _labels(given: object) -> list[Hashable]:
     labels = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
-    if labels is None or not all(isinstance(each, Hashable) for each in labels):
+    if labels is None or not all(isinstance(label, Hashable) for label in labels):
         raise OzError("Give each coder's labels as a list of words or numbers.")
-    return [None if pd.isna(each) is True else each for each in labels]
+    return [None if pd.isna(label) is True else label for label in labels]
 
 
 def _distances(values: list[Hashable], totals: np.ndarray, level: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, score_columns
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.frames.waits import uninterrupted
-from oz_jupyter.analysis.stats.inference import TESTS, Result, contrast, holm
+from oz_jupyter.analysis.stats.inference import TESTS, Contrast, contrast, holm
 from oz_jupyter.analysis.stats.measures import FINISHED
 from oz_jupyter.analysis.stats.results_table import Comparison
 from oz_jupyter.model.design.design import Design
@@ -19,7 +19,7 @@ from oz_jupyter.model.errors import OzError, unknown
 from oz_jupyter.model.inclusion import Include
 
 _SIDES = [f"{what}_{side}" for side in "ab" for what in ("n", "mean", "sd")]
-_COLUMNS = ["measure", "condition_a", "condition_b", *_SIDES, *Result._fields, "p_corrected", "dropped", "timeouts"]
+_COLUMNS = ["measure", "condition_a", "condition_b", *_SIDES, *Contrast._fields, "p_corrected", "dropped", "timeouts"]
 _WORDS = ("measure", "condition_a", "condition_b", "effect", "test", "dropped", "timeouts")
 _REASONS = {"pilot": "a pilot", "withdrawn": "withdrew", "excluded": "excluded"}
 _OF_TASKS = ("time_s", "success", "tests_passed")
@@ -56,7 +56,7 @@ def compare(
 
 
 def _sources(frames: Frames, design: Design, names: list[str], by: str, include: Include) -> dict[str, pd.DataFrame]:
-    """Each measure's frame: the first of blocks, turns and scores to have both it and the grouping."""
+    """Return each measure's frame: the first of blocks, turns and scores to have both it and the grouping."""
     blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
     candidates = [blocks, uninterrupted(frames.turns(include=include))]
     # A score of the whole session says nothing of its blocks, so it goes by the participant's group.
@@ -66,23 +66,26 @@ def _sources(frames: Frames, design: Design, names: list[str], by: str, include:
             own = scores[(scores.scale == scale) & (scores["when"] == when)]
             candidates.append(own.rename(columns={"score": column}))
     numeric = [
-        name for each in candidates for name in each if is_numeric_dtype(each[name]) and name not in ("block", "turn")
+        name
+        for candidate in candidates
+        for name in candidate
+        if is_numeric_dtype(candidate[name]) and name not in ("block", "turn")
     ]
     found = {}
     for name in names:
-        having = [each for each in candidates if name in each]
+        having = [candidate for candidate in candidates if name in candidate]
         if not having:
             raise unknown("measure", name, dict.fromkeys(map(str, numeric)))
-        found[name] = next((each for each in having if by in each), having[0])
+        found[name] = next((candidate for candidate in having if by in candidate), having[0])
     return found
 
 
 def _finished_only(frames: Frames, blocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Blank the measures of unfinished blocks: somebody who left after a minute did not solve the task in a minute."""
     with frames._follower.now() as state:  # A session with no steps has no other way to end.
-        stepped = [name for name, each in state.sessions.items() if each.course.steps]
+        stepped = [name for name, session in state.sessions.items() if session.course.steps]
     unfinished = blocks.session.isin(stepped) & ~blocks.outcome.isin(FINISHED)
-    measured = {each.name for each in BLOCKS.columns}.intersection(names, blocks.columns).difference(_OF_ANY_BLOCK)
+    measured = {column.name for column in BLOCKS.columns}.intersection(names, blocks.columns).difference(_OF_ANY_BLOCK)
     return blocks.assign(**{name: blocks[name].mask(unfinished) for name in measured})
 
 
@@ -103,7 +106,9 @@ def _rows(
     anywhere = set(means.index.get_level_values(0))
     procedure, seen = design.procedure, set(means.index.get_level_values(1))
     conditions = [
-        each for each in dict.fromkeys([*procedure.within, *procedure.between, *sorted(seen)]) if each in seen
+        condition
+        for condition in dict.fromkeys([*procedure.within, *procedure.between, *sorted(seen)])
+        if condition in seen
     ]
     if len(conditions) < 2:
         raise OzError(
@@ -111,7 +116,7 @@ def _rows(
             'To compare something else, name its column, as in by="group" or by="level".'
         )
     for pair in combinations(conditions, 2):
-        sides = [means.xs(each, level=1) for each in pair]
+        sides = [means.xs(condition, level=1) for condition in pair]
         both = sides[0].index.intersection(sides[1].index)
         planned = by == "condition" and set(pair) <= set(procedure.within)
         paired = bool(len(both)) and (planned or 2 * len(both) >= min(map(len, sides)))
@@ -120,7 +125,7 @@ def _rows(
         a, b = ((wide.dropna() if paired else wide.drop(both))[at].dropna() for at in (0, 1))
         dropped = {}
         for person in everybody.difference(a.index.union(b.index)):
-            gaps = " or ".join(each for at, each in enumerate(pair) if pd.isna(wide.loc[person, at]))
+            gaps = " or ".join(condition for at, condition in enumerate(pair) if pd.isna(wide.loc[person, at]))
             dropped[person] = f"no value in {gaps}" if paired else "in both" if person in both else "no value"
         dropped |= {person: why for person, why in left_out.items() if person not in anywhere}
         figures = [figure for side in (a, b) for figure in (len(side), side.mean(), side.std())]
@@ -141,7 +146,7 @@ def _timeouts(name: str, source: pd.DataFrame, where: np.ndarray, used: np.ndarr
     if "timed_out" not in source:
         return "not known" if name in _OF_TASKS else "do not apply"
     timed_out = source.timed_out.fillna(False).to_numpy(bool)
-    sides = [timed_out & pd.Series(where).eq(each).to_numpy() for each in pair]
+    sides = [timed_out & pd.Series(where).eq(condition).to_numpy() for condition in pair]
     total, unused = (int(((sides[0] | sides[1]) & among).sum()) for among in (True, ~used))
     if not total:
         return "none"

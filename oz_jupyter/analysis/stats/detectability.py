@@ -1,4 +1,4 @@
-"""Whether the wait for a reply, or its length, shows who had a hand in it."""
+"""Tests whether a reply's wait or length shows that it was by hand, reviewed or automatic."""
 
 import math
 from itertools import combinations
@@ -11,12 +11,12 @@ from oz_jupyter.analysis.frames.columns.column import Kind
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.analysis.frames.waits import uninterrupted
 
-HANDS = {
+REPLY_MODES = {
     **dict.fromkeys(("written", "canned", "replaced"), "by hand"),
     **dict.fromkeys(("approved", "edited", "unopposed"), "reviewed"),
     "automatic": "automatic",
 }
-"""Who had a hand in a reply, by its decision."""
+"""How much a person took part in a reply, by its decision."""
 _RESAMPLES = 499
 _ALPHA = 0.05
 _FEWEST_REPLIES = 10
@@ -26,16 +26,16 @@ _HIDDEN = 0.2
 
 
 def detectability(turns: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each cue and each pair of hands."""
+    """Return a row for each cue and each pair of modes."""
     answered = uninterrupted(turns[turns.status == "answered"])
     cues = {"latency_s": answered.latency_s, "length": answered.reply.str.len().astype("float64")}
-    hands, rows = answered.decision.map(HANDS), []
+    modes, rows = answered.decision.map(REPLY_MODES), []
     for cue, values in cues.items():
-        groups = {hand: values[hands == hand].dropna() for hand in dict.fromkeys(HANDS.values())}
-        for a, b in combinations((hand for hand, each in groups.items() if len(each)), 2):
+        groups = {mode: values[modes == mode].dropna() for mode in dict.fromkeys(REPLY_MODES.values())}
+        for a, b in combinations((mode for mode, group in groups.items() if len(group)), 2):
             both = pd.concat([groups[a], groups[b]])
             first, people = np.arange(len(both)) < len(groups[a]), pd.factorize(answered.participant[both.index])[0]
-            sides = [figure for hand in (a, b) for figure in (len(groups[hand]), groups[hand].median())]
+            sides = [figure for mode in (a, b) for figure in (len(groups[mode]), groups[mode].median())]
             # Nobody notices that one timer runs a few milliseconds behind another.
             noticeable = _Replies(both.round(1).to_numpy(), first, people)
             rows.append((cue, a, b, *sides, *_Replies(both.to_numpy(), first, people).area(), *noticeable.judge()))
@@ -52,7 +52,7 @@ class _Replies:
         self._first, self._people = first, people
         self._share = np.bincount(people, first) / np.bincount(people)
         self._had_both = (self._share > 0) & (self._share < 1)
-        self._dice = np.random.default_rng(0)
+        self._random = np.random.default_rng(0)
 
     def judge(self) -> tuple[float, float, str]:
         """Return the accuracy of the best guess, its p, and the verdict."""
@@ -75,8 +75,8 @@ class _Replies:
             return area, math.nan, math.nan  # A difference between the kinds cannot be told from one between people.
         units = np.arange(len(self._first)) if few else self._people
         count = int(units.max()) + 1
-        weights = (np.bincount(self._dice.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES))
-        spread = np.nanstd([self._area(each[units]) for each in weights]) * math.sqrt(count / (count - 1))
+        weights = (np.bincount(self._random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES))
+        spread = np.nanstd([self._area(weight[units]) for weight in weights]) * math.sqrt(count / (count - 1))
         margin = float(stats.t.ppf(0.975, count - 1) * spread)
         return area, max(area - margin, 0), min(area + margin, 1)
 
@@ -93,6 +93,6 @@ class _Replies:
     def _shuffled(self) -> np.ndarray:
         """Deal the kinds out afresh: among one person's replies if they had both, and else among whole people."""
         people, share, shuffled = self._people, self._share.copy(), self._first.copy()
-        share[~self._had_both] = self._dice.permutation(share[~self._had_both])
-        shuffled[np.argsort(people, kind="stable")] = self._first[np.argsort(people + self._dice.random(len(people)))]
+        share[~self._had_both] = self._random.permutation(share[~self._had_both])
+        shuffled[np.argsort(people, kind="stable")] = self._first[np.argsort(people + self._random.random(len(people)))]
         return np.where(self._had_both[people], shuffled, share[people] == 1)

@@ -1,4 +1,4 @@
-"""Two samples, compared."""
+"""Chooses and runs the test that compares two samples."""
 
 import math
 import warnings
@@ -19,7 +19,9 @@ _NAMES = {
 """Of each method, when it is not paired and when it is."""
 
 
-class Result(NamedTuple):
+class Contrast(NamedTuple):
+    """The difference between two samples, with its interval, effect size and test."""
+
     difference: float = math.nan
     ci_low: float = math.nan
     ci_high: float = math.nan
@@ -31,11 +33,11 @@ class Result(NamedTuple):
     p: float = math.nan
 
 
-def contrast(a: np.ndarray, b: np.ndarray, *, paired: bool, test: str, shares: bool) -> Result:
+def contrast(a: np.ndarray, b: np.ndarray, *, paired: bool, test: str, shares: bool) -> Contrast:
     """Compare two samples. The difference is `a` less `b`. With `shares`, each value is a mean of zeros and ones."""
     binary = shares and bool(np.isin([*a, *b], (0, 1)).all())
     method = "binary" if binary else "shares" if shares and test == "t" else test
-    result = Result(effect="Cohen's h" if binary else "dz" if paired else "Hedges' g", test=_NAMES[method][paired])
+    result = Contrast(effect="Cohen's h" if binary else "dz" if paired else "Hedges' g", test=_NAMES[method][paired])
     if len(a) and len(b):
         result = result._replace(difference=float(a.mean() - b.mean()))
     if min(len(a), len(b)) < 2:
@@ -56,7 +58,7 @@ def contrast(a: np.ndarray, b: np.ndarray, *, paired: bool, test: str, shares: b
     return result
 
 
-def _with_t_test(result: Result, a: np.ndarray, b: np.ndarray, *, paired: bool) -> Result:
+def _with_t_test(result: Contrast, a: np.ndarray, b: np.ndarray, *, paired: bool) -> Contrast:
     if paired:
         spread = float((a - b).std(ddof=1))
     else:
@@ -74,7 +76,7 @@ def _with_t_test(result: Result, a: np.ndarray, b: np.ndarray, *, paired: bool) 
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """Over those that are not NaN."""
+    """Return the p values with Holm's correction, over those that are not NaN."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     corrected = np.full(len(p), math.nan)
     corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)

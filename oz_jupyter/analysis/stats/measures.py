@@ -17,6 +17,8 @@ _JUDGED = "replies whose draft an operator judged or could have vetoed"
 
 
 class Measure(NamedTuple):
+    """One row of `measures()`."""
+
     measure: str
     value: object
     numerator: object
@@ -25,7 +27,7 @@ class Measure(NamedTuple):
 
 
 def finished(blocks: pd.DataFrame) -> pd.DataFrame:
-    """Those whose time and success mean something: not skipped, and not cut short by the session's end."""
+    """Return the blocks whose time and success mean something: not skipped, and not cut short by the session's end."""
     return blocks[blocks.outcome.isin(FINISHED)]
 
 
@@ -35,7 +37,7 @@ def edit_distances(turns: pd.DataFrame, drafts: pd.DataFrame) -> "pd.Series[floa
 
 
 def sent_back(turns: pd.DataFrame, drafts: pd.DataFrame) -> "pd.Series[bool]":
-    """For each turn, whether a draft of it was rejected."""
+    """Return, for each turn, whether a draft of it was rejected."""
     rejected = pd.MultiIndex.from_frame(drafts[drafts.status == "rejected"][["session", "turn"]])
     return pd.Series(pd.MultiIndex.from_frame(turns[["session", "turn"]]).isin(rejected), turns.index, bool)
 
@@ -45,12 +47,12 @@ def measures(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame, by
         raise unknown("grouping", by, GROUPINGS)
     turns = uninterrupted(turns)
     drafts = drafts.merge(turns[["session", "turn", "group"]])
-    frames = [each.assign(key=each[by].astype(TEXT).fillna("") if by else "") for each in (turns, drafts, blocks)]
-    parts = [dict(list(each.groupby("key", sort=False))) for each in frames]
+    frames = [frame.assign(key=frame[by].astype(TEXT).fillna("") if by else "") for frame in (turns, drafts, blocks)]
+    parts = [dict(list(frame.groupby("key", sort=False))) for frame in frames]
     rows = [
         (key or None, *measure)
         for key in sorted(
-            {key for each in parts for key in each}, key=lambda key: (by == "block" and len(str(key)), key)
+            {key for part in parts for key in part}, key=lambda key: (by == "block" and len(str(key)), key)
         )
         for measure in _of(*(own.get(key, whole[:0]) for own, whole in zip(parts, frames, strict=True)))
         if measure.n

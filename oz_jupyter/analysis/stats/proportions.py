@@ -33,7 +33,7 @@ def fisher(a: np.ndarray, b: np.ndarray) -> tuple[float, float, float, float]:
         gaps = np.subtract.outer(_lower(int(first.sum()), len(first)), _upper(int(second.sum()), len(second)))
         return float(np.quantile(gaps, _TAIL))
 
-    p = stats.fisher_exact([[int(each.sum()), int(len(each) - each.sum())] for each in (a, b)]).pvalue
+    p = stats.fisher_exact([[int(sample.sum()), int(len(sample) - sample.sum())] for sample in (a, b)]).pvalue
     return float(a.sum()), float(p), lower(a, b), -lower(b, a)
 
 

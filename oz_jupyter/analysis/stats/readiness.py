@@ -1,4 +1,4 @@
-"""Which kinds of request are ready to be automated."""
+"""Works out which kinds of request are ready to be automated."""
 
 from bisect import bisect_left
 
@@ -17,7 +17,7 @@ _CLOSE = 0.8
 def readiness(turns: pd.DataFrame, drafts: pd.DataFrame, threshold: float) -> pd.DataFrame:
     if isinstance(threshold, bool) or not isinstance(threshold, int | float) or not 0 < threshold < 1:
         raise OzError(f"The threshold is a share between 0 and 1, such as 0.8, and {threshold!r} is not.")
-    written = drafts[drafts.role == "generate"].assign(turned_down=lambda each: each.status == "rejected")
+    written = drafts[drafts.role == "generate"].assign(turned_down=lambda rows: rows.status == "rejected")
     tried = written.groupby(["session", "turn"])[["shadow", "turned_down"]].any().reset_index()
     # A planned fault says nothing of the backend, and a reply that nobody judged says nothing of its drafts.
     usable = turns[turns.draft.notna() & turns.fault.isna() & turns.prompt.notna()].merge(tried)
@@ -39,5 +39,5 @@ def readiness(turns: pd.DataFrame, drafts: pd.DataFrame, threshold: float) -> pd
 
 
 def _needed(clean: int, judged: int, threshold: float) -> int:
-    """How many more unedited approvals in a row would reach the threshold."""
+    """Return how many more unedited approvals in a row would reach the threshold."""
     return bisect_left(range(10**9), True, key=lambda more: wilson_lower(clean + more, judged + more) >= threshold)

@@ -8,7 +8,7 @@ import pandas as pd
 
 
 class Comparison(pd.DataFrame):
-    """A selection from it, or any other result of it, is a plain DataFrame with the plain display."""
+    """The DataFrame that `compare` returns. Anything made from it is a plain DataFrame, with the plain display."""
 
     def _repr_html_(self) -> str:
         try:
