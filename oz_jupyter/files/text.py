@@ -55,6 +55,7 @@ def _check_undamaged(path: Path, raw: bytes, encoding: str | None) -> None:
 
 
 def read_toml(path: Path) -> dict[str, JsonValue]:
+    """Return the contents of a TOML file, or raise `OzError` with the line of a mistake."""
     text = read_text(path)
     try:
         written = tomllib.loads(text)

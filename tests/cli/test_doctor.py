@@ -61,3 +61,11 @@ def test_without_tmux_a_study_that_needs_none_is_sound(folder):
     assert code == 0
     assert "WARN  tmux" in said
     assert "ok    Backend rehearsal" in said
+
+
+def test_a_script_that_leaves_the_question_to_the_operator_is_sound(folder):
+    folder.mkdir()
+    (folder / "study.toml").write_text('[assistant]\nbackend = {kind = "script", file = "rules.toml"}')
+    (folder / "rules.toml").write_text('[[rules]]\nwhen = "refund"\nreply = "No."')
+    code, said = doctor(folder, PATH=str(Path(sys.executable).parent))
+    assert (code, "has no reply to with the operator" in said) == (0, True)
