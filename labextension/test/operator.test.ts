@@ -1,7 +1,9 @@
+import { h, render } from "preact";
 import { expect, test } from "vitest";
 import type { TurnView } from "../src/common/protocol";
 import { duration } from "../src/operator/controls/Clock";
 import { OperatorStore } from "../src/operator/operatorStore";
+import { ReplyPreview } from "../src/operator/reply/ReplyPreview";
 import { backstage, ready, session, turn } from "./backstage";
 import { ADDRESS, everythingStored, parts, Wire } from "./wire";
 
@@ -86,6 +88,36 @@ test("the part of a draft that was already shown cannot be edited", () => {
   expect(store.box.text.value).toBe("Unseen.");
   send("Changed.");
   expect(wire.requests).toMatchObject([{ text: "Seen. Changed." }]);
+});
+
+const CUT = { shown: parts("Try:\n```python\nx = so"), separator: "\n```\n\n" };
+
+test("a preview joins the box to the shown text as the server says it will", () => {
+  const draft = { ...ready(1, "x = sorted(y)"), overlap: "x = so" };
+  const first = turn(1, { ...CUT, attempts: [draft] });
+  const { store } = open(first);
+  const preview = () => {
+    const page = document.createElement("div");
+    render(h(ReplyPreview, { store, session: session("A") }), page);
+    return ["code", "p"].map((tag) => [...page.querySelectorAll(tag)].map((each) => each.textContent?.trim()));
+  };
+  store.box.previewing.value = true;
+  store.editor.type("No.");
+  expect(preview()).toEqual([["x = so"], ["Try:", "No."]]);
+  store.editor.edit(first, draft);
+  expect(preview()).toEqual([["x = sorted(y)"], ["Try:"]]);
+});
+
+test("undo puts back only the operator's own words", () => {
+  const whole = parts("Try:\n```python\nx = so\n```\n\nNo.");
+  const first = turn(1, {
+    ...CUT,
+    outgoing: { parts: whole, starts_at: "", begun: false, attempt: null, merge: false },
+  });
+  const { store, wire } = open(first);
+  store.restoreUnsent.undo(first);
+  wire.say({ type: "ack", id: wire.requests[0]?.id ?? "" });
+  expect(store.box.text.value).toBe("No.");
 });
 
 test("typed text stays with its session through a switch and a reload, until a withdrawal", () => {

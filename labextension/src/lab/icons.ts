@@ -13,6 +13,6 @@ export const assistantIcon = icon(
   "M10 5q1.3 7.7 9 9-7.7 1.3-9 9-1.3-7.7-9-9 7.7-1.3 9-9zM19 1q.6 3.4 4 4-3.4.6-4 4-.6-3.4-4-4 3.4-.6 4-4z",
 );
 export const operatorIcon = icon(
-  "operator",
+  "speech",
   "M4 3h16a2 2 0 0 1 2 2v11a2 2 0 0 1-2 2H9l-5 4v-4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM6 7v2h12V7zM6 12v2h8v-2z",
 );

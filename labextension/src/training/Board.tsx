@@ -218,7 +218,7 @@ function StudentRow({ classroom, place, waited, stuck, look }: StudentProps) {
   const [resetting, setResetting] = useState(false);
   const { name, absent, online, role } = place;
   const manage = (action: Manage["action"]) => void classroom.ask({ type: "manage", action, text: name });
-  const [standing, tone] = absent
+  const [status, tone] = absent
     ? [online ? "absent, but online" : "absent", online ? "cx-warn" : "cx-calm"]
     : !online
       ? ["offline", "cx-bad"]
@@ -232,7 +232,7 @@ function StudentRow({ classroom, place, waited, stuck, look }: StudentProps) {
   );
   return (
     <div class="tr-student">
-      <span dir="auto">{name}</span> <span class={`op-pill ${tone}`}>{standing}</span>
+      <span dir="auto">{name}</span> <span class={`op-pill ${tone}`}>{status}</span>
       <small>
         {[
           role,

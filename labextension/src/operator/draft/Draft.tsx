@@ -197,11 +197,11 @@ function Veto({ store, turn }: Props) {
 function FailedDraft(props: Props) {
   const { store, session, turn, attempt } = props;
   const busy = store.commands.pending.value.some((each) => each.type === "reject" && each.turn === turn.number);
-  const standing = turn.attempts.find(({ number }) => turn.candidates.includes(number));
+  const lastDraft = turn.attempts.find(({ number }) => turn.candidates.includes(number));
   return (
     <DraftCard
       {...props}
-      title={attempt.role !== "generate" ? `The ${attempt.role} failed` : standing ? "No revision" : "No draft"}
+      title={attempt.role !== "generate" ? `The ${attempt.role} failed` : lastDraft ? "No revision" : "No draft"}
       status={turn.cue ? "nobody is waiting" : `${session.id} is still waiting`}
     >
       <Body>
@@ -209,11 +209,11 @@ function FailedDraft(props: Props) {
           {attempt.reason}
         </p>
         <ToolCalls tools={attempt.tools} />
-        {standing && (
+        {lastDraft && (
           <>
             <p class="cx-aside">Skip goes on with this draft:</p>
-            <Prose text={standing.draft ?? ""} />
-            <MessageParts parts={standing.extras} />
+            <Prose text={lastDraft.draft ?? ""} />
+            <MessageParts parts={lastDraft.extras} />
           </>
         )}
       </Body>

@@ -4,8 +4,7 @@ import type { Request } from "../../common/outbox";
 import type { TurnView } from "../../common/protocol";
 import { rejoin, textOf } from "../../common/text";
 import type { BackstageState } from "../server/backstageState";
-import type { Commands } from "../server/commands";
-import { sessionOf } from "../server/commands";
+import { type Commands, sessionOf } from "../server/commands";
 import type { BoxContent } from "./boxContent";
 import { type Aim, type Extra, editOf } from "./unsent";
 
@@ -13,7 +12,7 @@ interface SentText {
   text: string;
   extras: Extra[];
   aim: Aim | null;
-  /** The draft that they were an edit of, and the stage that they were for. */
+  /** The draft that the text was an edit of, and the stage that it was for. */
   attempt?: number | null;
   stage?: number | null;
 }

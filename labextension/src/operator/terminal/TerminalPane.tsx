@@ -22,16 +22,20 @@ export function TerminalPane({ store, session }: { store: OperatorStore; session
   const post = terminal?.post ?? "backend";
   const [section, box, focusBox] = [useRef<HTMLElement>(null), useRef<HTMLDivElement>(null), useContext(FocusBox)];
   const [drawn, setDrawn] = useState<Drawn | "failed" | null>(null);
-  const { terminal: screen } = store;
-  const [holding, online] = [screen.holding.value, store.socket.connection.value.state === "online"];
+  const connection = store.terminal;
+  const [holding, online] = [connection.holding.value, store.socket.connection.value.state === "online"];
 
   useEffect(() => {
     let made: Drawn | undefined;
     const letGo = () => {
-      screen.hold(false);
+      connection.hold(false);
       focusBox();
     };
-    const handlers = { holding: () => screen.holding.value, press: (keys: string) => screen.press(keys), letGo };
+    const handlers = {
+      holding: () => connection.holding.value,
+      press: (keys: string) => connection.press(keys),
+      letGo,
+    };
     import(new URL("terminal.js", import.meta.url).href).then(
       (bundle: { draw: typeof draw }) => {
         made = box.current ? bundle.draw(box.current, handlers) : undefined;
@@ -42,7 +46,7 @@ export function TerminalPane({ store, session }: { store: OperatorStore; session
     return () => made?.remove();
   }, []);
   useEffect(() => {
-    if (online && drawn && drawn !== "failed") return screen.open({ session: session.id, post }, drawn);
+    if (online && drawn && drawn !== "failed") return connection.open({ session: session.id, post }, drawn);
   }, [online, drawn, post]);
   useLayoutEffect(() => {
     if (holding && drawn !== "failed") drawn?.focus();
@@ -53,7 +57,7 @@ export function TerminalPane({ store, session }: { store: OperatorStore; session
   return (
     <section class={`op-aside op-terminal ${holding ? "op-holding" : ""}`} aria-label="Terminal" ref={section}>
       <div class="op-aside-bar">
-        <span role="status">{standing(session, terminal, holding, screen.live.value)}</span>
+        <span role="status">{keyboardStatus(session, terminal, holding, connection.live.value)}</span>
         {document.fullscreenEnabled && !holding && (
           <button type="button" class="op-quiet" onClick={enlarge}>
             Full screen
@@ -63,11 +67,11 @@ export function TerminalPane({ store, session }: { store: OperatorStore; session
           <button
             type="button"
             class="cx-button"
-            disabled={!terminal.may_type || elsewhere || !screen.live.value}
+            disabled={!terminal.may_type || elsewhere || !connection.live.value}
             title={terminal.may_type ? "What you type is logged" : UNTRUSTED}
             onClick={() => {
               choose(post);
-              screen.hold(!holding);
+              connection.hold(!holding);
               if (holding) focusBox();
             }}
           >
@@ -85,13 +89,18 @@ export function TerminalPane({ store, session }: { store: OperatorStore; session
         </fieldset>
       )}
       {drawn === "failed" && <Banner tone="bad">The terminal could not be loaded. Reload this page.</Banner>}
-      {screen.problem.value && <Banner tone="bad">{screen.problem.value}</Banner>}
+      {connection.problem.value && <Banner tone="bad">{connection.problem.value}</Banner>}
       <div class="op-screen" ref={box} />
     </section>
   );
 }
 
-function standing(session: SessionView, terminal: TerminalView | undefined, holding: boolean, live: boolean): string {
+function keyboardStatus(
+  session: SessionView,
+  terminal: TerminalView | undefined,
+  holding: boolean,
+  live: boolean,
+): string {
   if (!terminal) return "No agent is running. The next draft starts one.";
   if (!live) return "Opening…";
   if (holding) return `You have the keyboard. New messages from ${session.id} wait.`;
