@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.version import VERSION
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.version import VERSION
 
 if TYPE_CHECKING:
     from oz_jupyter import analysis
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from oz_jupyter.client.session import Session
     from oz_jupyter.client.study import Study
     from oz_jupyter.client.turn import Turn
-    from oz_jupyter.model.tools import read_only
+    from oz_jupyter.core.tools import read_only
 
 __all__ = ["OzError", "Session", "Study", "Turn", "analysis", "join", "read", "read_only"]
 __version__ = VERSION
@@ -25,7 +25,7 @@ _HOMES = {
     "Turn": "client.turn",
     "join": "client.joined",
     "read": "client.reader",
-    "read_only": "model.tools",
+    "read_only": "core.tools",
 }
 
 

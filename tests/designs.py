@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from oz_jupyter.features.procedure.design import parsing
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.task_loader import TaskLoader
-from oz_jupyter.model.design import designing
 
 
 def parse_design(written, folder=Path("/nowhere")):
-    return designing.parse_design(written, TaskLoader(folder, Materials(None)))
+    return parsing.parse_design(FEATURES.design_type, written, TaskLoader(folder, Materials(None)))
 
 
 def write(folder, files):

@@ -5,7 +5,7 @@ import uuid
 
 from websockets.sync.client import connect
 
-from oz_jupyter.model.links import LinkParts
+from oz_jupyter.core.links import LinkParts
 from oz_jupyter.server.pinning import context_for
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from oz_jupyter.model.design.scoring import sus, tlx, umux_lite
+from oz_jupyter.features.procedure.forms.scoring import sus, tlx, umux_lite
 
 if TYPE_CHECKING:
     from oz_jupyter.analysis.stats.agreement import cohen_kappa, krippendorff_alpha

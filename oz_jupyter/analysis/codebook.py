@@ -7,7 +7,7 @@ import pandas as pd
 from oz_jupyter.analysis.frames.columns import activity, blocks, course, sessions, training, turns
 from oz_jupyter.analysis.frames.columns.column import Table, keys
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
-from oz_jupyter.model.design.design import Design
+from oz_jupyter.features.procedure.design.study import StudyDesign
 
 TABLES: tuple[Table[Any], ...] = (
     *(turns.TURNS, turns.DRAFTS, activity.TOOL_CALLS, activity.CODE_EVENTS, activity.SUGGESTIONS, sessions.CELLS),
@@ -23,7 +23,7 @@ These keys mean the same wherever they stand. `block` can be missing where a row
 """
 
 
-def codebook(design: Design) -> pd.DataFrame:
+def codebook(design: StudyDesign) -> pd.DataFrame:
     """Return a row for each column of each frame, with the design's own scales."""
     rows = [
         (table.name, column.name, str(DTYPES[column.kind]), column.meaning)

@@ -11,10 +11,11 @@ import pandas as pd
 from oz_jupyter.analysis.display.summaries import of_study
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.statement import Markdown, statement
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.inclusion import Include, Inclusion
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.study import State
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
 
 if TYPE_CHECKING:
     from oz_jupyter.analysis.charts.plots import Chart
@@ -42,7 +43,7 @@ class Analysis(Frames):
         from oz_jupyter.analysis.codebook import codebook
 
         with self._follower.now() as state:
-            return codebook(state.design)
+            return codebook(design_of(state))
 
     def statement(self) -> Markdown:
         """Return an account for an ethics board of what this study records, and what it sends where."""

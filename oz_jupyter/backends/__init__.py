@@ -12,7 +12,7 @@ from oz_jupyter.backends.contract import (
     ToolStart,
     Usage,
 )
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 
 __all__ = [
     "Agent",

@@ -7,12 +7,12 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Origin as Origin
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.backend import Backend
-from oz_jupyter.model.settings.permissions import Action
-from oz_jupyter.model.tools import Outcome, Tool, ToolResult
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.agents import Origin
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.backend import Backend
+from oz_jupyter.core.settings.permissions import Action
+from oz_jupyter.core.tools import Outcome, Tool, ToolResult
 
 
 class BackendError(OzError):

@@ -6,7 +6,7 @@ import unicodedata
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.rules.handover import Call, Exchange, Prompt
+from oz_jupyter.core.prompt import Exchange, PastCall, Prompt
 
 GUIDE = """\
 How messages reach you: each is one line. After `Participant: ` come the exact words of the person you are talking to. \
@@ -100,7 +100,7 @@ def _exchange(exchange: Exchange) -> JsonValue:
     return {"participant": exchange.prompt, **calls, "you": exchange.reply or None}
 
 
-def _calls(calls: tuple[Call, ...]) -> list[JsonValue]:
+def _calls(calls: tuple[PastCall, ...]) -> list[JsonValue]:
     return [{"name": call.name, "input": call.input, "output": call.output} for call in calls]
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from oz_jupyter.backends.contract import Usage
-from oz_jupyter.model.settings.backend import Backend
+from oz_jupyter.core.settings.backend import Backend
 
 # Only their makers run these, so the price holds through any gateway. An open model's price depends on its host.
 _CLOSED = re.compile(r"gpt-\d|o\d|claude-|gemini-|grok-")

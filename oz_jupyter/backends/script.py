@@ -8,13 +8,13 @@ from pathlib import Path
 from pydantic import Field, JsonValue
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.names import name_key
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.record import Record, build
+from oz_jupyter.core.settings.patterns import SEARCHED, check_pattern, search
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.text import read_text, read_toml
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.names import name_key
-from oz_jupyter.model.record import Record, build
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.patterns import SEARCHED, check_pattern, search
 
 
 class ScriptRule(Record):

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.home import StudyHome
-from oz_jupyter.model.errors import OzError
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 
@@ -61,7 +61,7 @@ def _running(home: StudyHome) -> list[_Running]:
             for session in state.sessions.values()
             if (
                 running := [
-                    name for post in session.settings.posts if (name := home.agent_name(session.id, post)) in names
+                    name for post in session.settings.slots if (name := home.agent_name(session.id, post)) in names
                 ]
             )
         ]

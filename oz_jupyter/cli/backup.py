@@ -10,7 +10,7 @@ from uuid import uuid4
 import typer
 
 from oz_jupyter.cli.transfer import Folder
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 Target = Annotated[Path, typer.Argument(help="A new folder for the copy.")]
 

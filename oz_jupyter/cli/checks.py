@@ -12,15 +12,16 @@ from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.backends.harness.login import is_signed_in
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.cli.scratch_study import ScratchStudy, scratch_study
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.backend import FUNCTION, IN_TMUX, REHEARSAL, Backend
+from oz_jupyter.core.settings.design import opening_settings
+from oz_jupyter.core.settings.places import Place
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.version import VERSION
 from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
 from oz_jupyter.files.home import oz_home
 from oz_jupyter.log.format import LOG_FILE
 from oz_jupyter.log.reading import checked_reader
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.settings.assistant import Settings, opening_settings
-from oz_jupyter.model.settings.backend import FUNCTION, IN_TMUX, REHEARSAL, Backend
-from oz_jupyter.model.settings.places import Place
-from oz_jupyter.model.version import VERSION
 from oz_jupyter.runner.check import check_place
 from oz_jupyter.runner.tmux import find_tmux
 
@@ -79,7 +80,7 @@ def _used_in(folder: Path) -> tuple[list[Settings], list[Backend]]:
             settings += [session.settings for session in state.sessions.values() if session.status == "open"]
     elif not (folder / STUDY_FILE).exists():
         raise OzError(f"{folder} has neither a {STUDY_FILE} nor a log. Give the study's own folder.")
-    backends = [*design.backends.values(), *(backend for used in settings for backend in used.posts.values())]
+    backends = [*design.backends.values(), *(backend for used in settings for backend in used.slots.values())]
     distinct = {backend.model_dump_json(): backend for backend in backends if backend.kind not in ("human", "check")}
     return settings, list(distinct.values())
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 _NOTEBOOK = "quickstart.ipynb"
 _PACKAGE = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ import typer
 
 from oz_jupyter.cli.serve import until_stopped
 from oz_jupyter.cli.transfer import Folder
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 
 def hub(

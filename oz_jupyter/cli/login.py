@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 
 def login(harness: Annotated[str, typer.Argument(help="pi, claude or codex.", show_default=False)]) -> None:

@@ -18,7 +18,7 @@ from oz_jupyter.cli.rehearse import rehearse
 from oz_jupyter.cli.report import report
 from oz_jupyter.cli.serve import serve
 from oz_jupyter.cli.transfer import export, import_
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 app = typer.Typer(
     help="Wizard-of-Oz studies in Jupyter.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False

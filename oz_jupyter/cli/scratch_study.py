@@ -12,12 +12,12 @@ from pathlib import Path
 
 from oz_jupyter.backends.script import read_script
 from oz_jupyter.client.study import Study
+from oz_jupyter.core.errors import OzError, OzTimeoutError
+from oz_jupyter.core.settings.backend import Backend
+from oz_jupyter.core.settings.permissions import EVERYTHING
 from oz_jupyter.files.design import STUDY_FILE
 from oz_jupyter.files.home import JUPYTER_LINK, StudyHome
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.model.errors import OzError, OzTimeoutError
-from oz_jupyter.model.settings.backend import Backend
-from oz_jupyter.model.settings.permissions import EVERYTHING
 
 _QUESTION = "This is a test of the connection. Answer with one word."
 
@@ -51,7 +51,7 @@ class ScratchStudy:
                 with self._study._follower.now() as state:
                     failed, agent = (
                         state.sessions[name].turns[1].attempt("failed"),
-                        state.sessions[name].agents["backend"],
+                        state.sessions[name].pool.agents["backend"],
                     )
                 if failed:
                     raise OzError(failed.reason)

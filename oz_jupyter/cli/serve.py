@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 if TYPE_CHECKING:
     from oz_jupyter.server.host import Host
@@ -42,11 +42,11 @@ def until_stopped(start: Callable[[], object]) -> None:
 
 
 async def _open(host: "Host", folder: Path, port: int | None, share: bool) -> str:
+    from oz_jupyter.features.procedure.design.procedure import steps_of
     from oz_jupyter.files.design import read_design
     from oz_jupyter.files.home import StudyHome
     from oz_jupyter.files.registry import read_record
     from oz_jupyter.log.store import TakenError
-    from oz_jupyter.model.design.procedure import steps_of
     from oz_jupyter.server.network import qr_in_text
     from oz_jupyter.server.protocol import GetLink, Share
 

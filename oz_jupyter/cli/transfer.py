@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 Folder = Annotated[Path, typer.Argument(help="The study's folder.")]
 IncludeOption = Annotated[list[str] | None, typer.Option(help="Also practice, bot or excluded. May be repeated.")]

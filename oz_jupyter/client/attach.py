@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oz_jupyter.client.connection import PATIENCE_S, Connection, jupyter_host, open_socket, recorded_host
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.log.store import TakenError
-from oz_jupyter.model.errors import OzError
 
 if TYPE_CHECKING:
     from oz_jupyter.server.host import Host

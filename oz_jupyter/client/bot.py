@@ -6,19 +6,24 @@ from random import Random
 
 from pydantic import JsonValue
 
+from oz_jupyter.analysis.report.preflight import Finding
 from oz_jupyter.backends.rehearsal.structured import example
 from oz_jupyter.client.session import Session
 from oz_jupyter.client.turn import Turn
-from oz_jupyter.model.commands import Permit
-from oz_jupyter.model.design.design import arm_name
-from oz_jupyter.model.design.forms import Item
-from oz_jupyter.model.design.preflight import Finding
-from oz_jupyter.model.errors import OzError, OzTimeoutError
-from oz_jupyter.model.rules.waiting import holdup
-from oz_jupyter.model.settings.automation import BY_HAND
-from oz_jupyter.model.settings.canned import Canned
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.turn import TurnState
+from oz_jupyter.core.commands import Permit
+from oz_jupyter.core.errors import OzError, OzTimeoutError
+from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.waiting import holdup
+from oz_jupyter.core.settings.levels import BY_HAND
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.core.views.page import Item
+from oz_jupyter.features.canned.settings import Canned, CannedSettings
+from oz_jupyter.features.canned.state import CannedReplies
+from oz_jupyter.features.pacing.state import TurnPace
+from oz_jupyter.features.procedure.design.study import arm_name
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.stages.state import flow_of
 
 _OPENING = "Hello! What can you help me with?"
 _LOOK_S = 0.05
@@ -40,7 +45,7 @@ class Bot:
     def play(self) -> list[Finding]:
         while True:
             with self._follower.now() as state:
-                course = state.sessions[self._session._id].course
+                course = progress_of(state.sessions[self._session._id])
                 step, block, design, group = course.step, course.block, course.design, course.group
             if step and step.kind == "end":
                 return self._found
@@ -73,8 +78,12 @@ class Bot:
             with self._follower.now() as state:
                 session = state.sessions[self._session._id]
                 known = session.turns[turn._number]
-                patience_s = _START_S + (known.target_s or 0) + session.settings.deadline_s * (len(known.attempts) + 1)
-                if any(agent.status == "waiting" and agent.terminal for agent in session.agents.values()):
+                patience_s = (
+                    _START_S
+                    + (TurnPace.of(known).target_s or 0)
+                    + session.settings.deadline_s * (len(known.attempts) + 1)
+                )
+                if any(agent.status == "waiting" and agent.terminal for agent in session.pool.agents.values()):
                     patience_s = _SCREEN_S
                 stuck = holdup(session, known) if time.monotonic() - began > patience_s else None
                 if stuck or not self._operate(session, known, turn):
@@ -88,11 +97,11 @@ class Bot:
 
     def _operate(self, session: SessionState, known: TurnState, turn: Turn) -> bool:
         """Do what the turn needs from an operator. Return False if the turn cannot go on."""
-        level, draft = session.level_of(known), known.attempt("ready")
+        level, draft = level_of(session, known), known.attempt("ready")
         unattended = level == "auto"
         if known not in session.waiting:
             return True
-        for number, pending in list(session.pending.items()):
+        for number, pending in list(session.requests.pending.items()):
             if unattended:
                 self._note("warning", f"The agent called {pending.asked.name}, which waited for a human at auto.")
             with suppress(OzError):  # Its wait ran out meanwhile.
@@ -103,13 +112,13 @@ class Bot:
                 self._write(session)
         elif known.attempt("failed") and not session.work:
             return False
-        elif known.flow and known.flow.held and not draft:
+        elif known.held and not draft:
             self._write(session)
         elif draft and (not unattended or not known.releasable):
             if unattended:
                 self._note("warning", f"A turn waited for a human at auto. {holdup(session, known)}")
             with suppress(OzError):  # A veto ran out meanwhile.
-                if known.flow and known.flow.held == "hold":
+                if (flow := flow_of(known)) and flow.held == "hold":
                     turn.steer("continue")
                 else:
                     turn.approve()
@@ -117,8 +126,12 @@ class Bot:
 
     def _write(self, session: SessionState) -> None:
         settings = session.settings
-        usable = [reply for reply in session.canned if reply.is_for(settings.task)] if settings.canned_only else []
-        if settings.canned_only and not usable:
+        usable = (
+            [reply for reply in CannedReplies.of(session).loaded if reply.is_for(settings.task)]
+            if CannedSettings.of(settings).canned_only
+            else []
+        )
+        if CannedSettings.of(settings).canned_only and not usable:
             raise OzError(f"With canned_only, the operator has no reply for the task {settings.task}.")
         text = (usable[0] if usable else Canned(text="This is the scripted operator's reply.")).text
         shape = settings.reply_schema

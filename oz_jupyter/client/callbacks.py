@@ -17,8 +17,8 @@ from oz_jupyter.analysis.frames.columns.column import place_at
 from oz_jupyter.analysis.frames.columns.sessions import EVENTS, EventRow
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.events.catalogue import BODIES
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.server.protocol import AwaitEvents
 
 _WAIT_S = 10
@@ -53,7 +53,7 @@ class Subscription:
     """The handle that `study.on` returns. Each has its own thread, so a slow callback holds up no other."""
 
     def __init__(self, connection: Connection, follower: Follower, kind: str, callback: Callback) -> None:
-        kinds = [name for name in BODIES if name != "user"]
+        kinds = [name for name in FEATURES.bodies if name != "user"]
         if not isinstance(kind, str) or not (kind in kinds or kind.startswith("user.")):
             raise unknown("event kind", kind, [*kinds, "user.KIND"])
         if not callable(callback) or iscoroutinefunction(callback):

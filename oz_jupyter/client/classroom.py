@@ -14,12 +14,13 @@ from oz_jupyter.analysis.frames import export
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.analysis.frames.gradebook import gradebook, marks
 from oz_jupyter.client.connected_study import ConnectedStudy
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.links import split_link
+from oz_jupyter.features.training.classroom import next_roles, rooms_now
+from oz_jupyter.features.training.events import Student
+from oz_jupyter.features.training.service.roster import read_roster, student_of, tidy
+from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.files.roster import read_roster, student_of, tidy
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events.training import Student
-from oz_jupyter.model.links import split_link
-from oz_jupyter.model.training.classroom import next_roles, rooms_now
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.class_protocol import Enlist, Manage, Regrade, StartDrill, StartRound
 
@@ -67,14 +68,14 @@ class Classroom:
 
     def __repr__(self) -> str:
         with self._study._follower.now() as state:
-            rooms = [student.room for student in state.training.students.values() if student.room]
-            return f"<Classroom: {len(rooms)} students in {len(set(rooms))} rooms, round {state.training.round}>"
+            rooms = [student.room for student in Training.of(state).students.values() if student.room]
+            return f"<Classroom: {len(rooms)} students in {len(set(rooms))} rooms, round {Training.of(state).round}>"
 
     def seats(self) -> pd.DataFrame:
         """Return a row for each student: their private link, and their room and role in this round or the next."""
         links = json.loads(self._request(Enlist, roster=[]).text or "")
         with self._study._follower.now() as state:
-            training = state.training
+            training = Training.of(state)
             roles = {name: role for room in next_roles(training).values() for name, role in room.items()}
             for name in training.students:
                 if (run := training.current(name)) and run.terms.room:
@@ -87,7 +88,7 @@ class Classroom:
         """Write a page to print and cut up, with each student's link and its QR code."""
         target, seats = export.file_path(path, (".html", ".htm")), self.seats()
         with self._study._follower.now() as state:
-            students = state.training.students.values()
+            students = Training.of(state).students.values()
             ids = {
                 student.name: " · ".join(filter(None, (student.id, student.email, student.username)))
                 for student in students
@@ -129,7 +130,7 @@ class Classroom:
     def marks(self) -> pd.DataFrame:
         """Return a row for each turn of each finished attempt. `right` is missing until the turn is judged."""
         with self._study._follower.now() as state:
-            return marks(state.training)
+            return marks(Training.of(state))
 
     def judge(self, session: str, turn: int, right: bool, note: str = "") -> None:
         """Set or change the mark of a turn in `marks()`. The trainee sees the note."""
@@ -138,7 +139,7 @@ class Classroom:
     def gradebook(self, path: str | PathLike[str] | None = None) -> pd.DataFrame:
         """Return a row for each student, with their best score at each drill. With a path, also write it there."""
         with self._study._follower.now() as state:
-            book = gradebook(state.training)
+            book = gradebook(Training.of(state))
         if path is not None:
             export.write(book, export.file_path(path, export.SUFFIXES))
         return book

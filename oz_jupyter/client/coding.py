@@ -11,11 +11,13 @@ from oz_jupyter.analysis.display import markup
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.rerun import chosen_turns
 from oz_jupyter.client.text_widget import TextWidget
-from oz_jupyter.model.commands import Label
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.record import build
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.turn import TurnState
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.record import build
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.annotation.commands import Label
+from oz_jupyter.features.annotation.state import TurnLabels
+from oz_jupyter.features.procedure.state import TurnPlacement
 from oz_jupyter.server.addresses import STATIC
 
 _KEYS = "123456789abcdefghijklmnopqrstuvwxyz"
@@ -70,7 +72,11 @@ class Coding(TextWidget):
                 problem = f"That was not saved. {error}".replace(repr(session), "of this turn")
         with self._study._follower.now() as state:
             turns = [(state.sessions[session], state.sessions[session].turns[turn]) for session, turn in self._turns]
-            todo = [n for n, (owner, turn) in enumerate(turns) if self._key not in turn.labels and not owner.erased]
+            todo = [
+                n
+                for n, (owner, turn) in enumerate(turns)
+                if self._key not in TurnLabels.of(turn).labels and not owner.erasure.done
+            ]
             if asked.get("onward") and not problem:
                 at = next((index for index in todo if index >= at), next(iter(todo), at))
             shown = {"html": self._html(*turns[at]), "label": turns[at][1].labels.get(self._key)}
@@ -79,10 +85,13 @@ class Coding(TextWidget):
         )
 
     def _html(self, session: SessionState, turn: TurnState) -> str:
-        if session.erased:
+        if session.erasure.done:
             return markup.view("<p>This turn has been erased.</p>")
         before = session.turns.get(turn.number - 1)
-        same = before is not None and (before.chat, before.block) == (turn.chat, turn.block)
+        same = before is not None and (before.chat, TurnPlacement.of(before).block) == (
+            turn.chat,
+            TurnPlacement.of(turn).block,
+        )
         earlier = (
             f"<details><summary>The turn before</summary>{self._cards(before)}</details>" if before and same else ""
         )
@@ -90,7 +99,9 @@ class Coding(TextWidget):
 
     def _cards(self, turn: TurnState) -> str:
         asked = markup.card(markup.said(turn.prompt, typed=True), "asked") if turn.prompt else ""
-        return asked + (markup.card(markup.said(turn.shown, typed=False)) if turn.shown and self._replies else "")
+        return asked + (
+            markup.card(markup.said(turn.reply.shown, typed=False)) if turn.reply.shown and self._replies else ""
+        )
 
 
 def _names(labels: object) -> list[str]:

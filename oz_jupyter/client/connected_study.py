@@ -13,12 +13,14 @@ from oz_jupyter.client.attach import attach
 from oz_jupyter.client.functions import FunctionHost
 from oz_jupyter.client.link import Link, for_a_frame, mask_displayed_links
 from oz_jupyter.client.reader import Reader
+from oz_jupyter.core.errors import unknown
+from oz_jupyter.core.settings.settings import KeyTrait
+from oz_jupyter.features.completions.settings import CompletionSettings
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.design import folder_path, read_design
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.errors import unknown
-from oz_jupyter.model.settings.assistant import WITH_BACKENDS
 from oz_jupyter.server.class_protocol import Enlist
 from oz_jupyter.server.protocol import GetLink, LinkRole, Revoke
 
@@ -46,7 +48,7 @@ class ConnectedStudy(Reader):
         # turn and callback holds the follower, so the connection lasts for as long as any of them does.
         weakref.finalize(self._follower, self._connection.close).atexit = False
 
-    def _design(self) -> Design:
+    def _design(self) -> StudyDesign:
         return read_design(self._folder)
 
     def _link(self, session: str | None, role: str, *, pilot: bool = False) -> Link:
@@ -65,19 +67,21 @@ class ConnectedStudy(Reader):
     def _sendable(self, session: str, settings: dict[str, object]) -> Iterator[dict[str, object]]:
         self._connection.require()
         taken: Collection[str] = ()
-        if settings.keys() & WITH_BACKENDS and self._function_host.in_use(session):
+        if settings.keys() & FEATURES.settings_type.keys_with(KeyTrait.NAMES_BACKENDS) and self._function_host.in_use(
+            session
+        ):
             with self._follower.now() as state:
                 if known := state.sessions.get(session):
                     replaced = {key.removesuffix("s") for key in settings} | {*settings}
                     others = {
                         post: backend
-                        for post, backend in known.settings.posts.items()
+                        for post, backend in known.settings.slots.items()
                         if post.split(":")[0] not in replaced
                     }
                     taken = {
                         backend.name
                         for post, backend in others.items()
-                        if post != "completions" or known.settings.completions is not True
+                        if post != "completions" or CompletionSettings.of(known.settings).completions is not True
                     }
         with self._function_host.hosting(session, settings, taken) as named:
             for key in named.keys() & {"tools", "workspace", "ui", "avatar", "canned"}:

@@ -17,11 +17,11 @@ from pydantic_core import PydanticSerializationError, to_json
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from oz_jupyter.core.commands import Request
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.record import build
 from oz_jupyter.files.home import JUPYTER_LINK, StudyHome
 from oz_jupyter.files.registry import Control, read_control, read_record
-from oz_jupyter.model.commands import Request
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.record import build
 from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, FunctionCall, FunctionStop, Hello, Position, Refused
 
 PATIENCE_S = 20.0

@@ -9,10 +9,10 @@ import ipywidgets as w
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.display.overview import overview
 from oz_jupyter.analysis.frames.study_frames import Frames
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.folds.fold import UNFOLDED
-from oz_jupyter.model.inclusion import Include, Inclusion
 
 _LOOK_S = 0.5
 _RESTING = 4
@@ -52,7 +52,7 @@ class Dashboard(w.HTML):  # type: ignore[misc]
         while not self._closed.wait(rest):
             began = time.monotonic()
             try:
-                last, changed = self._source.changed_sessions(position, without=UNFOLDED)
+                last, changed = self._source.changed_sessions(position, without=FEATURES.unfolded)
                 if changed:
                     self.value = overview(self._frames, self._include)
                 position = last

@@ -13,10 +13,11 @@ from uuid import uuid4
 from pydantic import JsonValue
 
 from oz_jupyter.client.connection import Connection, open_socket, plain, recorded_host
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.settings.assistant import WITH_BACKENDS
-from oz_jupyter.model.settings.backend import FUNCTION
-from oz_jupyter.model.storable import well_formed
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.settings.backend import FUNCTION
+from oz_jupyter.core.settings.settings import KeyTrait
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 BackendFunction = Callable[..., object]
@@ -58,7 +59,11 @@ class FunctionHost:
             functions[own] = function
             return {FUNCTION: own, "takes_note": "note" in wanted}
 
-        named |= {key: name(settings[key], key) for key in sorted(WITH_BACKENDS) if key in settings}
+        named |= {
+            key: name(settings[key], key)
+            for key in sorted(FEATURES.settings_type.keys_with(KeyTrait.NAMES_BACKENDS))
+            if key in settings
+        }
         hosts = {name: _hosts.get((self._folder, session, name)) for name in functions}
         earlier = {name: host._functions[session, name] for name, host in hosts.items() if host}
         self._register(session, functions)

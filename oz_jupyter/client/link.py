@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import segno
 
-from oz_jupyter.model.links import LinkParts, mask_links, split_link
+from oz_jupyter.core.links import LinkParts, mask_links, split_link
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.network import qr_in_text
 

@@ -3,8 +3,8 @@
 from pydantic import JsonValue
 
 from oz_jupyter.client.connection import Connection
-from oz_jupyter.model.commands import Permit
-from oz_jupyter.model.events import PermissionAsked
+from oz_jupyter.core.commands import Permit
+from oz_jupyter.core.events.agents import PermissionAsked
 
 
 class Permission:

@@ -4,9 +4,9 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from oz_jupyter.analysis.reader import Analysis
+from oz_jupyter.features.procedure.inclusion import Include
 from oz_jupyter.files.design import folder_path
 from oz_jupyter.log.reading import checked_reader
-from oz_jupyter.model.inclusion import Include
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget

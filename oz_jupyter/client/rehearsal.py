@@ -10,15 +10,16 @@ from numbers import Integral
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
+from oz_jupyter.analysis.report.preflight import Finding, foreseen
 from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
-from oz_jupyter.engine.hidden_tests import run_tests
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.grading.service.hidden_tests import run_tests
+from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.files.design import STUDY_FILE
-from oz_jupyter.model.design.counterbalance import cycle, plan_row
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.preflight import Finding, foreseen
-from oz_jupyter.model.errors import OzError
 from oz_jupyter.server.protocol import Grade
 
 _AT_ONCE = 3
@@ -65,12 +66,12 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
     return table.astype(dict.fromkeys(Finding._fields, TEXT) | {"times": "int64"})
 
 
-def _check_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
+def _check_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:
     with ThreadPoolExecutor(1) as apart:  # A notebook's own thread has an event loop already.
         return apart.submit(lambda: asyncio.run(_try_tasks(study, design))).result()
 
 
-async def _try_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
+async def _try_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:
     procedure, found = design.procedure, list[Finding]()
     for task in (design.tasks[name] for name in dict.fromkeys([*procedure.tasks, procedure.practice]) if name):
         tries = {"starter": task.code, "solution": task.solution} if task.tests else {}
@@ -85,7 +86,7 @@ async def _try_tasks(study: ConnectedStudy, design: Design) -> list[Finding]:
     return found
 
 
-def _rows_to_cover(design: Design) -> int:
+def _rows_to_cover(design: StudyDesign) -> int:
     """Return the smallest number of the plan's rows that has every arm and every task."""
     wanted: set[object] = {*design.arms, *design.procedure.tasks}
     for number in range(1, 101):
@@ -103,7 +104,7 @@ def _new_bot_names(study: ConnectedStudy, n: int) -> list[str]:
         earlier = [
             session.id
             for session in state.sessions.values()
-            if session.purpose == "bot" and not session.course.excluded
+            if session.purpose == "bot" and not progress_of(session).excluded
         ]
     for name in earlier:
         if name.startswith("bot-"):

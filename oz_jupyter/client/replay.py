@@ -9,9 +9,10 @@ import traitlets
 
 from oz_jupyter.analysis.display.replay import Replay
 from oz_jupyter.client.text_widget import TextWidget
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import TurnAsked, TurnOpened
-from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.server.addresses import STATIC
 
 
@@ -38,7 +39,7 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
         if not isinstance(turn, Integral) or (found := replay.at_turn(int(turn))) is None:
             raise OzError(f"Session {session.id!r} has no turn {turn!r}. It has {len(session.turns)}.")
         return found
-    blocks = [block for block in session.course.blocks if block.number == fields.get("block")]
+    blocks = [block for block in progress_of(session).blocks if block.number == fields.get("block")]
     return replay.at_event(blocks[-1].entered) if blocks else 0
 
 

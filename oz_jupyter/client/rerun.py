@@ -7,9 +7,10 @@ import pandas as pd
 
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.inclusion import EVERYTHING
-from oz_jupyter.model.settings.backend import FUNCTION
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.backend import FUNCTION
+from oz_jupyter.core.settings.permissions import EVERYTHING
+from oz_jupyter.features.reruns.state import TurnReruns
 from oz_jupyter.server.protocol import RunAgain
 
 _AT_ONCE = 2
@@ -34,7 +35,10 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
         sessions[session].append(turn)
     with study._follower.now() as state:
         runs = (
-            draft.run for session in state.sessions.values() for turn in session.turns.values() for draft in turn.reruns
+            draft.run
+            for session in state.sessions.values()
+            for turn in session.turns.values()
+            for draft in TurnReruns.of(turn).reruns
         )
         run = 1 + max(runs, default=0)
 
@@ -56,7 +60,9 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
             for future in done:
                 future.result()
             with study._follower.now() as state:
-                drafted = (turn.reruns for name in sessions for turn in state.sessions[name].turns.values())
+                drafted = (
+                    TurnReruns.of(turn).reruns for name in sessions for turn in state.sessions[name].turns.values()
+                )
                 count = sum(draft.run == run for reruns in drafted for draft in reruns)
             if count != told:
                 print(f"\r{(told := count):,} of {len(rows):,} turns", end="", flush=True)
@@ -70,4 +76,4 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
 def _names_in_use(study: ConnectedStudy, session: str) -> set[str]:
     with study._follower.now() as state:
         known = state.sessions[session]
-        return {backend.name for backend in known.settings.posts.values()} if known.status == "open" else set()
+        return {backend.name for backend in known.settings.slots.values()} if known.status == "open" else set()

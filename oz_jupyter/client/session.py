@@ -11,9 +11,12 @@ from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.turn import Turn
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.events.course import Direction
+from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.features.annotation.commands import Label
+from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
+from oz_jupyter.features.procedure.events import Direction
+from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.server.protocol import Ack
 
 if TYPE_CHECKING:
@@ -31,7 +34,7 @@ class Session:
         with self._study._follower.now() as state:
             session = state.sessions[self._id]
             backend, level = session.settings.backend.label, session.settings.level
-            step = f" at {session.course.step.label}" if session.course.step else ""
+            step = f" at {reached.label}" if (reached := progress_of(session).step) else ""
             return f"<Session {self._id}: {session.status}{step}, {backend} at {level}, {len(session.turns)} turns>"
 
     def _repr_html_(self) -> str:
@@ -52,62 +55,62 @@ class Session:
 
     def send(self, text: str, data: object = None) -> Turn:
         """Speak as the participant. Returns once the message is logged."""
-        number = self._request(c.Send, text=text, data=data).turn
+        number = self._request(Send, text=text, data=data).turn
         assert number is not None
         return Turn(self._study._connection, self._study._follower, self._id, number)
 
     def reply(self, text: str, data: object = None, *, merge: bool = False) -> None:
         """Speak as the operator: answer the oldest open turn, all of them with `merge`, or unprompted if none is."""
-        self._request(c.Reply, text=text, data=data, merge=merge)
+        self._request(Reply, text=text, data=data, merge=merge)
 
     def set(self, **settings: object) -> None:
         """Change settings live, mid-turn included."""
         with self._study._sendable(self._id, settings) as sendable:
-            self._request(c.Configure, settings=sendable)
+            self._request(Configure, settings=sendable)
 
     def reset(self) -> None:
         """Start a fresh chat and agent in the same panels. The log keeps the earlier turns."""
-        self._request(c.Reset)
+        self._request(Reset)
 
     def proceed(self, answers: Mapping[str, object] | None = None, *, code: str | None = None) -> None:
         """Act as the participant on the current step: agree, send `answers` to a form, or submit `code` for a task."""
-        self._request(c.Proceed, page=None, answers=answers or {}, cells=None if code is None else [code])
+        self._request(Proceed, page=None, answers=answers or {}, cells=None if code is None else [code])
 
     def direct(self, action: str, *, minutes: float | None = None, reason: str | None = None) -> None:
         """Depart from the design, on the record: "pause", "resume", "extend", "skip", "repeat", "back" or "stop"."""
         if action not in get_args(Direction):
             raise unknown("action", action, get_args(Direction))
-        self._request(c.Direct, action=action, minutes=minutes, reason=reason)
+        self._request(Direct, action=action, minutes=minutes, reason=reason)
 
     def tell(self, text: str) -> None:
         """Write to the participant as the researcher, apart from the assistant's chat."""
-        self._request(c.Tell, text=text)
+        self._request(Tell, text=text)
 
     def end(self, status: str = "completed") -> None:
         """End the session and its agent. As "abandoned", it frees its row of the plan for a replacement."""
         if status not in ("completed", "abandoned"):
             raise unknown("status", status, ("completed", "abandoned"))
-        self._request(c.End, status=status)
+        self._request(End, status=status)
 
     def exclude(self, reason: str | None) -> None:
         """Leave it out of analysis and free its row of the plan, or with None take that back."""
         if reason is not None and not (isinstance(reason, str) and reason.strip()):
             raise OzError('Give the reason, as in session.exclude("did not follow the task"), or None to take it back.')
-        self._request(c.Exclude, reason=reason)
+        self._request(Exclude, reason=reason)
 
     def withdraw(self) -> list[str]:
         """End and erase every sitting of this participant, for good. Returns the copies that are out of reach."""
-        self._request(c.Withdraw)
+        self._request(Withdraw)
         with self._study._follower.now() as state:
-            return list(state.sessions[self._id].course.copies)
+            return list(state.sessions[self._id].erasure.copies)
 
     def log(self, kind: str, /, **data: object) -> None:
         """Add an event of your own, as `user.KIND`."""
-        self._request(c.Note, kind=kind, data=data)
+        self._request(Note, kind=kind, data=data)
 
     def label(self, turn: int, label: str | None, *, coder: str, scheme: str = "label") -> None:
         """Give a turn a coder's label, in place of their last one in that scheme, or with None take that back."""
-        self._request(c.Label, turn=turn, label=None if label is None else str(label), coder=coder, scheme=scheme)
+        self._request(Label, turn=turn, label=None if label is None else str(label), coder=coder, scheme=scheme)
 
     def replay(self, turn: int | None = None) -> "DOMWidget":
         """Scrub through front stage, backstage and code, from the start or from that turn."""
@@ -119,5 +122,5 @@ class Session:
             session = state.sessions[self._id]
             return frame(TURNS, (turn_row(session, turn) for turn in session.turns.values()))
 
-    def _request(self, request: type[c.Request], /, **fields: object) -> Ack:
+    def _request(self, request: type[Request], /, **fields: object) -> Ack:
         return self._study._connection.request(request, session=self._id, **fields)

@@ -17,15 +17,19 @@ from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
 from oz_jupyter.client.link import Link, show_qr
 from oz_jupyter.client.session import Session
+from oz_jupyter.core.commands import Declare
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.events.sessions import Purpose
+from oz_jupyter.core.record import build
+from oz_jupyter.core.rules.session_setup import overridden
+from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED
+from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.promotion.commands import Move
+from oz_jupyter.features.promotion.standings import leading
+from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.model.commands import Declare, Move
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.events import Purpose
-from oz_jupyter.model.inclusion import Inclusion
-from oz_jupyter.model.record import build
-from oz_jupyter.model.rules.declaring import overridden
-from oz_jupyter.model.rules.evidence import leading
-from oz_jupyter.model.settings.automation import BY_HAND, UNREVIEWED
 from oz_jupyter.server.class_protocol import Enlist, StartDrill
 from oz_jupyter.server.protocol import Grade, Import, Share
 
@@ -86,9 +90,9 @@ class Study(ConnectedStudy):
             unasked = (
                 settled.level == "manual"
                 and settled.backend.kind != "human"
-                and not state.sessions[session].course.keys
+                and not progress_of(state.sessions[session]).keys
             )
-            ruled = [rule.kind for rule in settled.rules if rule.level in UNREVIEWED]
+            ruled = [rule.kind for rule in RoutingSettings.of(settled).rules if rule.level in UNREVIEWED]
             differences = overridden(state, state.sessions[session], plain(settings))
             pilot = state.sessions[session].purpose == "pilot" and said is None
             withdrew = Inclusion().left_out(state).get(session) == "withdrawn"
@@ -202,7 +206,7 @@ class Study(ConnectedStudy):
         students = roster_of(roster, self._folder)
         self._connection.request(Enlist, roster=students, **limits)
         with self._follower.now() as state:
-            seated = sum(bool(student.room and not student.absent) for student in state.training.students.values())
+            seated = sum(bool(student.room and not student.absent) for student in Training.of(state).students.values())
         if 0 < len(students) < seated:
             print(f"The class has {seated} students and this roster {len(students)}. Mark those who have left absent.")
         return Classroom(self)

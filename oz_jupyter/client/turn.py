@@ -10,10 +10,11 @@ from oz_jupyter.analysis.display.summaries import of_turn
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.client.permission import Permission
-from oz_jupyter.model.commands import Approve, Reject, Steer, Stop
-from oz_jupyter.model.errors import OzError, OzTimeoutError, unknown
-from oz_jupyter.model.events import PermissionAsked
-from oz_jupyter.model.rules.waiting import NOUNS, Awaited, Outcome, holdup, outcome
+from oz_jupyter.core.commands import Approve, Reject, Stop
+from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
+from oz_jupyter.core.events.agents import PermissionAsked
+from oz_jupyter.core.rules.waiting import NOUNS, Awaited, WaitResult, holdup, outcome
+from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.server.protocol import AwaitTurn
 
 _WAIT_S = 60
@@ -74,7 +75,7 @@ class Turn:
         """End the turn without a reply. What the participant has already seen stays."""
         self._connection.request(Stop, session=self._session, turn=self._number)
 
-    def _wait(self, awaited: Awaited, timeout: float | None) -> Outcome:
+    def _wait(self, awaited: Awaited, timeout: float | None) -> WaitResult:
         if not isinstance(timeout, Real | None):
             raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
@@ -86,7 +87,7 @@ class Turn:
                 )
                 answer = self._connection.attempt(wait, left)
                 if answer and answer.text is not None:
-                    return Outcome(answer.text, answer.attempt)
+                    return WaitResult(answer.text, answer.attempt)
         except LostError as error:
             lost = error
         # The log has the last word, also when there was no time or no engine to ask.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import anywidget
 import traitlets
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.server.addresses import STATIC
 
 

@@ -10,7 +10,7 @@ from oz_jupyter.backends.rehearsal.script import Answer
 from oz_jupyter.client.study import Study
 from oz_jupyter.conformance.cases import MESSAGES
 from oz_jupyter.conformance.rig import PATIENCE_S, TOOLS, Rig, scripted_model, until
-from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError, unknown
 
 F = TypeVar("F", bound=Callable[..., None])
 ABILITIES = ("model", "streaming", "tools", "usage", "shell", "process")

@@ -1,66 +1,56 @@
-"""Runs one study: takes commands from seats, and keeps a crew on each session that needs one."""
+"""Runs one study: takes commands from seats, and keeps each session running that needs it."""
 
 import asyncio
 import logging
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import TypeVar
 
 from oz_jupyter.backends.registry import clear_agents, running_agents
-from oz_jupyter.engine.casting import part_for
-from oz_jupyter.engine.configuring import Loaded, load_files
-from oz_jupyter.engine.crew import Crew
-from oz_jupyter.engine.drill_checker import DrillChecker
+from oz_jupyter.core.commands import Configure, Declare, End, Send, SessionCommand, Withdraw
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.sessions import DesignRenewed, SessionConfigured, StudyDesigned
+from oz_jupyter.core.feature_list import FeatureList, features_of
+from oz_jupyter.core.folds.fold import fold_stored
+from oz_jupyter.core.rules.decide import decide, unqualified
+from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.prompts import brief_for
+from oz_jupyter.core.rules.recovery import recover
+from oz_jupyter.core.rules.session_setup import later_settings, renew, renewable
+from oz_jupyter.core.rules.withdrawal import erased, sittings, withdraw
+from oz_jupyter.core.seats import Seat, authorise
+from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.views.backstage import Drafting
+from oz_jupyter.engine.agents.agent_spec import spec_for
 from oz_jupyter.engine.erasure import erase_agents, erase_files
+from oz_jupyter.engine.event_store import EventStore, Rule
 from oz_jupyter.engine.functions import Lenders
-from oz_jupyter.engine.grader import Grader
-from oz_jupyter.engine.heartbeat import Heartbeat
-from oz_jupyter.engine.ledger import Ledger, Rule
-from oz_jupyter.engine.rerunner import Rerunner
-from oz_jupyter.engine.slots import Slots
-from oz_jupyter.engine.toolbox import Toolbox
-from oz_jupyter.engine.wings import Wings
+from oz_jupyter.engine.named_files import FileRequest, LoggedFiles, check_core_files, logged_files
+from oz_jupyter.engine.service import Service
+from oz_jupyter.engine.session_context import SessionContext
+from oz_jupyter.engine.session_runtime import SessionRuntime
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.home import StudyHome, oz_home
 from oz_jupyter.files.registry import former_homes
 from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Store
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import (
-    CellRequested,
-    DraftCancelled,
-    ExamplesRecalled,
-    Fact,
-    SessionConfigured,
-    StudyDesigned,
-    ToolCalled,
-)
-from oz_jupyter.model.events.course import DesignRenewed
-from oz_jupyter.model.events.training import ClassInterrupted
-from oz_jupyter.model.folds.fold import fold_stored
-from oz_jupyter.model.rules.allocating import settings_of_arms
-from oz_jupyter.model.rules.decide import decide
-from oz_jupyter.model.rules.declaring import renew, renewable
-from oz_jupyter.model.rules.drafting import recover
-from oz_jupyter.model.rules.withdrawal import erased, sittings, withdraw
-from oz_jupyter.model.seats import Seat, authorise
-from oz_jupyter.model.settings.assistant import WITH_BACKENDS, Settings, change
-from oz_jupyter.model.settings.backend import Written
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.study import State
-from oz_jupyter.model.training.qualifying import untrained
-from oz_jupyter.model.views.backstage import Drafting
 
+S = TypeVar("S", bound=Service)
 _log = logging.getLogger(__name__)
 
 
 class Engine:
+    """The one owner of a study's log and agents."""
+
     def __init__(self, folder: Path, store: Store, state: State, jupyter_root: Path | None = None) -> None:
-        self._jupyter_root = jupyter_root
         self.folder = folder
         self.home = StudyHome.of(folder)
         self.state = state
@@ -68,9 +58,7 @@ class Engine:
         self.study = store.study
         self.in_place = store.in_place
         self.is_in = store.is_in
-        self.ledger = Ledger(store, state)
-        self._clock = store.clock
-        self._heartbeat = Heartbeat(self.ledger, self.home.heartbeat, store.last_time)
+        self.event_store = EventStore(store, state)
         self.notice: str | None = None
         """What the host wants every operator to know."""
         self.operators: dict[object, Seat] = {}
@@ -78,245 +66,234 @@ class Engine:
         self.presence = 0
         """Goes up when anybody comes or goes."""
         self.lenders = Lenders()
-        self._crews: dict[str, Crew] = {}
-        self._toolboxes: dict[str, Toolbox] = {}
-        self._reruns: dict[asyncio.Task[None], str] = {}
-        self._slots = Slots(lambda: state.training.arrangement.agents)
-        self._closed = False
-        self.grader = Grader(folder, self.ledger)
-        self.drill_checker = DrillChecker(folder, self.ledger)
+        self.closed = False
+        self._jupyter_root = jupyter_root
+        self._clock = store.clock
+        self._runtimes: dict[str, SessionRuntime] = {}
+        named = (feature.service for feature in features_of(state) if feature.service)
+        self._services: list[Service] = [resolve_name(name)(self) for name in named]
 
     @classmethod
-    async def open(cls, folder: Path, jupyter_root: Path | None = None) -> "Engine":
+    async def open(cls, folder: Path, features: FeatureList, jupyter_root: Path | None = None) -> "Engine":
         """Become the study's owner and read its log. Raises `TakenError` if another engine is the owner."""
-        return cls(folder, *await asyncio.to_thread(_load, folder), jupyter_root)
+        return cls(folder, *await asyncio.to_thread(_read_log, folder, features), jupyter_root)
+
+    def service(self, kind: type[S]) -> S:
+        """Return the study's service of that class."""
+        return next(service for service in self._services if isinstance(service, kind))
 
     async def resume(self, *, agents: bool) -> None:
         """Pick up where the last run stopped. Without `agents`, none starts until a session is next used."""
-        sockets = self.home.sockets()
-        alive = await running_agents(sockets) if agents else []
-        wanted = {
-            self.home.agent_name(session.id, post): (session.id, post)
-            for session in self.state.sessions.values()
-            for post, agent in session.agents.items()
-            if agent.terminal and post != "completions" and part_for(session, post)
-        }
-        survivors = {name: wanted[name] for name in alive if name in wanted}
-        await clear_agents(sockets, keep=survivors)
+        survivors = await self._surviving_agents() if agents else {}
+        await clear_agents(self.home.sockets(), keep=survivors)
         await self.refresh_design()
-        training = self.state.training
-        if training.active_at and not training.paused_at and not all(run.over for run in training.runs.values()):
-            await self.ledger.apply(None, partial(list, [Fact(ClassInterrupted(since=training.active_at))]))
-        if agents:
-            self.grader.start()
-            self.drill_checker.start()
+        for service in self._services:
+            await service.resume()
+            if agents:
+                service.start()
         for session in list(self.state.sessions.values()):
-            await self.ledger.apply(session.id, partial(recover, session))
-            timed = session.practice or session.course.deadline or session.course.design.procedure.abandon_minutes
-            if (session.open_turns or session.work or session.untested or timed) and agents:
-                self.crew(session.id)
-        self._heartbeat.start()
+            await self.event_store.apply(session.id, partial(recover, session))
+            if agents and (
+                session.open_turns or session.work or any(service.needs_runtime(session) for service in self._services)
+            ):
+                self.wake(session.id)
         for session in list(self.state.sessions.values()):
-            if session.status == "withdrawn" and not session.erased:
+            if session.status == "withdrawn" and not session.erasure.done:
                 await self._erase(session, tell=False)
-        for name, post in survivors.values():
-            if crew := self.crew(name):
-                crew.drafters[post].adopt()
+        for name, slot in survivors.values():
+            if runtime := self.wake(name):
+                runtime.drafters[slot].adopt()
 
-    async def execute(self, seat: Seat, command: c.Command) -> int | None:
-        """Carry out a command once, however often it is sent. Returns the turn that it acted on."""
-        session = authorise(seat, command)
+    async def execute(self, seat: Seat, command: SessionCommand | Declare) -> int | None:
+        """Carry out a command once, however often it is sent. Return the turn that it acted on."""
+        name = authorise(seat, command)
         # Ids are kept apart by role, so that a participant cannot use up one that the operator will send.
         key = f"{seat.role}:{command.id}"
+        decided: list[PendingEvent] = []
+        files: LoggedFiles | None = None
 
-        decided: list[Fact] = []
-        loaded: Loaded | None = None
-
-        def rule() -> list[Fact]:
-            known = self.state.sessions.get(session)
-            if known and key in known.commands:
+        def rule() -> list[PendingEvent]:
+            session = self.state.sessions.get(name)
+            if session and key in session.commands:
                 return []
-            decided[:] = decide(self.state, seat, session, command)
-            if isinstance(command, c.RunCell) and (crew := self.crew(session)):
-                crew.wings.bench.require()
-            return [*decided, *(loaded(known) if loaded else [])]
+            decided[:] = decide(self.state, seat, name, command)
+            if isinstance(command, SessionCommand) and (runtime := self.wake(name)):
+                for service in runtime.context.services:
+                    service.check(command)
+            return [*decided, *(files(session) if files else [])]
 
-        if isinstance(command, c.Declare):
+        if isinstance(command, Declare):
             self._set_clock()
-        if isinstance(command, c.Declare | c.Configure):
-            loaded = await self._load(session, command, rule)
-        elif isinstance(command, c.Send) and (crew := self._crews.get(session)):
-            await crew.usher.settle()
-        await self.ledger.apply(session, rule, key)
-        self.grader.start()
-        self.drill_checker.start()
-        status = self.state.sessions[session].status
-        unfinished = isinstance(command, c.Quit | c.Proceed) and not self.state.sessions[session].erased
-        if status == "withdrawn" and (unfinished or isinstance(command, c.Withdraw)):
-            await self._erase(self.state.sessions[session], tell=seat.role != "participant")
-        elif status != "open" and session in self._crews:
-            if decided or isinstance(command, c.End):
-                await self._crews[session].close()
-        elif crew := self.crew(session):
-            for fact in decided:
-                if isinstance(fact.body, ToolCalled):
-                    crew.wings.carry_out(fact.body, fact.turn)
-                elif isinstance(fact.body, CellRequested) and crew.wings.bench.lead:
-                    crew.wings.bench.lead.run(fact.body)
-            await crew.usher.settle()
-        if isinstance(command, c.Move | c.SaveCanned):
-            self.ledger.publish(None)
-        return self.state.sessions[session].commands.get(key)
+        if isinstance(command, Declare | Configure):
+            files = await self._read_settings(name, command, rule)
+        elif isinstance(command, Send) and name in self._runtimes:
+            await self._runtimes[name].ready()
+        await self.event_store.apply(name, rule, key)
+        for service in self._services:
+            service.start()
+        await self._follow_through(self.state.sessions[name], seat, command, decided)
+        return self.state.sessions[name].commands.get(key)
 
     async def refresh_design(self) -> None:
-        with suppress(OzError):  # A mistake in the study file must not stop the sessions that are under way.
+        """Like `read_design`, but a mistake in the study file does not stop the sessions that are under way."""
+        with suppress(OzError):
             await self.read_design()
 
     async def read_design(self) -> None:
+        """Read the study file, and log it if it has changed."""
         design = await asyncio.to_thread(read_design, self.folder, self.home.materials)
-        facts = [Fact(StudyDesigned(design=design), actor="owner")]
-        await self.ledger.apply(None, lambda: [] if design == self.state.design else facts)
+        events = [PendingEvent(StudyDesigned(design=design), actor="owner")]
+        await self.event_store.apply(None, lambda: [] if design == self.state.design else events)
 
-    async def expect(self, session: str) -> None:
-        """A participant is about to connect."""
+    async def load_files(self, request: FileRequest) -> LoggedFiles:
+        """Read the files that some settings name, and return what to log of them. Raises for a mistake in one."""
+        await check_core_files(self.folder, request)
+        loaded = [files for service in self._services if (files := await service.load(request))]
+        return await logged_files(self.folder, features_of(self.state), request.design, loaded)
+
+    async def expect(self, name: str) -> None:
+        """Get ready for a participant who is about to connect."""
         self._set_clock()
-        known = self.state.sessions[session]
-        if renewable(known):
+        if renewable(session := self.state.sessions[name]):
             await self.refresh_design()
             with suppress(OzError):  # They then get the design that their session was made with.
-                await self.ledger.apply(session, lambda: renew(self.state, known, {}))
-
-    async def rerun(self, session: str, run: int, turns: Sequence[int], written: Written) -> None:
-        await self.read_design()
-        known, settings = self.state.sessions.get(session), change(Settings(), self.state.design, written)
-        if settings.backend.kind == "human":
-            raise OzError('A rerun needs a backend that writes drafts, such as "rehearsal".')
-        if known and known.status != "withdrawn" and not self._closed:
-            chosen = [known.turns[number] for number in turns if number in known.turns]
-            rerunner = Rerunner(self.folder, self.ledger, self.lenders, known, settings)
-            task = asyncio.create_task(rerunner.run(run, chosen, settings.persona if "persona" in written else None))
-            self._reruns[task] = session
-            task.add_done_callback(self._reruns.pop)
-            try:
-                await asyncio.wait([task])
-            finally:
-                task.cancel()
-            if not task.cancelled():
-                task.result()
-
-    async def _stop_reruns(self, session: str | None) -> None:
-        tasks = [task for task, each in self._reruns.items() if session in (None, each)]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+                await self.event_store.apply(name, lambda: renew(self.state, session, {}))
 
     def announce(self, notice: str) -> None:
+        """Show every operator a notice."""
         self.notice = notice
-        self.ledger.publish(None)
+        self.event_store.publish(None)
 
     def attend(self, session: str) -> Callable[[], None]:
-        """A participant has connected. Returns what to call when they leave."""
-        crew = self.crew(session)
-        if crew is None:
+        """Count in a participant who has connected. Return what to call when they leave."""
+        runtime = self.wake(session)
+        if runtime is None:
             return lambda: None
 
         def count(participants: int) -> None:
-            crew.attend(participants)
-            self._moved(session)
+            runtime.attend(participants)
+            self._presence_changed(session)
 
         count(1)
         return partial(count, -1)
 
     def seat_operator(self, panel: object, seat: Seat | None) -> None:
-        """An operator's panel has opened or has been given a name, or with None it has closed."""
+        """Note that an operator's panel has opened or has been given a name, or with None that it has closed."""
         self.operators.pop(panel, None)
         self.operators |= {panel: seat} if seat else {}
-        for crew in self._crews.values():
-            crew.clock.wind()
-        self._moved(None)
+        for runtime in self._runtimes.values():
+            runtime.scheduler.reschedule()
+        self._presence_changed(None)
 
-    def _set_clock(self) -> None:
-        """Between participants, when nothing is being timed."""
-        crews = (crew for crew in reversed(self._crews.values()) if not crew.wings.closing)
-        unfinished = [each for each in self.state.sessions.values() if each.status == "open"]
-        timed = any(each.open_turns or (each.course.block and each.course.block.started_at) for each in unfinished)
-        if not (timed or any(crew.wings.present or crew.clock.set for crew in crews)):
-            self._clock.set(self._clock.now() if unfinished else None)
+    def wake(self, name: str) -> SessionRuntime | None:
+        """Return a session's runtime, and start that if the session is open."""
+        session = self.state.sessions[name]
+        if name not in self._runtimes and session.status == "open" and not self.closed:
+            context = SessionContext(self.folder, self.event_store, self.lenders, session)
+            context.watchers = partial(self._watchers, session)
+            self._runtimes[name] = SessionRuntime(context, self._services)
+        return self._runtimes.get(name)
 
-    def _moved(self, session: str | None) -> None:
-        self.presence += 1
-        self.ledger.publish(session)
+    def context(self, session: str) -> SessionContext | None:
+        """Return a session's context if it is running. Unlike `wake`, this starts nothing."""
+        return self._runtimes[session].context if session in self._runtimes else None
 
-    def wings(self, session: str) -> Wings | None:
-        """Unlike `crew`, this starts nothing."""
-        return self._crews[session].wings if session in self._crews else None
-
-    def drafting(self, session: str) -> Drafting | None:
-        crew, known = self._crews.get(session), self.state.sessions[session]
-        if crew is None or (work := known.work) is None or known.level_of(work.turn) == "shadow":
+    def drafting(self, name: str) -> Drafting | None:
+        """Return the text of a session's unfinished draft, if the operator may see it."""
+        runtime, session = self._runtimes.get(name), self.state.sessions[name]
+        if runtime is None or (work := session.work) is None or level_of(session, work.turn) == "shadow":
             return None
-        reporter = crew.drafters[work.attempt.post].reporter if work.attempt.post in crew.drafters else None
+        reporter = drafter.reporter if (drafter := runtime.drafters.get(work.attempt.slot)) else None
         if reporter is None or reporter.work is not work or not (text := reporter.text):
             return None
-        return Drafting(session=session, turn=work.turn.number, attempt=work.attempt.number, text=text)
+        return Drafting(session=name, turn=work.turn.number, attempt=work.attempt.number, text=text)
+
+    async def erase_older_agents(self, session: SessionState) -> None:
+        """Delete the transcripts of a session's agents from before its present epoch, once those have gone."""
+        if runtime := self._runtimes.get(session.id):
+            await runtime.outlive_older_agents()
+        await erase_agents(self.home.agents(session.id), session.pool.epoch)
 
     async def close(self) -> None:
-        self._closed = True
-        self._heartbeat.close()
+        """End every session's agents and every service, and let go of the log."""
+        self.closed = True
         try:
-            await self._stop_reruns(None)
-            await self.drill_checker.close()
-            await asyncio.gather(self.grader.close(), *(crew.close() for crew in self._crews.values()))
-            await asyncio.gather(*(toolbox.close() for toolbox in self._toolboxes.values()))
-            sockets = self.home.sockets()
-            await clear_agents(sockets)
+            await asyncio.gather(*(runtime.close() for runtime in self._runtimes.values()))
+            await asyncio.gather(*(service.close() for service in self._services))
+            await clear_agents(sockets := self.home.sockets())
             shutil.rmtree(sockets, ignore_errors=True)
         finally:
-            await self.ledger.close()
+            await self.event_store.close()
 
-    def crew(self, session: str) -> Crew | None:
-        state = self.state.sessions[session]
-        if session not in self._crews and state.status == "open" and not self._closed:
-            wings = Wings(self.folder, self.ledger, self.lenders, state, self._toolbox(session), self._slots)
-            wings.watchers = partial(self._watchers, state)
-            self._crews[session] = Crew(wings)
-        return self._crews.get(session)
+    async def _surviving_agents(self) -> dict[str, tuple[str, AgentSlot]]:
+        """The session and slot of each agent that has outlived the last run and is still wanted, by its name."""
+        wanted = {
+            self.home.agent_name(session.id, slot): (session.id, slot)
+            for session in self.state.sessions.values()
+            for slot, agent in session.pool.agents.items()
+            if agent.terminal and spec_for(session, slot) and brief_for(session, slot).drafts_turns
+        }
+        return {name: wanted[name] for name in await running_agents(self.home.sockets()) if name in wanted}
+
+    async def _follow_through(
+        self, session: SessionState, seat: Seat, command: SessionCommand | Declare, decided: list[PendingEvent]
+    ) -> None:
+        """Do what a command's events ask for, now that they are logged."""
+        unfinished = isinstance(command, SessionCommand) and command.may_withdraw and not session.erasure.done
+        if session.status == "withdrawn" and (unfinished or isinstance(command, Withdraw)):
+            await self._erase(session, tell=seat.role != "participant")
+        elif session.status != "open" and session.id in self._runtimes:
+            if decided or isinstance(command, End):
+                await self._runtimes[session.id].close()
+        elif runtime := self.wake(session.id):
+            for service in runtime.context.services:
+                await service.after(decided)
+            await runtime.ready()
+
+    def _set_clock(self) -> None:
+        """Put the study's clock right, but only between participants, when nothing is being timed."""
+        unfinished = [session for session in self.state.sessions.values() if session.status == "open"]
+        running = (runtime for runtime in reversed(self._runtimes.values()) if not runtime.context.closing)
+        timed = any(session.open_turns or session.phase.timed for session in unfinished)
+        if not (timed or any(runtime.context.present or runtime.scheduler.is_set for runtime in running)):
+            self._clock.set(self._clock.now() if unfinished else None)
+
+    def _presence_changed(self, session: str | None) -> None:
+        self.presence += 1
+        self.event_store.publish(session)
 
     def _watchers(self, session: SessionState) -> list[Seat]:
         seats = (seat for seat in self.operators.values() if seat.sees(session.id))
-        return [seat for seat in seats if session.purpose != "study" or not untrained(self.state, seat)]
+        return [seat for seat in seats if session.purpose != "study" or not unqualified(self.state, seat)]
 
-    def _toolbox(self, session: str) -> Toolbox:
-        return self._toolboxes.setdefault(session, Toolbox(self.folder, session))
-
-    async def _load(self, session: str, command: c.Declare | c.Configure, rule: Rule) -> Loaded | None:
-        declaring = isinstance(command, c.Declare)
-        if not (isinstance(command, c.Declare) and command.visit) and (
-            declaring or command.settings.keys() & WITH_BACKENDS
-        ):
+    async def _read_settings(self, name: str, command: Declare | Configure, rule: Rule) -> LoggedFiles | None:
+        """Try the command, and read the files that its settings would name."""
+        state, declaring = self.state, isinstance(command, Declare)
+        names_backends = command.settings.keys() & state.design.settings_type.keys_with(KeyTrait.NAMES_BACKENDS)
+        if not command.visit if isinstance(command, Declare) else names_backends:
             await self.read_design()
-        known, facts = self.state.sessions.get(session), rule()
-        if known and known.status != "open":
+        session, bodies = state.sessions.get(name), [event.body for event in rule()]
+        if session and session.status != "open":
             return None
-        before = known.settings if known else Settings()
-        after = next((fact.body.settings for fact in facts if isinstance(fact.body, SessionConfigured)), before)
-        fresh = known is None or any(isinstance(fact.body, DesignRenewed) for fact in facts)
-        design = known.course.design if known and not fresh else self.state.design
-        load = partial(load_files, self.folder, self._toolbox(session), design)
-        if declaring and facts:  # A missing file must show now, and not when the third block begins.
-            declared = {**(known.declared if known else {}), **command.settings}
-            for settings in settings_of_arms(self.state, design, declared):
-                await load(None, settings)
-        return await load(known, after, None if declaring else command.settings)
+        before = session.settings if session else state.design.settings_type()
+        after = next((body.settings for body in bodies if isinstance(body, SessionConfigured)), before)
+        renewed = any(isinstance(body, DesignRenewed) for body in bodies)
+        design = session.phase.design if session and not renewed else state.design
+        if declaring and bodies:  # A missing file must show now, and not when the third block begins.
+            for later in later_settings(
+                state, design, {**(session.control.declared if session else {}), **command.settings}
+            ):
+                await self.load_files(FileRequest(name, design, None, later))
+        return await self.load_files(FileRequest(name, design, session, after, None if declaring else command.settings))
 
     async def _erase(self, session: SessionState, *, tell: bool) -> None:
         """Erase every sitting of a participant. Safe to repeat: success is logged only once it is true of them all."""
         own, failure = sittings(self.state, session), None
-        for each in own:
-            await self.ledger.apply(each.id, partial(withdraw, self.state, each, "oz"))
-        for each in own:
+        for sitting in own:
+            await self.event_store.apply(sitting.id, partial(withdraw, self.state, sitting, "oz"))
+        for sitting in own:
             try:
-                await self._erase_sitting(each)
+                await self._erase_sitting(sitting)
             except OzError as error:
                 failure = error
         if failure and tell:
@@ -325,50 +302,27 @@ class Engine:
             _log.warning("%s", failure)
             self.announce(f"{session.id}: {failure}")
             return
-        for each in own:
-            await self.ledger.apply(each.id, partial(erased, each))
+        for sitting in own:
+            await self.event_store.apply(sitting.id, partial(erased, sitting))
 
     async def _erase_sitting(self, session: SessionState) -> None:
-        try:
-            if not session.erased:
-                if crew := self._crews.get(session.id):
-                    await crew.close()
-                await asyncio.gather(self.grader.let_go(), self._stop_reruns(session.id))
-                await self._erase_everywhere(session.id)
-        finally:
-            await erase_files(self.folder, session, self._jupyter_root)
-
-    async def _erase_everywhere(self, session: str) -> None:
-        try:
-            for other in [each for each in self.state.sessions.values() if session in each.quotes]:
-                await self._recall_examples(other)
-            for run in [each for each in self.state.training.runs.values() if each.terms.source == session]:
-                for drill in run.sessions:  # Its lines are this participant's words.
-                    await self.execute(Seat(role="owner"), c.Withdraw(id=f"with {drill.id}"[:64], session=drill.id))
+        async with AsyncExitStack() as whatever_happens:
+            whatever_happens.push_async_callback(erase_files, self.folder, session, self._jupyter_root)
+            if session.erasure.done:
+                return
+            if runtime := self._runtimes.get(session.id):
+                await runtime.close()
+            whatever_happens.push_async_callback(self.event_store.writer.erase, session.id)
+            for service in self._services:
+                await service.erase(session)
             for home in (self.home, *former_homes(self.study)):
-                await erase_agents(home.agents(session))
-        finally:
-            await self.ledger.writer.erase(session)
-
-    async def _recall_examples(self, session: SessionState) -> None:
-        """Its agents were shown a withdrawn participant's words, so they start afresh and their transcripts go."""
-
-        def rule() -> list[Fact]:
-            cancelled = (
-                Fact(DraftCancelled(attempt=work.attempt.number, cause="overtaken"), work.turn.number)
-                for work in session.works.values()
-            )
-            return [Fact(ExamplesRecalled()), *cancelled]
-
-        await self.ledger.apply(session.id, rule)
-        if crew := self._crews.get(session.id):
-            await crew.outlive_older_agents()
-        await erase_agents(self.home.agents(session.id), session.epoch)
+                await erase_agents(home.agents(session.id))
 
 
 @gc_paused()
-def _load(folder: Path) -> tuple[Store, State]:
-    store, state = Store(folder), State(private_paths=(str(folder), str(oz_home())))
+def _read_log(folder: Path, features: FeatureList) -> tuple[Store, State]:
+    store, state = Store(folder), features.new_state()
+    state.private_paths = (str(folder), str(oz_home()))
     try:
         for event in LogReader(folder).events():
             fold_stored(state, event)

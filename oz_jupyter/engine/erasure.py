@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.log.salvage import erase_set_aside
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.state.session import SessionState
 
 
 async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
@@ -37,7 +37,7 @@ async def erase_files(study: Path, session: SessionState, jupyter_root: Path | N
     """Delete a session's rows from `set-aside.jsonl`, and its task folders if they are in this Jupyter server."""
     with _reported():
         await asyncio.to_thread(erase_set_aside, study, session.id)
-        for folder in [jupyter_root / name for name in session.course.task_folders] if jupyter_root else []:
+        for folder in [jupyter_root / name for name in session.erasure.task_folders] if jupyter_root else []:
             if not folder.is_symlink():
                 await asyncio.to_thread(_delete, folder)
 

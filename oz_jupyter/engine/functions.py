@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 
 # After a restart of the server, a kernel that is still there is back within this.
 _RECONNECT_S = 3.0

@@ -4,15 +4,16 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.procedure.design.parsing import parse_design, with_files
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.kinds import added_kinds
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.task_loader import TaskLoader
 from oz_jupyter.files.text import read_text, read_toml
 from oz_jupyter.files.toml_lines import locate
 from oz_jupyter.files.versions import version_of
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.designing import parse_design, with_files
-from oz_jupyter.model.errors import OzError
 
 STUDY_FILE = "study.toml"
 
@@ -27,7 +28,7 @@ def folder_path(folder: object) -> Path:
         raise OzError(f"Cannot find the folder {str(folder)!r}: {error}") from None
 
 
-def read_design(folder: Path, store: Path | None = None) -> Design:
+def read_design(folder: Path, store: Path | None = None) -> StudyDesign:
     """Return the folder's design, which is empty if there is no study file. Tasks' files are copied to `store`."""
     path = folder / STUDY_FILE
     try:
@@ -39,7 +40,7 @@ def read_design(folder: Path, store: Path | None = None) -> Design:
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        design = parse_design(written, TaskLoader(folder, Materials(store)), tuple(added_kinds()))
+        design = parse_design(FEATURES.design_type, written, TaskLoader(folder, Materials(store)), tuple(added_kinds()))
         return with_files(design, partial(version_of, folder))
     except OzError as error:
         raise OzError(f"{path}{locate(text, error._place, str(error))}: {error}") from None

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.atomic import atomic_write
-from oz_jupyter.model.errors import OzError
 
 JUPYTER_LINK = "OZ_JUPYTER_LINK"
 """The variable through which a kernel finds the file that says how to reach its Jupyter server's host."""

@@ -5,7 +5,7 @@ import os
 import urllib.error
 import urllib.request
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 HUB_URL = "OZ_HUB_URL"
 

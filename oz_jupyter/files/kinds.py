@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
-from oz_jupyter.model.settings.backend import FUNCTION, KINDS
+from oz_jupyter.core.settings.backend import FUNCTION, KINDS
 
 GROUP = "oz_jupyter.backends.v1"
 """The name holds the contract's version, so a package can serve several."""

@@ -3,10 +3,10 @@
 import hashlib
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.design import Material
 from oz_jupyter.files.home import write_private
 from oz_jupyter.files.versions import file_digest
-from oz_jupyter.model.design.tasks import Material
-from oz_jupyter.model.errors import OzError
 
 LARGEST = 100_000_000
 

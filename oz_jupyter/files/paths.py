@@ -4,7 +4,7 @@ import os
 from os import PathLike
 from pathlib import Path
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 
 def path_in(folder: Path, written: str | PathLike[str]) -> Path:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from oz_jupyter.core.record import Record
 from oz_jupyter.files.home import StudyHome, write_private
-from oz_jupyter.model.record import Record
 
 
 class Control(Record):

@@ -6,9 +6,9 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.names import name_key
 from oz_jupyter.files.table_parsing import Grid, grids_of
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.names import name_key
 
 Columns = Mapping[str, Sequence[str]]
 """The headings by which each column is found, the likeliest first. The first column is required."""

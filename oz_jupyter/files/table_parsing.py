@@ -7,8 +7,8 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.text import read_text
-from oz_jupyter.model.errors import OzError
 
 _DELIMITERS = ",;\t|"
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')

@@ -12,15 +12,15 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from oz_jupyter.core.errors import OzError, at
+from oz_jupyter.core.names import Spellings, name_key
+from oz_jupyter.core.record import build, listed
+from oz_jupyter.core.settings.backend import RawConfig
+from oz_jupyter.core.settings.design import Material
+from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.table import TableRow, plain_heading, read_list, read_table
 from oz_jupyter.files.text import read_text
-from oz_jupyter.model.design.tasks import Material, Task
-from oz_jupyter.model.errors import OzError, at
-from oz_jupyter.model.names import Spellings, name_key
-from oz_jupyter.model.record import build
-from oz_jupyter.model.settings.automation import listed
-from oz_jupyter.model.settings.backend import Written
 
 _TASK_COLUMNS = {
     "name": ("name", "task name", "task id", "id", "task"),
@@ -84,7 +84,7 @@ class TaskLoader:
                 raise OzError(f"{path} has two tasks named {name!r}. Rename one.")
         return tasks
 
-    def task(self, name: str, written: Written, base: Task | None) -> Task:
+    def task(self, name: str, written: RawConfig, base: Task | None) -> Task:
         values: dict[str, object] = {**dict(base or {}), "name": name}
         values |= {key: written[key] for key in written.keys() & {"minutes"}}
         for key in written.keys() & {"prompt", "code"}:

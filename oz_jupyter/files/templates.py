@@ -4,10 +4,10 @@ import json
 import tomllib
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.features.procedure.design.schema import study_schema
 from oz_jupyter.files.design import STUDY_FILE
 from oz_jupyter.files.task_loader import notebook_of
-from oz_jupyter.model.design.study_schema import study_schema
-from oz_jupyter.model.errors import OzError, unknown
 
 TEMPLATES = {
     "wizard": "a wizard against a reviewed agent against an automatic one",

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.storable import check_storable
 from oz_jupyter.files.toml_lines import locate
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.storable import check_storable
 
 # What editors and spreadsheets write: Unicode and the code pages of Windows. With Mac Roman, Zoé becomes ZoÈ.
 _ENCODINGS = (

@@ -5,8 +5,8 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.model.errors import OzError
 
 _INCIDENTAL = {".git", "__pycache__", ".ipynb_checkpoints", ".pytest_cache", ".DS_Store", "Thumbs.db"}
 """What changes when somebody only opens or runs a folder's files."""

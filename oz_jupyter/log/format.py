@@ -6,9 +6,11 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from oz_jupyter.model.errors import IF_DAMAGED, OzError
-from oz_jupyter.model.events import ERASABLE, Actor, Body, DraftReady, DraftStarted, Event, TokensUsed
-from oz_jupyter.model.events.catalogue import body_class
+from oz_jupyter.core.errors import IF_DAMAGED, OzError
+from oz_jupyter.core.events.agents import TokensUsed
+from oz_jupyter.core.events.base import ERASABLE, Actor, Body, Event
+from oz_jupyter.core.events.drafts import DraftReady, DraftStarted
+from oz_jupyter.features.registry import FEATURES
 
 LOG_FILE = "log.sqlite"
 FORMAT = 1
@@ -84,7 +86,7 @@ def to_row(event: Event) -> StoredRow:
 
 def from_row(row: StoredRow) -> Event:
     seq, time, session, turn, actor, kind, command, data, content = row
-    body = body_class(kind).model_validate(json.loads(data) | (json.loads(content) if content else {}))
+    body = FEATURES.read_body(kind, json.loads(data) | (json.loads(content) if content else {}))
     return Event(seq, _EPOCH + time * _TICK, session, turn, actor, kind, command, body)
 
 

@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Unrecognised
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.format import unreadable
 from oz_jupyter.log.reading import checked_reader
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Unrecognised
-from oz_jupyter.model.events.catalogue import body_class
 
 _LONGEST_PATH = 500
 """SQLite's 512 bytes, less what it adds to name a journal."""
@@ -37,7 +37,7 @@ def refuse_damaged(path: Path) -> None:
         raise unreadable(path, "it is empty, which a new study's never is. To start one here, delete it")
     reader = checked_reader(path.parent)
     reader.check()
-    if later := sorted(kind for kind in reader.kinds() if body_class(kind) is Unrecognised):
+    if later := sorted(kind for kind in reader.kinds() if FEATURES.body_class(kind) is Unrecognised):
         raise OzError(
             f"{path} has events from a newer Oz, such as {later[0]!r}, and was left as it is. Upgrade oz-jupyter to "
             "carry on. This version can read the rest with oz.read(folder), or copy it out with `oz salvage`."

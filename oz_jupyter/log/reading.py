@@ -8,13 +8,13 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Event
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log import digest
 from oz_jupyter.log.format import COLUMNS, LOG_FILE, MALFORMED, WORK_IN_PROGRESS, from_row, study_id, unreadable
 from oz_jupyter.log.journal import dropped_transactions
 from oz_jupyter.log.pages import rows_on
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Event
-from oz_jupyter.model.events.catalogue import body_class
 
 # Rows are fetched a chunk at a time, so that a slow reader never holds up an erasure's checkpoint.
 _CHUNK = 5_000
@@ -175,7 +175,7 @@ def _last_acknowledged(transactions: list[list[bytes]]) -> int:
             match row:
                 case (int(seq), None, int(), _, _, str(), str(kind)):
                     settled = max(settled, seq * earlier)
-                    acknowledged += [] if body_class(kind) in WORK_IN_PROGRESS else [seq]
+                    acknowledged += [] if FEATURES.body_class(kind) in WORK_IN_PROGRESS else [seq]
                 case (_, "events", int(count), None, *_) if earlier:  # SQLite's own count.
                     settled = max(settled, count)
     return max(seq for seq in acknowledged if seq <= settled)

@@ -9,14 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast, get_args
 
+from oz_jupyter.core.commands import participant_and_sitting
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Actor, Event, Unrecognised
+from oz_jupyter.core.events.sessions import SessionStarted
+from oz_jupyter.core.folds.fold import fold_stored
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, StoredRow, create, from_row, to_row
 from oz_jupyter.log.pages import rows_in
-from oz_jupyter.model.commands import participant_and_sitting
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Actor, Event, SessionStarted, Unrecognised
-from oz_jupyter.model.folds.fold import fold_stored
-from oz_jupyter.model.state.study import State
 
 SET_ASIDE = "set-aside.jsonl"
 _NAMES = COLUMNS.split(", ")
@@ -106,7 +107,7 @@ def _restart_sessions(found: Salvage) -> None:
 
 
 def _set_orphans_aside(found: Salvage) -> bool:
-    state, before = State(), len(found.kept)
+    state, before = FEATURES.new_state(), len(found.kept)
     for row in sorted([*found.kept.values(), *found.restarted.values()]):
         try:
             fold_stored(state, from_row(row))

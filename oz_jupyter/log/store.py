@@ -9,6 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Event, PendingEvent
+from oz_jupyter.core.events.sessions import kind_of
 from oz_jupyter.log import digest, opening
 from oz_jupyter.log.clock import StudyClock
 from oz_jupyter.log.format import (
@@ -25,9 +28,6 @@ from oz_jupyter.log.format import (
 )
 from oz_jupyter.log.journal import journal_of
 from oz_jupyter.log.lock_holder import holding_locks
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Event, Fact
-from oz_jupyter.model.events.catalogue import kind_of
 
 
 class TakenError(OzError):
@@ -43,13 +43,13 @@ class Entry:
     """Facts that are committed together or not at all."""
 
     session: str | None
-    facts: Sequence[Fact]
+    events: Sequence[PendingEvent]
     command: str | None = None
 
     @property
     def promised(self) -> bool:
         """Whether it is acknowledged or shown, and so must outlast a power cut as well as a crash."""
-        return not all(isinstance(fact.body, WORK_IN_PROGRESS) for fact in self.facts)
+        return not all(isinstance(event.body, WORK_IN_PROGRESS) for event in self.events)
 
 
 class Store:
@@ -146,7 +146,7 @@ class Store:
                     entry.command,
                     f.body,
                 )
-                for f in entry.facts
+                for f in entry.events
             ]
             for entry in entries
         ]

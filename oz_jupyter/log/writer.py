@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
+from oz_jupyter.core.events.base import Event
 from oz_jupyter.log.digest import DigestRow
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model.events import Event
 
 
 class Writer:

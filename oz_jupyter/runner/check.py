@@ -5,8 +5,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.settings.places import Place
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.places import Place
 from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.places.plan import PlaceError, Program, Requirements
 from oz_jupyter.runner.places.ssh import erase_remote

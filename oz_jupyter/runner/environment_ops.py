@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import JsonValue, TypeAdapter
 
-from oz_jupyter.model.storable import well_formed
+from oz_jupyter.core.storable import well_formed
 from oz_jupyter.runner.places.plan import PlaceError
 from oz_jupyter.runner.supervisor.files import PIECE
 from oz_jupyter.runner.supervisor_link import StreamHandler, Streams, SupervisorLink, join

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 # The steps for each package manager. The package's name ends the last.
 _MANAGERS = {

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 _START_S = 20
 _START_TRIES = 3

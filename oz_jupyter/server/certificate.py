@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.links import PIN_DIGITS
 from oz_jupyter.files.home import StudyHome, write_private
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.links import PIN_DIGITS
 from oz_jupyter.server.network import own_addresses
 
 # The most that Apple's systems take. Afterwards a browser still only warns, and a pinned client ignores dates.

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from oz_jupyter.model.commands import Request
-from oz_jupyter.model.events.training import Student
+from oz_jupyter.core.commands import Request
+from oz_jupyter.features.training.events import Student
 
 _Words = Annotated[str, Field(max_length=5000)]
 
@@ -61,7 +61,7 @@ class ShowMarks(Request):
     run: int
 
 
-class Attempt(Request):
+class DrillAction(Request):
     type: Literal["attempt"] = "attempt"
     run: int
     action: Literal["begin", "stop", "again"]
@@ -92,4 +92,4 @@ class Download(Request):
 
 
 Teaching = Enlist | StartDrill | StartRound | Manage | Regrade
-ClassMessage = Teaching | Attempt | Dispute | ShowMarks | Rewind | Download
+ClassMessage = Teaching | DrillAction | Dispute | ShowMarks | Rewind | Download

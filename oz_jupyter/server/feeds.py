@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Protocol
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.rules.decide import unqualified
+from oz_jupyter.core.seats import UNAVAILABLE, Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.views.backstage import Drafting, session_view, toolkit, toolkit_changed
+from oz_jupyter.core.views.curtain import curtain
+from oz_jupyter.core.views.turn_view import turn_view
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.record import Record
-from oz_jupyter.model.seats import UNAVAILABLE, Seat
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.training.qualifying import untrained
-from oz_jupyter.model.views.backstage import Backstage, Drafting, session_view, toolkit
-from oz_jupyter.model.views.curtain import curtain
-from oz_jupyter.model.views.turn_views import turn_view
-from oz_jupyter.server.protocol import Hello, Mirror, Position, Presence
+from oz_jupyter.features.notebook.service.session import SessionNotebook
+from oz_jupyter.server.protocol import Backstage, Hello, Mirror, Position, Presence
 
 
 class Feed(Protocol):
@@ -25,7 +26,7 @@ def feed_for(engine: Engine, seat: Seat, hello: Hello) -> Feed:
         return GreetingFeed(engine.state.position if seat.role == "owner" else 0)
     if seat.role == "participant":
         assert seat.session is not None
-        return ChatFeed(engine.state.sessions[seat.session], hello.position, engine.ledger.now)
+        return ChatFeed(engine.state.sessions[seat.session], hello.position, engine.event_store.now)
     return BackstageFeed(engine, seat, hello)
 
 
@@ -39,7 +40,7 @@ class ChatFeed:
         self._greeted = False
 
     def pending(self) -> Sequence[Record]:
-        if self._greeted and self._position == self._session.front.position:
+        if self._greeted and self._position == self._session.cursor.position:
             return []
         chat = curtain(self._session, self._position, self._now())
         self._greeted, self._position = True, chat.position
@@ -70,7 +71,6 @@ class BackstageFeed:
         self._drafting: Drafting | None = None
         self._counted = -1
         self._present: Presence | None = None
-        self._evidence_at = 0
         self._mirrored: tuple[str, int, str] | None = None
 
     def reseat(self, seat: Seat) -> None:
@@ -96,12 +96,12 @@ class BackstageFeed:
             return []
         self._counted = engine.presence
         own = self._own
-        crews = (engine.wings(session) for session in own or engine.state.sessions if seat.sees(session))
+        running = (engine.context(session) for session in own or engine.state.sessions if seat.sees(session))
         colleagues = [each for each in engine.operators.values() if not own or any(map(each.sees, own))]
         before, self._present = (
             self._present,
             Presence(
-                participants=[each.session.id for each in crews if each and (each.present or each.session.simulated)],
+                participants=[each.session.id for each in running if each and (each.present or each.simulated)],
                 operators=sorted({each.who for each in colleagues}),
                 namesakes=max(0, sum(not each.name and each.who == seat.who for each in colleagues) - 1),
             ),
@@ -114,56 +114,46 @@ class BackstageFeed:
         return self._seat.run or ([self._seat.session] if self._seat.session else [])
 
     def _mirror(self) -> list[Mirror]:
-        wings = self._engine.wings(self._watching or "")
-        if wings is None:
+        context = self._engine.context(self._watching or "")
+        if context is None:
             return []
-        session, bench, before = wings.session, wings.bench, self._mirrored
-        context = session.settings.context if session.status == "open" else "chat"
+        session, live, before = context.session, context.service(SessionNotebook).live, self._mirrored
+        visible = session.settings.context if session.status == "open" else "chat"
         # Within "chat", even the rhythm of empty frames would tell of typing.
-        self._mirrored = None if context == "chat" else (session.id, bench.version, context)
+        self._mirrored = None if visible == "chat" else (session.id, live.version, visible)
         if before == self._mirrored:
             return []
-        shared = bench.notebook.within(context) if bench.lead else None
-        return [
-            Mirror(
-                session=session.id,
-                host=bench.lead and bench.lead.host,
-                notebook=bench.notebook.name if shared else "",
-                shared=shared,
-            )
-        ]
+        shared, host = live.notebook.within(visible) if live.lead else None, live.lead and live.lead.host
+        return [Mirror(session=session.id, host=host, notebook=live.notebook.name if shared else "", shared=shared)]
 
     def _listed(self, session: SessionState) -> bool:
         """Nobody waits in an import, and a class has its own board."""
-        return bool(self._seat.run) or session.id == self._watching or not (session.imported or session.practice)
+        return bool(self._seat.run) or session.id == self._watching or not session.control.managed
 
     def _changes(self) -> list[Backstage]:
-        state, wings = self._engine.state, self._engine.wings(self._watching or "")
-        notice = None if self._seat.run else self._engine.notice or untrained(state, self._seat)
-        warning = self._engine.ledger.warning or notice or (wings.trouble if wings else None)
+        state, context = self._engine.state, self._engine.context(self._watching or "")
+        notice = None if self._seat.run else self._engine.notice or unqualified(state, self._seat)
+        warning = self._engine.event_store.warning or notice or (context.trouble if context else None)
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [each for each in state.changed.since(self._sessions_from, self._own) if self._seat.sees(each)]
         sessions = [each for each in sessions if self._listed(state.sessions[each])]
         watched = state.sessions[self._watching] if self._watching else None
-        if watched and watched.settings.promote and self._evidence_at != state.evidence_at:
-            self._evidence_at, self._owed = state.evidence_at, True
-        if not (sessions or self._owed or warning != self._warning):
+        new_toolkit = watched is not None and (self._owed or toolkit_changed(state, watched) > self._turns_from)
+        if not (sessions or self._owed or new_toolkit or warning != self._warning):
             return []
-        turns = [watched.turns[n] for n in sorted(watched.changed.since(self._turns_from))] if watched else []
+        turns = [watched.turns[n] for n in sorted(watched.changes.turns.since(self._turns_from))] if watched else []
         frame = Backstage(
             study=self._engine.study,
             role=self._seat.role,
             position=state.position,
-            now=self._engine.ledger.now(),
+            now=self._engine.event_store.now(),
             warning=warning,
             sessions=[session_view(state, state.sessions[each], self._seat) for each in sessions],
             watching=self._watching,
             fresh=self._turns_from == 0,
             turns=[turn_view(watched, turn) for turn in turns if watched],
-            toolkit=toolkit(state, watched, self._seat)
-            if watched and (self._owed or watched.tools_changed > self._turns_from)
-            else None,
+            toolkit=toolkit(state, watched, self._seat) if watched and new_toolkit else None,
         )
         self._sessions_from = self._turns_from = state.position
         self._owed, self._warning = False, warning

@@ -8,17 +8,17 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import TypeVar
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.seats import NOT_RUNNING, UNAVAILABLE, Seat
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.registry import Control, read_record
 from oz_jupyter.log.format import LOG_FILE
 from oz_jupyter.log.store import TakenError
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.seats import NOT_RUNNING, UNAVAILABLE, Seat
 from oz_jupyter.server.addresses import OwnersPort
 from oz_jupyter.server.limits import allow_enough_files
 from oz_jupyter.server.listener import Listener
 from oz_jupyter.server.protocol import Hello
-from oz_jupyter.server.socket import DeniedError, SeatSocket, Served
+from oz_jupyter.server.socket import DeniedError, SeatSocket, ServedWithSockets
 from oz_jupyter.server.study import ServedStudy
 
 T = TypeVar("T")
@@ -118,7 +118,7 @@ class OwnerSocket(SeatSocket):
     def initialize(self, host: Host) -> None:
         self._host = host
 
-    async def admit(self, hello: Hello) -> tuple[Served, Seat]:
+    async def admit(self, hello: Hello) -> tuple[ServedWithSockets, Seat]:
         if not secrets.compare_digest(hello.seat.encode(), self._host.control.key.encode()):
             raise DeniedError(UNAVAILABLE, retry=True)
         try:

@@ -10,12 +10,13 @@ from uuid import uuid4
 from jupyterhub.services.auth import HubOAuthCallbackHandler, HubOAuthenticated
 from tornado.web import HTTPError, authenticated
 
-from oz_jupyter.model.commands import Declare
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.seats import Seat
+from oz_jupyter.core.commands import Declare
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.features.training.state import practice_of
 from oz_jupyter.server.addresses import LOOPBACK
+from oz_jupyter.server.classroom import INSTRUCTOR
 from oz_jupyter.server.listener import Guarded, Listener, Route
-from oz_jupyter.server.school import INSTRUCTOR
 from oz_jupyter.server.study import ServedStudy
 
 
@@ -55,7 +56,7 @@ class _Seating(HubOAuthenticated, Guarded):  # type: ignore[misc]
         if "participants" in kinds:
             name = engine.state.participants().of(name)  # A Hub puts its users' names in lower case.
             known = engine.state.sessions.get(name)
-            if known and (known.practice or known.imported):
+            if known and (practice_of(known) or known.start.imported):
                 raise OzError("Your name is taken by another session. Tell the researcher.")
             if known is None:
                 try:
@@ -69,7 +70,7 @@ class _Seating(HubOAuthenticated, Guarded):  # type: ignore[misc]
         if "operators" in kinds:
             return Seat(role="operator")
         if "students" in kinds:
-            return await self._study.school.enrol(name)
+            return await self._study.classroom.enrol(name)
         raise OzError(f"{name} is in none of this service's groups. Ask whoever runs the Hub to add you.")
 
 

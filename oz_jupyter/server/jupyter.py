@@ -20,11 +20,11 @@ from jupyter_server.serverapp import ServerApp
 from tornado.web import HTTPError, authenticated
 from tornado.websocket import WebSocketClientConnection, WebSocketError, WebSocketHandler
 
+from oz_jupyter.core.links import mask_links
 from oz_jupyter.files.home import JUPYTER_LINK, write_private
 from oz_jupyter.files.hub_link import on_a_hub
-from oz_jupyter.model.links import mask_links
 from oz_jupyter.server.addresses import STATIC
-from oz_jupyter.server.standby import Standby
+from oz_jupyter.server.lazy_host import LazyHost
 
 
 class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
@@ -102,7 +102,7 @@ def _mask_outputs(model: dict[str, Any], **others: object) -> None:
 
 class OzExtension(ExtensionApp):
     name = "oz_jupyter"
-    _standby: Standby | None = None
+    _standby: LazyHost | None = None
 
     def initialize_settings(self) -> None:
         assert self.serverapp is not None
@@ -120,7 +120,7 @@ class OzExtension(ExtensionApp):
         return host.call(host.listing()) if host else []
 
     async def _start_jupyter_server_extension(self, serverapp: ServerApp) -> None:
-        self._standby = Standby(Path(serverapp.root_dir))
+        self._standby = LazyHost(Path(serverapp.root_dir))
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
             # Closing the terminal would end Jupyter on the spot, and leave the agents running in tmux.
             with suppress(ValueError):  # Jupyter is embedded, off the main thread.

@@ -5,8 +5,8 @@ import sys
 import time
 from contextlib import suppress
 
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.storable import MAX_NESTING
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.storable import MAX_NESTING
 
 MAX_SOCKETS = 2000
 MAX_SOCKETS_OF_A_SEAT = 100

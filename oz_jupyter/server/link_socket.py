@@ -6,17 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from oz_jupyter.model.commands import Track
-from oz_jupyter.model.seats import INVALID_LINK, Seat
+from oz_jupyter.core.seats import INVALID_LINK, Seat
+from oz_jupyter.features.telemetry.commands import Track
 from oz_jupyter.server import limits
 from oz_jupyter.server.protocol import ClientMessage, Hello, Ping
 from oz_jupyter.server.seats import Seats
-from oz_jupyter.server.socket import DeniedError, SeatSocket, Served
+from oz_jupyter.server.socket import DeniedError, SeatSocket, ServedWithSockets
 
 
 @dataclass
 class Door:
-    study: Served
+    study: ServedWithSockets
     seats: Seats
     tunnel: Callable[[], str | None]
     allowances: dict[str, limits.Allowance] = field(default_factory=lambda: defaultdict(limits.Allowance))
@@ -35,7 +35,7 @@ class LinkSocket(SeatSocket):
         except ValueError:
             return False
 
-    async def admit(self, hello: Hello) -> tuple[Served, Seat]:
+    async def admit(self, hello: Hello) -> tuple[ServedWithSockets, Seat]:
         study, seat = self._door.study, self._door.seats.find(hello.seat)
         if seat is None or (seat.session is not None and seat.session not in study.engine.state.sessions):
             raise DeniedError(INVALID_LINK)

@@ -17,7 +17,7 @@ from tornado.netutil import bind_sockets
 from tornado.routing import Matcher, Rule
 from tornado.web import Application, HTTPError, RequestHandler
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.server.addresses import LOOPBACK, STATIC
 from oz_jupyter.server.network import is_local_name
 from oz_jupyter.server.protocol import MAX_FRAME

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import psutil
 import segno
 
-from oz_jupyter.model.design.addresses import has_host
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.procedure.addresses import has_host
 from oz_jupyter.server.addresses import LOOPBACK
 
 _VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "cni", "podman", "tun", "utun", "wg")

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.record import Record
+from oz_jupyter.core.record import Record
 
 _SMALL = 2000
 """A frame of fewer characters goes as it is."""

@@ -3,7 +3,7 @@
 import hashlib
 import ssl
 
-from oz_jupyter.model.links import LinkParts
+from oz_jupyter.core.links import LinkParts
 
 NOW_ENCRYPTED = "That link is out of date, since the connection is now encrypted. Ask for a new one."
 

@@ -4,24 +4,30 @@ A client opens with `Hello`. It is then sent what its seat may see, from its pos
 for each request. The change that a command caused is sent before its `Ack`.
 """
 
-from typing import Annotated, Literal
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.analysis.importers.conversation import Options
-from oz_jupyter.model.commands import Command, Name, Request, Text
-from oz_jupyter.model.events.telemetry import ClientTime
-from oz_jupyter.model.events.training import ClassRole
-from oz_jupyter.model.notebook import Host
-from oz_jupyter.model.parts import ContextPart
-from oz_jupyter.model.record import Record
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.rules.waiting import Awaited
-from oz_jupyter.model.settings.assistant import Post
-from oz_jupyter.model.views.backstage import Backstage, Drafting
-from oz_jupyter.model.views.curtain import Chat
-from oz_jupyter.model.views.page import Page
-from oz_jupyter.model.views.stations import Board, Station
+from oz_jupyter.core.commands import Declare, LongText, Name, Request, Role, SessionCommand
+from oz_jupyter.core.events.observed import ClientTime
+from oz_jupyter.core.parts import ContextPart
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.record import Record, combine
+from oz_jupyter.core.rules.decide import CORE_COMMANDS
+from oz_jupyter.core.rules.waiting import Awaited
+from oz_jupyter.core.settings.settings import AgentSlot
+from oz_jupyter.core.views.backstage import Drafting, SessionView, Toolkit
+from oz_jupyter.core.views.curtain import Chat
+from oz_jupyter.core.views.page import Page
+from oz_jupyter.core.views.turn_view import TurnView
+from oz_jupyter.features.notebook.mirror import PanelHost
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.events import ClassRole
+from oz_jupyter.features.training.view import Board, Station
 from oz_jupyter.server.class_protocol import ClassMessage
 
 MAX_FRAME = 4 * 2**20
@@ -169,6 +175,35 @@ class AwaitEvents(Wait):
     after: int
 
 
+if not TYPE_CHECKING:  # On the wire, each has the features' fields too.
+    SessionView = combine(SessionView, *filter(None, (feature.session_view for feature in FEATURES)))
+    TurnView = combine(TurnView, *filter(None, (feature.turn_view for feature in FEATURES)))
+    Toolkit = combine(Toolkit, *filter(None, (feature.toolkit for feature in FEATURES)))
+    Command = reduce(or_, (Declare, *CORE_COMMANDS, *FEATURES.command_rules))
+else:
+    Command = SessionCommand | Declare
+
+
+class Backstage(Record):
+    """The sessions that are new or changed, and the new or changed turns of the one being watched."""
+
+    type: Literal["backstage"] = "backstage"
+    study: str
+    """Identifies the study, for keeping unsent text apart."""
+    role: Role
+    position: int
+    now: datetime
+    warning: str | None
+    """Trouble with the whole study, such as a full disk."""
+    sessions: list[SessionView]
+    watching: str | None
+    fresh: bool
+    """The turns replace all that the client holds."""
+    turns: list[TurnView]
+    toolkit: Toolkit | None
+    """The watched session's, if it has changed."""
+
+
 class Introduce(Record):
     """The name under which this panel's commands are logged, until it disconnects."""
 
@@ -191,7 +226,7 @@ class Look(Record):
 
     type: Literal["look"] = "look"
     session: str | None
-    post: Post = "backend"
+    post: AgentSlot = "backend"
 
 
 class Hold(Record):
@@ -227,7 +262,7 @@ class Claim(Record):
     """This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`."""
 
     type: Literal["claim"] = "claim"
-    host: Host | None
+    host: PanelHost | None
 
 
 class Lead(Record):
@@ -249,7 +284,7 @@ class Execute(Request):
     """The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed."""
 
     type: Literal["execute"] = "execute"
-    source: Text
+    source: LongText
 
 
 class Mirror(Record):
@@ -257,7 +292,7 @@ class Mirror(Record):
 
     type: Literal["mirror"] = "mirror"
     session: str
-    host: Host | None
+    host: PanelHost | None
     notebook: str
     shared: ContextPart | None
 
@@ -354,8 +389,6 @@ class Pong(Record):
     type: Literal["pong"] = "pong"
 
 
-TerminalMessage = Look | Hold | Press
-FunctionMessage = Lend | FunctionSaid | FunctionTool
 ClientMessage = Annotated[
     Hello
     | Watch
@@ -375,8 +408,12 @@ ClientMessage = Annotated[
     | Introduce
     | Claim
     | Execute
-    | TerminalMessage
-    | FunctionMessage
+    | Look
+    | Hold
+    | Press
+    | Lend
+    | FunctionSaid
+    | FunctionTool
     | Command,
     Field(discriminator="type"),
 ]

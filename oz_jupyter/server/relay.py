@@ -8,12 +8,12 @@ from http import HTTPStatus
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketClientConnection, WebSocketError, websocket_connect
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.links import split_link
+from oz_jupyter.core.seats import INVALID_LINK, NOT_RUNNING
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.files.registry import read_record
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.links import split_link
-from oz_jupyter.model.seats import INVALID_LINK, NOT_RUNNING
 from oz_jupyter.server.pinning import NOW_ENCRYPTED, context_for, distrusted
 from oz_jupyter.server.protocol import Denied, Hello
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.seats import Seat
 from oz_jupyter.files.home import StudyHome, write_private
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.seats import Seat
 
 
 class Seats:

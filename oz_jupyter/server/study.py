@@ -10,20 +10,25 @@ from urllib.parse import urlsplit
 
 import segno
 
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.links import LinkParts
+from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.custom_ui.settings import UiSettings
+from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.registry import Control, Sharing, StudyRecord, read_record, write_record
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.links import LinkParts
-from oz_jupyter.model.seats import Seat
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.certificate import certificate_of
+from oz_jupyter.server.classroom import ClassroomDesk
 from oz_jupyter.server.digester import Digester
+from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.link_socket import Door, LinkSocket
 from oz_jupyter.server.listener import Listener, Route, page_routes
-from oz_jupyter.server.lobby import Lobby
 from oz_jupyter.server.network import announce, is_local_name, leads_here, own_addresses, tunnel_address
 from oz_jupyter.server.protocol import Ack, GetLink, Revoke, Share
-from oz_jupyter.server.school import School
 from oz_jupyter.server.seats import Seats
 from oz_jupyter.server.socket import SeatSocket
 
@@ -36,8 +41,8 @@ class ServedStudy:
         self.engine = engine
         self.sockets: set[SeatSocket] = set()
         self.seats = Seats(engine.home)
-        self.lobby = Lobby(engine, self.seats)
-        self.school = School(engine, self.link)
+        self.enrolment = Enrolment(engine, self.seats)
+        self.classroom = ClassroomDesk(engine, self.link)
         self.sharing = earlier.sharing if earlier else Sharing()
         self._certificate = certificate_of(engine.home) if self.sharing.own_tls else None
         self._door = Door(self, self.seats, lambda: self.sharing.url)
@@ -45,13 +50,13 @@ class ServedStudy:
         self._control: Control | None = control
         self._saved: StudyRecord | None = None
         self._listener = self._listen(port, earlier.port if earlier else None)
-        self.digester = Digester(engine.ledger)
+        self.digester = Digester(engine.event_store)
 
     @classmethod
     async def open(
         cls, folder: Path, host: str, control: Control, port: int | None, jupyter_root: Path | None
     ) -> "ServedStudy":
-        engine = await Engine.open(folder, jupyter_root)
+        engine = await Engine.open(folder, FEATURES, jupyter_root)
         study = None
         try:
             earlier = read_record(engine.home)
@@ -66,7 +71,7 @@ class ServedStudy:
         except BaseException:
             await (study or engine).close()
             raise
-        engine.ledger.subscribe(None, study._save_liveness)
+        engine.event_store.subscribe(None, study._save_liveness)
         return study
 
     @property
@@ -96,7 +101,7 @@ class ServedStudy:
             return Ack(id=request.id)
         sessions, role = self.engine.state.sessions, request.role
         if role == "trainee":
-            students = {name.casefold(): name for name in self.engine.state.training.students}
+            students = {name.casefold(): name for name in Training.of(self.engine.state).students}
             if (name := students.get((request.session or "").casefold())) is None:
                 raise unknown("trainee", request.session, students.values())
             seat = Seat(role="student", name=name)
@@ -171,17 +176,17 @@ class ServedStudy:
     def _custom(self) -> bool:
         state = self.engine.state
         # The page is loaded once, and a later block may have one.
-        planned = any("ui" in each for each in (state.design.assistant, *state.design.conditions.values()))
-        return planned or any(session.settings.ui for session in state.sessions.values())
+        planned = any("ui" in each for each in (state.design.assistant, *design_of(state).conditions.values()))
+        return planned or any(UiSettings.of(session.settings).ui for session in state.sessions.values())
 
     def _live(self) -> bool:
         state = self.engine.state
         # Somebody may come by the open link, or come back for their debrief.
-        stepped = (session.course.steps for session in state.sessions.values())
+        stepped = (progress_of(session).steps for session in state.sessions.values())
         return (
             any(session.status == "open" for session in reversed(state.sessions.values()))
             or self.seats.enrols
-            or bool(state.training.students)
+            or bool(Training.of(state).students)
             or any(stepped)
         )
 

@@ -12,7 +12,7 @@ from oz_jupyter.analysis.codebook import reference_page
 from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame as frame_of
 from oz_jupyter.analysis.frames.study_frames import turn_rows
-from oz_jupyter.model.inclusion import Inclusion
+from oz_jupyter.features.procedure.inclusion import Inclusion
 from tests.designs import write
 
 FRAMES = ("turns", "sessions", "events")

@@ -6,10 +6,10 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.analysis.frames.authorship import authorship
 from oz_jupyter.analysis.stats.detectability import detectability
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.events import TurnAnswered
-from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.parts import Cell, parts_of
+from oz_jupyter.core.commands import Approve, Reply
+from oz_jupyter.core.events.turns import TurnAnswered
+from oz_jupyter.core.parts import Cell, parts_of
+from oz_jupyter.features.notebook.events import CellEdited, Snapshot
 from tests.model.play import Play
 
 WAITS = ["queue_s", "generation_s", "permission_s", "review_s", "added_s"]
@@ -25,7 +25,7 @@ def test_a_wait_is_split_into_parts_that_add_up():
         play.wait(drafting)
         play.finish("a draft")
         play.wait(reading)
-        play.do(c.Approve, turn=turn)
+        play.do(Approve, turn=turn)
         play.wait(2)
     turns = play.turns()
     assert turns[WAITS].values.tolist()[0] == [0, 3, 0, 5, 2]
@@ -38,12 +38,12 @@ def test_a_wait_for_a_person_is_not_put_down_to_a_backend(level):
     play = Play(backend="rehearsal", level=level)
     play.send("hi")
     play.wait(6)
-    play.do(c.Reply, text="By hand")
+    play.do(Reply, text="By hand")
     assert play.turns()[WAITS].values.tolist() == [[0, 0, 0, 6, 0]]
 
 
 def edit(start, end, text, by="typing"):
-    return t.CellEdited(**STAMP, cell="a", start=start, end=end, text=text, by=by)
+    return CellEdited(**STAMP, cell="a", start=start, end=end, text=text, by=by)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def edit(start, end, text, by="typing"):
     ],
 )
 def test_each_character_is_traced_to_who_wrote_it(edits, figures):
-    snapshot = t.Snapshot(**STAMP, cells=(Cell(id="a", source="x = 1"), Cell(id="b", type="markdown", source="Hi")))
+    snapshot = Snapshot(**STAMP, cells=(Cell(id="a", source="x = 1"), Cell(id="b", type="markdown", source="Hi")))
     reply = TurnAnswered(parts=parts_of("Try:\n```\ntotal = sum(prices)\n```"), decision="written", source="human")
     assert authorship([snapshot, reply, *edits]) == figures
     assert authorship(edits) is None

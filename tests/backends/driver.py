@@ -11,9 +11,9 @@ import psutil
 from oz_jupyter.backends.contract import Setup, Text, ToolEnd
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.registry import create_agent
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.backend import Backend
-from oz_jupyter.model.tools import ToolResult
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.backend import Backend
+from oz_jupyter.core.tools import ToolResult
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.processes import until
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Driver, always
 from tests.harness_fixtures import Background
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from oz_jupyter.model.settings.places import Place
+from oz_jupyter.core.settings.places import Place
 from tests.processes import Process, free_port
 
 IMAGE = "localhost/oz-test"

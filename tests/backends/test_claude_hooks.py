@@ -11,7 +11,7 @@ from oz_jupyter.backends.harness.claude import hooks as claude_hooks
 from oz_jupyter.backends.harness.claude.hooks import Hook
 from oz_jupyter.backends.harness.claude.text import DisplayedText
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 
 
 def piece(message, index, delta, final=False):

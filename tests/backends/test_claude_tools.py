@@ -14,8 +14,8 @@ from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
 from oz_jupyter.backends.rehearsal.script import count_tokens
-from oz_jupyter.engine import tool_process
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.tools import Tool
+from oz_jupyter.features.tools.service.process import call
 from tests.backends.driver import always
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -75,7 +75,7 @@ def test_a_long_result_that_was_set_aside_is_read_without_asking_and_nothing_nea
 
 
 def test_an_application_tools_result_that_oz_has_cut_is_shown_whole(kind, make_agent, model):
-    cut = tool_process.call(lambda: "".join(f"row {number}\n" for number in range(7000)), {})
+    cut = call(lambda: "".join(f"row {number}\n" for number in range(7000)), {})
     tool = Tool(name="table", description="All the rows.", parameters={})
     agent = make_agent(kind=kind, url=model.url, tools=[tool], functions={"table": lambda: cut}).start()
     agent.draft("[[tool table]]")

@@ -19,8 +19,8 @@ from oz_jupyter.backends.harness.codex.turns import TurnProgress, TurnTracker
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.local import discovery
 from oz_jupyter.backends.rehearsal import responses
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.processes import until
 

@@ -10,7 +10,7 @@ from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
 from oz_jupyter.backends.rehearsal.script import Answer, count_tokens
-from oz_jupyter.model.rules.handover import Exchange
+from oz_jupyter.core.prompt import Exchange
 from tests.backends.covering import usually_on
 from tests.processes import until
 

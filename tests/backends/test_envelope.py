@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oz_jupyter.backends.envelope import seal, unseal
-from oz_jupyter.model.rules.handover import Call, Exchange, Prompt
+from oz_jupyter.core.prompt import Exchange, PastCall, Prompt
 
 TROUBLE = ["@", "$", "ultra", ".png", "\\", '"', "\n", " ", "\u0301", "\x1b[201~", "Participant: ", " [end]", "[paste"]
 texts = st.lists(st.sampled_from(TROUBLE) | st.text(max_size=8)).map("".join)
@@ -40,7 +40,7 @@ def test_a_participant_cannot_forge_a_background():
 
 def test_calls_that_took_effect_are_told_unless_the_agent_made_them_itself():
     calls, told = (
-        (Call("order", {"item": "tea"}, "done"),),
+        (PastCall("order", {"item": "tea"}, "done"),),
         [{"name": "order", "input": {"item": "tea"}, "output": "done"}],
     )
     missed = (Exchange("One", "Edited", seen=True, calls=calls), Exchange("Two", "Ordered", calls=calls))

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from oz_jupyter.backends.contract import AgentGoneError
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Sleeper, always, ended
 from tests.backends.orphan import doomed_engine
 from tests.processes import until

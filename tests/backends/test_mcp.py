@@ -11,7 +11,7 @@ from mcp import Client
 
 from oz_jupyter.backends.harness import mcp_http
 from oz_jupyter.backends.harness.mcp import serve_tools
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.tools import Tool, ToolResult
 from tests.processes import until
 
 WORD = {"type": "object", "properties": {"word": {"type": "string"}}}

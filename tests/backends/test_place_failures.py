@@ -9,7 +9,7 @@ import pytest
 from oz_jupyter import OzError
 from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.releases import CLAUDE
-from oz_jupyter.model.settings.places import Place
+from oz_jupyter.core.settings.places import Place
 from oz_jupyter.runner.check import check_place
 from oz_jupyter.runner.places import container
 from oz_jupyter.runner.places.ssh import erase_remote

@@ -10,8 +10,8 @@ import pytest
 
 from oz_jupyter.backends.contract import ToolEnd
 from oz_jupyter.backends.registry import clear_agents
-from oz_jupyter.model.settings.places import Place
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.settings.places import Place
+from oz_jupyter.core.tools import Tool
 from oz_jupyter.runner.places.ssh import erase_remote
 from tests.backends.covering import usually_in
 from tests.backends.driver import Sleeper, always, ended

@@ -12,8 +12,8 @@ from mcp import Client
 import oz_jupyter as oz
 from oz_jupyter.backends.contract import AgentGoneError, BackendError, Text, TypedReply
 from oz_jupyter.backends.harness.terminal import agent as terminal
-from oz_jupyter.model.rules.handover import Exchange
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.prompt import Exchange
+from oz_jupyter.core.tools import Tool
 from tests.backends.orphan import doomed_engine
 from tests.processes import until
 

@@ -10,7 +10,7 @@ from oz_jupyter.backends.contract import DraftInterruptedError, ToolEnd, ToolSta
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.mcp_http import ToolServer
 from oz_jupyter.backends.rehearsal.script import Answer, ScriptedCall
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.backends.orphan import doomed_engine
 from tests.processes import until

@@ -15,7 +15,7 @@ from oz_jupyter.backends.harness.claude.agent import ClaudeAgent
 from oz_jupyter.backends.harness.codex import thread as codex_thread
 from oz_jupyter.backends.harness.codex.agent import CodexAgent
 from oz_jupyter.backends.harness.pi.agent import PiAgent
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.runner.pane import Key, Paste
 from tests.backends.driver import Driver
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from statistics import median
 
 import oz_jupyter as oz
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
+from oz_jupyter.core.parts import parts_of
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model import events as e
-from oz_jupyter.model.parts import parts_of
 from tests.benchmarks.targets import benchmark
 from tests.browser.chromium import chromium
 from tests.processes import Lab, Serve
@@ -120,8 +121,8 @@ def with_oz(browser, scratch, histories):
 
 def earlier_turns(history):
     for turn in range(1, history // 2 + 1):
-        yield e.Fact(e.TurnAsked(parts=parts_of(line(2 * turn - 2)), level="manual", backend="human"), turn)
-        yield e.Fact(e.TurnAnswered(parts=parts_of(line(2 * turn - 1)), decision="written", source="human"), turn)
+        yield PendingEvent(TurnAsked(parts=parts_of(line(2 * turn - 2)), level="manual", backend="human"), turn)
+        yield PendingEvent(TurnAnswered(parts=parts_of(line(2 * turn - 1)), decision="written", source="human"), turn)
 
 
 def with_peer(browser, scratch, histories):

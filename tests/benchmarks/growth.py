@@ -5,9 +5,11 @@ from contextlib import closing
 import numpy as np
 
 import oz_jupyter as oz
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.drafts import DraftReady, DraftStarted
+from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
+from oz_jupyter.core.parts import parts_of
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model import events as e
-from oz_jupyter.model.parts import parts_of
 from tests.benchmarks.apart import apart, cost
 from tests.benchmarks.targets import benchmark
 
@@ -16,12 +18,12 @@ SHAPES = {"one session": ((1, 2500), (1, 25_000)), "many sessions": ((50, 50), (
 JOBS = ("open and answer", "turns", "sessions", "events")
 
 
-def facts(turn):
+def events(turn):
     asked, drafted = parts_of(f"How do I sort table {turn}?"), parts_of(f"Use sort_values on table {turn}.")
-    yield e.TurnAsked(parts=asked, level="review", backend="rehearsal")
-    yield e.DraftStarted(attempt=1, backend="rehearsal", rehearsal=True)
-    yield e.DraftReady(attempt=1, parts=drafted)
-    yield e.TurnAnswered(parts=drafted, decision="approved", source="rehearsal", attempt=1)
+    yield TurnAsked(parts=asked, level="review", backend="rehearsal")
+    yield DraftStarted(attempt=1, backend="rehearsal", rehearsal=True)
+    yield DraftReady(attempt=1, parts=drafted)
+    yield TurnAnswered(parts=drafted, decision="approved", source="rehearsal", attempt=1)
 
 
 def write(folder, sessions, turns):
@@ -31,7 +33,7 @@ def write(folder, sessions, turns):
             study.session(name)
     with closing(Store(folder)) as store:
         for name in names:
-            store.append([Entry(name, [e.Fact(body, at + 1) for at in range(turns) for body in facts(at)])])
+            store.append([Entry(name, [PendingEvent(body, at + 1) for at in range(turns) for body in events(at)])])
 
 
 def do(job, folder):

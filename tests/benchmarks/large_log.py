@@ -11,10 +11,13 @@ from random import Random
 import pandas as pd
 
 import oz_jupyter as oz
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.drafts import DraftReady, DraftStarted
+from oz_jupyter.core.events.sessions import SessionConfigured, SessionStarted
+from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
+from oz_jupyter.core.parts import parts_of
+from oz_jupyter.features.notebook.events import CellEdited
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model import events as e
-from oz_jupyter.model.events.telemetry import CellEdited
-from oz_jupyter.model.parts import parts_of
 from tests.benchmarks.apart import apart, cost
 from tests.benchmarks.targets import benchmark
 
@@ -26,21 +29,21 @@ def write(folder):
     """Reviewed turns of four events each, in sessions that are all still open, with keystrokes between them."""
     store, dice, now = Store(folder), Random(0), datetime.now(UTC)
     edits, extra = divmod(EVENTS - 2 * SESSIONS - 4 * TURNS, TURNS)
-    typed = e.Fact(CellEdited(client_time=now, view="a", by="typing", start=9, end=9, cell="c1", text="x"))
+    typed = PendingEvent(CellEdited(client_time=now, view="a", by="typing", start=9, end=9, cell="c1", text="x"))
     for number in range(SESSIONS):
-        started = e.SessionStarted(participant=f"P{number}", sitting=1, purpose="study", oz_version=oz.__version__)
-        facts = [e.Fact(started), e.Fact(e.SessionConfigured())]
+        started = SessionStarted(participant=f"P{number}", sitting=1, purpose="study", oz_version=oz.__version__)
+        events = [PendingEvent(started), PendingEvent(SessionConfigured())]
         for turn in range(1, TURNS // SESSIONS + 1):
             prompt, reply = (parts_of(" ".join(dice.choices(WORDS, k=size))) for size in (15, 80))
             bodies = (
-                e.TurnAsked(parts=prompt, level="review", backend="coder"),
-                e.DraftStarted(attempt=1, backend="coder", rehearsal=False),
-                e.DraftReady(attempt=1, parts=reply),
-                e.TurnAnswered(parts=reply, decision="approved", source="coder", operator="owner", attempt=1),
+                TurnAsked(parts=prompt, level="review", backend="coder"),
+                DraftStarted(attempt=1, backend="coder", rehearsal=False),
+                DraftReady(attempt=1, parts=reply),
+                TurnAnswered(parts=reply, decision="approved", source="coder", operator="owner", attempt=1),
             )
-            facts += [typed] * (edits + (extra > 0)) + [e.Fact(body, turn) for body in bodies]
+            events += [typed] * (edits + (extra > 0)) + [PendingEvent(body, turn) for body in bodies]
             extra -= 1
-        store.append([Entry(f"P{number}", facts)])
+        store.append([Entry(f"P{number}", events)])
     store.close()
 
 

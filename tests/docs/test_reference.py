@@ -5,11 +5,11 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.files.scenarios import SHIPPED
-from oz_jupyter.model.design.designing import DESIGN_KEYS
-from oz_jupyter.model.design.tasks import TASK_KEYS
-from oz_jupyter.model.settings.assistant import Settings
-from oz_jupyter.model.training.scenario import Line, Scenario
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.procedure.design.parsing import DESIGN_KEYS
+from oz_jupyter.features.procedure.design.tasks import TASK_KEYS
+from oz_jupyter.features.training.scenario import Line, Scenario
+from oz_jupyter.features.training.service.scenario_files import SHIPPED
 from tests.docs.manual import PAGES, ROOT
 
 

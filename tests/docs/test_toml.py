@@ -3,9 +3,9 @@
 import tomllib
 
 from oz_jupyter.backends.script import read_script
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.service.scenario_files import read_scenario, scenario_files
 from oz_jupyter.files.design import read_design
-from oz_jupyter.files.scenarios import read_scenario, scenario_files
-from oz_jupyter.model.design.design import Design
 from tests.designs import write
 from tests.docs.manual import each_block, example
 
@@ -18,7 +18,7 @@ def test_the_block_is_a_valid_file(block, folder):
     part_of_a_backend = block.text.startswith(("runs_in", "[backends.coder.runs_in]"))
     write(folder, {"study.toml": BACKEND * part_of_a_backend + block.text})
     if "turns" in written:
-        assert len(read_scenario(folder / "study.toml", Design()).plant(1)) == 1
+        assert len(read_scenario(folder / "study.toml", FEATURES.design_type()).plant(1)) == 1
     elif written.keys() & {"rules", "replies"}:
         assert len(read_script(folder, "study.toml").rules) == len(written.get("rules", []))
     else:

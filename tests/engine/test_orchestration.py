@@ -6,7 +6,7 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.model.rules.verdicts import INSTRUCTION
+from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION
 from tests.processes import until
 from tests.wire import Wire
 
@@ -23,7 +23,7 @@ def checks(folder, study):
 def test_pi_drafts_and_claude_code_reviews_through_a_revision_with_the_operator_in_between(harnesses, model, study):
     def script(request):
         told = " ".join(request.texts)
-        if INSTRUCTION in request.system:
+        if REVIEW_INSTRUCTION in request.system:
             return "It has no example.\nVERDICT: REVISE" if "For example" not in told else "VERDICT: APPROVE"
         return "Use sort_values. For example, by date." if "It has no example" in told else "Use sort."
 
@@ -48,7 +48,7 @@ def test_pi_drafts_and_claude_code_reviews_through_a_revision_with_the_operator_
         [1, "pi", "", "approve", True],
         [2, "claude", "", "approve", False],
     ]
-    reviewed = [" ".join(each.texts) for each in model.requests if INSTRUCTION in each.system]
+    reviewed = [" ".join(each.texts) for each in model.requests if REVIEW_INSTRUCTION in each.system]
     assert '"draft_to_review": "Use sort_values."' in reviewed[0]
 
 

@@ -10,18 +10,19 @@ from contextlib import closing
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
+from oz_jupyter.core.parts import parts_of
 from oz_jupyter.log.salvage import SET_ASIDE, salvage
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model import events as e
-from oz_jupyter.model.parts import parts_of
 
 PAGE, TURNS = 4096, 120
 
 
 def exchange(session, turn):
-    asked = e.TurnAsked(parts=parts_of(f"question {session} {turn}"), level="manual", backend="human")
-    answered = e.TurnAnswered(parts=parts_of(f"answer {session} {turn}"), decision="written", source="human")
-    return Entry(session, [e.Fact(asked, turn), e.Fact(answered, turn)])
+    asked = TurnAsked(parts=parts_of(f"question {session} {turn}"), level="manual", backend="human")
+    answered = TurnAnswered(parts=parts_of(f"answer {session} {turn}"), decision="written", source="human")
+    return Entry(session, [PendingEvent(asked, turn), PendingEvent(answered, turn)])
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oz_jupyter import OzError
-from oz_jupyter.model.design.addresses import SLOTS, check_address, filled
-from oz_jupyter.model.design.procedure import PRACTICE
-from oz_jupyter.model.links import split_link
+from oz_jupyter.core.links import split_link
+from oz_jupyter.features.procedure.addresses import SLOTS, check_address, filled
+from oz_jupyter.features.procedure.design.procedure import PRACTICE
 from oz_jupyter.server.network import is_local_name, tunnel_address
 from tests.fuzz.inputs import fuzz, outcome, spliced, texts
 

@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oz_jupyter.backends.harness import gate
-from oz_jupyter.model.settings.permissions import Action, check_names, define_permissions, judge
+from oz_jupyter.core.settings.permissions import Action, check_names, define_permissions, judge
 from tests.fuzz.inputs import fuzz, mutations, outcome, reloaded, texts, wrong_json
 from tests.fuzz.workspaces import Linked, furnished, paths
 

@@ -9,15 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oz_jupyter import OzError
+from oz_jupyter.core.events.agents import TokensUsed
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.sessions import UserLogged
 from oz_jupyter.log.journal import committed_pages, journal_of
 from oz_jupyter.log.reading import LogReader, checked_reader
 from oz_jupyter.log.store import Entry, Store
-from oz_jupyter.model.events import Fact, TokensUsed, UserLogged
 from tests.fuzz.inputs import fuzz
 
 NOTES, DRAFTS, PAGE, SECTOR = 12, 14, 4096, 512
-NOTE = Entry("a", [Fact(UserLogged(name="note", data={"text": "words " * 50}))])
-IN_PROGRESS = Entry("a", [Fact(TokensUsed(attempt=1, input_tokens=1, output_tokens=1))])
+NOTE = Entry("a", [PendingEvent(UserLogged(name="note", data={"text": "words " * 50}))])
+IN_PROGRESS = Entry("a", [PendingEvent(TokensUsed(attempt=1, input_tokens=1, output_tokens=1))])
 
 
 @pytest.fixture(scope="module")

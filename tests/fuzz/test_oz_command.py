@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.terminal import script
 from oz_jupyter.backends.harness.terminal.commands import CommandHandler
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 from tests.fuzz.inputs import fuzz, texts
 
 WORDS = ["reply", "fail", "tool", "message", "ready", "--to", "--more", "--json", "--", "0", "7", "٧", "9" * 5000, "{}"]

@@ -14,18 +14,18 @@ from oz_jupyter.backends.harness.claude.text import DisplayedText
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.rehearsal.script import RehearsalRequest, default_script
 from oz_jupyter.backends.rehearsal.structured import by_instruction
-from oz_jupyter.engine.scrub import Scrubber
-from oz_jupyter.model.design.addresses import filled
-from oz_jupyter.model.parts import Cell, DataPart, parts_of
-from oz_jupyter.model.rules.delivery import _continued, _open_fence, _spliced
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.rules.keyboard import is_text, spell
-from oz_jupyter.model.rules.leaks import find_leak
-from oz_jupyter.model.rules.verdicts import read_verdict
-from oz_jupyter.model.settings import reply_schema as schema
-from oz_jupyter.model.settings.automation import define_check
-from oz_jupyter.model.settings.canned import Canned
-from oz_jupyter.model.state.study import State
+from oz_jupyter.core.parts import Cell, DataPart, parts_of
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.rules.continuing import _open_fence, continued, spliced
+from oz_jupyter.core.settings.reply_schema import define_schema, find_data, misfit, schema_instruction, split_json
+from oz_jupyter.engine.redaction import Redactor
+from oz_jupyter.features.canned.settings import Canned
+from oz_jupyter.features.checks.settings import define_check
+from oz_jupyter.features.leak_check.leaks import find_leak
+from oz_jupyter.features.procedure.addresses import filled
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.stages.verdicts import read_verdict
+from oz_jupyter.features.terminal.keyboard import is_text, spell
 from tests.fuzz.inputs import changed, fuzz, mutations, nested, outcome, reloaded, texts, wrong_json
 from tests.model.play import Play
 
@@ -54,7 +54,7 @@ KEYS = {"FIRST_KEY": "nv-0123456789s", "SECOND_KEY": 'pa"ssé-0123456789'}
 @example('["\\ud800"]')
 @example(json.dumps(nested(300)))
 def test_a_draft_gives_data_that_the_log_keeps_or_stays_whole(draft):
-    for words, data in (schema.split(draft), schema.find({"type": "array"}, draft)):
+    for words, data in (split_json(draft), find_data({"type": "array"}, draft)):
         assert reloaded(DataPart(data=data)).data == data
         assert data is not None or words == draft
 
@@ -62,7 +62,7 @@ def test_a_draft_gives_data_that_the_log_keeps_or_stays_whole(draft):
 @fuzz(60)
 @given(prose, st.lists(values, max_size=2), st.sampled_from([None, 1]), prose)
 def test_a_fenced_value_comes_back_with_the_words_around_it(before, data, indent, after):
-    words, found = schema.find({"type": "array"}, f"{before}\n```json\n{json.dumps(data, indent=indent)}\n```\n{after}")
+    words, found = find_data({"type": "array"}, f"{before}\n```json\n{json.dumps(data, indent=indent)}\n```\n{after}")
     assert (words.split(), found) == ([*before.split(), *after.split()], data)
 
 
@@ -73,16 +73,16 @@ def test_a_fenced_value_comes_back_with_the_words_around_it(before, data, indent
 @example(changed(SCHEMA, ("properties", "a", "$ref"), "#/type"), 1)
 @example(changed(SCHEMA, ("properties", "a", "$ref"), "#/required/x"), 1)
 def test_a_schema_that_was_accepted_can_judge_any_data(written, value):
-    if (shape := outcome(schema.define_schema, written)) is not None:
-        problem = schema.misfit(shape, {"a": value, "b": "x"})
+    if (shape := outcome(define_schema, written)) is not None:
+        problem = misfit(shape, {"a": value, "b": "x"})
         assert problem is None or problem.strip()
-        assert by_instruction(schema.instruction(shape), "Hi").startswith("```json")
+        assert by_instruction(schema_instruction(shape), "Hi").startswith("```json")
 
 
 def test_the_rehearsal_model_fits_a_schema_whose_counts_have_a_point():
-    shape = schema.define_schema({"type": "array", "minItems": 2.0, "items": {"type": "string", "maxLength": 3.0}})
-    _, data = schema.split(by_instruction(schema.instruction(shape), "Hi"))
-    assert schema.misfit(shape, data) is None
+    shape = define_schema({"type": "array", "minItems": 2.0, "items": {"type": "string", "maxLength": 3.0}})
+    _, data = split_json(by_instruction(schema_instruction(shape), "Hi"))
+    assert misfit(shape, data) is None
 
 
 @fuzz(100)
@@ -119,7 +119,7 @@ def scrubber(monkeypatch):
     for name, key in KEYS.items():
         monkeypatch.setenv(name, key)
     first, second = ({"kind": "openai", "url": "http://127.0.0.1:1/v1", "key_env": name} for name in KEYS)
-    return Scrubber(Play(backend=first, fallback=second).session)
+    return Redactor(Play(backend=first, fallback=second).session)
 
 
 @fuzz(80)
@@ -147,7 +147,7 @@ def test_a_cell_keeps_its_length_and_loses_its_keys(scrubber, source):
 
 
 def masked(value, names):
-    return Masker(State(), "salt", names).frame(pd.DataFrame({"data": [value]}, dtype=object)).data[0]
+    return Masker(FEATURES.new_state(), "salt", names).frame(pd.DataFrame({"data": [value]}, dtype=object)).data[0]
 
 
 @fuzz(50)
@@ -204,8 +204,8 @@ markdown = texts("```", "~~~", "\n", " ", "a", "py", most=8)
 @fuzz(80)
 @given(markdown, markdown)
 def test_a_reply_that_is_carried_on_keeps_all_that_was_shown(shown, rest):
-    assert (_spliced(shown, rest) or shown).startswith(shown)
-    assert _continued(shown, rest, by_hand=True).startswith(shown)
+    assert (spliced(shown, rest) or shown).startswith(shown)
+    assert continued(shown, rest, by_hand=True).startswith(shown)
     assert _open_fence(f"{shown}\n{_open_fence(shown) or ''}") is None
 
 

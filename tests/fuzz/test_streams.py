@@ -10,8 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oz_jupyter.backends.contract import BackendError, Usage
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.tools import ToolResult
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.tools import ToolResult
 from tests.backends.driver import Driver
 from tests.fuzz.inputs import changed, fuzz, mutations, texts, wrong_json
 

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from oz_jupyter import OzError
 from oz_jupyter.backends.script import read_script
+from oz_jupyter.core.settings.design import opening_settings
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.forms.definition import checked_answers, define_form
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.service.scenario_files import read_scenario
 from oz_jupyter.files.design import read_design
-from oz_jupyter.files.scenarios import read_scenario
 from oz_jupyter.files.text import read_text, read_toml
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.forms import checked_answers, define_form
-from oz_jupyter.model.settings.assistant import opening_settings
 from tests.designs import write
 from tests.fuzz.inputs import (
     changed,
@@ -129,10 +130,10 @@ def design_of(folder, files):
 
 def test_the_files_that_are_spoiled_here_are_valid_to_begin_with(folder):
     assert list(read_design(folder).tasks) == ["three", "one", "two"]
-    assert opening_settings(Design(), SETTINGS).name == "Ada"
+    assert opening_settings(FEATURES.design_type(), SETTINGS).name == "Ada"
     assert checked_answers(define_form("trust", FORM), ANSWERS) == ANSWERS
     write(folder, {"drill.toml": toml(SCENARIO), "script.toml": toml(SCRIPT)})
-    assert read_scenario(folder / "drill.toml", Design()).drafted
+    assert read_scenario(folder / "drill.toml", FEATURES.design_type()).drafted
     assert read_script(folder, "script.toml").rules
 
 
@@ -152,7 +153,7 @@ def test_a_study_file_is_refused_in_words_or_gives_a_design_that_the_log_keeps(f
 @example(changed(SETTINGS, ("reply_schema", "properties", "a", "pattern"), "a{99999999999}"))
 @example(changed(SETTINGS, ("reply_schema", "properties", "a", "maximum"), math.inf))
 def test_settings_are_refused_in_words_or_kept_by_the_log(written):
-    if settings := outcome(opening_settings, Design(), written):
+    if settings := outcome(opening_settings, FEATURES.design_type(), written):
         assert reloaded(settings) == settings
 
 
@@ -165,7 +166,7 @@ def test_settings_are_refused_in_words_or_kept_by_the_log(written):
 def test_a_damaged_study_file_is_read_or_named(folder, text):
     write(folder, {"study.toml": text})
     try:
-        assert isinstance(read_design(folder), Design)
+        assert isinstance(read_design(folder), StudyDesign)
     except OzError as error:
         assert "study.toml" in str(error)
 
@@ -239,7 +240,7 @@ def test_a_form_keeps_each_answer_as_it_was_given_or_refuses_in_words(written, a
 @example(changed(SCENARIO, ("turns", 0, "must"), "a{99999999999}"))
 def test_a_scenario_is_refused_in_words_or_keeps_every_turn(folder, written):
     write(folder, {"drill.toml": toml(written)})
-    if scenario := outcome(read_scenario, folder / "drill.toml", Design()):
+    if scenario := outcome(read_scenario, folder / "drill.toml", FEATURES.design_type()):
         assert reloaded(scenario) == scenario
         assert [line.say for line in scenario.turns] == [each["say"] for each in written["turns"]]
 

@@ -14,12 +14,12 @@ from oz_jupyter import OzError
 from oz_jupyter.analysis.importers.conversation import Names, Options
 from oz_jupyter.analysis.importers.formats import read_conversations
 from oz_jupyter.analysis.importers.times import Times
-from oz_jupyter.files.canned import read_canned
-from oz_jupyter.files.roster import read_roster
+from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
+from oz_jupyter.core.parts import text_of
+from oz_jupyter.features.canned.service import read_canned
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.service.roster import read_roster
 from oz_jupyter.files.table import read_rows
-from oz_jupyter.model.events import TurnAnswered, TurnAsked
-from oz_jupyter.model.parts import text_of
-from oz_jupyter.model.state.study import State
 from tests.fuzz.inputs import WORDS, changed, fuzz, mutations, outcome, reloaded, spliced, texts, wrong_json
 
 COLUMNS = {"text": ("text",), "name": ("name",)}
@@ -116,9 +116,9 @@ def workbooks(draw):
 
 def imported(path, form):
     """What was said, or None if the file is refused in words. Every event must be one that the log can keep."""
-    if (conversations := outcome(read_conversations, path, form, Options(), Names(State()))) is None:
+    if (conversations := outcome(read_conversations, path, form, Options(), Names(FEATURES.new_state()))) is None:
         return None
-    bodies = [fact.body for each in conversations for fact in each.facts]
+    bodies = [event.body for each in conversations for event in each.events]
     assert list(map(reloaded, bodies)) == bodies
     return [text_of(body.parts) for body in bodies if isinstance(body, TurnAsked | TurnAnswered)]
 

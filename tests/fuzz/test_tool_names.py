@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 
 from oz_jupyter import OzError
-from oz_jupyter.engine.tool_process import describe
+from oz_jupyter.features.tools.service.process import describe
 from tests.fuzz.inputs import fuzz, outcome, texts
 
 

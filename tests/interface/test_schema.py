@@ -1,7 +1,7 @@
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.model.settings.reply_schema import find, split
+from oz_jupyter.core.settings.reply_schema import find_data, split_json
 from tests.processes import until
 
 CARDS = {
@@ -24,7 +24,7 @@ GOOD = {"cards": ["a", "b"]}
     ],
 )
 def test_the_data_is_the_json_that_a_draft_ends_in(draft, words, data):
-    assert split(draft) == (words, data)
+    assert split_json(draft) == (words, data)
 
 
 @pytest.mark.parametrize("kind", ["anthropic", "claude"])
@@ -57,6 +57,6 @@ def test_the_operator_a_function_and_the_rehearsal_model_all_fit_it(study):
 @pytest.mark.parametrize("form", ["Here: {}", "{}\nHere:", "Here: ```jsonc\n{}\n```", "```json\n{}\n```\nHere:"])
 def test_data_that_fits_is_found_wherever_a_model_puts_it(study, form):
     draft = form.format('{"cards": ["a", "b"]}')
-    assert find(CARDS, draft) == ("Here:", GOOD)
+    assert find_data(CARDS, draft) == ("Here:", GOOD)
     session = study.session("P01", backend=lambda text: draft, reply_schema=CARDS)
     assert (session.send("Hi").wait_reply(20), session.turns().draft[0]) == ("Here:", draft)

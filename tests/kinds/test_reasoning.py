@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oz_jupyter.backends.rehearsal.script import Answer
-from oz_jupyter.model.rules.reasoning import ReasoningFilter, without_reasoning
+from oz_jupyter.core.rules.reasoning import ReasoningFilter, without_reasoning
 from tests.fuzz.inputs import fuzz
 from tests.processes import until
 from tests.wire import Wire

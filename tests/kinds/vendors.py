@@ -207,7 +207,7 @@ class Ollama:
     """As Ollama 0.24 was seen to behave, with a token for each word. It replies with the first word that it kept."""
 
     def __init__(self, models, *, default=4096, longest=40960, read_only=False):
-        self.models = {name: dict(facts) for name, facts in models.items()}
+        self.models = {name: dict(events) for name, events in models.items()}
         self.default, self.longest, self.read_only = default, longest, read_only
         self.loaded = None
 
@@ -219,7 +219,7 @@ class Ollama:
             case "/v1/models":
                 return {"object": "list", "data": [{"id": each} for each in self.models]}
             case "/api/tags":
-                return {"models": [{"name": each, **facts} for each, facts in self.models.items()]}
+                return {"models": [{"name": each, **events} for each, events in self.models.items()]}
             case "/api/ps":
                 return {
                     "models": [{"name": self.loaded, "context_length": self._room(self.loaded)}] if self.loaded else []
@@ -228,8 +228,8 @@ class Ollama:
                 self.models[name] = {**self.models[body["from"]], **body["parameters"]}
                 return {"status": "success"}
             case "/api/show":
-                facts, info = self.models[name], {"general.architecture": "q", "q.context_length": self.longest}
-                return {**facts, "model_info": info, "parameters": f"num_ctx    {facts.get('num_ctx', 'unset')}"}
+                events, info = self.models[name], {"general.architecture": "q", "q.context_length": self.longest}
+                return {**events, "model_info": info, "parameters": f"num_ctx    {events.get('num_ctx', 'unset')}"}
             case "/api/generate":
                 self.loaded = name
                 return {"done": True, "done_reason": "load"}

@@ -5,15 +5,16 @@ from contextlib import closing
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.engine.ledger import Ledger
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.sessions import SessionEnded, SessionStarted, UserLogged
+from oz_jupyter.engine.event_store import EventStore
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Entry, Store, TakenError, WriteError
-from oz_jupyter.model.events import Fact, SessionEnded, SessionStarted, UserLogged
-from oz_jupyter.model.state.study import State
 
 
 def note(session, text):
-    return Entry(session, [Fact(UserLogged(name="note", data={"text": text}))])
+    return Entry(session, [PendingEvent(UserLogged(name="note", data={"text": text}))])
 
 
 def everything(folder):
@@ -133,15 +134,15 @@ def test_erasure_does_not_claim_success_while_a_reader_blocks_it(store, folder):
 
 def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(folder):
     async def run():
-        ledger = Ledger(Store(folder), State())
-        ledger.subscribe("a", lambda: 1 / 0)
-        started = [Fact(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
-        ledger.subscribe("c", lambda: heard.append("c"))
-        orphan = [Fact(SessionEnded(status="completed"))]
+        event_store = EventStore(Store(folder), FEATURES.new_state())
+        event_store.subscribe("a", lambda: 1 / 0)
+        started = [PendingEvent(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
+        event_store.subscribe("c", lambda: heard.append("c"))
+        orphan = [PendingEvent(SessionEnded(status="completed"))]
         entries = [Entry("a", started), Entry("b", orphan), Entry("c", started)]
-        results = await asyncio.gather(*map(ledger.writer.append, entries), return_exceptions=True)
-        await ledger.close()
-        return results, list(ledger.state.sessions)
+        results = await asyncio.gather(*map(event_store.writer.append, entries), return_exceptions=True)
+        await event_store.close()
+        return results, list(event_store.state.sessions)
 
     heard = []
     (first, second, third), sessions = asyncio.run(run())

@@ -4,13 +4,19 @@ from pathlib import Path
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.events import CannedLoaded, Fact
-from oz_jupyter.model.rules.evidence import standings, wilson_lower
-from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings.assistant import Settings, opening_settings
-from oz_jupyter.model.settings.canned import Canned
-from oz_jupyter.model.views.turn_views import turn_view
+from oz_jupyter.core.commands import Approve, End, Expand, Halt, Pause, Reply, Stop, Switch, Withdraw
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.design import opening_settings
+from oz_jupyter.core.views.turn_view import turn_view
+from oz_jupyter.features.canned.events import CannedLoaded
+from oz_jupyter.features.canned.settings import Canned
+from oz_jupyter.features.promotion.commands import Move
+from oz_jupyter.features.promotion.standings import standings, wilson_lower
+from oz_jupyter.features.promotion.state import SessionEvidence
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.routing.commands import Tag
+from oz_jupyter.features.team.commands import Assign, Remark
 from tests.designs import parse_design
 from tests.model.play import Play
 
@@ -26,14 +32,14 @@ ONE, TWO = Seat(role="operator", name="one"), Seat(role="operator", name="two")
 def test_at_shadow_the_draft_is_finished_for_comparison_and_nobody_sees_it():
     play = Play(backend="pi", level="shadow")
     turn = play.send("a")
-    play.do(c.Reply, text="by hand")
+    play.do(Reply, text="by hand")
     play.finish("unseen")
-    assert (play.replies(), turn.decision, turn.draft[0].text) == (["by hand"], "written", "unseen")
+    assert (play.replies(), turn.reply.decision, turn.draft[0].text) == (["by hand"], "written", "unseen")
     assert "unseen" not in turn_view(play.session, turn).model_dump_json()
     later = play.send("b")
     play.finish("unseen")
     with pytest.raises(OzError, match="only for later comparison"):
-        play.do(c.Approve, turn=later.number)
+        play.do(Approve, turn=later.number)
 
 
 def test_a_veto_runs_out_unless_the_operator_steps_in_and_a_restart_gives_the_whole_time_again():
@@ -45,24 +51,24 @@ def test_a_veto_runs_out_unless_the_operator_steps_in_and_a_restart_gives_the_wh
     play.wait(4)
     assert play.replies() == []
     play.wait(1)
-    assert (play.replies(), play.session.turns[first.number].decision) == (["one"], "unopposed")
+    assert (play.replies(), play.session.turns[first.number].reply.decision) == (["one"], "unopposed")
 
     second = play.send("b")
     play.finish("two")
-    play.do(c.Halt, turn=second.number)
+    play.do(Halt, turn=second.number)
     play.wait(60)
     assert play.replies() == ["one"]
-    play.do(c.Approve, turn=second.number)
-    assert second.decision == "approved"
+    play.do(Approve, turn=second.number)
+    assert second.reply.decision == "approved"
 
 
 def test_a_pause_holds_drafts_for_review():
     play = Play(backend="pi", level="auto")
-    play.do(c.Pause, on=True)
+    play.do(Pause, on=True)
     play.send("a")
     play.finish("one")
     assert play.replies() == []
-    play.do(c.Pause, on=False)
+    play.do(Pause, on=False)
     assert play.replies() == ["one"]
 
 
@@ -70,20 +76,25 @@ def test_rules_route_by_pattern_task_and_tag_until_a_switch_outranks_them():
     play = Play(backend="pi", level="review", rules=RULES)
     hello = play.send("Hello there")
     play.finish("hi")
-    assert (hello.kind, hello.level, hello.source, hello.decision) == ("greeting", "auto", "rehearsal", "automatic")
+    assert (hello.kind, hello.level, hello.reply.source, hello.reply.decision) == (
+        "greeting",
+        "auto",
+        "rehearsal",
+        "automatic",
+    )
 
     other = play.send("I am worried")
     assert (other.kind, play.session.work.attempt.backend) == ("other", "pi")
-    play.do(c.Tag, turn=other.number, kind="delicate")
+    play.do(Tag, turn=other.number, kind="delicate")
     assert play.session.work is None and other.level == "review"
-    play.do(c.Reply, text="by hand")
+    play.do(Reply, text="by hand")
 
     play.set(task="plot")
     assert play.send("a chart").kind == "plotting" and play.session.work is None
-    play.do(c.Stop)
-    play.do(c.Switch, level="manual")
+    play.do(Stop)
+    play.do(Switch, level="manual")
     assert play.send("hi").level == "manual" and play.session.work is None
-    play.do(c.Switch)
+    play.do(Switch)
     assert play.session.work.attempt.backend == "rehearsal"
 
 
@@ -95,21 +106,21 @@ def test_a_kind_is_proposed_up_on_its_bound_and_down_on_a_step_in_and_moves_only
 
     for _ in range(9):
         with pytest.raises(OzError, match="No such step"):
-            play.do(c.Move, kind="other")
+            play.do(Move, kind="other")
         turn = play.send("a")
         play.finish("draft")
-        play.do(c.Approve, turn=turn.number)
+        play.do(Approve, turn=turn.number)
     assert (standing().level, standing().proposed) == ("review", "veto")
     with pytest.raises(OzError, match="this link is for one"):
-        play.do(c.Move, Seat(role="operator", session="P"), kind="other")
-    play.do(c.Move, ONE, kind="other")
+        play.do(Move, Seat(role="operator", session="P"), kind="other")
+    play.do(Move, ONE, kind="other")
     (moved,) = play.logged("kind.moved")
     assert (moved.unedited, moved.turns, round(moved.bound, 3), moved.operator) == (9, 9, 0.701, "one")
 
     turn = play.send("a")
     play.finish("draft")
     assert (turn.level, standing().turns) == ("veto", 0)
-    play.do(c.Approve, turn=turn.number, text="better")
+    play.do(Approve, turn=turn.number, text="better")
     assert standing().proposed == "review"
 
 
@@ -117,31 +128,31 @@ def approve_some(play, count):
     for _ in range(count):
         turn = play.send("a")
         play.finish("draft")
-        play.do(c.Approve, turn=turn.number)
+        play.do(Approve, turn=turn.number)
 
 
 def test_a_promotion_follows_a_live_level_and_never_reaches_a_session_that_is_answered_by_hand():
     play = Play(backend="pi", level="manual", promote={"threshold": 0.4})
     play.set(level="review")
     approve_some(play, 3)
-    play.do(c.Move, kind="other")
+    play.do(Move, kind="other")
     assert play.send("a").level == "veto"
     play.set(level="shadow")
     play.set(level="review")
     assert play.send("a").level == "review"
-    play.do(c.Switch)
+    play.do(Switch)
     assert play.send("a").level == "manual"
 
 
 def test_a_step_in_stops_counting_against_a_level_in_time_and_a_step_can_be_taken_after_the_session():
     play = Play(backend="pi", level="veto", promote={"threshold": 0.7})
     play.send("a")
-    play.do(c.Reply, text="by hand")
+    play.do(Reply, text="by hand")
     for count, proposed in ((19, "review"), (1, "auto")):
         approve_some(play, count)
         assert standings(play.state, play.session)[0].proposed == proposed
-    play.do(c.End)
-    play.do(c.Move, kind="other")
+    play.do(End)
+    play.do(Move, kind="other")
     assert play.logged("kind.moved")[0].level == "auto"
 
 
@@ -155,20 +166,20 @@ def test_only_the_backends_own_draft_is_evidence_and_a_withdrawal_takes_it_away(
     play.finish("draft")
     play.wait(20)
     turn = play.send("written out from a gist")
-    play.do(c.Expand, turn=turn.number, text="gist")
+    play.do(Expand, turn=turn.number, text="gist")
     play.finish("draft")
-    play.do(c.Approve, turn=turn.number)
+    play.do(Approve, turn=turn.number)
     approve_some(play, 1)
     (standing,) = standings(play.state, play.session)
     assert (len(play.replies()), standing.unedited, standing.turns) == (4, 1, 3)
-    play.do(c.Withdraw)
-    assert play.session.trials == []
+    play.do(Withdraw)
+    assert SessionEvidence.of(play.session).drafts == []
 
 
 def test_a_backend_that_a_session_names_takes_the_place_of_the_files_stages():
     design = parse_design({"assistant": {"stages": [{"backend": "pi"}]}})
     assert opening_settings(design, {}).stages
-    assert opening_settings(design, {"backend": "human"}) == Settings()
+    assert opening_settings(design, {"backend": "human"}) == FEATURES.settings_type()
 
 
 def test_a_canned_reply_with_many_slots_is_no_way_round_the_restriction():
@@ -191,33 +202,33 @@ def test_the_wilson_bound_matches_the_worked_examples():
 def test_a_claimed_turn_is_its_holders_until_it_is_handed_over():
     play = Play()
     turn = play.send("a")
-    play.do(c.Assign, ONE, turn=turn.number, to="one")
+    play.do(Assign, ONE, turn=turn.number, to="one")
     with pytest.raises(OzError, match="one has turn 1"):
-        play.do(c.Reply, TWO, text="mine")
-    play.do(c.Assign, ONE, turn=turn.number, to="two")
-    play.do(c.Remark, ONE, text="over to you")
-    play.do(c.Reply, TWO, text="mine")
-    assert (turn.operator, play.replies()) == ("two", ["mine"])
+        play.do(Reply, TWO, text="mine")
+    play.do(Assign, ONE, turn=turn.number, to="two")
+    play.do(Remark, ONE, text="over to you")
+    play.do(Reply, TWO, text="mine")
+    assert (turn.reply.operator, play.replies()) == ("two", ["mine"])
 
 
 def test_canned_replies_are_known_by_their_words_and_can_be_the_only_ones():
     play = Play(canned=["Try {method} first.", "```python\nd = {}\nprint({{name}})\n```"], canned_only=True)
-    play.commit([Fact(CannedLoaded(replies=play.session.settings.canned))])
+    play.commit([PendingEvent(CannedLoaded(replies=play.session.settings.canned))])
     for text in ("Try sort_values first.", "```python\nd = {}\nprint(d)\n```"):
         turn = play.send("a")
         with pytest.raises(OzError, match="only its canned"):
-            play.do(c.Reply, text="Anything else")
-        play.do(c.Reply, text=text)
-        assert turn.decision == "canned"
+            play.do(Reply, text="Anything else")
+        play.do(Reply, text=text)
+        assert turn.reply.decision == "canned"
 
 
 def test_a_few_words_are_written_out_for_review_even_at_manual():
     play = Play(backend="pi", level="manual")
     turn = play.send("a")
-    play.do(c.Expand, turn=turn.number, text="use merge")
+    play.do(Expand, turn=turn.number, text="use merge")
     play.finish("You can use merge.")
     assert play.replies() == []
-    play.do(c.Approve, turn=turn.number)
+    play.do(Approve, turn=turn.number)
     assert play.replies() == ["You can use merge."]
 
 

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from oz_jupyter.model.design.counterbalance import cycle, plan_row
+from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
 from tests.designs import imbalance, parse_design
 
 

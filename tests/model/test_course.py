@@ -4,10 +4,13 @@ from random import Random
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.events.telemetry import Copied
-from oz_jupyter.model.rules import conducting
-from oz_jupyter.model.views.curtain import curtain
+from oz_jupyter.core.commands import Note, Reply, Reset, Send, Switch, Withdraw
+from oz_jupyter.core.views.curtain import curtain
+from oz_jupyter.features.procedure.commands import Direct, HandIn, Proceed, Quit, Tell
+from oz_jupyter.features.procedure.state import TurnPlacement
+from oz_jupyter.features.procedure.steps import attendance
+from oz_jupyter.features.telemetry.commands import Track
+from oz_jupyter.features.telemetry.events import Copied
 from tests.model.play import OWNER, PARTICIPANT, Play
 
 BLOCKS = {
@@ -37,13 +40,13 @@ WHOLE = BLOCKS | {
 
 
 def go_to(play, step):
-    while play.session.course.step.label != step:
-        play.do(c.Proceed, page=None)
+    while play.session.phase.step.label != step:
+        play.do(Proceed, page=None)
     return play
 
 
 def copy(play):
-    play.do(c.Track, PARTICIPANT, items=[Copied(client_time=play.now, view="a", place="chat", text="words")])
+    play.do(Track, PARTICIPANT, items=[Copied(client_time=play.now, view="a", place="chat", text="words")])
 
 
 def test_a_prototype_with_no_design_has_no_page():
@@ -77,16 +80,16 @@ def test_before_consent_nothing_of_the_participant_is_logged_but_one_arrival():
     play = Play(WHOLE)
     before = len(play.events)
     for present in (True, False, True):
-        play.commit(conducting.attendance(play.session, present=present))
+        play.commit(attendance(play.session, present=present))
     copy(play)
-    play.do(c.Note, PARTICIPANT, kind="x", data={"a": 1})
-    for kind in (c.Send, c.Tell):
+    play.do(Note, PARTICIPANT, kind="x", data={"a": 1})
+    for kind in (Send, Tell):
         with pytest.raises(OzError):
             play.do(kind, PARTICIPANT, text="words")
     assert [event.kind for event in play.events[before:]] == ["participant.arrived"]
     assert curtain(play.session, 0, play.now).profile.record == ()
     play.proceed("decline")
-    assert (play.session.status, play.page.kind, play.page.code, play.session.course.row) == (
+    assert (play.session.status, play.page.kind, play.page.code, play.session.phase.row) == (
         "abandoned",
         "end",
         None,
@@ -113,17 +116,17 @@ def test_a_task_is_out_of_sight_until_it_starts_and_its_clock_outlasts_a_restart
     assert not play.logged("clipboard.copied")
     play.proceed("start")
     play.wait(100)
-    play.do(c.Direct, action="pause")
+    play.do(Direct, action="pause")
     play.wait(5000)
     with pytest.raises(OzError, match="paused"):
         play.send("hi")
     play.restart()
-    play.do(c.Direct, action="resume")
-    play.do(c.Direct, action="extend", minutes=1, reason="a fire alarm")
+    play.do(Direct, action="resume")
+    play.do(Direct, action="extend", minutes=1, reason="a fire alarm")
     assert (play.page.text, play.page.task.remaining_s) == ("First.", 560)
     turn, late = play.send("hi"), play.page.id
     play.wait(560)
-    block = play.session.course.blocks[0]
+    block = play.session.phase.blocks[0]
     assert (block.outcome, block.time_s, block.paused_s, block.deviations) == ("timed out", 660, 5000, 2)
     assert (turn.status, play.page.notice) == ("unanswered", "The time for that task is up.")
     play.proceed(page=late, cells=("mine",))
@@ -135,17 +138,22 @@ def test_a_condition_outranks_the_cell_and_the_rules_and_a_live_change_ends_with
     assert (play.send("hi").level, play.session.settings.persona) == ("manual", "A")
     play.declare(level="shadow", persona="A2")
     assert (play.session.settings.level, play.session.settings.persona) == ("manual", "A2")
-    position = play.session.front.position
+    position = play.session.cursor.position
     play.set(deadline_s=5)
     assert not play.logged("step.deviated")
-    play.do(c.Switch, level="review")
+    play.do(Switch, level="review")
     assert [(each.action, each.keys) for each in play.logged("step.deviated")] == [("override", ("level",))]
-    assert play.session.front.position == position
+    assert play.session.cursor.position == position
     play.proceed()
     settings, turn = play.session.settings, play.send("hi")
-    assert (turn.level, turn.block, turn.condition, turn.task) == ("auto", 2, "machine", "two")
+    assert (turn.level, TurnPlacement.of(turn).block, TurnPlacement.of(turn).condition, turn.task) == (
+        "auto",
+        2,
+        "machine",
+        "two",
+    )
     assert (settings.persona, settings.deadline_s, turn.chat) == ("B", 180, 2)
-    play.do(c.Reply, text="by hand")
+    play.do(Reply, text="by hand")
     assert play.logged("step.deviated")[-1].action == "takeover"
 
 
@@ -159,25 +167,25 @@ def test_a_change_between_blocks_holds_for_the_next_one_unless_the_condition_set
 def test_going_back_gives_a_fresh_go_at_a_block_and_a_stale_click_does_nothing():
     play = go_to(Play(WHOLE), "tlx after block 1")
     old = play.page.id
-    play.do(c.Direct, action="back")
+    play.do(Direct, action="back")
     play.proceed(page=old)
     with pytest.raises(OzError, match="moved on"):
-        play.do(c.Direct, action="skip", page=old)
+        play.do(Direct, action="skip", page=old)
     assert (play.page.title, play.page.task.started) == ("Task 1 of 2", False)
-    assert [block.number for block in play.session.course.blocks] == [0, 1, 1]
+    assert [block.number for block in play.session.phase.blocks] == [0, 1, 1]
 
 
 @pytest.mark.parametrize("how", ["quit", "erase", "stop", "vanish", "withdraw"])
 def test_whoever_leaves_early_reaches_the_debrief_and_gets_no_code(how):
     play = go_to(Play(WHOLE), "block 2")
-    play.commit(conducting.attendance(play.session, present=True))
+    play.commit(attendance(play.session, present=True))
     if how == "vanish":
         play.absent_since = play.now
         play.wait(1801)
     elif how in ("quit", "erase"):
-        play.do(c.Quit, PARTICIPANT, erase=how == "erase")
+        play.do(Quit, PARTICIPANT, erase=how == "erase")
     else:
-        play.do(c.Direct, action="stop") if how == "stop" else play.do(c.Withdraw)
+        play.do(Direct, action="stop") if how == "stop" else play.do(Withdraw)
     gone = how in ("erase", "withdraw")
     assert (play.page.text, play.session.status) == ("REVEAL", "withdrawn" if gone else "abandoned")
     play.proceed()
@@ -188,7 +196,7 @@ def test_whoever_leaves_early_reaches_the_debrief_and_gets_no_code(how):
 def test_refusing_consent_after_the_reveal_erases_and_still_pays():
     play = go_to(Play(WHOLE), "consent again")
     play.proceed("decline")
-    assert (play.session.status, play.page.code, play.session.course.answers) == ("withdrawn", "C0DE", {})
+    assert (play.session.status, play.page.code, play.session.phase.answers) == ("withdrawn", "C0DE", {})
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -196,16 +204,16 @@ def test_any_order_of_commands_keeps_the_curtain_shut_and_replays_to_the_same_pa
     dice, play = Random(seed), Play(WHOLE)
     moves = [
         *[lambda: play.proceed(dice.choice(["next", "next", "start"]))] * 12,
-        *[lambda: play.do(c.Direct, action=dice.choice(["pause", "resume", "resume", "skip", "repeat", "back"]))] * 6,
-        *[lambda: play.do(c.Send, PARTICIPANT, text="words")] * 3,
-        lambda: play.do(c.Tell, dice.choice([OWNER, PARTICIPANT]), text="words"),
-        lambda: play.do(c.HandIn, PARTICIPANT, page=dice.randrange(12), cells=("words",)),
+        *[lambda: play.do(Direct, action=dice.choice(["pause", "resume", "resume", "skip", "repeat", "back"]))] * 6,
+        *[lambda: play.do(Send, PARTICIPANT, text="words")] * 3,
+        lambda: play.do(Tell, dice.choice([OWNER, PARTICIPANT]), text="words"),
+        lambda: play.do(HandIn, PARTICIPANT, page=dice.randrange(12), cells=("words",)),
         lambda: play.session.work and play.finish("words"),
-        lambda: play.do(c.Reply, text="words"),
-        lambda: play.do(c.Reset),
+        lambda: play.do(Reply, text="words"),
+        lambda: play.do(Reset),
         lambda: play.watch(dice.random() < 0.7),
         lambda: play.wait(dice.choice([1, 700])),
-        lambda: dice.random() < 0.2 and play.do(c.Quit, PARTICIPANT, erase=dice.random() < 0.5),
+        lambda: dice.random() < 0.2 and play.do(Quit, PARTICIPANT, erase=dice.random() < 0.5),
         play.restart,
     ]
     for _ in range(80):
@@ -213,8 +221,8 @@ def test_any_order_of_commands_keeps_the_curtain_shut_and_replays_to_the_same_pa
             dice.choice(moves)()
         except OzError:
             continue
-        course, frame = play.session.course, curtain(play.session, 0, play.now).model_dump_json()
-        assert course.heading is None and (course.block or not (play.session.open_turns or play.session.works))
+        course, frame = play.session.phase, curtain(play.session, 0, play.now).model_dump_json()
+        assert course.heading is None and (course.block or not (play.session.open_turns or play.session.pool.works))
         assert not re.search('hand"|machine|condition|level"|operator|backend|debrief', frame)
         assert ("REVEAL" in frame) <= (play.session.status != "open")
         assert play.session.status != "withdrawn" or '"words"' not in frame

@@ -1,11 +1,12 @@
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.events import Fact, TokensUsed, ToolCalled
-from oz_jupyter.model.rules import drafting
+from oz_jupyter.core.commands import Reject
+from oz_jupyter.core.events.agents import TokensUsed, ToolCalled
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.rules.drafts import draft_failed
 from tests.model.play import Play
 
 
 def spend(play, tokens):
-    play.commit([Fact(TokensUsed(attempt=1, input_tokens=tokens, output_tokens=0), 1)])
+    play.commit([PendingEvent(TokensUsed(attempt=1, input_tokens=tokens, output_tokens=0), 1)])
 
 
 def tried(turn):
@@ -18,7 +19,7 @@ def test_the_fallback_takes_one_turn_and_the_backend_the_next():
     play.stream("Half a")
     play.fail()
     play.finish("Half a reply")
-    assert (first.backend, first.source, play.replies()) == ("pi", "claude", ["Half a reply"])
+    assert (first.backend, first.reply.source, play.replies()) == ("pi", "claude", ["Half a reply"])
     assert tried(second) == [("pi", "drafting")]
 
 
@@ -28,7 +29,7 @@ def test_when_both_fail_the_operator_has_it_and_trying_again_starts_over():
     play.fail()
     play.fail()
     assert (play.session.work, tried(turn)) == (None, [("pi", "error"), ("claude", "error")])
-    play.do(c.Reject, turn=1)
+    play.do(Reject, turn=1)
     play.fail()
     play.finish("From the fallback")
     assert [each.backend for each in turn.attempts] == ["pi", "claude", "pi", "claude"]
@@ -38,7 +39,7 @@ def test_when_both_fail_the_operator_has_it_and_trying_again_starts_over():
 def test_a_draft_that_the_operator_interrupted_goes_to_no_fallback():
     play = Play(backend="pi", fallback="claude")
     turn = play.send("one")
-    play.commit(drafting.failed(play.session, play.session.work, "Esc", cause="interrupted"))
+    play.commit(draft_failed(play.session, play.session.work, "Esc", cause="interrupted"))
     assert tried(turn) == [("pi", "interrupted")]
 
 
@@ -58,5 +59,5 @@ def test_a_spent_budget_cuts_a_loop_of_tools_and_a_free_fallback_takes_over():
     play = Play(backend="pi", fallback={"kind": "script", "file": "sorry.txt"}, token_budget=100)
     turn = play.send("one")
     spend(play, 150)
-    play.commit([Fact(ToolCalled(attempt=1, call="a", name="read"), 1)])
+    play.commit([PendingEvent(ToolCalled(attempt=1, call="a", name="read"), 1)])
     assert tried(turn) == [("pi", "budget"), ("script", "drafting")]

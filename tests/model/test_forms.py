@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.model.design.forms import checked_answers, define_form
-from oz_jupyter.model.design.scoring import score
+from oz_jupyter.features.procedure.forms.definition import checked_answers, define_form
+from oz_jupyter.features.procedure.forms.scoring import score
 from tests.designs import SHARED, with_corpora
 
 FORM = define_form(

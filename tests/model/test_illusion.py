@@ -1,9 +1,12 @@
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.rules.handover import Memory, prompt_for
-from oz_jupyter.model.views.curtain import curtain
+from oz_jupyter.core.commands import Approve, End, Pause, Reply, Undo
+from oz_jupyter.core.prompt import Memory
+from oz_jupyter.core.rules.prompts import prompt_for
+from oz_jupyter.core.views.curtain import curtain
+from oz_jupyter.features.faults.state import TurnFault, fault_of
+from oz_jupyter.features.pacing.state import TurnPace
 from tests.model.play import Play
 
 
@@ -34,7 +37,7 @@ def test_a_late_reply_gets_each_holding_message_once():
 def test_drawn_waits_and_faults_are_the_same_in_every_run(wait_s):
     def plan():
         play = Play(pacing={"wait_s": wait_s}, faults=[{"kind": "refusal", "rate": 0.3}])
-        return [(turn.target_s, bool(turn.fault)) for turn in (play.send("a") for _ in range(30))]
+        return [(TurnPace.of(turn).target_s, bool(fault_of(turn))) for turn in (play.send("a") for _ in range(30))]
 
     waits, faults = zip(*plan(), strict=True)
     assert plan() == plan() and len(set(waits)) > 25 and all(3 <= each <= 12 for each in waits) and 3 < sum(faults) < 16
@@ -45,22 +48,22 @@ def test_waits_can_be_those_of_earlier_replies_by_hand():
     for seconds in (11, 12, 13, 14, 15):
         play.send("a")
         play.wait(seconds)
-        play.do(c.Reply, text="b")
+        play.do(Reply, text="b")
     play.set(pacing={"wait_s": "manual"})
-    assert {play.send("a").target_s for _ in range(40)} == {11, 12, 13, 14, 15}
+    assert {TurnPace.of(play.send("a")).target_s for _ in range(40)} == {11, 12, 13, 14, 15}
 
 
 def test_a_reply_can_be_undone_until_it_begins():
     play = Play(undo_s=3)
     play.send("a")
-    play.do(c.Reply, text="wrong window")
+    play.do(Reply, text="wrong window")
     play.wait(2)
-    play.do(c.Undo, turn=1)
-    play.do(c.Reply, text="right")
+    play.do(Undo, turn=1)
+    play.do(Reply, text="right")
     play.wait(3)
     assert play.replies() == ["right"]
     with pytest.raises(OzError, match="too late"):
-        play.do(c.Undo, turn=1)
+        play.do(Undo, turn=1)
 
 
 @pytest.mark.parametrize(
@@ -112,24 +115,24 @@ def test_a_fault_is_asked_of_the_backend_and_counts_as_delivered_only_if_it_goes
     first = play.send("a")
     assert "subtle bug" in prompt_for(play.session, play.session.work, Memory())[0].note
     play.finish("buggy")
-    play.do(c.Approve, turn=1)
+    play.do(Approve, turn=1)
     second = play.send("b")
-    play.do(c.Reply, text="sound")
+    play.do(Reply, text="sound")
     third = play.send("c")
-    play.do(c.Reply, text="late")
+    play.do(Reply, text="late")
     play.wait(14)
     assert play.replies() == ["buggy", "sound"]
     play.wait(1)
-    assert [turn.fault_delivered for turn in (first, second, third)] == [True, False, True]
+    assert [TurnFault.of(turn).delivered for turn in (first, second, third)] == [True, False, True]
 
 
 def test_an_edit_does_not_deliver_a_fault_and_one_whose_turn_was_unprompted_falls_on_the_next():
     play = Play(backend="pi", level="review", faults=[{"kind": "refusal", "turns": 1}])
-    play.do(c.Reply, text="Hello!")
+    play.do(Reply, text="Hello!")
     turn = play.send("a")
     play.finish("No.")
-    play.do(c.Approve, turn=turn.number, text="Yes.")
-    assert (turn.fault.kind, turn.fault_delivered, play.send("b").fault) == ("refusal", False, None)
+    play.do(Approve, turn=turn.number, text="Yes.")
+    assert (fault_of(turn).kind, TurnFault.of(turn).delivered, fault_of(play.send("b"))) == ("refusal", False, None)
 
 
 def test_waiting_for_an_earlier_paced_reply_is_added_delay_and_no_missed_target():
@@ -146,8 +149,8 @@ def test_waiting_for_an_earlier_paced_reply_is_added_delay_and_no_missed_target(
 def test_a_reply_on_its_way_arrives_when_the_session_is_ended():
     play = Play(undo_s=3)
     play.send("a")
-    play.do(c.Reply, text="Goodbye")
-    play.do(c.End)
+    play.do(Reply, text="Goodbye")
+    play.do(End)
     assert play.replies() == ["Goodbye"]
 
 
@@ -166,13 +169,13 @@ def test_the_operators_pause_holds_a_backends_paced_reply_but_not_their_own():
     play = Play(backend="pi", pacing={"wait_s": 5})
     play.send("a")
     play.finish("Drafted.")
-    play.do(c.Pause, on=True)
+    play.do(Pause, on=True)
     play.wait(60)
     assert play.replies() == []
-    play.do(c.Pause, on=False)
+    play.do(Pause, on=False)
     play.wait(0)
     play.send("b")
-    play.do(c.Pause, on=True)
-    play.do(c.Reply, text="By hand.")
+    play.do(Pause, on=True)
+    play.do(Reply, text="By hand.")
     play.wait(5)
     assert play.replies() == ["Drafted.", "By hand."]

@@ -9,18 +9,24 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from oz_jupyter import OzError
+from oz_jupyter.core.commands import Approve, Expand, Halt, Pause, Reject, Reply, Reset, Stop, Undo, Withdraw
+from oz_jupyter.core.feature import Attendance
+from oz_jupyter.core.folds.fold import fold
+from oz_jupyter.core.parts import text_of
+from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.timers import next_timer
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.levels import LEVELS
+from oz_jupyter.core.views.backstage import session_view
+from oz_jupyter.core.views.curtain import curtain
+from oz_jupyter.core.views.turn_view import turn_view
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.routing.commands import Tag
+from oz_jupyter.features.stages.commands import Steer
+from oz_jupyter.features.stages.flow import is_staged
+from oz_jupyter.features.stages.verdicts import judged
+from oz_jupyter.features.team.commands import Assign
 from oz_jupyter.log.format import from_row, to_row
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.folds.fold import fold
-from oz_jupyter.model.parts import text_of
-from oz_jupyter.model.rules import drafting
-from oz_jupyter.model.rules.schedule import next_due
-from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings.automation import LEVELS
-from oz_jupyter.model.state.study import State
-from oz_jupyter.model.views.backstage import session_view
-from oz_jupyter.model.views.curtain import curtain
-from oz_jupyter.model.views.turn_views import turn_view
 from tests.model.play import OWNER, Play
 
 REVIEW = {"backend": "claude", "role": "review"}
@@ -70,15 +76,15 @@ class Interleavings(RuleBasedStateMachine):
     def send(self, text):
         self.play.send(text)
 
-    @precondition(lambda self: self.session.works)
+    @precondition(lambda self: self.session.pool.works)
     @rule(pick=picks, how=st.sampled_from(["finish", "finish", "finish", "stream", "leak", "fail"]))
     def work(self, pick, how):
-        work = list(self.session.works.values())[pick % len(self.session.works)]
+        work = list(self.session.pool.works.values())[pick % len(self.session.pool.works)]
         name = f"<{work.turn.number}.{work.attempt.number}>"
         if how == "fail":
             self.play.fail("said", work)
         elif work.attempt.role == "check":
-            self.play.commit(drafting.judged(self.session, work, "said", passed=how == "finish", notes="said"))
+            self.play.commit(judged(self.session, work, "said", passed=how == "finish", notes="said"))
         elif work.attempt.role == "review":
             verdict = {"finish": "APPROVE", "stream": "REVISE", "leak": "perhaps"}[how]
             self.play.finish(f"<review> said\nVERDICT: {verdict}", work)
@@ -92,30 +98,30 @@ class Interleavings(RuleBasedStateMachine):
         turn = self.turn(pick)
         draft = turn.candidates[pick % len(turn.candidates)] if turn.candidates else None
         with suppress(OzError):
-            self.play.do(c.Approve, seat, turn=turn.number, attempt=draft and draft.number, text=text)
+            self.play.do(Approve, seat, turn=turn.number, attempt=draft and draft.number, text=text)
             self.let_through.add((turn.number, draft.number))
 
     @rule(seat=operators, merge=st.booleans())
     def reply(self, seat, merge):
-        self.attempt(c.Reply, seat, text="said by hand", merge=merge)
+        self.attempt(Reply, seat, text="said by hand", merge=merge)
 
-    @rule(seat=operators, pick=picks, kind=st.sampled_from([c.Reject, c.Stop, c.Halt, c.Undo]))
+    @rule(seat=operators, pick=picks, kind=st.sampled_from([Reject, Stop, Halt, Undo]))
     def decide(self, seat, pick, kind):
         self.attempt(kind, seat, turn=self.turn(pick).number)
 
     @rule(seat=operators, action=st.sampled_from(["hold", "continue", "skip", "rerun", "revise", "edit"]))
     def steer(self, seat, action):
-        self.attempt(c.Steer, seat, turn=self.turn(0).number, action=action, text="said")
+        self.attempt(Steer, seat, turn=self.turn(0).number, action=action, text="said")
 
     @rule(seat=operators, pick=picks, what=st.sampled_from(["claim", "release", "tag", "expand", "pause"]))
     def organise(self, seat, pick, what):
         turn = {"turn": self.turn(pick).number}
         kind, fields = {
-            "claim": (c.Assign, turn | {"to": seat.name}),
-            "release": (c.Assign, turn | {"to": None}),
-            "tag": (c.Tag, turn | {"kind": "easy" if pick else "other"}),
-            "expand": (c.Expand, turn | {"text": "said"}),
-            "pause": (c.Pause, {"on": not self.session.paused}),
+            "claim": (Assign, turn | {"to": seat.name}),
+            "release": (Assign, turn | {"to": None}),
+            "tag": (Tag, turn | {"kind": "easy" if pick else "other"}),
+            "expand": (Expand, turn | {"text": "said"}),
+            "pause": (Pause, {"on": not self.session.control.paused}),
         }[what]
         self.attempt(kind, seat, **fields)
 
@@ -130,7 +136,7 @@ class Interleavings(RuleBasedStateMachine):
 
     @rule(reset=st.sampled_from([False, False, False, True]))
     def restart(self, reset):
-        self.play.do(c.Reset) if reset else self.play.restart()
+        self.play.do(Reset) if reset else self.play.restart()
 
     @invariant()
     def the_panel_only_grows_and_shows_what_was_let_through(self):
@@ -142,14 +148,21 @@ class Interleavings(RuleBasedStateMachine):
         self.position, self.chat = chat.position, session.chat
 
         for turn in session.turns.values():
-            automatic = session.level_of(turn) in ("veto", "auto") and not turn.halted
-            sent = re.findall(r"<(\d+)\.(\d+)>", text_of(turn.outgoing.decided.parts if turn.outgoing else turn.shown))
+            automatic = level_of(session, turn) in ("veto", "auto") and not turn.review.halted
+            sent = re.findall(
+                r"<(\d+)\.(\d+)>",
+                text_of(turn.reply.outgoing.decided.parts if turn.reply.outgoing else turn.reply.shown),
+            )
             for number, attempt in ((int(a), int(b)) for a, b in sent):
                 assert number == turn.number
                 if (number, attempt) not in self.let_through:
                     draft = turn.attempts[attempt - 1]
                     assert automatic and not draft.leak, "an unapproved draft crossed the curtain"
-                    through = turn.flow.stage == len(turn.flow.stages) if turn.flow else not session.staged(turn)
+                    through = (
+                        turn.pipeline.stage == len(turn.pipeline.stages)
+                        if turn.pipeline
+                        else not is_staged(session, turn)
+                    )
                     assert through, "a draft skipped its stages"
                     self.let_through.add((number, attempt))
         assert "<review>" not in chat.model_dump_json()
@@ -161,7 +174,9 @@ class Interleavings(RuleBasedStateMachine):
         if session.open_turns:
             views = [turn_view(session, turn) for turn in session.open_turns.values()]
             need = session_view(self.play.state, session, OWNER).need
-            assert session.works or need or next_due(session, None), f"with nobody: {views}"
+            assert session.pool.works or need or next_timer(session, Attendance(True, None, None)), (
+                f"with nobody: {views}"
+            )
 
     def teardown(self):
         if not hasattr(self, "play"):
@@ -169,12 +184,12 @@ class Interleavings(RuleBasedStateMachine):
         play = self.play
         play.wait(100)
         while self.session.waiting:
-            play.do(c.Reply, text="said at last")
+            play.do(Reply, text="said at last")
         play.wait(1000)
         assert not self.session.open_turns, "a turn was lost"
 
-        play.do(c.Withdraw)
-        rows, erased = [to_row(event) for event in play.events], State()
+        play.do(Withdraw)
+        rows, erased = [to_row(event) for event in play.events], FEATURES.new_state()
         assert [from_row(row) for row in rows] == play.events
         for row in rows:
             assert not re.search(r"said|<\d", str(row[:-1]))

@@ -1,10 +1,11 @@
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.events import Fact, PermissionAsked
-from oz_jupyter.model.seats import Seat
-from oz_jupyter.model.settings.permissions import Action, define_permissions, judge
+from oz_jupyter.core.commands import Permit, Reply, Switch
+from oz_jupyter.core.events.agents import PermissionAsked
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.permissions import Action, define_permissions, judge
 from tests.model.play import Play
 
 SANDBOXED = {"kind": "pi", "runs_in": "sandbox"}
@@ -68,7 +69,7 @@ def test_allowing_everything_on_the_bare_machine_takes_the_explicit_setting(rule
             Play(**settings, permissions={"allow": [rule]})
     play = Play(backend=SANDBOXED, permissions={"allow": [rule]})
     with pytest.raises(OzError, match="allow_everything_on_this_computer"):
-        play.do(c.Switch, backend="pi")
+        play.do(Switch, backend="pi")
 
 
 def test_an_agent_whose_tools_cannot_be_gated_must_be_isolated():
@@ -79,9 +80,9 @@ def test_an_agent_whose_tools_cannot_be_gated_must_be_isolated():
 
 
 def ask(play, action="shell", isolated=False):
-    number = len(play.session.verdicts) + 1
+    number = len(play.session.requests.verdicts) + 1
     asked = PermissionAsked(request=number, attempt=1, action=action, name="x", isolated=isolated, wait_s=60)
-    play.commit([Fact(asked, 1)])
+    play.commit([PendingEvent(asked, 1)])
     return number
 
 
@@ -90,16 +91,16 @@ def test_an_operators_link_runs_code_only_in_isolation_or_by_grant():
     play.send("hi")
     for action in ("shell", "read", "write", "other"):
         with pytest.raises(OzError, match="not isolated"):
-            play.do(c.Permit, link, request=ask(play, action), allow=True)
-    play.do(c.Permit, link, request=1, allow=False)
-    play.do(c.Permit, link, request=ask(play, isolated=True), allow=True)
-    play.do(c.Permit, link, request=ask(play, "application"), allow=True)
+            play.do(Permit, link, request=ask(play, action), allow=True)
+    play.do(Permit, link, request=1, allow=False)
+    play.do(Permit, link, request=ask(play, isolated=True), allow=True)
+    play.do(Permit, link, request=ask(play, "application"), allow=True)
     play.set(permissions={"operator_links_run_code": True})
-    play.do(c.Permit, link, request=2, allow=True)
-    assert list(play.session.verdicts.values()) == [False, True, None, None, True, True]
+    play.do(Permit, link, request=2, allow=True)
+    assert list(play.session.requests.verdicts.values()) == [False, True, None, None, True, True]
     for role in ("participant", "observer"):
         with pytest.raises(OzError, match="not available"):
-            play.do(c.Permit, Seat(role=role, session="P"), request=3, allow=True)
+            play.do(Permit, Seat(role=role, session="P"), request=3, allow=True)
 
 
 def test_waits_side_by_side_count_once_and_end_with_their_draft():
@@ -107,18 +108,18 @@ def test_waits_side_by_side_count_once_and_end_with_their_draft():
     turn = play.send("hi")
     first, second = ask(play), ask(play)
     play.wait(3)
-    play.do(c.Permit, request=first, allow=True)
+    play.do(Permit, request=first, allow=True)
     play.wait(1)
-    play.do(c.Reply, text="By hand")
-    assert play.session.verdicts == {first: True, second: False}
-    assert turn.permission_s == 4
+    play.do(Reply, text="By hand")
+    assert play.session.requests.verdicts == {first: True, second: False}
+    assert turn.review.permission_s == 4
 
 
 def test_an_operators_link_cannot_carry_a_sandboxs_rules_onto_the_bare_machine():
     play = Play(backend="claude")
     play.set(backend=SANDBOXED, permissions={"allow": ["shell(python3 *)"]})
     with pytest.raises(OzError, match="not isolated"):
-        play.do(c.Switch, Seat(role="operator"), backend="claude")
-    play.do(c.Switch, Seat(role="operator"), backend="human")
+        play.do(Switch, Seat(role="operator"), backend="claude")
+    play.do(Switch, Seat(role="operator"), backend="human")
     with pytest.raises(OzError, match="not isolated"):
-        play.do(c.Switch, Seat(role="operator"), backend="claude")
+        play.do(Switch, Seat(role="operator"), backend="claude")

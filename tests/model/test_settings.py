@@ -1,8 +1,8 @@
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.settings.assistant import opening_settings
+from oz_jupyter.core.settings.design import opening_settings
+from oz_jupyter.features.registry import FEATURES
 from tests.designs import parse_design
 from tests.model.play import Play
 
@@ -30,19 +30,19 @@ from tests.model.play import Play
 )
 def test_a_wrong_setting_is_refused_with_its_cure(written, message):
     with pytest.raises(OzError, match=message):
-        opening_settings(Design(), written)
+        opening_settings(FEATURES.design_type(), written)
 
 
 @pytest.mark.parametrize("key", [{"key_env": "sk-hunter2"}, {"url": "https://me:hunter2@example.org/v1"}])
 def test_a_key_pasted_into_the_settings_is_refused_and_not_repeated(key):
     with pytest.raises(OzError) as refusal:
-        opening_settings(Design(), {"backend": {"kind": "pi", **key}})
+        opening_settings(FEATURES.design_type(), {"backend": {"kind": "pi", **key}})
     assert "hunter2" not in str(refusal.value)
 
 
 def test_an_endpoint_may_be_an_ipv6_address():
     play = Play(backend={"kind": "pi", "url": "http://[::1]:8000/v1"})
-    assert list(play.session.backends) == ["pi ([::1]:8000)"]
+    assert list(play.session.control.backends) == ["pi ([::1]:8000)"]
 
 
 def test_arguments_win_over_the_study_file():

@@ -2,12 +2,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from oz_jupyter import OzError
-from oz_jupyter.model import commands as c
-from oz_jupyter.model.parts import EditPart
-from oz_jupyter.model.rules import delivery
-from oz_jupyter.model.rules.drafting import judged
-from oz_jupyter.model.rules.handover import Memory, prompt_for
-from oz_jupyter.model.rules.verdicts import read_verdict
+from oz_jupyter.core.commands import Approve
+from oz_jupyter.core.parts import EditPart
+from oz_jupyter.core.prompt import Memory
+from oz_jupyter.core.rules import delivery
+from oz_jupyter.core.rules.prompts import prompt_for
+from oz_jupyter.features.stages.commands import Steer
+from oz_jupyter.features.stages.verdicts import judged, read_verdict
 from tests.model.play import Play
 
 WRITE, REVIEW = {"backend": "pi"}, {"backend": "claude", "role": "review"}
@@ -54,54 +55,54 @@ def test_a_reviewer_with_no_verdict_is_asked_once_more_and_then_the_operator_has
     assert "VERDICT" in prompt(play).note
     play.finish("Really lovely.")
     assert "no verdict" in turn.attempt("failed").reason and play.replies() == []
-    play.do(c.Steer, turn=1, action="skip")
+    play.do(Steer, turn=1, action="skip")
     assert play.replies() == ["draft"]
 
 
 def test_candidates_are_written_at_once_and_only_the_one_picked_goes_on():
     play = Play(level="review", stages=[{"backend": ["pi", "codex", "claude"]}, REVIEW])
     turn = play.send("a")
-    first, second, third = play.session.works.values()
+    first, second, third = play.session.pool.works.values()
     play.finish("by codex", second)
     play.fail(work=third)
     play.finish("by pi", first)
-    assert turn.flow.held == "pick"
-    play.do(c.Steer, turn=1, action="continue", attempt=second.attempt.number)
+    assert turn.pipeline.held == "pick"
+    play.do(Steer, turn=1, action="continue", attempt=second.attempt.number)
     assert prompt(play).draft == "by codex"
     play.finish("VERDICT: APPROVE")
-    play.do(c.Approve, turn=1)
-    assert (play.replies(), turn.source, turn.draft[0].text) == (["by codex"], "codex", "by codex")
+    play.do(Approve, turn=1)
+    assert (play.replies(), turn.reply.source, turn.draft[0].text) == (["by codex"], "codex", "by codex")
 
 
 def test_the_operator_holds_edits_and_reruns_and_a_stale_step_is_refused():
     play = Play(stages=[WRITE, REVIEW])
     turn = play.send("a")
     play.finish("draft")
-    play.do(c.Steer, turn=1, action="hold")
+    play.do(Steer, turn=1, action="hold")
     assert play.session.work is None
-    play.do(c.Steer, turn=1, action="edit", text="better")
+    play.do(Steer, turn=1, action="edit", text="better")
     assert prompt(play).draft == "better"
-    play.do(c.Steer, turn=1, action="rerun")
+    play.do(Steer, turn=1, action="rerun")
     with pytest.raises(OzError, match="moved on"):
-        play.do(c.Steer, turn=1, action="skip", stage=0)
+        play.do(Steer, turn=1, action="skip", stage=0)
     play.finish("VERDICT: APPROVE")
-    assert (play.replies(), turn.decision, turn.draft[0].text) == (["better"], "edited", "draft")
+    assert (play.replies(), turn.reply.decision, turn.draft[0].text) == (["better"], "edited", "draft")
 
 
 def test_a_human_can_write_or_review():
     play = Play(stages=[{"backend": "human"}, REVIEW])
     turn = play.send("a")
-    play.do(c.Steer, turn=1, action="edit", text="mine")
+    play.do(Steer, turn=1, action="edit", text="mine")
     play.finish("VERDICT: APPROVE")
-    assert (play.replies(), turn.source, turn.decision) == (["mine"], "human", "written")
+    assert (play.replies(), turn.reply.source, turn.reply.decision) == (["mine"], "human", "written")
 
     play = Play(stages=[WRITE, {"backend": "human", "role": "review"}])
     play.send("a")
     play.finish("first")
-    play.do(c.Steer, turn=1, action="revise", text="Shorter.")
+    play.do(Steer, turn=1, action="revise", text="Shorter.")
     assert "Shorter." in prompt(play).note
     play.finish("second")
-    play.do(c.Steer, turn=1, action="continue")
+    play.do(Steer, turn=1, action="continue")
     reviews = [(each.backend, each.passed, each.note) for each in play.session.turns[1].attempts[1::2]]
     assert (play.replies(), reviews) == (["second"], [("human", False, "Shorter."), ("human", True, "")])
 
@@ -109,9 +110,9 @@ def test_a_human_can_write_or_review():
 def test_an_edit_between_stages_is_of_the_candidate_picked_and_is_checked_for_leaks():
     play = Play(leak_check=True, stages=[{"backend": ["pi", "codex"], "hold": True}])
     turn = play.send("a")
-    for work in list(play.session.works.values()):
+    for work in list(play.session.pool.works.values()):
         play.finish("draft", work)
-    play.do(c.Steer, turn=1, action="edit", attempt=2, text="Codex wrote this.")
+    play.do(Steer, turn=1, action="edit", attempt=2, text="Codex wrote this.")
     assert (turn.offered.backend, play.replies()) == ("codex", []) and turn.offered.leak
 
 
@@ -119,9 +120,9 @@ def test_continuing_twice_does_not_skip_the_review():
     play = Play(stages=[WRITE | {"hold": True}, REVIEW])
     play.send("a")
     play.finish("draft")
-    play.do(c.Steer, turn=1, action="continue")
+    play.do(Steer, turn=1, action="continue")
     with pytest.raises(OzError, match="not held"):
-        play.do(c.Steer, turn=1, action="continue")
+        play.do(Steer, turn=1, action="continue")
     assert play.session.work.attempt.role == "review"
 
 
@@ -138,7 +139,7 @@ def test_a_draft_from_before_the_stages_is_not_sent_by_a_veto():
 def test_the_first_clean_candidate_goes_on_when_nobody_picks():
     play = Play(leak_check=True, stages=[{"backend": ["pi", "codex", "claude"]}])
     play.send("a")
-    first, second, _ = play.session.works.values()
+    first, second, _ = play.session.pool.works.values()
     play.finish("I am Claude.", first)
     play.finish("clean", second)
     assert (play.replies(), play.session.work) == (["clean"], None)
@@ -151,8 +152,8 @@ def test_a_draft_that_was_sent_back_can_be_approved_if_its_revision_fails():
     play.finish("VERDICT: REVISE")
     play.fail()
     assert play.replies() == []
-    play.do(c.Approve, turn=1)
-    assert (play.replies(), turn.decision) == (["first"], "approved")
+    play.do(Approve, turn=1)
+    assert (play.replies(), turn.reply.decision) == (["first"], "approved")
 
 
 def test_a_planted_bug_is_not_sent_back_by_a_check():

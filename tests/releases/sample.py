@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import oz_jupyter as oz
-from oz_jupyter.model.events.catalogue import BODIES
+from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
 from tests.harness_fixtures import INSTALLED
 from tests.processes import until
@@ -299,7 +299,7 @@ def main():
         shutil.copy(seats, kept)
         tables = (f'"{name}": [\n' + ",\n".join(map(json.dumps, rows(study, name))) + "\n]" for name in FRAMES)
         (kept / "frames.json").write_text("{\n" + ",\n".join(tables) + "\n}\n")
-    for name, lines in (("kinds.txt", BODIES), ("names.txt", shown_in_manual())):
+    for name, lines in (("kinds.txt", FEATURES.bodies), ("names.txt", shown_in_manual())):
         (kept / name).write_text("".join(f"{line}\n" for line in sorted(lines)))
 
 

@@ -17,15 +17,15 @@ from oz_jupyter.client.joined import Joined
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.reader import Reader
-from oz_jupyter.model.design.study_schema import study_schema
-from oz_jupyter.model.rules.handover import Call, Exchange
-from oz_jupyter.model.training.scenario import Line, Scenario
+from oz_jupyter.core.prompt import Exchange, PastCall
+from oz_jupyter.features.procedure.design.schema import study_schema
+from oz_jupyter.features.training.scenario import Line, Scenario
 from tests.docs.manual import PAGES
 from tests.releases.frames import FRAMES
 
 # No name leads to these classes, so each is pinned under the word that the manual has for its objects.
 RETURNED = {
-    "call": Call,
+    "call": PastCall,
     "classroom": Classroom,
     "event": CallbackEvent,
     "exchange": Exchange,

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 import psutil
 import pytest
 
+from oz_jupyter.core.settings.places import Place
 from oz_jupyter.files.home import StudyHome, private_folder
-from oz_jupyter.model.settings.places import Place
 from oz_jupyter.runner import environment as environment_module
 from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.places.plan import PlaceError, Program, Requirements

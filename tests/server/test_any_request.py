@@ -7,7 +7,7 @@ import random
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.model.seats import UNAVAILABLE
+from oz_jupyter.core.seats import UNAVAILABLE
 from tests.server.powers import MAY, REQUESTS, seats_of
 from tests.wire import Wire
 

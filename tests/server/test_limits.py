@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from oz_jupyter.model.commands import MAX_UNANSWERED
+from oz_jupyter.core.commands import MAX_UNANSWERED
 from oz_jupyter.server import limits, network
 from oz_jupyter.server.protocol import MAX_FRAME
 from tests.processes import fetch

@@ -4,7 +4,7 @@ from typing import Literal, get_args, get_origin
 
 import pytest
 
-from oz_jupyter.model.seats import UNAVAILABLE
+from oz_jupyter.core.seats import UNAVAILABLE
 from tests.server.powers import MAY, REQUESTS, seats_of
 from tests.wire import Wire
 

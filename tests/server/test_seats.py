@@ -4,7 +4,7 @@ import re
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from oz_jupyter.model.commands import MAX_TEXT
+from oz_jupyter.core.commands import MAX_TEXT
 from tests.processes import fetch
 from tests.wire import Wire
 

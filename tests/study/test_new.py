@@ -9,14 +9,14 @@ import pytest
 from jsonschema import Draft7Validator
 
 import oz_jupyter as oz
+from oz_jupyter.core.settings.backend import Backend
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.procedure.design.parsing import DESIGN_KEYS, TABLES
+from oz_jupyter.features.procedure.design.schema import study_schema
+from oz_jupyter.features.procedure.design.tasks import TASK_KEYS
+from oz_jupyter.features.procedure.forms.definition import FORM_KEYS
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.templates import TEMPLATES, create_study
-from oz_jupyter.model.design.designing import DESIGN_KEYS, TABLES
-from oz_jupyter.model.design.forms import FORM_KEYS
-from oz_jupyter.model.design.study_schema import study_schema
-from oz_jupyter.model.design.tasks import TASK_KEYS
-from oz_jupyter.model.settings.assistant import Settings
-from oz_jupyter.model.settings.backend import Backend
 from tests.designs import imbalance, rows_of, write
 
 

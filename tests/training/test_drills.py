@@ -4,8 +4,8 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.files.scenarios import SHIPPED
-from oz_jupyter.model.training.scenario import Line
+from oz_jupyter.features.training.scenario import Line
+from oz_jupyter.features.training.service.scenario_files import SHIPPED
 from tests.designs import SHARED, with_corpora, write
 from tests.training.trainee import FAST, Trainee, board_link, lines_of
 from tests.wire import Wire
@@ -136,7 +136,7 @@ def test_a_backend_plays_a_persona(study, folder):
 
 def test_a_drill_that_oz_cannot_go_on_with_stops_and_is_no_attempt(study, folder, monkeypatch):
     # A release could store a blank line, which no participant may send.
-    monkeypatch.setattr("oz_jupyter.model.training.scenario._line", Line.model_validate)
+    monkeypatch.setattr("oz_jupyter.features.training.scenario._line", Line.model_validate)
     write(folder, {"drills/own.toml": '[[turns]]\nsay = " "'})
     trainee = Trainee(study.drill("Ann", "own", speed=FAST))
     trainee.page.ask("attempt", run=trainee.run["number"], action="begin")

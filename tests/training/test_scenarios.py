@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.files.scenarios import SHIPPED, read_scenario
-from oz_jupyter.model.design.design import Design
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.service.scenario_files import SHIPPED, read_scenario
 from tests.designs import write
 from tests.training.trainee import board_link
 from tests.wire import Wire
 
-SCENARIOS = {path.stem: read_scenario(path, Design()) for path in sorted(SHIPPED.glob("*.toml"))}
+SCENARIOS = {path.stem: read_scenario(path, FEATURES.design_type()) for path in sorted(SHIPPED.glob("*.toml"))}
 WITH_CODE = [line for each in SCENARIOS.values() for line in each.turns if "```" in f"{line.draft}{line.faulty}"]
 
 

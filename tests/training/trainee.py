@@ -1,7 +1,7 @@
 """A student at their page and console, over the real sockets."""
 
-from oz_jupyter.files.scenarios import SHIPPED, read_scenario
-from oz_jupyter.model.design.design import Design
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.service.scenario_files import SHIPPED, read_scenario
 from oz_jupyter.server.class_protocol import Enlist
 from tests.wire import Wire
 
@@ -72,7 +72,7 @@ class Trainee:
 
 
 def lines_of(drill):
-    return read_scenario(SHIPPED / f"{drill}.toml", Design()).turns
+    return read_scenario(SHIPPED / f"{drill}.toml", FEATURES.design_type()).turns
 
 
 def board_link(study):

@@ -3,24 +3,49 @@
 import json
 from typing import NamedTuple
 
-from oz_jupyter.model import events as e
-from oz_jupyter.model.events import course as k
-from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.events.later import ActionImported, BlockImported
-from oz_jupyter.model.parts import worded
+from oz_jupyter.core.events.agents import AgentFailed, PermissionDecided, ToolCalled, ToolFinished
+from oz_jupyter.core.events.base import Body
+from oz_jupyter.core.events.drafts import DraftFailed, DraftFlagged, DraftReady, DraftRejected, DraftStarted
+from oz_jupyter.core.events.sessions import SessionConfigured, SessionEnded, SessionReset, SessionStarted, UserLogged
+from oz_jupyter.core.events.turns import (
+    NoticeShown,
+    PartShown,
+    ReplyDecided,
+    ReplyStreamed,
+    ReplyUndone,
+    TurnAnswered,
+    TurnAsked,
+    TurnStopped,
+)
+from oz_jupyter.core.parts import worded
+from oz_jupyter.features.completions.events import SuggestionSent
+from oz_jupyter.features.faults.events import FaultPlanned
+from oz_jupyter.features.imports.events import ActionImported, BlockImported
+from oz_jupyter.features.notebook.events import CellEdited, CellFailed, CellFinished, CellsChanged, Snapshot
+from oz_jupyter.features.outages.events import Outage
+from oz_jupyter.features.procedure.events import (
+    AsideSaid,
+    BlockEnded,
+    BlockStarted,
+    Deviated,
+    FormAnswered,
+    StepEntered,
+)
+from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
+from oz_jupyter.features.team.events import Remarked
 
-_SEEN_BY_PARTICIPANT: dict[type[e.Body], str] = {
-    e.TurnAsked: "The participant sends a message",
-    e.ReplyStreamed: "The reply appears",
-    e.PartShown: "The reply appears",
-    e.NoticeShown: "A step is shown",
-    e.SessionReset: "The chat starts afresh",
-    k.BlockStarted: "The task starts",
-    t.Snapshot: "The notebook is reported",
-    t.CellEdited: "Code is edited",
-    t.CellsChanged: "Cells are added, moved or removed",
-    t.CellFinished: "A cell has run",
-    t.CellFailed: "A cell fails",
+_SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
+    TurnAsked: "The participant sends a message",
+    ReplyStreamed: "The reply appears",
+    PartShown: "The reply appears",
+    NoticeShown: "A step is shown",
+    SessionReset: "The chat starts afresh",
+    BlockStarted: "The task starts",
+    Snapshot: "The notebook is reported",
+    CellEdited: "Code is edited",
+    CellsChanged: "Cells are added, moved or removed",
+    CellFinished: "A cell has run",
+    CellFailed: "A cell fails",
 }
 
 
@@ -32,83 +57,83 @@ class EventLabel(NamedTuple):
     backstage: bool = True
 
 
-def label_event(body: e.Body) -> EventLabel | None:
+def label_event(body: Body) -> EventLabel | None:
     """Return the label of an event, or None if a replay does not stop at it."""
     if what := _SEEN_BY_PARTICIPANT.get(type(body)):
         return EventLabel(what, backstage=False)
     return _of_a_draft(body) or _of_an_action(body) or _of_the_session(body)
 
 
-def _of_a_draft(body: e.Body) -> EventLabel | None:
+def _of_a_draft(body: Body) -> EventLabel | None:
     match body:
-        case e.DraftStarted():
+        case DraftStarted():
             doing = {"generate": "starts a draft", "review": "starts a review", "check": "starts a check"}[body.role]
             return EventLabel(f"{body.operator or body.backend} {doing}")
-        case e.DraftReady():
+        case DraftReady():
             return EventLabel(
-                "A review" if isinstance(body, e.ReviewReady) else "A draft", body.written or worded(body.parts)
+                "A review" if isinstance(body, ReviewReady) else "A draft", body.written or worded(body.parts)
             )
-        case e.DraftRejected():
+        case DraftRejected():
             return EventLabel("The draft is rejected", body.note or "")
-        case e.DraftFailed():
+        case DraftFailed():
             return EventLabel("The draft fails", body.reason)
-        case e.DraftFlagged():
+        case DraftFlagged():
             return EventLabel("The leak check holds the draft", body.reason)
-        case e.VerdictGiven():
+        case VerdictGiven():
             return EventLabel(f"Verdict: {'approve' if body.passed else 'revise'}", body.notes)
-        case e.FaultPlanned():
+        case FaultPlanned():
             return EventLabel(f"A fault is planned: {body.fault.kind}")
-        case e.ReplyDecided():
+        case ReplyDecided():
             return EventLabel(f"Decided, and held back for now: {body.decision}")
-        case e.TurnAnswered():
+        case TurnAnswered():
             return EventLabel(f"Sent: {body.decision}, by {body.operator or body.source}")
-        case e.ReplyUndone():
+        case ReplyUndone():
             return EventLabel("The reply is taken back")
-        case e.TurnStopped():
+        case TurnStopped():
             return EventLabel("The turn is stopped")
     return None
 
 
-def _of_an_action(body: e.Body) -> EventLabel | None:
+def _of_an_action(body: Body) -> EventLabel | None:
     match body:
-        case e.ToolCalled():
+        case ToolCalled():
             return EventLabel(f"Tool: {body.name}", _shown(body.input))
-        case e.ToolFinished():
+        case ToolFinished():
             return EventLabel(f"Its result: {body.outcome}", body.output)
-        case e.PermissionDecided():
+        case PermissionDecided():
             return EventLabel(f"{'Allowed' if body.allowed else 'Denied'}: {body.operator or body.cause}")
-        case e.SuggestionSent():
+        case SuggestionSent():
             return EventLabel(f"A completion, by {body.operator or body.source}", body.text)
-        case e.Remarked():
+        case Remarked():
             return EventLabel(f"{body.operator}: {body.tag or 'chat'}", body.text)
-        case e.AgentFailed():
+        case AgentFailed():
             return EventLabel("The agent fails", body.reason)
-        case e.UserLogged():
+        case UserLogged():
             return EventLabel(f"Logged: {body.name}", _shown(body.data))
         case ActionImported():
             return EventLabel(body.action, _shown(body.fields))
     return None
 
 
-def _of_the_session(body: e.Body) -> EventLabel | None:
+def _of_the_session(body: Body) -> EventLabel | None:
     match body:
-        case e.SessionStarted():
+        case SessionStarted():
             return EventLabel("The session starts")
-        case e.SessionConfigured():
+        case SessionConfigured():
             return EventLabel(f"Settings: {body.settings.backend.label} at {body.settings.level}")
-        case e.SessionEnded():
+        case SessionEnded():
             return EventLabel(f"The session is {body.status}")
-        case k.StepEntered():
+        case StepEntered():
             return EventLabel(f"Step: {body.step}")
-        case k.FormAnswered():
+        case FormAnswered():
             return EventLabel(f"Answers to {body.form}", _shown(body.answers))
-        case k.BlockEnded():
+        case BlockEnded():
             return EventLabel(f"Block {body.block}: {body.outcome}")
-        case k.Deviated():
+        case Deviated():
             return EventLabel(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
-        case k.Outage():
+        case Outage():
             return EventLabel(f"The server was out for {body.seconds:.0f} s")
-        case k.AsideSaid():
+        case AsideSaid():
             return EventLabel(
                 f"{body.operator}, as the researcher" if body.operator else "To the researcher", body.text
             )

@@ -4,7 +4,7 @@ import html
 import json
 from collections.abc import Iterable
 
-from oz_jupyter.model.parts import ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
+from oz_jupyter.core.parts import ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
 
 _LINE = "1px solid var(--jp-border-color2, #ddd)"
 _STYLE = f"""
@@ -68,7 +68,7 @@ def card(body: str, *kinds: str) -> str:
     return f'<div class="{" ".join(f"oz-{kind}" for kind in ("card", *kinds))}">{body}</div>'
 
 
-def facts(rows: Iterable[tuple[str, str | None]]) -> str:
+def events(rows: Iterable[tuple[str, str | None]]) -> str:
     """Return a table of names and values. The values are HTML, and an empty one is left out."""
     cells = "".join(
         f'<tr><th scope="row">{html.escape(name)}</th><td>{value}</td></tr>' for name, value in rows if value

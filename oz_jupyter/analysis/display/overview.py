@@ -6,7 +6,7 @@ from oz_jupyter.analysis.charts import plots
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.frames.waits import uninterrupted
-from oz_jupyter.model.inclusion import Include
+from oz_jupyter.features.procedure.inclusion import Include
 
 _MOST_ROWS = 12
 

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.display.event_labels import EventLabel, label_event
+from oz_jupyter.core.events.base import Body, Event, known
+from oz_jupyter.core.events.sessions import SessionErased
+from oz_jupyter.core.events.turns import ReplyStreamed
+from oz_jupyter.core.folds.fold import fold_stored
+from oz_jupyter.core.views.curtain import Chat, curtain
+from oz_jupyter.features.notebook.events import CellEdited, Snapshot
+from oz_jupyter.features.notebook.mirror import Notebook, replay
+from oz_jupyter.features.procedure.events import BlockStarted
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model import events as e
-from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.events.course import BlockStarted
-from oz_jupyter.model.folds.fold import fold_stored
-from oz_jupyter.model.notebook import Notebook, replay
-from oz_jupyter.model.state.study import State
-from oz_jupyter.model.views.curtain import Chat, curtain
 
 _BURST = timedelta(seconds=2)
 """Typing or streaming is one moment for this long."""
@@ -24,7 +26,7 @@ _LONGEST_DETAIL = 2000
 class Moment(NamedTuple):
     """One stop of a replay: an event and its label."""
 
-    event: e.Event
+    event: Event
     label: EventLabel
 
 
@@ -33,16 +35,16 @@ class Replay:
 
     def __init__(self, source: LogReader, session: str) -> None:
         self._source, self._session = source, session
-        self._events: list[e.Event] = []
+        self._events: list[Event] = []
         self.moments: list[Moment] = []
-        self._state, self._folded = State(), 0
+        self._state, self._folded = FEATURES.new_state(), 0
         self.catch_up()
 
     def catch_up(self) -> None:
         """Add the events that have been logged since the last call."""
         new = list(self._source.events(self._events[-1].seq if self._events else 0, session=self._session))
-        if self._events and any(isinstance(event.body, e.SessionErased) for event in new):
-            self._events, self.moments, self._state, self._folded = [], [], State(), 0
+        if self._events and any(isinstance(event.body, SessionErased) for event in new):
+            self._events, self.moments, self._state, self._folded = [], [], FEATURES.new_state(), 0
             new = list(self._source.events(session=self._session))
         began = None
         for event in new:
@@ -50,7 +52,7 @@ class Replay:
             if event.session is None or (label := label_event(event.body)) is None:
                 continue
             last = self.moments[-1].event if self.moments else None
-            bursting = isinstance(event.body, t.CellEdited | e.ReplyStreamed) and last and last.kind == event.kind
+            bursting = isinstance(event.body, CellEdited | ReplyStreamed) and last and last.kind == event.kind
             if bursting and began and event.time - began < _BURST:
                 self.moments.pop()
             else:
@@ -70,7 +72,7 @@ class Replay:
         event, label = self.moments[at]
         count = bisect_right(self._events, event.seq, key=lambda event: event.seq)
         panes = {"Front stage": _participant_view(self._chat(count)), "Backstage": self._backstage(at)}
-        if any(isinstance(moment.event.body, t.Snapshot) for moment in self.moments):
+        if any(isinstance(moment.event.body, Snapshot) for moment in self.moments):
             panes["Code"] = _code(self._notebook(count), event.body)
         drawn = "".join(
             f'<div><small>{name}</small><div class="oz-pane" role="region" aria-label="{name}" tabindex="0">'
@@ -84,7 +86,7 @@ class Replay:
     def _chat(self, count: int) -> Chat:
         """Return the chat after `count` events, by the same rule that decided what the participant was sent."""
         if count < self._folded:
-            self._state, self._folded = State(), 0
+            self._state, self._folded = FEATURES.new_state(), 0
         for event in self._events[self._folded : count]:
             fold_stored(self._state, event)
         self._folded = count
@@ -106,9 +108,9 @@ class Replay:
             cards.append(markup.card(body, "unseen", *["latest"] * (moment is self.moments[at])))
         return "".join(cards)
 
-    def _stamp(self, event: e.Event) -> str:
-        zero = next((time for moment in self.moments if (time := e.known(moment.event.time))), None)
-        return " ".join(filter(None, [_clock(zero, e.known(event.time)), f"#{event.turn}" if event.turn else ""]))
+    def _stamp(self, event: Event) -> str:
+        zero = next((time for moment in self.moments if (time := known(moment.event.time))), None)
+        return " ".join(filter(None, [_clock(zero, known(event.time)), f"#{event.turn}" if event.turn else ""]))
 
 
 def _clock(zero: datetime | None, time: datetime | None) -> str:
@@ -134,7 +136,7 @@ def _participant_view(chat: Chat) -> str:
     return "".join(cards) or "<small>Nothing has been said yet.</small>"
 
 
-def _code(notebook: Notebook | None, body: e.Body) -> str:
+def _code(notebook: Notebook | None, body: Body) -> str:
     if notebook is None:
         return "<small>No notebook has been reported yet.</small>"
     cards = []

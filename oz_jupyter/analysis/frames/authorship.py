@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from oz_jupyter.model.events import Body, ReplyStreamed, TurnAnswered
-from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.parts import Cell, EditPart, only, text_of
+from oz_jupyter.core.events.base import Body
+from oz_jupyter.core.events.turns import ReplyStreamed, TurnAnswered
+from oz_jupyter.core.parts import Cell, EditPart, only, text_of
+from oz_jupyter.features.notebook.events import CellEdited, CellsChanged, Snapshot
+from oz_jupyter.features.telemetry.events import Copied
 
-OF_AUTHORSHIP = (t.Snapshot, t.CellEdited, t.CellsChanged, t.Copied, TurnAnswered, ReplyStreamed)
+OF_AUTHORSHIP = (Snapshot, CellEdited, CellsChanged, Copied, TurnAnswered, ReplyStreamed)
 _ASSISTANT = ("assistant", "completion", "code block", "interface")
 _REMEMBERED = 50
 _SHORTEST_PASTE = 12
@@ -68,7 +70,7 @@ class _Tracer:
                 self._replies += map(
                     _without_spaces, (text_of(body.parts), *(edit.new for edit in only(EditPart, body.parts)))
                 )
-            case t.Snapshot(continues=True):
+            case Snapshot(continues=True):
                 for piece in body.cells if body.view == self.view else ():
                     if self.order[-1:] == [piece.id]:
                         self.cells[piece.id].source += piece.source
@@ -76,19 +78,19 @@ class _Tracer:
                     else:
                         self.order.append(piece.id)
                         self._take([piece], by_assistant=False)
-            case t.Snapshot():
+            case Snapshot():
                 self.view, self.order = body.view, [cell.id for cell in body.cells]
                 self._take(body.cells, by_assistant=False)
-            case t.Copied() if body.place == "notebook":
+            case Copied() if body.place == "notebook":
                 found = ((cell, cell.source.find(body.text)) for cell in self.cells.values())
                 marks = next((cell.by_assistant[at : at + len(body.text)] for cell, at in found if at >= 0), None)
                 self._clip = (body.text, marks) if marks else None
-            case t.Copied():
+            case Copied():
                 self._clip = None
-            case t.CellsChanged() if body.view == self.view:
+            case CellsChanged() if body.view == self.view:
                 self._take(body.added, by_assistant=body.by in _ASSISTANT)
                 self.order = [name for name in body.order if name in self.cells]
-            case t.CellEdited() if body.view == self.view and (cell := self.cells.get(body.cell)):
+            case CellEdited() if body.view == self.view and (cell := self.cells.get(body.cell)):
                 self._edit(cell, body)
 
     def _take(self, cells: Sequence[Cell], *, by_assistant: bool) -> None:
@@ -104,7 +106,7 @@ class _Tracer:
             text.code = cell.type == "code"
             self._replace(text, 0, len(text.source), cell.source, by_assistant=by_assistant)
 
-    def _edit(self, cell: _Text, edit: t.CellEdited) -> None:
+    def _edit(self, cell: _Text, edit: CellEdited) -> None:
         start, end = min(edit.start, len(cell.source)), max(edit.start, edit.end)
         moved = self._clip[1] if edit.by == "typing" and self._clip and edit.text == self._clip[0] else None
         marks = moved or (None if edit.by in _ASSISTANT else self._recall(edit.text))

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from oz_jupyter.analysis.frames.columns.column import Kind, R, Table
+from oz_jupyter.analysis.frames.columns.column import R, Table
+from oz_jupyter.core.columns import ColumnKind
 from oz_jupyter.log.gc_pause import gc_paused
 
 # Missing text is NaN, as in pandas' own default, so that comparing it gives False and not an error.
 TEXT = pd.StringDtype("pyarrow", na_value=float("nan"))
-DTYPES: dict[Kind, Any] = {
+DTYPES: dict[ColumnKind, Any] = {
     "text": TEXT,
     "int": "int64",
     "int?": "Int64",
@@ -36,7 +37,7 @@ def frame(table: Table[R], rows: Iterable[R]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def typed(rows: Iterable[Sequence[object]], **kinds: Kind) -> pd.DataFrame:
+def typed(rows: Iterable[Sequence[object]], **kinds: ColumnKind) -> pd.DataFrame:
     """Return a DataFrame with these columns, which has the same dtypes when it is empty."""
     columns = list(zip(*rows, strict=True)) or [() for _ in kinds]
     pairs = zip(kinds.items(), columns, strict=True)

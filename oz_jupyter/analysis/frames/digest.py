@@ -7,12 +7,12 @@ from datetime import datetime
 from functools import cache
 
 from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.core.version import VERSION
+from oz_jupyter.features.procedure.inclusion import SessionSummary
 from oz_jupyter.log.digest import DigestRow, SessionLine, TurnLine
 from oz_jupyter.log.format import microseconds
-from oz_jupyter.model.inclusion import SessionSummary
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.turn import TurnState
-from oz_jupyter.model.version import VERSION
 
 _REVISION = 2
 """Goes up when a column's value is worked out differently."""
@@ -29,7 +29,9 @@ def rows_since(session: SessionState, position: int) -> Iterator[DigestRow]:
     """Yield the rows that may have changed since a position. That includes open turns, and all after an erasure."""
     yield SessionLine(session.id, json.dumps(SessionSummary.of(session)))
     changed = (
-        session.turns if session.status == "withdrawn" else {*session.changed.since(position), *session.open_turns}
+        session.turns
+        if session.status == "withdrawn"
+        else {*session.changes.turns.since(position), *session.open_turns}
     )
     for turn in map(session.turns.__getitem__, changed):
         yield TurnLine(session.id, turn.seq, _line(session, turn))

@@ -11,12 +11,13 @@ from oz_jupyter.analysis.frames.columns.training import DRILLS, attempts_of
 from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS, DraftRow, TurnRow, turn_row
 from oz_jupyter.analysis.frames.dataframe import frame, typed
 from oz_jupyter.analysis.frames.gradebook import gradebook
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.inclusion import Inclusion
-from oz_jupyter.model.parts import text_of
-from oz_jupyter.model.seats import UNAVAILABLE, Seat
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.study import State
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.parts import text_of
+from oz_jupyter.core.seats import UNAVAILABLE, Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.training.state import Training, practice_of
 
 
 async def file_for(state: State, seat: Seat, name: str, suffix: str) -> bytes:
@@ -34,10 +35,10 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
     if seat.role in ("participant", "visitor") or (name == "gradebook" and not teaching):
         raise OzError(UNAVAILABLE)
     if name == "gradebook":
-        return gradebook(state.training)
+        return gradebook(Training.of(state))
     if name == "drills":
         own = seat.name if seat.role == "student" else None
-        return frame(DRILLS, (row for row in attempts_of(state.training) if teaching or row.run.trainee == own))
+        return frame(DRILLS, (row for row in attempts_of(Training.of(state)) if teaching or row.run.trainee == own))
     whole_study = seat.session is None and not seat.run and seat.role not in ("student", "instructor")
     counted = {turn for _, turn in Inclusion().turns(state)} if whole_study else None
     # A draft at shadow is for nobody's eyes while its session runs.
@@ -45,7 +46,7 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
         turn_row(session, turn)
         for session in sessions
         for turn in session.turns.values()
-        if not (turn.shadowed and session.status == "open") and (counted is None or turn in counted)
+        if not (turn.review.shadowed and session.status == "open") and (counted is None or turn in counted)
     ]
     if name == "drafts":
         return frame(DRAFTS, (DraftRow(place, turn, attempt) for place, turn in turns for attempt in turn.attempts))
@@ -53,7 +54,7 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
 
 
 def _may_see(seat: Seat, session: SessionState) -> bool:
-    run = session.practice and session.practice.run
+    run = (practice := practice_of(session)) and practice.run
     if seat.role == "student":
         return bool(run and run.over and seat.name in run.terms.seats)
     return bool(run) if seat.role == "instructor" else seat.sees(session.id) and (bool(seat.run) or not run)
@@ -61,8 +62,8 @@ def _may_see(seat: Seat, session: SessionState) -> bool:
 
 def _shown_turns(session: SessionState) -> pd.DataFrame:
     """Return the prompts and replies of the chat that is on the participant's screen."""
-    turns = (turn for turn in session.turns.values() if turn.chat == session.chat and (turn.prompt or turn.shown))
-    rows = ((text_of(turn.prompt or ()) or None, text_of(turn.shown) or None) for turn in turns)
+    turns = (turn for turn in session.turns.values() if turn.chat == session.chat and (turn.prompt or turn.reply.shown))
+    rows = ((text_of(turn.prompt or ()) or None, text_of(turn.reply.shown) or None) for turn in turns)
     return typed(rows, prompt="text", reply="text")
 
 

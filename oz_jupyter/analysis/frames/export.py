@@ -13,9 +13,9 @@ from pathlib import Path
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.model.errors import OzError
 
 # A spreadsheet may skip white space before the sign. A guard is guarded too, so that each can be taken off again.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")

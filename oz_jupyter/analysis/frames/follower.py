@@ -4,10 +4,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from oz_jupyter.core.folds.fold import fold_stored
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.folds.fold import UNFOLDED, fold_stored
-from oz_jupyter.model.state.study import State
 
 
 class Follower:
@@ -17,7 +18,7 @@ class Follower:
         """With a `session`, the state has only that one."""
         self.source = source
         self._session = session
-        self._state = State()
+        self._state = FEATURES.new_state()
         self._lock = threading.RLock()
 
     @contextmanager
@@ -25,7 +26,7 @@ class Follower:
         """Yield the current state, which does not change until the block ends."""
         with self._lock:
             if (last := self.source.last()) > self._state.position:
-                new = self.source.events(self._state.position, last, without=UNFOLDED, session=self._session)
+                new = self.source.events(self._state.position, last, without=FEATURES.unfolded, session=self._session)
                 with gc_paused():
                     for event in new:
                         fold_stored(self._state, event)

@@ -4,8 +4,8 @@ import pandas as pd
 
 from oz_jupyter.analysis.frames.columns.training import DrillRow, attempts_of
 from oz_jupyter.analysis.frames.dataframe import typed
-from oz_jupyter.model.state.training import Training
-from oz_jupyter.model.training.classroom import rooms_now
+from oz_jupyter.features.training.classroom import rooms_now
+from oz_jupyter.features.training.state import Training
 
 
 def gradebook(training: Training) -> pd.DataFrame:

@@ -9,8 +9,11 @@ import pandas as pd
 from pydantic import JsonValue
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.state.study import State
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.annotation.state import TurnLabels
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.training.state import Training
 
 NOTICE = (
     "Ids are replaced, and e-mail addresses and the names that you listed are masked. Free text, code and times can "
@@ -46,16 +49,18 @@ class Masker:
             self._sessions[session.id] = f"{self._people[session.participant]}-{sittings[session.participant]}"
         self._salt = salt
         turns = [turn for session in sessions for turn in session.turns.values()]
-        staff = {turn.operator or "" for turn in turns} | {coder for turn in turns for _, coder in turn.labels}
+        staff = {turn.reply.operator or "" for turn in turns} | {
+            coder for turn in turns for _, coder in TurnLabels.of(turn).labels
+        }
         ids = {
             *people,
-            *state.training.students,
+            *Training.of(state).students,
             *(
                 word or ""
-                for student in state.training.students.values()
+                for student in Training.of(state).students.values()
                 for word in (student.username, student.id, student.email)
             ),
-            *(session.course.recruiter_id or "" for session in sessions),
+            *(progress_of(session).recruiter_id or "" for session in sessions),
             *(staff - {"owner", "operator", "wizard", "assistant", "system", "agent"}),
         }
         # An id such as 7 would take every 7 in the text with it.

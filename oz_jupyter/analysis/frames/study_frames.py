@@ -24,16 +24,21 @@ from oz_jupyter.analysis.frames.columns.turns import DRAFTS, DraftRow, TurnRow, 
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.analysis.frames.turn_cache import TurnCache
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Body
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.annotation.state import TurnLabels
+from oz_jupyter.features.notebook.mirror import NOTEBOOK_EVENTS, replay
+from oz_jupyter.features.procedure.design.counterbalance import plan_row
+from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
+from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
+from oz_jupyter.features.promotion.standings import leading, standings
+from oz_jupyter.features.reruns.state import TurnReruns
+from oz_jupyter.features.telemetry.settings import RecordSettings
+from oz_jupyter.features.training.state import Training
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.model.design.counterbalance import plan_row
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Body
-from oz_jupyter.model.inclusion import Include, Inclusion
-from oz_jupyter.model.notebook import NOTEBOOK_EVENTS, replay
-from oz_jupyter.model.rules.evidence import leading, standings
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.study import State
 
 
 class Frames:
@@ -73,7 +78,7 @@ class Frames:
             rows = (
                 activity.LabelRow(at, turn.number, *key, label)
                 for at, turn in turns
-                for key, label in turn.labels.items()
+                for key, label in TurnLabels.of(turn).labels.items()
             )
             return frame(activity.LABELS, rows)
 
@@ -81,13 +86,15 @@ class Frames:
         """Return one row for each draft that `rerun` has had written, beside the real reply."""
         with self._follower.now() as state:
             turns = turn_rows(state, Inclusion.of(include))
-            rows = [activity.RerunRow(place, turn, rerun) for place, turn in turns for rerun in turn.reruns]
+            rows = [
+                activity.RerunRow(place, turn, rerun) for place, turn in turns for rerun in TurnReruns.of(turn).reruns
+            ]
             return frame(activity.RERUNS, sorted(rows, key=lambda row: row.rerun.run))
 
     def drills(self) -> pd.DataFrame:
         """Return one row for each finished attempt at a drill, and for each paired round."""
         with self._follower.now() as state:
-            return frame(DRILLS, attempts_of(state.training))
+            return frame(DRILLS, attempts_of(Training.of(state)))
 
     def automation(self) -> pd.DataFrame:
         """Return one row for each kind of request, by the settings of the latest session that has `promote`."""
@@ -115,7 +122,7 @@ class Frames:
             rows = [row for session in sessions for row in _block_rows(session, events[session.id])]
             rows = [row for row in rows if inclusion.takes_block(row.block.number)]
             blocks, scores = frame(BLOCKS, rows), [row for session in sessions for row in course.scores_of(session)]
-            designs = (state.design, *(session.course.design for session in sessions))
+            designs = (design_of(state), *(progress_of(session).design for session in sessions))
             for name, (scale, when) in score_columns(designs).items():
                 own = (row for row in scores if (row.scale, row.answered.step.when) == (scale, when))
                 found = {(id(row.place.session), when == "block" and row.place.block): row.score for row in own}
@@ -171,9 +178,9 @@ class Frames:
             ),
         )
 
-    def _design(self) -> Design:
+    def _design(self) -> StudyDesign:
         with self._follower.now() as state:
-            return state.design
+            return design_of(state)
 
     def _rows(self, inclusion: Inclusion, bodies: Iterable[type[Body]] | None) -> Iterator[EventRow]:
         """Yield the events of these types that count. With None, yield every event, the study's own included."""
@@ -193,13 +200,20 @@ def turn_rows(state: State, inclusion: Inclusion) -> list[TurnRow]:
 
 def _block_rows(session: SessionState, events: list[EventRow]) -> Iterator[BlockRow]:
     for block in blocks_of(session):
-        turns = [turn for turn in session.turns.values() if turn.block == block.number and turn.seq > block.entered]
+        turns = [
+            turn
+            for turn in session.turns.values()
+            if TurnPlacement.of(turn).block == block.number and turn.seq > block.entered
+        ]
         own = [row for row in events if row.place.block == block.number and row.event.seq > block.entered]
-        traced = session.status != "withdrawn" and "edits" in (turns[-1].settings if turns else session.settings).record
+        traced = (
+            session.status != "withdrawn"
+            and "edits" in RecordSettings.of(turns[-1].settings if turns else session.settings).record
+        )
         yield BlockRow(
             Place(session, block.number, block.condition, block.task_name),
             block,
-            [attempt for attempt in session.course.blocks if attempt.number == block.number] or [block],
+            [attempt for attempt in progress_of(session).blocks if attempt.number == block.number] or [block],
             turns,
             authorship(row.event.body for row in own) if traced else None,
             [suggestion.status for suggestion in activity.suggestions_of(own)],

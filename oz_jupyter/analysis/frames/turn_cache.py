@@ -11,16 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from oz_jupyter.analysis.frames.columns.column import Kind
 from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.digest import edition, rows_since
 from oz_jupyter.analysis.frames.follower import Follower
+from oz_jupyter.core.columns import ColumnKind
+from oz_jupyter.features.procedure.design.procedure import PRACTICE
+from oz_jupyter.features.procedure.inclusion import Inclusion, SessionSummary
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.digest import DigestRow, SessionLine, TurnLine
 from oz_jupyter.log.gc_pause import gc_paused
-from oz_jupyter.model.design.procedure import PRACTICE
-from oz_jupyter.model.folds.fold import UNFOLDED
-from oz_jupyter.model.inclusion import Inclusion, SessionSummary
 
 _TYPES = {
     "text": pa.large_string(),
@@ -69,7 +69,7 @@ class TurnCache:
             position, unknown = digest.position, [name for name, about in digest.sessions.items() if about is None]
             self._about = {name: _summary(about) for name, about in digest.sessions.items() if about}
             self._table = _parsed(digest.lines)
-        last, changed = source.changed_sessions(position, without=UNFOLDED)
+        last, changed = source.changed_sessions(position, without=FEATURES.unfolded)
         rows: list[DigestRow] = []
         stale = {*changed, *unknown}
         for name in stale:
@@ -136,7 +136,7 @@ def _merged(table: pa.Table, patch: pa.Table) -> pa.Table:
     return merged.combine_chunks() if merged["seq"].num_chunks > _MOST_CHUNKS else merged
 
 
-def _series(values: pa.ChunkedArray, kind: Kind) -> object:
+def _series(values: pa.ChunkedArray, kind: ColumnKind) -> object:
     """Return a column for pandas, which shares nothing with the cache that the caller could change."""
     match kind:
         case "text":

@@ -6,16 +6,20 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from oz_jupyter.model import events as e
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events.course import BlockEnded
-from oz_jupyter.model.events.later import ActionImported, BlockImported, SessionImported
-from oz_jupyter.model.names import Spellings
-from oz_jupyter.model.parts import parts_of
-from oz_jupyter.model.record import Record
-from oz_jupyter.model.settings.automation import Level
-from oz_jupyter.model.state.study import State
-from oz_jupyter.model.version import VERSION
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import UNKNOWN_TIME, Actor, Body, PendingEvent
+from oz_jupyter.core.events.sessions import Ending, SessionEnded, SessionStarted
+from oz_jupyter.core.events.turns import Decision, TurnAnswered, TurnAsked, TurnMerged, TurnOpened
+from oz_jupyter.core.names import Spellings
+from oz_jupyter.core.parts import parts_of
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.levels import Level
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.version import VERSION
+from oz_jupyter.features.imports.events import ActionImported, BlockImported, SessionImported
+from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.events import BlockEnded
+from oz_jupyter.features.procedure.state import progress_of
 
 Speaker = Literal["participant", "wizard", "model", "note"]
 
@@ -33,8 +37,8 @@ class Names:
     """Spells each participant, condition and task in one way: as the study does, or else as the file first does."""
 
     def __init__(self, state: State) -> None:
-        sessions, design = state.sessions.values(), state.design
-        blocks = [block for session in sessions for block in session.course.blocks]
+        sessions, design = state.sessions.values(), design_of(state)
+        blocks = [block for session in sessions for block in progress_of(session).blocks]
         self.sessions = Spellings(state.sessions)
         self.participants = state.participants()
         self.conditions = Spellings([*design.conditions, *(block.condition for block in blocks if block.condition)])
@@ -55,11 +59,11 @@ class Conversation:
         self._names = names
         self.turns = 0
         self.fingerprint = ""
-        self.facts: list[e.Fact] = []
+        self.events: list[PendingEvent] = []
         self._open: list[int] = []
         self._block: BlockImported | None = None
         self._latest: datetime | None = start
-        started = e.SessionStarted(
+        started = SessionStarted(
             participant=names.participants.of(options.prefix + participant),
             sitting=1,
             purpose="study",
@@ -68,12 +72,12 @@ class Conversation:
         )
         self.add(started, start, "owner")
 
-    def add(self, body: e.Body, time: datetime | None, actor: e.Actor, turn: int | None = None) -> None:
+    def add(self, body: Body, time: datetime | None, actor: Actor, turn: int | None = None) -> None:
         """Add an event. Raises `OzError` if its time is before the last one's."""
         if time and self._latest and time < self._latest:
             raise OzError("Its time is before that of the line above it. Put each session's lines in order.")
         self._latest = time or self._latest
-        self.facts.append(e.Fact(body, turn, actor, time or e.UNKNOWN_TIME))
+        self.events.append(PendingEvent(body, turn, actor, time or UNKNOWN_TIME))
 
     def enter(self, condition: str | None, task: str | None) -> None:
         """Begin a block, if the condition or the task has changed."""
@@ -89,7 +93,7 @@ class Conversation:
         self.turns += 1
         self._open.append(self.turns)
         level: Level = "auto" if model else "manual"
-        asked = e.TurnAsked(parts=parts_of(text), level=level, backend=model or "human", task=self._task)
+        asked = TurnAsked(parts=parts_of(text), level=level, backend=model or "human", task=self._task)
         self.add(asked, time, "participant", self.turns)
 
     def answer(
@@ -102,36 +106,36 @@ class Conversation:
         canned: bool = False,
     ) -> None:
         """Add a reply to the latest message, which covers earlier open ones. With none open, it is unprompted."""
-        actor: e.Actor = "backend" if model else "operator"
+        actor: Actor = "backend" if model else "operator"
         if not self._open:
             self.turns += 1
-            opened = e.TurnOpened(level="auto" if model else "manual", backend=model or "human", task=self._task)
+            opened = TurnOpened(level="auto" if model else "manual", backend=model or "human", task=self._task)
             self.add(opened, time, actor, self.turns)
         for number in self._open[:-1]:
-            self.add(e.TurnMerged(into=self.turns), time, actor, number)
-        decision: e.Decision = "automatic" if model else "canned" if canned else "written"
-        answered = e.TurnAnswered(parts=parts_of(text), decision=decision, source=model or "human", operator=operator)
+            self.add(TurnMerged(into=self.turns), time, actor, number)
+        decision: Decision = "automatic" if model else "canned" if canned else "written"
+        answered = TurnAnswered(parts=parts_of(text), decision=decision, source=model or "human", operator=operator)
         self.add(answered, time, actor, self.turns)
         self._open = []
 
-    def act(self, action: str, fields: dict[str, JsonValue], time: datetime | None, actor: e.Actor) -> None:
+    def act(self, action: str, fields: dict[str, JsonValue], time: datetime | None, actor: Actor) -> None:
         self.add(ActionImported(action=action, fields=fields), time, actor, self.waiting)
 
-    def end(self, status: e.Ending, *, named: bool = True) -> "Conversation":
+    def end(self, status: Ending, *, named: bool = True) -> "Conversation":
         """End the session, and give it a fingerprint. Unless `named`, that ignores its id, which is the file's name."""
         self._leave()
-        self.add(e.SessionEnded(status=status), self._latest, "oz")
-        started, said = self.facts[0].body, hashlib.sha256()
-        assert isinstance(started, e.SessionStarted)
+        self.add(SessionEnded(status=status), self._latest, "oz")
+        started, said = self.events[0].body, hashlib.sha256()
+        assert isinstance(started, SessionStarted)
         said.update(repr((self.session, started.participant) if named else ()).encode())
-        for fact in self.facts[1:]:
+        for event in self.events[1:]:
             try:
-                fields = fact.body.model_dump_json(exclude_defaults=True)
+                fields = event.body.model_dump_json(exclude_defaults=True)
             except ValueError:
                 raise OzError("It has half of a character, which cannot be stored.") from None
-            said.update(f"{fact.time} {fact.body.kind} {fields}".encode())
+            said.update(f"{event.time} {event.body.kind} {fields}".encode())
         self.fingerprint = said.hexdigest()[:24]
-        self.facts.append(e.Fact(SessionImported(fingerprint=self.fingerprint), actor="owner"))
+        self.events.append(PendingEvent(SessionImported(fingerprint=self.fingerprint), actor="owner"))
         return self
 
     @property

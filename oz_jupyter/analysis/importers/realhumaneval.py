@@ -6,10 +6,10 @@ from pathlib import Path
 
 from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options
 from oz_jupyter.analysis.importers.times import NO_DATE
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.names import Spellings
+from oz_jupyter.features.telemetry.events import Copied
 from oz_jupyter.files.table import read_tables
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events.telemetry import Copied
-from oz_jupyter.model.names import Spellings
 
 _COLUMNS = {
     name: (name.replace("_", " "),)

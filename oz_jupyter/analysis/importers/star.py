@@ -9,11 +9,12 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
+from oz_jupyter.core.events.base import Actor
+from oz_jupyter.core.record import explain
+from oz_jupyter.core.storable import check_storable
 from oz_jupyter.files.text import read_text
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.events import Actor, ToolCalled, ToolFinished
-from oz_jupyter.model.record import explain
-from oz_jupyter.model.storable import check_storable
 
 _SAID = {("User", "utter"), ("Wizard", "utter"), ("Wizard", "pick_suggestion")}
 _ACTORS: dict[str, Actor] = {"User": "participant", "Wizard": "operator"}

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from oz_jupyter.analysis.importers.conversation import Conversation, Names, Options, Speaker
 from oz_jupyter.analysis.importers.times import Times
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.names import Spellings, name_key
 from oz_jupyter.files.table import ParsedTable, TableRow, read_tables
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.names import Spellings, name_key
 
 _TIMES = ("time", "timestamp", "time stamp", "datetime", "date time", "start time", "sent at", "created at")
 _SECONDS = ("s", "sec", "secs", "seconds", "in seconds", "hh mm ss", "h mm ss", "mm ss", "hh mm")

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.settings.assistant import Settings, settings_by_arm
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.leak_check.settings import LeakSettings
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.registry import FEATURES
 
 
-def differences(design: Design, used: Mapping[str, Sequence[Settings]]) -> dict[str, dict[str, str]]:
+def differences(design: StudyDesign, used: Mapping[str, Sequence[Settings]]) -> dict[str, dict[str, str]]:
     """Return each setting that is not the same in all conditions, with its value in each, as text.
 
     `used` has the settings that each condition's turns ran under.
@@ -15,7 +17,7 @@ def differences(design: Design, used: Mapping[str, Sequence[Settings]]) -> dict[
     arms, found = settings_by_arm(design, {}), {}
     for arm, ran in used.items():
         # A design does not say what the default was, and the first release's was no leak check.
-        if arm in arms and ran and not any(settings.leak_check for settings in ran):
+        if arm in arms and ran and not any(LeakSettings.of(settings).leak_check for settings in ran):
             arms[arm] = arms[arm].model_copy(update={"leak_check": None})
     for key in Settings.model_fields:
         values = {arm: _described(settings, key) for arm, settings in arms.items()}
@@ -32,5 +34,5 @@ def _described(settings: Settings, key: str) -> str:
 
 
 def _default(key: str) -> object:
-    value = Settings().model_dump(mode="json")[key]
+    value = FEATURES.settings_type().model_dump(mode="json")[key]
     return value.get("name", {}) if isinstance(value, dict) else value

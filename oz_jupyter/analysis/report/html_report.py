@@ -19,10 +19,10 @@ from oz_jupyter.analysis.report.report_data import ReportData, gather
 from oz_jupyter.analysis.stats.compare import compare
 from oz_jupyter.analysis.stats.measures import finished, measures
 from oz_jupyter.analysis.stats.readiness import readiness
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.version import VERSION
+from oz_jupyter.features.procedure.inclusion import Include
 from oz_jupyter.files.home import digest
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.inclusion import Include
-from oz_jupyter.model.version import VERSION
 
 _STYLE = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: white }

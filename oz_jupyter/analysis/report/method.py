@@ -10,9 +10,10 @@ from oz_jupyter.analysis.frames.waits import interrupted, uninterrupted
 from oz_jupyter.analysis.report.differences import differences
 from oz_jupyter.analysis.report.report_data import ReportData
 from oz_jupyter.analysis.stats.measures import JUDGED, edit_distances, finished, sent_back
-from oz_jupyter.model.design.procedure import steps_of
-from oz_jupyter.model.design.standard_forms import PROBE
-from oz_jupyter.model.settings.illusion import LogNormal, Pacing
+from oz_jupyter.features.canned.settings import CannedSettings
+from oz_jupyter.features.pacing.settings import LogNormal, Pacing, pacing_of
+from oz_jupyter.features.procedure.design.procedure import steps_of
+from oz_jupyter.features.procedure.forms.standard import PROBE
 
 _SEEN = {"chat": "the chat only", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
 _ORDERS = {
@@ -138,7 +139,7 @@ def _system(of: ReportData) -> Iterator[str]:
         text += f" Replies were really written by {writers}." if (writers := _each(turns.source.dropna())) else ""
         if settings := of.settings.get(condition):
             text += f" The assistant was named {_names(each.name for each in settings)}."
-            text += f" Pacing was {' or '.join(dict.fromkeys(_pacing(each.pacing) for each in settings))}."
+            text += f" Pacing was {' or '.join(dict.fromkeys(_pacing(pacing_of(each)) for each in settings))}."
             personas = list(dict.fromkeys(each.persona for each in settings if each.persona))
             text += "".join(f' A persona was: "{_escaped(each)}"' for each in personas[:3])
             text += f" There were {len(personas) - 3} more." if len(personas) > 3 else ""
@@ -170,9 +171,12 @@ def _wizards(of: ReportData) -> Iterator[str]:
         yield "No person sent a reply."
     if settings := [each for own in of.settings.values() for each in own]:
         text = f"The backstage could see {' or '.join(dict.fromkeys(_SEEN[each.context] for each in settings))}."
-        said = dict.fromkeys("were held to canned replies" if each.canned_only else "wrote freely" for each in settings)
+        said = dict.fromkeys(
+            "were held to canned replies" if CannedSettings.of(each).canned_only else "wrote freely"
+            for each in settings
+        )
         text += f" Operators {' or, in some turns, '.join(said)}."
-        guidelines = _names((f'"{line}"' for each in settings for line in each.guidelines), most=100)
+        guidelines = _names((f'"{line}"' for each in settings for line in CannedSettings.of(each).guidelines), most=100)
         yield text + (f" Their guidelines were: {guidelines}." if guidelines else f" {_gap('their instructions')}")
     else:
         yield _gap("what the wizards could see and say")

@@ -9,17 +9,20 @@ import pandas as pd
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.stats.agreement import agreement
 from oz_jupyter.analysis.stats.detectability import detectability
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.events.course import Deviated
-from oz_jupyter.model.inclusion import EVERYTHING, Include, Inclusion
-from oz_jupyter.model.settings.assistant import Settings
+from oz_jupyter.core.settings.permissions import EVERYTHING
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
+from oz_jupyter.features.procedure.events import Deviated
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
+from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
+from oz_jupyter.features.team.state import Remarks
 
 
 @dataclass
 class ReportData:
     """The frames and figures from which the report and the method section are written."""
 
-    design: Design
+    design: StudyDesign
     caveat: str
     everybody: pd.DataFrame
     """The sessions, with those that were excluded or withdrawn."""
@@ -63,20 +66,20 @@ def gather(frames: Frames, include: Include) -> ReportData:
     others = sorted(set(sessions.purpose) - {"study"})
     with frames._follower.now() as state:
         own = [state.sessions[name] for name in sessions.session]
-        asked = [turn for session, turn in inclusion.turns(state) if not session.imported]
+        asked = [turn for session, turn in inclusion.turns(state) if not session.start.imported]
         settings: dict[str, dict[int, Settings]] = {}
         for turn in asked:
-            settings.setdefault(turn.condition or "", {})[id(turn.settings)] = turn.settings
+            settings.setdefault(TurnPlacement.of(turn).condition or "", {})[id(turn.settings)] = turn.settings
         began = [
-            (session, session.course.arrived_at or next((t.asked_at for t in session.turns.values()), None))
+            (session, progress_of(session).arrived_at or next((t.asked_at for t in session.turns.values()), None))
             for session in own
         ]
         usages = [state.sessions[name].turns[n].usage for name, n in zip(turns.session, turns.turn, strict=True)]
         return ReportData(
-            design=own[-1].course.design if own else state.design,
+            design=progress_of(own[-1]).design if own else design_of(state),
             caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
             everybody=listed[~pilots],
-            enrolled=sum(bool(state.sessions[name].course.visit) for name in listed.session[~pilots]),
+            enrolled=sum(bool(progress_of(state.sessions[name]).visit) for name in listed.session[~pilots]),
             pilots=int(pilots.sum()),
             sessions=sessions,
             turns=turns,
@@ -87,15 +90,15 @@ def gather(frames: Frames, include: Include) -> ReportData:
             detectability=detectability(turns),
             agreement=agreement(labels, "nominal"),
             settings={name: list(distinct.values()) for name, distinct in settings.items()},
-            dropped_options={option for session in own for option in session.dropped_options},
+            dropped_options={option for session in own for option in session.usage.dropped_options},
             uncounted=sum(None in (usage.input_tokens, usage.output_tokens) for usage in usages if usage),
             minutes=[
                 (session.ended_at - start).total_seconds() / 60
                 for session, start in began
                 if session.status == "completed" and session.ended_at and start
             ],
-            tags=Counter(remark.body.tag for session in own for remark in session.remarks if remark.body.tag),
+            tags=Counter(remark.tag for session in own for remark, _ in Remarks.of(session).entries if remark.tag),
             deviations=deviations,
             drills=frames.drills(),
-            fallbacks=sum(any(attempt.post == "fallback" for attempt in turn.attempts) for turn in asked),
+            fallbacks=sum(any(attempt.slot == "fallback" for attempt in turn.attempts) for turn in asked),
         )

@@ -3,13 +3,22 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.destinations import destination
-from oz_jupyter.model.design.procedure import steps_of
-from oz_jupyter.model.settings.assistant import Settings, settings_by_arm
-from oz_jupyter.model.settings.backend import IN_TMUX
-from oz_jupyter.model.state.study import State
-from oz_jupyter.model.version import VERSION
+from oz_jupyter.core.rules.destinations import destination
+from oz_jupyter.core.settings.backend import IN_TMUX
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.version import VERSION
+from oz_jupyter.features.custom_ui.settings import UiSettings
+from oz_jupyter.features.examples.settings import ExampleSettings
+from oz_jupyter.features.faults.settings import FaultSettings
+from oz_jupyter.features.procedure.design.procedure import steps_of
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.promotion.settings import PromotionSettings
+from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.stages.settings import stages_of
+from oz_jupyter.features.telemetry.settings import RecordSettings
+from oz_jupyter.features.tools.settings import ToolSettings
 
 _RECORDED = {
     "edits": "each change to the code, as it is typed",
@@ -38,15 +47,17 @@ class Markdown(str):
         return str(self)
 
 
-def statement(design: Design, state: State) -> str:
+def statement(design: StudyDesign, state: State) -> str:
     """Of the design, and of the sessions so far, whose cells may have set more."""
     arms = settings_by_arm(design, {})
     real = [
         each for each in state.sessions.values() if each.purpose in ("study", "pilot") and each.status != "withdrawn"
     ]
-    plain = {f"session {each.id}": each.settings for each in real if not design.conditions and each.declared}
+    plain = {f"session {each.id}": each.settings for each in real if not design.conditions and each.control.declared}
     everything = [*arms.values(), *(each.settings for each in real)]
-    everything += [Settings(backend=backend) for each in real for backend in each.backends.values()]
+    everything += [
+        FEATURES.settings_type(backend=backend) for each in real for backend in each.control.backends.values()
+    ]
     sections = {
         "Procedure": _procedure(design),
         "Who writes the replies": _writers(arms | plain),
@@ -72,7 +83,7 @@ def statement(design: Design, state: State) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _procedure(design: Design) -> Iterator[str]:
+def _procedure(design: StudyDesign) -> Iterator[str]:
     procedure = design.procedure
     yield f"The steps are: {_listed(step.label for step in steps_of(procedure)[:-1]) or 'one chat'}."
     if procedure.consent:
@@ -86,13 +97,15 @@ def _procedure(design: Design) -> Iterator[str]:
 def _writers(arms: dict[str, Settings]) -> Iterator[str]:
     told = set()
     for name, settings in arms.items():
-        human = settings.backend.kind == "human" and not settings.stages
+        human = settings.backend.kind == "human" and not stages_of(settings)
         writer = _WRITERS["manual" if human else settings.level]
         text = f"{writer}. The team and the program see {_SEEN[settings.context]}."
-        if settings.rules or settings.promote:
+        if RoutingSettings.of(settings).rules or PromotionSettings.of(settings).promote:
             text += " Rules may change this for some kinds of request."
-        if settings.faults:
-            text += f" Faults are planted on purpose: {_listed(fault.kind for fault in settings.faults)}."
+        if FaultSettings.of(settings).faults:
+            text += (
+                f" Faults are planted on purpose: {_listed(fault.kind for fault in FaultSettings.of(settings).faults)}."
+            )
         if not (name.startswith("session ") and text in told):
             yield f"In {name}, {text}" if name else text[0].upper() + text[1:]
         told.add(text)
@@ -100,10 +113,14 @@ def _writers(arms: dict[str, Settings]) -> Iterator[str]:
     yield f"The participant sees an assistant named {names}. The interface does not say who or what writes its replies."
 
 
-def _recorded(design: Design, everything: list[Settings]) -> Iterator[str]:
+def _recorded(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
     yield "The participant's id, their messages, the replies, every draft and tool call behind them, and their times."
     yield "Messages between participant and researcher, and the research team's notes."
-    kinds = [words for kind, words in _RECORDED.items() if any(kind in settings.record for settings in everything)]
+    kinds = [
+        words
+        for kind, words in _RECORDED.items()
+        if any(kind in RecordSettings.of(settings).record for settings in everything)
+    ]
     if kinds:
         yield f"While they work in a notebook or the editor: {'; '.join(kinds)}."
     if any(task.notebook for task in design.tasks.values()):
@@ -112,14 +129,14 @@ def _recorded(design: Design, everything: list[Settings]) -> Iterator[str]:
         yield f"Answers to these forms: {forms}."
     if key := design.procedure.recruiter_id:
         yield f"The id that the recruiter gives them ({key}), once they have agreed."
-    if any(settings.ui for settings in everything):
+    if any(UiSettings.of(settings).ui for settings in everything):
         yield "Whatever the study's own interface logs."
     yield "No network address, cookie, audio or video is recorded."
 
 
 def _kept(everything: list[Settings]) -> Iterator[str]:
     yield "The record is one file, log.sqlite, in the study's folder. The software does not encrypt it."
-    agents = [backend for settings in everything for backend in settings.posts.values() if backend.kind in IN_TMUX]
+    agents = [backend for settings in everything for backend in settings.slots.values() if backend.kind in IN_TMUX]
     if agents:
         yield "Coding agents keep transcripts and working files in the software's private folder on the same computer."
     for host in filter(None, (backend.runs_in.host for backend in agents)):
@@ -127,25 +144,25 @@ def _kept(everything: list[Settings]) -> Iterator[str]:
     yield "The participant's browser keeps unsent text, code and answers, so that a reload loses nothing."
 
 
-def _sent(design: Design, everything: list[Settings]) -> Iterator[str]:
+def _sent(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
     procedure, sent = design.procedure, list[str]()
     for settings in everything:
         also = " and the task's files" if any(task.materials for task in design.tasks.values()) else ""
-        for backend in settings.posts.values():
+        for backend in settings.slots.values():
             if where := destination(backend):
                 what = _SEEN[settings.context] + (also if backend.kind in IN_TMUX else "")
                 sent.append(f"The content of {what} goes to {where}.")
-        if settings.tools:
-            sent.append(f"The functions in {settings.tools} get what a backend passes them, and may send it on.")
-        if settings.ui:
-            sent.append(f"The study's own interface, {settings.ui}, can reach other sites from the browser.")
-        if settings.examples == "study":
+        if tools := ToolSettings.of(settings).tools:
+            sent.append(f"The functions in {tools} get what a backend passes them, and may send it on.")
+        if ui := UiSettings.of(settings).ui:
+            sent.append(f"The study's own interface, {ui}, can reach other sites from the browser.")
+        if ExampleSettings.of(settings).examples == "study":
             sent.append("One participant's messages may be given to the model as examples in another's session.")
     for address in filter(None, [*(form.url for form in design.forms.values()), procedure.redirect]):
         with_id = ", with their id in the address" if "{" in address.replace("{code}", "") else ""
         sent.append(f"The participant is sent to {urlsplit(address).hostname}{with_id}.")
     yield from sent or ["Nothing is sent to a model provider or any other service."]
-    if any(backend.rehearsal for settings in everything for backend in settings.posts.values()):
+    if any(backend.rehearsal for settings in everything for backend in settings.slots.values()):
         yield (
             "**A scripted stand-in takes the place of a model.** With a real model, what participants write may go to "
             "its provider. Set the study's real backend, and write this statement again."
@@ -157,7 +174,7 @@ def _sent(design: Design, everything: list[Settings]) -> Iterator[str]:
     )
 
 
-def _leaving(design: Design) -> Iterator[str]:
+def _leaving(design: StudyDesign) -> Iterator[str]:
     procedure = design.procedure
     if steps_of(procedure):
         then = ", and are then shown the debrief" if procedure.debrief else ""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import typed
-from oz_jupyter.model.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError, unknown
 
 _LEVELS = ("nominal", "ordinal", "interval", "ratio")
 

@@ -14,9 +14,10 @@ from oz_jupyter.analysis.frames.waits import uninterrupted
 from oz_jupyter.analysis.stats.inference import TESTS, Contrast, contrast, holm
 from oz_jupyter.analysis.stats.measures import FINISHED
 from oz_jupyter.analysis.stats.results_table import Comparison
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.errors import OzError, unknown
-from oz_jupyter.model.inclusion import Include
+from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
+from oz_jupyter.features.procedure.inclusion import Include
+from oz_jupyter.features.procedure.state import progress_of
 
 _SIDES = [f"{what}_{side}" for side in "ab" for what in ("n", "mean", "sd")]
 _COLUMNS = ["measure", "condition_a", "condition_b", *_SIDES, *Contrast._fields, "p_corrected", "dropped", "timeouts"]
@@ -37,7 +38,7 @@ def compare(
     if data is not None and not isinstance(data, pd.DataFrame):
         raise OzError("data is a DataFrame with the columns participant and condition, and those to compare.")
     with frames._follower.now() as state:
-        design = state.design
+        design = design_of(state)
     left_out: dict[str, str] = {}
     if data is None:
         sessions, sources = frames.sessions(include=include), _sources(frames, design, names, by, include)
@@ -55,7 +56,9 @@ def compare(
     return Comparison(table.astype(dict.fromkeys(_WORDS, TEXT)))
 
 
-def _sources(frames: Frames, design: Design, names: list[str], by: str, include: Include) -> dict[str, pd.DataFrame]:
+def _sources(
+    frames: Frames, design: StudyDesign, names: list[str], by: str, include: Include
+) -> dict[str, pd.DataFrame]:
     """Return each measure's frame: the first of blocks, turns and scores to have both it and the grouping."""
     blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
     candidates = [blocks, uninterrupted(frames.turns(include=include))]
@@ -83,14 +86,14 @@ def _sources(frames: Frames, design: Design, names: list[str], by: str, include:
 def _finished_only(frames: Frames, blocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Blank the measures of unfinished blocks: somebody who left after a minute did not solve the task in a minute."""
     with frames._follower.now() as state:  # A session with no steps has no other way to end.
-        stepped = [name for name, session in state.sessions.items() if session.course.steps]
+        stepped = [name for name, session in state.sessions.items() if progress_of(session).steps]
     unfinished = blocks.session.isin(stepped) & ~blocks.outcome.isin(FINISHED)
     measured = {column.name for column in BLOCKS.columns}.intersection(names, blocks.columns).difference(_OF_ANY_BLOCK)
     return blocks.assign(**{name: blocks[name].mask(unfinished) for name in measured})
 
 
 def _rows(
-    name: str, source: pd.DataFrame, by: str, test: str, design: Design, left_out: Mapping[str, str]
+    name: str, source: pd.DataFrame, by: str, test: str, design: StudyDesign, left_out: Mapping[str, str]
 ) -> Iterator[tuple[object, ...]]:
     for column in ("participant", by, name):
         if column not in source:

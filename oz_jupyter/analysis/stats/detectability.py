@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from oz_jupyter.analysis.frames.columns.column import Kind
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.analysis.frames.waits import uninterrupted
+from oz_jupyter.core.columns import ColumnKind
 
 REPLY_MODES = {
     **dict.fromkeys(("written", "canned", "replaced"), "by hand"),
@@ -39,8 +39,8 @@ def detectability(turns: pd.DataFrame) -> pd.DataFrame:
             # Nobody notices that one timer runs a few milliseconds behind another.
             noticeable = _Replies(both.round(1).to_numpy(), first, people)
             rows.append((cue, a, b, *sides, *_Replies(both.to_numpy(), first, people).area(), *noticeable.judge()))
-    sizes: dict[str, Kind] = {"n_a": "int", "median_a": "float", "n_b": "int", "median_b": "float"}
-    figures: dict[str, Kind] = dict.fromkeys(("auc", "ci_low", "ci_high", "accuracy", "p"), "float")
+    sizes: dict[str, ColumnKind] = {"n_a": "int", "median_a": "float", "n_b": "int", "median_b": "float"}
+    figures: dict[str, ColumnKind] = dict.fromkeys(("auc", "ci_low", "ci_high", "accuracy", "p"), "float")
     return typed(rows, cue="text", a="text", b="text", **sizes, **figures, verdict="text")
 
 

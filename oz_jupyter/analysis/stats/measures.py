@@ -7,7 +7,7 @@ import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT, typed
 from oz_jupyter.analysis.frames.waits import uninterrupted
-from oz_jupyter.model.errors import unknown
+from oz_jupyter.core.errors import unknown
 
 GROUPINGS = ("condition", "group", "task", "participant", "session", "block")
 _WAITS = ("queue_s", "generation_s", "permission_s", "review_s", "added_s")

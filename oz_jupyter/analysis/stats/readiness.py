@@ -5,11 +5,11 @@ from bisect import bisect_left
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from oz_jupyter.analysis.frames.columns.column import Kind
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.analysis.stats.measures import JUDGED
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.rules.evidence import wilson_lower
+from oz_jupyter.core.columns import ColumnKind
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.promotion.standings import wilson_lower
 
 _CLOSE = 0.8
 
@@ -34,7 +34,13 @@ def readiness(turns: pd.DataFrame, drafts: pd.DataFrame, threshold: float) -> pd
             rows.append(
                 (kind, len(judged), clean, bound, bound >= threshold, _needed(clean, len(judged), threshold), *shadowed)
             )
-    review: dict[str, Kind] = {"reviewed": "int", "unedited": "int", "bound": "float", "ready": "bool", "needed": "int"}
+    review: dict[str, ColumnKind] = {
+        "reviewed": "int",
+        "unedited": "int",
+        "bound": "float",
+        "ready": "bool",
+        "needed": "int",
+    }
     return typed(rows, kind="text", **review, shadowed="int", close="int", close_bound="float", similarity="float")
 
 

@@ -24,8 +24,8 @@ from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.discovery import first_model
 from oz_jupyter.backends.network import http_client
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.backend import LOCAL, REHEARSAL
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.backend import LOCAL, REHEARSAL
 
 _ROUNDS = 25
 _FIRST_WAIT_S = 0.5

@@ -16,7 +16,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model
 
 from oz_jupyter.backends import envelope
-from oz_jupyter.model.rules.handover import Call, Prompt
+from oz_jupyter.core.prompt import PastCall, Prompt
 
 # Many chat templates insist that the two sides take turns, and that the user begins.
 _NO_REPLY = "[No reply was shown.]"
@@ -32,7 +32,7 @@ def conversation(prompt: Prompt, persona: str, tools: set[str], model: Model) ->
     messages: list[ModelMessage] = []
     details = _UNSIGNED if "gemini" in model.model_name.lower() else None
 
-    def recount(calls: tuple[Call, ...]) -> None:
+    def recount(calls: tuple[PastCall, ...]) -> None:
         for call in (earlier for earlier in calls if earlier.name in tools):
             name = f"call{len(messages):05}"  # Some providers take nine characters only.
             given = call.input if isinstance(call.input, dict) else {}

@@ -17,7 +17,7 @@ from oz_jupyter.backends.local.llama import LlamaServer
 from oz_jupyter.backends.local.serving import local_model
 from oz_jupyter.backends.network import http_client, on_this_computer
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
-from oz_jupyter.model.settings.backend import LOCAL
+from oz_jupyter.core.settings.backend import LOCAL
 from oz_jupyter.runner.environment import Environment
 
 KEY_VARIABLE = "OZ_MODEL_KEY"

@@ -19,8 +19,8 @@ from oz_jupyter.backends.contract import (
 from oz_jupyter.backends.harness import gate, mcp
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder, TypedTurn
 from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLifecycle
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.permissions import Action
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.permissions import Action
 
 ACCEPT_S = 15.0
 HELD_BACK = "Oz held this back, since a participant's turn is under way."

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from oz_jupyter.model.errors import OzError
+from oz_jupyter.core.errors import OzError
 
 PrintLine = Callable[[str], None]
 

@@ -8,8 +8,8 @@ from pydantic import JsonValue
 from oz_jupyter.backends.contract import AgentNotice, Progress, Report, Text, ToolEnd, ToolStart, TypedReply, Usage
 from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness.mcp import PREFIX
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.tools import Outcome
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.tools import Outcome
 
 
 class DraftBuilder:

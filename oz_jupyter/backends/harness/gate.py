@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.settings.permissions import LONGEST_WAIT_S, Action
+from oz_jupyter.core.settings.permissions import LONGEST_WAIT_S, Action
 from oz_jupyter.runner.environment_ops import Resolved
 
 ANSWER_S = LONGEST_WAIT_S + 15

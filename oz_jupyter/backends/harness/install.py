@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 from oz_jupyter.backends.harness.download import PrintLine, download
 from oz_jupyter.backends.harness.node import provide_node
 from oz_jupyter.backends.harness.releases import Release, find_release, harnesses_folder
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.home import oz_home, private_folder
-from oz_jupyter.model.errors import OzError
 
 _UNFINISHED = ".unfinished-"
 

@@ -8,16 +8,17 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any, ClassVar
 
 from oz_jupyter.backends import envelope
-from oz_jupyter.backends.contract import AgentGoneError, Origin, Setup, Waiting
+from oz_jupyter.backends.contract import AgentGoneError, Setup, Waiting
 from oz_jupyter.backends.harness.access import ModelAccess, ModelSource, connect_model, find_source
 from oz_jupyter.backends.harness.conversation import ConversationRecord
 from oz_jupyter.backends.harness.exit_watch import DiedError, ExitWatcher
 from oz_jupyter.backends.harness.forwarded_tools import ForwardedTools
 from oz_jupyter.backends.harness.releases import Release
 from oz_jupyter.backends.harness.variables import base_variables
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.agents import Origin
+from oz_jupyter.core.version import VERSION
 from oz_jupyter.files.home import digest
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.version import VERSION
 from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.places.plan import Program, Requirements
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 from oz_jupyter.backends.harness.releases import CLAUDE, CODEX, PI, Release
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.home import oz_home, private_folder
-from oz_jupyter.model.errors import OzError
 
 _FILES = {PI: "auth.json", CLAUDE: ".credentials.json", CODEX: "auth.json"}
 # On macOS, Claude Code may keep the login in the keychain and write no file.

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.settings.permissions import LONGEST_WAIT_S
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.settings.permissions import LONGEST_WAIT_S
+from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.runner.supervisor_link import join
 
 ToolCaller = Callable[[str, JsonValue], Awaitable[ToolResult]]

@@ -16,8 +16,8 @@ from tornado.iostream import StreamClosedError
 from tornado.web import RequestHandler
 
 from oz_jupyter.backends.loopback import LoopbackServer
-from oz_jupyter.model.storable import well_formed
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.core.tools import Tool, ToolResult
 
 _Context = ServerRequestContext[object]
 _QUIET_S = 15

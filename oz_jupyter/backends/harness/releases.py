@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.files.home import oz_home, write_private
-from oz_jupyter.model.errors import OzError, unknown
 
 _VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?")
 LATEST = "latest"

@@ -3,7 +3,7 @@
 import getpass
 import os
 
-from oz_jupyter.model.settings.places import Place
+from oz_jupyter.core.settings.places import Place
 from oz_jupyter.runner.environment import Environment
 
 

@@ -4,7 +4,7 @@ from oz_jupyter.backends.contract import BackendError
 from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.gguf import RECOMMENDED
 from oz_jupyter.backends.network import get_json
-from oz_jupyter.model.settings.backend import is_cloud_model
+from oz_jupyter.core.settings.backend import is_cloud_model
 
 USUAL_URLS = {
     "Ollama": f"http://127.0.0.1:{ollama.PORT}/v1",

@@ -16,9 +16,9 @@ from oz_jupyter.backends.contract import AgentGoneError, BackendError
 from oz_jupyter.backends.local.llama import CONTEXT
 from oz_jupyter.backends.network import get_json, http_client
 from oz_jupyter.backends.prices import provider_at
-from oz_jupyter.model.settings.backend import is_cloud_model
-from oz_jupyter.model.storable import well_formed
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.settings.backend import is_cloud_model
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.core.tools import Tool
 
 PORT = 11434
 SUFFIX = "-oz"
@@ -140,8 +140,8 @@ def _tagged(model: str) -> str:
 
 def _longest(shown: dict[str, Any]) -> int | None:
     """Return the context that the model was trained for, which Ollama never exceeds."""
-    facts = shown.get("model_info")
-    longest = facts.get(f"{facts.get('general.architecture')}.context_length") if isinstance(facts, dict) else None
+    events = shown.get("model_info")
+    longest = events.get(f"{events.get('general.architecture')}.context_length") if isinstance(events, dict) else None
     return longest if isinstance(longest, int) else None
 
 

@@ -13,7 +13,7 @@ from oz_jupyter.backends.keys import DUMMY_KEY, read_key
 from oz_jupyter.backends.local.discovery import find_running, first_model, not_found
 from oz_jupyter.backends.local.gguf import find_gguf, is_file, is_hub_id
 from oz_jupyter.backends.local.llama import CONTEXT, LlamaServer, find_llama_server
-from oz_jupyter.model.settings.backend import LOCAL
+from oz_jupyter.core.settings.backend import LOCAL
 
 _NOTICE_S = 5
 _LINGER_S = 5

@@ -5,8 +5,8 @@ from itertools import count
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup, Text, ToolEnd, ToolStart, Usage
 from oz_jupyter.backends.rehearsal.script import RehearsalRequest, answer, count_tokens, default_script
-from oz_jupyter.model.rules.handover import Prompt
-from oz_jupyter.model.settings.backend import REHEARSAL
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.backend import REHEARSAL
 
 _NO_TOOL = "Nothing was run."
 

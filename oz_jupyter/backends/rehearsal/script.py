@@ -10,8 +10,8 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.rehearsal.replies import improvise
 from oz_jupyter.backends.rehearsal.structured import by_instruction
-from oz_jupyter.model.rules.verdicts import INSTRUCTION as REVIEWING
-from oz_jupyter.model.settings.backend import REHEARSAL
+from oz_jupyter.core.settings.backend import REHEARSAL
+from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION
 
 _DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
 _TOOL = re.compile(r"\[\[tool\s+([\w.-]+)\s*")
@@ -97,7 +97,7 @@ def count_tokens(text: str) -> int:
 def default_script(request: RehearsalRequest) -> Answer:
     if request.results:
         return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
-    if REVIEWING in request.system:
+    if REVIEW_INSTRUCTION in request.system:
         first = any("This is review 1 " in text for text in request.texts)
         return Answer(
             ("Put it another way, and more briefly.\nVERDICT: REVISE" if first else "That will do.\nVERDICT: APPROVE",)

@@ -17,7 +17,7 @@ from oz_jupyter.backends.rehearsal.script import (
     count_tokens,
     default_script,
 )
-from oz_jupyter.model.settings.backend import REHEARSAL
+from oz_jupyter.core.settings.backend import REHEARSAL
 
 _Parse = Callable[[bytes, str | None], RehearsalRequest]
 _Api = Callable[[RehearsalRequest, Answer, int], AsyncIterator[str]]

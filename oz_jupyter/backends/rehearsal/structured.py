@@ -4,8 +4,8 @@ import json
 
 from pydantic import JsonValue
 
-from oz_jupyter.model.rules.suggestions import INSTRUCTION
-from oz_jupyter.model.settings.reply_schema import SHAPE
+from oz_jupyter.core.settings.reply_schema import SHAPE
+from oz_jupyter.features.completions.rules import COMPLETION_INSTRUCTION
 
 _DEEPEST = 8
 _MOST_ITEMS = 100
@@ -13,7 +13,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def by_instruction(system: str, message: str) -> str | None:
-    if INSTRUCTION in system:
+    if COMPLETION_INSTRUCTION in system:
         line = message.rpartition("\n")[2]
         unclosed = [_CLOSERS[opener] for opener in _CLOSERS if line.count(opener) > line.count(_CLOSERS[opener])]
         return "".join(unclosed) or ("head()" if line.endswith(".") else "  # check this step")

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from oz_jupyter.model.errors import OzError
-from oz_jupyter.model.settings.places import Place
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.places import Place
 
 SUPERVISOR = "supervisor.pyz"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin" + (":/opt/homebrew/bin" if sys.platform == "darwin" else "")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from oz_jupyter.core.settings.places import Place
 from oz_jupyter.files.home import digest, write_private
-from oz_jupyter.model.settings.places import Place
 from oz_jupyter.runner.places.plan import (
     SUPERVISOR,
     LaunchPlan,

@@ -5,36 +5,40 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, Column, Place, Table, between, keys
+from oz_jupyter.analysis.frames.columns.column import TURN, Place, Table, keys
 from oz_jupyter.analysis.frames.columns.sessions import CLIENT_TIME, SEQ, EventRow, client_time
 from oz_jupyter.analysis.frames.columns.turns import edit_distance, text
-from oz_jupyter.model import events as e
-from oz_jupyter.model.events import telemetry as t
-from oz_jupyter.model.events.later import Rerun
-from oz_jupyter.model.parts import EditPart, only, parts_of
-from oz_jupyter.model.state.turn import TurnState
+from oz_jupyter.core.columns import Column, between
+from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
+from oz_jupyter.core.events.base import Event, known
+from oz_jupyter.core.parts import EditPart, only, parts_of
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.completions.events import SuggestionAsked, SuggestionDrafted, SuggestionSent, SuggestionSettled
+from oz_jupyter.features.notebook.events import CellEdited, CellFailed, CellFinished, CellRun, CellsChanged, EditSettled
+from oz_jupyter.features.reruns.events import Rerun
+from oz_jupyter.features.telemetry.events import Copied, Pasted
 
-OF_CALLS = (e.ToolCalled, e.ToolFinished)
-OF_CODE = (t.CellEdited, t.CellsChanged, t.CellRun, t.CellFinished, t.CellFailed, t.Copied, t.Pasted, t.EditSettled)
-OF_SUGGESTIONS = (e.SuggestionAsked, e.SuggestionDrafted, e.SuggestionSent, t.SuggestionSettled)
+OF_CALLS = (ToolCalled, ToolFinished)
+OF_CODE = (CellEdited, CellsChanged, CellRun, CellFinished, CellFailed, Copied, Pasted, EditSettled)
+OF_SUGGESTIONS = (SuggestionAsked, SuggestionDrafted, SuggestionSent, SuggestionSettled)
 
 
 @dataclass
 class CallRow:
     place: Place
-    event: e.Event
-    called: e.ToolCalled
-    finished: e.ToolFinished | None = None
+    event: Event
+    called: ToolCalled
+    finished: ToolFinished | None = None
     ended_at: datetime | None = None
 
 
 @dataclass
 class SuggestionRow:
     place: Place
-    asked: e.SuggestionAsked
+    asked: SuggestionAsked
     asked_at: datetime
     draft: str | None = None
-    sent: e.SuggestionSent | None = None
+    sent: SuggestionSent | None = None
     sent_at: datetime | None = None
     status: str = "unanswered"
     typed: bool = False
@@ -57,10 +61,10 @@ class RerunRow(NamedTuple):
 def calls_of(rows: Iterable[EventRow]) -> list[CallRow]:
     calls, latest = [], {}
     for place, event in rows:
-        if isinstance(body := event.body, e.ToolCalled):
+        if isinstance(body := event.body, ToolCalled):
             latest[event.session, body.call] = CallRow(place, event, body)
             calls.append(latest[event.session, body.call])
-        elif isinstance(body, e.ToolFinished) and (call := latest.get((event.session, body.call))):
+        elif isinstance(body, ToolFinished) and (call := latest.get((event.session, body.call))):
             call.finished, call.ended_at = body, event.time
     return calls
 
@@ -70,20 +74,20 @@ def suggestions_of(rows: Iterable[EventRow]) -> list[SuggestionRow]:
     latest: dict[str | None, SuggestionRow] = {}
     for place, event in rows:
         match event.body:
-            case e.SuggestionAsked() as asked:
+            case SuggestionAsked() as asked:
                 found[event.session, asked.ref] = latest[event.session] = SuggestionRow(place, asked, event.time)
-            case e.SuggestionDrafted() as drafted if row := latest.get(event.session):
+            case SuggestionDrafted() as drafted if row := latest.get(event.session):
                 row.draft = drafted.text or None
-            case e.SuggestionSent() as sent if row := found.get((event.session, sent.ref)):
+            case SuggestionSent() as sent if row := found.get((event.session, sent.ref)):
                 row.sent, row.sent_at, row.status = sent, event.time, "sent"
-            case t.SuggestionSettled() as settled if row := found.get((event.session, settled.ref)):
+            case SuggestionSettled() as settled if row := found.get((event.session, settled.ref)):
                 row.status, row.typed = settled.status, settled.typed
     return list(found.values())
 
 
 def _outcome(row: CallRow) -> str | None:
     session, turn, attempt = row.place.session, row.event.turn, row.called.attempt
-    if row.finished or not session or session.imported:
+    if row.finished or not session or session.start.imported:
         return row.finished.outcome if row.finished else None
     over = session.turns[turn].attempts[attempt - 1].ended_at if turn and attempt else session.ended_at
     return "cancelled" if over else None
@@ -96,9 +100,9 @@ def _field(row: EventRow, *names: str) -> object:
 def _settled_edit(row: EventRow) -> EditPart | None:
     """Return the edit that a verdict is on. A later block empties the session's own list, so it is the turn's."""
     body, session = row.event.body, row.place.session
-    if not (isinstance(body, t.EditSettled) and session and (turn := session.turns.get(row.event.turn or 0))):
+    if not (isinstance(body, EditSettled) and session and (turn := session.turns.get(row.event.turn or 0))):
         return None
-    return next((each for each in only(EditPart, turn.shown) if each.id == body.edit), None)
+    return next((each for each in only(EditPart, turn.reply.shown) if each.id == body.edit), None)
 
 
 def _cell(row: EventRow) -> object:
@@ -109,7 +113,7 @@ def _code_text(row: EventRow) -> object:
     body = row.event.body
     if edit := _settled_edit(row):
         return edit.new
-    if isinstance(body, t.CellsChanged):
+    if isinstance(body, CellsChanged):
         return "\n\n".join(cell.source for cell in body.added)
     return _field(row, "text", "source", "output")
 
@@ -134,12 +138,12 @@ TOOL_CALLS = Table[CallRow](
             "`ok`, `error`, `denied`, or `cancelled` if its draft or session ended first. Missing while it runs",
             _outcome,
         ),
-        Column("started_at", "time", "When it was asked for", lambda r: e.known(r.event.time)),
+        Column("started_at", "time", "When it was asked for", lambda r: known(r.event.time)),
         Column(
             "seconds",
             "float",
             "How long it took, any wait for permission included",
-            lambda r: between(e.known(r.event.time), r.ended_at and e.known(r.ended_at)),
+            lambda r: between(known(r.event.time), r.ended_at and known(r.ended_at)),
         ),
     ),
 )
@@ -151,7 +155,7 @@ CODE_EVENTS = Table[EventRow](
         *keys("int?"),
         Column("turn", "int?", "The turn whose reply it is about", lambda r: r.event.turn),
         Column("seq", "int", SEQ, lambda r: r.event.seq),
-        Column("time", "time", "When the server logged it", lambda r: e.known(r.event.time)),
+        Column("time", "time", "When the server logged it", lambda r: known(r.event.time)),
         Column("client_time", "time", CLIENT_TIME, lambda r: client_time(r.event)),
         Column("kind", "text", "As in `events()`", lambda r: r.event.kind),
         Column(
@@ -222,8 +226,8 @@ RERUNS = Table[RerunRow](
         Column("backend", "text", "The other backend", lambda r: r.rerun.backend),
         Column("model", "text", "Its model", lambda r: r.rerun.model),
         Column("prompt", "text", "The participant's message", lambda r: text(r.turn.prompt)),
-        Column("reply", "text", "The real reply", lambda r: text(r.turn.shown)),
-        Column("source", "text", "Who wrote that", lambda r: r.turn.source),
+        Column("reply", "text", "The real reply", lambda r: text(r.turn.reply.shown)),
+        Column("source", "text", "Who wrote that", lambda r: r.turn.reply.source),
         Column("draft", "text", "What the other backend wrote", lambda r: r.rerun.text),
         Column("error", "text", "Why it wrote nothing", lambda r: r.rerun.error),
         Column(

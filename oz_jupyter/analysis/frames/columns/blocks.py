@@ -5,16 +5,19 @@ from statistics import median
 from typing import NamedTuple, cast
 
 from oz_jupyter.analysis.frames.authorship import Authorship
-from oz_jupyter.analysis.frames.columns.column import GROUP, Column, Place, Table, between, keys
+from oz_jupyter.analysis.frames.columns.column import Place, Table, keys
 from oz_jupyter.analysis.frames.columns.tokens import token_columns
-from oz_jupyter.model.design.design import Design
-from oz_jupyter.model.design.procedure import When
-from oz_jupyter.model.design.tasks import Task
-from oz_jupyter.model.events import known
-from oz_jupyter.model.state.course import Block
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.state.tokens import total
-from oz_jupyter.model.state.turn import TurnState
+from oz_jupyter.core.columns import Column, between
+from oz_jupyter.core.events.base import known
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.tokens import total
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.procedure.columns import GROUP
+from oz_jupyter.features.procedure.design.procedure import When
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.design.tasks import Task
+from oz_jupyter.features.procedure.state import Block, progress_of
+from oz_jupyter.features.waits.state import TurnWait
 
 
 class BlockRow(NamedTuple):
@@ -29,8 +32,8 @@ class BlockRow(NamedTuple):
 
 def blocks_of(session: SessionState) -> list[Block]:
     """The last go at each. A session that follows no design is one block, from its first message on."""
-    if session.course.steps or session.course.blocks:
-        return session.course.counted
+    if progress_of(session).steps or progress_of(session).blocks:
+        return progress_of(session).counted
     task = Task(name=session.settings.task) if session.settings.task else None
     block = Block(1, 0, 0, None, task, None, frozenset(), outcome="ended" if session.ended_at else None)
     block.started_at = next((turn.asked_at for turn in session.turns.values() if turn.asked_at), None)
@@ -43,8 +46,8 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _median_wait(turns: list[TurnState]) -> float | None:
-    turns = [turn for turn in turns if not (turn.paused or turn.outage_s)]
-    waits = [each for turn in turns if (each := between(turn.asked_at, turn.answered_at)) is not None]
+    turns = [turn for turn in turns if not (TurnWait.of(turn).paused or TurnWait.of(turn).outage_s)]
+    waits = [each for turn in turns if (each := between(turn.asked_at, turn.reply.answered_at)) is not None]
     return median(waits) if waits else None
 
 
@@ -58,7 +61,7 @@ BLOCKS = Table[BlockRow](
     (
         *keys(),
         Column("position", "int", "Its place in the participant's order, as in `plan()`", lambda r: r.block.number),
-        Column("group", "text", GROUP, lambda r: r.place.session and r.place.session.course.group),
+        Column("group", "text", GROUP, lambda r: r.place.session and progress_of(r.place.session).group),
         Column(
             "outcome",
             "text",
@@ -155,7 +158,7 @@ BLOCKS = Table[BlockRow](
 )
 
 
-def score_columns(designs: Iterable[Design]) -> dict[str, tuple[str, When]]:
+def score_columns(designs: Iterable[StudyDesign]) -> dict[str, tuple[str, When]]:
     """By its column's name, each scale and when it is asked."""
     designs, columns = list(designs), dict[str, tuple[str, When]]()
     taken = {column.name for column in BLOCKS.columns}

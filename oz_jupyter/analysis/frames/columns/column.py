@@ -1,23 +1,14 @@
 """A column: its name, its type, what it means, and where its value comes from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.core.columns import Column, ColumnKind
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.procedure.state import progress_of
 
 R = TypeVar("R", contravariant=True)
-Kind = Literal["text", "int", "int?", "float", "bool", "bool?", "time", "data"]
-"""With a question mark it can be missing, as text, floats, times and data always can."""
-
-
-@dataclass(frozen=True)
-class Column(Generic[R]):
-    name: str
-    kind: Kind
-    meaning: str
-    value: Callable[[R], object]
 
 
 @dataclass(frozen=True)
@@ -47,7 +38,7 @@ class Placed(Protocol):
 def place_at(session: SessionState | None, seq: int) -> Place:
     if session is None:
         return Place(None, None, None, None)
-    course = session.course
+    course = progress_of(session)
     for block in reversed(course.blocks):
         if block.entered <= seq and (block.ended_at is None or seq <= block.span[1]):
             return Place(session, block.number, block.condition, block.task_name, not block.replaced)
@@ -58,11 +49,7 @@ def place_at(session: SessionState | None, seq: int) -> Place:
     )
 
 
-def between(start: datetime | None, end: datetime | None) -> float | None:
-    return (end - start).total_seconds() if start and end else None
-
-
-def keys(block: Kind = "int") -> Sequence[Column[Placed]]:
+def keys(block: ColumnKind = "int") -> Sequence[Column[Placed]]:
     """The same in every frame, so that any two can be joined."""
     return (
         Column("session", "text", SESSION, lambda r: r.place.session and r.place.session.id),
@@ -79,5 +66,5 @@ def keys(block: Kind = "int") -> Sequence[Column[Placed]]:
 SESSION = "The session's id: the participant's, with `#2` added for sitting 2"
 PARTICIPANT = "The participant's id"
 PURPOSE = "The session's: `study`, `pilot`, `practice` or `bot`"
-GROUP = "The participant's `between` condition"
+
 TURN = "The turn's number, which counts from 1 through the whole session"

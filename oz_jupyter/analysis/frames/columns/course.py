@@ -5,23 +5,26 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.frames.columns.column import GROUP, Column, Place, Table, keys
-from oz_jupyter.model.design.counterbalance import Assignment, Row
-from oz_jupyter.model.design.forms import Form, Item
-from oz_jupyter.model.design.scoring import score
-from oz_jupyter.model.state.course import Answered
-from oz_jupyter.model.state.session import SessionState
+from oz_jupyter.analysis.frames.columns.column import Place, Table, keys
+from oz_jupyter.core.columns import Column
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.views.page import Item
+from oz_jupyter.features.procedure.columns import GROUP
+from oz_jupyter.features.procedure.design.counterbalance import Allocation, Assignment
+from oz_jupyter.features.procedure.forms.definition import Form
+from oz_jupyter.features.procedure.forms.scoring import score
+from oz_jupyter.features.procedure.state import FormAnswers, progress_of
 
 
 class PlanRow(NamedTuple):
-    row: Row
+    row: Allocation
     position: int
     given: Assignment
 
 
 class AnswerRow(NamedTuple):
     place: Place
-    answered: Answered
+    answered: FormAnswers
     item: Item
     option: str | None
     value: JsonValue
@@ -29,7 +32,7 @@ class AnswerRow(NamedTuple):
 
 class ScoreRow(NamedTuple):
     place: Place
-    answered: Answered
+    answered: FormAnswers
     scale: str
     score: float
 
@@ -54,8 +57,8 @@ def scores_of(session: SessionState) -> Iterator[ScoreRow]:
         yield from (ScoreRow(place, answered, each.name, score(form, each, answered.answers)) for each in form.scales)
 
 
-def _forms_of(session: SessionState) -> Iterator[tuple[Place, Answered, Form]]:
-    course = session.course
+def _forms_of(session: SessionState) -> Iterator[tuple[Place, FormAnswers, Form]]:
+    course = progress_of(session)
     blocks = {block.number: block for block in course.counted}
     for _, answered in sorted(course.answers.items()):
         form = course.design.forms[answered.step.form or ""]
@@ -81,7 +84,7 @@ PLAN = Table[PlanRow](
 
 _OF_FORM: Sequence[Column[AnswerRow | ScoreRow]] = (
     *keys("int?"),
-    Column("group", "text", GROUP, lambda r: r.place.session and r.place.session.course.group),
+    Column("group", "text", GROUP, lambda r: r.place.session and progress_of(r.place.session).group),
     Column("when", "text", "`before` the blocks, after a `block`, or `after` them all", lambda r: r.answered.step.when),
     Column("form", "text", "The form's name", lambda r: r.answered.step.form),
 )

@@ -3,23 +3,16 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import (
-    GROUP,
-    PARTICIPANT,
-    PURPOSE,
-    SESSION,
-    TURN,
-    Column,
-    Place,
-    Table,
-    keys,
-)
-from oz_jupyter.model.events import Event, known
-from oz_jupyter.model.events.telemetry import Observed
-from oz_jupyter.model.parts import Cell
-from oz_jupyter.model.rules.evidence import Standing
-from oz_jupyter.model.state.session import SessionState
-from oz_jupyter.model.views.page import completion_code
+from oz_jupyter.analysis.frames.columns.column import PARTICIPANT, PURPOSE, SESSION, TURN, Place, Table, keys
+from oz_jupyter.core.columns import Column
+from oz_jupyter.core.events.base import Event, known
+from oz_jupyter.core.events.observed import Observed
+from oz_jupyter.core.parts import Cell
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.procedure.columns import GROUP
+from oz_jupyter.features.procedure.page import completion_code
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.promotion.standings import Standing
 
 
 class SessionRow(NamedTuple):
@@ -52,7 +45,7 @@ SESSIONS = Table[SessionRow](
     (
         Column("session", "text", SESSION, lambda r: r.session.id),
         Column("participant", "text", PARTICIPANT, lambda r: r.session.participant),
-        Column("sitting", "int", "Counts from 1", lambda r: r.session.sitting),
+        Column("sitting", "int", "Counts from 1", lambda r: r.session.start.sitting),
         Column("purpose", "text", PURPOSE, lambda r: r.session.purpose),
         Column("status", "text", "`open`, `completed`, `abandoned` or `withdrawn`", lambda r: r.session.status),
         Column(
@@ -61,35 +54,38 @@ SESSIONS = Table[SessionRow](
             "Why the other frames leave it out: `pilot`, `withdrawn` or `excluded`. Missing if it counts",
             lambda r: r.left_out,
         ),
-        Column("excluded", "bool", "You have excluded it", lambda r: r.session.course.excluded),
-        Column("exclusion", "text", "The reason", lambda r: r.session.course.exclusion),
+        Column("excluded", "bool", "You have excluded it", lambda r: progress_of(r.session).excluded),
+        Column("exclusion", "text", "The reason", lambda r: progress_of(r.session).exclusion),
         Column(
             "plan_row",
             "int?",
             "Its row of the plan, from its first block on. Missing for pilots and bots",
-            lambda r: r.session.course.row.number if r.session.course.row and r.session.purpose == "study" else None,
+            lambda r: row.number if (row := progress_of(r.session).row) and r.session.purpose == "study" else None,
         ),
-        Column("group", "text", GROUP, lambda r: r.session.course.group),
+        Column("group", "text", GROUP, lambda r: progress_of(r.session).group),
         Column(
             "step",
             "text",
             "The step that it has reached",
-            lambda r: r.session.course.step and r.session.course.step.label,
+            lambda r: (step := progress_of(r.session).step) and step.label,
         ),
-        Column("consent", "bool?", "Their answer, if Oz asked", lambda r: r.session.course.consent),
-        Column("reconsent", "bool?", "Their answer after the debrief", lambda r: r.session.course.reconsent),
+        Column("consent", "bool?", "Their answer, if Oz asked", lambda r: progress_of(r.session).consent),
+        Column("reconsent", "bool?", "Their answer after the debrief", lambda r: progress_of(r.session).reconsent),
         Column(
             "deviations",
             "int",
             "How often the researcher departed from the design",
-            lambda r: r.session.course.deviations,
+            lambda r: progress_of(r.session).deviations,
         ),
-        Column("recruiter_id", "text", "From the open link's address", lambda r: r.session.course.recruiter_id),
+        Column("recruiter_id", "text", "From the open link's address", lambda r: progress_of(r.session).recruiter_id),
         Column("completion_code", "text", "The code that they earned", lambda r: completion_code(r.session)),
-        Column("design", "text", "The hash of its design", lambda r: r.session.course.design.version or None),
-        Column("oz_version", "text", "The version of Oz that started it", lambda r: r.session.oz_version),
+        Column("design", "text", "The hash of its design", lambda r: progress_of(r.session).design.version or None),
+        Column("oz_version", "text", "The version of Oz that started it", lambda r: r.session.start.oz_version),
         Column(
-            "harnesses", "text", "Its agents' programs, with versions", lambda r: ", ".join(r.session.versions) or None
+            "harnesses",
+            "text",
+            "Its agents' programs, with versions",
+            lambda r: ", ".join(r.session.pool.versions) or None,
         ),
         Column(
             "models",
@@ -97,12 +93,12 @@ SESSIONS = Table[SessionRow](
             "The models that worked on it",
             lambda r: ", ".join(dict.fromkeys(each.model for each in r.session.turns.values() if each.model)) or None,
         ),
-        Column("imported", "text", "The format that it was imported from", lambda r: r.session.imported),
+        Column("imported", "text", "The format that it was imported from", lambda r: r.session.start.imported),
         Column(
             "out_of_reach",
             "text",
             "After a withdrawal, the copies that Oz could not erase",
-            lambda r: "\n".join(r.session.course.copies) or None,
+            lambda r: "\n".join(r.session.erasure.copies) or None,
         ),
         Column(
             "started_at",

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from oz_jupyter.analysis.frames.columns.column import Column, Kind, R
-from oz_jupyter.model.state.tokens import Tally
+from oz_jupyter.analysis.frames.columns.column import R
+from oz_jupyter.core.columns import Column, ColumnKind
+from oz_jupyter.core.state.tokens import Tally
 
-_FIGURES: tuple[tuple[str, Kind, str], ...] = (
+_FIGURES: tuple[tuple[str, ColumnKind, str], ...] = (
     ("input_tokens", "int?", "Tokens read {}, cached ones included. Missing if any call went uncounted"),
     ("output_tokens", "int?", "Tokens written {}, reasoning included"),
     ("cached_tokens", "int?", "Of `input_tokens`, those read from the provider's cache, if it says"),

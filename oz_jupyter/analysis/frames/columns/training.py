@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import PURPOSE, Column, Table
-from oz_jupyter.model.state.training import Run, Training
-from oz_jupyter.model.training.marking import Result, result_of
+from oz_jupyter.analysis.frames.columns.column import PURPOSE, Table
+from oz_jupyter.core.columns import Column
+from oz_jupyter.features.training.marking import result_of
+from oz_jupyter.features.training.results import Result
+from oz_jupyter.features.training.state import Training, TrainingRun
 
 
 class DrillRow(NamedTuple):
-    run: Run
+    run: TrainingRun
     attempt: int
     minutes: float
     result: Result

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.claude.hooks import Hook
-from oz_jupyter.model.settings.permissions import Action
+from oz_jupyter.core.settings.permissions import Action
 from oz_jupyter.runner.environment import Environment
 
 _SET_ASIDE = "tool-results"

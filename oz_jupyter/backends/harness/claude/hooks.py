@@ -14,7 +14,7 @@ from tornado.web import HTTPError, RequestHandler
 
 from oz_jupyter.backends.harness.gate import HOOK_S
 from oz_jupyter.backends.loopback import LoopbackServer
-from oz_jupyter.model.storable import well_formed
+from oz_jupyter.core.storable import well_formed
 
 HookReply = dict[str, JsonValue]
 

@@ -19,7 +19,7 @@ from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import TurnTracker
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.harness.releases import CODEX
-from oz_jupyter.model.storable import well_formed
+from oz_jupyter.core.storable import well_formed
 
 _POLL_S = 0.03
 _SCREEN_S = 10

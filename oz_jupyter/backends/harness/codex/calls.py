@@ -11,9 +11,9 @@ from oz_jupyter.backends.harness.agent import HELD_BACK, HarnessAgent
 from oz_jupyter.backends.harness.codex import tools as codex_tools
 from oz_jupyter.backends.harness.codex.turns import CodexRecord, TurnProgress, TurnTracker
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
-from oz_jupyter.model.settings.backend import LOCAL
-from oz_jupyter.model.storable import well_formed
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.settings.backend import LOCAL
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.core.tools import Tool, ToolResult
 
 _ELSEWHERE = "Oz held this back, since it is not for the agent's own conversation."
 _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestApproval")

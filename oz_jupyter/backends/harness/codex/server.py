@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, unix_connect
 from websockets.exceptions import ConnectionClosed
 
 from oz_jupyter.backends.contract import AgentGoneError
-from oz_jupyter.model.version import VERSION
+from oz_jupyter.core.version import VERSION
 
 _CLOSED = "Codex's server closed its connection"
 # What Oz does not follow, and of which there can be a great deal.

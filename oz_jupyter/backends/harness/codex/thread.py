@@ -8,8 +8,8 @@ from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import CodexRecord, CodexTurn, Thread, TurnTracker
 from oz_jupyter.backends.harness.exit_watch import DiedError
-from oz_jupyter.model.storable import well_formed
-from oz_jupyter.model.tools import Tool
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.core.tools import Tool
 from oz_jupyter.runner.environment import Environment
 
 NAME = "Oz agent"

@@ -10,8 +10,8 @@ from uuid import uuid4
 from pydantic import JsonValue
 
 from oz_jupyter.backends.harness import gate
-from oz_jupyter.model.settings.permissions import Action
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.settings.permissions import Action
+from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.runner.environment import Environment
 
 GUIDE = """\

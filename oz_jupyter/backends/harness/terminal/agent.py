@@ -20,7 +20,7 @@ from oz_jupyter.backends.harness.terminal import commands as terminal_commands
 from oz_jupyter.backends.harness.terminal.commands import REPORTS, CommandHandler
 from oz_jupyter.backends.harness.terminal.program import command_in, find_program, sees_this_computer
 from oz_jupyter.backends.keys import cure
-from oz_jupyter.model.rules.handover import Prompt
+from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.runner.pane import Key, Paste
 from oz_jupyter.runner.places.plan import Program
 

@@ -9,7 +9,7 @@ from pydantic import JsonValue, TypeAdapter
 from oz_jupyter.backends.contract import Setup, TypedReply
 from oz_jupyter.backends.envelope import unseal
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
-from oz_jupyter.model.tools import Tool, ToolResult
+from oz_jupyter.core.tools import Tool, ToolResult
 
 GUIDE = """\
 These instructions hold for the whole conversation. A line from the participant has a number before its opening, as \

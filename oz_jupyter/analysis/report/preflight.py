@@ -1,0 +1,78 @@
+"""What can be seen to go wrong from the design alone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oz_jupyter.core.settings.backend import IN_TMUX
+from oz_jupyter.core.settings.levels import UNREVIEWED
+from oz_jupyter.core.settings.permissions import Action, judge
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.notebook.tools import notebook_tools
+from oz_jupyter.features.pacing.settings import pacing_of
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.promotion.settings import PromotionSettings
+from oz_jupyter.features.routing.settings import RoutingSettings
+
+# Stand-ins for any call that no narrow rule covers.
+_OWN_TOOLS = {
+    "shell": Action("shell", "shell", subjects=("some-command",)),
+    "read, outside the workspace": Action("read", "read", subjects=("/some/file",)),
+    "write, outside the workspace": Action("write", "write", subjects=("/some/file",)),
+}
+
+
+class Finding(NamedTuple):
+    severity: str
+    where: str
+    what: str
+
+
+def foreseen(design: StudyDesign) -> Iterator[Finding]:
+    procedure = design.procedure
+    arms = settings_by_arm(design, {})
+    for name, settings in arms.items():
+        for tool in _waiting_tools(settings):
+            what = (
+                f"The tool {tool} would wait up to {settings.permissions.wait_s:g} s for a human at auto, and then be "
+                "refused. Allow or deny it in permissions."
+            )
+            yield Finding("warning", f"condition {name}" if name else "the chat", what)
+    by_hand = [each for each in arms.values() if each.level not in UNREVIEWED or each.at("backend").kind == "human"]
+    if procedure.consent and by_hand and not procedure.debrief:
+        yield Finding("warning", "design", "A person is behind the assistant, and no debrief says so.")
+    if 0 < len(by_hand) < len(arms) and not all(pacing_of(each) for each in arms.values()):
+        what = "A person replies in some conditions only, so speed will differ too. Set pacing under [assistant]."
+        yield Finding("warning", "design", what)
+    if 0 < len(procedure.tasks) < procedure.blocks:
+        what = f"There are {procedure.blocks} blocks and {len(procedure.tasks)} tasks, so people get a task twice."
+        yield Finding("warning", "design", what)
+    for name in design.conditions.keys() - {*procedure.within, *procedure.between}:
+        yield Finding("warning", f"condition {name}", "Neither within nor between names it, so nobody gets it.")
+    for task in map(design.tasks.__getitem__, procedure.tasks):
+        if task.tests and task.solution is None:
+            yield Finding(
+                "warning", f"task {task.name}", "It has no solution, so nothing shows that its tests can pass."
+            )
+
+
+def _waiting_tools(settings: Settings) -> Iterator[str]:
+    automatic = "auto" in (
+        settings.level,
+        *(rule.level for rule in RoutingSettings.of(settings).rules),
+        (promote := PromotionSettings.of(settings).promote) and promote.up_to,
+    )
+    backends = [each for slot, each in settings.slots.items() if each.kind != "human" and slot != "completions"]
+    if not automatic or not settings.permissions.wait_s:
+        return
+    waiting = []
+    for backend in backends:
+        actions = dict(_OWN_TOOLS) if backend.kind in IN_TMUX and backend.kind != "terminal" else {}
+        if any(tool.name == "run_cell" for tool in notebook_tools(settings)) and backend.kind not in (
+            "script",
+            "check",
+        ):
+            actions["run_cell"] = Action("cell", "run_cell")
+        for name, action in actions.items():
+            if judge(settings.permissions, action, isolated=backend.runs_in.isolated, automatic=True) == "ask":
+                waiting.append(name)
+    yield from dict.fromkeys(waiting)

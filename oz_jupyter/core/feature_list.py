@@ -1,0 +1,95 @@
+"""A list of features, with what they add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from oz_jupyter.core.commands import SessionCommand
+from oz_jupyter.core.events import agents, drafts, sessions, turns
+from oz_jupyter.core.events.base import Body, Unrecognised
+from oz_jupyter.core.events.observed import Observed
+from oz_jupyter.core.events.sessions import UserLogged
+from oz_jupyter.core.feature import Feature
+from oz_jupyter.core.record import combine
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.tables import CommandRule, SessionFold, StudyFold
+
+
+class FeatureList(tuple[Feature, ...]):
+    """The features of one installation, in order. A feature comes after those that it depends on."""
+
+    def new_state(self) -> State:
+        """Return the state of an empty log."""
+        return State(self, self.design_type())
+
+    @cached_property
+    def settings_type(self) -> type[Settings]:
+        """The class that has every setting."""
+        return combine(Settings, *(feature.settings for feature in self if feature.settings))
+
+    @cached_property
+    def design_type(self) -> type[Design]:
+        """The class that has every table of the study file."""
+        design = combine(Design, *(feature.design for feature in self if feature.design))
+        return type(design.__name__, (design,), {"__module__": design.__module__, "settings_type": self.settings_type})
+
+    @cached_property
+    def bodies(self) -> dict[str, type[Body]]:
+        """Every kind of event."""
+        modules = (sessions, turns, drafts, agents, *(feature.events for feature in self if feature.events))
+        classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
+        return {body.kind: body for body in classes if issubclass(body, Body) and "kind" in vars(body)}
+
+    def body_class(self, kind: str) -> type[Body]:
+        """Return the class of a stored event."""
+        return UserLogged if kind.startswith("user.") else self.bodies.get(kind, Unrecognised)
+
+    def read_body(self, kind: str, stored: object) -> Body:
+        """Return a stored event's fields as its class."""
+        return self.body_class(kind).model_validate(stored, context=self)
+
+    @cached_property
+    def session_folds(self) -> dict[type[Body], list[SessionFold[Any]]]:
+        """What the features do to a session, by the class of event."""
+        found = defaultdict[type[Body], list[SessionFold[Any]]](list)
+        for feature in self:
+            for kind, fold in feature.folds.of_sessions.items():
+                found[kind].append(fold)
+        return dict(found)
+
+    @cached_property
+    def study_folds(self) -> dict[type[Body], list[StudyFold[Any]]]:
+        """What the features do to the study, by the class of event."""
+        tables = [feature.folds.of_study for feature in self]
+        return {
+            body: [table[key] for table in tables for key in (body, Body) if key in table]
+            for body in self.bodies.values()
+        }
+
+    @cached_property
+    def unfolded(self) -> tuple[str, ...]:
+        """The kinds that fill most of a log and change no state, which a reader can pass over."""
+        reports = (body for body in self.bodies.values() if issubclass(body, Observed))
+        return tuple(body.kind for body in reports if body not in self.session_folds)
+
+    @cached_property
+    def command_rules(self) -> dict[type[SessionCommand], CommandRule[Any]]:
+        """The rule for each command that a feature adds."""
+        return {kind: rule for feature in self for kind, rule in feature.commands.rules.items()}
+
+
+def features_of(owner: State | SessionState) -> FeatureList:
+    """Return the features with which a study or session runs."""
+    return cast(FeatureList, owner.features)
+
+
+A = TypeVar("A")
+
+
+def first(answers: Iterable[A | None]) -> A | None:
+    """Return the first of the features' answers that is not empty."""
+    return next(filter(None, answers), None)

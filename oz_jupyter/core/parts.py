@@ -1,0 +1,121 @@
+"""What is said, as an ordered list of parts."""
+
+import json
+import re
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, JsonValue
+
+from oz_jupyter.core.record import Record
+
+MAX_IMAGE = 2_000_000
+Id = Annotated[str, Field(min_length=1, max_length=100)]
+CellType = Literal["code", "markdown", "raw"]
+
+
+class _BothWays(Record):
+    """Sent to a browser and by one, so the front end gets one type with every field."""
+
+    model_config = ConfigDict(json_schema_mode_override="serialization")
+
+
+class Cell(_BothWays):
+    id: Id
+    type: CellType = "code"
+    source: str = ""
+    output: str = ""
+    """As plain text, an error's traceback included."""
+    error: str | None = None
+    """The name and message of the exception that its last run ended in."""
+
+
+class TextPart(_BothWays):
+    type: Literal["text"] = "text"
+    text: str
+
+
+class DataPart(_BothWays):
+    type: Literal["data"] = "data"
+    data: JsonValue
+
+
+class ContextPart(_BothWays):
+    """What a message shares of the notebook."""
+
+    type: Literal["context"] = "context"
+    cells: tuple[Cell, ...]
+    active: Id | None = None
+    selection: str = ""
+
+
+class EditPart(_BothWays):
+    type: Literal["edit"] = "edit"
+    id: Id
+    cell: Id
+    old: str | None
+    """The cell as the writer saw it, so that a later change is a conflict. None for a new cell with that id."""
+    new: str
+    after: Id | None = None
+    """Where a new cell goes. With none, or if that cell is gone, it follows the active one."""
+    cell_type: CellType = "code"
+    run: bool = False
+    """To be run once it is applied."""
+    at_once: bool = False
+    """To be applied without asking. Set on delivery."""
+
+
+class ChoicesPart(_BothWays):
+    type: Literal["choices"] = "choices"
+    options: Annotated[
+        tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(min_length=1, max_length=8)
+    ]
+
+
+class ImagePart(_BothWays):
+    type: Literal["image"] = "image"
+    src: Annotated[
+        str, Field(max_length=MAX_IMAGE, pattern=r"^data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+$")
+    ]
+    """Never an address: fetching one would tell a third party who is reading."""
+    alt: str = ""
+
+
+Extra = Annotated[DataPart | EditPart | ChoicesPart | ImagePart, Field(discriminator="type")]
+"""What a reply can have besides text."""
+Part = Annotated[TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart, Field(discriminator="type")]
+Parts = tuple[Part, ...]
+P = TypeVar("P", bound=Record)
+
+
+def parts_of(text: str, data: JsonValue = None) -> Parts:
+    words: Parts = (TextPart(text=text),) if text else ()
+    return words if data is None else (*words, DataPart(data=data))
+
+
+def only(kind: type[P], parts: Parts) -> list[P]:
+    return [part for part in parts if isinstance(part, kind)]
+
+
+def text_of(parts: Parts) -> str:
+    return "".join(part.text for part in parts if isinstance(part, TextPart))
+
+
+def data_of(parts: Parts) -> JsonValue:
+    return next((part.data for part in parts if isinstance(part, DataPart)), None)
+
+
+def extras_of(parts: Parts) -> Parts:
+    return tuple(part for part in parts if not isinstance(part, TextPart))
+
+
+def fenced(code: str, language: str = "") -> str:
+    """Return the code as one Markdown block, whatever backticks it holds."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def worded(parts: Parts) -> str:
+    """The text, data and choices, for a model to read."""
+    data = [fenced(json.dumps(part.data, ensure_ascii=False), "json") for part in only(DataPart, parts)]
+    choices = [f"[Buttons: {' | '.join(part.options)}]" for part in only(ChoicesPart, parts)]
+    return "\n\n".join(filter(None, [text_of(parts), *data, *choices]))

@@ -1,0 +1,65 @@
+"""What a participant's commands come to."""
+
+from oz_jupyter.core.commands import MAX_UNANSWERED, Note, Send, Stop
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Actor, PendingEvent
+from oz_jupyter.core.events.sessions import UserLogged
+from oz_jupyter.core.events.turns import OTHER, TurnAsked, TurnStopped
+from oz_jupyter.core.feature_list import features_of, first
+from oz_jupyter.core.parts import parts_of
+from oz_jupyter.core.rules.levels import assigned_level, first_backend, route_for
+from oz_jupyter.core.rules.refusals import refuse_empty, session_ended
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.context import within_context
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.tables import Commands
+
+commands = Commands()
+
+
+@commands.on(Send)
+def _send(state: State, session: SessionState, seat: Seat, command: Send) -> list[PendingEvent]:
+    check_page(session, command)
+    if session.status != "open":
+        raise OzError("This conversation has ended, so the message was not sent.")
+    if seat.role == "participant" and len(session.open_turns) >= MAX_UNANSWERED:
+        raise OzError("Too many messages are waiting for an answer. Wait for one, or press Stop.")
+    settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
+    refuse_empty(parts)
+    kind = first(feature.classify(session, command.text) for feature in features_of(session))
+    route, shared = route_for(state, session, kind) if kind else None, within_context(command.context, settings.context)
+    asked = TurnAsked(
+        parts=(*parts, shared) if shared else parts,
+        level=assigned_level(session, route),
+        backend=first_backend(session, kind or OTHER).name,
+        task=settings.task,
+    )
+    # Whatever the assistant was about to say unasked is overtaken.
+    overtaken = [PendingEvent(TurnStopped(), turn.number) for turn in session.waiting if not turn.visible]
+    plan = [body for feature in features_of(session) for body in feature.plan_turn(state, session, number)]
+    planned = [PendingEvent(body, number) for body in (route, *plan) if body]
+    return [*overtaken, PendingEvent(asked, number, "participant"), *planned]
+
+
+def check_page(session: SessionState, command: Send) -> None:
+    """Refuse a message that was written for a step which has ended."""
+    if command.page not in (None, session.phase.entry):
+        raise OzError("That part has ended, so the message was not sent.")
+
+
+@commands.on(Stop)
+def _stop(state: State, session: SessionState, seat: Seat, command: Stop) -> list[PendingEvent]:
+    actor: Actor = "participant" if seat.role == "participant" else "operator"
+    turns = [turn for turn in session.open_turns.values() if command.turn in (None, turn.number)]
+    return [PendingEvent(TurnStopped(), turn.number, actor) for turn in turns if turn.visible or actor == "operator"]
+
+
+@commands.on(Note)
+def _note(state: State, session: SessionState, seat: Seat, command: Note) -> list[PendingEvent]:
+    own = seat.role == "participant"
+    if own and not (session.status == "open" and session.phase.working):
+        return []
+    if session.status == "withdrawn":
+        raise session_ended(session)
+    return [PendingEvent(UserLogged(name=command.kind, data=command.data), actor="participant" if own else "owner")]

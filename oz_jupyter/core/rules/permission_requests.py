@@ -1,0 +1,61 @@
+"""A tool call's request for permission: who may answer it, and how else it ends."""
+
+from typing import Literal
+
+from oz_jupyter.core.commands import Permit
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.agents import PermissionAsked, PermissionDecided
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.seats import UNTRUSTED, Seat
+from oz_jupyter.core.settings.backend import DRILL
+from oz_jupyter.core.settings.permissions import named
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.tables import Commands
+
+commands = Commands()
+
+
+def may_allow(session: SessionState, seat: Seat, asked: PermissionAsked) -> bool:
+    # A drill's commands are never run.
+    contained = asked.isolated or asked.action == "application" or session.settings.backend.kind == DRILL
+    contained |= asked.action == "cell" and asked.name in named(session.settings.permissions.allow)
+    return seat.may_run_code(session.settings.permissions, isolated=contained)
+
+
+@commands.on(Permit)
+def _permit(state: State, session: SessionState, seat: Seat, command: Permit) -> list[PendingEvent]:
+    pending = session.requests.pending.get(command.request)
+    if pending is None:
+        fate = "allowed" if session.requests.verdicts.get(command.request) else "denied"
+        raise OzError(f"That tool call no longer waits: it was {fate} before this answer came.")
+    if command.allow and not may_allow(session, seat, pending.asked):
+        raise OzError(UNTRUSTED)
+    decided = PermissionDecided(request=command.request, allowed=command.allow, cause="operator", operator=seat.who)
+    return [PendingEvent(decided, pending.turn, "operator")]
+
+
+def close_request(
+    session: SessionState,
+    number: int,
+    cause: Literal["settings changed", "no answer", "call ended"],
+    *,
+    allowed: bool = False,
+) -> list[PendingEvent]:
+    pending = session.requests.pending.get(number)
+    return (
+        [PendingEvent(PermissionDecided(request=number, allowed=allowed, cause=cause), pending.turn)] if pending else []
+    )
+
+
+def lapsed_requests(session: SessionState) -> list[PendingEvent]:
+    """Nothing may be allowed for a draft that is over."""
+    current = [
+        (work.turn.number, work.attempt.number) for work in session.pool.works.values() if work.turn in session.waiting
+    ]
+    over = [
+        number
+        for number, each in session.requests.pending.items()
+        if each.turn and (each.turn, each.asked.attempt) not in current
+    ]
+    return [event for number in over for event in close_request(session, number, "call ended")]

@@ -1,0 +1,47 @@
+"""Refusals that several commands share."""
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.feature_list import features_of, first
+from oz_jupyter.core.parts import Parts, extras_of, text_of
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.state.turn import TurnState
+
+
+def session_ended(session: SessionState) -> OzError:
+    """Return the error for a command that has come too late."""
+    return OzError(
+        f"Session {session.id!r} has ended. To go on, start another with sitting={session.start.sitting + 1}."
+    )
+
+
+def refuse_empty(parts: Parts) -> None:
+    if not text_of(parts).strip() and not extras_of(parts):
+        raise OzError("The message is empty. Type something first.")
+
+
+def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnState:
+    """Return a turn that still waits for its reply, if `seat` may act on it."""
+    turn = session.turns.get(number)
+    if turn is None:
+        raise OzError(f"Session {session.id!r} has no turn {number}.")
+    if turn not in session.waiting:
+        raise OzError(f"Turn {number} is already {turn.status.replace('open', 'answered')}, so nothing was sent.")
+    if seat:
+        for feature in features_of(session):
+            feature.check_turn(turn, seat)
+    return turn
+
+
+def forbids_own_words(session: SessionState) -> str | None:
+    """Return why the operator may send only prepared text."""
+    return first(feature.forbids_own_words(session) for feature in features_of(session))
+
+
+def check_words(state: State, session: SessionState, text: str, *, picked: bool = False) -> bool:
+    """Return whether an operator's text was prepared. Refuse it if it was not, and had to be."""
+    prepared = any(feature.is_prepared(state, session, text, picked=picked) for feature in features_of(session))
+    if text.strip() and not prepared and (reason := forbids_own_words(session)):
+        raise OzError(reason)
+    return prepared

@@ -1,0 +1,65 @@
+"""What somebody who waits on a turn is told."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.parts import text_of
+from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.state.agents import PendingPermission
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+
+Awaited = Literal["reply", "draft", "permission"]
+NOUNS = {"reply": "reply", "draft": "draft", "permission": "request for permission"}
+
+
+@dataclass(frozen=True)
+class WaitResult:
+    text: str
+    number: int | None = None
+    """Of the attempt, or of the request for permission."""
+
+
+def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitResult | None:
+    """None for as long as it may still come."""
+    if session.status == "withdrawn":
+        raise OzError(f"Session {session.id!r} was withdrawn, and its content erased.")
+    covering, ready = session.turns[turn.reply.merged_into or turn.number], turn.attempt("ready")
+    if awaited == "reply" and covering.status == "answered":
+        return WaitResult(text_of(covering.reply.shown))
+    if awaited == "draft" and ready:
+        return WaitResult(text_of(ready.draft or ()), ready.number)
+    if turn.status != "open" and not (
+        awaited == "draft" and turn in session.pool.unshadowed and session.status == "open"
+    ):
+        raise OzError(f"Turn {turn.number} ended without a {NOUNS[awaited]}: it is {turn.status}.")
+    if awaited == "permission" and (pending := _pending(session, turn)):
+        return WaitResult(pending.asked.model_dump_json(), pending.asked.request)
+    return None
+
+
+def holdup(session: SessionState, turn: TurnState) -> str:
+    if pending := _pending(session, turn):
+        return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
+    if failed := turn.attempt("failed"):
+        return f"The backend failed, so it waits for the operator: {failed.reason}"
+    if turn.reply.outgoing or turn.reply.covered:
+        return "Its reply is settled, and waits for its time."
+    if level_of(session, turn) == "shadow":
+        return "At level shadow the operator writes the reply: use the operator panel or session.reply()."
+    if (draft := turn.attempt("ready")) and draft.leak:
+        return f"The leak check holds its draft for the operator. {draft.leak}"
+    if turn.pipeline and turn.held:
+        return turn.pipeline.holdup()
+    if turn.attempt("ready"):
+        return "Its draft waits for the operator: use the operator panel or turn.approve()."
+    if level_of(session, turn) == "manual":
+        return "No backend is asked at level manual: use the operator panel or session.reply()."
+    if (attempt := turn.attempt("drafting")) and (agent := session.pool.agents[attempt.slot]).status == "waiting":
+        return agent.reason or ""
+    return "The backend is still at work." if turn.attempt("drafting") else "It is queued behind an earlier turn."
+
+
+def _pending(session: SessionState, turn: TurnState) -> PendingPermission | None:
+    return next((each for each in session.requests.pending.values() if each.turn == turn.number), None)

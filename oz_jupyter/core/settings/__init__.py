@@ -1,0 +1,1 @@
+"""What a researcher can set, and the checks on it."""

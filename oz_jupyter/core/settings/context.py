@@ -1,0 +1,18 @@
+"""The `context` setting: how much of the participant's notebook the backstage may see."""
+
+from typing import Literal
+
+from oz_jupyter.core.parts import ContextPart
+
+Context = Literal["chat", "cell", "notebook"]
+
+
+def within_context(shared: ContextPart | None, context: Context) -> ContextPart | None:
+    """Return as much of a notebook as `context` allows. Messages, tools and the operator's mirror all pass here."""
+    if shared is None or context == "chat":
+        return None
+    if context == "notebook":
+        return shared
+    active = [cell for cell in shared.cells if cell.id == shared.active][:1]
+    selection = shared.selection if active and shared.selection in active[0].source + active[0].output else ""
+    return ContextPart(cells=tuple(active), active=shared.active, selection=selection) if active else None

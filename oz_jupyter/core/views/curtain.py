@@ -1,0 +1,96 @@
+"""The one function that decides what a participant's seat is sent. Its frames are built from nothing."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from oz_jupyter.core.feature import Fields
+from oz_jupyter.core.feature_list import features_of
+from oz_jupyter.core.parts import Parts
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.core.views.page import Surround
+from oz_jupyter.core.views.profile import Profile, profile
+
+EditStatus = Literal["applied", "accepted", "rejected", "undone", "conflict"]
+
+
+class Message(Record):
+    id: int
+    """Unique in the session, and the order to show them in."""
+    author: Literal["you", "assistant"]
+    parts: Parts
+    done: bool
+    ref: str | None
+    """The id of the `send` that made it."""
+    rating: Literal["up", "down"] | None = None
+    edits: dict[str, EditStatus] = Field(default_factory=dict)
+    """What has become of those of its edits that are settled."""
+
+
+class Step(Record):
+    text: str
+    percent: float | None
+
+
+class Completion(Record):
+    ref: str
+    text: str
+
+
+class Chat(Record):
+    """The messages that are new or changed. With `fresh` they replace all that the client holds."""
+
+    type: Literal["chat"] = "chat"
+    position: int
+    fresh: bool
+    name: str
+    working: bool
+    ended: bool
+    messages: list[Message]
+    steps: list[Step]
+    completion: Completion | None
+    profile: Profile | None
+    """If it has changed."""
+    surround: Surround | None
+    """If it has changed. With `fresh`, None is none at all."""
+
+
+def curtain(session: SessionState, position: int, now: datetime) -> Chat:
+    """Return what a participant who has everything up to `position` is still owed."""
+    cursor = session.cursor
+    fresh = position == 0 or not cursor.cleared_at <= position <= cursor.position
+    turns = cursor.turns.since(cursor.cleared_at if fresh else position)
+    messages = [message for number in turns for message in _messages(session, session.turns[number])]
+    waiting = [turn for turn in session.open_turns.values() if turn.visible]
+    values: Fields = {
+        "position": cursor.position,
+        "fresh": fresh,
+        "name": session.settings.name,
+        "working": bool(waiting),
+        "ended": session.status != "open",
+        "messages": sorted(messages, key=lambda message: message.id),
+        "steps": [
+            Step(text=text, percent=percent) for turn in waiting for text, percent in turn.on_screen.steps.items()
+        ],
+        "profile": profile(session) if fresh or position < cursor.profile_at else None,
+        "completion": None,
+        "surround": None,
+    }
+    for feature in features_of(session):
+        values |= feature.chat_fields(session, now, new_page=fresh or position < cursor.page_at)
+    return Chat.model_validate(values)
+
+
+def _messages(session: SessionState, turn: TurnState) -> Iterator[Message]:
+    screen = turn.on_screen
+    if screen.prompt_place is not None:
+        yield Message(id=screen.prompt_place, author="you", parts=turn.prompt or (), done=True, ref=screen.sent_as)
+    if screen.reply_place is not None:
+        values: Fields = {"id": screen.reply_place, "author": "assistant", "parts": turn.reply.shown, "ref": None}
+        for feature in features_of(session):
+            values |= feature.message_fields(session, turn)
+        yield Message.model_validate(values | {"done": turn.status != "open"})

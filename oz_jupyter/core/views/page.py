@@ -1,0 +1,107 @@
+"""All that a participant can be shown around the chat. A feature fills these in, and can add no field."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, StrictBool
+
+from oz_jupyter.core.record import Record
+
+ItemType = Literal["likert", "slider", "choice", "ranking", "text"]
+LONGEST_ANSWER = 20_000
+_Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
+
+
+class Item(Record):
+    name: str
+    type: ItemType = "likert"
+    text: Annotated[str, Field(min_length=1)]
+    required: StrictBool = False
+    points: Annotated[int, Field(ge=2, le=11, strict=True)] = 5
+    labels: tuple[str, ...] = ()
+    """For the two ends, or for every point."""
+    min: _Number = 0.0
+    max: _Number = 100.0
+    step: Annotated[_Number, Field(gt=0)] = 1.0
+    options: tuple[str, ...] = ()
+    multiple: StrictBool = False
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return (1, self.points) if self.type == "likert" else (self.min, self.max)
+
+    def takes(self, answer: JsonValue) -> bool:
+        if self.type == "text":
+            return isinstance(answer, str) and len(answer) <= LONGEST_ANSWER
+        if self.type in ("likert", "slider"):
+            if isinstance(answer, bool) or not isinstance(answer, int | float):
+                return False
+            low, high = self.ends
+            step = 1 if self.type == "likert" else self.step
+            return low <= answer <= high and math.isclose(math.remainder(answer - low, step), 0, abs_tol=step / 1e6)
+        if self.type == "choice" and not self.multiple:
+            return answer in self.options
+        if not isinstance(answer, list) or any(each not in self.options for each in answer):
+            return False
+        return len(set(answer)) == len(answer) and (self.type == "choice" or len(answer) == len(self.options))
+
+
+class TaskFile(Record):
+    name: str
+    size: int
+
+
+class TaskPage(Record):
+    started: bool
+    """Until it is, `text` and the files are kept back, and starting is the one thing to do."""
+    remaining_s: float | None
+    """As this frame leaves. It runs once the task has started, unless the page is paused."""
+    folder: str
+    """A name for the fresh copy of the files, the same after a reload."""
+    notebook: str | None
+    """The one of `files` to open. With one, the code is handed in at the end."""
+    files: list[TaskFile]
+
+
+class Page(Record):
+    id: int
+    """New for each step that is entered, even the same one again."""
+    kind: Literal["agreement", "form", "link", "wait", "task", "text", "end"]
+    title: str
+    text: str = ""
+    """In Markdown."""
+    yes: str | None = None
+    """The label of the button that goes on."""
+    no: str | None = None
+    warning: str | None = None
+    """To be confirmed before `no`."""
+    items: list[Item] = Field(default_factory=list)
+    credit: str = ""
+    url: str | None = None
+    code: str | None = None
+    task: TaskPage | None = None
+    notice: str | None = None
+    progress: float = 0.0
+    paused: bool = False
+    may_leave: bool = False
+    may_erase: bool = False
+    erased: bool = False
+    """The browser should drop all that it keeps."""
+    erased_folders: list[str] = Field(default_factory=list)
+    """The task folders that a side panel should delete."""
+    recruiter_id: str | None = None
+    """For the tab to keep, if `redirect` needs it. After an erasure the last page's `url` has the bare slot."""
+    contact: str | None = None
+
+
+class AsideMessage(Record):
+    author: Literal["you", "researcher"]
+    text: str
+
+
+class Surround(Record):
+    """All that is around the chat."""
+
+    page: Page | None
+    asides: list[AsideMessage]
+    may_tell: bool

@@ -1,0 +1,47 @@
+"""What a participant's panel is told of the settings. Like the rest of the curtain, it is built from nothing."""
+
+from oz_jupyter.core.events.observed import Recorded
+from oz_jupyter.core.feature import Fields
+from oz_jupyter.core.feature_list import features_of
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.context import Context
+from oz_jupyter.core.settings.settings import ChatFeature
+from oz_jupyter.core.state.session import SessionState
+
+
+class PageEditor(Record):
+    code: str
+    runs: bool
+
+
+class Profile(Record):
+    avatar: str | None
+    """A few characters, or an image as a data URI."""
+    colour: str | None
+    greeting: str | None
+    context: Context
+    edits: bool
+    completions: bool
+    features: tuple[ChatFeature, ...]
+    record: tuple[Recorded, ...]
+    editor: PageEditor | None
+    module: str | None
+    """The source of an interface that takes the panel's place."""
+
+
+_NOTHING: Fields = {"avatar": None, "completions": False, "record": (), "editor": None, "module": None}
+
+
+def profile(session: SessionState) -> Profile:
+    """Return the participant's profile. Outside a block's work, the panel is told to see and record nothing."""
+    settings = session.settings
+    values = _NOTHING | {
+        "colour": settings.colour,
+        "greeting": settings.greeting,
+        "context": settings.context if session.phase.working else "chat",
+        "edits": settings.edits != "off",
+        "features": settings.features,
+    }
+    for feature in features_of(session):
+        values |= feature.profile_fields(session)
+    return Profile.model_validate(values)

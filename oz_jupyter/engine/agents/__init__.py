@@ -1,0 +1,1 @@
+"""Starts, asks and ends a session's agents."""

@@ -1,0 +1,134 @@
+"""One agent from its start to its close: what it is given, what it remembers, and what it says outside a draft."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import assert_never
+
+from pydantic import JsonValue
+
+from oz_jupyter.backends import contract as c
+from oz_jupyter.backends.registry import load_kind
+from oz_jupyter.core.events.agents import AgentReady, AgentWaiting, OptionsDropped, TerminalAnswered, TerminalPrompted
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.prompt import Memory
+from oz_jupyter.core.rules.prompts import brief_for
+from oz_jupyter.core.settings.permissions import Action
+from oz_jupyter.core.state.agents import Work
+from oz_jupyter.core.tools import ToolResult
+from oz_jupyter.engine.agents.agent_spec import AgentSpec
+from oz_jupyter.engine.agents.asking import start_agent, tokens_used
+from oz_jupyter.engine.agents.folders import AgentFolders
+from oz_jupyter.engine.agents.reporter import tool_event
+from oz_jupyter.engine.permission_gate import REFUSAL
+from oz_jupyter.engine.session_context import SessionContext
+
+
+class AgentInstance:
+    def __init__(self, context: SessionContext, spec: AgentSpec, wake: Callable[[], None]) -> None:
+        self.spec = spec
+        self.agent: c.Agent | None = None
+        self.memory = Memory()
+        self.gone: str | None = None
+        self.work: Work | None = None
+        """What it was last asked to draft, until it has stopped. Its tool calls belong to that."""
+        self.unchecked = spec.seed is not None
+        """Its workspace may have been copied before the block, from files that have changed since."""
+        self._seeded = False
+        self._context = context
+        self._wake = wake
+        self._folders = AgentFolders(context.home, context.session.id, spec)
+        self._preparing: asyncio.Future[None] | None = None
+
+    async def start(self) -> AgentReady:
+        context, kind = self._context, self.spec.backend.kind
+        # A thread cannot be cancelled, so `close` waits for it: a withdrawal must find the folders at rest.
+        early, self._seeded = not context.session.phase.chatting, not self._folders.workspace.exists()
+        self._preparing = asyncio.ensure_future(asyncio.to_thread(self._folders.prepare, context.study, early=early))
+        await asyncio.shield(self._preparing)
+        make = context.agent_kinds.get(kind) or await asyncio.to_thread(load_kind, kind)
+        self.agent = make(self._setup())
+        version = await start_agent(self.agent, self.spec.backend)
+        origin = self.agent.origin if isinstance(self.agent, c.Resumable) else "new"
+        if origin == "new":
+            self._folders.forget()
+        else:
+            self.memory = self._folders.recall()
+        return AgentReady(post=self.spec.post, version=version, origin=origin)
+
+    async def is_stale(self) -> bool:
+        self.unchecked = False
+        stale = await asyncio.to_thread(self._folders.abandon_if_stale, self._context.study)
+        if self._seeded and not stale:
+            await self._context.note_files(self.spec.seed)
+        return stale
+
+    def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
+        self.memory = self.memory.after(turn, written, told)
+        if isinstance(self.agent, c.Resumable):
+            self._folders.remember({**told, turn: written})
+
+    async def close(self) -> None:
+        if self._preparing:
+            await asyncio.gather(self._preparing, return_exceptions=True)
+        if self.agent:
+            await self.agent.close()
+
+    def _setup(self) -> c.Setup:
+        context, spec = self._context, self.spec
+        return c.Setup(
+            backend=spec.backend,
+            persona=spec.persona,
+            study=context.study,
+            workspace=self._folders.workspace,
+            folder=self._folders.folder,
+            tools=spec.tools,
+            call_tool=self._call_tool,
+            on_gone=self._on_gone,
+            session=context.session.id,
+            sockets=context.home.sockets(),
+            name=context.home.agent_name(context.session.id, spec.post),
+            permit=self._permit,
+            notify=self._aside,
+        )
+
+    async def _call_tool(self, name: str, arguments: JsonValue) -> ToolResult:
+        if name not in [tool.name for tool in self.spec.tools]:
+            return ToolResult("error", f"There is no tool named {name}.")
+        return await self._context.call_tool(self.work, name, arguments)
+
+    async def _permit(self, action: Action) -> str | None:
+        if not brief_for(self._context.session, self.spec.post).drafts_turns:
+            return REFUSAL
+        return await self._context.permit(self.work, action, isolated=self.spec.backend.runs_in.isolated)
+
+    def _on_gone(self, reason: str) -> None:
+        self.gone = self._context.redactor.text(reason)
+        self._wake()
+
+    def _aside(self, aside: c.AgentNotice) -> None:
+        session, redactor, slot = self._context.session, self._context.redactor, self.spec.post
+        match aside:
+            case c.TypedPrompt(text, held_back):
+                event = PendingEvent(
+                    TerminalPrompted(post=slot, held_back=held_back, text=redactor.text(text)), None, "operator"
+                )
+                if not held_back:  # Its last answer is no longer one that it wrote for the participant.
+                    self.memory = Memory(self.memory.replies)
+            case c.TypedReply(text):
+                event = PendingEvent(TerminalAnswered(post=slot, text=redactor.text(text)), None, "backend")
+            case c.Waiting(reason):
+                event = PendingEvent(AgentWaiting(post=slot, reason=redactor.text(reason)))
+            case c.Dropped(options):
+                event = PendingEvent(OptionsDropped(backend=self.spec.backend.name, options=options))
+            case c.Usage():
+                event = PendingEvent(tokens_used(aside, self.spec.backend), None, "backend")
+            case c.ToolStart() | c.ToolEnd():
+                event = tool_event(aside, None, redactor)
+            case _:
+                assert_never(aside)
+
+        def rule() -> list[PendingEvent]:
+            late = isinstance(aside, c.Waiting) and session.pool.agents[slot].status not in ("starting", "waiting")
+            return [] if late else [event]
+
+        self._context.event_store.record(session.id, rule)

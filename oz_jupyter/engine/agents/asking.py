@@ -1,0 +1,90 @@
+"""The one way to ask an agent for a draft: its reasoning is kept back, and its tokens are priced or estimated."""
+
+import asyncio
+from collections.abc import Callable
+
+from oz_jupyter.backends import contract as c
+from oz_jupyter.backends.prices import cost_usd, load_prices
+from oz_jupyter.core.events.agents import TokensEstimated, TokensUsed
+from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.rules.reasoning import ReasoningFilter, began_in_thought
+from oz_jupyter.core.settings.backend import Backend
+from oz_jupyter.core.storable import well_formed
+
+# Too few for English, so that a budget errs on the safe side.
+_BYTES_PER_TOKEN = 3
+
+# The models, by address and name, that have begun a reply in mid-thought. Their replies are no longer streamed.
+_IN_THOUGHT: set[tuple[str | None, str | None]] = set()
+
+Tokens = TokensUsed | TokensEstimated
+Shown = c.Text | c.Data | c.ToolStart | c.ToolEnd
+
+
+async def start_agent(agent: c.Agent, backend: Backend) -> str | None:
+    """Start the agent and return its version, with the prices ready for its first draft."""
+    if not backend.free:
+        await asyncio.to_thread(load_prices)
+    return await agent.start()
+
+
+async def ask(
+    agent: c.Agent,
+    backend: Backend,
+    persona: str,
+    prompt: Prompt,
+    spend: Callable[[Tokens], object],
+    show: Callable[[Shown], None] = lambda progress: None,
+) -> str:
+    """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
+    reasoning = ReasoningFilter(backend.model, seen_in_thought=(backend.url, backend.model) in _IN_THOUGHT)
+    seen = [persona, prompt.text, prompt.notebook or "", prompt.calls or ""]
+    seen += [text for each in prompt.history for text in (each.prompt or "", each.reply, each.calls or "")]
+    read, written, reported = sum(map(_size, seen)), 0, False
+
+    def estimate() -> None:
+        spend(TokensEstimated(attempt=None, tokens=(read + written) // _BYTES_PER_TOKEN + 1))
+
+    def report(progress: c.Progress) -> None:
+        nonlocal read, written, reported
+        match progress:
+            case c.Text(delta):
+                written += _size(delta)
+                if more := reasoning.add(delta):
+                    show(c.Text(more))
+            case c.Reasoning():
+                reasoning.came_apart()
+            case c.Usage():
+                spend(used := tokens_used(progress, backend))
+                if used.input_tokens is None or used.output_tokens is None:
+                    estimate()
+                read, written, reported = read + written, 0, True
+            case _:
+                show(progress)
+
+    try:
+        draft = await agent.draft(prompt, report)
+        written = max(written, _size(draft))
+    finally:
+        if written and not reported and backend.calls_a_model:
+            estimate()
+    if backend.calls_a_model and began_in_thought(draft):
+        _IN_THOUGHT.add((backend.url, backend.model))
+    return reasoning.finish(draft)
+
+
+def tokens_used(usage: c.Usage, backend: Backend) -> TokensUsed:
+    known = bool(usage.input_tokens or usage.output_tokens)  # No call takes none.
+    return TokensUsed(
+        attempt=None,
+        input_tokens=usage.input_tokens if known else None,
+        output_tokens=usage.output_tokens if known else None,
+        model=usage.model and well_formed(usage.model),
+        cached_tokens=usage.cached_tokens if known else None,
+        reasoning_tokens=usage.reasoning_tokens if known else None,
+        cost_usd=cost_usd(usage, backend) if known else None,
+    )
+
+
+def _size(value: object) -> int:
+    return len(well_formed(str(value)).encode())

@@ -1,0 +1,1 @@
+"""Labels that coders give to turns afterwards."""

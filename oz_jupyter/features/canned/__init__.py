@@ -1,0 +1,1 @@
+"""What the operator is given beforehand: canned replies, and guidelines."""

@@ -1,0 +1,1 @@
+"""Commands that are run on a reply's code. Stages and planted faults both use them."""

@@ -1,0 +1,40 @@
+"""How the researcher's own interface joins the core."""
+
+from typing import Self
+
+from oz_jupyter.core.feature import Feature, Fields, SessionViewPart
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.custom_ui import events
+from oz_jupyter.features.custom_ui.settings import UiSettings
+from oz_jupyter.features.custom_ui.state import InterfaceState, folds
+
+
+class UiSessionView(SessionViewPart):
+    fault: str | None
+    """The last error of the study's own interface."""
+
+    @classmethod
+    def of(cls, state: State, session: SessionState, seat: Seat) -> Self:
+        return cls(fault=InterfaceState.of(session).fault if UiSettings.of(session.settings).ui else None)
+
+
+class CustomUiFeature(Feature):
+    settings = UiSettings
+    events = events
+    folds = folds
+    session_view = UiSessionView
+    service = "oz_jupyter.features.custom_ui.service:UiService"
+
+    def profile_fields(self, session: SessionState) -> Fields:
+        settings, loaded = UiSettings.of(session.settings), InterfaceState.of(session)
+        # It stays on show after the end, as the chat does.
+        on_show = session.phase.chatting or (session.status != "open" and session.phase.has_chatted)
+        return {
+            "avatar": loaded.avatar if settings.avatar_file else settings.avatar,
+            "module": loaded.source if settings.ui and on_show else None,
+        }
+
+
+FEATURE = CustomUiFeature()

@@ -1,0 +1,1 @@
+"""The code editor on the stand-alone page, and its Run button."""

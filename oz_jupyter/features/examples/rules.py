@@ -1,0 +1,35 @@
+"""Picks the examples for a turn."""
+
+from oz_jupyter.core.parts import worded
+from oz_jupyter.core.prompt import Exchange
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.examples.settings import ExampleSettings
+from oz_jupyter.features.faults.state import fault_of
+from oz_jupyter.features.procedure.inclusion import Inclusion
+
+_EXAMPLES = 5
+_LONGEST_EXAMPLE = 4000
+_OPERATORS = ("written", "canned", "edited", "replaced")
+
+
+def share_words(one: SessionState, other: SessionState) -> bool:
+    """Return whether both sessions have opted in to sharing their words across the study."""
+    return ExampleSettings.of(one.settings).examples == ExampleSettings.of(other.settings).examples == "study"
+
+
+def examples_for(state: State, session: SessionState, turn: TurnState) -> list[tuple[str, Exchange]]:
+    """The latest, each with its session."""
+    if ExampleSettings.of(session.settings).examples is None:
+        return []
+    left_out = Inclusion.of("pilot").left_out(state)
+    found = [
+        (each.seq, source.id, Exchange(worded(each.prompt), worded(each.reply.shown)))
+        for source in state.sessions.values()
+        if source is session or (share_words(source, session) and source.id not in left_out)
+        for each in source.turns.values()
+        if each.prompt and each.reply.decision in _OPERATORS and not fault_of(each) and each.seq < turn.seq
+    ]
+    short = [each for each in found if len(each[2].prompt or "") + len(each[2].reply) < _LONGEST_EXAMPLE]
+    return [(source, exchange) for _, source, exchange in sorted(short, key=lambda each: each[0])[-_EXAMPLES:]]

@@ -1,0 +1,1 @@
+"""Runs each task's hidden tests on the code that was handed in."""

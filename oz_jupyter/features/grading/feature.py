@@ -1,0 +1,12 @@
+"""How grading joins the core."""
+
+from oz_jupyter.core.feature import Feature
+from oz_jupyter.features.grading.state import folds
+
+
+class GradingFeature(Feature):
+    folds = folds
+    service = "oz_jupyter.features.grading.service.grader:Grader"
+
+
+FEATURE = GradingFeature()

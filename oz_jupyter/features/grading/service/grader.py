@@ -1,0 +1,114 @@
+"""Runs the hidden tests of each block that has ended, one at a time, also after its session has."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.engine.service import EngineApi, Service
+from oz_jupyter.engine.watchdog import UnwantedError, Watchdog
+from oz_jupyter.features.grading.service.hidden_tests import run_tests
+from oz_jupyter.features.grading.service.logged_code import logged_code
+from oz_jupyter.features.grading.state import Ungraded
+from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.events import CodeSubmitted, TestsRun
+from oz_jupyter.features.procedure.state import HAND_IN, Block, progress_of
+
+_NO_CODE = "No code was handed in, and the log has no notebook for this block."
+
+
+class Grader(Service):
+    """Grades a study's blocks."""
+
+    def __init__(self, engine: EngineApi) -> None:
+        super().__init__(engine)
+        self._study = engine.folder
+        self._event_store = engine.event_store
+        self._watchdog = Watchdog()
+        self._task: asyncio.Task[None] | None = None
+        self._again: list[tuple[SessionState, Block]] = []
+        self._changed = asyncio.Event()
+        self._busy = asyncio.Lock()
+        self._started = self._closing = False
+
+    def start(self) -> None:
+        if not self._started:
+            self._started = True
+            self._event_store.subscribe(None, self._notice)
+            self._notice()
+
+    async def catch_up(self) -> None:
+        """Tries again those that could not be run, and returns when none is left."""
+        sessions = self._event_store.state.sessions.values()
+        blocks = [(session, block) for session in sessions for block in progress_of(session).blocks]
+        self._again = [(s, block) for s, block in blocks if block.code and block.tests and block.tests.success is None]
+        self.start()
+        self._notice()
+        if self._task:
+            await asyncio.shield(self._task)
+
+    async def erase(self, session: SessionState) -> None:
+        """Returns once no test runs for a session that has been withdrawn."""
+        async with self._busy:
+            pass
+
+    async def close(self) -> None:
+        self._closing = True
+        self._notice()
+        if self._task:
+            await self._task
+
+    def _notice(self) -> None:
+        self._watchdog.check()
+        self._changed.set()
+        if (
+            (Ungraded.of(self._event_store.state).sessions or self._again)
+            and not self._closing
+            and (not self._task or self._task.done())
+        ):
+            self._task = asyncio.create_task(self._run())
+
+    def _owed(self) -> Iterator[tuple[SessionState, Block]]:
+        state = self._event_store.state
+        for session in map(state.sessions.__getitem__, Ungraded.of(state).sessions):
+            yield from ((session, block) for block in progress_of(session).blocks if block.gradable and not block.tests)
+
+    async def _run(self) -> None:
+        while not self._closing and (owed := [*self._owed(), *self._again]):
+            self._changed.clear()
+            now = self._event_store.now()
+            session, block = min(owed, key=lambda each: _wait_s(each[1], now))
+            if wait_s := _wait_s(block, now):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), wait_s)
+                continue
+            self._again = [each for each in self._again if each[1] is not block]
+            with suppress(UnwantedError):
+                await self._grade(session, block)
+
+    async def _grade(self, session: SessionState, block: Block) -> None:
+        assert block.task
+        if block.lacks_work:
+            work = await asyncio.to_thread(logged_code, self._study, session.id, *block.span)
+            if work and not (block.code and block.task.unchanged(work.cells)):
+                replayed = [PendingEvent(CodeSubmitted(entry=block.entry, source="log", **work._asdict()))]
+                await self._event_store.record(session.id, lambda: replayed if block.lacks_work else [])
+        graded = block.code
+        result = TestsRun(entry=0, output=_NO_CODE)
+        if block.code and session.status != "withdrawn":
+            # Where tests can run is a fact about this computer, so the study file's latest word on it holds.
+            latest = design_of(self._event_store.state).procedure.tests_run_in
+            procedure = progress_of(session).design.procedure.model_copy(update={"tests_run_in": latest})
+            async with self._busy:
+                run = run_tests(self._study, session.id, procedure, block.task, block.code.cells)
+                result = await self._watchdog.run(lambda: session.status != "withdrawn" and not self._closing, run)
+        # If better code has come meanwhile, the block is still owed.
+        events = [PendingEvent(result.model_copy(update={"entry": block.entry}))]
+        await self._event_store.record(session.id, lambda: events if block.code is graded else [])
+
+
+def _wait_s(block: Block, now: datetime) -> float:
+    """For the browser to hand in."""
+    return 0 if block.code or not block.ended_at else max((block.ended_at + HAND_IN - now).total_seconds(), 0)

@@ -1,0 +1,1 @@
+"""Sessions that were imported from another tool's log. `analysis/importers` reads the files."""

@@ -1,0 +1,19 @@
+"""How imported sessions join the core."""
+
+from oz_jupyter.core.events.sessions import CopiesListed
+from oz_jupyter.core.feature import Feature
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.imports import events
+from oz_jupyter.features.imports.state import folds
+
+
+class ImportsFeature(Feature):
+    events = events
+    folds = folds
+
+    def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
+        return CopiesListed(copies=("The file that it was imported from.",)) if session.start.imported else None
+
+
+FEATURE = ImportsFeature()

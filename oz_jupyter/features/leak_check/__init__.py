@@ -1,0 +1,1 @@
+"""The leak check: keeps a draft from giving the backstage away."""

@@ -1,0 +1,1 @@
+"""The notebook's I/O: its live copy, and the calls of its tools."""

@@ -1,0 +1,8 @@
+"""The event that gives a turn its wait."""
+
+from oz_jupyter.core.events.base import Body
+
+
+class TurnPaced(Body):
+    kind = "turn.paced"
+    target_s: float

@@ -1,0 +1,1 @@
+"""The tables of `study.toml` that describe the procedure."""

@@ -1,0 +1,64 @@
+"""The study file with its conditions, tasks, forms and steps."""
+
+from pydantic import Field, JsonValue
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.backend import RawConfig
+from oz_jupyter.core.settings.design import Design, opening_settings
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.design.procedure import Procedure, steps_of
+from oz_jupyter.features.procedure.design.tasks import Task
+from oz_jupyter.features.procedure.forms.definition import Form
+
+
+class StudyDesign(Design):
+    """What `study.toml` says of the procedure, with the files that it names."""
+
+    conditions: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    tasks: dict[str, Task] = Field(default_factory=dict)
+    forms: dict[str, Form] = Field(default_factory=dict)
+    """With the wording of the built-in ones that it uses."""
+    procedure: Procedure = Procedure()
+
+    @property
+    def invited(self) -> tuple[str, ...] | None:
+        return self.procedure.participants
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(steps_of(self.procedure))
+
+    @property
+    def secret_files(self) -> list[str]:
+        return [secret for task in self.tasks.values() for secret in task.secrets]
+
+    def layers(self, group: str | None, condition: str | None) -> list[dict[str, JsonValue]]:
+        """Return the settings of a block's conditions, the later winning."""
+        return [self.conditions[name] for name in dict.fromkeys((group, condition)) if name in self.conditions]
+
+    @property
+    def arms(self) -> list[tuple[str | None, str | None]]:
+        """Each group and condition that a block can have."""
+        between, within = self.procedure.between, self.procedure.within
+        return [(group, condition) for group in between or [None] for condition in within or [group]]
+
+
+def design_of(state: State) -> StudyDesign:
+    """Return the study's latest design."""
+    return StudyDesign.of(state.design)
+
+
+def arm_name(group: str | None, condition: str | None) -> str:
+    return " and ".join(dict.fromkeys(filter(None, (group, condition))))
+
+
+def settings_by_arm(design: StudyDesign, declared: RawConfig) -> dict[str, Settings]:
+    """Every block's that a session may get. With no conditions, the one name is empty."""
+    found = {}
+    for arm in design.arms:
+        try:
+            found[arm_name(*arm)] = opening_settings(design, declared, *design.layers(*arm))
+        except OzError as error:
+            raise OzError(f"In the condition {arm_name(*arm)}: {error}" if any(arm) else str(error)) from None
+    return found

@@ -1,0 +1,1 @@
+"""Questionnaires: how they are written, those that are built in, and their scores."""

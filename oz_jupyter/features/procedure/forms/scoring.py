@@ -1,0 +1,52 @@
+"""Scores of questionnaires. One missing answer makes a score NaN: no gap is filled in."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+
+from pydantic import JsonValue
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.procedure.forms.definition import Form, Scale
+
+
+def sus(answers: Iterable[object]) -> float:
+    """The System Usability Scale, 0 to 100, from its ten answers of 1 to 5 in order."""
+    given = _numbers("SUS", answers, 10, 1, 5)
+    return 2.5 * sum(each - 1 if at % 2 == 0 else 5 - each for at, each in enumerate(given))
+
+
+def umux_lite(answers: Iterable[object]) -> float:
+    """UMUX-Lite, 0 to 100, from its two answers of 1 to 7. It is not adjusted towards SUS."""
+    return (sum(_numbers("UMUX-Lite", answers, 2, 1, 7)) - 2) / 12 * 100
+
+
+def tlx(ratings: Iterable[object]) -> float:
+    """Raw NASA-TLX: the mean of six ratings of 0 to 100. Performance runs from perfect (0), and is not reversed."""
+    return sum(_numbers("NASA-TLX", ratings, 6, 0, 100)) / 6
+
+
+def score(form: Form, scale: Scale, answers: Mapping[str, JsonValue]) -> float:
+    ends = {item.name: item.ends for item in form.items}
+    given = {name: each if isinstance(each := answers.get(name), int | float) else math.nan for name in scale.items}
+    values = [sum(ends[name]) - each if name in scale.reverse else each for name, each in given.items()]
+    if scale.by in ("mean", "sum"):
+        return sum(values) / (len(values) if scale.by == "mean" else 1)
+    return sus(values) if scale.by == "sus" else umux_lite(values)
+
+
+def _numbers(what: str, answers: Iterable[object], count: int, low: int, high: int) -> list[float]:
+    wanted = f"{what} takes {count} numbers from {low} to {high}"
+    if isinstance(answers, str) or not isinstance(answers, Iterable):
+        raise OzError(f"{wanted}, as a list.")
+    given = list(answers.values() if isinstance(answers, Mapping) else answers)
+    if len(given) != count:
+        raise OzError(f"{wanted}, and was given {len(given)}. Put None for one that was skipped.")
+    numbers = []
+    for each in given:
+        if each is None or type(each).__name__ == "NAType":
+            each = math.nan
+        if isinstance(each, bool) or not isinstance(each, Real) or not (math.isnan(each) or low <= float(each) <= high):
+            raise OzError(f"{wanted}, and {each!r} is not one.")
+        numbers.append(float(each))
+    return numbers

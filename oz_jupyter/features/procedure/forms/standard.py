@@ -1,0 +1,75 @@
+"""The forms that are built in. The wording of SUS and NASA-TLX is their authors', and not under this licence."""
+
+from functools import cache
+
+from oz_jupyter.core.views.page import Item
+from oz_jupyter.features.procedure.forms.definition import Form, Scale
+
+PROBE = ("suspicion_open", "suspicion_direct")
+"""Two steps, so that the direct question cannot colour the open one."""
+
+_SUS = (
+    "I think that I would like to use this system frequently.",
+    "I found the system unnecessarily complex.",
+    "I thought the system was easy to use.",
+    "I think that I would need the support of a technical person to be able to use this system.",
+    "I found the various functions in this system were well integrated.",
+    "I thought there was too much inconsistency in this system.",
+    "I would imagine that most people would learn to use this system very quickly.",
+    "I found the system very cumbersome to use.",
+    "I felt very confident using the system.",
+    "I needed to learn a lot of things before I could get going with this system.",
+)
+_TLX = {
+    "mental": "How mentally demanding was the task?",
+    "physical": "How physically demanding was the task?",
+    "temporal": "How hurried or rushed was the pace of the task?",
+    "performance": "How successful were you in accomplishing what you were asked to do?",
+    "effort": "How hard did you have to work to accomplish your level of performance?",
+    "frustration": "How insecure, discouraged, irritated, stressed, and annoyed were you?",
+}
+
+
+@cache
+def standard_forms() -> dict[str, Form]:
+    return {form.name: form for form in (_sus(), _tlx(), *_probe())}
+
+
+def _sus() -> Form:
+    ends = ("Strongly disagree", "Strongly agree")
+    items = tuple(Item(name=f"q{number}", text=text, labels=ends) for number, text in enumerate(_SUS, 1))
+    return Form(
+        name="sus",
+        title="Using the system",
+        credit="System Usability Scale (Brooke 1996). © Digital Equipment Corporation, 1986.",
+        items=items,
+        scales=(Scale(name="sus", items=tuple(item.name for item in items), by="sus"),),
+    )
+
+
+def _tlx() -> Form:
+    # Performance runs from good to poor, so that it is not reversed.
+    ends = {"performance": ("Perfect", "Failure")}
+    items = tuple(
+        Item(name=name, type="slider", text=text, step=5, labels=ends.get(name, ("Very low", "Very high")))
+        for name, text in _TLX.items()
+    )
+    return Form(
+        name="tlx",
+        title="How the task felt",
+        credit="NASA Task Load Index (Hart and Staveland 1988).",
+        items=items,
+        scales=(Scale(name="tlx", items=tuple(_TLX)),),
+    )
+
+
+def _probe() -> tuple[Form, Form]:
+    how = "In your own words, how do you think the assistant worked? Did anything about it stand out?"
+    who = "Who or what do you think wrote the assistant's replies?"
+    options = ("A computer program", "A person", "Sometimes one, sometimes the other", "I do not know")
+    when = "If you thought at any point that a person was involved: when, and why?"
+    direct = (Item(name="who", type="choice", text=who, options=options), Item(name="when", type="text", text=when))
+    return (
+        Form(name=PROBE[0], title="Your impressions", items=(Item(name="how", type="text", text=how),)),
+        Form(name=PROBE[1], title="Your impressions", items=direct),
+    )

@@ -1,0 +1,148 @@
+"""Fills in what a participant is shown of their step."""
+
+from datetime import datetime
+
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.views.page import AsideMessage, Page, Surround, TaskFile, TaskPage
+from oz_jupyter.features.procedure.addresses import filled
+from oz_jupyter.features.procedure.design.procedure import PRACTICE, Procedure
+from oz_jupyter.features.procedure.directing import may_tell
+from oz_jupyter.features.procedure.state import Block, SessionProgress, progress_of, task_folder
+
+
+def surround(session: SessionState, now: datetime) -> Surround | None:
+    page, said = _page(session, now), (each.body for each in progress_of(session).asides)
+    asides = [AsideMessage(author="researcher" if each.operator else "you", text=each.text) for each in said]
+    return Surround(page=page, asides=asides, may_tell=may_tell(session)) if page or asides else None
+
+
+def consent_page(procedure: Procedure, entry: int = 0) -> Page:
+    return Page(
+        id=entry,
+        kind="agreement",
+        title="Before you begin",
+        text=procedure.consent or "",
+        yes="I agree to take part",
+        no="I do not agree",
+        contact=procedure.contact,
+    )
+
+
+def completion_code(session: SessionState) -> str | None:
+    """Whoever finished has earned it, also if they then withdraw."""
+    code = progress_of(session).design.procedure.code
+    if not code or not progress_of(session).finished:
+        return None
+    return session.token("code")[:8].upper() if code is True else code
+
+
+def _page(session: SessionState, now: datetime) -> Page | None:
+    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    bare = len(progress.steps) == 2 and not (
+        procedure.tasks or procedure.minutes or procedure.code or procedure.redirect
+    )
+    if not progress.steps or (bare and not progress.paused_at):
+        return None
+    ran_out = any(each.outcome == "timed out" and each.entry == progress.entry - 1 for each in progress.blocks)
+    return _content(session, now).model_copy(
+        update={
+            "notice": "The time for that task is up." if ran_out else None,
+            "progress": progress.index / (len(progress.steps) - 1),
+            "paused": progress.paused_at is not None,
+            "may_leave": progress.admitted and session.status == "open",
+            "may_erase": progress.admitted and session.status != "withdrawn",
+            "erased": session.status == "withdrawn",
+            "erased_folders": list(session.erasure.task_folders),
+            "recruiter_id": progress.recruiter_id if "{recruiter_id}" in (procedure.redirect or "") else None,
+            "contact": procedure.contact,
+        }
+    )
+
+
+def _content(session: SessionState, now: datetime) -> Page:
+    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    step, entry = progress.steps[progress.index], progress.entry
+    if progress.heading is not None:
+        return Page(id=0, kind="wait", title="One moment")
+    if progress.block:
+        return _task(session, progress.block, now)
+    if step.form:
+        form = progress.design.forms[step.form]
+        return Page(
+            id=entry,
+            kind="link" if form.url else "form",
+            title=form.title or ("A survey" if form.url else "A few questions"),
+            text=form.text,
+            yes="I have finished it" if form.url else "Continue",
+            items=list(form.items),
+            credit=form.credit,
+            url=form.url and _address(session, form.url),
+        )
+    match step.kind:
+        case "consent":
+            return consent_page(procedure, entry)
+        case "wait":
+            return _wait(progress)
+        case "debrief":
+            return Page(id=entry, kind="text", title="About this study", text=procedure.debrief or "", yes="Continue")
+        case "reconsent":
+            return Page(
+                id=entry,
+                kind="agreement",
+                title="Your data",
+                text=procedure.reconsent or "",
+                yes="Yes, keep my data",
+                no="No, erase my data",
+                warning="Your messages, code and answers will be erased. This cannot be undone.",
+            )
+    return _end(session)
+
+
+def _wait(progress: SessionProgress) -> Page:
+    if progress.overran:
+        text = "We are sorry: we cannot begin just now. You can keep waiting, or come back later with the same link."
+        return Page(id=progress.entry, kind="wait", title="This is taking longer than it should", text=text)
+    text = "We will begin as soon as the researcher is ready. Please keep this page open."
+    return Page(id=progress.entry, kind="wait", title="Please wait a moment", text=text)
+
+
+def _task(session: SessionState, block: Block, now: datetime) -> Page:
+    progress, task = progress_of(session), None if block.gated else block.task
+    total, noun = progress.design.procedure.blocks, "Task" if block.task else "Part"
+    lone = "Your task" if block.task else "Your session"
+    return Page(
+        id=block.entry,
+        kind="task",
+        title="Practice" if block.number == PRACTICE else f"{noun} {block.number} of {total}" if total > 1 else lone,
+        text=task.prompt if task else "",
+        yes="Start" if block.gated else "Submit" if task and task.notebook else "Finish",
+        task=TaskPage(
+            started=not block.gated,
+            remaining_s=progress.remaining_s(now),
+            folder=task_folder(session, block),
+            notebook=task.notebook.name if task and task.notebook else None,
+            files=[TaskFile(name=each.name, size=each.size) for each in (task.materials if task else ())],
+        ),
+    )
+
+
+def _end(session: SessionState) -> Page:
+    progress, redirect = progress_of(session), progress_of(session).design.procedure.redirect
+    if not progress.admitted:
+        text = "You have not taken part, and nothing that you did was recorded."
+    elif session.status == "withdrawn":
+        text = "Your data has been erased." if session.erasure.done else "Your data is being erased."
+    else:
+        text = "You have finished." if progress.finished else "The session has ended."
+    url = _address(session, redirect) if redirect and progress.finished else None
+    return Page(id=progress.entry, kind="end", title="Thank you", text=text, code=completion_code(session), url=url)
+
+
+def _address(session: SessionState, address: str) -> str:
+    progress = progress_of(session)
+    who = {"participant": session.participant, "session": session.id, "recruiter_id": progress.recruiter_id}
+    values = who | {"block": progress.steps[progress.index].block, "code": completion_code(session)}
+    # The server has erased the id, so the participant's own tab fills it in.
+    had_id = progress.recruiter_hash or (progress.visit and progress.design.procedure.recruiter_id)
+    erased = had_id and session.status == "withdrawn"
+    return filled(address, values, keep=["recruiter_id"] if erased else [])

@@ -1,0 +1,257 @@
+"""Where a session is on its way through its design."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import cast
+
+from pydantic import JsonValue
+
+from oz_jupyter.core.settings.design import Material
+from oz_jupyter.core.state.session import Phase, SessionState
+from oz_jupyter.core.state.slices import Erasable, Slice
+from oz_jupyter.features.procedure.design.counterbalance import Allocation
+from oz_jupyter.features.procedure.design.procedure import PRACTICE, ProcedureStep, steps_of
+from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.design.tasks import Task
+from oz_jupyter.features.procedure.events import AsideSaid, BlockOutcome, CodeSubmitted, TestsRun
+
+HAND_IN = timedelta(seconds=10)
+"""How long after a block the browser has to send its code."""
+
+
+@dataclass(slots=True, eq=False)
+class Block(Erasable):
+    """One attempt at a block."""
+
+    kept = ("prepared", "started_at", "ended_at", "span", "paused_s", "outage_s", "outcome", "deviations", "replaced")
+
+    number: int
+    entry: int
+    entered: int
+    """Sequence number of the event that entered this block."""
+    condition: str | None
+    task: Task | None
+    limit_s: float | None
+    keys: frozenset[str]
+    """The settings that its conditions set."""
+    prepared: bool = False
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    span: tuple[int, int] = (0, 0)
+    """The events at which it started and ended."""
+    paused_s: float = 0.0
+    """Outages included."""
+    outage_s: float = 0.0
+    outcome: BlockOutcome | None = None
+    code: CodeSubmitted | None = None
+    tests: TestsRun | None = None
+    deviations: int = 0
+    replaced: bool = False
+    """A later attempt at the same block has started."""
+
+    @property
+    def task_name(self) -> str | None:
+        return self.task.name if self.task else None
+
+    @property
+    def gated(self) -> bool:
+        """Whether it waits for the participant to start, with its task out of sight."""
+        return self.started_at is None and (self.task is not None or self.limit_s is not None)
+
+    @property
+    def time_s(self) -> float | None:
+        if not (self.started_at and self.ended_at):
+            return None
+        took = max((self.ended_at - self.started_at).total_seconds() - self.paused_s, 0)
+        return min(took, self.limit_s or took) if self.outcome == "timed out" else took
+
+    @property
+    def lacks_work(self) -> bool:
+        """No code has come, or only the starter, as from a second window that was never used."""
+        return self.code is None or bool(self.task and self.task.unchanged(self.code.cells))
+
+    @property
+    def gradable(self) -> bool:
+        return bool(self.started_at and self.ended_at and self.task and self.task.tests)
+
+
+@dataclass(slots=True)
+class FormAnswers:
+    step: ProcedureStep
+    answers: dict[str, JsonValue]
+    time: datetime
+
+
+@dataclass(slots=True)
+class SaidAside:
+    body: AsideSaid
+    time: datetime
+
+
+@dataclass(slots=True, eq=False)
+class SessionProgress(Phase):
+    """Where a session is in its design, and what has happened on the way."""
+
+    kept = (
+        *Phase.kept,
+        *("steps", "index", "heading", "entries", "entered_at", "row", "block", "blocks", "consent", "reconsent"),
+        *(
+            "overran",
+            "arrived_at",
+            "present",
+            "left_at",
+            "finished",
+            "deviations",
+            "visit",
+            "recruiter_hash",
+            "excluded",
+        ),
+    )
+
+    design: StudyDesign
+    steps: tuple[ProcedureStep, ...] = ()
+    index: int = 0
+    heading: int | None = None
+    """The step to enter next, between leaving one and entering it."""
+    entries: dict[int, int] = field(default_factory=dict)
+    """The step of each."""
+    entered_at: datetime | None = None
+    row: Allocation | None = None
+    block: Block | None = None
+    blocks: list[Block] = field(default_factory=list)
+    answers: dict[int, FormAnswers] = field(default_factory=dict)
+    consent: bool | None = None
+    reconsent: bool | None = None
+    overran: bool = False
+    arrived_at: datetime | None = None
+    present: bool = False
+    left_at: datetime | None = None
+    files: dict[str, str] = field(default_factory=dict)
+    """The version of each named file that it last used, where that is not the design's."""
+    finished: bool = False
+    """It was completed, even if it has been withdrawn since."""
+    tweaks: set[str] = field(default_factory=set)
+    """Settings that were changed by hand since the last block, and so hold for the next."""
+    deviations: int = 0
+    asides: list[SaidAside] = field(default_factory=list)
+    visit: str | None = None
+    recruiter_id: str | None = None
+    recruiter_hash: str | None = None
+    excluded: bool = False
+    exclusion: str | None = None
+
+    def forget(self) -> None:
+        Phase.forget(self)
+        for block in self.blocks:
+            block.forget()
+
+    def start(self) -> None:
+        """Go to the beginning of its design."""
+        self.steps, self.files, self.admitted = steps_of(self.design.procedure), {}, not self.design.procedure.consent
+        self.index, self.heading, self.block, self.blocks, self.row = 0, 0 if self.steps else None, None, [], None
+
+    @property
+    def step(self) -> ProcedureStep | None:
+        return self.steps[self.index] if self.steps else None
+
+    @property
+    def chatting(self) -> bool:
+        return not self.steps or self.block is not None
+
+    @property
+    def working(self) -> bool:
+        """Whether the notebook is of any concern to the study just now."""
+        return self.chatting and not (self.block and self.block.gated)
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.block and self.block.started_at)
+
+    @property
+    def has_chatted(self) -> bool:
+        return any(block.started_at for block in self.blocks)
+
+    @property
+    def starter_code(self) -> str:
+        return self.block.task.code if self.block and self.block.task else ""
+
+    @property
+    def adjusted_keys(self) -> frozenset[str]:
+        return frozenset({"editor"} if self.block else ())
+
+    @property
+    def materials(self) -> tuple[Material, ...]:
+        return self.block.task.materials if self.block and self.block.task else ()
+
+    @property
+    def group(self) -> str | None:
+        return self.row.group if self.row else None
+
+    @property
+    def keys(self) -> frozenset[str]:
+        return self.block.keys if self.block else frozenset()
+
+    @property
+    def varied(self) -> frozenset[str]:
+        """The settings that make up the manipulation, whether this block's condition sets them or leaves them be."""
+        keys = {key for condition in self.design.conditions.values() for key in condition}
+        return frozenset(keys | {"level", "backend", "stages"} if self.block and self.block.condition else ())
+
+    @property
+    def counted(self) -> list[Block]:
+        """The last go at each block. One that was never started does not displace one that was."""
+        goes = {each.number: each for each in sorted(self.blocks, key=lambda each: each.started_at is not None)}
+        return sorted(goes.values(), key=lambda block: block.number)
+
+    def assignment(self, number: int) -> tuple[str | None, Task | None]:
+        if number == PRACTICE or self.row is None:
+            return None, self.design.tasks.get(self.design.procedure.practice or "")
+        given = self.row.blocks[number - 1]
+        return given.condition, self.design.tasks.get(given.task or "")
+
+    def layers(self, number: int) -> list[dict[str, JsonValue]]:
+        """What a block's conditions set."""
+        return [] if number == PRACTICE else self.design.layers(self.group, self.assignment(number)[0])
+
+    def new_block(self, number: int, entered: int) -> Block:
+        condition, task = self.assignment(number)
+        minutes = (task and task.minutes) or self.design.procedure.minutes
+        keys = frozenset(key for layer in self.layers(number) for key in layer)
+        return Block(number, self.entry, entered, condition, task, minutes * 60 if minutes else None, keys)
+
+    def remaining_s(self, now: datetime) -> float | None:
+        block = self.block
+        if block is None or block.limit_s is None or block.started_at is None:
+            return block.limit_s if block else None
+        spent = ((self.paused_at or now) - block.started_at).total_seconds() - block.paused_s
+        return max(block.limit_s - spent, 0)
+
+    @property
+    def deadline(self) -> datetime | None:
+        block = self.block
+        if block is None or block.limit_s is None or block.started_at is None or self.paused_at:
+            return None
+        return block.started_at + timedelta(seconds=block.limit_s + block.paused_s)
+
+
+def progress_of(session: SessionState) -> SessionProgress:
+    """Return where a session is in its design."""
+    return cast(SessionProgress, session.phase)
+
+
+@dataclass(slots=True)
+class TurnPlacement(Slice):
+    """The block that a turn was in."""
+
+    kept = ("block", "condition", "group", "counted")
+
+    block: int = 1
+    condition: str | None = None
+    group: str | None = None
+    counted: bool = True
+    """False once its block has been started again."""
+
+
+def task_folder(session: SessionState, block: Block) -> str:
+    """Return the name of the folder into which a side panel copies a block's task."""
+    return f"{f'task-{block.number}' if block.number else 'practice'}-{session.token(block.entry)[:6]}"

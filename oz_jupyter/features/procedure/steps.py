@@ -1,0 +1,215 @@
+"""How a session moves through its steps, by the participant's commands and by itself."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Actor, PendingEvent
+from oz_jupyter.core.events.sessions import SessionConfigured, SessionEnded, SessionReset
+from oz_jupyter.core.feature import Timer
+from oz_jupyter.core.rules import delivery
+from oz_jupyter.core.rules.withdrawal import withdraw
+from oz_jupyter.core.seats import UNAVAILABLE, Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.outages.state import LastOutage
+from oz_jupyter.features.procedure.assignment import block_settings, free_row
+from oz_jupyter.features.procedure.commands import HandIn, Proceed, Quit
+from oz_jupyter.features.procedure.design.procedure import CLOSING, PRACTICE, ProcedureStep
+from oz_jupyter.features.procedure.events import (
+    BlockEnded,
+    BlockOutcome,
+    BlockStarted,
+    CodeSubmitted,
+    ConsentAnswered,
+    FormAnswered,
+    ParticipantArrived,
+    ParticipantLeft,
+    RowTaken,
+    StepEntered,
+    StepLeft,
+    WaitOverran,
+)
+from oz_jupyter.features.procedure.forms.definition import checked_answers
+from oz_jupyter.features.procedure.state import SessionProgress, progress_of
+
+commands = Commands()
+
+
+_PAUSED = "The session is paused, so that was not sent. Try again when it carries on."
+
+_CLOCK_ERROR = timedelta(seconds=2)
+
+
+def move_on(state: State, session: SessionState) -> list[PendingEvent]:
+    """Enters the step that the session is heading for. Applied after every change, like the core's `next_step`."""
+    progress = progress_of(session)
+    if progress.heading is None:
+        return []
+    index = progress.heading + (progress.steps[progress.heading].kind == "reconsent" and session.status == "withdrawn")
+    step = progress.steps[index]
+    entered = PendingEvent(StepEntered(index=index, step=step.label))
+    if step.kind in CLOSING and session.status == "open":
+        return [PendingEvent(SessionEnded(status="completed"))]
+    if step.kind != "block" or step.block is None:
+        return [entered]
+    if progress.row is None and step.block != PRACTICE:
+        return [PendingEvent(RowTaken(row=free_row(state, session)))]
+    configured = SessionConfigured(settings=block_settings(state, session, step.block))
+    return [*([PendingEvent(SessionReset())] if progress.blocks else []), PendingEvent(configured), entered]
+
+
+def step_timers(session: SessionState, *, watched: bool, absent_since: datetime | None) -> Iterator[Timer]:
+    """`absent_since` is None while one of the participant's panels is connected."""
+    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    if session.status != "open" or not progress.step or progress.heading is not None or progress.paused_at:
+        return
+    if progress.deadline:
+        yield Timer(progress.deadline, partial(leave_step, session, "timed out", progress.index + 1, "oz"))
+    if progress.step.kind == "wait" and progress.entered_at and absent_since is None:
+        if watched:
+            yield Timer(progress.entered_at, partial(leave_step, session, "ended", progress.index + 1, "oz"))
+        elif procedure.waiting_room is not True and not progress.overran:
+            yield Timer(
+                progress.entered_at + timedelta(minutes=procedure.waiting_room), lambda: [PendingEvent(WaitOverran())]
+            )
+    # Somebody who was told to come back later, or has only looked at the first page, has not dropped out.
+    if procedure.abandon_minutes and absent_since and progress.arrived_at and progress.touched and not progress.overran:
+        gone = SessionEnded(status="abandoned")
+        yield Timer(
+            max(absent_since, LastOutage.of(session).back_at or absent_since)
+            + timedelta(minutes=procedure.abandon_minutes),
+            lambda: [PendingEvent(gone)],
+        )
+
+
+def attendance(session: SessionState, *, present: bool) -> list[PendingEvent]:
+    """Before consent, only the first arrival."""
+    progress = progress_of(session)
+    known = present == progress.present or (progress.arrived_at and not progress.admitted)
+    if known or not progress.steps or session.status != "open":
+        return []
+    return [PendingEvent(ParticipantArrived() if present else ParticipantLeft(), actor="participant")]
+
+
+def admit(session: SessionState, seat: Seat, *, sending: bool) -> list[PendingEvent]:
+    """For anything said in the chat, which exists only in a block. A first message starts that."""
+    progress = progress_of(session)
+    if not progress.chatting and progress.step:
+        if seat.role == "participant":
+            raise OzError("The chat is closed just now, so the message was not sent.")
+        raise OzError(
+            f"Session {session.id!r} is at the step {progress.step.label!r}, which has no chat. Wait for the "
+            'participant, or use session.proceed(), session.direct("skip") or session.tell().'
+        )
+    if sending and progress.paused_at:
+        raise OzError(_PAUSED)
+    return _start(progress) if sending else []
+
+
+@commands.on(Proceed)
+def _proceed(state: State, session: SessionState, seat: Seat, command: Proceed) -> list[PendingEvent]:
+    progress, step = progress_of(session), current_step(session, seat)
+    actor: Actor = "participant" if seat.role == "participant" else "owner"
+    if command.page not in (None, progress.entry) or progress.heading is not None:
+        return _late(session, command)
+    if progress.paused_at:
+        raise OzError(_PAUSED)
+    if command.action == "start":
+        return _start(progress)
+    events, agreed = list[PendingEvent](), command.action == "next"
+    if step.kind in ("consent", "reconsent"):
+        events.append(PendingEvent(ConsentAnswered(agreed=agreed, again=step.kind == "reconsent"), actor=actor))
+        if not agreed:
+            refused = [PendingEvent(SessionEnded(status="abandoned"), actor=actor)]
+            return events + (refused if step.kind == "consent" else withdraw(state, session, actor))
+    elif step.kind == "end" or not agreed or (step.kind == "wait" and seat.role == "participant"):
+        raise OzError(UNAVAILABLE if seat.role == "participant" else f"That does not apply at the step {step.label!r}.")
+    elif step.form:
+        answers = checked_answers(progress.design.forms[step.form], command.answers)
+        events.append(PendingEvent(FormAnswered(form=step.form, answers=answers), actor=actor))
+    elif step.kind == "block":
+        events += _start(progress) + (hand_in(session, progress.entry, command))
+    if command.answers and not step.form:
+        raise OzError(f"The step {step.label!r} has no questions, so nothing was done.")
+    return events + leave_step(session, "submitted", progress.index + 1, actor)
+
+
+def _late(session: SessionState, command: Proceed) -> list[PendingEvent]:
+    """From a second tab, a click that crossed a time-out, or a browser that was cut off. Its work is still wanted."""
+    progress, index = progress_of(session), progress_of(session).entries.get(command.page or 0)
+    if index is None or command.page is None or session.status == "withdrawn":
+        return []
+    if command.cells is not None:
+        return hand_in(session, command.page, command)
+    form = progress.steps[index].form
+    if not (form and command.answers) or index in progress.answers:
+        return []
+    answers = checked_answers(progress.design.forms[form], command.answers)
+    return [PendingEvent(FormAnswered(form=form, index=index, answers=answers), actor="participant")]
+
+
+def hand_in(session: SessionState, entry: int, command: Proceed | HandIn) -> list[PendingEvent]:
+    """The work that was typed last counts. Where that is not known, the first real work does."""
+    block, cells = next((each for each in progress_of(session).blocks if each.entry == entry), None), command.cells
+    if cells is None or not block or session.status == "withdrawn":
+        return []
+    if not (block.started_at or block is progress_of(session).block):
+        return []
+    if held := block.code:
+        if cells == held.cells or (block.task and block.task.unchanged(cells)):
+            return []
+        if command.typed_at and held.typed_at and not block.lacks_work:
+            in_time = block.ended_at is None or command.typed_at <= block.ended_at + _CLOCK_ERROR
+            replaces = command.typed_at > held.typed_at and (in_time or held.source == "log")
+        else:
+            replaces = block.lacks_work or held.source == "log"
+        if not replaces:
+            return []
+    late = block.code.source == "log" if block.code else block.tests is not None
+    source: Literal["log", "late", "participant"] = "log" if command.from_log else "late" if late else "participant"
+    return [
+        PendingEvent(
+            CodeSubmitted(entry=entry, source=source, cells=cells, typed_at=command.typed_at), actor="participant"
+        )
+    ]
+
+
+def current_step(session: SessionState, seat: Seat) -> ProcedureStep:
+    if (step := progress_of(session).step) is None:
+        raise OzError(
+            UNAVAILABLE
+            if seat.role == "participant"
+            else f"Session {session.id!r} has no steps, since its study.toml had no [design] when it began."
+        )
+    return step
+
+
+def _start(progress: SessionProgress) -> list[PendingEvent]:
+    block = progress.block
+    return (
+        [PendingEvent(BlockStarted(block=block.number), actor="participant")] if block and not block.started_at else []
+    )
+
+
+def leave_step(session: SessionState, outcome: BlockOutcome, to: int, actor: Actor) -> list[PendingEvent]:
+    left, block = PendingEvent(StepLeft(to=to), actor=actor), progress_of(session).block
+    if block is None:
+        return [left]
+    return [*delivery.flush(session), PendingEvent(BlockEnded(block=block.number, outcome=outcome), actor=actor), left]
+
+
+@commands.on(HandIn)
+def _hand_in_late(state: State, session: SessionState, seat: Seat, command: HandIn) -> list[PendingEvent]:
+    return [] if session.phase.entry == command.page else hand_in(session, command.page, command)
+
+
+@commands.on(Quit)
+def _quit(state: State, session: SessionState, seat: Seat, command: Quit) -> list[PendingEvent]:
+    current_step(session, seat)
+    if command.erase:
+        return withdraw(state, session, "participant")
+    return [PendingEvent(SessionEnded(status="abandoned"), actor="participant")] if session.status == "open" else []

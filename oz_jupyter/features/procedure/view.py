@@ -1,0 +1,126 @@
+"""What an operator is shown of where a session is in its design."""
+
+from datetime import datetime
+from typing import Self
+
+from oz_jupyter.core.feature import SessionViewPart
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.directing import directions
+from oz_jupyter.features.procedure.events import Direction
+from oz_jupyter.features.procedure.state import progress_of
+
+
+class CourseView(Record):
+    page: int
+    """For `Direct`."""
+    step: str
+    number: int
+    total: int
+    row: int | None
+    group: str | None
+    condition: str | None
+    task: str | None
+    keys: list[str]
+    """The settings that the conditions vary. Changing one is logged as a deviation."""
+    chatting: bool
+    started: bool
+    paused: bool
+    deadline: datetime | None
+    remaining_s: float | None
+    """While the clock stands still."""
+    directions: list[Direction]
+    deviations: int
+
+
+class AsideView(Record):
+    operator: str | None
+    """None for the participant."""
+    text: str
+    time: datetime
+
+
+class BlockView(Record):
+    number: int
+    condition: str | None
+    task: str | None
+    outcome: str | None
+    success: bool | None
+    trouble: str | None
+    """Why its tests could not be run."""
+
+
+class CourseKit(Record):
+    steps: list[str]
+    prompt: str
+    blocks: list[BlockView]
+    asides: list[AsideView]
+
+
+def _course_view(session: SessionState) -> CourseView | None:
+    progress, block = progress_of(session), progress_of(session).block
+    if progress.step is None:
+        return None
+    return CourseView(
+        page=progress.entry,
+        step=progress.step.label,
+        number=progress.index + 1,
+        total=len(progress.steps),
+        row=progress.row.number if progress.row and session.purpose == "study" else None,
+        group=progress.group,
+        condition=block and block.condition,
+        task=block.task.name if block and block.task else None,
+        keys=sorted(progress.varied),
+        chatting=progress.chatting,
+        started=progress.working,
+        paused=progress.paused_at is not None,
+        deadline=progress.deadline,
+        remaining_s=None if progress.deadline else progress.remaining_s(session.started_at),
+        directions=directions(session),
+        deviations=progress.deviations,
+    )
+
+
+def _course_kit(session: SessionState) -> CourseKit:
+    progress = progress_of(session)
+    return CourseKit(
+        steps=[step.label for step in progress.steps],
+        prompt=progress.block.task.prompt if progress.block and progress.block.task else "",
+        blocks=[
+            BlockView(
+                number=each.number,
+                condition=each.condition,
+                task=each.task_name,
+                outcome=each.outcome,
+                success=each.tests and each.tests.success,
+                trouble=each.tests.output if each.tests and each.tests.success is None else None,
+            )
+            for each in progress.counted
+        ],
+        asides=[
+            AsideView(operator=each.body.operator, text=each.body.text, time=each.time) for each in progress.asides
+        ],
+    )
+
+
+class ProcedureSessionView(SessionViewPart):
+    """What the list of sessions shows of the procedure."""
+
+    course: CourseView | None
+    excluded: bool
+
+    @classmethod
+    def of(cls, state: State, session: SessionState, seat: Seat) -> Self:
+        return cls(course=_course_view(session), excluded=progress_of(session).excluded)
+
+
+class ProcedureToolkit(SessionViewPart):
+    """The watched session's steps, blocks and asides."""
+
+    course: CourseKit
+
+    @classmethod
+    def of(cls, state: State, session: SessionState, seat: Seat) -> Self:
+        return cls(course=_course_kit(session))

@@ -1,0 +1,1 @@
+"""Proposes a higher or lower level for a kind of request, from how its drafts have fared."""

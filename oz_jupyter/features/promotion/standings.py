@@ -1,0 +1,76 @@
+"""How each kind of request has fared at its level, and the step that this speaks for."""
+
+import math
+from dataclasses import dataclass
+from operator import attrgetter
+
+from oz_jupyter.core.rules.levels import assigned_level, route_for
+from oz_jupyter.core.settings.levels import Level
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.procedure.state import TurnPlacement
+from oz_jupyter.features.promotion.settings import RECENT, Promotion, PromotionSettings
+from oz_jupyter.features.promotion.state import DraftEvidence, SessionEvidence
+from oz_jupyter.features.routing.settings import RoutingSettings
+
+_Z = 1.959964
+_UP: dict[Level, Level] = {"review": "veto", "veto": "auto"}
+_DOWN: dict[Level, Level] = {"veto": "review", "auto": "veto"}
+
+
+def wilson_lower(successes: int, trials: int) -> float:
+    """The lower end of the 95% Wilson score interval."""
+    if not trials:
+        return 0.0
+    share, spread = successes / trials, _Z * _Z / trials
+    margin = _Z * math.sqrt(share * (1 - share) / trials + spread / (4 * trials))
+    return max((share + spread / 2 - margin) / (1 + spread), 0.0)
+
+
+@dataclass(frozen=True)
+class Standing:
+    kind: str
+    level: Level
+    unedited: int
+    turns: int
+    bound: float
+    threshold: float
+    proposed: Level | None
+
+
+def leading(state: State) -> SessionState | None:
+    """Return the latest session that has `promote` and counts. The standings are read by its settings."""
+    having, left_out = (
+        [each for each in state.sessions.values() if PromotionSettings.of(each.settings).promote],
+        Inclusion().left_out(state),
+    )
+    return next((each for each in reversed(having) if each.id not in left_out), next(iter(having), None))
+
+
+def standings(state: State, session: SessionState) -> list[Standing]:
+    promote = PromotionSettings.of(session.settings).promote
+    if promote is None:
+        return []
+    kinds = RoutingSettings.of(session.settings).kinds
+    rule = Inclusion()
+    counted = [
+        trial
+        for each in rule.sessions(state)
+        for trial in SessionEvidence.of(each).drafts
+        if rule.takes_block(TurnPlacement.of(trial.turn).block, counted=TurnPlacement.of(trial.turn).counted)
+    ]
+    return [
+        _standing(counted, promote, kind, assigned_level(session, route_for(state, session, kind))) for kind in kinds
+    ]
+
+
+def _standing(counted: list[DraftEvidence], promote: Promotion, kind: str, level: Level) -> Standing:
+    trials = sorted((each for each in counted if (each.kind, each.level) == (kind, level)), key=attrgetter("seq"))
+    unedited = sum(each.unedited for each in trials)
+    bound, proposed = wilson_lower(unedited, len(trials)), None
+    if level in _DOWN and sum(not each.unedited for each in trials[-RECENT:]) >= promote.step_ins:
+        proposed = _DOWN[level]
+    elif level in _UP and level != promote.up_to and bound >= promote.threshold:
+        proposed = _UP[level]
+    return Standing(kind, level, unedited, len(trials), bound, promote.threshold, proposed)

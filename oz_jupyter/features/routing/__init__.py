@@ -1,0 +1,1 @@
+"""Rules that sort requests into kinds, and give each kind its own level or backend."""

@@ -1,0 +1,1 @@
+"""Several agents in a row on one turn: candidates, then reviews and checks."""

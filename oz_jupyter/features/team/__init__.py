@@ -1,0 +1,1 @@
+"""Several operators on one study: who has which turn, and their notes to each other."""

@@ -1,0 +1,1 @@
+"""What the participant's browser reports, and which of it a study records."""

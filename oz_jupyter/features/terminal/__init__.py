@@ -1,0 +1,1 @@
+"""The operator's hold on an agent's keyboard."""

@@ -1,0 +1,1 @@
+"""Runs application tools in a child process."""

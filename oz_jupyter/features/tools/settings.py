@@ -1,0 +1,13 @@
+"""The `tools` setting."""
+
+from oz_jupyter.core.settings.settings import FileName, Settings
+
+
+class ToolSettings(Settings):
+    """Names the file of application tools."""
+
+    tools: FileName | None = None
+
+    @property
+    def files(self) -> list[str]:
+        return [*super().files, *filter(None, [self.tools])]

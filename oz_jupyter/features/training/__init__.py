@@ -1,0 +1,1 @@
+"""Training for operators: drills with a simulated participant, paired rounds in a class, and their marks."""

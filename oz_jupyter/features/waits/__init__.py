@@ -1,0 +1,1 @@
+"""Accounts for what a participant's wait for a reply went on."""

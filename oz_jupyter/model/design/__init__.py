@@ -1,1 +1,0 @@
-"""What `study.toml` says: conditions, tasks, forms and the plan."""

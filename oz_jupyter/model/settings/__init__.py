@@ -1,1 +1,0 @@
-"""What configures an assistant, and how what people write becomes it."""

@@ -1,0 +1,129 @@
+"""The open link: shows a visitor the consent text, and once they agree makes them a session and a link of their own."""
+
+import asyncio
+import hashlib
+import logging
+import re
+from collections.abc import Sequence
+from itertools import count
+from uuid import uuid4
+
+from oz_jupyter.core.commands import Declare
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.sessions import Purpose
+from oz_jupyter.core.names import name_key
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.storable import well_formed
+from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.procedure.assignment import holds_place
+from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.page import consent_page
+from oz_jupyter.features.procedure.recruiting import recruiter_hash
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.server.protocol import Ack, Enrol, Welcome
+from oz_jupyter.server.seats import Seats
+
+_log = logging.getLogger(__name__)
+_PLACEHOLDER = re.compile(r"[%{}$<>[\]\ufffd]")
+"""As in `%SURVEY_CODE%` or `{{%PROLIFIC_PID%}}`, which a recruiter's preview leaves unfilled."""
+_FULL = "This study has all the participants that it needs just now. Thank you for your interest."
+
+
+class Enrolment:
+    def __init__(self, engine: Engine, seats: Seats) -> None:
+        self._engine = engine
+        self._seats = seats
+        self._one_at_a_time = asyncio.Lock()
+
+    def welcome(self, seat: Seat) -> Welcome:
+        procedure = design_of(self._engine.state).procedure
+        return Welcome(
+            ref=_hash(procedure.consent or ""),
+            page=consent_page(procedure) if procedure.consent else None,
+            id_in_url=procedure.recruiter_id,
+            needs_id=not seat.pilot and bool(procedure.recruiter_id or procedure.participants),
+            closed=_FULL if self._full(seat) else None,
+        )
+
+    async def enrol(self, seat: Seat, request: Enrol) -> Ack:
+        """Errors are worded for the visitor."""
+        async with self._one_at_a_time:
+            sessions, visit = self._engine.state.sessions, _hash(request.visit)
+            if known := next((each for each in sessions.values() if progress_of(each).visit == visit), None):
+                if token := self._seats.held(Seat(role="participant", session=known.id)):
+                    return Ack(id=request.id, text=token)
+                raise OzError("Your link is no longer valid. Ask the researcher for a new one.")
+            if request.ref is None:
+                return Ack(id=request.id)
+            await self._engine.refresh_design()
+            name, recruiter_id = self._check(seat, request)
+            purpose: Purpose = "pilot" if seat.pilot else "study"
+            try:
+                # First, so that no crash leaves a session that nobody can open.
+                token = self._seats.token(Seat(role="participant", session=name))
+                declare = Declare(
+                    id=uuid4().hex,
+                    participant=name,
+                    purpose=purpose,
+                    settings={},
+                    visit=visit,
+                    recruiter_id=recruiter_id,
+                )
+                await self._engine.execute(Seat(role="owner"), declare)
+            except OzError as error:
+                _log.warning("Somebody could not enrol. %s", error)
+                self._engine.announce(f"Somebody could not enrol through the open link. {error}")
+                raise OzError("This study cannot start just now. Please try again later.") from None
+            return Ack(id=request.id, text=token)
+
+    def _check(self, seat: Seat, request: Enrol) -> tuple[str, str | None]:
+        """The participant's id, and the recruiter's id for them."""
+        welcome, state, given = self.welcome(seat), self._engine.state, (request.given_id or "").strip()
+        invited = None if seat.pilot else design_of(state).procedure.participants
+        given = state.participants().of(given) if invited else given
+        if request.ref != welcome.ref:
+            raise OzError("The information on this page has changed. Reload the page, and read it again.")
+        if welcome.closed:
+            raise OzError(welcome.closed)
+        if welcome.needs_id and not given:
+            raise OzError("Type your participant id first. It is in your invitation.")
+        if not invited and _PLACEHOLDER.search(given):
+            raise OzError("That is a placeholder, and not your id. Type the id itself, or ask the researcher.")
+        if not given.isprintable() or (invited and given not in invited):
+            raise OzError("That id is not known. Check it against your invitation.")
+        # An id is no secret, so it never opens a session that exists.
+        enrolled = [progress_of(each) for each in state.sessions.values() if each.purpose == "study"]
+        recruited = given and (
+            recruiter_hash(self._engine.state, given) in [each.recruiter_hash for each in enrolled]
+            or name_key(given) in [name_key(each.recruiter_id) for each in enrolled if each.recruiter_id]
+        )
+        if (invited and given in state.sessions) or (recruited and not seat.pilot):
+            raise OzError(
+                "That id has a session already. Use your own link or the same browser, or ask the researcher."
+            )
+        names = (f"{'pilot-' if seat.pilot else 'R'}{number:03}" for number in count(1))
+        return (given, None) if invited else (next(name for name in names if name not in state.sessions), given or None)
+
+    def _full(self, seat: Seat) -> bool:
+        state, purpose = self._engine.state, "pilot" if seat.pilot else "study"
+        peers, now = (
+            [each for each in state.sessions.values() if each.purpose == purpose],
+            self._engine.event_store.now(),
+        )
+        return len({each.participant for each in peers if holds_place(each, now)}) >= design_of(state).procedure.cap
+
+
+class WelcomeFeed:
+    """One frame and no more: a visitor learns nothing of what happens inside."""
+
+    def __init__(self, welcome: Welcome) -> None:
+        self._owed = [welcome]
+
+    def pending(self) -> Sequence[Record]:
+        owed, self._owed = self._owed, []
+        return owed
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(well_formed(text).encode()).hexdigest()[:32]

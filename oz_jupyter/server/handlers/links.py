@@ -1,0 +1,14 @@
+"""The owner's requests for links."""
+
+from oz_jupyter.core.record import Record
+from oz_jupyter.server.handlers.base import Handler
+from oz_jupyter.server.protocol import GetLink, Revoke, Share
+
+
+class LinkHandler(Handler):
+    """Makes and revokes links, and shares the study."""
+
+    requests = (GetLink, Revoke, Share)
+
+    async def handle(self, request: GetLink | Revoke | Share) -> list[Record]:
+        return [self.connection.study.administer(request)]

@@ -1,0 +1,27 @@
+"""The one list of handlers."""
+
+from oz_jupyter.server.handlers.afterwards import AfterwardsHandler
+from oz_jupyter.server.handlers.base import Handler
+from oz_jupyter.server.handlers.editor import EditorHandler
+from oz_jupyter.server.handlers.function_bridge import FunctionBridge
+from oz_jupyter.server.handlers.links import LinkHandler
+from oz_jupyter.server.handlers.notebook import NotebookHandler
+from oz_jupyter.server.handlers.panel import PanelHandler
+from oz_jupyter.server.handlers.procedure import EnrolmentHandler, TaskHandler
+from oz_jupyter.server.handlers.terminal import TerminalHandler
+from oz_jupyter.server.handlers.training import ClassroomHandler
+from oz_jupyter.server.handlers.waits import WaitHandler
+
+HANDLERS: tuple[type[Handler], ...] = (
+    PanelHandler,
+    LinkHandler,
+    WaitHandler,
+    FunctionBridge,
+    NotebookHandler,
+    EditorHandler,
+    TerminalHandler,
+    TaskHandler,
+    EnrolmentHandler,
+    AfterwardsHandler,
+    ClassroomHandler,
+)
