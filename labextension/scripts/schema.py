@@ -2,9 +2,9 @@
 
 import json
 
-from oz_jupyter.model.commands import MAX_TEXT
 from pydantic import TypeAdapter
 
+from oz_jupyter.core.commands import MAX_TEXT
 from oz_jupyter.server.protocol import MAX_FRAME, ClientMessage, ServerMessage
 
 roots, schema = TypeAdapter.json_schemas(
