@@ -28,7 +28,7 @@ demo: front-end
 	@$(BIN)/oz demo
 
 test-fast: .venv/.fast
-	$(BIN)/pytest -n 2 -m "rules and not full" $(wildcard tests/model tests/core tests/features)
+	$(BIN)/pytest -n 2 -m "rules and not full" tests/core tests/features
 
 # Three at a time, since most tests wait on another process for much of theirs.
 test: test-tools
@@ -36,7 +36,7 @@ test: test-tools
 	$(TESTING) $(BIN)/pytest -n 3
 
 test-full: test-tools
-	$(TESTING) $(BIN)/python -m tests.kinds.small_model
+	$(TESTING) $(BIN)/python -m tests.backends.kinds.small_model
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 3 -m "full or not full"
 
@@ -60,7 +60,7 @@ bench: test-tools
 		test -z "$$missed" || { echo "Missed a target:$$missed"; exit 1; }
 
 faults: .venv/.dev
-	$(TESTING) $(BIN)/python -m tests.faults.campaign
+	$(TESTING) $(BIN)/python -m tests.reliability.campaign
 
 screenshot: test-tools
 	$(TESTING) $(BIN)/python -m tests.browser.screenshot

@@ -5,7 +5,7 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
 
-pytest_plugins = ["tests.harness_fixtures", "tests.markers", "tests.processes"]
+pytest_plugins = ["tests.harness_fixtures", "tests.markers", "tests.panel_fixtures", "tests.processes"]
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ FIXTURES_OF_MARKER = {
     "harness": {"harnesses"},
     "isolation": {"place", "podman", "sshd"},
 }
-RULE_FOLDERS = ("model", "core", "features")
+RULE_FOLDERS = ("core", "features")
 # A test with one of these has files, a server or a program, so it is no test of pure rules.
 IO_FIXTURES = {"folder", "processes", "model"}
 # Cases that differ only by these words of their ids are a matrix.

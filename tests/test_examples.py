@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 import oz_jupyter as oz
-from tests.training.trainee import Trainee
+from tests.features.training.trainee import Trainee
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 

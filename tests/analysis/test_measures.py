@@ -10,7 +10,7 @@ from oz_jupyter.core.commands import Approve, Reply
 from oz_jupyter.core.events.turns import TurnAnswered
 from oz_jupyter.core.parts import Cell, parts_of
 from oz_jupyter.features.notebook.events import CellEdited, Snapshot
-from tests.model.play import Play
+from tests.core.play import Play
 
 WAITS = ["queue_s", "generation_s", "permission_s", "review_s", "added_s"]
 STAMP = {"client_time": "2030-01-01T00:00:00Z", "view": "a"}

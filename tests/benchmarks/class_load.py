@@ -13,8 +13,8 @@ import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.runner.tmux import TmuxServer
 from tests.benchmarks.targets import benchmark
+from tests.features.training.trainee import Trainee
 from tests.processes import Serve
-from tests.training.trainee import Trainee
 
 STUDENTS, DRILL, TURNS, SPEED = 30, "three-at-once", 9, 10
 

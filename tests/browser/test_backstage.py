@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.engine.test_tools import SHOP
+from tests.features.tools.test_tools import SHOP
 from tests.processes import until
 
 PI = {"kind": "pi", "model": "rehearsal"}

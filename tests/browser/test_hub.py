@@ -22,8 +22,8 @@ from tests.browser.notebook import Side
 from tests.browser.panels import Operator, Panel
 from tests.browser.test_training import paired_round
 from tests.designs import write
+from tests.features.training.trainee import Trainee
 from tests.processes import until
-from tests.training.trainee import Trainee
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(600)]
 CONFIG = Path(__file__).parents[2] / "docs" / "jupyterhub_config.py"

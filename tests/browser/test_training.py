@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.panels import Assistant, Operator, Panel
 from tests.designs import write
-from tests.training.trainee import board_link
+from tests.features.training.trainee import board_link
 
 
 def paired_round(board, pages):

@@ -5,9 +5,9 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.procedure.design.parsing import DESIGN_KEYS
 from oz_jupyter.features.procedure.design.tasks import TASK_KEYS
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.features.training.service.scenario_files import SHIPPED
 from tests.docs.manual import PAGES, ROOT
@@ -26,7 +26,9 @@ def test_links_between_pages_lead_somewhere(page):
 
 
 def test_the_reference_names_every_setting():
-    assert set(Settings.model_fields) <= set(re.findall(r"`(\w+)`", (ROOT / "docs" / "sessions.md").read_text()))
+    assert set(FEATURES.settings_type.model_fields) <= set(
+        re.findall(r"`(\w+)`", (ROOT / "docs" / "sessions.md").read_text())
+    )
 
 
 def test_the_manual_names_every_key_of_a_design():

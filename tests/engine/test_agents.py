@@ -4,7 +4,7 @@ import pytest
 
 import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
-from tests.kinds.agents import alive, kill, processes, tmux_of
+from tests.backends.kinds.agents import alive, kill, processes, tmux_of
 from tests.processes import until
 from tests.wire import Wire
 

@@ -26,8 +26,8 @@ from oz_jupyter.features.procedure.addresses import filled
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.stages.verdicts import read_verdict
 from oz_jupyter.features.terminal.keyboard import is_text, spell
+from tests.core.play import Play
 from tests.fuzz.inputs import changed, fuzz, mutations, nested, outcome, reloaded, texts, wrong_json
-from tests.model.play import Play
 
 SCHEMA = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",

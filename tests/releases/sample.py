@@ -12,11 +12,11 @@ from pathlib import Path
 import oz_jupyter as oz
 from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
+from tests.features.training.trainee import Trainee, board_link
 from tests.harness_fixtures import INSTALLED
 from tests.processes import until
 from tests.releases.frames import FRAMES, rows
 from tests.releases.surface import shown_in_manual
-from tests.training.trainee import Trainee, board_link
 from tests.wire import Wire
 
 FILES = {

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from oz_jupyter.server.protocol import ClientMessage
-from tests.training.trainee import board_link
+from tests.features.training.trainee import board_link
 
 REQUESTS = {
     each.model_fields["type"].default: each

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from oz_jupyter.server import terminal
-from tests.kinds.agents import tmux_of
+from tests.backends.kinds.agents import tmux_of
 from tests.processes import until
 from tests.wire import Wire
 

@@ -18,7 +18,7 @@ export type ClientMessage =
   | StartRound
   | Manage
   | Regrade
-  | Attempt
+  | DrillAction
   | Dispute
   | ShowMarks
   | Rewind
@@ -35,42 +35,42 @@ export type ClientMessage =
   | Lend
   | FunctionSaid
   | FunctionTool
+  | Declare
   | Send
   | Stop
-  | Track
-  | Complete
+  | Note
   | Reply
   | Approve
   | Reject
-  | Switch
-  | Permit
-  | CallTool
-  | Suggest
   | Notify
-  | RunCell
-  | Steer
   | Halt
-  | Undo
-  | Tag
   | Expand
-  | Assign
+  | Undo
   | Pause
-  | Move
-  | SaveCanned
+  | Permit
+  | Switch
+  | Configure
+  | Reset
+  | End
+  | Withdraw
+  | RunCell
+  | CallTool
+  | Assign
   | Remark
   | Proceed
   | HandIn
   | Quit
-  | Tell
   | Direct
+  | Tell
   | Exclude
-  | Withdraw
-  | Configure
-  | Reset
-  | End
-  | Note
   | Label
-  | Declare;
+  | SaveCanned
+  | Tag
+  | Move
+  | Steer
+  | Complete
+  | Suggest
+  | Track;
 export type JsonValue = unknown;
 export type ServerMessage =
   | Chat
@@ -144,6 +144,9 @@ export interface Import {
   format: string;
   options: Options;
 }
+/**
+ * The options of `study.import_log`.
+ */
 export interface Options {
   prefix?: string;
   dates?: ("dmy" | "mdy" | "hm" | "ms") | null;
@@ -254,7 +257,7 @@ export interface Regrade {
   right: boolean;
   note?: string;
 }
-export interface Attempt {
+export interface DrillAction {
   id: string;
   type: "attempt";
   run: number;
@@ -386,6 +389,24 @@ export interface FunctionTool {
   name: string;
   input: JsonValue;
 }
+/**
+ * Starts a session, or applies to it the settings that changed since it was last declared.
+ */
+export interface Declare {
+  id: string;
+  type: "declare";
+  participant: string;
+  sitting?: number;
+  purpose?: ("study" | "pilot" | "practice" | "bot") | null;
+  settings: {
+    [k: string]: JsonValue;
+  };
+  visit?: string | null;
+  recruiter_id?: string | null;
+}
+/**
+ * Sends the participant's message, which opens a turn.
+ */
 export interface Send {
   id: string;
   session?: string | null;
@@ -420,6 +441,395 @@ export interface Stop {
   type: "stop";
   turn?: number | null;
 }
+/**
+ * Logs an event of the researcher's own.
+ */
+export interface Note {
+  id: string;
+  session?: string | null;
+  type: "note";
+  kind: string;
+  data: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Answers `turn`; with none named the oldest open one, or speaks unprompted if none is open.
+ *
+ * `merge` also covers every earlier open turn, and makes the newest the default. `unprompted` answers nothing.
+ */
+export interface Reply {
+  id: string;
+  session?: string | null;
+  type: "reply";
+  text: string;
+  data?: unknown;
+  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[];
+  turn?: number | null;
+  checked?: boolean;
+  faulty?: boolean;
+  merge?: boolean;
+  unprompted?: boolean;
+  picked?: boolean;
+}
+export interface DataPart {
+  type: "data";
+  data: JsonValue;
+}
+export interface EditPart {
+  type: "edit";
+  id: string;
+  cell: string;
+  old: string | null;
+  new: string;
+  after: string | null;
+  cell_type: "code" | "markdown" | "raw";
+  run: boolean;
+  at_once: boolean;
+}
+export interface ChoicesPart {
+  type: "choices";
+  /**
+   * @minItems 1
+   * @maxItems 8
+   */
+  options:
+    | [string]
+    | [string, string]
+    | [string, string, string]
+    | [string, string, string, string]
+    | [string, string, string, string, string]
+    | [string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string];
+}
+export interface ImagePart {
+  type: "image";
+  src: string;
+  alt: string;
+}
+/**
+ * Sends the draft, or `text` as an edit of it. `attempt` names the draft that the operator saw.
+ */
+export interface Approve {
+  id: string;
+  session?: string | null;
+  type: "approve";
+  turn: number;
+  attempt?: number | null;
+  text?: string | null;
+  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
+  checked?: boolean;
+  faulty?: boolean | null;
+}
+/**
+ * Asks for another attempt, after a draft or a failure.
+ */
+export interface Reject {
+  id: string;
+  session?: string | null;
+  type: "reject";
+  turn: number;
+  attempt?: number | null;
+  note?: string | null;
+}
+/**
+ * Shows a step of the work on a turn.
+ */
+export interface Notify {
+  id: string;
+  session?: string | null;
+  type: "notify";
+  turn: number;
+  text: string;
+  percent?: number | null;
+}
+/**
+ * Stops a veto's clock.
+ */
+export interface Halt {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "halt";
+}
+/**
+ * Has the backend write out the operator's few words.
+ */
+export interface Expand {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "expand";
+  text: string;
+}
+/**
+ * Takes back a reply that has not begun to go out.
+ */
+export interface Undo {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "undo";
+}
+/**
+ * Makes every draft wait for review, or lifts that.
+ */
+export interface Pause {
+  id: string;
+  session?: string | null;
+  type: "pause";
+  on: boolean;
+}
+/**
+ * Answers a tool call that waits for permission.
+ */
+export interface Permit {
+  id: string;
+  session?: string | null;
+  type: "permit";
+  request: number;
+  allow: boolean;
+}
+/**
+ * The operator's switches. `backend` is one of the labels that the session's view offers.
+ *
+ * With neither, rules and stages apply again.
+ */
+export interface Switch {
+  id: string;
+  session?: string | null;
+  type: "switch";
+  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
+  backend?: string | null;
+}
+/**
+ * Changes a session's settings.
+ */
+export interface Configure {
+  id: string;
+  session?: string | null;
+  type: "configure";
+  settings: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Clears the chat.
+ */
+export interface Reset {
+  id: string;
+  session?: string | null;
+  type: "reset";
+}
+/**
+ * Ends a session.
+ */
+export interface End {
+  id: string;
+  session?: string | null;
+  type: "end";
+  status?: "completed" | "abandoned";
+}
+/**
+ * Withdraws a participant, and erases their content.
+ */
+export interface Withdraw {
+  id: string;
+  session?: string | null;
+  type: "withdraw";
+}
+/**
+ * Runs a cell of the participant's notebook, if it still reads as `source`.
+ */
+export interface RunCell {
+  id: string;
+  session?: string | null;
+  type: "run cell";
+  cell: string;
+  source: string;
+}
+/**
+ * Calls one of the application's tools. It is acknowledged once logged, and its result follows in the log.
+ */
+export interface CallTool {
+  id: string;
+  session?: string | null;
+  type: "call tool";
+  name: string;
+  input: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Claims a turn, hands it to another operator by name, or with none lets it go.
+ */
+export interface Assign {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "assign";
+  to: string | null;
+}
+/**
+ * Leaves a note with a tag, or without one a word to the other operators.
+ */
+export interface Remark {
+  id: string;
+  session?: string | null;
+  type: "remark";
+  text: string;
+  tag?: string | null;
+}
+/**
+ * A page's button. One for a page that has gone is acknowledged, and does nothing.
+ */
+export interface Proceed {
+  id: string;
+  session?: string | null;
+  type: "proceed";
+  page: number | null;
+  action?: "start" | "next" | "decline";
+  answers?: {
+    [k: string]: JsonValue;
+  };
+  cells?: string[] | null;
+  typed_at?: string | null;
+  from_log?: boolean;
+}
+/**
+ * The code cells of a task that has just ended without them.
+ */
+export interface HandIn {
+  id: string;
+  session?: string | null;
+  type: "hand in";
+  page: number;
+  /**
+   * @maxItems 5000
+   */
+  cells: string[];
+  typed_at?: string | null;
+  from_log?: boolean;
+}
+/**
+ * Leaves the study, and with `erase` withdraws.
+ */
+export interface Quit {
+  id: string;
+  session?: string | null;
+  type: "quit";
+  erase?: boolean;
+}
+/**
+ * Pauses, extends, skips, repeats or stops a step.
+ */
+export interface Direct {
+  id: string;
+  session?: string | null;
+  type: "direct";
+  action: "pause" | "resume" | "extend" | "skip" | "repeat" | "back" | "stop";
+  page?: number | null;
+  minutes?: number | null;
+  reason?: string | null;
+}
+/**
+ * Sends a message between the participant and the researcher.
+ */
+export interface Tell {
+  id: string;
+  session?: string | null;
+  type: "tell";
+  text: string;
+}
+/**
+ * Excludes a session from the analysis, or with no reason takes that back.
+ */
+export interface Exclude {
+  id: string;
+  session?: string | null;
+  type: "exclude";
+  reason: string | null;
+}
+/**
+ * Labels a turn, or with no label takes the coder's back.
+ */
+export interface Label {
+  id: string;
+  session?: string | null;
+  type: "label";
+  turn: number;
+  scheme: string;
+  coder: string;
+  label: string | null;
+}
+/**
+ * Adds a canned reply.
+ */
+export interface SaveCanned {
+  id: string;
+  session?: string | null;
+  type: "save";
+  text: string;
+}
+/**
+ * Says which kind of request a turn is.
+ */
+export interface Tag {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "tag";
+  kind: string;
+}
+/**
+ * Confirms the step that is proposed for a kind of request.
+ */
+export interface Move {
+  id: string;
+  session?: string | null;
+  type: "move";
+  kind: string;
+  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
+}
+/**
+ * Steps in at a stage. `stage` is the one that the operator saw, and `attempt` picks a candidate.
+ */
+export interface Steer {
+  id: string;
+  session?: string | null;
+  turn: number;
+  type: "steer";
+  action: "hold" | "continue" | "skip" | "rerun" | "revise" | "edit";
+  stage?: number | null;
+  attempt?: number | null;
+  text?: string | null;
+}
+/**
+ * Asks for an inline completion, in place of any earlier request. Its id is the completion's `ref`.
+ */
+export interface Complete {
+  id: string;
+  session?: string | null;
+  type: "complete";
+  cell: string;
+  prefix: string;
+  suffix: string;
+  language?: string;
+}
+/**
+ * Sends a completion by hand.
+ */
+export interface Suggest {
+  id: string;
+  session?: string | null;
+  type: "suggest";
+  number: number;
+  text: string;
+}
+/**
+ * Reports what happened in the participant's browser.
+ */
 export interface Track {
   id: string;
   session?: string | null;
@@ -575,366 +985,6 @@ export interface InterfaceFailed {
   view: string;
   type: "fault";
   message?: string;
-}
-/**
- * Asks for an inline completion, in place of any earlier request. Its id is the completion's `ref`.
- */
-export interface Complete {
-  id: string;
-  session?: string | null;
-  type: "complete";
-  cell: string;
-  prefix: string;
-  suffix: string;
-  language?: string;
-}
-/**
- * Answers `turn`; with none named the oldest open one, or speaks unprompted if none is open.
- *
- * `merge` also covers every earlier open turn, and makes the newest the default. `unprompted` answers nothing.
- */
-export interface Reply {
-  id: string;
-  session?: string | null;
-  type: "reply";
-  text: string;
-  data?: unknown;
-  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[];
-  turn?: number | null;
-  checked?: boolean;
-  faulty?: boolean;
-  merge?: boolean;
-  unprompted?: boolean;
-  picked?: boolean;
-}
-export interface DataPart {
-  type: "data";
-  data: JsonValue;
-}
-export interface EditPart {
-  type: "edit";
-  id: string;
-  cell: string;
-  old: string | null;
-  new: string;
-  after: string | null;
-  cell_type: "code" | "markdown" | "raw";
-  run: boolean;
-  at_once: boolean;
-}
-export interface ChoicesPart {
-  type: "choices";
-  /**
-   * @minItems 1
-   * @maxItems 8
-   */
-  options:
-    | [string]
-    | [string, string]
-    | [string, string, string]
-    | [string, string, string, string]
-    | [string, string, string, string, string]
-    | [string, string, string, string, string, string]
-    | [string, string, string, string, string, string, string]
-    | [string, string, string, string, string, string, string, string];
-}
-export interface ImagePart {
-  type: "image";
-  src: string;
-  alt: string;
-}
-/**
- * Sends the draft, or `text` as an edit of it. `attempt` names the draft that the operator saw.
- */
-export interface Approve {
-  id: string;
-  session?: string | null;
-  type: "approve";
-  turn: number;
-  attempt?: number | null;
-  text?: string | null;
-  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
-  checked?: boolean;
-  faulty?: boolean | null;
-}
-/**
- * Asks for another attempt, after a draft or a failure.
- */
-export interface Reject {
-  id: string;
-  session?: string | null;
-  type: "reject";
-  turn: number;
-  attempt?: number | null;
-  note?: string | null;
-}
-/**
- * The operator's switches. `backend` is one of the labels that the session's view offers.
- *
- * With neither, rules and stages apply again.
- */
-export interface Switch {
-  id: string;
-  session?: string | null;
-  type: "switch";
-  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
-  backend?: string | null;
-}
-/**
- * Answers a tool call that waits for permission.
- */
-export interface Permit {
-  id: string;
-  session?: string | null;
-  type: "permit";
-  request: number;
-  allow: boolean;
-}
-/**
- * Calls one of the application's tools. It is acknowledged once logged, and its result follows in the log.
- */
-export interface CallTool {
-  id: string;
-  session?: string | null;
-  type: "call tool";
-  name: string;
-  input: {
-    [k: string]: JsonValue;
-  };
-}
-export interface Suggest {
-  id: string;
-  session?: string | null;
-  type: "suggest";
-  number: number;
-  text: string;
-}
-/**
- * Shows a step of the work on a turn.
- */
-export interface Notify {
-  id: string;
-  session?: string | null;
-  type: "notify";
-  turn: number;
-  text: string;
-  percent?: number | null;
-}
-/**
- * Runs a cell of the participant's notebook, if it still reads as `source`.
- */
-export interface RunCell {
-  id: string;
-  session?: string | null;
-  type: "run cell";
-  cell: string;
-  source: string;
-}
-/**
- * Steps in at a stage. `stage` is the one that the operator saw, and `attempt` picks a candidate.
- */
-export interface Steer {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "steer";
-  action: "hold" | "continue" | "skip" | "rerun" | "revise" | "edit";
-  stage?: number | null;
-  attempt?: number | null;
-  text?: string | null;
-}
-/**
- * Stops a veto's clock.
- */
-export interface Halt {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "halt";
-}
-export interface Undo {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "undo";
-}
-export interface Tag {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "tag";
-  kind: string;
-}
-export interface Expand {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "expand";
-  text: string;
-}
-/**
- * Claims a turn, hands it to another operator by name, or with none lets it go.
- */
-export interface Assign {
-  id: string;
-  session?: string | null;
-  turn: number;
-  type: "assign";
-  to: string | null;
-}
-export interface Pause {
-  id: string;
-  session?: string | null;
-  type: "pause";
-  on: boolean;
-}
-/**
- * Confirms the step that is proposed for a kind of request.
- */
-export interface Move {
-  id: string;
-  session?: string | null;
-  type: "move";
-  kind: string;
-  level?: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
-}
-export interface SaveCanned {
-  id: string;
-  session?: string | null;
-  type: "save";
-  text: string;
-}
-export interface Remark {
-  id: string;
-  session?: string | null;
-  type: "remark";
-  text: string;
-  tag?: string | null;
-}
-/**
- * A page's button. One for a page that has gone is acknowledged, and does nothing.
- */
-export interface Proceed {
-  id: string;
-  session?: string | null;
-  type: "proceed";
-  page: number | null;
-  action?: "start" | "next" | "decline";
-  answers?: {
-    [k: string]: JsonValue;
-  };
-  cells?: string[] | null;
-  typed_at?: string | null;
-  from_log?: boolean;
-}
-/**
- * The code cells of a task that has just ended without them.
- */
-export interface HandIn {
-  id: string;
-  session?: string | null;
-  type: "hand in";
-  page: number;
-  /**
-   * @maxItems 5000
-   */
-  cells: string[];
-  typed_at?: string | null;
-  from_log?: boolean;
-}
-export interface Quit {
-  id: string;
-  session?: string | null;
-  type: "quit";
-  erase?: boolean;
-}
-/**
- * Between the participant and the researcher.
- */
-export interface Tell {
-  id: string;
-  session?: string | null;
-  type: "tell";
-  text: string;
-}
-export interface Direct {
-  id: string;
-  session?: string | null;
-  type: "direct";
-  action: "pause" | "resume" | "extend" | "skip" | "repeat" | "back" | "stop";
-  page?: number | null;
-  minutes?: number | null;
-  reason?: string | null;
-}
-/**
- * With no reason, takes it back.
- */
-export interface Exclude {
-  id: string;
-  session?: string | null;
-  type: "exclude";
-  reason: string | null;
-}
-export interface Withdraw {
-  id: string;
-  session?: string | null;
-  type: "withdraw";
-}
-export interface Configure {
-  id: string;
-  session?: string | null;
-  type: "configure";
-  settings: {
-    [k: string]: JsonValue;
-  };
-}
-export interface Reset {
-  id: string;
-  session?: string | null;
-  type: "reset";
-}
-export interface End {
-  id: string;
-  session?: string | null;
-  type: "end";
-  status?: "completed" | "abandoned";
-}
-export interface Note {
-  id: string;
-  session?: string | null;
-  type: "note";
-  kind: string;
-  data: {
-    [k: string]: JsonValue;
-  };
-}
-/**
- * With no label, takes the coder's back.
- */
-export interface Label {
-  id: string;
-  session?: string | null;
-  type: "label";
-  turn: number;
-  scheme: string;
-  coder: string;
-  label: string | null;
-}
-/**
- * Starts a session, or applies to it the settings that changed since it was last declared.
- */
-export interface Declare {
-  id: string;
-  type: "declare";
-  participant: string;
-  sitting?: number;
-  purpose?: ("study" | "pilot" | "practice" | "bot") | null;
-  settings: {
-    [k: string]: JsonValue;
-  };
-  visit?: string | null;
-  recruiter_id?: string | null;
-  recruiter_hash?: string | null;
 }
 /**
  * The messages that are new or changed. With `fresh` they replace all that the client holds.
@@ -1138,13 +1188,13 @@ export interface Board {
   round: number;
   paused: boolean;
   told: string;
-  places: Place[];
+  places: StudentPlace[];
   contests: Contest[];
   finished: Finished[];
   drills: Offer[];
   mistakes: string[];
 }
-export interface Place {
+export interface StudentPlace {
   name: string;
   room: number | null;
   online: boolean;
@@ -1197,6 +1247,9 @@ export interface Backstage {
   turns: TurnView[];
   toolkit: Toolkit | null;
 }
+/**
+ * The core's fields of a session. Each feature's `session_view` adds its own.
+ */
 export interface SessionView {
   id: string;
   purpose: "study" | "pilot" | "practice" | "bot";
@@ -1215,20 +1268,20 @@ export interface SessionView {
   paused: boolean;
   fallback: string | null;
   terminals: TerminalView[];
-  keyboard: string | null;
   requests: RequestView[];
-  suggestion: SuggestionView | null;
-  fault: string | null;
   tokens: number;
   estimated_tokens: number;
   token_budget: number | null;
   open_turns: number;
   waiting_since: string | null;
+  need: ("reply" | "review" | "rescue" | "permission" | "setup" | "completion" | "aside") | null;
+  fault: string | null;
+  keyboard: string | null;
   holder: string | null;
   chatter: number;
   course: CourseView | null;
   excluded: boolean;
-  need: ("reply" | "review" | "rescue" | "permission" | "setup" | "completion" | "aside") | null;
+  suggestion: SuggestionView | null;
 }
 export interface AgentView {
   status: ("none" | "starting" | "waiting" | "ready" | "failed") | "working";
@@ -1254,15 +1307,6 @@ export interface RequestView {
   until: string;
   may_allow: boolean;
 }
-export interface SuggestionView {
-  number: number;
-  prefix: string;
-  suffix: string;
-  since: string;
-  draft: string | null;
-  reason: string | null;
-  drafting: boolean;
-}
 export interface CourseView {
   page: number;
   step: string;
@@ -1281,11 +1325,24 @@ export interface CourseView {
   directions: ("pause" | "resume" | "extend" | "skip" | "repeat" | "back" | "stop")[];
   deviations: number;
 }
+export interface SuggestionView {
+  number: number;
+  prefix: string;
+  suffix: string;
+  since: string;
+  draft: string | null;
+  reason: string | null;
+  drafting: boolean;
+}
+/**
+ * The core's fields of a turn. Each feature's `turn_view` adds its own.
+ */
 export interface TurnView {
   number: number;
   chat: number;
   status: "open" | "answered" | "merged" | "stopped" | "unanswered";
   prompt: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[] | null;
+  shared: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   asked_at: string | null;
   shown: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   separator: string;
@@ -1297,13 +1354,7 @@ export interface TurnView {
   merged_into: number | null;
   input_tokens: number | null;
   output_tokens: number | null;
-  cue: string | null;
-  shared: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   steps: string[];
-  rating: ("up" | "down") | null;
-  edits: {
-    [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
-  };
   attempts: AttemptView[];
   current: number | null;
   candidates: number[];
@@ -1311,13 +1362,18 @@ export interface TurnView {
   level: "manual" | "shadow" | "review" | "veto" | "auto";
   waiting: boolean;
   halted: boolean;
-  holder: string | null;
   gist: string | null;
   may_expand: boolean;
   veto_ends: string | null;
-  fault: FaultView | null;
   outgoing: OutgoingView | null;
+  edits: {
+    [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
+  };
+  holder: string | null;
+  fault: FaultView | null;
   flow: FlowView | null;
+  cue: string | null;
+  rating: ("up" | "down") | null;
 }
 export interface AttemptView {
   number: number;
@@ -1344,16 +1400,16 @@ export interface ToolView {
   status: "running" | "ok" | "error" | "denied" | "interrupted";
   output: string;
 }
-export interface FaultView {
-  kind: "delay" | "refusal" | "misunderstanding" | "bug";
-  instruction: string;
-}
 export interface OutgoingView {
   parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   starts_at: string;
   begun: boolean;
   attempt: number | null;
   merge: boolean;
+}
+export interface FaultView {
+  kind: "delay" | "refusal" | "misunderstanding" | "bug";
+  instruction: string;
 }
 export interface FlowView {
   stages: StageView[];
@@ -1367,10 +1423,9 @@ export interface StageView {
   rounds: number;
 }
 /**
- * What the operator has to work with. Too large to send with every change.
+ * What the operator has to work with, which is too large to send with every change. Features add to it.
  */
 export interface Toolkit {
-  tools: Tool[];
   calls: ToolView[];
   profile: Profile;
   edits: "off" | "propose" | "apply";
@@ -1378,15 +1433,16 @@ export interface Toolkit {
   reply_schema: {
     [k: string]: JsonValue;
   } | null;
-  prepared_completions: string[];
+  tools: Tool[];
+  remarks: RemarkView[];
+  course: CourseKit;
   canned: CannedView[];
   canned_only: boolean;
   guidelines: string[];
   kinds: string[];
   standings: Standing[];
   may_move: boolean;
-  remarks: RemarkView[];
-  course: CourseKit;
+  prepared_completions: string[];
 }
 export interface Tool {
   name: string;
@@ -1395,28 +1451,6 @@ export interface Tool {
     [k: string]: JsonValue;
   };
   read_only: boolean;
-}
-export interface CannedView {
-  text: string;
-  name: string;
-  task: string | null;
-  slots: SlotView[];
-}
-/**
- * Where a slot is in a canned reply, in code points.
- */
-export interface SlotView {
-  start: number;
-  end: number;
-}
-export interface Standing {
-  kind: string;
-  level: "manual" | "shadow" | "review" | "veto" | "auto";
-  unedited: number;
-  turns: number;
-  bound: number;
-  threshold: number;
-  proposed: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
 }
 export interface RemarkView {
   operator: string;
@@ -1442,6 +1476,28 @@ export interface AsideView {
   operator: string | null;
   text: string;
   time: string;
+}
+export interface CannedView {
+  text: string;
+  name: string;
+  task: string | null;
+  slots: SlotView[];
+}
+/**
+ * Where a slot is in a canned reply, in code points.
+ */
+export interface SlotView {
+  start: number;
+  end: number;
+}
+export interface Standing {
+  kind: string;
+  level: "manual" | "shadow" | "review" | "veto" | "auto";
+  unedited: number;
+  turns: number;
+  bound: number;
+  threshold: number;
+  proposed: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
 }
 /**
  * All of the watched session's unfinished draft so far. Published, never stored.

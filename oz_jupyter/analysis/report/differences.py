@@ -19,7 +19,7 @@ def differences(design: StudyDesign, used: Mapping[str, Sequence[Settings]]) -> 
         # A design does not say what the default was, and the first release's was no leak check.
         if arm in arms and ran and not any(LeakSettings.of(settings).leak_check for settings in ran):
             arms[arm] = arms[arm].model_copy(update={"leak_check": None})
-    for key in Settings.model_fields:
+    for key in design.settings_type.model_fields:
         values = {arm: _described(settings, key) for arm, settings in arms.items()}
         if len(set(values.values())) > 1:
             found[key] = values

@@ -45,9 +45,9 @@ def _withdraw(state: State, session: SessionState, seat: Seat, command: Withdraw
 
 
 def _leftovers(state: State, session: SessionState) -> Iterator[CopiesListed]:
-    yield from filter(None, (feature.leftovers(state, session) for feature in features_of(state)))
-    if session.status == "withdrawn":
-        yield CopiesListed(copies=session.erasure.copies)
-        return
     used = (attempt.definition for turn in session.turns.values() for attempt in turn.attempts)
-    yield CopiesListed(copies=(*sent_to(map(destination, used)), _ALWAYS))
+    yield CopiesListed(
+        copies=session.erasure.copies if session.status == "withdrawn" else sent_to(map(destination, used))
+    )
+    yield from filter(None, (feature.leftovers(state, session) for feature in features_of(state)))
+    yield CopiesListed(copies=(_ALWAYS,))
