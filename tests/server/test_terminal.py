@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from oz_jupyter.server import terminal
+from oz_jupyter.server.handlers import terminal
 from tests.backends.kinds.agents import tmux_of
 from tests.processes import until
 from tests.wire import Wire
