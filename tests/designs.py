@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from oz_jupyter.core.written import parse
 from oz_jupyter.features.procedure.design import parsing
+from oz_jupyter.features.procedure.forms.definition import FormTable
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.task_loader import TaskLoader
@@ -13,6 +15,10 @@ from oz_jupyter.files.task_loader import TaskLoader
 
 def parse_design(written, folder=Path("/nowhere")):
     return parsing.parse_design(FEATURES.design_type, written, TaskLoader(folder, Materials(None)))
+
+
+def form_of(name, written):
+    return parse(FormTable, written).form(name)
 
 
 def write(folder, files):

@@ -8,20 +8,20 @@ from pathlib import Path
 from pydantic import Field, JsonValue
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup, Text
-from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError, in_item
 from oz_jupyter.core.names import name_key
 from oz_jupyter.core.prompt import Prompt
-from oz_jupyter.core.record import Record, build
-from oz_jupyter.core.settings.patterns import SEARCHED, check_pattern, search
+from oz_jupyter.core.settings.patterns import SEARCHED, Pattern, search
+from oz_jupyter.core.written import Table, Texts, parse
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.text import read_text, read_toml
 
 
-class ScriptRule(Record):
+class ScriptRule(Table):
     """A rule of a script: when it applies, the tool to call if any, and the reply."""
 
-    when: tuple[str, ...] = ()
-    pattern: str | None = None
+    when: Texts = ()
+    pattern: Pattern | None = None
     reply: str
     tool: str | None = None
     input: dict[str, JsonValue] = Field(default_factory=dict)
@@ -35,10 +35,11 @@ class ScriptRule(Record):
         return found.groupdict("") if found else None
 
 
-class ReplyScript(Record):
+class ReplyScript(Table):
     """The contents of a script file."""
 
     rules: tuple[ScriptRule, ...] = ()
+    """Start each rule with a line [[rules]], in two pairs of brackets."""
     replies: tuple[str, ...] = ()
     default: str | None = None
 
@@ -47,6 +48,10 @@ class ReplyScript(Record):
         return (
             bool(self.replies) or self.default is not None or any(rule.match(text) is not None for rule in self.rules)
         )
+
+    def check_written(self) -> None:
+        if not (self.rules or self.replies or self.default):
+            raise OzError("It holds no reply.")
 
 
 def read_script(study: Path, file: str) -> ReplyScript:
@@ -61,9 +66,9 @@ def read_script(study: Path, file: str) -> ReplyScript:
             f"Cannot read the script {path}: {error.strerror}. Paths start from the study's folder."
         ) from None
     try:
-        return _parse(written)
+        return parse(ReplyScript, written)
     except OzError as error:
-        raise OzError(f"{path}: {error}") from None
+        raise OzError(f"{path}: {in_item(error, 'rules', 'rule')}{error}") from None
 
 
 class ScriptAgent:
@@ -111,31 +116,6 @@ class ScriptAgent:
 def _listed(text: str) -> JsonValue:
     pieces = re.split(r"^[ \t]*-{3,}[ \t]*$", text, flags=re.MULTILINE)
     return [piece.strip() for piece in (pieces if len(pieces) > 1 else text.split("\n")) if piece.strip()]
-
-
-def _parse(written: Mapping[str, JsonValue]) -> ReplyScript:
-    for key in written.keys() - ReplyScript.model_fields.keys():
-        raise unknown("key", key, ReplyScript.model_fields)
-    rules = written.get("rules", [])
-    if not isinstance(rules, list):
-        raise OzError("Start each rule with a line [[rules]], in two pairs of brackets.")
-    script = build(ReplyScript, {**written, "rules": [_rule(number, rule) for number, rule in enumerate(rules, 1)]})
-    if not (script.rules or script.replies or script.default):
-        raise OzError("It holds no reply.")
-    return script
-
-
-def _rule(number: int, written: JsonValue) -> ScriptRule:
-    table = written if isinstance(written, dict) else {}
-    try:
-        for key in table.keys() - ScriptRule.model_fields.keys():
-            raise unknown("key", key, ScriptRule.model_fields)
-        when = table.get("when", [])
-        rule = build(ScriptRule, {**table, "when": [when] if isinstance(when, str) else when})
-        check_pattern(rule.pattern or "")
-    except OzError as error:
-        raise OzError(f"In rule {number}: {error}") from None
-    return rule
 
 
 def _spaced(text: str) -> str:

@@ -34,6 +34,18 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
     return OzError(f"Unknown {what} {given!r}.{hint} {listing}")
 
 
+def wrong(key: str, message: str) -> OzError:
+    """Return an error about one key of a table."""
+    error = OzError(message)
+    error._place = (key,)
+    return error
+
+
+def in_item(error: OzError, key: str, noun: str) -> str:
+    """Return words such as "In turn 2: " if the error is about an item of the list `key`, and else none."""
+    return f"In {noun} {int(error._place[1]) + 1}: " if error._place[:1] == (key,) and error._place[1:] else ""
+
+
 @contextmanager
 def at(*keys: str) -> Iterator[None]:
     """Errors raised inside are about this part of the study file."""

@@ -1,15 +1,17 @@
-"""The base of every value that is logged or sent, and checks on what a user wrote."""
+"""The base of every value that is logged or sent."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError
 
 
 class Record(BaseModel):
+    """A value that cannot be changed."""
+
     # Validators are built on first use, since most processes touch few of these classes.
     model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
 
@@ -25,37 +27,12 @@ def build(model: type[R], values: Mapping[str, object]) -> R:
         raise explain(error) from None
 
 
-def table(what: str, given: JsonValue, keys: Collection[str], example: str) -> dict[str, JsonValue]:
-    """What a user wrote, if it is a table with no key but these."""
-    if not isinstance(given, dict):
-        raise OzError(f"{what} is written like {example}.")
-    for key in given.keys() - set(keys):
-        raise unknown(f"key of {what}:", key, keys)
-    return given
-
-
 def explain(error: ValidationError) -> OzError:
+    """Return the first of pydantic's errors, with the field that it is about."""
     first = error.errors()[0]
-    place = ".".join(str(step) for step in first["loc"][:3]) or "request"
-    return OzError(f"Bad {place}: {first['msg'].removeprefix('Value error, ')}.")
-
-
-def listed(given: JsonValue) -> list[JsonValue]:
-    """Return a list as it is, one value as a list of one, and nothing as an empty list."""
-    return given if isinstance(given, list) else [given] if given else []
-
-
-def one_of(what: str, given: JsonValue, words: tuple[str, ...]) -> JsonValue:
-    """Return what a user wrote, if it is one of `words`."""
-    if given not in words:
-        raise unknown(what, given, words)
-    return given
-
-
-def some_of(what: str, given: JsonValue, words: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the `words` that a user has listed, in their standard order."""
-    chosen = [one_of(what, word, words) for word in listed(given)]
-    return tuple(word for word in words if word in chosen)
+    place = ".".join(str(step) for step in first["loc"][:3])
+    cause = first["ctx"]["error"] if first["type"] == "value_error" else first["msg"]
+    return OzError(f"Bad {place}: {cause}." if place else f"{cause}.")
 
 
 @cache

@@ -43,4 +43,4 @@ def read_design(folder: Path, store: Path | None = None) -> StudyDesign:
         design = parse_design(FEATURES.design_type, written, TaskLoader(folder, Materials(store)), tuple(added_kinds()))
         return with_files(design, partial(version_of, folder))
     except OzError as error:
-        raise OzError(f"{path}{locate(text, error._place, str(error))}: {error}") from None
+        raise OzError(f"{path}{locate(text, error._place)}: {error}") from None

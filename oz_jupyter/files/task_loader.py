@@ -14,9 +14,10 @@ from pydantic import JsonValue
 
 from oz_jupyter.core.errors import OzError, at
 from oz_jupyter.core.names import Spellings, name_key
-from oz_jupyter.core.record import build, listed
+from oz_jupyter.core.record import build
 from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Material
+from oz_jupyter.core.written import listed
 from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.table import TableRow, plain_heading, read_list, read_table

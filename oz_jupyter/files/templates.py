@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 
 from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.features.procedure.design.schema import study_schema
 from oz_jupyter.files.design import STUDY_FILE
+from oz_jupyter.files.study_schema import study_schema
 from oz_jupyter.files.task_loader import notebook_of
 
 TEMPLATES = {

@@ -64,7 +64,7 @@ def read_toml(path: Path) -> dict[str, JsonValue]:
         hint = "".join(advice for marks, advice in _PASTED.items() if set(marks) & set(text))
         raise OzError(f"{path} is not valid TOML: {error}.{hint}") from None
     except OzError as error:
-        where = locate(text, error._place, "")
+        where = locate(text, error._place)
         raise OzError(f"{path}{where}: Bad {'.'.join(error._place[-2:])}. {error}") from None
     except RecursionError:
         raise OzError(f"{path} is nested too deeply to be read. Look for brackets that do not close.") from None

@@ -1,48 +1,46 @@
 """Finds the line of a TOML file that an error is about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 _PART = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
 _KEY = rf"{_PART}(?:[ \t]*\.[ \t]*{_PART})*"
-_LINE = re.compile(
-    rf"[ \t]*(?:\[\[?[ \t]*(?P<table>{_KEY})[ \t]*\]\]?[ \t]*(?:#.*)?$|(?P<key>{_KEY})[ \t]*=(?P<rest>.*))"
-)
+_LINE = re.compile(rf"[ \t]*(?:\[\[?[ \t]*(?P<table>{_KEY})[ \t]*\]\]?[ \t]*(?:#.*)?$|(?P<key>{_KEY})[ \t]*=)")
 # Strings and comments are taken whole, since they may hold anything.
 _TOKEN = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}|"(?:[^"\\\n]|\\.)*+"|' r"'''.*?'{3,5}|'[^'\n]*'|#[^\n]*|[][{}\n]", re.DOTALL
 )
 
 
-def locate(text: str, place: Sequence[str], message: str) -> str:
-    """Return words such as ", line 12, in [design]". Within `place`, the message's own words pick the key."""
-    cause = re.split(r" Did you mean| Choose from| such as ", message)[0]
-    words, quoted = re.findall(r"\w+", cause), re.findall(r"'([^']+)'", cause)
+def locate(text: str, place: Sequence[str]) -> str:
+    """Return words such as ", line 12, in [design]", for the first line that gets nearest to `place`."""
 
-    def rank(entry: tuple[int, tuple[str, ...], tuple[str, ...], str]) -> tuple[int, int, int, int]:
-        number, _, path, value = entry
-        shared = next((at for at, pair in enumerate(zip(path, place, strict=False)) if pair[0] != pair[1]), None)
-        depth = min(len(path), len(place)) if shared is None else shared
-        below = path[len(place) :] if depth == len(place) else ()
-        named = any(key in quoted for key in below) or (bool(below) and any(quote in value for quote in quoted))
-        mentioned = min((words.index(key) for key in below if key in words), default=len(words))
-        return depth, named, -mentioned, -number
+    def depth(path: tuple[str, ...]) -> int:
+        steps = iter(place)  # It may have steps that the file lacks, such as the index of a lone item.
+        return len(list(takewhile(lambda key: key in steps, path))) if path[0] in place[:1] else 0
 
-    best = max(_entries(text), key=rank, default=None)
-    if best is None or not rank(best)[0]:
+    best = max(_entries(text), key=lambda entry: depth(entry[2]), default=None)
+    if best is None or not depth(best[2]):
         return ""
-    return f", line {best[0]}" + (f", in [{'.'.join(best[1])}]" if best[1] else "")
+    return f", line {best[0]}" + (f", in [{best[1]}]" if best[1] else "")
 
 
-def _entries(text: str) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], str]]:
-    """Yield each heading and key: its line, its table, its whole path, and the start of its value."""
-    table: tuple[str, ...] = ()
-    lines = text.split("\n")
+def _entries(text: str) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+    """Yield each heading and key: its line, its table, and its whole path, with the index of each [[table]]."""
+    heading, table, lines = "", tuple[str, ...](), text.split("\n")
+    counts = Counter[tuple[str, ...]]()
     for number in _beginnings(text):
         if found := _LINE.match(lines[number - 1]):
-            parts = tuple(part.strip("\"'") for part in re.findall(_PART, found["table"] or found["key"]))
-            table = parts if found["table"] else table
-            yield number, table, table if found["table"] else (*table, *parts), found["rest"] or ""
+            parts = [part.strip("\"'") for part in re.findall(_PART, found["table"] or found["key"])]
+            if found["table"]:
+                heading, table = ".".join(parts), ()
+                for index, part in enumerate(parts, 1):
+                    table += (part,)
+                    counts[table] += index == len(parts) and found[0].lstrip().startswith("[[")
+                    table += (str(counts[table] - 1),) if counts[table] else ()
+            yield number, heading, table if found["table"] else (*table, *parts)
 
 
 def _beginnings(text: str) -> Iterator[int]:

@@ -9,13 +9,10 @@ import pytest
 from jsonschema import Draft7Validator
 
 import oz_jupyter as oz
-from oz_jupyter.core.settings.backend import Backend
-from oz_jupyter.features.procedure.design.parsing import DESIGN_KEYS, TABLES
-from oz_jupyter.features.procedure.design.schema import study_schema
-from oz_jupyter.features.procedure.design.tasks import TASK_KEYS
-from oz_jupyter.features.procedure.forms.definition import FORM_KEYS
+from oz_jupyter.features.procedure.design.parsing import StudyFile
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.design import read_design
+from oz_jupyter.files.study_schema import study_schema
 from oz_jupyter.files.templates import TEMPLATES, create_study
 from tests.designs import imbalance, rows_of, write
 
@@ -25,7 +22,7 @@ def command(*arguments):
 
 
 def complaints(text):
-    return [each.message for each in Draft7Validator(study_schema()).iter_errors(tomllib.loads(text))]
+    return [error.message for error in Draft7Validator(study_schema()).iter_errors(tomllib.loads(text))]
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
@@ -75,26 +72,44 @@ def test_nothing_is_written_over(folder):
     assert "Cannot write" in command("new", folder / "consent.md").stderr
 
 
-def test_the_schema_has_every_key_and_catches_a_slip():
+def test_the_schema_describes_every_features_settings():
     schema = study_schema()
     Draft7Validator.check_schema(schema)
-    tables = schema["properties"]
-    keys = {
-        name: set(each.get("additionalProperties", {}).get("properties", ()))
-        for name, each in tables.items()
-        if name != "design"
-    }
-    assert (set(tables), set(tables["design"]["properties"])) == (set(TABLES), set(DESIGN_KEYS))
-    assert set(schema["definitions"]["settings"]["properties"]) == set(FEATURES.settings_type.model_fields)
-    assert (keys["tasks"], keys["forms"]) == (set(TASK_KEYS), set(FORM_KEYS))
-    assert keys["backends"] == set(Backend.model_fields) - {"name", "takes_note"}
-    assert len(complaints('[conditions.a]\nlevel = "automatic"\n[design]\nwitin = ["a"]')) == 2
+    settings = schema["$defs"]["Settings"]["properties"]
+    assert settings.keys() == FEATURES.settings_type.model_fields.keys()
+    assert [key for key, shape in settings.items() if not shape.get("description")] == []
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        'conditions.a.level = "automatic"',
+        'design.witin = ["a"]',
+        "assistant.pacing = {wait = 3}",
+        'backends.a = {kind = "pi", name = "b"}',
+    ],
+)
+def test_the_schema_catches_a_slip(slip):
+    assert len(complaints(slip)) == 1
+
+
+def test_the_schema_takes_the_short_forms():
+    settings = """[assistant]
+        backend = {kind = "pi", runs_in = "sandbox"}
+        permissions = {deny = "write"}
+        faults = {kind = "bug", turns = 3}
+        stages = [{backend = "pi"}, {role = "check", command = "pytest -q"}]
+        canned = {hello = "Hello!"}
+        record = {clipboard = false}
+        leak_check = false
+        promote = true"""
+    assert complaints(settings + '\n[forms.a]\npoints = 7\nitems = ["Good."]\n[design]\nafter = "a"') == []
 
 
 def test_the_schema_takes_every_study_file_in_the_manual():
     pages = (Path(__file__).parents[2] / "docs").glob("*.md")
     examples = [text for page in pages for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.S)]
-    studies = [text for text in examples if tomllib.loads(text).keys() & set(TABLES)]
+    studies = [text for text in examples if tomllib.loads(text).keys() & StudyFile.model_fields.keys()]
     assert len(studies) > 8 and [each for text in studies for each in complaints(text)] == []
 
 

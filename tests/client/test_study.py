@@ -56,7 +56,7 @@ def test_ids_stay_text_and_sittings_are_separate_sessions(study):
         (lambda study: study.session("P01").send("hi", data="x" * 5_000_000), "too large"),
         (lambda study: study.session("P01").link("owner"), "Unknown role"),
         (lambda study: study.session("P01").log(""), "kind"),
-        (lambda study: study.session("P02", backend={"kind": "human", "model": "x"}), "no key but"),
+        (lambda study: study.session("P02", backend={"kind": "human", "model": "x"}), "has no model. It takes: kind"),
         (lambda study: oz.Study(None), "is a folder"),
         (lambda study: oz.Study("~nosuchuser/pilot"), "Cannot find the folder"),
         (lambda study: study.session(b"P02"), "participant id"),

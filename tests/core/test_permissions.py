@@ -5,7 +5,8 @@ from oz_jupyter.core.commands import Permit, Reply, Switch
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.core.settings.permissions import Action, define_permissions, judge
+from oz_jupyter.core.settings.permissions import Action, Permissions, judge
+from oz_jupyter.core.written import parse
 from tests.core.play import Play
 
 SANDBOXED = {"kind": "pi", "runs_in": "sandbox"}
@@ -52,14 +53,14 @@ ORDER = Action("application", "order")
     ],
 )
 def test_on_the_bare_machine_at_review(permissions, action, verdict):
-    assert judge(define_permissions(permissions), action, isolated=False, automatic=False) == verdict
+    assert judge(parse(Permissions, permissions), action, isolated=False, automatic=False) == verdict
 
 
 def test_a_sandbox_can_be_opened_by_one_rule_and_auto_runs_application_tools():
-    assert judge(define_permissions({"allow": ["*"]}), shell("a; b"), isolated=True, automatic=True) == "allow"
-    assert judge(define_permissions({}), shell("ls"), isolated=True, automatic=True) == "ask"
-    assert judge(define_permissions({}), ORDER, isolated=False, automatic=True) == "allow"
-    assert judge(define_permissions({"deny": ["order"]}), ORDER, isolated=False, automatic=True) == "deny"
+    assert judge(parse(Permissions, {"allow": ["*"]}), shell("a; b"), isolated=True, automatic=True) == "allow"
+    assert judge(parse(Permissions, {}), shell("ls"), isolated=True, automatic=True) == "ask"
+    assert judge(parse(Permissions, {}), ORDER, isolated=False, automatic=True) == "allow"
+    assert judge(parse(Permissions, {"deny": ["order"]}), ORDER, isolated=False, automatic=True) == "deny"
 
 
 @pytest.mark.parametrize("rule", ["*", "shell", "Bash", "shell(*)", "s*", "write", "read(/*)", "*(**)"])

@@ -3,6 +3,7 @@
 import pytest
 
 from oz_jupyter import OzError
+from oz_jupyter.features.registry import FEATURES
 from tests.core.play import Play
 
 
@@ -11,7 +12,7 @@ from tests.core.play import Play
     [
         ({"rules": [{"kind": "a", "pattern": "("}]}, "not a regular expression"),
         ({"rules": [{"kind": "a", "levle": "auto"}]}, "level"),
-        ({"rules": [{"pattern": "a"}]}, "needs a kind"),
+        ({"rules": [{"pattern": "a"}]}, "kind is missing.*such as"),
         ({"stages": [{"backend": "pi"}, {"backend": "pi"}]}, "needs role"),
         ({"stages": [{"backend": "pi"}, {"role": "check"}]}, "needs a command"),
         ({"stages": [{"backend": "pi"}, {"role": "check", "command": "ls", "runs_in": "local"}]}, "not isolated"),
@@ -32,3 +33,14 @@ from tests.core.play import Play
 def test_a_wrong_setting_is_refused_with_its_cure(settings, message):
     with pytest.raises(OzError, match=message):
         Play(**settings)
+
+
+def test_stored_settings_are_not_held_to_the_checks_on_written_ones():
+    stored = {
+        "colour": "#ABC",
+        "backend": {"name": "old", "kind": "uninstalled", "url": "no address", "key_of_a_later_release": 1},
+        "rules": [{"kind": "a", "pattern": "("}, {"kind": "a"}],
+        "faults": [{"kind": "bug"}],
+    }
+    settings = FEATURES.read_body("session.configured", {"settings": stored}).settings
+    assert (settings.colour, settings.backend.name, len(settings.rules)) == ("#ABC", "old", 2)

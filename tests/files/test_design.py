@@ -107,6 +107,25 @@ def test_a_mistake_in_a_design_names_its_line_and_the_cure(tmp_path, right, wron
         read_design(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            '[[assistant.rules]]\nkind = "a"\nlevel = "auto"\n[[assistant.rules]]\nkind = "b"\nlevel = "aut"',
+            "6.*'auto'",
+        ),
+        ('[assistant.faults]\nkind = "bug"\nrate = 2', "3.*Bad rate"),
+        ('[assistant]\nname = "canned_only"\ncanned_only = true', "3.*nothing to say"),
+        ('[backends.a]\nkind = "pi"\nfile = "a"', "3.*has no file"),
+        ("[assistant.pacing]\nspeed = 9\nwait_s.median = 3\nwait_s.sprad = 1", "4.*Did you mean 'spread'"),
+    ],
+)
+def test_a_mistake_deep_in_a_setting_names_its_own_line(tmp_path, text, message):
+    write(tmp_path, {"study.toml": text})
+    with pytest.raises(OzError, match=f"study.toml, line {message}"):
+        read_design(tmp_path)
+
+
 def test_the_hash_follows_what_the_design_means_and_the_files_that_it_names(tmp_path):
     def version(**changed):
         write(tmp_path, FILES | changed)

@@ -10,7 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oz_jupyter.backends.harness import gate
-from oz_jupyter.core.settings.permissions import Action, check_names, define_permissions, judge
+from oz_jupyter.core.settings.permissions import Action, Permissions, check_names, judge
+from oz_jupyter.core.written import parse
 from tests.fuzz.inputs import fuzz, mutations, outcome, reloaded, texts, wrong_json
 from tests.fuzz.workspaces import Linked, furnished, paths
 
@@ -57,7 +58,7 @@ def described(workspace, tool, arguments):
 
 
 def verdict(permissions, action, isolated=False, automatic=False):
-    return judge(define_permissions(permissions), action, isolated=isolated, automatic=automatic)
+    return judge(parse(Permissions, permissions), action, isolated=isolated, automatic=automatic)
 
 
 @fuzz(150)
@@ -122,7 +123,7 @@ def test_a_pattern_too_long_to_read_quickly_waits(workspace):
     actions,
 )
 def test_permissions_are_refused_in_words_or_can_be_logged_and_judge_any_call(written, action):
-    if permissions := outcome(define_permissions, written):
+    if permissions := outcome(parse, Permissions, written):
         outcome(check_names, permissions, ["order"])
         assert reloaded(permissions) == permissions
         assert judge(permissions, action, isolated=True, automatic=False) in ("allow", "ask", "deny")

@@ -17,10 +17,12 @@ from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.core.parts import Cell, DataPart, parts_of
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.rules.continuing import _open_fence, continued, spliced
-from oz_jupyter.core.settings.reply_schema import define_schema, find_data, misfit, schema_instruction, split_json
+from oz_jupyter.core.settings.reply_schema import find_data, misfit, schema_instruction, split_json
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.written import parse
 from oz_jupyter.engine.redaction import Redactor
 from oz_jupyter.features.canned.settings import Canned
-from oz_jupyter.features.checks.settings import define_check
+from oz_jupyter.features.checks.settings import Check
 from oz_jupyter.features.leak_check.leaks import find_leak
 from oz_jupyter.features.procedure.addresses import filled
 from oz_jupyter.features.registry import FEATURES
@@ -45,6 +47,10 @@ values = st.recursive(
     max_leaves=4,
 )
 KEYS = {"FIRST_KEY": "nv-0123456789s", "SECOND_KEY": 'pa"ssé-0123456789'}
+
+
+def schema_of(written):
+    return parse(Settings, {"reply_schema": written}).reply_schema
 
 
 @fuzz(150)
@@ -73,14 +79,14 @@ def test_a_fenced_value_comes_back_with_the_words_around_it(before, data, indent
 @example(changed(SCHEMA, ("properties", "a", "$ref"), "#/type"), 1)
 @example(changed(SCHEMA, ("properties", "a", "$ref"), "#/required/x"), 1)
 def test_a_schema_that_was_accepted_can_judge_any_data(written, value):
-    if (shape := outcome(define_schema, written)) is not None:
+    if (shape := outcome(schema_of, written)) is not None:
         problem = misfit(shape, {"a": value, "b": "x"})
         assert problem is None or problem.strip()
         assert by_instruction(schema_instruction(shape), "Hi").startswith("```json")
 
 
 def test_the_rehearsal_model_fits_a_schema_whose_counts_have_a_point():
-    shape = define_schema({"type": "array", "minItems": 2.0, "items": {"type": "string", "maxLength": 3.0}})
+    shape = schema_of({"type": "array", "minItems": 2.0, "items": {"type": "string", "maxLength": 3.0}})
     _, data = split_json(by_instruction(schema_instruction(shape), "Hi"))
     assert misfit(shape, data) is None
 
@@ -195,7 +201,7 @@ def test_claude_codes_pieces_are_put_in_order_however_they_arrive(deltas, dice):
 @fuzz(40)
 @given(st.lists(texts("'", '"', "\\", " ", "#", most=3), min_size=1, max_size=3))
 def test_a_command_written_as_one_line_keeps_its_words(words):
-    assert list(define_check({"command": shlex.join(words)}).command) == words
+    assert list(parse(Check, {"command": shlex.join(words)}).command) == words
 
 
 markdown = texts("```", "~~~", "\n", " ", "a", "py", most=8)

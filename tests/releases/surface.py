@@ -18,8 +18,8 @@ from oz_jupyter.client.link import Link
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.reader import Reader
 from oz_jupyter.core.prompt import Exchange, PastCall
-from oz_jupyter.features.procedure.design.schema import study_schema
 from oz_jupyter.features.training.scenario import Line, Scenario
+from oz_jupyter.files.study_schema import study_schema
 from tests.docs.manual import PAGES
 from tests.releases.frames import FRAMES
 
@@ -78,15 +78,18 @@ def command_line():
         yield from (f"oz {name} {flag}" for each in command.params for flag in each.opts if flag[0] == "-")
 
 
-def keys(shape, path):
+def keys(shape, path, definitions):
     """A condition has the keys of the assistant."""
+    shape = definitions[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
     yield from (f"{path} = {choice}" for choice in shape.get("enum", ()))
+    for form in shape.get("anyOf", ()):
+        yield from keys(form, path, definitions)
     for key, inner in shape.get("properties", {}).items():
         yield f"{path}.{key}"
-        yield from keys(inner, f"{path}.{key}") if key != "conditions" else ()
+        yield from keys(inner, f"{path}.{key}", definitions) if key != "conditions" else ()
     for within, step in (("additionalProperties", ".*"), ("items", "[]")):
         if isinstance(shape.get(within), dict):
-            yield from keys(shape[within], path + step)
+            yield from keys(shape[within], path + step, definitions)
 
 
 def offered():
@@ -95,7 +98,8 @@ def offered():
     columns = (f"column {table.name}.{each.name}" for table in tables for each in table.columns)
     models = {"drill": Scenario, "drill.turns[]": Line}
     drills = (f"{label}.{key}" for label, model in models.items() for key in model.model_fields)
-    return {*python(), *command_line(), *columns, *keys(study_schema(), "study.toml"), *drills}
+    schema = study_schema()
+    return {*python(), *command_line(), *columns, *keys(schema, "study.toml", schema["$defs"]), *drills}
 
 
 def shown_in_manual():

@@ -1072,17 +1072,50 @@ export interface Page {
   recruiter_id: string | null;
   contact: string | null;
 }
+/**
+ * One question of a form.
+ */
 export interface Item {
   name: string;
+  /**
+   * The kind of question.
+   */
   type: "likert" | "slider" | "choice" | "ranking" | "text";
+  /**
+   * The question.
+   */
   text: string;
+  /**
+   * It cannot be skipped.
+   */
   required: boolean;
+  /**
+   * For a Likert item.
+   */
   points: number;
+  /**
+   * For the two ends, or for every point.
+   */
   labels: string[];
+  /**
+   * A slider's lowest value.
+   */
   min: number;
+  /**
+   * A slider's highest value.
+   */
   max: number;
+  /**
+   * A slider's step.
+   */
   step: number;
+  /**
+   * For a choice or a ranking.
+   */
   options: string[];
+  /**
+   * Several options can be chosen.
+   */
   multiple: boolean;
 }
 export interface TaskPage {

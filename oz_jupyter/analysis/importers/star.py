@@ -48,9 +48,7 @@ def read_star(path: Path, options: Options, names: Names) -> list[Conversation]:
                 raise OzError("Another dialogue has the same DialogueID.")
         except (ValidationError, OzError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else error
-            raise OzError(
-                f"{where} is not a STAR dialogue, so nothing was imported. {str(cause).removeprefix('Bad request: ')}"
-            ) from None
+            raise OzError(f"{where} is not a STAR dialogue, so nothing was imported. {cause}") from None
     return list(found.values())
 
 

@@ -2,14 +2,16 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
-from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.core.record import Record, build
-from oz_jupyter.core.settings.places import Place, define_place
+from oz_jupyter.core.errors import OzError, unknown, wrong
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.places import Place, RunsIn
+from oz_jupyter.core.written import Reading, Table, looked_up, parse, shorthand
 
 REHEARSAL = "rehearsal"
 FUNCTION = "function"
@@ -40,19 +42,47 @@ IN_TMUX = ("pi", "claude", "codex", "terminal")
 _NEEDS = {"terminal": ("command", '["my-agent", "--chat"]'), "script": ("file", '"replies.toml"')}
 
 
-class Backend(Record):
+def _known_kind(given: JsonValue, reading: Reading) -> JsonValue:
+    if given not in (kinds := (*KINDS, *reading.added_kinds)):
+        raise unknown("backend kind", given, kinds)
+    return given
+
+
+def _words(command: JsonValue) -> object:
+    try:
+        return shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise OzError(f"Bad command: {error}. Write it as a list, with one word in each item.") from None
+
+
+CommandLine = Annotated[tuple[str, ...], shorthand(_words, str | list[str])]
+_Kind = Annotated[str, Field(examples=list(KINDS))]
+
+
+class Backend(Table):
+    """Something that drafts replies: a harness, a model, a script or a person."""
+
+    set_by_oz: ClassVar = {"name": "", "takes_note": True}
+
     name: str
-    kind: str
+    kind: Annotated[str, looked_up(_known_kind, _Kind)]
+    """What it is, such as "pi", "claude", "codex", "openai", "anthropic", "local" or "script"."""
     model: str | None = None
+    """The model's name."""
     url: str | None = None
+    """The address of the model's server."""
     key_env: str | None = None
-    runs_in: Place = Place()
-    command: tuple[str, ...] = ()
+    """The environment variable that holds the key. Never the key itself."""
+    runs_in: RunsIn = Place()
+    """Where the agent runs."""
+    command: CommandLine = ()
+    """For a terminal backend, the program to run."""
     file: str | None = None
+    """For a script, its replies."""
     options: dict[str, JsonValue] = Field(default_factory=dict)
     """Added to each request to a model API, or for a third party's kind to read."""
     takes_note: bool = True
-    """False for a function that has no `note` argument. Oz sets it."""
+    """False for a function that has no `note` argument."""
 
     @field_validator("runs_in", mode="before")
     @classmethod
@@ -84,6 +114,24 @@ class Backend(Record):
         detail = ", ".join(filter(None, [what, where]))
         return f"{self.name} ({detail})" if detail and self.name == self.kind else self.name
 
+    def check_written(self) -> None:
+        kind = self.kind
+        # Neither message repeats the value, which may be a key.
+        if self.key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.key_env):
+            raise wrong("key_env", "key_env must be the name of an environment variable, such as MY_KEY, not the key.")
+        if self.url is not None and not (self.url == LOCAL and kind in IN_TMUX) and not _is_endpoint(self.url):
+            cure = "with no password or query. Name a key in key_env."
+            raise wrong("url", f"url must look like http://127.0.0.1:8000/v1, {cure}")
+        if self.rehearsal and self.url:
+            raise wrong("url", "The rehearsal model is built in and has no url. Remove the url, or name another model.")
+        self.check_keys(f"A {kind} backend", ("kind", *_KEYS.get(kind, _CALLED), "runs_in"))
+        if self.runs_in.kind != "local" and kind not in IN_TMUX:
+            cure = f"A {kind} backend starts no agent program, so remove it."
+            raise wrong("runs_in", f"runs_in is for {', '.join(IN_TMUX)}. {cure}")
+        if kind in _NEEDS and not getattr(self, key := _NEEDS[kind][0]):
+            cure = f'Define it with kind = "{kind}" and {key} = {_NEEDS[kind][1]}.'
+            raise OzError(f"A {kind} backend needs a {key}. {cure}")
+
 
 HUMAN = Backend(name="human", kind="human")
 
@@ -93,52 +141,20 @@ def is_cloud_model(model: str | None) -> bool:
     return bool(re.search(r"[:-]cloud(:latest)?$", model or "", re.I))
 
 
-def define_backend(name: str, written: RawConfig, added_kinds: Sequence[str] = ()) -> Backend:
-    kinds = [*KINDS, *added_kinds]
-    every_key = [key for key in Backend.model_fields if key not in ("name", "takes_note")]
-    for key in written.keys() - set(every_key):
-        raise unknown("backend key", key, every_key)
-    if "kind" not in written:
-        raise OzError(f"A backend needs a kind. Add one of: {', '.join(kinds)}.")
-    kind = written["kind"]
-    if not isinstance(kind, str) or kind not in kinds:
-        raise unknown("backend kind", kind, kinds)
-    values: dict[str, object] = {**written, "name": name, "runs_in": define_place(written.get("runs_in", "local"))}
-    if isinstance(command := written.get("command"), str):
-        values["command"] = _words(command)
-    backend = build(Backend, values)
-    _check_access(backend)
-    _check_keys(backend, written)
-    return backend
+def find_backend(given: JsonValue, reading: Reading) -> Record:
+    """Return the backend that a setting gives: by its name under `[backends]`, by its kind, or as a table."""
+    if isinstance(given, str) and given in reading.backends:
+        return reading.backends[given]
+    if not isinstance(given, dict):
+        if given not in (kinds := (*KINDS, *reading.added_kinds)):
+            raise unknown("backend", given, dict.fromkeys([*reading.backends, *kinds]))
+        given = {"kind": given}
+    if given.keys() - {"takes_note"} == {FUNCTION}:  # The Python client's function.
+        return Backend(name=str(given[FUNCTION]), kind=FUNCTION, takes_note=bool(given.get("takes_note", True)))
+    return parse(Backend, given, reading).model_copy(update={"name": given["kind"]})
 
 
-def _check_keys(backend: Backend, written: RawConfig) -> None:
-    kind, taken = backend.kind, _KEYS.get(backend.kind, _CALLED)
-    if extra := sorted(written.keys() - {"kind", "runs_in", *taken}):
-        instead = f"It takes: {', '.join(taken)}." if taken else "It takes no key but its kind."
-        raise OzError(f"A {kind} backend has no {extra[0]}. {instead}")
-    if backend.runs_in.kind != "local" and kind not in IN_TMUX:
-        raise OzError(f"runs_in is for {', '.join(IN_TMUX)}. A {kind} backend starts no agent program, so remove it.")
-    if kind in _NEEDS and not getattr(backend, key := _NEEDS[kind][0]):
-        raise OzError(f'A {kind} backend needs a {key}. Define it with kind = "{kind}" and {key} = {_NEEDS[kind][1]}.')
-
-
-def _check_access(backend: Backend) -> None:
-    # Neither message repeats the value, which may be a key.
-    if backend.key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", backend.key_env):
-        raise OzError("key_env must be the name of an environment variable, such as MY_KEY, and not the key itself.")
-    served_here = backend.url == LOCAL and backend.kind in IN_TMUX
-    if backend.url is not None and not served_here and not _is_endpoint(backend.url):
-        raise OzError("url must look like http://127.0.0.1:8000/v1, with no password or query. Name a key in key_env.")
-    if backend.rehearsal and backend.url:
-        raise OzError("The rehearsal model is built in and has no url. Remove the url, or name another model.")
-
-
-def _words(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError as error:
-        raise OzError(f"Bad command: {error}. Write it as a list, with one word in each item.") from None
+NamedBackend = Annotated[Backend, looked_up(find_backend, _Kind | Backend)]
 
 
 def _is_endpoint(url: str) -> bool:

@@ -1,14 +1,13 @@
 """The study file, as far as the core needs it, and how what people write becomes a session's settings."""
 
-from functools import partial
 from typing import ClassVar, Self, cast
 
 from pydantic import Field, JsonValue
 
-from oz_jupyter.core.errors import unknown
-from oz_jupyter.core.record import Record, build
-from oz_jupyter.core.settings.backend import FUNCTION, KINDS, Backend, RawConfig, define_backend
+from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.settings import KeyTrait, Settings
+from oz_jupyter.core.written import Reading, parse
 
 
 class Material(Record):
@@ -73,25 +72,5 @@ def opening_settings(design: Design, *layers: RawConfig) -> Settings:
 
 def change_settings(settings: Settings, design: Design, written: RawConfig) -> Settings:
     """Return the settings with what a user wrote applied to them, or raise an error that names the mistake."""
-    kind, find = type(settings), partial(find_backend, design)
-    for key in written:
-        if key not in kind.model_fields:
-            raise unknown("setting", key, kind.model_fields)
-    parsers = {key: parse for base in kind.__mro__ for key, parse in vars(base).get("parsers", {}).items()}
-    parsed = {key: parsers[key](given, find) if key in parsers else given for key, given in written.items()}
-    changed = build(kind, {**dict(settings), **parsed})
-    changed.check()
-    return changed
-
-
-def find_backend(design: Design, written: JsonValue) -> Backend:
-    kinds = [*KINDS, *design.added_kinds]
-    if isinstance(written, dict) and written.keys() - {"takes_note"} == {FUNCTION}:  # The Python client's function.
-        return Backend(name=str(written[FUNCTION]), kind=FUNCTION, takes_note=bool(written.get("takes_note", True)))
-    if isinstance(written, dict):
-        return define_backend(str(written.get("kind")), written, design.added_kinds)
-    if isinstance(written, str) and written in design.backends:
-        return design.backends[written]
-    if written in kinds:
-        return define_backend(str(written), {"kind": written}, design.added_kinds)
-    raise unknown("backend", written, dict.fromkeys([*design.backends, *kinds]))
+    parsed = parse(type(settings), dict(written), Reading(design.backends, design.added_kinds))
+    return settings.replaced(**{key: getattr(parsed, key) for key in written})

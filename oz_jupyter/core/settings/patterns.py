@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.written import checked
 
 if TYPE_CHECKING:
     from regex import Match
@@ -15,6 +16,7 @@ _PATIENCE_S = 0.25
 
 
 def check_pattern(pattern: str) -> None:
+    """Refuse a pattern that is not a regular expression."""
     import regex
 
     try:
@@ -24,8 +26,11 @@ def check_pattern(pattern: str) -> None:
         raise OzError(f"The pattern {pattern!r} is not a regular expression: {error}.") from None
 
 
+Pattern = Annotated[str, checked(check_pattern)]
+
+
 def search(pattern: str, text: str) -> "Match[str] | None":
-    """In any case. One that takes too long has not matched."""
+    """Return the first match, in any case. A search that takes too long has not matched."""
     try:
         return _search(pattern, text)
     except TimeoutError:
@@ -33,6 +38,7 @@ def search(pattern: str, text: str) -> "Match[str] | None":
 
 
 def has(pattern: str, text: str, *, if_too_long: bool) -> bool:
+    """Return whether the text has a match, or `if_too_long` if the search takes too long."""
     try:
         return _search(pattern, text) is not None
     except TimeoutError:
@@ -46,7 +52,7 @@ def _search(pattern: str, text: str) -> "Match[str] | None":
 
 
 def matches_by_line(pattern: str, text: str) -> Iterator[str]:
-    """Raises `TimeoutError` if it takes too long."""
+    """Yield each match, with ^ and $ at every line. Raises `TimeoutError` if it takes too long."""
     import regex
 
     return (found[0] for found in regex.finditer(pattern, text, regex.I | regex.M, timeout=_PATIENCE_S))

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, StrictBool
 
 from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.core.record import Record, build
+from oz_jupyter.core.written import Table, Texts, checked
 
 ActionKind = Literal["read", "write", "shell", "application", "cell", "other"]
 Verdict = Literal["allow", "ask", "deny"]
@@ -40,9 +40,19 @@ class Action:
     """A file tool that keeps to the workspace and plants no configuration, or an application tool that only reads."""
 
 
-class Permissions(Record):
-    allow: tuple[str, ...] = ()
-    deny: tuple[str, ...] = ()
+def _check_rules(rules: tuple[str, ...]) -> None:
+    for rule in rules:
+        if not _RULE.fullmatch(rule):
+            raise OzError(f'{rule!r} is not a rule. Write a tool, or a tool and a pattern: "write", "shell(ls *)".')
+        if "(" in rule and not any(fnmatchcase(kind, _parts(rule)[0]) for kind in _WITH_SUBJECTS):
+            raise OzError(f"In {rule!r}, only shell, read and write take a pattern. Name the tool alone.")
+
+
+class Permissions(Table):
+    """Which tools run without asking, and which never do."""
+
+    allow: Annotated[Texts, checked(_check_rules)] = ()
+    deny: Annotated[Texts, checked(_check_rules)] = ()
     wait_s: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S, strict=True)] = 60.0
     operator_links_run_code: StrictBool = False
     allow_everything_on_this_computer: StrictBool = False
@@ -53,22 +63,8 @@ class Permissions(Record):
         return next(filter(_is_blanket, self.allow), None)
 
 
-def define_permissions(written: JsonValue) -> Permissions:
-    if not isinstance(written, dict):
-        raise OzError('permissions is a table, such as {allow = ["shell(ls *)"], deny = ["write"]}.')
-    for key in written.keys() - Permissions.model_fields.keys():
-        raise unknown("permissions key", key, Permissions.model_fields)
-    listed = {key: [value] for key, value in written.items() if key in ("allow", "deny") and isinstance(value, str)}
-    permissions = build(Permissions, {**written, **listed})
-    for rule in (*permissions.allow, *permissions.deny):
-        if not _RULE.fullmatch(rule):
-            raise OzError(f'{rule!r} is not a rule. Write a tool, or a tool and a pattern: "write", "shell(ls *)".')
-        if "(" in rule and not any(fnmatchcase(kind, _parts(rule)[0]) for kind in _WITH_SUBJECTS):
-            raise OzError(f"In {rule!r}, only shell, read and write take a pattern. Name the tool alone.")
-    return permissions
-
-
 def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic: bool) -> Verdict:
+    """Return whether an action runs, waits for the operator or is refused."""
     if any(_denies(rule, action) for rule in permissions.deny):
         return "deny"
     if action.harmless or (action.kind == "application" and automatic):
@@ -84,12 +80,12 @@ def judge(permissions: Permissions, action: Action, *, isolated: bool, automatic
 
 
 def named(rules: Iterable[str]) -> list[str]:
-    """The tool of each rule."""
+    """Return the tool of each rule."""
     return [_parts(rule)[0] for rule in rules]
 
 
 def check_names(permissions: Permissions, tools: Iterable[str]) -> None:
-    """A harness may have tools that Oz has never heard of, so only what looks like a slip is refused."""
+    """Refuse a tool's name that looks like a slip. A harness may have tools that Oz has never heard of."""
     known = [*_WITH_SUBJECTS, *(tool.lower() for tool in tools)]
     for name in set(named((*permissions.allow, *permissions.deny))) - set(known):
         if "*" not in name and get_close_matches(name, known, cutoff=0.8):
@@ -122,7 +118,7 @@ def _denies(rule: str, action: Action) -> bool:
     if action.kind == "shell":
         subjects += [piece.strip() for command in action.subjects for piece in _COMPOUND.split(command)]
     meant = _names(tool, action) or tool == action.tool.lower()
-    return meant and (pattern == "*" or any(_fits(each, pattern, action) for each in subjects))
+    return meant and (pattern == "*" or any(_fits(subject, pattern, action) for subject in subjects))
 
 
 def _allows(rule: str, action: Action) -> bool:
@@ -132,12 +128,14 @@ def _allows(rule: str, action: Action) -> bool:
     if action.kind == "shell":
         # "ls *" must not cover "ls; rm -r ~".
         fitting = (
-            each == pattern or (_fits(each, pattern, action) and not _COMPOUND.search(each)) for each in action.subjects
+            subject == pattern or (_fits(subject, pattern, action) and not _COMPOUND.search(subject))
+            for subject in action.subjects
         )
     else:
         # Nor "*.csv" a file outside the workspace.
         fitting = (
-            each.startswith("/") == pattern.startswith("/") and _fits(each, pattern, action) for each in action.subjects
+            subject.startswith("/") == pattern.startswith("/") and _fits(subject, pattern, action)
+            for subject in action.subjects
         )
     return bool(action.subjects) and all(fitting)
 

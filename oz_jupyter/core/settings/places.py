@@ -1,11 +1,11 @@
 """Where a harness runs: the `runs_in` of a backend."""
 
-from typing import Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import JsonValue, StrictBool
 
-from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.core.record import Record, build
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.written import Table, shorthand
 
 PlaceKind = Literal["local", "sandbox", "podman", "docker", "ssh", "wrapper"]
 
@@ -20,13 +20,18 @@ _KEYS: dict[str, tuple[str, ...]] = {
 _NEEDS = {"ssh": ("host", '"me@lab-server"'), "wrapper": ("command", '["nice", "-n", "5"]')}
 
 
-class Place(Record):
+class Place(Table):
+    """A sandbox, a container, another computer, or this one."""
+
     kind: PlaceKind = "local"
     image: str | None = None
+    """For podman or docker, the image."""
     host: str | None = None
+    """For ssh, such as "me@lab-server"."""
     command: tuple[str, ...] = ()
+    """For a wrapper, a list with one word in each item, such as ["nice", "-n", "5"]."""
     options: tuple[str, ...] = ()
-    """More arguments for bwrap, `podman run`, `docker run` or ssh."""
+    """More arguments for bwrap, `podman run`, `docker run` or ssh, one word in each item, such as ["-p", "2222"]."""
     isolates: StrictBool = False
     """The owner's word that nothing of value is within reach there, which Oz cannot know of a host or a wrapper."""
 
@@ -34,22 +39,20 @@ class Place(Record):
     def isolated(self) -> bool:
         return self.isolates or self.kind in ("sandbox", "podman", "docker")
 
+    def check_written(self) -> None:
+        kind = self.kind
+        self.check_keys(f"runs_in {kind!r}", ("kind", *_KEYS[kind]))
+        if kind in _NEEDS and not getattr(self, key := _NEEDS[kind][0]):
+            raise OzError(f'That needs a {key}. Write: runs_in = {{kind = "{kind}", {key} = {_NEEDS[kind][1]}}}')
+        if (self.host or self.image or "").startswith("-"):
+            raise OzError("In runs_in, a host or an image cannot start with a hyphen. Put flags in options.")
 
-def define_place(written: JsonValue) -> Place:
-    if isinstance(written, list):
-        written = {"kind": "wrapper", "command": written}
-    table = written if isinstance(written, dict) else {"kind": written}
-    kind = table.get("kind")
-    if not isinstance(kind, str) or kind not in _KEYS:
-        raise unknown("runs_in", kind, get_args(PlaceKind))
-    for key in table.keys() - {"kind", *_KEYS[kind]}:
-        raise unknown(f"key of runs_in {kind!r}:", key, _KEYS[kind])
-    if kind in _NEEDS and not table.get(key := _NEEDS[kind][0]):
-        raise OzError(f'That needs a {key}. Write: runs_in = {{kind = "{kind}", {key} = {_NEEDS[kind][1]}}}')
-    for key in table.keys() & {"command", "options"}:
-        if isinstance(table[key], str):
-            raise OzError(f'In runs_in, {key} is a list with one word in each item, such as ["-p", "2222"].')
-    place = build(Place, table)
-    if (place.host or place.image or "").startswith("-"):
-        raise OzError("In runs_in, a host or an image cannot start with a hyphen. Put flags in options.")
-    return place
+
+def _place_table(given: JsonValue) -> JsonValue:
+    if isinstance(given, list):
+        return {"kind": "wrapper", "command": given}
+    # A table with no kind is refused, since "local" would not isolate.
+    return {"kind": None, **given} if isinstance(given, dict) else {"kind": given}
+
+
+RunsIn = Annotated[Place, shorthand(_place_table, PlaceKind | list[str] | Place)]

@@ -24,13 +24,10 @@ _MOST_READ = 1_000_000
 """Characters, over all tries, since each may read to the draft's end."""
 
 
-def define_schema(written: JsonValue) -> Schema | None:
-    if written is None:
-        return None
+def check_schema(written: Schema) -> None:
+    """Refuse what is not a JSON Schema, or refers to another document."""
     from jsonschema import SchemaError
 
-    if not isinstance(written, dict):
-        raise OzError('reply_schema is a JSON Schema, written as a table or a dict, such as {type = "object"}.')
     check_storable(written)
     for key in ("$schema", "$id", "id"):  # These are read before the schema can be checked.
         if not isinstance(written.get(key, ""), str):
@@ -43,15 +40,15 @@ def define_schema(written: JsonValue) -> Schema | None:
         raise OzError(f"reply_schema is not a JSON Schema: {error}.") from None
     if re.search(r'"\$ref": "(?!#)', json.dumps(written)):
         raise OzError("reply_schema may refer only to its own parts, with a $ref that starts with #.")
-    return written
 
 
 def schema_instruction(schema: Schema) -> str:
+    """Return the words that tell a backend to end its replies with such data."""
     return f"{SHAPE}{json.dumps(schema, ensure_ascii=False)}\n{_REST}"
 
 
 def misfit(schema: Schema, data: JsonValue) -> str | None:
-    """The first thing that is wrong with the data."""
+    """Return the first thing that is wrong with the data, or None if it fits."""
     from jsonschema.exceptions import best_match
     from referencing.exceptions import Unresolvable
 
@@ -64,7 +61,7 @@ def misfit(schema: Schema, data: JsonValue) -> str | None:
 
 
 def split_json(draft: str) -> tuple[str, JsonValue]:
-    """The words, and the JSON value that the draft ends in, fenced or not. None if it ends in none."""
+    """Return the words, and the JSON value that the draft ends in, fenced or not, or None for no value."""
     for opening, data, end in _values(draft, _OPENING):
         after = draft[end:].strip()
         if not after or (opening[0] and after.startswith("```") and "```" not in after[3:]):
@@ -73,7 +70,7 @@ def split_json(draft: str) -> tuple[str, JsonValue]:
 
 
 def find_data(schema: Schema, draft: str) -> tuple[str, JsonValue]:
-    """Like `split`; but if that does not fit, the last object or list anywhere in the draft that does."""
+    """Return what `split_json` does or, if that does not fit, the last object or list in the draft that does."""
     found = split_json(draft)
     if found[1] is not None and misfit(schema, found[1]) is None:
         return found

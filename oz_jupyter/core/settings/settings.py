@@ -1,28 +1,25 @@
 """The keys that configure an assistant. A feature adds its own in a subclass, and a session has them all."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from enum import Enum, auto
-from functools import cache
-from typing import Annotated, ClassVar, Literal, Self, cast, get_args
+from functools import cache, partial
+from typing import Annotated, Literal, Self, cast, get_args
 
 from pydantic import Field, JsonValue
 
-from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.record import Record, one_of, some_of
-from oz_jupyter.core.settings.backend import HUMAN, IN_TMUX, Backend
+from oz_jupyter.core.errors import OzError, wrong
+from oz_jupyter.core.settings.backend import HUMAN, IN_TMUX, Backend, NamedBackend
 from oz_jupyter.core.settings.context import Context
-from oz_jupyter.core.settings.levels import LEVELS, Level
-from oz_jupyter.core.settings.permissions import EVERYTHING, Permissions, define_permissions
-from oz_jupyter.core.settings.reply_schema import Schema, define_schema
+from oz_jupyter.core.settings.levels import Level
+from oz_jupyter.core.settings.permissions import EVERYTHING, Permissions
+from oz_jupyter.core.settings.reply_schema import Schema, check_schema
+from oz_jupyter.core.written import Table, checked, shorthand, some_of
 
 AgentSlot = str
 """The setting that an agent runs for, such as "backend" or "fallback". Events and frames call it `post`."""
 Edits = Literal["off", "propose", "apply"]
 ChatFeature = Literal["steps", "choices", "images", "ratings"]
-FindBackend = Callable[[JsonValue], Backend]
-Parser = Callable[[JsonValue, FindBackend], object]
-"""Turns what a user wrote for one key into its value."""
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 FileName = Annotated[str, Field(min_length=1)]
@@ -47,41 +44,54 @@ def _parse_colour(given: JsonValue) -> str | None:
     return given.lower() if len(given) == 7 else "#" + "".join(digit * 2 for digit in given[1:].lower())
 
 
-class Settings(Record):
+_FEATURES = shorthand(partial(some_of, "feature", get_args(ChatFeature)), list[ChatFeature] | ChatFeature | bool)
+_HUMAN_IF_NONE = shorthand(lambda given: {"kind": "human"} if given is None else given, NamedBackend)
+_EMPTY_IF_NONE = shorthand(lambda given: {} if given is None else given, Permissions)
+
+
+class Settings(Table):
     """The core's settings. A subclass extends a property or a check by calling `super()`."""
 
-    name: Annotated[str, Field(min_length=1, max_length=100)] = "Assistant"
-    persona: str = ""
-    backend: Annotated[Backend, KeyTrait.NAMES_BACKENDS] = HUMAN
-    level: Level = "manual"
-    deadline_s: Seconds = 180.0
-    fallback: Annotated[Backend, KeyTrait.NAMES_BACKENDS] = HUMAN
-    token_budget: Annotated[int, Field(ge=0)] | None = None
-    idle_s: Seconds = 1800.0
-    workspace: FileName | None = None
-    permissions: Permissions = Permissions()
-    colour: str | None = None
-    greeting: str | None = None
-    reply_schema: Schema | None = None
-    context: Context = "chat"
-    edits: Edits = "propose"
-    features: tuple[ChatFeature, ...] = ()
-    veto_s: Annotated[Seconds, Field(le=86_400)] = 8.0
-    undo_s: Annotated[float, Field(ge=0, le=60, strict=True)] = 0.0
-    task: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    key_noun = "setting"
 
-    parsers: ClassVar[Mapping[str, Parser]] = {
-        "level": lambda given, find: one_of("level", given, LEVELS),
-        "backend": lambda given, find: find(given),
-        "fallback": lambda given, find: HUMAN if given is None else find(given),
-        "permissions": lambda given, find: define_permissions({} if given is None else given),
-        "reply_schema": lambda given, find: define_schema(given),
-        "context": lambda given, find: one_of("context", given, get_args(Context)),
-        "edits": lambda given, find: one_of("edits", given, get_args(Edits)),
-        "features": lambda given, find: some_of("feature", given, get_args(ChatFeature)),
-        "colour": lambda given, find: _parse_colour(given),
-    }
-    """For this class's own keys, where the type alone cannot check them."""
+    name: Annotated[str, Field(min_length=1, max_length=100)] = "Assistant"
+    """What the participant sees it called."""
+    persona: str = ""
+    """Instructions for the backend."""
+    backend: Annotated[NamedBackend, KeyTrait.NAMES_BACKENDS] = HUMAN
+    """Who drafts replies: a kind, or a name under [backends]."""
+    level: Level = "manual"
+    """How much goes out without the operator."""
+    deadline_s: Seconds = 180.0
+    """Seconds for a draft, before the turn goes to the fallback."""
+    fallback: Annotated[NamedBackend, _HUMAN_IF_NONE, KeyTrait.NAMES_BACKENDS] = HUMAN
+    """Who takes a turn after an error or the deadline."""
+    token_budget: Annotated[int, Field(ge=0)] | None = None
+    """The most tokens that a session may use."""
+    idle_s: Seconds = 1800.0
+    """Seconds of quiet after which a session's processes end."""
+    workspace: FileName | None = None
+    """A folder that each agent gets a copy of."""
+    permissions: Annotated[Permissions, _EMPTY_IF_NONE] = Permissions()
+    """Which tools an agent may use without asking, such as {allow = ["shell(ls *)"], deny = ["write"]}."""
+    colour: Annotated[str | None, shorthand(_parse_colour, str)] = None
+    """The panel's colour, such as #2563d9."""
+    greeting: str | None = None
+    """What an empty chat says."""
+    reply_schema: Annotated[Schema, checked(check_schema)] | None = None
+    """The JSON Schema of a reply's data, such as {type = "object"}."""
+    context: Context = "chat"
+    """How much of the notebook the assistant sees."""
+    edits: Edits = "propose"
+    """What becomes of the assistant's changes to the notebook."""
+    features: Annotated[tuple[ChatFeature, ...], _FEATURES] = ()
+    """What the chat offers besides text."""
+    veto_s: Annotated[Seconds, Field(le=86_400)] = 8.0
+    """Seconds that the operator has to step in, at veto."""
+    undo_s: Annotated[float, Field(ge=0, le=60, strict=True)] = 0.0
+    """Seconds in which the operator can take a reply back."""
+    task: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """A name for what is being worked on, for rules to match."""
 
     @classmethod
     def of(cls, settings: "Settings") -> Self:
@@ -124,18 +134,17 @@ class Settings(Record):
             if backend.kind not in IN_TMUX or backend.runs_in.isolated or permissions.allow_everything_on_this_computer:
                 continue
             if backend.kind == "terminal":
-                raise OzError(
-                    f"Oz cannot gate the tools of a terminal backend, and {backend.name} is not isolated. {UNSAFE_CURE}"
-                )
+                cause = f"Oz cannot gate the tools of a terminal backend, and {backend.name} is not isolated."
+                raise wrong("backend", f"{cause} {UNSAFE_CURE}")
             if rule := permissions.blanket:
-                raise OzError(
-                    f"The rule {rule!r} lets a participant use this computer through {backend.name}. {UNSAFE_CURE}"
-                )
+                cause = f"The rule {rule!r} lets a participant use this computer through {backend.name}."
+                raise wrong("permissions", f"{cause} {UNSAFE_CURE}")
 
-    def require_cell(self, what: str) -> None:
-        """Refuse `what`, which shows the backstage a cell, unless `context` allows that."""
+    def require_cell(self, key: str, detail: str = "") -> None:
+        """Refuse a setting that shows the backstage a cell, unless `context` allows that."""
         if self.context == "chat":
-            raise OzError(f'{what} shows the backstage a cell, which context = "chat" forbids. Set context = "cell".')
+            cause = f'{key}{detail} shows the backstage a cell, which context = "chat" forbids.'
+            raise wrong(key, f'{cause} Set context = "cell".')
 
     def replaced(self, **values: object) -> Self:
         """Return a checked copy with these values, which are parsed already."""

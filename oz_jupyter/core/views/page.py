@@ -1,30 +1,44 @@
 """All that a participant can be shown around the chat. A feature fills these in, and can add no field."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue, StrictBool
 
 from oz_jupyter.core.record import Record
+from oz_jupyter.core.written import Table
 
 ItemType = Literal["likert", "slider", "choice", "ranking", "text"]
 LONGEST_ANSWER = 20_000
 _Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
 
 
-class Item(Record):
+class Item(Table):
+    """One question of a form."""
+
+    set_by_oz: ClassVar = {"name": ""}
+
     name: str
     type: ItemType = "likert"
+    """The kind of question."""
     text: Annotated[str, Field(min_length=1)]
+    """The question."""
     required: StrictBool = False
+    """It cannot be skipped."""
     points: Annotated[int, Field(ge=2, le=11, strict=True)] = 5
+    """For a Likert item."""
     labels: tuple[str, ...] = ()
     """For the two ends, or for every point."""
     min: _Number = 0.0
+    """A slider's lowest value."""
     max: _Number = 100.0
+    """A slider's highest value."""
     step: Annotated[_Number, Field(gt=0)] = 1.0
+    """A slider's step."""
     options: tuple[str, ...] = ()
+    """For a choice or a ranking."""
     multiple: StrictBool = False
+    """Several options can be chosen."""
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -41,7 +55,7 @@ class Item(Record):
             return low <= answer <= high and math.isclose(math.remainder(answer - low, step), 0, abs_tol=step / 1e6)
         if self.type == "choice" and not self.multiple:
             return answer in self.options
-        if not isinstance(answer, list) or any(each not in self.options for each in answer):
+        if not isinstance(answer, list) or any(option not in self.options for option in answer):
             return False
         return len(set(answer)) == len(answer) and (self.type == "choice" or len(answer) == len(self.options))
 

@@ -1,15 +1,14 @@
 """Replies that are written beforehand. `{name}` is a slot that the operator fills, except inside code."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field, JsonValue, StrictBool
 
-from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.errors import wrong
 from oz_jupyter.core.names import name_key
-from oz_jupyter.core.record import Record, build, listed, table
-from oz_jupyter.core.settings.settings import FileName, Parser, Settings
+from oz_jupyter.core.settings.settings import FileName, Settings
+from oz_jupyter.core.written import Table, Texts, shorthand
 
 # In code, where braces are common, a slot is written {{name}}.
 _SLOT = re.compile(r"\{\{\w+\}\}|(?P<code>```.*?(?:```|$)|`[^`\n]*`)|\{\w+\}", re.DOTALL)
@@ -19,7 +18,9 @@ _TELLING = 8
 """With fewer letters of its own than this, almost any reply would pass for the canned one."""
 
 
-class Canned(Record):
+class Canned(Table):
+    """One prepared reply."""
+
     text: Annotated[str, Field(min_length=1, max_length=20_000)]
     name: str = ""
     task: str | None = None
@@ -44,16 +45,12 @@ class Canned(Record):
         return len(text) in ends
 
 
-def define_canned(given: JsonValue) -> tuple[Canned, ...] | str:
-    """The replies, or the file that has them."""
-    if isinstance(given, str):
-        return given
+def _rows(given: JsonValue) -> object:
     if isinstance(given, dict):
-        given = [{"name": name, "text": text} for name, text in given.items()]
-    if not isinstance(given, list | None):
-        raise OzError('canned is a list of replies, a table of them by name, or a file such as "replies.xlsx".')
-    rows: list[JsonValue] = [{"text": each} if isinstance(each, str) else each for each in given or []]
-    return tuple(build(Canned, table("canned", row, Canned.model_fields, '["Hello!"]')) for row in rows)
+        return [{"name": name, "text": text} for name, text in given.items()]
+    if isinstance(given, list | None):
+        return [{"text": reply} if isinstance(reply, str) else reply for reply in given or []]
+    return given
 
 
 def _in_order(text: str, first: str, rest: list[str]) -> bool:
@@ -70,7 +67,7 @@ def slot_spans(text: str) -> list[tuple[int, int]]:
     """Return where each slot of a canned reply starts and ends."""
     slots: list[tuple[int, int]] = []
     for found in _SLOT.finditer(text):
-        slots += [each.span() for each in (_IN_CODE.finditer(text, *found.span()) if found["code"] else [found])]
+        slots += [slot.span() for slot in (_IN_CODE.finditer(text, *found.span()) if found["code"] else [found])]
     return slots
 
 
@@ -82,14 +79,12 @@ def _around_slots(text: str) -> list[str]:
 class CannedSettings(Settings):
     """Gives the operator replies and guidelines, and can hold them to those replies."""
 
-    canned: tuple[Canned, ...] | FileName = ()
+    canned: Annotated[tuple[Canned, ...] | FileName, shorthand(_rows, list[str | Canned] | dict[str, str] | str)] = ()
+    """Ready replies for the operator: a list, a table of them by name, or a file such as "replies.xlsx"."""
     canned_only: StrictBool = False
-    guidelines: tuple[str, ...] = ()
-
-    parsers: ClassVar[Mapping[str, Parser]] = {
-        "canned": lambda given, find: define_canned(given),
-        "guidelines": lambda given, find: listed(given),
-    }
+    """The operator can send nothing else."""
+    guidelines: Texts = ()
+    """Rules that the operator's panel shows."""
 
     @property
     def files(self) -> list[str]:
@@ -98,4 +93,4 @@ class CannedSettings(Settings):
     def check(self) -> None:
         super().check()
         if self.canned_only and not self.canned:
-            raise OzError("canned_only would leave the operator nothing to say. Give some replies in canned.")
+            raise wrong("canned_only", "canned_only would leave the operator nothing to say. Add canned replies.")

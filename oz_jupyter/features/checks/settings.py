@@ -1,34 +1,27 @@
 """How a check is written."""
 
-import shlex
 from typing import Annotated
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.record import Record, build
-from oz_jupyter.core.settings.places import Place, define_place
+from oz_jupyter.core.settings.backend import CommandLine
+from oz_jupyter.core.settings.places import Place, RunsIn
 from oz_jupyter.core.settings.settings import UNSAFE_CURE, Settings
+from oz_jupyter.core.written import Table
 
 
-class Check(Record):
+class Check(Table):
     """A command to run on a reply's code."""
 
-    command: Annotated[tuple[str, ...], Field(min_length=1)]
+    command: CommandLine = ()
     files: str | None = None
-    runs_in: Place = Place(kind="sandbox")
+    runs_in: RunsIn = Place(kind="sandbox")
     seconds: Annotated[float, Field(gt=0, le=50, strict=True)] = 20.0
 
-
-def define_check(written: dict[str, JsonValue]) -> Check:
-    command = written.get("command")
-    try:
-        words = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise OzError(f"Bad command: {error}. Write it as a list, with one word in each item.") from None
-    if not words:
-        raise OzError('A check needs a command, such as "python3 draft.py".')
-    return build(Check, {**written, "command": words, "runs_in": define_place(written.get("runs_in", "sandbox"))})
+    def check_written(self) -> None:
+        if not self.command:
+            raise OzError('A check needs a command, such as "python3 draft.py".')
 
 
 class CheckSettings(Settings):

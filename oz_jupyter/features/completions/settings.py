@@ -1,24 +1,27 @@
 """The `completions` and `prepared_completions` settings."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from oz_jupyter.core.settings.backend import HUMAN, Backend
-from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Parser, Settings
+from pydantic import JsonValue
+
+from oz_jupyter.core.settings.backend import HUMAN, Backend, NamedBackend, find_backend
+from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Settings
+from oz_jupyter.core.written import Reading, Texts, looked_up
 
 COMPLETIONS_SLOT = "completions"
+
+
+def _completer(given: JsonValue, reading: Reading) -> object:
+    return bool(given) if isinstance(given, bool | None) else find_backend(given, reading)
 
 
 class CompletionSettings(Settings):
     """Turns inline completions on."""
 
-    completions: Annotated[Backend | bool, KeyTrait.NAMES_BACKENDS] = False
-    """True stands for `backend`."""
-    prepared_completions: tuple[str, ...] = ()
-
-    parsers: ClassVar[Mapping[str, Parser]] = {
-        "completions": lambda given, find: bool(given) if isinstance(given, bool | None) else find(given)
-    }
+    completions: Annotated[Backend | bool, looked_up(_completer, NamedBackend | bool), KeyTrait.NAMES_BACKENDS] = False
+    """Inline completions: true, for those of `backend`, or a backend of their own."""
+    prepared_completions: Texts = ()
+    """Completions that the operator can pick."""
 
     @property
     def slots(self) -> dict[AgentSlot, Backend]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.errors import wrong
 from oz_jupyter.core.settings.settings import FileName, Settings
 
 _LONGEST_EMOJI = 10
@@ -16,7 +16,9 @@ class UiSettings(Settings):
     """Names the assistant's avatar, and the module that replaces the chat."""
 
     avatar: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    """An emoji, a letter or two, or an image file."""
     ui: FileName | None = None
+    """A JavaScript module that takes the place of the chat."""
 
     @property
     def avatar_file(self) -> str | None:
@@ -30,4 +32,4 @@ class UiSettings(Settings):
     def check(self) -> None:
         super().check()
         if self.avatar and not self.avatar_file and len(self.avatar) > _LONGEST_EMOJI:
-            raise OzError('An avatar is an emoji, a letter or two, or an image file such as "avatar.png".')
+            raise wrong("avatar", 'An avatar is an emoji, a letter or two, or an image file such as "avatar.png".')

@@ -1,41 +1,34 @@
 """The `editor` setting."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.record import Record, build, table
-from oz_jupyter.core.settings.places import Place, define_place
-from oz_jupyter.core.settings.settings import Parser, Settings
+from oz_jupyter.core.errors import wrong
+from oz_jupyter.core.settings.places import Place, RunsIn
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.written import Table, switch
 
 
-class Editor(Record):
+class Editor(Table):
     """The code editor on the stand-alone page."""
 
     code: str = ""
-    runs_in: Place | None = None
+    runs_in: RunsIn | None = None
     seconds: Annotated[float, Field(gt=0, le=30, strict=True)] = 10.0
     memory_mb: Annotated[int, Field(ge=64)] = 1024
 
-
-def _editor(given: JsonValue) -> Editor | None:
-    if given is None or isinstance(given, bool):
-        return Editor() if given else None
-    written = table("editor", given, Editor.model_fields, '{code = "print(1)", runs_in = "sandbox"}')
-    place = define_place(written["runs_in"]) if written.get("runs_in") is not None else None
-    if place and not place.isolated:
-        raise OzError('The editor runs a participant\'s code, so its runs_in must isolate it, as "sandbox" does.')
-    return build(Editor, {**written, "runs_in": place})
+    def check_written(self) -> None:
+        if self.runs_in and not self.runs_in.isolated:
+            cure = 'so its runs_in must isolate it, as "sandbox" does.'
+            raise wrong("runs_in", f"The editor runs a participant's code, {cure}")
 
 
 class EditorSettings(Settings):
     """Gives the stand-alone page an editor."""
 
-    editor: Editor | None = None
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"editor": lambda given, find: _editor(given)}
+    editor: Annotated[Editor | None, switch(Editor)] = None
+    """A code editor on the stand-alone page: true, or such as {code = "print(1)", runs_in = "sandbox"}."""
 
     @property
     def editor_place(self) -> Place | None:

@@ -1,14 +1,12 @@
 """The `faults` setting."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.core.record import Record, build, listed, table
-from oz_jupyter.core.settings.settings import Parser
-from oz_jupyter.features.checks.settings import Check, CheckSettings, define_check
+from oz_jupyter.core.errors import OzError, wrong
+from oz_jupyter.core.written import Table, one_or_more, shorthand
+from oz_jupyter.features.checks.settings import Check, CheckSettings
 
 FaultKind = Literal["delay", "refusal", "misunderstanding", "bug"]
 _ASKS = {
@@ -22,42 +20,33 @@ _ASKS = {
 _Seconds = Annotated[float, Field(ge=0, le=3600, strict=True)]
 
 
-class Fault(Record):
+class Fault(Table):
+    """A planned mistake, and the turns that get it."""
+
     kind: FaultKind
-    turns: tuple[Annotated[int, Field(ge=1)], ...] = ()
+    """One of "delay", "refusal", "misunderstanding" and "bug"."""
+    turns: Annotated[tuple[Annotated[int, Field(ge=1)], ...], one_or_more(int)] = ()
     rate: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
     seconds: _Seconds = 15.0
     ask: str | None = None
-    check: Check | None = None
+    check: Annotated[Check | None, shorthand(lambda given: given or None, Check)] = None
 
     @property
     def instruction(self) -> str:
         return self.ask or _ASKS[self.kind]
 
-
-def define_faults(given: JsonValue) -> tuple[Fault, ...]:
-    faults = []
-    for each in listed(given):
-        written = table("faults", each, Fault.model_fields, '[{kind = "bug", turns = [3]}]')
-        if written.get("kind") not in get_args(FaultKind):
-            raise unknown("kind of fault:", written.get("kind"), get_args(FaultKind))
-        if not written.get("turns") and "rate" not in written:
+    def check_written(self) -> None:
+        if not self.turns and "rate" not in self.model_fields_set:
             raise OzError("A fault needs turns, such as [3, 7], or a rate, such as 0.2.")
-        if "seconds" in written and written["kind"] != "delay":
-            raise OzError('Only a fault with kind = "delay" takes seconds.')
-        check = written.get("check") and define_check(
-            table("check", written["check"], Check.model_fields, '{command = "pytest"}')
-        )
-        faults.append(build(Fault, {**written, "turns": listed(written.get("turns")), "check": check or None}))
-    return tuple(faults)
+        if "seconds" in self.model_fields_set and self.kind != "delay":
+            raise wrong("seconds", 'Only a fault with kind = "delay" takes seconds.')
 
 
 class FaultSettings(CheckSettings):
     """Plans faults."""
 
-    faults: tuple[Fault, ...] = ()
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"faults": lambda given, find: define_faults(given)}
+    faults: Annotated[tuple[Fault, ...], one_or_more(Fault)] = ()
+    """Planned mistakes, such as [{kind = "bug", turns = [3]}]."""
 
     @property
     def checks(self) -> list[Check]:

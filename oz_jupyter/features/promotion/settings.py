@@ -1,32 +1,26 @@
 """The `promote` setting."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from oz_jupyter.core.record import Record, build, table
-from oz_jupyter.core.settings.settings import KeyTrait, Parser, Settings
+from oz_jupyter.core.settings.settings import KeyTrait, Settings
+from oz_jupyter.core.written import Table, switch
 
 RECENT = 20
 """For how many turns a step-in speaks against a level."""
 
 
-class Promotion(Record):
+class Promotion(Table):
+    """The evidence that a higher level needs."""
+
     threshold: Annotated[float, Field(gt=0, lt=1, strict=True)] = 0.8
     up_to: Literal["veto", "auto"] = "auto"
     step_ins: Annotated[int, Field(ge=1, le=RECENT)] = 1
 
 
-def define_promotion(given: JsonValue) -> Promotion | None:
-    if given is None or isinstance(given, bool):
-        return Promotion() if given else None
-    return build(Promotion, table("promote", given, Promotion.model_fields, "{threshold = 0.8}"))
-
-
 class PromotionSettings(Settings):
     """Turns promotion on, and sets its threshold."""
 
-    promote: Annotated[Promotion | None, KeyTrait.ROUTES] = None
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"promote": lambda given, find: define_promotion(given)}
+    promote: Annotated[Promotion | None, switch(Promotion), KeyTrait.ROUTES] = None
+    """When a kind of request is proposed for a higher level: true, or such as {threshold = 0.8}."""

@@ -1,55 +1,48 @@
 """The `rules` setting."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.errors import wrong
 from oz_jupyter.core.events.turns import OTHER
-from oz_jupyter.core.record import Record, build, listed, table
-from oz_jupyter.core.settings.backend import Backend
-from oz_jupyter.core.settings.levels import LEVELS, Level
-from oz_jupyter.core.settings.patterns import check_pattern
-from oz_jupyter.core.settings.settings import AgentSlot, FindBackend, KeyTrait, Parser, Settings
+from oz_jupyter.core.settings.backend import Backend, NamedBackend
+from oz_jupyter.core.settings.levels import Level
+from oz_jupyter.core.settings.patterns import Pattern
+from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Settings
+from oz_jupyter.core.written import Table, checked, one_or_more, shorthand
 
 
-class RoutingRule(Record):
+class RoutingRule(Table):
+    """A kind of request: how to tell it, and who answers it at which level."""
+
     kind: Annotated[str, Field(min_length=1, max_length=50)]
-    pattern: str | None = None
+    """A name for this kind of request, such as "greeting"."""
+    pattern: Pattern | None = None
     task: str | None = None
     level: Level | None = None
-    backend: Backend | None = None
+    backend: Annotated[NamedBackend | None, shorthand(lambda given: given or None, NamedBackend)] = None
 
 
-def define_rules(given: JsonValue, find: FindBackend) -> tuple[RoutingRule, ...]:
-    rules: list[RoutingRule] = []
-    for each in listed(given):
-        written = table(
-            "rules", each, RoutingRule.model_fields, '[{kind = "greeting", pattern = "^hi", level = "auto"}]'
-        )
-        if written.get("level", "auto") not in LEVELS:
-            raise unknown("level", written["level"], LEVELS)
-        if "kind" not in written:
-            raise OzError('A rule needs a kind, which names that kind of request, such as kind = "greeting".')
-        rule = build(RoutingRule, {**written, "backend": find(written["backend"]) if written.get("backend") else None})
-        check_pattern(rule.pattern or "")
-        if rule.kind in (OTHER, *(other.kind for other in rules)):
-            raise OzError(f"The kind {rule.kind!r} is taken. Give each rule a kind of its own.")
-        rules.append(rule)
-    return tuple(rules)
+def _check_kinds(rules: tuple[RoutingRule, ...]) -> None:
+    for index, rule in enumerate(rules):
+        if rule.kind in (OTHER, *(earlier.kind for earlier in rules[:index])):
+            raise wrong(str(index), f"The kind {rule.kind!r} is taken. Give each rule a kind of its own.")
+
+
+_Rules = Annotated[tuple[RoutingRule, ...], one_or_more(RoutingRule), checked(_check_kinds)]
 
 
 def rule_slot(kind: str) -> AgentSlot:
+    """Return the slot of the backend that drafts this kind of request."""
     return f"rule:{kind}"
 
 
 class RoutingSettings(Settings):
     """Lists the kinds of request."""
 
-    rules: Annotated[tuple[RoutingRule, ...], KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES] = ()
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"rules": define_rules}
+    rules: Annotated[_Rules, KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES] = ()
+    """A level or backend for each kind of request, such as [{kind = "hello", pattern = "^hi", level = "auto"}]."""
 
     @property
     def kinds(self) -> list[str]:

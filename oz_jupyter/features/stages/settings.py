@@ -1,21 +1,28 @@
 """The `stages` setting."""
 
-from collections.abc import Collection, Mapping
-from typing import Annotated, ClassVar, Literal, get_args
+from collections.abc import Collection
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, JsonValue, StrictBool
+from pydantic import Field, JsonValue, StrictBool, TypeAdapter
 
-from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError, at
 from oz_jupyter.core.events.drafts import AttemptRole
-from oz_jupyter.core.record import Record, build, listed, table
-from oz_jupyter.core.settings.backend import Backend
-from oz_jupyter.core.settings.settings import AgentSlot, FindBackend, KeyTrait, Parser, Settings
-from oz_jupyter.features.checks.settings import Check, CheckSettings, define_check
+from oz_jupyter.core.settings.backend import Backend, NamedBackend
+from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Settings
+from oz_jupyter.core.written import Reading, Table, listed, looked_up, one_or_more
+from oz_jupyter.features.checks.settings import Check, CheckSettings
 
 _MOST_CANDIDATES = 6
+_KEYS = {
+    "generate": ("backend", "candidates", "persona"),
+    "review": ("backend", "persona", "rounds", "otherwise"),
+    "check": (*Check.model_fields, "rounds", "otherwise"),
+}
 
 
-class Stage(Record):
+class Stage(Table):
+    """One step in making a reply: generating it, reviewing it or checking it."""
+
     role: AttemptRole = "generate"
     backends: tuple[Backend, ...] = ()
     """One for each candidate."""
@@ -32,53 +39,62 @@ class Stage(Record):
 
     @property
     def label(self) -> str:
-        return " ".join(self.check.command) if self.check else " | ".join(each.label for each in self.backends)
+        return " ".join(self.check.command) if self.check else " | ".join(backend.label for backend in self.backends)
 
 
-def define_stages(given: JsonValue, find: FindBackend) -> tuple[Stage, ...]:
-    return tuple(_stage(number, each, find) for number, each in enumerate(listed(given), 1))
+class StageTable(Stage, Check):
+    """A stage as it is written, with the keys of its check among its own."""
+
+    set_by_oz: ClassVar = {"backends": (), "check": None}
+
+    backend: Annotated[tuple[NamedBackend, ...], one_or_more(NamedBackend)] = ()
+    candidates: int = 1
+
+    def check_written(self) -> None:
+        """Leave the checks to `stage`, which knows the stage's number."""
+
+    def stage(self, number: int) -> Stage:
+        """Return the stage as it is stored, given its number from 1."""
+        if (self.role == "generate") != (number == 1):
+            raise OzError(
+                f'The first stage generates, and each later one needs role = "review" or "check". See stage {number}.'
+            )
+        self.check_keys(f"A {self.role} stage", ("role", "hold", *_KEYS[self.role]))
+        if self.role == "check":
+            Check.check_written(self)
+            return Stage(**dict(self) | {"check": Check(**dict(self))})
+        if not self.backend:
+            raise OzError(f"Stage {number} needs a backend.")
+        if not 1 <= self.candidates * len(self.backend) <= (_MOST_CANDIDATES if number == 1 else 1):
+            raise OzError(f"The first stage takes 1 to {_MOST_CANDIDATES} candidates, and a review one backend.")
+        stage = Stage(**dict(self) | {"backends": self.backend * self.candidates})
+        if stage.by_hand and len(stage.backends) > 1:
+            raise OzError("A human is no candidate beside others: the operator can always write their own reply.")
+        return stage
 
 
-def _stage(number: int, given: JsonValue, find: FindBackend) -> Stage:
-    role = given.get("role", "generate") if isinstance(given, dict) else "generate"
-    if role not in get_args(AttemptRole):
-        raise unknown("role", role, get_args(AttemptRole))
-    if (role == "generate") != (number == 1):
-        raise OzError(
-            f'The first stage generates, and each later one needs role = "review" or "check". See stage {number}.'
-        )
-    judging = ["rounds", "otherwise"]
-    keys = {"generate": ["backend", "candidates", "persona"], "review": ["backend", "persona", *judging]}.get(
-        str(role), [*Check.model_fields, *judging]
-    )
-    written = table(f"a {role} stage", given, ["role", "hold", *keys], '{backend = "coder"}')
-    if role == "check":
-        return build(Stage, {**written, "check": define_check(written)})
-    copies = written.get("candidates", 1)
-    backends = [find(each) for each in listed(written.get("backend"))]
-    if not backends:
-        raise OzError(f"Stage {number} needs a backend.")
-    if not isinstance(copies, int) or not 1 <= copies * len(backends) <= (_MOST_CANDIDATES if number == 1 else 1):
-        raise OzError(f"The first stage takes 1 to {_MOST_CANDIDATES} candidates, and a review one backend.")
-    stage = build(Stage, {**written, "backends": backends * copies})
-    if stage.by_hand and len(stage.backends) > 1:
-        raise OzError("A human is no candidate beside others: the operator can always write their own reply.")
-    return stage
+def _stages(given: JsonValue, reading: Reading) -> list[Stage]:
+    stages = []
+    for index, table in enumerate(TypeAdapter(list[StageTable]).validate_python(listed(given), context=reading)):
+        with at(str(index)):
+            stages.append(table.stage(index + 1))
+    return stages
 
 
+_Stages = Annotated[tuple[Stage, ...], looked_up(_stages, list[StageTable] | StageTable)]
 CHECK = Backend(name="check", kind="check")
 
 
 def stage_slot(stage: int, candidate: int) -> AgentSlot:
+    """Return the slot of one candidate of a stage."""
     return f"stage:{stage}:{candidate}"
 
 
 class StageSettings(CheckSettings):
     """Lists the stages that take the place of one backend."""
 
-    stages: Annotated[tuple[Stage, ...], KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES, KeyTrait.REPLACES_BACKEND] = ()
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"stages": define_stages}
+    stages: Annotated[_Stages, KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES, KeyTrait.REPLACES_BACKEND] = ()
+    """Several agents in a row, in place of one backend, such as [{backend = "coder"}]."""
 
     @property
     def staffing(self) -> dict[AgentSlot, tuple[Stage, Backend]]:

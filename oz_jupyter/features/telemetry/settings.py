@@ -1,28 +1,28 @@
 """The `record` setting."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from typing import Annotated
 
 from pydantic import JsonValue
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.observed import RECORDED, Recorded
-from oz_jupyter.core.record import some_of
-from oz_jupyter.core.settings.settings import Parser, Settings
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.written import shorthand, some_of
+
+_FORMS = list[Recorded] | Recorded | dict[Recorded, bool] | bool
 
 
 def _record(given: JsonValue) -> tuple[str, ...]:
     if isinstance(given, dict):
         if not all(isinstance(on, bool) for on in given.values()):
             raise OzError("In record, each kind is true or false, as in {clipboard = false}.")
-        some_of("kind to record:", list(given), RECORDED)
+        some_of("kind to record:", RECORDED, list(given))
         return tuple(kind for kind in RECORDED if given.get(kind, True))
-    return RECORDED if given is True else some_of("kind to record:", given, RECORDED)
+    return RECORDED if given is True else some_of("kind to record:", RECORDED, given)
 
 
 class RecordSettings(Settings):
     """Says what is logged of the participant's work."""
 
-    record: tuple[Recorded, ...] = RECORDED
-
-    parsers: ClassVar[Mapping[str, Parser]] = {"record": lambda given, find: _record(given)}
+    record: Annotated[tuple[Recorded, ...], shorthand(_record, _FORMS)] = RECORDED
+    """What is logged of the work in the notebook."""

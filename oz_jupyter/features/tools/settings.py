@@ -7,6 +7,7 @@ class ToolSettings(Settings):
     """Names the file of application tools."""
 
     tools: FileName | None = None
+    """A Python file of your application's tools."""
 
     @property
     def files(self) -> list[str]:

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.features.procedure.forms.definition import checked_answers, define_form
+from oz_jupyter.features.procedure.forms.definition import checked_answers
 from oz_jupyter.features.procedure.forms.scoring import score
-from tests.designs import SHARED, with_corpora
+from tests.designs import SHARED, form_of, with_corpora
 
-FORM = define_form(
+FORM = form_of(
     "mine",
     {
         "points": 7,

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Protocol
 
 from pydantic import Field
 
 from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Material
+from oz_jupyter.core.written import Reading, Table, Texts
 
 Minutes = Annotated[float, Field(gt=0, le=10_080, strict=True)]
-TASK_KEYS = ("prompt", "code", "notebook", "files", "tests", "solution", "minutes")
 
 
 class Task(Record):
+    """A task as it is stored, with its files read."""
+
     name: Annotated[str, Field(min_length=1, max_length=200)]
     prompt: str = ""
     code: str = ""
@@ -28,9 +32,53 @@ class Task(Record):
 
     def unchanged(self, cells: Iterable[str]) -> bool:
         """Whether that code is still the starter, of which only the page's copy has the Markdown cells as comments."""
-        theirs, starter = (re.sub(r"(?m)^#.*", "", each).split() for each in ("\n".join(cells), self.code))
+        theirs, starter = (re.sub(r"(?m)^#.*", "", code).split() for code in ("\n".join(cells), self.code))
         return theirs == starter
 
     @property
     def materials(self) -> tuple[Material, ...]:
         return (self.notebook, *self.files) if self.notebook else self.files
+
+
+class TextFile(Table):
+    """A text that is kept in a file."""
+
+    file: str
+
+
+class TaskTable(Table):
+    """A task as it is written."""
+
+    prompt: str | TextFile = ""
+    """What to do, in Markdown."""
+    code: str | TextFile = ""
+    """The cell that they start from."""
+    notebook: str | None = None
+    """The notebook that they start from."""
+    files: Texts = ()
+    """Files or folders that go with it."""
+    tests: str | None = None
+    """A Python file of hidden tests."""
+    solution: str | None = None
+    """A Python file that passes them, for `oz rehearse`."""
+    minutes: Minutes | None = None
+    """The time limit."""
+
+
+class StudyFiles(Protocol):
+    """The files beside the study file."""
+
+    def text(self, file: str) -> str: ...
+
+    def task(self, name: str, written: RawConfig, base: Task | None) -> Task: ...
+
+    def tasks(self, file_or_folder: str) -> list[Task]: ...
+
+    def participants(self, file: str) -> list[str]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyReading(Reading):
+    """The validation context of the study file, whose keys can name other files."""
+
+    files: StudyFiles

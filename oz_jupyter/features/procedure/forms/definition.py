@@ -3,76 +3,107 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue, create_model
 
 from oz_jupyter.core.errors import OzError, at, unknown
-from oz_jupyter.core.record import Record, build, table
-from oz_jupyter.core.views.page import LONGEST_ANSWER, Item, ItemType
+from oz_jupyter.core.record import build
+from oz_jupyter.core.views.page import LONGEST_ANSWER, Item
+from oz_jupyter.core.written import Table, parse, shorthand
 from oz_jupyter.features.procedure.addresses import check_address
 
 Formula = Literal["mean", "sum", "sus", "umux_lite"]
-ITEM_KEYS: dict[str, tuple[str, ...]] = {
+_ITEM_KEYS: dict[str, tuple[str, ...]] = {
     "likert": ("points", "labels"),
     "slider": ("min", "max", "step", "labels"),
     "choice": ("options", "multiple"),
     "ranking": ("options",),
     "text": (),
 }
-SHARED_KEYS = ("type", "required", "points", "labels", "min", "max", "step")
+_SHARED_KEYS = ("type", "required", "points", "labels", "min", "max", "step")
 """What a form may say once for all of its items."""
-FORM_KEYS = ("title", "text", "credit", "url", "items", "scales", *SHARED_KEYS)
 _AGREEMENT = ("Strongly disagree", "Strongly agree")
 _SHAPES = {"sus": (10, 5), "umux_lite": (2, 7)}
 
 
-class Scale(Record):
+class Scale(Table):
+    """A score over some of a form's items."""
+
+    set_by_oz: ClassVar = {"name": ""}
+
     name: str
-    items: tuple[str, ...]
+    items: tuple[str, ...] = ()
+    """The names of its items. Default: every Likert item and slider."""
     reverse: tuple[str, ...] = ()
+    """Those of them that are reversed."""
     by: Formula = "mean"
+    """How it is scored."""
 
 
-class Form(Record):
-    name: str
+class _FormText(Table):
     title: str = ""
+    """Its heading."""
     text: str = ""
+    """Instructions, in Markdown."""
     credit: str = ""
+    """Whose questionnaire it is."""
     url: str | None = None
+    """A survey elsewhere, in place of items. It can hold {participant}."""
+
+
+class Form(_FormText):
+    """A questionnaire as it is stored, with every item complete."""
+
+    name: str
     items: tuple[Item, ...] = ()
     scales: tuple[Scale, ...] = ()
 
 
-def define_form(name: str, given: JsonValue) -> Form:
-    written = table("a form", given, FORM_KEYS, '[forms.trust] and then items.honest = "It was honest."')
-    if bool(written.get("url")) == bool(written.get("items")):
-        raise OzError("A form has either items or, for a survey elsewhere, a url. Give it one of the two.")
-    shared = {"points": 7} if name == "umux_lite" else {}
-    defaults = shared | {key: written[key] for key in SHARED_KEYS if key in written}
-    items = {}
-    for key, each in _named(written.get("items", {})).items():
-        with at("items", key):
-            items[key] = _item(key, each, defaults)
-    scales = written.get("scales", {name: {"by": name}} if name in _SHAPES and items else {})
-    if not isinstance(scales, dict):
-        raise OzError('scales are written like scales.trust = {items = ["honest", "vague"], reverse = ["vague"]}.')
-    defined = []
-    for key, each in scales.items():
-        with at("scales", key):
-            defined.append(_scale(key, each, items))
-    form = build(Form, {**written, "name": name, "items": tuple(items.values()), "scales": defined})
-    if form.url:
-        check_address("url", form.url)
-    return form
+def _numbered(items: JsonValue) -> JsonValue:
+    return {f"q{number}": item for number, item in enumerate(items, 1)} if isinstance(items, list) else items
+
+
+_Item = Annotated[Item, shorthand(lambda given: {"text": given} if isinstance(given, str) else given, str | Item)]
+_Items = Annotated[dict[str, _Item], shorthand(_numbered, dict[str, _Item] | list[_Item])]
+_shared: dict[str, Any] = {key: (Item.model_fields[key].annotation, Item.model_fields[key]) for key in _SHARED_KEYS}
+
+
+class FormTable(_FormText, create_model("SharedKeys", __base__=Table, **_shared)):  # type: ignore[misc]
+    """A questionnaire as it is written."""
+
+    items: _Items = Field(default_factory=dict)
+    """The questions, such as items.honest = "It was honest.", or a list of such sentences."""
+    scales: dict[str, Scale] = Field(default_factory=dict)
+    """Scores, such as scales.trust = {items = ["honest", "vague"], reverse = ["vague"]}."""
+
+    def form(self, name: str) -> Form:
+        """Return the form as it is stored under that name."""
+        if bool(self.url) == bool(self.items):
+            raise OzError("A form has either items or, for a survey elsewhere, a url. Give it one of the two.")
+        if self.url:
+            with at("url"):
+                check_address("url", self.url)
+        shared = self.model_dump(include=set(_SHARED_KEYS), exclude_unset=True)
+        defaults = {"points": 7} | shared if name == "umux_lite" else shared
+        items, scales, written_scales = {}, [], self.scales
+        for key, item in self.items.items():
+            with at("items", key):
+                items[key] = _item(key, item, defaults)
+        if name in _SHAPES and items and "scales" not in self.model_fields_set:
+            written_scales = {name: parse(Scale, {"by": name})}
+        for key, scale in written_scales.items():
+            with at("scales", key):
+                scales.append(_scale(key, scale, items))
+        return Form(**dict(self) | {"name": name, "items": tuple(items.values()), "scales": scales})
 
 
 def checked_answers(form: Form, given: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-    """Without those that were skipped. A participant may be shown the errors."""
+    """Return the answers without those that were skipped, or raise an error that a participant may be shown."""
     items = {item.name: item for item in form.items}
     for name in given.keys() - items.keys():
         raise unknown("question", name, items)
-    answers = {name: each for name, each in given.items() if not _skipped(each)}
+    answers = {name: answer for name, answer in given.items() if not _skipped(answer)}
     for item in form.items:
         if item.name not in answers and item.required:
             raise OzError(f"This question needs an answer: {item.text}")
@@ -86,39 +117,27 @@ def _skipped(answer: JsonValue) -> bool:
 
 
 def _wanted(item: Item) -> str:
-    listed = ", ".join(item.options)
+    options = ", ".join(item.options)
     return {
         "likert": f"Give a whole number from 1 to {item.points}.",
         "slider": f"Give a number from {item.min:g} to {item.max:g}, in steps of {item.step:g}.",
-        "choice": f"Choose {'a list ' if item.multiple else ''}from: {listed}.",
-        "ranking": f"Put all of these in order: {listed}.",
+        "choice": f"Choose {'a list ' if item.multiple else ''}from: {options}.",
+        "ranking": f"Put all of these in order: {options}.",
         "text": f"Give text of at most {LONGEST_ANSWER:,} characters.",
     }[item.type]
 
 
-def _named(items: JsonValue) -> dict[str, JsonValue]:
-    if isinstance(items, list):
-        return {f"q{number}": each for number, each in enumerate(items, 1)}
-    if not isinstance(items, dict):
-        raise OzError('items are written like items.honest = "It was honest.", or as a list of such sentences.')
-    return items
-
-
-def _item(name: str, given: JsonValue, defaults: Mapping[str, JsonValue]) -> Item:
-    own: JsonValue = {"text": given} if isinstance(given, str) else given
-    guess = "choice" if isinstance(own, dict) and "options" in own else defaults.get("type", "likert")
-    kind = own.get("type", guess) if isinstance(own, dict) else guess
-    if not isinstance(kind, str) or kind not in ITEM_KEYS:
-        raise unknown("type of item:", kind, get_args(ItemType))
-    keys = ("type", "text", "required", *ITEM_KEYS[kind])
-    written = table(f"a {kind} item", own, keys, '{type = "text", text = "What would you change?"}')
+def _item(name: str, written: Item, defaults: Mapping[str, Any]) -> Item:
+    guess = "choice" if "options" in written.model_fields_set else defaults.get("type", "likert")
+    kind = written.type if "type" in written.model_fields_set else guess
+    keys = ("type", "text", "required", *_ITEM_KEYS[kind])
+    written.check_keys(f"A {kind} item", keys)
     inherited = {key: value for key, value in defaults.items() if key in keys}
     if "type" in defaults and kind != defaults["type"]:
         inherited.pop("labels", None)
-    values = {**inherited, **written, "name": name, "type": kind}
-    labels = values.get("labels", list(_AGREEMENT) if kind == "likert" else [])
-    points = len(labels) if isinstance(labels, list) and len(labels) > 2 and kind == "likert" else 5
-    item = build(Item, {"points": points, **values, "labels": labels})
+    values = {**inherited, **written.model_dump(exclude_unset=True), "name": name, "type": kind}
+    labels = values.setdefault("labels", _AGREEMENT if kind == "likert" else ())
+    item = build(Item, {"points": len(labels) if len(labels) > 2 and kind == "likert" else 5, **values})
     if len(item.labels) not in (0, 2, item.points if kind == "likert" else 2):
         raise OzError("Give two labels, for the ends, or for a Likert item one for each point.")
     if item.min >= item.max:
@@ -130,23 +149,20 @@ def _item(name: str, given: JsonValue, defaults: Mapping[str, JsonValue]) -> Ite
     return item
 
 
-def _scale(name: str, given: JsonValue, items: Mapping[str, Item]) -> Scale:
-    written = table("a scale", given, ("items", "reverse", "by"), '{items = ["a", "b"], reverse = ["b"], by = "mean"}')
-    if written.get("by", "mean") not in get_args(Formula):
-        raise unknown("way to score:", written["by"], get_args(Formula))
+def _scale(name: str, written: Scale, items: Mapping[str, Item]) -> Scale:
     if not re.fullmatch(r"\w+", name):
         raise OzError("A scale's name becomes a column, so write it in letters, digits and underscores.")
     numeric = [item.name for item in items.values() if item.type in ("likert", "slider")]
-    scale = build(Scale, {"items": numeric, **written, "name": name})
-    for each in scale.items:
-        if each not in numeric:
-            raise unknown("Likert or slider item", each, numeric)
-    for each in set(scale.reverse) - set(scale.items):
-        raise unknown("item of this scale:", each, scale.items)
+    scale = build(Scale, {"items": numeric, **written.model_dump(exclude_unset=True), "name": name})
+    for key in scale.items:
+        if key not in numeric:
+            raise unknown("Likert or slider item", key, numeric)
+    for key in set(scale.reverse) - set(scale.items):
+        raise unknown("item of this scale:", key, scale.items)
     if not scale.items or len(set(scale.items)) < len(scale.items):
         raise OzError("A scale needs one or more Likert or slider items, each named once.")
     if scale.by in _SHAPES:
         count, points = _SHAPES[scale.by]
-        if [items[each].ends for each in scale.items] != [(1, points)] * count or scale.reverse:
+        if [items[key].ends for key in scale.items] != [(1, points)] * count or scale.reverse:
             raise OzError(f"{scale.by} is scored from {count} Likert items of {points} points, with none reversed.")
     return scale

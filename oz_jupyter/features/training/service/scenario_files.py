@@ -1,11 +1,11 @@
 """Finds and reads a drill's scenario: the study's own, or one that Oz ships."""
 
-from functools import partial
 from pathlib import Path
 
-from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.settings.design import Design, find_backend
-from oz_jupyter.features.training.scenario import Scenario, define_scenario
+from oz_jupyter.core.errors import OzError, in_item
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.written import Reading, parse
+from oz_jupyter.features.training.scenario import Scenario
 from oz_jupyter.files.text import read_toml
 
 SHIPPED = Path(__file__).parent.parent / "drills"
@@ -23,9 +23,10 @@ def read_scenario(path: Path, design: Design) -> Scenario:
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        return define_scenario(path.stem, written, partial(find_backend, design))
+        scenario = parse(Scenario, {"title": path.stem, **written}, Reading(design.backends, design.added_kinds))
     except OzError as error:
-        raise OzError(f"{path}: {error}") from None
+        raise OzError(f"{path}: {in_item(error, 'turns', 'turn')}{error}") from None
+    return scenario.model_copy(update={"name": path.stem})
 
 
 def read_scenarios(study: Path, design: Design) -> tuple[list[Scenario], list[str]]:
