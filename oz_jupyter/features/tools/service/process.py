@@ -27,18 +27,19 @@ Function = Callable[..., object]
 
 
 def load(path: Path) -> dict[str, Function]:
-    """The functions that the file itself defines, but for those whose names start with an underscore."""
+    """Return the functions that the file itself defines, apart from those that start with an underscore."""
     sys.path.insert(0, str(path.parent))
     module = ModuleType("oz_tools")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     exec(compile(read_text(path), str(path), "exec"), vars(module))
-    public = {name: each for name, each in vars(module).items() if not name.startswith("_")}
-    functions = {name: each for name, each in public.items() if callable(each) and not inspect.isclass(each)}
-    return {name: each for name, each in functions.items() if getattr(each, "__module__", None) == module.__name__}
+    public = {name: value for name, value in vars(module).items() if not name.startswith("_")}
+    own = {name: value for name, value in public.items() if getattr(value, "__module__", None) == module.__name__}
+    return {name: value for name, value in own.items() if callable(value) and not inspect.isclass(value)}
 
 
 def describe(name: str, function: Function) -> Tool:
+    """Return a function as a tool that a model can call."""
     if not re.fullmatch(r"[A-Za-z0-9_]{1,50}", name):
         raise OzError(f"Model APIs do not take the name {name}. Use at most 50 letters from A to Z, digits and _.")
     for parameter in inspect.signature(function).parameters.values():
@@ -61,6 +62,8 @@ def describe(name: str, function: Function) -> Tool:
 
 
 def call(function: Function, arguments: dict[str, JsonValue]) -> str:
+    """Return a function's result as text, after checking the arguments against its annotations."""
+
     def forward(*args: object, **kwargs: object) -> object:
         result = function(*args, **kwargs)
         return asyncio.run(result) if inspect.iscoroutine(result) else result
@@ -77,7 +80,7 @@ def call(function: Function, arguments: dict[str, JsonValue]) -> str:
 
 
 def _plain(value: object) -> object:
-    """pandas' and NumPy's values."""
+    """Return a value of pandas or NumPy as plain lists and dicts."""
     if to_json := getattr(value, "to_json", None):
         if hasattr(value, "columns") and any(value.index.names):  # type: ignore[attr-defined]
             to_json = value.reset_index().to_json  # type: ignore[attr-defined]
@@ -90,7 +93,7 @@ def _explain(error: BaseException, path: Path | None) -> str:
         return str(error)
     if isinstance(error, ValidationError):
         return "Bad arguments. " + " ".join(
-            f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}." for problem in error.errors()
         )
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
     return f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
@@ -118,7 +121,7 @@ def main(path: Path) -> None:
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     try:
         functions = load(path)
-        answer(tools=[describe(name, each).model_dump(mode="json") for name, each in functions.items()])
+        answer(tools=[describe(name, function).model_dump(mode="json") for name, function in functions.items()])
     except (Exception, SystemExit) as error:  # The researcher's code, which can raise anything.
         answer(error=_explain(error, path))
         return

@@ -27,7 +27,7 @@ class _Answer(Record):
 
 
 class Toolbox:
-    """Calls run one at a time, and share the file's variables for as long as the process lasts."""
+    """Runs one session's tools. Calls run one at a time, and share the file's variables while the process lasts."""
 
     def __init__(self, study: Path, session: str) -> None:
         self._study = study
@@ -43,7 +43,7 @@ class Toolbox:
         return hashlib.sha256(self._loaded[1]).hexdigest() if self._loaded else None
 
     async def describe(self, file: str) -> tuple[Tool, ...]:
-        """The tools as the file has them now. A mistake in it leaves those that were loaded before running."""
+        """Return the tools as the file has them now. A mistake in it leaves those that were loaded before running."""
         path = path_in(self._study, file)
         try:
             source = (path, await asyncio.to_thread(path.read_bytes))
@@ -56,7 +56,7 @@ class Toolbox:
         return self._tools
 
     async def call(self, file: str, name: str, arguments: JsonValue, limit_s: float) -> ToolResult:
-        """Not to be cancelled: the effect would still happen, and nobody would know."""
+        """Run a tool and return its result. Never cancel this: the effect would still happen, and nobody would know."""
         if not isinstance(arguments, dict):
             return ToolResult("error", "The arguments must be a JSON object.")
         try:
@@ -102,6 +102,8 @@ class Toolbox:
         self._process, self._loaded, self._tools = process, (path, source), answer.tools
 
 
+# Not MCP: over stdio its SDK took 1.1 s to start this process and 1.7 ms for a call, against 0.35 s and 0.45 ms
+# (medians of 5 starts, with mcp 2.4). Each session pays for the start, and again when it wakes from idling.
 async def _exchange(process: asyncio.subprocess.Process, request: JsonValue, limit_s: float) -> _Answer:
     assert process.stdin and process.stdout
     try:
