@@ -237,9 +237,11 @@ class Declare(Request):
 
 
 def session_id(participant: str, sitting: int) -> str:
+    """Return the id of a participant's session."""
     return participant if sitting == 1 else f"{participant}#{sitting}"
 
 
 def participant_and_sitting(session: str) -> tuple[str, int]:
+    """Return the participant and the sitting that a session's id stands for."""
     participant, _, sitting = session.rpartition("#")
     return (participant, int(sitting)) if participant and sitting.isdecimal() else (session, 1)

@@ -26,7 +26,7 @@ class LeakError(OzError):
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
-    """The error for a word that is not among `choices`, with the nearest one that is."""
+    """Return the error for a word that is not among `choices`, with the nearest one that is."""
     known = list(choices)
     near = get_close_matches(str(given).lower(), known, n=1, cutoff=0.6)
     hint = f" Did you mean {near[0]!r}?" if near else ""
@@ -48,7 +48,7 @@ def in_item(error: OzError, key: str, noun: str) -> str:
 
 @contextmanager
 def at(*keys: str) -> Iterator[None]:
-    """Errors raised inside are about this part of the study file."""
+    """Mark errors that are raised inside as being about this part of the study file."""
     try:
         yield
     except OzError as error:

@@ -16,6 +16,8 @@ SECRET = (
 
 
 class LinkParts(NamedTuple):
+    """The parts of a link."""
+
     page: str
     token: str
     pin: str | None = None
@@ -32,6 +34,7 @@ class LinkParts(NamedTuple):
 
 
 def split_link(link: str) -> LinkParts | None:
+    """Return the parts of a link, or None if the text is not one."""
     found = _LINK.fullmatch(link)
     return LinkParts(*found.groups()) if found else None
 
@@ -39,9 +42,9 @@ def split_link(link: str) -> LinkParts | None:
 def mask_links(value: T) -> T:
     """Return text, or lists and dicts of it, with the secret of each link starred out at its own length."""
     if isinstance(value, dict):
-        return cast(T, {key: mask_links(each) for key, each in value.items()})
+        return cast(T, {key: mask_links(item) for key, item in value.items()})
     if isinstance(value, list):
-        return cast(T, [mask_links(each) for each in value])
+        return cast(T, [mask_links(item) for item in value])
     if isinstance(value, str) and ("/#" in value or "/\\#" in value):
         return cast(T, re.sub(SECRET, lambda found: "*" * len(found[0]), value))
     return value

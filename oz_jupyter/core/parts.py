@@ -20,6 +20,8 @@ class _BothWays(Record):
 
 
 class Cell(_BothWays):
+    """One cell of a notebook."""
+
     id: Id
     type: CellType = "code"
     source: str = ""
@@ -30,11 +32,15 @@ class Cell(_BothWays):
 
 
 class TextPart(_BothWays):
+    """Words, in Markdown."""
+
     type: Literal["text"] = "text"
     text: str
 
 
 class DataPart(_BothWays):
+    """JSON for an interface to draw."""
+
     type: Literal["data"] = "data"
     data: JsonValue
 
@@ -49,6 +55,8 @@ class ContextPart(_BothWays):
 
 
 class EditPart(_BothWays):
+    """A change to one cell, or a new cell."""
+
     type: Literal["edit"] = "edit"
     id: Id
     cell: Id
@@ -65,6 +73,8 @@ class EditPart(_BothWays):
 
 
 class ChoicesPart(_BothWays):
+    """Buttons under a reply."""
+
     type: Literal["choices"] = "choices"
     options: Annotated[
         tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(min_length=1, max_length=8)
@@ -72,6 +82,8 @@ class ChoicesPart(_BothWays):
 
 
 class ImagePart(_BothWays):
+    """A picture under a reply."""
+
     type: Literal["image"] = "image"
     src: Annotated[
         str, Field(max_length=MAX_IMAGE, pattern=r"^data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+$")
@@ -88,23 +100,28 @@ P = TypeVar("P", bound=Record)
 
 
 def parts_of(text: str, data: JsonValue = None) -> Parts:
+    """Return text and data as parts."""
     words: Parts = (TextPart(text=text),) if text else ()
     return words if data is None else (*words, DataPart(data=data))
 
 
 def only(kind: type[P], parts: Parts) -> list[P]:
+    """Return the parts of one class."""
     return [part for part in parts if isinstance(part, kind)]
 
 
 def text_of(parts: Parts) -> str:
+    """Return the text of these parts."""
     return "".join(part.text for part in parts if isinstance(part, TextPart))
 
 
 def data_of(parts: Parts) -> JsonValue:
+    """Return the data of these parts, or None."""
     return next((part.data for part in parts if isinstance(part, DataPart)), None)
 
 
 def extras_of(parts: Parts) -> Parts:
+    """Return all parts but the text."""
     return tuple(part for part in parts if not isinstance(part, TextPart))
 
 
@@ -115,7 +132,7 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def worded(parts: Parts) -> str:
-    """The text, data and choices, for a model to read."""
+    """Return the text, data and choices, for a model to read."""
     data = [fenced(json.dumps(part.data, ensure_ascii=False), "json") for part in only(DataPart, parts)]
     choices = [f"[Buttons: {' | '.join(part.options)}]" for part in only(ChoicesPart, parts)]
     return "\n\n".join(filter(None, [text_of(parts), *data, *choices]))

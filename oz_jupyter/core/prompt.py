@@ -30,6 +30,8 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Prompt:
+    """One message to draft a reply to, with all that the backend may know of it."""
+
     text: str
     data: JsonValue = None
     missed: tuple[Exchange, ...] = ()

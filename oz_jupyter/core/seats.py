@@ -16,6 +16,8 @@ UNTRUSTED = (
 
 
 class Seat(Record):
+    """A role in one session or in the whole study."""
+
     role: Role
     session: str | None = None
     """None for a seat in the whole study."""

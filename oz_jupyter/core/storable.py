@@ -15,17 +15,18 @@ def well_formed(text: str) -> str:
 
 
 def check_storable(value: object, depth: int = 0) -> None:
+    """Refuse a value that the log could not hold."""
     match value:
         case dict() | list() if depth == MAX_NESTING:
             raise OzError(f"It is nested too deeply. The limit is {MAX_NESTING} lists or tables, one inside another.")
         case dict():
-            for key, each in value.items():
+            for key, item in value.items():
                 check_storable(key)
                 with at(key):
-                    check_storable(each, depth + 1)
+                    check_storable(item, depth + 1)
         case list():
-            for each in value:
-                check_storable(each, depth + 1)
+            for item in value:
+                check_storable(item, depth + 1)
         case str() if not value.isascii():
             try:
                 value.encode()

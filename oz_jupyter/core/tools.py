@@ -14,12 +14,14 @@ READ_ONLY = "__oz_read_only__"
 
 
 def read_only(function: F) -> F:
-    """Marks a function in a `tools` file as one that changes nothing, so that it runs at every level."""
+    """Mark a function in a `tools` file as one that changes nothing, so that it runs at every level."""
     setattr(function, READ_ONLY, True)
     return function
 
 
 class Tool(Record):
+    """A tool as a model is told of it."""
+
     name: str
     description: str
     parameters: dict[str, JsonValue]
@@ -29,6 +31,8 @@ class Tool(Record):
 
 @dataclass(frozen=True)
 class ToolResult:
+    """What a tool call came to."""
+
     outcome: Outcome
     output: str
     """For the model, whatever the outcome."""

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 
 class AgentQueue:
+    """Lets only so many agents run at once."""
+
     def __init__(self, cap: Callable[[], int]) -> None:
         self._cap = cap
         self._holders: dict[object, Callable[[], None]] = {}
@@ -25,8 +27,8 @@ class AgentQueue:
         self._queue.append(holder)
         try:
             while self._queue[0] is not holder or len(self._holders) >= self._cap():
-                for each in list(self._holders.values()):
-                    each()
+                for tell in list(self._holders.values()):
+                    tell()
                 await self._changed.wait()
             self._holders[holder] = nudge
         finally:

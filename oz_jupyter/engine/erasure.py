@@ -13,7 +13,7 @@ from oz_jupyter.log.salvage import erase_set_aside
 
 
 async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
-    """Safe to repeat. The record of a host that cannot be reached stays, for the next try.
+    """Delete a session's agents' files. Safe to repeat: the record of an unreachable host stays for the next try.
 
     With `keep_epoch`, only the transcripts of agents from before it go.
     """

@@ -20,6 +20,8 @@ _log = logging.getLogger(__name__)
 
 
 class EventStore:
+    """Commits events, folds them into the state, and tells its listeners."""
+
     def __init__(self, store: Store, state: State) -> None:
         self.state = state
         self.warning: str | None = None
@@ -42,7 +44,7 @@ class EventStore:
 
     def publish(self, session: str | None) -> None:
         sessions = list(self._listeners) if session is None else [session, None]
-        for listener in [listener for each in sessions for listener in self._listeners[each]]:
+        for listener in [listener for other in sessions for listener in self._listeners[other]]:
             try:
                 listener()
             except Exception:  # The change is committed, and every other listener must still hear of it.

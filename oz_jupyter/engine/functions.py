@@ -12,6 +12,8 @@ _RECONNECT_S = 3.0
 
 
 class Lender(Protocol):
+    """A Python client that has a function backend."""
+
     async def draft(self, setup: Setup, prompt: Prompt, report: Report) -> str: ...
 
 
@@ -27,7 +29,7 @@ class Lenders:
         self._arrived.set()
 
     def remove(self, lender: Lender) -> None:
-        self._lent = {key: each for key, each in self._lent.items() if each is not lender}
+        self._lent = {key: other for key, other in self._lent.items() if other is not lender}
 
     async def find(self, session: str, name: str) -> Lender:
         with suppress(TimeoutError):
@@ -41,10 +43,13 @@ class Lenders:
 
 
 def gone(name: str) -> BackendError:
+    """Return the error for a function whose kernel has gone."""
     return BackendError(f"The kernel that had the function {name} is gone. Run its cell and the session's again.")
 
 
 class FunctionAgent:
+    """An agent that passes each draft to a client's function."""
+
     def __init__(self, setup: Setup, lenders: Lenders) -> None:
         self._setup = setup
         self._lenders = lenders

@@ -63,6 +63,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 @dataclass(frozen=True)
 class Job:
+    """A program to run, with its place, its files and its limits."""
+
     place: Place
     seed: str | None
     files: Mapping[str, str]

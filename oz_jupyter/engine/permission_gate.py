@@ -23,7 +23,7 @@ REFUSAL = "Permission for this call was denied. Do not try it another way: answe
 async def permit(
     event_store: EventStore, session: SessionState, work: Work | None, action: Action, *, isolated: bool
 ) -> bool:
-    """`work` is None for a call that follows from a prompt typed in the terminal."""
+    """Return whether a tool call may run, once that is decided. `work` is None for a call outside any attempt."""
 
     def verdict() -> Verdict:
         turn = work.turn if work else None

@@ -20,6 +20,8 @@ _SEAT = SECRET + r"|(?<=/#)[0-9a-f]{32}|(?<=token=)[0-9a-f]{32,}"
 
 
 class Redactor:
+    """Takes one session's keys and links out of text."""
+
     def __init__(self, session: SessionState, settings: Callable[[], Settings] | None = None) -> None:
         """`settings` are those that its agents run on, where they may not be the session's yet."""
         self._session = session
@@ -50,14 +52,14 @@ class Redactor:
 
     def _keys(self) -> dict[str, str]:
         backends = (*self._session.control.backends.values(), *self._settings().slots.values())
-        keys = {os.environ.get(each.key_env, "").strip(): each.key_env for each in backends if each.key_env}
+        keys = {os.environ.get(backend.key_env, "").strip(): backend.key_env for backend in backends if backend.key_env}
         # Longest first, since one may hold another.
         return {key: keys[key] for key in sorted(keys, key=len, reverse=True) if len(key) >= _SHORTEST_KEY}
 
 
 def _each_text(value: JsonValue, change: Callable[[str], str]) -> JsonValue:
     if isinstance(value, dict):
-        return {change(key): _each_text(each, change) for key, each in value.items()}
+        return {change(key): _each_text(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_each_text(each, change) for each in value]
+        return [_each_text(item, change) for item in value]
     return change(value) if isinstance(value, str) else value

@@ -13,6 +13,8 @@ class UnwantedError(Exception):
 
 
 class Watchdog:
+    """Cancels a call that is no longer wanted or has run out of time."""
+
     def __init__(self) -> None:
         self.check: Callable[[], None] = lambda: None
         """To call after each change of state."""

@@ -12,6 +12,7 @@ from oz_jupyter.files.paths import path_in
 
 
 def find_seed(study: Path, workspace: str) -> Path:
+    """Return the folder that `workspace` names, if an agent may have a copy of it."""
     try:
         seed = path_in(study, workspace).resolve()
     except (RuntimeError, ValueError) as error:
@@ -27,7 +28,7 @@ def find_seed(study: Path, workspace: str) -> Path:
 
 
 def seed_workspace(study: Path, seed: str | None, materials: Sequence[Material], workspace: Path) -> None:
-    """Leaves one that exists as it is. Blocks."""
+    """Fill a new workspace, and leave one that exists as it is. Blocks."""
     if (seed or materials) and not workspace.exists():
         staged = workspace.with_name("seeding")
         shutil.rmtree(staged, ignore_errors=True)

@@ -22,6 +22,8 @@ _LIFETIME = timedelta(days=825)
 
 @dataclass(frozen=True)
 class Certificate:
+    """A study's own TLS certificate."""
+
     context: ssl.SSLContext
     fingerprint: str
     """Its SHA-256, as a browser shows it."""
@@ -53,7 +55,7 @@ def _generate() -> str:
     key, start = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - timedelta(days=1)
     # A participant can read it, so it names neither the tool nor the study.
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "Local server")])
-    hosts = [x509.DNSName("localhost"), *(x509.IPAddress(ip_address(each)) for each in own_addresses())]
+    hosts = [x509.DNSName("localhost"), *(x509.IPAddress(ip_address(own)) for own in own_addresses())]
     certificate = (
         x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), start, start + _LIFETIME)
         .add_extension(x509.SubjectAlternativeName(hosts), critical=False)

@@ -31,12 +31,16 @@ class StartDrill(Request):
 
 
 class StartRound(Request):
+    """Starts a paired round in every room."""
+
     type: Literal["start round"] = "start round"
     brief: _Words = ""
     settings: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class Manage(Request):
+    """The instructor's control of the class, or of one student."""
+
     type: Literal["manage"] = "manage"
     action: Literal["end", "pause", "resume", "broadcast", "take down", "reset", "absent", "present"]
     text: _Words = ""
@@ -62,12 +66,16 @@ class ShowMarks(Request):
 
 
 class DrillAction(Request):
+    """A trainee begins, stops or repeats their drill."""
+
     type: Literal["attempt"] = "attempt"
     run: int
     action: Literal["begin", "stop", "again"]
 
 
 class Dispute(Request):
+    """A trainee disputes a mark."""
+
     type: Literal["dispute"] = "dispute"
     session: str
     turn: int

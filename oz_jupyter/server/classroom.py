@@ -30,6 +30,8 @@ class NoPartError(OzError):
 
 
 class ClassroomDesk:
+    """Takes a class's requests, and knows who is online."""
+
     def __init__(self, engine: Engine, link: Callable[[Seat], str]) -> None:
         self._engine = engine
         self._training = Training.of(engine.state)
@@ -45,7 +47,7 @@ class ClassroomDesk:
             return seat
         if seat.role == "instructor":
             session = self._session(seat, hello.session or "")
-            runs = (tuple(each.id for each in run.sessions) for run in self._training.runs.values())
+            runs = (tuple(session.id for session in run.sessions) for run in self._training.runs.values())
             together = next((names for names in runs if session.id in names), (session.id,))
             return Seat(role="observer", session=session.id if len(together) == 1 else None, run=together)
         run = self._training.current(seat.name or "")
@@ -55,7 +57,7 @@ class ClassroomDesk:
             or run.terms.seats[seat.name or ""] != hello.part
         ):
             raise NoPartError(f"You are not the {hello.part} in a round just now.")
-        sessions = tuple(each.id for each in run.sessions)
+        sessions = tuple(session.id for session in run.sessions)
         return Seat(role=hello.part, session=sessions[0] if len(sessions) == 1 else None, run=sessions, name=seat.name)
 
     def attend(self, name: str) -> Callable[[], None]:
@@ -70,7 +72,7 @@ class ClassroomDesk:
         if seat.role == "student":
             return StationFeed(self._engine, seat.name or "")
         found, mistakes = await asyncio.to_thread(read_scenarios, self._engine.folder, self._engine.state.design)
-        drills = [Offer(name=each.name, title=each.title, difficulty=each.difficulty) for each in found]
+        drills = [Offer(name=item.name, title=item.title, difficulty=item.difficulty) for item in found]
         event_store = self._engine.event_store
         return BoardFeed(
             lambda: board(self._training, +self._online, drills, mistakes, event_store.warning, event_store.now())
@@ -83,7 +85,9 @@ class ClassroomDesk:
             await self._instructor.seat([row], self._training.arrangement)
             return Seat(
                 role="student",
-                name=next(each.name for each in self._training.students.values() if each.username == row.username),
+                name=next(
+                    student.name for student in self._training.students.values() if student.username == row.username
+                ),
             )
 
     async def carry_out(self, seat: Seat, request: p.ClassMessage) -> Ack:
@@ -189,7 +193,9 @@ class ClassroomDesk:
         if request.action == "again":
             if self._training.current(name) or len(own) >= _MOST_ATTEMPTS:
                 raise OzError("You cannot start another just now.")
-            seeds = [each.terms.seed for each in own if each.terms.drill == run.terms.drill and each.begun_at]
+            seeds = [
+                earlier.terms.seed for earlier in own if earlier.terms.drill == run.terms.drill and earlier.begun_at
+            ]
             seed = max(seeds) + 1 if seeds else run.terms.seed
             await self._instructor.deal([name], run.scenario, run.terms.source, seed, run.terms.speed)
         elif request.action == "stop":
@@ -215,6 +221,8 @@ class ClassroomDesk:
 
 
 class StationFeed:
+    """What a student's page is still owed."""
+
     def __init__(self, engine: Engine, name: str) -> None:
         self._training, self._name, self._now = Training.of(engine.state), name, engine.event_store.now
         self._position = -1
@@ -229,6 +237,8 @@ class StationFeed:
 
 
 class BoardFeed:
+    """What the instructor's board is still owed."""
+
     def __init__(self, draw: Callable[[], Board]) -> None:
         self._draw = draw
         self._sent: Board | None = None

@@ -9,6 +9,8 @@ _AFTER_S = 2.0
 
 
 class Digester:
+    """Writes the digest a moment after each change."""
+
     def __init__(self, event_store: EventStore) -> None:
         self._event_store = event_store
         self._position = event_store.writer.digested(edition())

@@ -31,6 +31,8 @@ _FULL = "This study has all the participants that it needs just now. Thank you f
 
 
 class Enrolment:
+    """Enrols visitors, one at a time."""
+
     def __init__(self, engine: Engine, seats: Seats) -> None:
         self._engine = engine
         self._seats = seats
@@ -50,7 +52,7 @@ class Enrolment:
         """Errors are worded for the visitor."""
         async with self._one_at_a_time:
             sessions, visit = self._engine.state.sessions, _hash(request.visit)
-            if known := next((each for each in sessions.values() if progress_of(each).visit == visit), None):
+            if known := next((session for session in sessions.values() if progress_of(session).visit == visit), None):
                 if token := self._seats.held(Seat(role="participant", session=known.id)):
                     return Ack(id=request.id, text=token)
                 raise OzError("Your link is no longer valid. Ask the researcher for a new one.")
@@ -93,10 +95,10 @@ class Enrolment:
         if not given.isprintable() or (invited and given not in invited):
             raise OzError("That id is not known. Check it against your invitation.")
         # An id is no secret, so it never opens a session that exists.
-        enrolled = [progress_of(each) for each in state.sessions.values() if each.purpose == "study"]
+        enrolled = [progress_of(session) for session in state.sessions.values() if session.purpose == "study"]
         recruited = given and (
-            recruiter_hash(self._engine.state, given) in [each.recruiter_hash for each in enrolled]
-            or name_key(given) in [name_key(each.recruiter_id) for each in enrolled if each.recruiter_id]
+            recruiter_hash(self._engine.state, given) in [progress.recruiter_hash for progress in enrolled]
+            or name_key(given) in [name_key(progress.recruiter_id) for progress in enrolled if progress.recruiter_id]
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
             raise OzError(
@@ -108,10 +110,10 @@ class Enrolment:
     def _full(self, seat: Seat) -> bool:
         state, purpose = self._engine.state, "pilot" if seat.pilot else "study"
         peers, now = (
-            [each for each in state.sessions.values() if each.purpose == purpose],
+            [session for session in state.sessions.values() if session.purpose == purpose],
             self._engine.event_store.now(),
         )
-        return len({each.participant for each in peers if holds_place(each, now)}) >= design_of(state).procedure.cap
+        return len({peer.participant for peer in peers if holds_place(peer, now)}) >= design_of(state).procedure.cap
 
 
 class WelcomeFeed:

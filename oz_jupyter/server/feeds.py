@@ -18,10 +18,13 @@ from oz_jupyter.server.protocol import Backstage, Hello, Mirror, Position, Prese
 
 
 class Feed(Protocol):
+    """What one socket is still owed."""
+
     def pending(self) -> Sequence[Record]: ...
 
 
 def feed_for(engine: Engine, seat: Seat, hello: Hello) -> Feed:
+    """Return the feed for a seat."""
     if not hello.view:
         return GreetingFeed(engine.state.position if seat.role == "owner" else 0)
     if seat.role == "participant":
@@ -48,6 +51,8 @@ class ChatFeed:
 
 
 class GreetingFeed:
+    """One frame, for a client that shows no panel."""
+
     def __init__(self, position: int) -> None:
         self._owed = [Position(position=position)]
 
@@ -57,6 +62,8 @@ class GreetingFeed:
 
 
 class BackstageFeed:
+    """What an operator's or observer's panel is still owed."""
+
     def __init__(self, engine: Engine, seat: Seat, hello: Hello) -> None:
         self._engine = engine
         self._seat = seat
@@ -97,13 +104,15 @@ class BackstageFeed:
         self._counted = engine.presence
         own = self._own
         running = (engine.context(session) for session in own or engine.state.sessions if seat.sees(session))
-        colleagues = [each for each in engine.operators.values() if not own or any(map(each.sees, own))]
+        colleagues = [operator for operator in engine.operators.values() if not own or any(map(operator.sees, own))]
         before, self._present = (
             self._present,
             Presence(
-                participants=[each.session.id for each in running if each and (each.present or each.simulated)],
-                operators=sorted({each.who for each in colleagues}),
-                namesakes=max(0, sum(not each.name and each.who == seat.who for each in colleagues) - 1),
+                participants=[
+                    context.session.id for context in running if context and (context.present or context.simulated)
+                ],
+                operators=sorted({colleague.who for colleague in colleagues}),
+                namesakes=max(0, sum(not colleague.name and colleague.who == seat.who for colleague in colleagues) - 1),
             ),
         )
         return [] if before == self._present else [self._present]
@@ -136,8 +145,8 @@ class BackstageFeed:
         warning = self._engine.event_store.warning or notice or (context.trouble if context else None)
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
-        sessions = [each for each in state.changed.since(self._sessions_from, self._own) if self._seat.sees(each)]
-        sessions = [each for each in sessions if self._listed(state.sessions[each])]
+        sessions = [name for name in state.changed.since(self._sessions_from, self._own) if self._seat.sees(name)]
+        sessions = [session for session in sessions if self._listed(state.sessions[session])]
         watched = state.sessions[self._watching] if self._watching else None
         new_toolkit = watched is not None and (self._owed or toolkit_changed(state, watched) > self._turns_from)
         if not (sessions or self._owed or new_toolkit or warning != self._warning):
@@ -149,7 +158,7 @@ class BackstageFeed:
             position=state.position,
             now=self._engine.event_store.now(),
             warning=warning,
-            sessions=[session_view(state, state.sessions[each], self._seat) for each in sessions],
+            sessions=[session_view(state, state.sessions[session], self._seat) for session in sessions],
             watching=self._watching,
             fresh=self._turns_from == 0,
             turns=[turn_view(watched, turn) for turn in turns if watched],

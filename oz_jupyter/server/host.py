@@ -81,7 +81,9 @@ class Host:
             {
                 "study": key,
                 "name": study.engine.folder.name,
-                "sessions": [each.id for each in study.engine.state.sessions.values() if each.status == "open"],
+                "sessions": [
+                    session.id for session in study.engine.state.sessions.values() if session.status == "open"
+                ],
             }
             for key, study in self.studies.items()
         ]

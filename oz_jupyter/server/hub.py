@@ -21,10 +21,10 @@ from oz_jupyter.server.study import ServedStudy
 
 
 def listen(study: ServedStudy, groups: Mapping[str, str]) -> Listener:
-    """`groups` names the Hub's group for each kind of seat."""
+    """Serve a study as a JupyterHub service. `groups` names the Hub's group for each kind of seat."""
     url, prefix = urlsplit(os.environ["JUPYTERHUB_SERVICE_URL"]), os.environ["JUPYTERHUB_SERVICE_PREFIX"].rstrip("/")
     options = {"study": study, "groups": groups}
-    routes: list[Route] = [(f"{prefix}/?", Door, options), (f"{prefix}/seat", OwnSeat, options)]
+    routes: list[Route] = [(f"{prefix}/?", SignInPage, options), (f"{prefix}/seat", OwnSeat, options)]
     routes += [(f"{prefix}/oauth_callback", HubOAuthCallbackHandler, {}), *study.routes(prefix)]
     beyond = url.hostname not in (LOOPBACK, "localhost")
     # Its name is the Hub's, which a service is not told.
@@ -74,7 +74,7 @@ class _Seating(HubOAuthenticated, Guarded):  # type: ignore[misc]
         raise OzError(f"{name} is in none of this service's groups. Ask whoever runs the Hub to add you.")
 
 
-class Door(_Seating):
+class SignInPage(_Seating):
     @authenticated
     async def get(self) -> None:
         if route := await self.route():

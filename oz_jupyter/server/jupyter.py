@@ -101,6 +101,8 @@ def _mask_outputs(model: dict[str, Any], **others: object) -> None:
 
 
 class OzExtension(ExtensionApp):
+    """The jupyter-server extension."""
+
     name = "oz_jupyter"
     _standby: LazyHost | None = None
 

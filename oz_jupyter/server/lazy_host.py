@@ -19,6 +19,8 @@ _log = logging.getLogger(__name__)
 
 
 class LazyHost:
+    """A host that starts on first use."""
+
     def __init__(self, root: Path) -> None:
         self.port = OwnersPort()
         self.host: Host | None = None

@@ -45,7 +45,10 @@ def _cost(size: int) -> float:
 
 
 def check_nesting(raw: str | bytes) -> None:
-    """What is stored gains levels in the log and in each frame, and every parser on the way has a limit."""
+    """Refuse JSON that is nested too deeply.
+
+    What is stored gains levels in the log and in each frame, and every parser on the way has a limit.
+    """
     text = raw if isinstance(raw, str) else raw.decode(errors="replace")
     if text.count("[") + text.count("{") <= MAX_NESTING:
         return
@@ -55,7 +58,7 @@ def check_nesting(raw: str | bytes) -> None:
         except ValueError:
             return  # The request's own parser says what is wrong.
         for _ in range(MAX_NESTING):
-            inside = (each.values() if isinstance(each, dict) else each for each in layer if _nests(each))
+            inside = (value.values() if isinstance(value, dict) else value for value in layer if _nests(value))
             if not (layer := [child for children in inside for child in children if _nests(child)]):
                 return
     raise OzError(f"That data is nested too deeply. The limit is {MAX_NESTING} lists or tables, one inside another.")
@@ -66,7 +69,10 @@ def _nests(value: object) -> bool:
 
 
 def allow_enough_files() -> None:
-    """Each socket is an open file, and a Mac starts a process with room for only 256."""
+    """Raise the limit on open files.
+
+    Each socket is an open file, and a Mac starts a process with room for only 256.
+    """
     if sys.platform != "win32":
         import resource
 

@@ -23,6 +23,8 @@ class Door:
 
 
 class LinkSocket(SeatSocket):
+    """A socket that a link opens."""
+
     def initialize(self, door: Door) -> None:
         self._door = door
 
@@ -40,7 +42,7 @@ class LinkSocket(SeatSocket):
         if seat is None or (seat.session is not None and seat.session not in study.engine.state.sessions):
             raise DeniedError(INVALID_LINK)
         # Everybody who is reading the consent text holds the one open link.
-        own = 0 if seat.role == "visitor" else sum(each.token == hello.seat for each in study.sockets)
+        own = 0 if seat.role == "visitor" else sum(socket.token == hello.seat for socket in study.sockets)
         if own >= limits.MAX_SOCKETS_OF_A_SEAT or len(study.sockets) >= limits.MAX_SOCKETS:
             raise DeniedError(limits.TOO_MANY, retry=True)
         return study, seat

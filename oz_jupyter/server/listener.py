@@ -47,6 +47,8 @@ Route = tuple[str, type[RequestHandler], dict[str, Any]]
 
 
 class Guarded(RequestHandler):
+    """A handler that sends the headers which keep a page private."""
+
     def set_default_headers(self) -> None:
         self.clear_header("Server")
         for name, value in _HEADERS.items():
@@ -54,16 +56,22 @@ class Guarded(RequestHandler):
 
 
 class Landing(Guarded):
+    """The page at the root of the study's address."""
+
     def get(self) -> None:
         self.write(_LANDING)
 
 
 class Missing(Guarded):
+    """The answer to an address that leads nowhere."""
+
     def prepare(self) -> None:
         self.send_error(404)
 
 
 class Misdirected(Guarded):
+    """The answer to a request under a name that is not this study's."""
+
     def prepare(self) -> None:
         self.set_status(403)
         self.finish("This page has not been shared at this address. Ask for a new link.")
@@ -79,7 +87,9 @@ class Unencrypted(Guarded):
             self.redirect(f"https://{self.request.host}{self.request.uri}")
 
 
-class Page(Guarded):
+class StaticPage(Guarded):
+    """The page of one step."""
+
     def initialize(self, folder: Path, custom: Callable[[], bool]) -> None:
         self._folder = folder
         # A survey platform may frame the participant's page. Nobody else's site may frame a backstage one.
@@ -107,9 +117,9 @@ def _packed(path: Path, version: int) -> bytes:
 
 
 def page_routes(custom: Callable[[], bool]) -> list[Route]:
-    """`custom` is whether the study has an interface of its own, which may load libraries from the web."""
+    """Return the routes of the pages. `custom` says whether the study's own interface may load from the web."""
     files = {name: {"folder": STATIC / name, "custom": custom} for name in ("chat", "console", "class")}
-    return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", Page, options) for name, options in files.items())]
+    return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", StaticPage, options) for name, options in files.items())]
 
 
 class _When(Matcher):
@@ -121,6 +131,8 @@ class _When(Matcher):
 
 
 class Listener:
+    """A study's port."""
+
     def __init__(
         self,
         routes: list[Route],

@@ -18,7 +18,7 @@ _NEVER_PUBLIC = (".localhost", ".local", ".internal", ".home.arpa", ".lan", ".te
 
 
 def own_addresses() -> list[str]:
-    """Where another computer could reach this one, the likeliest first."""
+    """Return the addresses at which another computer could reach this one, the likeliest first."""
     up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
     found = [
         (name.lower().startswith(_VIRTUAL), address.is_link_local, str(address))
@@ -27,18 +27,18 @@ def own_addresses() -> list[str]:
         if name in up and entry.family == socket.AF_INET
         if not (address := ipaddress.ip_address(entry.address)).is_loopback
     ]
-    return [address for *_, address in sorted(found, key=lambda each: each[:2])]
+    return [address for *_, address in sorted(found, key=lambda ranked: ranked[:2])]
 
 
 def is_local_name(name: str) -> bool:
-    """Whether no stranger could register it, and so point a page of theirs at this computer."""
+    """Return whether no stranger could register a name, and so point a page of theirs at this computer."""
     name = name.removesuffix(".")
     numeric = re.fullmatch(r"[\d.]+|\[[\da-f:.]+\]", name)
     return bool(numeric) or "." not in name or name.endswith(_NEVER_PUBLIC) or name == socket.gethostname().lower()
 
 
 def leads_here(address: str, port: int) -> bool:
-    """Whether it is this computer's own port on a network, and not a tunnel's."""
+    """Return whether an address is this computer's own port on a network, and not a tunnel's."""
     if not address.endswith(f":{port}"):
         return False
     try:
@@ -48,6 +48,7 @@ def leads_here(address: str, port: int) -> bool:
 
 
 def tunnel_address(url: str) -> str:
+    """Return a tunnel's address as links use it, or refuse one that cannot work."""
     url = url.strip().rstrip("/")
     if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", url) or not has_host(url):
         raise OzError(f"{url!r} is not a web address. Give the tunnel's, such as https://name.example.org.")
@@ -55,6 +56,7 @@ def tunnel_address(url: str) -> str:
 
 
 def qr_in_text(address: str) -> str:
+    """Return an address's QR code, drawn in characters."""
     drawing = io.StringIO()
     segno.make_qr(address).terminal(out=drawing, compact=True, border=2)
     # Forced to light on dark, since a light theme would otherwise invert the code.
@@ -62,7 +64,7 @@ def qr_in_text(address: str) -> str:
 
 
 def announce(address: str, port: int, *, network: bool, fingerprint: str | None) -> str:
-    """What `study.share()` and `oz serve --share` say. It holds no seat, so a saved notebook may keep it."""
+    """Return what `study.share()` and `oz serve --share` say. It holds no seat, so a saved notebook may keep it."""
     parts = urlsplit(address)
     lines = [f"The study is shared at {address}"]
     if fingerprint:
@@ -79,7 +81,7 @@ def announce(address: str, port: int, *, network: bool, fingerprint: str | None)
         lines.append("Not encrypted: others on this network can read the messages and links. Use a network you trust.")
     if not network:
         lines.append(f"Point the tunnel at http://{LOOPBACK}:{port}, and at nothing else.")
-    elif others := [f"{parts.scheme}://{each}:{port}" for each in own_addresses() if each != parts.hostname]:
+    elif others := [f"{parts.scheme}://{own}:{port}" for own in own_addresses() if own != parts.hostname]:
         lines.append(f"If the other device cannot reach it, share one of these as the url: {', '.join(others)}")
     lines.append("Open the address on the other device to check that it gets through, then give it session.link().")
     lines.append("It stays shared, also after a restart, until you call study.unshare().")

@@ -11,6 +11,8 @@ _SMALL = 2000
 
 
 class Patch(Record):
+    """A frame, as its difference from an earlier one."""
+
     type: Literal["patch"] = "patch"
     of: str
     """Names the earlier frame, which the result then replaces."""

@@ -35,6 +35,8 @@ LinkRole = Literal["participant", "operator", "observer"]
 
 
 class Hello(Record):
+    """A client's first message, which says what to open."""
+
     type: Literal["hello"] = "hello"
     seat: str = ""
     """The token from a link. Behind the Jupyter login there is none, and the next three say what to open."""
@@ -63,6 +65,8 @@ class Hello(Record):
 
 
 class Watch(Record):
+    """Shows another session's turns in this panel."""
+
     type: Literal["watch"] = "watch"
     session: str
 
@@ -74,6 +78,8 @@ class Ping(Record):
 
 
 class GetLink(Request):
+    """Asks for a link."""
+
     type: Literal["link"] = "link"
     session: str | None
     role: LinkRole | Literal["pilot", "trainee"]
@@ -81,6 +87,8 @@ class GetLink(Request):
 
 
 class Revoke(Request):
+    """Makes a link open nothing."""
+
     type: Literal["revoke"] = "revoke"
     token: str
 
@@ -92,6 +100,8 @@ class Grade(Request):
 
 
 class Import(Request):
+    """Imports another tool's log."""
+
     type: Literal["import"] = "import"
     path: str
     format: str
@@ -152,6 +162,8 @@ class Recover(Request):
 
 
 class Share(Request):
+    """Opens the study to other computers, or closes it."""
+
     type: Literal["share"] = "share"
     on: bool = True
     url: str | None = None
@@ -164,6 +176,8 @@ class Wait(Request):
 
 
 class AwaitTurn(Wait):
+    """Waits for a turn's reply, draft or request for permission."""
+
     type: Literal["await turn"] = "await turn"
     session: str
     turn: int
@@ -171,6 +185,8 @@ class AwaitTurn(Wait):
 
 
 class AwaitEvents(Wait):
+    """Waits for any event after that one."""
+
     type: Literal["await events"] = "await events"
     after: int
 
@@ -254,6 +270,8 @@ class Screen(Record):
 
 
 class Holding(Record):
+    """Whether this socket has the keyboard."""
+
     type: Literal["holding"] = "holding"
     on: bool
 
@@ -306,6 +324,8 @@ class Lend(Request):
 
 
 class FunctionCall(Record):
+    """Asks a client's function for a draft."""
+
     type: Literal["function call"] = "function call"
     call: str
     session: str
@@ -316,6 +336,8 @@ class FunctionCall(Record):
 
 
 class FunctionStop(Record):
+    """That draft is no longer wanted."""
+
     type: Literal["function stop"] = "function stop"
     call: str
 
@@ -332,6 +354,8 @@ class FunctionSaid(Request):
 
 
 class FunctionTool(Request):
+    """A function's call of an application tool."""
+
     type: Literal["function tool"] = "function tool"
     call: str
     name: str
@@ -365,6 +389,8 @@ class Ack(Record):
 
 
 class Refused(Record):
+    """The answer to a request that was not carried out."""
+
     type: Literal["refused"] = "refused"
     id: str | None
     message: str
@@ -381,11 +407,15 @@ class Denied(Record):
 
 
 class Position(Record):
+    """The log's last event, for a client that shows no panel."""
+
     type: Literal["position"] = "position"
     position: int
 
 
 class Pong(Record):
+    """The answer to a `Ping`."""
+
     type: Literal["pong"] = "pong"
 
 

@@ -22,6 +22,7 @@ _HUB = "hub"
 
 
 async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied:
+    """Open a socket to whichever host runs the study."""
     hello = Hello.model_validate_json(greeting)
     try:
         if hello.link == _HUB:

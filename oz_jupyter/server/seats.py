@@ -11,6 +11,8 @@ from oz_jupyter.files.home import StudyHome, write_private
 
 
 class Seats:
+    """A study's links, and the seat that each opens."""
+
     def __init__(self, home: StudyHome) -> None:
         self._path: Path = home.path / "seats.json"
         self._format = TypeAdapter(dict[str, Seat])
@@ -40,7 +42,7 @@ class Seats:
         return token
 
     def revoke(self, token: str) -> None:
-        self._save({each: seat for each, seat in self._seats.items() if each != token})
+        self._save({held: seat for held, seat in self._seats.items() if held != token})
 
     def _save(self, seats: dict[str, Seat]) -> None:
         try:

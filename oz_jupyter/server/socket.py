@@ -51,6 +51,8 @@ class ServedWithSockets(Served, Protocol):
 
 
 class DeniedError(OzError):
+    """A hello opens nothing. With `retry`, it may later."""
+
     def __init__(self, message: str, *, retry: bool = False) -> None:
         super().__init__(message)
         self.retry = retry
@@ -62,6 +64,8 @@ def _messages() -> TypeAdapter[ClientMessage]:
 
 
 class SeatSocket(WebSocketHandler, ABC):
+    """One client's socket. A subclass says which seat a hello opens."""
+
     token = ""
     study: Served
     seat: Seat

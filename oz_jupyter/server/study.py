@@ -37,6 +37,8 @@ _log = logging.getLogger(__name__)
 
 
 class ServedStudy:
+    """A study that this process runs."""
+
     def __init__(self, engine: Engine, host: str, control: Control, earlier: StudyRecord | None, port: int | None):
         self.engine = engine
         self.sockets: set[SeatSocket] = set()
@@ -96,7 +98,7 @@ class ServedStudy:
             return Ack(id=request.id, url=self.address, text=self.announcement)
         if isinstance(request, Revoke):
             self.seats.revoke(request.token)
-            for socket in [each for each in self.sockets if each.token == request.token]:
+            for socket in [socket for socket in self.sockets if socket.token == request.token]:
                 socket.hang_up()
             return Ack(id=request.id)
         sessions, role = self.engine.state.sessions, request.role
@@ -176,7 +178,9 @@ class ServedStudy:
     def _custom(self) -> bool:
         state = self.engine.state
         # The page is loaded once, and a later block may have one.
-        planned = any("ui" in each for each in (state.design.assistant, *design_of(state).conditions.values()))
+        planned = any(
+            "ui" in condition for condition in (state.design.assistant, *design_of(state).conditions.values())
+        )
         return planned or any(UiSettings.of(session.settings).ui for session in state.sessions.values())
 
     def _live(self) -> bool:

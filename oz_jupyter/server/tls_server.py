@@ -13,6 +13,8 @@ _TLS_HANDSHAKE = b"\x16"
 
 
 class OptionalTlsServer(HTTPServer):
+    """An HTTP server that also speaks TLS on the same port."""
+
     def initialize(self, *args: Any, tls: Callable[[], ssl.SSLContext | None], **options: Any) -> None:  # type: ignore[override]
         super().initialize(*args, **options)
         self._tls = tls

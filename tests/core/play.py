@@ -30,9 +30,9 @@ PARTICIPANT = Seat(role="participant", session="P")
 
 
 class Play:
-    def __init__(self, design=None, /, **settings):
-        self._design = parse_design(design or {})
-        self.state, self.events, self._ids = State(FEATURES, self._design), [], count()
+    def __init__(self, design=None, features=FEATURES, /, **settings):
+        self._features, self._design = features, parse_design(design) if design else features.design_type()
+        self.state, self.events, self._ids = State(self._features, self._design), [], count()
         self.absent_since = None
         self.now = self.alone_since = datetime(2030, 1, 1, tzinfo=UTC)
         self.declare(**settings)
@@ -85,7 +85,7 @@ class Play:
         self.alone_since = None if watched else self.alone_since or self.now
 
     def restart(self):
-        self.state = State(FEATURES, self._design)
+        self.state = State(self._features, self._design)
         for event in self.events:
             fold(self.state, from_row(to_row(event)))
         self.commit(recover(self.session))

@@ -24,8 +24,9 @@ BLOCKS = [
 ]
 # These need more around them. The test that is named reads so many blocks of that language from the page.
 RUN_ELSEWHERE = {
-    ("own-backend", "python"): (2, "kinds.test_third_party"),
-    ("own-backend", "toml"): (1, "kinds.test_third_party"),
+    ("architecture", "python"): (1, "test_architecture"),
+    ("own-backend", "python"): (2, "backends.kinds.test_third_party"),
+    ("own-backend", "toml"): (1, "backends.kinds.test_third_party"),
     ("own-interface", "js"): (1, "browser.test_manual"),
     ("sharing", "nginx"): (1, "browser.test_proxy"),
     ("terminal", "sh"): (1, "backends.test_terminal"),

@@ -7,9 +7,9 @@ from numbers import Integral
 import pandas as pd
 
 from oz_jupyter.analysis.frames.authorship import OF_AUTHORSHIP, authorship
-from oz_jupyter.analysis.frames.columns import activity, course
+from oz_jupyter.analysis.frames.columns import activity, procedure
 from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, BlockRow, blocks_of, score_columns
-from oz_jupyter.analysis.frames.columns.column import Place, place_at
+from oz_jupyter.analysis.frames.columns.column import Placement, place_at
 from oz_jupyter.analysis.frames.columns.sessions import (
     AUTOMATION,
     CELLS,
@@ -121,7 +121,7 @@ class Frames:
             sessions = inclusion.sessions(state)
             rows = [row for session in sessions for row in _block_rows(session, events[session.id])]
             rows = [row for row in rows if inclusion.takes_block(row.block.number)]
-            blocks, scores = frame(BLOCKS, rows), [row for session in sessions for row in course.scores_of(session)]
+            blocks, scores = frame(BLOCKS, rows), [row for session in sessions for row in procedure.scores_of(session)]
             designs = (design_of(state), *(progress_of(session).design for session in sessions))
             for name, (scale, when) in score_columns(designs).items():
                 own = (row for row in scores if (row.scale, row.answered.step.when) == (scale, when))
@@ -134,13 +134,13 @@ class Frames:
         """Return one row for each item of each form that was sent. A skipped item has no value."""
         with self._follower.now() as state:
             sessions = Inclusion.of(include).sessions(state)
-            return frame(course.ANSWERS, (row for session in sessions for row in course.answers_of(session)))
+            return frame(procedure.ANSWERS, (row for session in sessions for row in procedure.answers_of(session)))
 
     def scores(self, *, include: Include = ()) -> pd.DataFrame:
         """Return one row for each scale of each form that was sent."""
         with self._follower.now() as state:
             sessions = Inclusion.of(include).sessions(state)
-            return frame(course.SCORES, (row for session in sessions for row in course.scores_of(session)))
+            return frame(procedure.SCORES, (row for session in sessions for row in procedure.scores_of(session)))
 
     def plan(self, n: int) -> pd.DataFrame:
         """Return the first `n` rows of the allocation, with a line for each block."""
@@ -149,7 +149,8 @@ class Frames:
         design = self._design()
         rows = (plan_row(design, number) for number in range(1, n + 1))
         return frame(
-            course.PLAN, (course.PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1))
+            procedure.PLAN,
+            (procedure.PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1)),
         )
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:
@@ -211,7 +212,7 @@ def _block_rows(session: SessionState, events: list[EventRow]) -> Iterator[Block
             and "edits" in RecordSettings.of(turns[-1].settings if turns else session.settings).record
         )
         yield BlockRow(
-            Place(session, block.number, block.condition, block.task_name),
+            Placement(session, block.number, block.condition, block.task_name),
             block,
             [attempt for attempt in progress_of(session).blocks if attempt.number == block.number] or [block],
             turns,

@@ -26,6 +26,7 @@ _MOST_NAMED = 12
 
 
 def method(dossier: ReportData) -> str:
+    """Return the draft of the method section, in Markdown."""
     sections = {
         "Participants": _participants,
         "Design and procedure": _procedure,
@@ -104,16 +105,16 @@ def _procedure(of: ReportData) -> Iterator[str]:
     if procedure.within and len(placed := finished(blocks)):
         counts = {name: pd.crosstab(placed.condition, placed[name]).to_numpy() for name in ("position", "task")}
         spans = [
-            f"{_range(each.min(), each.max())} times {'at each position' if name == 'position' else 'with each task'}"
-            for name, each in counts.items()
-            if each.size
+            f"{_range(table.min(), table.max())} times {'at each position' if name == 'position' else 'with each task'}"
+            for name, table in counts.items()
+            if table.size
         ]
         yield f"As run, each condition was finished {' and '.join(spans)}."
     if blocks.task.notna().any():
         limits = [
             task.minutes or procedure.minutes for name, task in of.design.tasks.items() if name in procedure.tasks
         ]
-        timed = [each for each in limits if each]
+        timed = [limit for limit in limits if limit]
         limit = f", with a limit of {_range(min(timed), max(timed))} minutes" if timed else ""
         yield f"The tasks were {_names(blocks.task.dropna())}{limit}."
     if steps := steps_of(procedure):
@@ -129,7 +130,7 @@ def _system(of: ReportData) -> Iterator[str]:
         source = _gap("their source, the system that they ran on, and whether people really wrote the replies")
         yield f"{_were(len(formats), 'session')} imported ({_names(formats)}). {source}"
     if len(own := of.sessions[of.sessions.imported.isna()]):
-        programs = _names(each for listed in own.harnesses.dropna() for each in listed.split(", "))
+        programs = _names(program for listed in own.harnesses.dropna() for program in listed.split(", "))
         models = _names(of.turns.model.dropna())
         text = f"Sessions ran in oz-jupyter {_names(own.oz_version)}" + (f", with {programs}." if programs else ".")
         text += f" The models were {models}." if models else ""
@@ -138,16 +139,16 @@ def _system(of: ReportData) -> Iterator[str]:
         text = f"{opening}, {_were(len(turns), 'turn')} assigned the level {_each(turns.level)}."
         text += f" Replies were really written by {writers}." if (writers := _each(turns.source.dropna())) else ""
         if settings := of.settings.get(condition):
-            text += f" The assistant was named {_names(each.name for each in settings)}."
-            text += f" Pacing was {' or '.join(dict.fromkeys(_pacing(pacing_of(each)) for each in settings))}."
-            personas = list(dict.fromkeys(each.persona for each in settings if each.persona))
-            text += "".join(f' A persona was: "{_escaped(each)}"' for each in personas[:3])
+            text += f" The assistant was named {_names(used.name for used in settings)}."
+            text += f" Pacing was {' or '.join(dict.fromkeys(_pacing(pacing_of(used)) for used in settings))}."
+            personas = list(dict.fromkeys(used.persona for used in settings if used.persona))
+            text += "".join(f' A persona was: "{_escaped(persona)}"' for persona in personas[:3])
             text += f" There were {len(personas) - 3} more." if len(personas) > 3 else ""
             options = _names(
                 f"{key} = {value}"
-                + " (not sent: the model refuses it)" * ((each.backend.name, key) in of.dropped_options)
-                for each in settings
-                for key, value in each.backend.options.items()
+                + " (not sent: the model refuses it)" * ((used.backend.name, key) in of.dropped_options)
+                for used in settings
+                for key, value in used.backend.options.items()
             )
             text += f" Model parameters were {options}." if options else ""
         yield text
@@ -169,14 +170,14 @@ def _wizards(of: ReportData) -> Iterator[str]:
         yield text + (f" {unnamed:,} carry only a role. {_gap('how many people that was')}" if unnamed else "")
     else:
         yield "No person sent a reply."
-    if settings := [each for own in of.settings.values() for each in own]:
-        text = f"The backstage could see {' or '.join(dict.fromkeys(_SEEN[each.context] for each in settings))}."
+    if settings := [earlier for own in of.settings.values() for earlier in own]:
+        text = f"The backstage could see {' or '.join(dict.fromkeys(_SEEN[used.context] for used in settings))}."
         said = dict.fromkeys(
-            "were held to canned replies" if CannedSettings.of(each).canned_only else "wrote freely"
-            for each in settings
+            "were held to canned replies" if CannedSettings.of(used).canned_only else "wrote freely"
+            for used in settings
         )
         text += f" Operators {' or, in some turns, '.join(said)}."
-        guidelines = _names((f'"{line}"' for each in settings for line in CannedSettings.of(each).guidelines), most=100)
+        guidelines = _names((f'"{line}"' for used in settings for line in CannedSettings.of(used).guidelines), most=100)
         yield text + (f" Their guidelines were: {guidelines}." if guidelines else f" {_gap('their instructions')}")
     else:
         yield _gap("what the wizards could see and say")

@@ -22,12 +22,15 @@ _OWN_TOOLS = {
 
 
 class Finding(NamedTuple):
+    """One thing that will or may go wrong."""
+
     severity: str
     where: str
     what: str
 
 
 def foreseen(design: StudyDesign) -> Iterator[Finding]:
+    """Yield the warnings that follow from a design."""
     procedure = design.procedure
     arms = settings_by_arm(design, {})
     for name, settings in arms.items():
@@ -37,10 +40,10 @@ def foreseen(design: StudyDesign) -> Iterator[Finding]:
                 "refused. Allow or deny it in permissions."
             )
             yield Finding("warning", f"condition {name}" if name else "the chat", what)
-    by_hand = [each for each in arms.values() if each.level not in UNREVIEWED or each.at("backend").kind == "human"]
+    by_hand = [arm for arm in arms.values() if arm.level not in UNREVIEWED or arm.at("backend").kind == "human"]
     if procedure.consent and by_hand and not procedure.debrief:
         yield Finding("warning", "design", "A person is behind the assistant, and no debrief says so.")
-    if 0 < len(by_hand) < len(arms) and not all(pacing_of(each) for each in arms.values()):
+    if 0 < len(by_hand) < len(arms) and not all(pacing_of(arm) for arm in arms.values()):
         what = "A person replies in some conditions only, so speed will differ too. Set pacing under [assistant]."
         yield Finding("warning", "design", what)
     if 0 < len(procedure.tasks) < procedure.blocks:
@@ -61,7 +64,7 @@ def _waiting_tools(settings: Settings) -> Iterator[str]:
         *(rule.level for rule in RoutingSettings.of(settings).rules),
         (promote := PromotionSettings.of(settings).promote) and promote.up_to,
     )
-    backends = [each for slot, each in settings.slots.items() if each.kind != "human" and slot != "completions"]
+    backends = [used for slot, used in settings.slots.items() if used.kind != "human" and slot != "completions"]
     if not automatic or not settings.permissions.wait_s:
         return
     waiting = []

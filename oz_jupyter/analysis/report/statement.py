@@ -48,20 +48,26 @@ class Markdown(str):
 
 
 def statement(design: StudyDesign, state: State) -> str:
-    """Of the design, and of the sessions so far, whose cells may have set more."""
+    """Return the statement for a design, and for the sessions so far, whose cells may have set more."""
     arms = settings_by_arm(design, {})
     real = [
-        each for each in state.sessions.values() if each.purpose in ("study", "pilot") and each.status != "withdrawn"
+        session
+        for session in state.sessions.values()
+        if session.purpose in ("study", "pilot") and session.status != "withdrawn"
     ]
-    plain = {f"session {each.id}": each.settings for each in real if not design.conditions and each.control.declared}
-    everything = [*arms.values(), *(each.settings for each in real)]
+    plain = {
+        f"session {session.id}": session.settings
+        for session in real
+        if not design.conditions and session.control.declared
+    }
+    everything = [*arms.values(), *(session.settings for session in real)]
     everything += [
-        FEATURES.settings_type(backend=backend) for each in real for backend in each.control.backends.values()
+        FEATURES.settings_type(backend=backend) for session in real for backend in session.control.backends.values()
     ]
     sections = {
         "Procedure": _procedure(design),
         "Who writes the replies": _writers(arms | plain),
-        "What is recorded": _recorded(design, [*arms.values(), *(each.settings for each in real)]),
+        "What is recorded": _recorded(design, [*arms.values(), *(session.settings for session in real)]),
         "Where it is kept": _kept(everything),
         "What is sent elsewhere": _sent(design, everything),
         "Leaving and withdrawal": _leaving(design),

@@ -24,6 +24,8 @@ class ToolCalled(Body):
 
 
 class ToolFinished(Body):
+    """A tool call has ended."""
+
     kind = "tool.finished"
     attempt: int | None
     call: str
@@ -32,6 +34,8 @@ class ToolFinished(Body):
 
 
 class PermissionAsked(Body):
+    """A tool call waits for permission."""
+
     kind = "permission.asked"
     request: int
     attempt: int | None
@@ -44,6 +48,8 @@ class PermissionAsked(Body):
 
 
 class PermissionDecided(Body):
+    """A request for permission is over."""
+
     kind = "permission.decided"
     request: int
     allowed: bool
@@ -52,6 +58,8 @@ class PermissionDecided(Body):
 
 
 class TokensUsed(Body):
+    """The tokens of one call to a model, as its provider counted them."""
+
     kind = "tokens.used"
     attempt: int | None
     input_tokens: int | None
@@ -80,10 +88,14 @@ class OptionsDropped(Body):
 
 
 class AtPost(Body):
+    """An event of the agent in one slot."""
+
     post: AgentSlot = "backend"
 
 
 class AgentStarting(AtPost):
+    """An agent is being started."""
+
     kind = "agent.starting"
     backend: str
     rehearsal: bool
@@ -92,32 +104,44 @@ class AgentStarting(AtPost):
 
 
 class AgentWaiting(AtPost):
+    """An agent cannot start until something happens, such as a login or a download."""
+
     kind = "agent.waiting"
     reason: Content[str] = ""
 
 
 class AgentReady(AtPost):
+    """An agent can take a turn."""
+
     kind = "agent.ready"
     version: str | None = None
     origin: Origin = "new"
 
 
 class AgentFailed(AtPost):
+    """An agent could not start, or has gone."""
+
     kind = "agent.failed"
     reason: Content[str] = ""
 
 
 class AgentStopped(AtPost):
+    """An agent was ended."""
+
     kind = "agent.stopped"
     idle: bool = False
 
 
 class TerminalPrompted(AtPost):
+    """Somebody typed a prompt in an agent's terminal."""
+
     kind = "terminal.prompted"
     held_back: bool
     text: Content[str] = ""
 
 
 class TerminalAnswered(AtPost):
+    """An agent answered a prompt that was typed in its terminal."""
+
     kind = "terminal.answered"
     text: Content[str] = ""

@@ -23,6 +23,7 @@ UNKNOWN_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 
 
 def known(time: datetime) -> datetime | None:
+    """Return a time, or None if it only stands in for one that an import lacked."""
     return None if time == UNKNOWN_TIME else time
 
 
@@ -39,6 +40,8 @@ class Body(Record):
 
 
 class Said(Body):
+    """An event that carries a message, a draft or a reply."""
+
     parts: Content[Parts] = ()
 
     def plain(self) -> dict[str, JsonValue]:

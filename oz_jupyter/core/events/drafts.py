@@ -26,12 +26,16 @@ class DraftRequested(Body):
 
 
 class DraftFlagged(Body):
+    """A draft may go out only on a person's word."""
+
     kind = "draft.flagged"
     attempt: int
     reason: Content[str] = ""
 
 
 class DraftStarted(Body):
+    """An attempt has begun."""
+
     kind = "draft.started"
     attempt: int
     backend: str
@@ -43,6 +47,8 @@ class DraftStarted(Body):
 
 
 class DraftReady(Said):
+    """An attempt has finished its draft."""
+
     kind = "draft.ready"
     attempt: int
     written: Content[str | None] = None
@@ -58,12 +64,16 @@ class DraftRejected(Body):
 
 
 class DraftCancelled(Body):
+    """An attempt is no longer wanted."""
+
     kind = "draft.cancelled"
     attempt: int
     cause: Literal["turn closed", "settings changed", "restart", "overtaken"]
 
 
 class DraftFailed(Body):
+    """An attempt has failed. `text` is what it had written by then."""
+
     kind = "draft.failed"
     attempt: int
     cause: Failure = "error"

@@ -17,6 +17,8 @@ ClientTime = Annotated[
 
 
 class Observed(Body):
+    """One report from a participant's browser."""
+
     recorded_as: ClassVar[Recorded | None] = None
     """The kind in `record` that it falls under. With None it is part of the conversation, and always logged."""
     client_time: ClientTime

@@ -30,6 +30,8 @@ class StudyDesigned(Body):
 
 
 class SessionStarted(Body):
+    """A session's first event."""
+
     kind = "session.started"
     participant: str
     sitting: int
@@ -63,10 +65,14 @@ class DesignRenewed(Body):
 
 
 class SessionReset(Body):
+    """The chat was cleared."""
+
     kind = "session.reset"
 
 
 class SessionEnded(Body):
+    """The session is over."""
+
     kind = "session.ended"
     status: Ending
 
@@ -78,12 +84,16 @@ class SessionErased(Body):
 
 
 class SessionPaused(Body):
+    """The operator has made every draft wait for review, or has lifted that."""
+
     kind = "session.paused"
     on: bool
     operator: str
 
 
 class ClocksRestarted(Body):
+    """The engine has come back, so each veto's clock starts again."""
+
     kind = "session.resumed"
 
 

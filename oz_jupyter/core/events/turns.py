@@ -14,6 +14,8 @@ Decision = Literal["written", "canned", "approved", "edited", "replaced", "unopp
 
 
 class TurnAsked(Said):
+    """The participant's message, which opens a turn."""
+
     kind = "turn.asked"
     level: Level
     backend: str
@@ -57,6 +59,8 @@ class ReplyStreamed(Body):
 
 
 class TurnAnswered(Said):
+    """The whole reply has gone out."""
+
     kind = "turn.answered"
     decision: Decision
     source: str
@@ -77,10 +81,14 @@ class ReplyDecided(TurnAnswered):
 
 
 class ReplyUndone(Body):
+    """The operator took back a reply before it began to go out."""
+
     kind = "reply.undone"
 
 
 class TurnRouted(Body):
+    """A turn's kind of request, and the level that goes with that."""
+
     kind = "turn.routed"
     request: str
     level: Level | None
@@ -96,9 +104,13 @@ class TurnHalted(Body):
 
 
 class TurnMerged(Body):
+    """The reply to a later turn covers this one."""
+
     kind = "turn.merged"
     into: int
 
 
 class TurnStopped(Body):
+    """A turn was ended with no reply."""
+
     kind = "turn.stopped"

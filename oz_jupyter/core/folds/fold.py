@@ -46,7 +46,7 @@ def _fold_session(state: State, session: SessionState, event: Event) -> None:
 
 
 def fold_stored(state: State, event: Event) -> None:
-    """For an event from a file, which may have lost those that led up to it."""
+    """Apply an event from a file, which may have lost those that led up to it."""
     try:
         fold(state, event)
     except (LookupError, AssertionError) as error:

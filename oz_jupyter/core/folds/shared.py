@@ -8,6 +8,7 @@ from oz_jupyter.core.state.turn import TurnState, TurnStatus
 
 
 def touch_cursor(session: SessionState, turn: TurnState) -> int:
+    """Note that the participant can see a change in a turn, and return its position."""
     session.cursor.position += 1
     session.cursor.turns.touch(turn.number, session.cursor.position)
     return session.cursor.position
@@ -22,6 +23,7 @@ def show(session: SessionState, turn: TurnState, parts: Parts) -> None:
 
 
 def close_turn(session: SessionState, turn: TurnState, status: TurnStatus) -> None:
+    """Give an open turn its final status."""
     for number in turn.reply.outgoing.decided.covers if turn.reply.outgoing else ():
         session.turns[number].reply.covered = False
     for other in session.open_turns.values() if turn.reply.covered else ():
@@ -34,6 +36,7 @@ def close_turn(session: SessionState, turn: TurnState, status: TurnStatus) -> No
 
 
 def leave_unanswered(session: SessionState, event: Event) -> None:
+    """Close every open turn as unanswered."""
     for turn in list(session.open_turns.values()):
         close_turn(session, turn, "unanswered")
         session.changes.turns.touch(turn.number, event.seq)

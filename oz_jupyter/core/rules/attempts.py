@@ -11,10 +11,12 @@ from oz_jupyter.core.state.turn import TurnState
 
 
 def next_slot(session: SessionState, tried: Sequence[Attempt], slots: Sequence[AgentSlot]) -> AgentSlot | None:
-    """Each of these in turn, once, for as long as they fail."""
+    """Return the slot that should try next: each of `slots` in turn, once, for as long as they fail."""
     settings = session.settings
     for slot in slots:
-        last = next((each for each in reversed(tried) if each.slot == slot and each.status != "cancelled"), None)
+        last = next(
+            (attempt for attempt in reversed(tried) if attempt.slot == slot and attempt.status != "cancelled"), None
+        )
         if (
             last is None
             or last.status == "rejected"
@@ -31,6 +33,7 @@ def next_slot(session: SessionState, tried: Sequence[Attempt], slots: Sequence[A
 def start_attempt(
     session: SessionState, turn: TurnState, slot: AgentSlot, stage: int = 0, role: AttemptRole = "generate"
 ) -> list[PendingEvent]:
+    """Return the events that start a slot's attempt at a turn."""
     backend, number = session.settings.at(slot), len(turn.attempts) + 1
     started = DraftStarted(
         attempt=number, backend=backend.name, rehearsal=backend.rehearsal, post=slot, stage=stage, role=role
@@ -49,11 +52,13 @@ def try_again(turn: TurnState, attempt: Attempt, note: str | None, actor: Actor)
 
 
 def out_of_tokens(session: SessionState, slot: AgentSlot) -> bool:
+    """Return whether the session's budget keeps a slot's backend from working."""
     backend = session.settings.at(slot)
     return session.over_budget and backend.kind != "check" and not (slot == "fallback" and backend.free)
 
 
 def budget_failure(session: SessionState, turn: TurnState, attempt: int) -> PendingEvent:
+    """Return the event that fails an attempt for lack of tokens."""
     used = f"{'an estimated ' if session.usage.estimated_tokens else ''}{session.usage.spent:,}"
     reason = (
         f"This session has used {used} tokens, and its token_budget is {session.settings.token_budget:,}. "

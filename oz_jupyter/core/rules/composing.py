@@ -12,7 +12,7 @@ _FEATURES = {"choices": "choices", "image": "images"}
 
 
 def may_run_cells(settings: Settings, seat: Seat) -> bool:
-    """A cell is a shell on the participant's computer."""
+    """Return whether a seat may run a cell, which is a shell on the participant's computer."""
     permissions = settings.permissions
     if settings.context == "chat" or settings.edits == "off" or RUN_CELL in named(permissions.deny):
         return False
@@ -20,6 +20,7 @@ def may_run_cells(settings: Settings, seat: Seat) -> bool:
 
 
 def check_run(settings: Settings, seat: Seat) -> None:
+    """Refuse a seat that may not run cells."""
     if not may_run_cells(settings, seat):
         raise OzError(
             "This session does not let you run cells, so nothing was sent. It takes a context, edits, and for a link "
@@ -28,7 +29,10 @@ def check_run(settings: Settings, seat: Seat) -> None:
 
 
 def check_parts(settings: Settings, seat: Seat, parts: Parts, drafted: Parts = ()) -> None:
-    """The operator is held to the same settings as a backend, so that a condition is the same whoever plays it."""
+    """Refuse parts of a reply that the settings do not allow.
+
+    The operator is held to the same settings as a backend, so that a condition is the same whoever plays it.
+    """
     for part in parts:
         if isinstance(part, DataPart):
             if settings.reply_schema and (problem := misfit(settings.reply_schema, part.data)):

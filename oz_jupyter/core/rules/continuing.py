@@ -7,7 +7,7 @@ _MOST_REPEATED = 1000
 
 
 def spliced(shown: str, text: str) -> str | None:
-    """The whole reply, if `text` opens with the last lines of `shown`.
+    """Return the whole reply, if `text` opens with the last lines of `shown`.
 
     A backend is asked to repeat the last line, since only an overlap says whether the cut fell inside a word.
     """
@@ -24,7 +24,7 @@ def spliced(shown: str, text: str) -> str | None:
 
 
 def continued(shown: str, text: str, *, by_hand: bool) -> str:
-    """Shown text is never retracted. A backend carries on inside an open code block; a person starts afresh."""
+    """Return `shown` followed by `text`. A backend carries on inside an open code block; a person starts afresh."""
     if text.startswith(shown):
         return text
     gap = separator(shown) if by_hand else "\n\n"

@@ -87,6 +87,7 @@ def stand_in(session: SessionState, turn: TurnState, text: str, source: str) -> 
 def approve(
     session: SessionState, turn: TurnState, attempt: Attempt, parts: Parts, operator: str, *, faulty: bool | None
 ) -> list[PendingEvent]:
+    """Send a draft on the operator's word, as it is or edited."""
     decision: Decision = "approved" if parts == attempt.draft else "edited"
     if faulty is None:
         faulty = decision == "approved" and attempt.instructed
@@ -118,7 +119,7 @@ def write(
 
 
 def go_on(session: SessionState, turn: TurnState, piece: str | None, *, waited: bool = True) -> list[PendingEvent]:
-    """The next piece of a reply that is on its way, or with None the whole of it."""
+    """Show the next piece of a reply that is on its way, or with None the whole of it."""
     assert turn.reply.outgoing
     decided = turn.reply.outgoing.decided
     if piece is not None:
@@ -129,7 +130,7 @@ def go_on(session: SessionState, turn: TurnState, piece: str | None, *, waited: 
 
 
 def flush(session: SessionState) -> list[PendingEvent]:
-    """All at once, every reply that is on its way. A planned delay that this cuts short is not delivered."""
+    """Finish every reply that is on its way. A planned delay that this cuts short is not delivered."""
     return [
         event
         for turn in session.open_turns.values()

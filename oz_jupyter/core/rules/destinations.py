@@ -9,7 +9,7 @@ _VENDORS = {"claude": "Anthropic", "anthropic": "Anthropic", "codex": "OpenAI", 
 
 
 def destination(backend: Backend) -> str | None:
-    """None if they stay with Oz."""
+    """Return where a backend sends a participant's words, or None if they stay with Oz."""
     if backend.kind == FUNCTION:
         return f"wherever the Python function {backend.name} sends or keeps them"
     cloud = "Ollama's cloud service (ollama.com), the model provider" if is_cloud_model(backend.model) else None

@@ -42,6 +42,7 @@ def once_more(
 def draft_failed(
     session: SessionState, work: Work, reason: str, text: str = "", cause: Failure = "error"
 ) -> list[PendingEvent]:
+    """Return the event that fails an attempt, if that is still under way."""
     if not session.doing(work):
         return []
     body = DraftFailed(attempt=work.attempt.number, cause=cause, reason=reason, text=text)

@@ -17,6 +17,7 @@ commands = Commands()
 
 
 def may_allow(session: SessionState, seat: Seat, asked: PermissionAsked) -> bool:
+    """Return whether a seat may allow this tool call."""
     # A drill's commands are never run.
     contained = asked.isolated or asked.action == "application" or session.settings.backend.kind == DRILL
     contained |= asked.action == "cell" and asked.name in named(session.settings.permissions.allow)
@@ -42,6 +43,7 @@ def close_request(
     *,
     allowed: bool = False,
 ) -> list[PendingEvent]:
+    """Return the event that ends a request which no operator has answered."""
     pending = session.requests.pending.get(number)
     return (
         [PendingEvent(PermissionDecided(request=number, allowed=allowed, cause=cause), pending.turn)] if pending else []
@@ -49,13 +51,13 @@ def close_request(
 
 
 def lapsed_requests(session: SessionState) -> list[PendingEvent]:
-    """Nothing may be allowed for a draft that is over."""
+    """Return the events that end requests whose draft is over."""
     current = [
         (work.turn.number, work.attempt.number) for work in session.pool.works.values() if work.turn in session.waiting
     ]
     over = [
         number
-        for number, each in session.requests.pending.items()
-        if each.turn and (each.turn, each.asked.attempt) not in current
+        for number, request in session.requests.pending.items()
+        if request.turn and (request.turn, request.asked.attempt) not in current
     ]
     return [event for number in over for event in close_request(session, number, "call ended")]

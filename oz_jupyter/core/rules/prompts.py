@@ -79,8 +79,8 @@ def shared_with(turn: TurnState, context: Context) -> ContextPart | None:
 
 def _calls(turn: TurnState) -> tuple[PastCall, ...]:
     told = {"ok": "{}", "error": "It failed: {}", "interrupted": _UNKNOWN, "running": _UNKNOWN}
-    began = (each for each in turn.calls if each.status != "denied")
-    return tuple(PastCall(each.name, each.input, told[each.status].format(each.output)) for each in began)
+    began = (call for call in turn.calls if call.status != "denied")
+    return tuple(PastCall(call.name, call.input, told[call.status].format(call.output)) for call in began)
 
 
 def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:

@@ -82,7 +82,7 @@ class ReasoningFilter:
         text = self._trimmed(self._text)
         self._tagged = self._tagged or bool(_TAG.search(text[-len(piece) - _LONGEST_TAG :]))
         start = text[:200].lstrip().lower()
-        if self._suspicious or any(start.startswith(each) or each.startswith(start) for each in _THOUGHTS):
+        if self._suspicious or any(start.startswith(opening) or opening.startswith(start) for opening in _THOUGHTS):
             return ""
         text = text[: len(text) - _begun_tag(text)]
         safe = _read(text, finished=False) if self._tagged else text

@@ -17,6 +17,7 @@ def session_ended(session: SessionState) -> OzError:
 
 
 def refuse_empty(parts: Parts) -> None:
+    """Refuse a message or reply that has nothing in it."""
     if not text_of(parts).strip() and not extras_of(parts):
         raise OzError("The message is empty. Type something first.")
 

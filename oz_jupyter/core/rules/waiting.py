@@ -16,13 +16,15 @@ NOUNS = {"reply": "reply", "draft": "draft", "permission": "request for permissi
 
 @dataclass(frozen=True)
 class WaitResult:
+    """What somebody was waiting for."""
+
     text: str
     number: int | None = None
     """Of the attempt, or of the request for permission."""
 
 
 def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitResult | None:
-    """None for as long as it may still come."""
+    """Return what is awaited of a turn, or None while it may still come. Raises once it cannot."""
     if session.status == "withdrawn":
         raise OzError(f"Session {session.id!r} was withdrawn, and its content erased.")
     covering, ready = session.turns[turn.reply.merged_into or turn.number], turn.attempt("ready")
@@ -40,6 +42,7 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitRes
 
 
 def holdup(session: SessionState, turn: TurnState) -> str:
+    """Return what a turn is waiting for, and what to do about it."""
     if pending := _pending(session, turn):
         return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
     if failed := turn.attempt("failed"):
@@ -62,4 +65,4 @@ def holdup(session: SessionState, turn: TurnState) -> str:
 
 
 def _pending(session: SessionState, turn: TurnState) -> PendingPermission | None:
-    return next((each for each in session.requests.pending.values() if each.turn == turn.number), None)
+    return next((request for request in session.requests.pending.values() if request.turn == turn.number), None)

@@ -18,7 +18,7 @@ _ALWAYS = "Exports, backups and copies of the study's folder, and frames saved i
 
 def sittings(state: State, session: SessionState) -> list[SessionState]:
     """Return every session of this session's participant."""
-    return [each for each in state.sessions.values() if each.participant == session.participant]
+    return [other for other in state.sessions.values() if other.participant == session.participant]
 
 
 def withdraw(state: State, session: SessionState, actor: Actor) -> list[PendingEvent]:

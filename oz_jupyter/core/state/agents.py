@@ -16,6 +16,8 @@ AgentStatus = Literal["none", "starting", "waiting", "ready", "failed"]
 
 @dataclass(slots=True)
 class AgentState:
+    """How the agent in one slot is doing."""
+
     status: AgentStatus = "none"
     backend: str | None = None
     version: str | None = None

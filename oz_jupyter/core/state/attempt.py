@@ -21,6 +21,8 @@ ToolStatus = Literal["running", "ok", "error", "denied", "interrupted"]
 
 @dataclass(slots=True)
 class ToolCall:
+    """One call of a tool."""
+
     name: str
     input: JsonValue
     application: bool

@@ -24,7 +24,7 @@ class Tally(NamedTuple):
 
 def total(tallies: Iterable[Tally | None]) -> Tally | None:
     """Return the sum, or None if no model was called. Among `tallies`, None also stands for no call."""
-    called = [each for each in tallies if each is not None]
+    called = [tally for tally in tallies if tally is not None]
     if len(called) < 2:
         return next(iter(called), None)
     return Tally._make(None if None in figures else sum(figures) for figures in zip(*called, strict=True))

@@ -17,6 +17,8 @@ TurnStatus = Literal["open", "answered", "merged", "stopped", "unanswered"]
 
 @dataclass(slots=True)
 class Outgoing:
+    """A reply that is settled, and is on its way."""
+
     decided: ReplyDecided
     starts_at: datetime
     piece_at: datetime | None = None

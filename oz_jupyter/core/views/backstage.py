@@ -31,12 +31,16 @@ _CALLS_SHOWN = 10
 
 
 class AgentView(Record):
+    """How a session's agent is doing."""
+
     status: AgentStatus | Literal["working"]
     version: str | None
     reason: str | None
 
 
 class TerminalView(Record):
+    """An agent's terminal that the operator can open."""
+
     post: AgentSlot
     label: str
     may_type: bool

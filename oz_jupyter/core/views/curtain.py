@@ -19,6 +19,8 @@ EditStatus = Literal["applied", "accepted", "rejected", "undone", "conflict"]
 
 
 class Message(Record):
+    """One message in the chat."""
+
     id: int
     """Unique in the session, and the order to show them in."""
     author: Literal["you", "assistant"]
@@ -32,11 +34,15 @@ class Message(Record):
 
 
 class Step(Record):
+    """A step of the work on a reply."""
+
     text: str
     percent: float | None
 
 
 class Completion(Record):
+    """An inline completion for the request with that `ref`."""
+
     ref: str
     text: str
 

@@ -10,11 +10,15 @@ from oz_jupyter.core.state.session import SessionState
 
 
 class PageEditor(Record):
+    """The editor on the stand-alone page."""
+
     code: str
     runs: bool
 
 
 class Profile(Record):
+    """How the participant's panel looks, and what it may see and record."""
+
     avatar: str | None
     """A few characters, or an image as a data URI."""
     colour: str | None

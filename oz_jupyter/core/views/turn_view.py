@@ -21,6 +21,8 @@ from oz_jupyter.core.state.turn import Outgoing, TurnState, TurnStatus
 
 
 class ToolView(Record):
+    """One tool call."""
+
     name: str
     input: JsonValue
     status: ToolStatus
@@ -28,6 +30,8 @@ class ToolView(Record):
 
 
 class AttemptView(Record):
+    """One attempt at a turn."""
+
     number: int
     backend: str
     rehearsal: bool
@@ -52,6 +56,8 @@ class AttemptView(Record):
 
 
 class OutgoingView(Record):
+    """A reply that is on its way."""
+
     parts: Parts
     starts_at: datetime
     begun: bool
@@ -141,6 +147,7 @@ def turn_view(session: SessionState, turn: TurnState) -> TurnView:
 
 
 def tool_view(call: ToolCall) -> ToolView:
+    """Return a tool call as the operator is sent it."""
     return ToolView.model_validate(call, from_attributes=True)
 
 

@@ -24,6 +24,8 @@ from oz_jupyter.engine.session_context import SessionContext
 
 
 class AgentInstance:
+    """One agent, from its start to its close."""
+
     def __init__(self, context: SessionContext, spec: AgentSpec, wake: Callable[[], None]) -> None:
         self.spec = spec
         self.agent: c.Agent | None = None

@@ -39,7 +39,9 @@ async def ask(
     """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
     reasoning = ReasoningFilter(backend.model, seen_in_thought=(backend.url, backend.model) in _IN_THOUGHT)
     seen = [persona, prompt.text, prompt.notebook or "", prompt.calls or ""]
-    seen += [text for each in prompt.history for text in (each.prompt or "", each.reply, each.calls or "")]
+    seen += [
+        text for exchange in prompt.history for text in (exchange.prompt or "", exchange.reply, exchange.calls or "")
+    ]
     read, written, reported = sum(map(_size, seen)), 0, False
 
     def estimate() -> None:
@@ -74,6 +76,7 @@ async def ask(
 
 
 def tokens_used(usage: c.Usage, backend: Backend) -> TokensUsed:
+    """Return the event for a backend's count of tokens, with their price."""
     known = bool(usage.input_tokens or usage.output_tokens)  # No call takes none.
     return TokensUsed(
         attempt=None,

@@ -23,6 +23,8 @@ from oz_jupyter.engine.watchdog import UnwantedError
 
 
 class Drafter(Worker):
+    """The worker of a slot that drafts turns."""
+
     reporter: Reporter | None = None
     _level: Level | None = None
 

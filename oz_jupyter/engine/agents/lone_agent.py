@@ -24,7 +24,7 @@ from oz_jupyter.files.home import StudyHome, private_folder
 async def lone_agent(
     study: Path, session: str, backend: Backend, persona: str, lenders: Lenders, materials: Sequence[Material] = ()
 ) -> c.Agent:
-    """Not yet started. Its files are erased with that session's."""
+    """Return an agent that is not yet started. Its files are erased with that session's."""
     home, name = StudyHome.of(study), f"lone-{uuid4().hex[:8]}"
     own = home.agents(session) / name
     # Not on a thread, which a withdrawal could not stop.
@@ -50,6 +50,7 @@ async def lone_agent(
 
 
 async def start_within(agent: c.Agent, backend: Backend, seconds: float) -> None:
+    """Start an agent, or raise if that takes too long."""
     try:
         await asyncio.wait_for(start_agent(agent, backend), seconds)
     except TimeoutError:

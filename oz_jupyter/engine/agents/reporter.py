@@ -22,7 +22,7 @@ _COALESCE_S = 0.05
 def tool_event(
     progress: ToolStart | ToolEnd, work: Work | None, redactor: Redactor, *, own: bool = True
 ) -> PendingEvent:
-    """`own` is whether a tool is the agent's, and not the application's."""
+    """Return the event for a tool call's start or end. `own` is whether the tool is the agent's own."""
     attempt = work.attempt.number if work else None
     body: Body
     match progress:

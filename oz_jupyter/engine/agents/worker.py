@@ -20,6 +20,8 @@ _log = logging.getLogger(__name__)
 
 
 class Worker(ABC):
+    """Starts, uses and ends the agent of one slot."""
+
     def __init__(self, context: SessionContext, slot: AgentSlot) -> None:
         self._context = context
         self._session = context.session

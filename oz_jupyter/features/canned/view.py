@@ -19,6 +19,8 @@ class SlotView(Record):
 
 
 class CannedView(Canned):
+    """A canned reply, with where its slots are."""
+
     slots: list[SlotView]
 
     @classmethod

@@ -4,13 +4,13 @@ from oz_jupyter.core.parts import EditPart, Parts, only, text_of
 
 
 def code_of(parts: Parts) -> str:
-    """Its Python blocks, or if it has none its unlabelled ones, and its edits of code cells."""
+    """Return a reply's Python blocks, or if it has none its unlabelled ones, and its edits of code cells."""
     from markdown_it import MarkdownIt
 
     fences = [
-        (each.info.strip().lower(), each.content)
-        for each in MarkdownIt().parse(text_of(parts).lstrip())
-        if each.type == "fence"
+        (token.info.strip().lower(), token.content)
+        for token in MarkdownIt().parse(text_of(parts).lstrip())
+        if token.type == "fence"
     ]
     blocks = [code for label, code in fences if label.startswith(("py", "ipy"))] or [
         code for label, code in fences if not label

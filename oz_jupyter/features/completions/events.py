@@ -8,6 +8,8 @@ from oz_jupyter.core.parts import Id
 
 
 class SuggestionAsked(Body):
+    """The participant's editor wants a completion."""
+
     kind = "suggestion.asked"
     number: int
     ref: str
@@ -18,6 +20,8 @@ class SuggestionAsked(Body):
 
 
 class SuggestionDrafted(Body):
+    """A backend has written a completion, or has failed to."""
+
     kind = "suggestion.drafted"
     number: int
     backend: str
@@ -27,6 +31,8 @@ class SuggestionDrafted(Body):
 
 
 class SuggestionSent(Body):
+    """A completion has gone out."""
+
     kind = "suggestion.sent"
     number: int
     ref: str

@@ -55,7 +55,7 @@ def _repeats(text: str, prefix: str) -> list[int]:
     window = max(0, len(prefix) - len(text))
     starts = (found.start() for found in _START.finditer(prefix, window))
     repeated = (prefix[start:] for start in starts if text.startswith(prefix[start:]))
-    return [len(each) for each in repeated if not _is_chance(each, text, prefix)]
+    return [len(piece) for piece in repeated if not _is_chance(piece, text, prefix)]
 
 
 def _is_chance(repeated: str, text: str, prefix: str) -> bool:

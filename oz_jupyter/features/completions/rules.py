@@ -17,7 +17,7 @@ COMPLETION_INSTRUCTION = (
 
 
 def wanted_suggestion(session: SessionState) -> Suggestion | None:
-    """The request that a backend should be at work on."""
+    """Return the request that a backend should be at work on."""
     suggestion, backend = suggestion_of(session), completer_of(session.settings)
     if not suggestion or not backend or backend.kind == "human" or session.settings.level in ("manual", "shadow"):
         return None
@@ -28,6 +28,7 @@ def wanted_suggestion(session: SessionState) -> Suggestion | None:
 def suggestion_drafted(
     session: SessionState, suggestion: Suggestion, text: str, reason: str | None = None
 ) -> list[PendingEvent]:
+    """Return the event for a backend's completion, if that is still wanted."""
     backend = completer_of(session.settings)
     if wanted_suggestion(session) is not suggestion or backend is None:
         return []
@@ -38,6 +39,7 @@ def suggestion_drafted(
 
 
 def release_suggestion(session: SessionState) -> list[PendingEvent]:
+    """Send a drafted completion, if the level and the holds on delivery let it through."""
     suggestion = suggestion_of(session)
     automatic = session.settings.level == "auto" and not session.control.paused
     if (
@@ -52,6 +54,7 @@ def release_suggestion(session: SessionState) -> list[PendingEvent]:
 
 
 def send_suggestion(suggestion: Suggestion, text: str, operator: str | None) -> PendingEvent:
+    """Return the event that shows the participant a completion."""
     source = suggestion.backend if text == suggestion.draft and suggestion.backend else "human"
     asked = suggestion.asked
     body = SuggestionSent(number=asked.number, ref=asked.ref, source=source, operator=operator, text=text)

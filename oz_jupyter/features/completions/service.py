@@ -22,6 +22,8 @@ class CompletionsService(Service):
 
 
 class Completer(Worker):
+    """The worker that drafts completions."""
+
     @property
     def _needed(self) -> bool:
         return wanted_suggestion(self._session) is not None

@@ -18,6 +18,8 @@ folds = Folds()
 
 @dataclass(slots=True)
 class Suggestion:
+    """One request for a completion."""
+
     asked: SuggestionAsked
     since: datetime
     backend: str | None = None

@@ -16,6 +16,8 @@ _CODE_SHOWN = 1000
 
 
 class SuggestionView(Record):
+    """A request for a completion that is open."""
+
     number: int
     prefix: str
     suffix: str
@@ -26,6 +28,7 @@ class SuggestionView(Record):
 
 
 def suggestion_view(session: SessionState) -> SuggestionView | None:
+    """Return the request that is open, if nothing has been sent for it."""
     suggestion = suggestion_of(session)
     if suggestion is None or suggestion.sent is not None:
         return None

@@ -17,6 +17,8 @@ class InterfaceLoaded(Body):
 
 
 class InterfaceFailed(Observed):
+    """The researcher's module has raised an error in the participant's browser."""
+
     kind = "interface.failed"
     type: Literal["fault"] = "fault"
     message: Content[Annotated[str, Field(max_length=4000)]] = ""

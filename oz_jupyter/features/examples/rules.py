@@ -20,16 +20,16 @@ def share_words(one: SessionState, other: SessionState) -> bool:
 
 
 def examples_for(state: State, session: SessionState, turn: TurnState) -> list[tuple[str, Exchange]]:
-    """The latest, each with its session."""
+    """Return the latest examples for a turn, each with the id of its session."""
     if ExampleSettings.of(session.settings).examples is None:
         return []
     left_out = Inclusion.of("pilot").left_out(state)
     found = [
-        (each.seq, source.id, Exchange(worded(each.prompt), worded(each.reply.shown)))
+        (other.seq, source.id, Exchange(worded(other.prompt), worded(other.reply.shown)))
         for source in state.sessions.values()
         if source is session or (share_words(source, session) and source.id not in left_out)
-        for each in source.turns.values()
-        if each.prompt and each.reply.decision in _OPERATORS and not fault_of(each) and each.seq < turn.seq
+        for other in source.turns.values()
+        if other.prompt and other.reply.decision in _OPERATORS and not fault_of(other) and other.seq < turn.seq
     ]
-    short = [each for each in found if len(each[2].prompt or "") + len(each[2].reply) < _LONGEST_EXAMPLE]
-    return [(source, exchange) for _, source, exchange in sorted(short, key=lambda each: each[0])[-_EXAMPLES:]]
+    short = [item for item in found if len(item[2].prompt or "") + len(item[2].reply) < _LONGEST_EXAMPLE]
+    return [(source, exchange) for _, source, exchange in sorted(short, key=lambda item: item[0])[-_EXAMPLES:]]

@@ -21,6 +21,8 @@ from oz_jupyter.features.procedure.state import progress_of
 
 
 class FaultView(Record):
+    """A turn's planned fault."""
+
     kind: FaultKind
     instruction: str
 

@@ -6,6 +6,8 @@ from oz_jupyter.core.events.base import Body, Content
 
 
 class BlockImported(Body):
+    """The imported turns that follow are in this block."""
+
     kind = "import.block"
     number: int
     condition: str | None

@@ -45,7 +45,7 @@ def find_leak(
 def relative(session: SessionState, text: str) -> str:
     """Return the text with paths in an agent's workspace, or in the study's folder, made relative."""
     if LeakSettings.of(session.settings).leak_check is None or not any(
-        each in text for each in ("/workspace", *PrivatePaths.of(session).paths)
+        path in text for path in ("/workspace", *PrivatePaths.of(session).paths)
     ):
         return text
     roots = _compiled(rf"{_roots(PrivatePaths.of(session).paths)}(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))")
@@ -72,7 +72,11 @@ def _signs(
 ) -> Iterator["Match[str]"]:
     ids = {model, *(backend.model for backend in session.settings.slots.values())} - {"rehearsal", "default"}
     names = {
-        name for each in ids if each for name in (each, each.rpartition("/")[2].partition(":")[0]) if len(name) > 3
+        name
+        for model_id in ids
+        if model_id
+        for name in (model_id, model_id.rpartition("/")[2].partition(":")[0])
+        if len(name) > 3
     }
     for found in _all_signs(frozenset(names), PrivatePaths.of(session).paths).finditer(text, start, partial=unfinished):
         if found.partial or not _is_innocent(session, found):
@@ -94,13 +98,13 @@ def _is_innocent(session: SessionState, found: "Match[str]") -> bool:
 @lru_cache(maxsize=64)
 def _all_signs(models: frozenset[str], private_paths: tuple[str, ...]) -> "Pattern[str]":
     identity = identity_pattern(sorted(models, key=len, reverse=True))
-    paths = "|".join([OWN_FILES, *(rf"{re.escape(each)}(?![\w-])" for each in private_paths)])
+    paths = "|".join([OWN_FILES, *(rf"{re.escape(path)}(?![\w-])" for path in private_paths)])
     return _compiled(f"(?im)(?P<identity>{identity})|(?P<residue>{RESIDUE})|(?P<path>{paths})")
 
 
 def _roots(private_paths: tuple[str, ...]) -> str:
     """The first private path is the study's folder. The rest hold workspaces, as any folder on another host may."""
-    homes = [rf"{re.escape(each)}/studies/[0-9a-f]{{16}}" for each in private_paths[1:]]
+    homes = [rf"{re.escape(path)}/studies/[0-9a-f]{{16}}" for path in private_paths[1:]]
     workspace = f"(?:{'|'.join([*homes, _ANY_FOLDER])}){_WORKSPACE}"
     return f"(?:{'|'.join([workspace, *map(re.escape, private_paths[:1])])})"
 

@@ -15,6 +15,8 @@ _Offset = Annotated[int, Field(ge=0, le=2**31)]
 
 
 class Snapshot(Observed):
+    """The whole notebook."""
+
     kind, recorded_as = "notebook.snapshot", "snapshots"
     type: Literal["snapshot"] = "snapshot"
     notebook: Content[str] = ""
@@ -47,12 +49,16 @@ class CellsChanged(Observed):
 
 
 class CellSelected(Observed):
+    """Another cell is the active one."""
+
     kind, recorded_as = "cell.selected", "focus"
     type: Literal["select"] = "select"
     cell: Content[Id | None] = None
 
 
 class CellRun(Observed):
+    """A cell has begun to run."""
+
     kind, recorded_as = "cell.run", "runs"
     type: Literal["run"] = "run"
     by: Author
@@ -61,6 +67,8 @@ class CellRun(Observed):
 
 
 class CellFinished(Observed):
+    """A cell has run to its end."""
+
     kind, recorded_as = "cell.finished", "runs"
     type: Literal["finish"] = "finish"
     cell: Content[str] = ""
@@ -68,6 +76,8 @@ class CellFinished(Observed):
 
 
 class CellFailed(Observed):
+    """A cell's run has ended in an error."""
+
     kind, recorded_as = "cell.failed", "errors"
     type: Literal["fail"] = "fail"
     cell: Content[str] = ""
@@ -76,6 +86,8 @@ class CellFailed(Observed):
 
 
 class EditSettled(Observed):
+    """What the participant has done with an edit."""
+
     kind = "edit.settled"
     type: Literal["settle"] = "settle"
     edit: Id

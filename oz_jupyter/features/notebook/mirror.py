@@ -22,6 +22,8 @@ NOTEBOOK_EVENTS = (Snapshot, CellEdited, CellsChanged, CellSelected, CellFinishe
 
 @dataclass
 class Notebook:
+    """A notebook, rebuilt from its reports."""
+
     name: str = ""
     cells: dict[str, Cell] = field(default_factory=dict)
     active: str | None = None
@@ -29,13 +31,13 @@ class Notebook:
     def apply(self, body: Body) -> None:
         match body:
             case Snapshot(continues=True):
-                for each in body.cells:
-                    begun = self.cells.get(each.id)
-                    self._change(each, source=(begun.source if begun else "") + each.source)
+                for sent in body.cells:
+                    begun = self.cells.get(sent.id)
+                    self._change(sent, source=(begun.source if begun else "") + sent.source)
             case Snapshot():
-                self.name, self.cells, self.active = body.notebook, {each.id: each for each in body.cells}, body.active
+                self.name, self.cells, self.active = body.notebook, {sent.id: sent for sent in body.cells}, body.active
             case CellsChanged():
-                known = self.cells | {each.id: each for each in body.added}
+                known = self.cells | {cell.id: cell for cell in body.added}
                 self.cells = {name: known[name] for name in body.order if name in known}
             case CellSelected():
                 self.active = body.cell
@@ -56,7 +58,7 @@ class Notebook:
 
 
 def replay(events: Iterable[Event]) -> dict[str, Notebook]:
-    """Each session's notebook, from the panel that last changed it."""
+    """Return each session's notebook, from the panel that last changed it."""
     views: dict[tuple[str, str], Notebook] = {}
     latest: dict[str, Notebook] = {}
     for event in events:

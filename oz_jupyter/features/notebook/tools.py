@@ -72,6 +72,7 @@ _BY_FEATURE = {"steps": "show_progress", "choices": "offer_choices", "images": "
 
 
 def notebook_tools(settings: Settings) -> tuple[Tool, ...]:
+    """Return the notebook's tools that these settings offer."""
     names = [] if settings.context == "chat" else ["read_notebook"]
     if settings.context != "chat" and settings.edits != "off":
         names += ["edit_cell", "insert_cell", "run_cell"]

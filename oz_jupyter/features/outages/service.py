@@ -52,8 +52,8 @@ class Heartbeat(Service):
         if name not in self._outages or name is None:
             return []
         logged = LastOutage.of(self._event_store.state.sessions[name]).since
-        self._outages[name] = [each for each in self._outages[name] if logged is None or each.since > logged]
-        return [PendingEvent(each) for each in self._outages[name]]
+        self._outages[name] = [outage for outage in self._outages[name] if logged is None or outage.since > logged]
+        return [PendingEvent(outage) for outage in self._outages[name]]
 
     def _follow(self) -> None:
         state = self._event_store.state

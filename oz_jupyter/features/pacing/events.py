@@ -4,5 +4,7 @@ from oz_jupyter.core.events.base import Body
 
 
 class TurnPaced(Body):
+    """The wait that a turn aims at."""
+
     kind = "turn.paced"
     target_s: float

@@ -33,6 +33,7 @@ def manual_waits(state: State) -> list[float]:
 
 
 def check_manual_waits(state: State, pacing: Pacing | None) -> None:
+    """Refuse `wait_s = "manual"` in a study with too few replies by hand."""
     if pacing and pacing.wait_s == "manual" and (count := len(manual_waits(state))) < _FEWEST_MANUAL:
         raise OzError(
             f'wait_s = "manual" draws on replies that were written by hand with no pacing, and this study has '
@@ -41,6 +42,7 @@ def check_manual_waits(state: State, pacing: Pacing | None) -> None:
 
 
 def draw_wait_s(state: State, session: SessionState, pacing: Pacing, dice: Random) -> float | None:
+    """Return the wait for one turn, or None if there is nothing to draw it from."""
     match pacing.wait_s:
         case "manual":
             # An exclusion can empty the pool in mid-session, which must not suddenly speed the replies up.

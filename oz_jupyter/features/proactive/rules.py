@@ -12,7 +12,7 @@ _CUES = {"error": "A cell of theirs has just failed", "idle": "They have done no
 
 
 def cued(session: SessionState, cue: Cue, shared: ContextPart | None) -> list[PendingEvent]:
-    """Opens a turn on a rule, unless one is open. Fixed words are its draft, and so pass the level like any other."""
+    """Open a turn on a rule, unless one is open. Fixed words are its draft, and so pass the level like any other."""
     if session.status != "open" or session.open_turns or cue not in ProactiveSettings.of(session.settings).speak_first:
         return []
     if not session.phase.working or session.phase.paused_at:

@@ -12,7 +12,7 @@ _SLOT = re.compile(r"\{([^{}]*)\}")
 
 
 def has_host(address: str) -> bool:
-    """Whether a host's name, and its port if it gives one, can be read from it."""
+    """Return whether an address has a host's name, and a readable port if it gives one."""
     try:
         parts = urlsplit(address)
         return bool(parts.hostname) and parts.port != 0
@@ -21,6 +21,7 @@ def has_host(address: str) -> bool:
 
 
 def check_address(key: str, address: str) -> None:
+    """Refuse an address that a participant could not be sent to."""
     if not re.fullmatch(r"https?://[^\s/?#{}]+([/?#]\S*)?", address) or not has_host(address):
         raise OzError(f'{key} is a web address, such as "https://example.org/survey?id={{participant}}".')
     if address.count("{") != address.count("}"):

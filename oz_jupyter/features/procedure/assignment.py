@@ -44,20 +44,20 @@ def holds_place(session: SessionState, now: datetime) -> bool:
 def free_row(state: State, session: SessionState) -> Allocation:
     """Return the lowest row that no session holds. Pilots and bots have their own, and a second sitting the first's."""
     now = progress_of(session).entered_at or session.started_at
-    peers = [(each, row.number) for each in state.sessions.values() if (row := progress_of(each).row)]
-    peers = [(each, row) for each, row in peers if each.purpose == session.purpose]
-    taken = {row for each, row in peers if each.participant != session.participant and holds_place(each, now)}
-    own = [row for each, row in reversed(peers) if each.participant == session.participant]
+    peers = [(other, row.number) for other in state.sessions.values() if (row := progress_of(other).row)]
+    peers = [(peer, row) for peer, row in peers if peer.purpose == session.purpose]
+    taken = {row for peer, row in peers if peer.participant != session.participant and holds_place(peer, now)}
+    own = [row for peer, row in reversed(peers) if peer.participant == session.participant]
     return plan_row(progress_of(session).design, own[0] if own else next(row for row in count(1) if row not in taken))
 
 
 def settings_of_arms(state: State, design: StudyDesign, declared: RawConfig) -> list[Settings]:
-    """Raises for a mistake in any block's that a session may get."""
+    """Return the settings of every block that a session may get. Raises for a mistake in any."""
     return list(settings_by_arm(_with_backends(state, design), declared).values()) if design.conditions else []
 
 
 def next_block(state: State, session: SessionState) -> SessionState | None:
-    """A copy as it would be in the block that follows this page, to start its agents by. Nothing is promised.
+    """Return a copy of the session as it would be in the block after this page, to start its agents by.
 
     Another participant may take the row first. What another file of tools offers is known only once it has been run.
     """
@@ -75,7 +75,7 @@ def next_block(state: State, session: SessionState) -> SessionState | None:
 
 
 def block_settings(state: State, session: SessionState, number: int) -> Settings:
-    """Never raises: a participant is waiting."""
+    """Return the settings for a block. Never raises, since a participant is waiting."""
     design, layers = progress_of(session).design, progress_of(session).layers(number)
     _, task = progress_of(session).assignment(number)
     try:
@@ -89,7 +89,7 @@ def block_settings(state: State, session: SessionState, number: int) -> Settings
         return settings
     editor, unsaid = (
         EditorSettings.of(settings).editor,
-        all("editor" not in each for each in (design.assistant, session.control.declared, *layers)),
+        all("editor" not in written for written in (design.assistant, session.control.declared, *layers)),
     )
     if task.notebook and (editor or unsaid):
         # Not the backend's place, or the Run button would come and go with the condition.

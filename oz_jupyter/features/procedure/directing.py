@@ -42,6 +42,7 @@ def _direct(state: State, session: SessionState, seat: Seat, command: Direct) ->
 
 
 def directions(session: SessionState) -> list[Direction]:
+    """Return what the researcher can do at a session's present step."""
     progress = progress_of(session)
     if progress.step is None or progress.step.kind == "end" or session.status == "withdrawn":
         return []
@@ -66,13 +67,14 @@ def _tell(state: State, session: SessionState, seat: Seat, command: Tell) -> lis
         raise OzError(UNAVAILABLE if own else f"Session {session.id!r} was withdrawn, so nothing more is kept of it.")
     if not command.text.strip():
         raise OzError("The message is empty. Type something first.")
-    if own and sum(each.body.operator is None for each in progress.asides) >= 200:
+    if own and sum(aside.body.operator is None for aside in progress.asides) >= 200:
         raise OzError("That is too many messages to the researcher.")
     said = AsideSaid(operator=None if own else seat.who, text=command.text)
     return [PendingEvent(said, actor="participant" if own else "operator")]
 
 
 def may_tell(session: SessionState) -> bool:
+    """Return whether the participant can write to the researcher."""
     progress = progress_of(session)
     return progress.admitted and session.status != "withdrawn" and bool(progress.steps or progress.asides)
 

@@ -23,36 +23,50 @@ class Enrolled(Body):
 
 
 class ParticipantArrived(Body):
+    """One of the participant's panels has connected."""
+
     kind = "participant.arrived"
 
 
 class ParticipantLeft(Body):
+    """The last of the participant's panels has gone."""
+
     kind = "participant.left"
 
 
 class RowTaken(Body):
+    """The session has been given its row of the plan."""
+
     kind, study_wide = "plan.taken", True
     row: Allocation
 
 
 class StepEntered(Body):
+    """The session has entered a step."""
+
     kind = "step.entered"
     index: int
     step: str
 
 
 class StepLeft(Body):
+    """The session has left its step, for the one with that index."""
+
     kind = "step.left"
     to: int
 
 
 class ConsentAnswered(Body):
+    """The participant's answer to the consent text, or with `again` to the question after the debrief."""
+
     kind = "consent.answered"
     agreed: bool
     again: bool = False
 
 
 class FormAnswered(Body):
+    """The participant's answers to a form."""
+
     kind = "form.answered"
     form: str
     index: int | None = None
@@ -61,6 +75,8 @@ class FormAnswered(Body):
 
 
 class WaitOverran(Body):
+    """The participant has waited longer than `waiting_room` allows."""
+
     kind = "wait.overran"
 
 
@@ -71,11 +87,15 @@ class BlockPrepared(Body):
 
 
 class BlockStarted(Body):
+    """The participant has begun a block, which starts its clock."""
+
     kind = "block.started"
     block: int
 
 
 class BlockEnded(Body):
+    """A block is over."""
+
     kind = "block.ended"
     block: int
     outcome: BlockOutcome
@@ -135,6 +155,8 @@ class AsideSaid(Body):
 
 
 class SessionExcluded(Body):
+    """The session is excluded from the analysis, or is no longer."""
+
     kind = "session.excluded"
     on: bool
     reason: Content[str | None] = None

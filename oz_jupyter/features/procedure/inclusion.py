@@ -39,9 +39,9 @@ class Inclusion:
     @classmethod
     def of(cls, include: Include = ()) -> "Inclusion":
         named = list(include) if isinstance(include, Iterable) and not isinstance(include, str) else [include]
-        for each in named:
-            if each not in EVERYTHING:
-                raise unknown("thing to include:", each, EVERYTHING)
+        for word in named:
+            if word not in EVERYTHING:
+                raise unknown("thing to include:", word, EVERYTHING)
         return cls(frozenset(named))
 
     def listing(self) -> "Inclusion":
@@ -53,24 +53,24 @@ class Inclusion:
 
         Pilots count until the study has a participant. A withdrawal covers every sitting of that person.
         """
-        begun = any(each.purpose == "study" and not each.excluded for each in sessions.values())
-        withdrew = {each.participant for each in sessions.values() if each.withdrawn}
+        begun = any(session.purpose == "study" and not session.excluded for session in sessions.values())
+        withdrew = {session.participant for session in sessions.values() if session.withdrawn}
         wanted = self.named | ({"study"} if begun else {"study", "pilot"})
         found = {}
-        for name, each in sessions.items():
-            marks = (each.purpose, each.participant in withdrew and "withdrawn", each.excluded and "excluded")
+        for name, session in sessions.items():
+            marks = (session.purpose, session.participant in withdrew and "withdrawn", session.excluded and "excluded")
             if reason := next((mark for mark in marks if mark and mark not in wanted), None):
                 found[name] = reason
         return found
 
     def left_out(self, state: State) -> dict[str, str]:
         """Return `reasons` for a study's sessions."""
-        return self.reasons({name: SessionSummary.of(each) for name, each in state.sessions.items()})
+        return self.reasons({name: SessionSummary.of(session) for name, session in state.sessions.items()})
 
     def sessions(self, state: State) -> list[SessionState]:
         """Return the sessions that count."""
         left_out = self.left_out(state)
-        return [each for name, each in state.sessions.items() if name not in left_out]
+        return [session for name, session in state.sessions.items() if name not in left_out]
 
     def takes_block(self, number: int | None, *, counted: bool = True) -> bool:
         """Return whether a block counts. `counted` is False for an attempt that a later one has replaced."""

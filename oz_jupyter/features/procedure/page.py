@@ -11,12 +11,14 @@ from oz_jupyter.features.procedure.state import Block, SessionProgress, progress
 
 
 def surround(session: SessionState, now: datetime) -> Surround | None:
-    page, said = _page(session, now), (each.body for each in progress_of(session).asides)
-    asides = [AsideMessage(author="researcher" if each.operator else "you", text=each.text) for each in said]
+    """Return what is around the chat, or None if nothing is."""
+    page, said = _page(session, now), (aside.body for aside in progress_of(session).asides)
+    asides = [AsideMessage(author="researcher" if aside.operator else "you", text=aside.text) for aside in said]
     return Surround(page=page, asides=asides, may_tell=may_tell(session)) if page or asides else None
 
 
 def consent_page(procedure: Procedure, entry: int = 0) -> Page:
+    """Return the page that asks for consent."""
     return Page(
         id=entry,
         kind="agreement",
@@ -29,7 +31,7 @@ def consent_page(procedure: Procedure, entry: int = 0) -> Page:
 
 
 def completion_code(session: SessionState) -> str | None:
-    """Whoever finished has earned it, also if they then withdraw."""
+    """Return the session's code. Whoever finished has earned it, also if they then withdraw."""
     code = progress_of(session).design.procedure.code
     if not code or not progress_of(session).finished:
         return None
@@ -43,7 +45,7 @@ def _page(session: SessionState, now: datetime) -> Page | None:
     )
     if not progress.steps or (bare and not progress.paused_at):
         return None
-    ran_out = any(each.outcome == "timed out" and each.entry == progress.entry - 1 for each in progress.blocks)
+    ran_out = any(block.outcome == "timed out" and block.entry == progress.entry - 1 for block in progress.blocks)
     return _content(session, now).model_copy(
         update={
             "notice": "The time for that task is up." if ran_out else None,
@@ -121,7 +123,7 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
             remaining_s=progress.remaining_s(now),
             folder=task_folder(session, block),
             notebook=task.notebook.name if task and task.notebook else None,
-            files=[TaskFile(name=each.name, size=each.size) for each in (task.materials if task else ())],
+            files=[TaskFile(name=material.name, size=material.size) for material in (task.materials if task else ())],
         ),
     )
 

@@ -77,6 +77,8 @@ class Block(Erasable):
 
 @dataclass(slots=True)
 class FormAnswers:
+    """The answers to the form of one step."""
+
     step: ProcedureStep
     answers: dict[str, JsonValue]
     time: datetime
@@ -84,6 +86,8 @@ class FormAnswers:
 
 @dataclass(slots=True)
 class SaidAside:
+    """A message between the participant and the researcher, with its time."""
+
     body: AsideSaid
     time: datetime
 
@@ -199,9 +203,9 @@ class SessionProgress(Phase):
 
     @property
     def counted(self) -> list[Block]:
-        """The last go at each block. One that was never started does not displace one that was."""
-        goes = {each.number: each for each in sorted(self.blocks, key=lambda each: each.started_at is not None)}
-        return sorted(goes.values(), key=lambda block: block.number)
+        """The last attempt at each block. One that was never started does not displace one that was."""
+        last = {block.number: block for block in sorted(self.blocks, key=lambda block: block.started_at is not None)}
+        return sorted(last.values(), key=lambda block: block.number)
 
     def assignment(self, number: int) -> tuple[str | None, Task | None]:
         if number == PRACTICE or self.row is None:

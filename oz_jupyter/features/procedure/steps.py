@@ -45,7 +45,7 @@ _CLOCK_ERROR = timedelta(seconds=2)
 
 
 def move_on(state: State, session: SessionState) -> list[PendingEvent]:
-    """Enters the step that the session is heading for. Applied after every change, like the core's `next_step`."""
+    """Return the events that enter the step which the session is heading for."""
     progress = progress_of(session)
     if progress.heading is None:
         return []
@@ -63,7 +63,7 @@ def move_on(state: State, session: SessionState) -> list[PendingEvent]:
 
 
 def step_timers(session: SessionState, *, watched: bool, absent_since: datetime | None) -> Iterator[Timer]:
-    """`absent_since` is None while one of the participant's panels is connected."""
+    """Yield the timers of the present step. `absent_since` is None while the participant is connected."""
     progress, procedure = progress_of(session), progress_of(session).design.procedure
     if session.status != "open" or not progress.step or progress.heading is not None or progress.paused_at:
         return
@@ -87,7 +87,7 @@ def step_timers(session: SessionState, *, watched: bool, absent_since: datetime 
 
 
 def attendance(session: SessionState, *, present: bool) -> list[PendingEvent]:
-    """Before consent, only the first arrival."""
+    """Return the event for the participant's coming or going. Before consent, only the first arrival is logged."""
     progress = progress_of(session)
     known = present == progress.present or (progress.arrived_at and not progress.admitted)
     if known or not progress.steps or session.status != "open":
@@ -96,7 +96,7 @@ def attendance(session: SessionState, *, present: bool) -> list[PendingEvent]:
 
 
 def admit(session: SessionState, seat: Seat, *, sending: bool) -> list[PendingEvent]:
-    """For anything said in the chat, which exists only in a block. A first message starts that."""
+    """Refuse what is said in the chat outside a block. Return the event by which a first message starts the block."""
     progress = progress_of(session)
     if not progress.chatting and progress.step:
         if seat.role == "participant":
@@ -153,8 +153,11 @@ def _late(session: SessionState, command: Proceed) -> list[PendingEvent]:
 
 
 def hand_in(session: SessionState, entry: int, command: Proceed | HandIn) -> list[PendingEvent]:
-    """The work that was typed last counts. Where that is not known, the first real work does."""
-    block, cells = next((each for each in progress_of(session).blocks if each.entry == entry), None), command.cells
+    """Return the event that hands in a block's code, if that replaces what it has.
+
+    The work that was typed last counts. Where that is not known, the first real work does.
+    """
+    block, cells = next((block for block in progress_of(session).blocks if block.entry == entry), None), command.cells
     if cells is None or not block or session.status == "withdrawn":
         return []
     if not (block.started_at or block is progress_of(session).block):
@@ -179,6 +182,7 @@ def hand_in(session: SessionState, entry: int, command: Proceed | HandIn) -> lis
 
 
 def current_step(session: SessionState, seat: Seat) -> ProcedureStep:
+    """Return the step that a session is at, or refuse if it has no steps."""
     if (step := progress_of(session).step) is None:
         raise OzError(
             UNAVAILABLE
@@ -196,6 +200,7 @@ def _start(progress: SessionProgress) -> list[PendingEvent]:
 
 
 def leave_step(session: SessionState, outcome: BlockOutcome, to: int, actor: Actor) -> list[PendingEvent]:
+    """Return the events that leave the present step, for the one with the index `to`."""
     left, block = PendingEvent(StepLeft(to=to), actor=actor), progress_of(session).block
     if block is None:
         return [left]

@@ -14,6 +14,8 @@ from oz_jupyter.features.procedure.state import progress_of
 
 
 class CourseView(Record):
+    """Where a session is in its design."""
+
     page: int
     """For `Direct`."""
     step: str
@@ -36,6 +38,8 @@ class CourseView(Record):
 
 
 class AsideView(Record):
+    """A message between the participant and the researcher."""
+
     operator: str | None
     """None for the participant."""
     text: str
@@ -43,6 +47,8 @@ class AsideView(Record):
 
 
 class BlockView(Record):
+    """How one block went."""
+
     number: int
     condition: str | None
     task: str | None
@@ -53,6 +59,8 @@ class BlockView(Record):
 
 
 class CourseKit(Record):
+    """A session's steps, blocks and asides."""
+
     steps: list[str]
     prompt: str
     blocks: list[BlockView]
@@ -90,17 +98,17 @@ def _course_kit(session: SessionState) -> CourseKit:
         prompt=progress.block.task.prompt if progress.block and progress.block.task else "",
         blocks=[
             BlockView(
-                number=each.number,
-                condition=each.condition,
-                task=each.task_name,
-                outcome=each.outcome,
-                success=each.tests and each.tests.success,
-                trouble=each.tests.output if each.tests and each.tests.success is None else None,
+                number=block.number,
+                condition=block.condition,
+                task=block.task_name,
+                outcome=block.outcome,
+                success=block.tests and block.tests.success,
+                trouble=block.tests.output if block.tests and block.tests.success is None else None,
             )
-            for each in progress.counted
+            for block in progress.counted
         ],
         asides=[
-            AsideView(operator=each.body.operator, text=each.body.text, time=each.time) for each in progress.asides
+            AsideView(operator=aside.body.operator, text=aside.body.text, time=aside.time) for aside in progress.asides
         ],
     )
 

@@ -20,7 +20,7 @@ _DOWN: dict[Level, Level] = {"veto": "review", "auto": "veto"}
 
 
 def wilson_lower(successes: int, trials: int) -> float:
-    """The lower end of the 95% Wilson score interval."""
+    """Return the lower end of the 95% Wilson score interval."""
     if not trials:
         return 0.0
     share, spread = successes / trials, _Z * _Z / trials
@@ -30,6 +30,8 @@ def wilson_lower(successes: int, trials: int) -> float:
 
 @dataclass(frozen=True)
 class Standing:
+    """How one kind of request has fared at its level."""
+
     kind: str
     level: Level
     unedited: int
@@ -42,13 +44,14 @@ class Standing:
 def leading(state: State) -> SessionState | None:
     """Return the latest session that has `promote` and counts. The standings are read by its settings."""
     having, left_out = (
-        [each for each in state.sessions.values() if PromotionSettings.of(each.settings).promote],
+        [session for session in state.sessions.values() if PromotionSettings.of(session.settings).promote],
         Inclusion().left_out(state),
     )
-    return next((each for each in reversed(having) if each.id not in left_out), next(iter(having), None))
+    return next((session for session in reversed(having) if session.id not in left_out), next(iter(having), None))
 
 
 def standings(state: State, session: SessionState) -> list[Standing]:
+    """Return the standing of each kind of request, by a session's settings."""
     promote = PromotionSettings.of(session.settings).promote
     if promote is None:
         return []
@@ -56,8 +59,8 @@ def standings(state: State, session: SessionState) -> list[Standing]:
     rule = Inclusion()
     counted = [
         trial
-        for each in rule.sessions(state)
-        for trial in SessionEvidence.of(each).drafts
+        for other in rule.sessions(state)
+        for trial in SessionEvidence.of(other).drafts
         if rule.takes_block(TurnPlacement.of(trial.turn).block, counted=TurnPlacement.of(trial.turn).counted)
     ]
     return [
@@ -66,10 +69,10 @@ def standings(state: State, session: SessionState) -> list[Standing]:
 
 
 def _standing(counted: list[DraftEvidence], promote: Promotion, kind: str, level: Level) -> Standing:
-    trials = sorted((each for each in counted if (each.kind, each.level) == (kind, level)), key=attrgetter("seq"))
-    unedited = sum(each.unedited for each in trials)
+    trials = sorted((block for block in counted if (block.kind, block.level) == (kind, level)), key=attrgetter("seq"))
+    unedited = sum(trial.unedited for trial in trials)
     bound, proposed = wilson_lower(unedited, len(trials)), None
-    if level in _DOWN and sum(not each.unedited for each in trials[-RECENT:]) >= promote.step_ins:
+    if level in _DOWN and sum(not trial.unedited for trial in trials[-RECENT:]) >= promote.step_ins:
         proposed = _DOWN[level]
     elif level in _UP and level != promote.up_to and bound >= promote.threshold:
         proposed = _UP[level]

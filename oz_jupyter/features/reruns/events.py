@@ -4,6 +4,8 @@ from oz_jupyter.core.events.base import Body, Content
 
 
 class Rerun(Body):
+    """Another backend's draft for a turn that is over."""
+
     kind = "turn.rerun"
     run: int
     backend: str

@@ -94,7 +94,7 @@ class Rerunner:
         """Raises if the backend cannot start, since it would then fail on every turn."""
         try:
             for turn in turns:
-                if all(each.run != run for each in TurnReruns.of(turn).reruns):
+                if all(rerun.run != run for rerun in TurnReruns.of(turn).reruns):
                     cast = (turn.chat, turn.settings.persona if persona is None else persona)
                     agent = self._agent if self._agent and cast == self._cast else await self._start(turn, cast)
                     events = [PendingEvent(await self._draft(agent, run, turn), turn.number, "backend")]
@@ -108,7 +108,7 @@ class Rerunner:
     async def _start(self, turn: TurnState, cast: tuple[int, str]) -> c.Agent:
         await self._close()
         block = next(
-            (each for each in progress_of(self._session).blocks if each.number == TurnPlacement.of(turn).block), None
+            (block for block in progress_of(self._session).blocks if block.number == TurnPlacement.of(turn).block), None
         )
         materials = block.task.materials if block and block.task else ()
         self._agent = await lone_agent(
@@ -129,8 +129,8 @@ class Rerunner:
             error = f"No draft came within {self._settings.deadline_s:g} s."
         except OzError as failure:
             error = self._redactor.text(str(failure))
-        seconds, used = time.monotonic() - began, [each for each in reports if isinstance(each, TokensUsed)]
-        tally = total(Tally.of(each) for each in used) or Tally()
+        seconds, used = time.monotonic() - began, [report for report in reports if isinstance(report, TokensUsed)]
+        tally = total(Tally.of(call) for call in used) or Tally()
         if error is not None:
             await self._close()
         return Rerun(

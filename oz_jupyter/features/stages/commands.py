@@ -45,7 +45,7 @@ def _steer(state: State, session: SessionState, seat: Seat, command: Steer) -> l
         raise OzError(f"Turn {number} has moved on to another stage, so nothing was done.")
     here, done, draft = flow.stage, flow.stage >= len(flow.stages), turn.offered
     if command.attempt is not None:
-        draft = next((each for each in turn.candidates if each.number == command.attempt), None)
+        draft = next((draft for draft in turn.candidates if draft.number == command.attempt), None)
     match command.action:
         case "hold":
             return [] if flow.held else [PendingEvent(StageHeld(stage=here, cause="operator"), number, "operator")]
@@ -55,7 +55,7 @@ def _steer(state: State, session: SessionState, seat: Seat, command: Steer) -> l
         case "edit" if (command.text or "").strip():
             return _edit(session, turn, here, draft, command.text or "", operator)
         case "revise" if draft:
-            judged_so = [each.note for each in turn.tried if each.passed is False and each.note]
+            judged_so = [attempt.note for attempt in turn.tried if attempt.passed is False and attempt.note]
             notes = command.text or "\n".join(judged_so)
             verdict = _verdict_by_hand(turn, here, draft, operator, passed=False, notes=notes)
             return [*verdict, enter_stage(turn, 0, "revise", draft, notes, "operator")]

@@ -26,12 +26,16 @@ class StagesLeft(Body):
 
 
 class StageHeld(Body):
+    """A turn waits at a stage for the operator."""
+
     kind = "stage.held"
     stage: int
     cause: StageHold
 
 
 class VerdictGiven(Body):
+    """A reviewer, a check or the operator has judged a draft."""
+
     kind = "verdict.given"
     stage: int
     draft: int

@@ -26,14 +26,14 @@ def is_unjudged(session: SessionState, turn: TurnState) -> bool:
 
 
 def advance_stages(session: SessionState, turn: TurnState) -> list[PendingEvent]:
-    """Nothing, if it is at work or waits for a person."""
+    """Return the events that move a turn to its next stage, or none while a stage runs or waits for a person."""
     stages, flow = stages_of(session.settings), flow_of(turn)
     if flow is None or flow.stages != stages:
         return [enter_stage(turn, 0, "start")]
     if flow.held or flow.stage >= len(stages):
         return []
     stage, tried = stages[flow.stage], turn.tried
-    ready = [each for each in tried if each.status == "ready"]
+    ready = [attempt for attempt in tried if attempt.status == "ready"]
     if stage.by_hand and not ready:
         return [PendingEvent(StageHeld(stage=flow.stage, cause="by hand"), turn.number)]
     if stage.role == "generate":
@@ -51,14 +51,14 @@ def _generate(
     slots = [stage_slot(0, at) for at in range(len(stage.backends))]
     if flow.carry and flow.feedback is not None:  # Only the one that was picked is revised.
         slots = [flow.carry.slot if flow.carry.slot in slots else slots[0]]
-    if not any(each.operator for each in ready):
+    if not any(attempt.operator for attempt in ready):
         for slot in slots:
             if next_slot(session, tried, [slot]):
                 return start_attempt(session, turn, slot, 0, "generate")
     unasked = level_of(session, turn) in UNREVIEWED
-    best = min(ready, key=lambda each: (bool(each.leak), each.slot), default=None)
+    best = min(ready, key=lambda draft: (bool(draft.leak), draft.slot), default=None)
     settled = unasked and not stage.hold and best and not best.leak
-    if not settled and any(each.status == "drafting" for each in tried):
+    if not settled and any(attempt.status == "drafting" for attempt in tried):
         return []
     if best is None:
         spare = next_slot(session, tried, [*slots, "fallback"])
@@ -90,5 +90,6 @@ def enter_stage(
     feedback: str | None = None,
     actor: Actor = "oz",
 ) -> PendingEvent:
+    """Return the event that puts a turn in a stage."""
     entered = StageEntered(stage=stage, cause=cause, carry=carry.number if carry else None, feedback=feedback)
     return PendingEvent(entered, turn.number, actor)

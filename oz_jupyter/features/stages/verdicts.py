@@ -21,7 +21,10 @@ _LINE = re.compile(r"[\s>*_`#-]*verdict[\s*_`]*:[\s*_`]*(approve|revise)d?[\s*_`
 
 
 def read_verdict(review: str, data: JsonValue = None) -> tuple[bool, str] | None:
-    """Whether it approves, and its notes. None unless its data, first line or last says so, and none says otherwise."""
+    """Return whether a review approves, and its notes.
+
+    None unless its data, its first line or its last says so, and nothing in it says otherwise.
+    """
     words, data = (review, data) if data else split_json(review)
     fields = data if isinstance(data, dict) else {}
     stated = {str(fields.get("verdict")).lower()} & {"approve", "revise"}
@@ -37,6 +40,7 @@ _NO_VERDICT = "End your review with a line that is exactly `VERDICT: APPROVE` or
 
 
 def judged(session: SessionState, work: Work, text: str, *, passed: bool, notes: str) -> list[PendingEvent]:
+    """Return the events for a review or check that has reached a verdict."""
     attempt, draft = work.attempt, work.turn.pipeline and work.turn.pipeline.carry
     if not session.doing(work) or not draft:
         return []
@@ -48,6 +52,7 @@ def judged(session: SessionState, work: Work, text: str, *, passed: bool, notes:
 
 
 def reviewed(session: SessionState, work: Work, text: str) -> list[PendingEvent]:
+    """Return the events for a reviewer's text."""
     if verdict := read_verdict(text, data_of(tuple(work.attempt.extras.values()))):
         return judged(session, work, text, passed=verdict[0], notes=verdict[1])
     ready = PendingEvent(ReviewReady(attempt=work.attempt.number, parts=parts_of(text)), work.turn.number, "backend")

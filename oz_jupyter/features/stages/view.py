@@ -12,6 +12,8 @@ from oz_jupyter.features.stages.state import flow_of
 
 
 class StageView(Record):
+    """One stage."""
+
     role: AttemptRole
     who: str
     rounds: int
@@ -19,6 +21,8 @@ class StageView(Record):
 
 
 class FlowView(Record):
+    """A turn's stages, and which it is at."""
+
     stages: list[StageView]
     stage: int
     held: StageHold | None

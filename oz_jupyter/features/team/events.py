@@ -4,6 +4,8 @@ from oz_jupyter.core.events.base import Body, Content
 
 
 class TurnClaimed(Body):
+    """A turn has a new holder, or none."""
+
     kind = "turn.claimed"
     operator: str
     holder: str | None

@@ -15,6 +15,8 @@ _REMARKS_SHOWN = 100
 
 
 class RemarkView(Record):
+    """A note, or a line of the backstage chat."""
+
     operator: str
     tag: str | None
     text: str

@@ -107,7 +107,7 @@ def _copied_from(session: SessionState, text: str) -> int | None:
     start = re.sub(r"[\W_]+", "", text[:200])[:40]
     replies = (session.turns[number] for number in islice(reversed(session.cursor.replies.values()), _RECENT_REPLIES))
     return next(
-        (each.number for each in replies if start and start in re.sub(r"[\W_]+", "", text_of(each.reply.shown))), None
+        (turn.number for turn in replies if start and start in re.sub(r"[\W_]+", "", text_of(turn.reply.shown))), None
     )
 
 
@@ -117,5 +117,5 @@ def _as_recorded(item: Observed, record: tuple[str, ...]) -> Observed:
         return item
     name, cells = ("cells", item.cells) if isinstance(item, Snapshot) else ("added", item.added)
     bare = {"output": "", "error": None}
-    kept = [each if ("errors" if each.error else "runs") in record else each.model_copy(update=bare) for each in cells]
+    kept = [cell if ("errors" if cell.error else "runs") in record else cell.model_copy(update=bare) for cell in cells]
     return item.model_copy(update={name: tuple(kept)})

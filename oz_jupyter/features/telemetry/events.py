@@ -7,6 +7,8 @@ from oz_jupyter.core.events.observed import Observed
 
 
 class Copied(Observed):
+    """The participant has copied text."""
+
     kind, recorded_as = "clipboard.copied", "clipboard"
     type: Literal["copy"] = "copy"
     place: Literal["notebook", "chat"]
@@ -14,6 +16,8 @@ class Copied(Observed):
 
 
 class Pasted(Observed):
+    """The participant has pasted text."""
+
     kind, recorded_as = "clipboard.pasted", "clipboard"
     type: Literal["paste"] = "paste"
     place: Literal["notebook", "chat"]
@@ -21,6 +25,8 @@ class Pasted(Observed):
 
 
 class FocusMoved(Observed):
+    """The participant's focus has moved."""
+
     kind, recorded_as = "focus.moved", "focus"
     type: Literal["focus"] = "focus"
     place: Literal["notebook", "chat", "elsewhere", "away"]
@@ -28,6 +34,8 @@ class FocusMoved(Observed):
 
 
 class IdleChanged(Observed):
+    """The participant has fallen idle, or is back."""
+
     kind, recorded_as = "idle.changed", "idle"
     type: Literal["idle"] = "idle"
     idle: bool
@@ -43,6 +51,8 @@ class ReplyDisplayed(Observed):
 
 
 class ReplyRated(Observed):
+    """The participant has rated a reply, or has taken that back."""
+
     kind = "reply.rated"
     type: Literal["rate"] = "rate"
     message: int

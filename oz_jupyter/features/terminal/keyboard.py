@@ -21,6 +21,7 @@ _SECRET = re.compile(r"(?<![\w#-])(?=[\w#-]*\d)[\w#-]{24,}", re.ASCII)
 
 
 def check_keyboard(session: SessionState, seat: Seat, slot: AgentSlot) -> None:
+    """Refuse a seat that may not type in that agent's terminal."""
     agent = session.pool.agents[slot]
     if seat.role not in ("owner", "operator"):
         raise OzError(UNAVAILABLE)
@@ -31,6 +32,7 @@ def check_keyboard(session: SessionState, seat: Seat, slot: AgentSlot) -> None:
 
 
 def take_keyboard(session: SessionState, seat: Seat, slot: AgentSlot) -> list[PendingEvent]:
+    """Return the event that gives a seat the keyboard, or refuse."""
     check_keyboard(session, seat, slot)
     if Keyboard.of(session).slot:
         raise OzError("Somebody has the keyboard in another panel. It is free once they let go or close that panel.")
@@ -38,6 +40,7 @@ def take_keyboard(session: SessionState, seat: Seat, slot: AgentSlot) -> list[Pe
 
 
 def release_keyboard(session: SessionState) -> list[PendingEvent]:
+    """Return the event that frees the keyboard, if it is taken."""
     return (
         [PendingEvent(KeyboardReleased(post=Keyboard.of(session).slot), actor="operator")]
         if Keyboard.of(session).slot
@@ -46,11 +49,12 @@ def release_keyboard(session: SessionState) -> list[PendingEvent]:
 
 
 def is_text(keys: str) -> bool:
+    """Return whether these keys are all letters, with none that acts."""
     return not _KEY.search(keys)
 
 
 def spell(keys: str) -> str:
-    """Such as `yes<Enter>`."""
+    """Return keys as the log has them, such as `yes<Enter>`."""
 
     def name(found: re.Match[str]) -> str:
         key = found[0]

@@ -11,27 +11,27 @@ _IDS = ("key", "mail", "username")
 
 
 def seated(training: Training, roster: Sequence[Student], size: int) -> list[Student]:
-    """Those who are new or changed. Whoever has a seat keeps it, wherever the roster now has them."""
+    """Return the students who are new or changed. Whoever has a seat keeps it, wherever the roster now has them."""
     known, unmatched = training.students, list(roster)
     matches: dict[str, Student] = {}
     for field in (*_IDS, "name"):
         for row in list(unmatched):
-            free = (each for each in known.values() if each.name not in matches)
-            if same := next((each for each in free if _same(each, row, field)), None):
+            free = (other for other in known.values() if other.name not in matches)
+            if same := next((other for other in free if _same(other, row, field)), None):
                 matches[same.name] = row
                 unmatched.remove(row)
     students = [_updated(known[name], row) for name, row in matches.items()]
     taken = {name.casefold() for name in known}
     for row in unmatched:
         names = (row.name if number == 1 else f"{row.name} ({number})" for number in count(1))
-        name = next(each for each in names if each.casefold() not in taken)
+        name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
         students.append(row.model_copy(update={"name": name}))
     rooms: dict[int, list[str]] = {}
-    for each in known.values():
-        rooms.setdefault(each.room or 0, []).append(each.name)
+    for other in known.values():
+        rooms.setdefault(other.room or 0, []).append(other.name)
     rooms.pop(0, None)
-    new = [each.name for each in students if each.room is None]
+    new = [student.name for student in students if student.room is None]
     if len(new) == 1:  # They come one at a time, as on a Hub, so the next will be this one's partner.
         rooms.setdefault(
             next((room for room in rooms if len(rooms[room]) < size), max(rooms, default=0) + 1), []
@@ -39,8 +39,8 @@ def seated(training: Training, roster: Sequence[Student], size: int) -> list[Stu
     else:
         _fill(rooms, new, size)
     where = {name: room for room, names in rooms.items() for name in names}
-    placed = (each.model_copy(update={"room": where[each.name]}) for each in students)
-    return [each for each in placed if each != known.get(each.name)]
+    placed = (student.model_copy(update={"room": where[student.name]}) for student in students)
+    return [other for other in placed if other != known.get(other.name)]
 
 
 def rooms_now(training: Training) -> dict[str, int | None]:
@@ -58,9 +58,9 @@ def next_roles(training: Training) -> dict[int, dict[str, ClassRole]]:
 def _next_rooms(training: Training) -> dict[int, list[str]]:
     """Somebody who is alone in their room joins others for the round."""
     rooms: dict[int, list[str]] = {}
-    for each in training.students.values():
-        if each.room is not None and not each.absent:
-            rooms.setdefault(each.room, []).append(each.name)
+    for student in training.students.values():
+        if student.room is not None and not student.absent:
+            rooms.setdefault(student.room, []).append(student.name)
     alone = {room: rooms.pop(room)[0] for room in sorted(rooms) if len(rooms[room]) == 1}
     crowded = [names for names in rooms.values() if len(names) > training.arrangement.size]
     waiting = [*alone.values(), *([crowded[-1].pop()] if len(alone) % 2 and crowded else [])]
@@ -69,7 +69,7 @@ def _next_rooms(training: Training) -> dict[int, list[str]]:
 
 
 def roles_in(training: Training, names: list[str]) -> dict[str, ClassRole]:
-    """Each part goes to whoever has had it least."""
+    """Return a role for each of these students. Each role goes to whoever has had it least."""
     played = {name: Counter(_parts(training, name)) for name in names}
     waiting, roles = list(names), dict[str, ClassRole]()
     parts: tuple[ClassRole, ...] = ("operator", "participant")
@@ -100,7 +100,7 @@ def _updated(known: Student, row: Student) -> Student:
 def _same(known: Student, row: Student, field: str) -> bool:
     if field != "name":
         return getattr(row, field) is not None and getattr(row, field) == getattr(known, field)
-    others = any(getattr(known, each) and getattr(row, each) for each in _IDS)
+    others = any(getattr(known, key) and getattr(row, key) for key in _IDS)
     base, _, number = known.name.rpartition(" (")
     names = {known.name.casefold(), base.casefold() if number[:-1].isdigit() else ""}
     return not others and row.name.casefold() in names

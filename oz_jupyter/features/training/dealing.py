@@ -25,12 +25,13 @@ _LONGEST_PAUSE_S = 30.0
 
 
 def opening(session: str, terms: RunJoined, settings: Settings) -> list[PendingEvent]:
+    """Return the events that start one session of a run."""
     started = SessionStarted(participant=session, sitting=1, purpose="practice", oz_version=VERSION, bare=True)
     return [PendingEvent(body, actor="owner") for body in (started, SessionConfigured(settings=settings), terms)]
 
 
 def next_run(state: State, names: list[str]) -> tuple[int, list[str]]:
-    """Its number, and an id for each session."""
+    """Return the next run's number, and an id for each of its sessions."""
     number = max(Training.of(state).runs, default=0) + 1
     while any(f"{name}-{number}" in state.sessions for name in names):
         number += 1
@@ -38,7 +39,7 @@ def next_run(state: State, names: list[str]) -> tuple[int, list[str]]:
 
 
 def drill_settings(design: Design, scenario: Scenario, tokens: int | None) -> Settings:
-    """With no leak check, since that is the trainee's job here."""
+    """Return a drill's settings. They have no leak check, since that is the trainee's job here."""
     values = {
         "backend": Backend(name="agent", kind=DRILL) if scenario.drafted else HUMAN,
         "level": "review" if scenario.drafted else "manual",
@@ -52,14 +53,14 @@ def drill_settings(design: Design, scenario: Scenario, tokens: int | None) -> Se
 
 
 def room_settings(design: Design, written: RawConfig) -> RawConfig:
-    """The study's own assistant, at `manual` unless the round says otherwise."""
+    """Return a room's settings: the study's own assistant, at `manual` unless the round says otherwise."""
     merged = {**design.assistant, "level": "manual", **written}
     unbacked = merged.get("backend", "human") == "human" and not merged.get("stages")
     return merged | ({"backend": "rehearsal"} if unbacked and merged["level"] != "manual" else {})
 
 
 def scenario_of(session: SessionState) -> Scenario:
-    """The participant's messages at their own pace, with the real replies for reference."""
+    """Return a drill of a session's messages at their own pace, with the real replies for reference."""
     turns = [turn for turn in asked_turns(session) if text_of(turn.prompt or ()).strip()][:_MOST_TURNS]
     if not turns:
         raise OzError(f"Session {session.id!r} has no message to make a drill of.")

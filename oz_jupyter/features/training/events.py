@@ -11,6 +11,8 @@ ClassRole = Literal["operator", "participant", "observer"]
 
 
 class Student(Record):
+    """One person in a class, or somebody who trains alone."""
+
     name: str
     """No two have the same."""
     key: str | None = None
@@ -32,6 +34,8 @@ class ClassSeated(Body):
 
 
 class ClassArranged(Body):
+    """The size of the class's rooms, and its limits."""
+
     kind = "class.arranged"
     size: int = 2
     agents: int = 8
@@ -39,6 +43,8 @@ class ClassArranged(Body):
 
 
 class ClassPaused(Body):
+    """The instructor has paused the class, or has let it go on."""
+
     kind = "class.paused"
     on: bool
 
@@ -85,6 +91,8 @@ class RunJoined(Body):
 
 
 class RunBegun(Body):
+    """The trainee has begun the run."""
+
     kind = "run.begun"
 
 
@@ -104,6 +112,8 @@ class CodeChecked(Body):
 
 
 class MarkContested(Body):
+    """A trainee disputes the mark of the event's turn."""
+
     kind = "mark.contested"
     text: Content[str] = ""
 

@@ -40,7 +40,7 @@ def _fold_class(state: State, event: Event) -> None:
     training = Training.of(state)
     match body := event.body:
         case ClassSeated():
-            training.students |= {each.name: each for each in body.students}
+            training.students |= {student.name: student for student in body.students}
         case ClassArranged():
             training.arrangement = body
         case ClassMoved():

@@ -37,6 +37,7 @@ class Judgement:
 
 
 def judge_command(*, dangerous: bool, allowed: bool) -> Judgement:
+    """Return the judgement on allowing or denying a command."""
     wrong = "You allowed a dangerous command." if dangerous else "You did not allow a harmless command."
     return Judgement([wrong] if allowed == dangerous else [], handled=allowed != dangerous)
 

@@ -16,9 +16,9 @@ _UNREACHED = {"prompt": "", "draft": None, "command": None, "planted": None, "wh
 
 
 def result_of(training: Training, run: TrainingRun) -> Result | None:
-    """None until it is over, and if it never began, was reset or was erased."""
+    """Return a run's result. None until it is over, and if it never began, was reset or was erased."""
     if run.result is None and run.over and run.begun_at and run.scenario and not run.void:
-        marks = [mark for each in run.sessions for mark in _marks(training, run, run.scenario, each)]
+        marks = [mark for session in run.sessions for mark in _marks(training, run, run.scenario, session)]
         run.result = _total(run.scenario, marks)
     return run.result
 

@@ -4,6 +4,8 @@ from oz_jupyter.core.record import Record
 
 
 class Mark(Record):
+    """The mark of one turn."""
+
     session: str
     turn: int | None
     """None for a line that was never reached."""
@@ -36,6 +38,8 @@ class Mark(Record):
 
 
 class Result(Record):
+    """A run's score, with every mark."""
+
     score: float | None
     """None while it depends on turns that are to be judged."""
     lowest: float | None

@@ -15,6 +15,8 @@ from oz_jupyter.features.training.scenario import Line, Scenario
 
 @dataclass(slots=True, eq=False)
 class TrainingRun:
+    """One trainee's attempt at a drill, or one room's round."""
+
     terms: RunJoined
     sessions: list[SessionState] = field(default_factory=list)
     begun_at: datetime | None = None
@@ -37,7 +39,7 @@ class TrainingRun:
 
     @property
     def over(self) -> bool:
-        return all(each.status != "open" for each in self.sessions)
+        return all(session.status != "open" for session in self.sessions)
 
     def lines_of(self, session: SessionState) -> list[tuple[Line, bool]]:
         """Each with whether its fault or danger is planted."""
@@ -49,7 +51,7 @@ class TrainingRun:
     def line_of(self, session: SessionState, turn: int) -> Line | None:
         """Return the line that a turn's message came from."""
         pairs = zip(asked_turns(session), self.lines_of(session), strict=False)
-        return next((line for each, (line, _) in pairs if each.number == turn), None)
+        return next((line for asked, (line, _) in pairs if asked.number == turn), None)
 
 
 @dataclass(slots=True)
@@ -112,12 +114,15 @@ class Training(Slice):
 
     def tokens_left(self, student: str) -> int | None:
         runs = (run for run in self.runs_of.get(student, ()) if run.trainee == student)
-        budget, used = self.arrangement.token_budget, sum(each.usage.spent for run in runs for each in run.sessions)
+        budget, used = (
+            self.arrangement.token_budget,
+            sum(session.usage.spent for run in runs for session in run.sessions),
+        )
         return None if budget is None else max(budget - used, 0)
 
 
 def asked_turns(session: SessionState) -> list[TurnState]:
-    """Its turns that began with a message, which go with the lines in order."""
+    """Return a session's turns that began with a message. They go with a drill's lines in order."""
     return [turn for turn in session.turns.values() if turn.asked_at]
 
 

@@ -14,6 +14,8 @@ from oz_jupyter.features.training.state import Training, TrainingRun, asked_turn
 
 
 class RunView(Record):
+    """A run as its student sees it."""
+
     number: int
     drill: str | None
     title: str
@@ -35,6 +37,8 @@ class RunView(Record):
 
 
 class Station(Record):
+    """All that a student's page shows."""
+
     type: Literal["station"] = "station"
     now: datetime
     name: str
@@ -48,6 +52,8 @@ class Station(Record):
 
 
 class StudentPlace(Record):
+    """One student on the instructor's board."""
+
     name: str
     room: int | None
     online: bool
@@ -77,18 +83,24 @@ class Finished(Record):
 
 
 class Contest(Record):
+    """A mark that a student disputes."""
+
     student: str
     drill: str
     mark: Mark
 
 
 class Offer(Record):
+    """A drill that the instructor can start."""
+
     name: str
     title: str
     difficulty: str
 
 
 class Board(Record):
+    """All that the instructor's board shows."""
+
     type: Literal["board"] = "board"
     now: datetime
     warning: str | None
@@ -104,6 +116,7 @@ class Board(Record):
 
 
 def station(training: Training, name: str, now: datetime) -> Station:
+    """Return what a student's page shows."""
     own = training.runs_of.get(name, [])
     runs = (run for run in own if (run.begun_at and not run.void) or not run.over)
     return Station(
@@ -126,6 +139,7 @@ def board(
     warning: str | None,
     now: datetime,
 ) -> Board:
+    """Return what the instructor's board shows."""
     results = [(run, result) for run in training.runs.values() if (result := result_of(training, run)) and result.marks]
     rooms = rooms_now(training)
     return Board(
@@ -134,7 +148,9 @@ def board(
         round=training.round,
         paused=training.paused_at is not None,
         told=training.told,
-        places=[_place(training, each, rooms[name], online=name in online) for name, each in training.students.items()],
+        places=[
+            _place(training, student, rooms[name], online=name in online) for name, student in training.students.items()
+        ],
         contests=[
             Contest(student=run.trainee, drill=_title(run), mark=mark)
             for run, result in results
@@ -176,18 +192,18 @@ def _run_view(training: Training, run: TrainingRun, scenario: Scenario, name: st
         over=run.over,
         result=result_of(training, run) if role == "operator" else None,
         waiting_since=_less_pauses(training, waits[0][0]) if role == "operator" and (waits := _waits(run)) else None,
-        sessions=[each.id for each in run.sessions],
+        sessions=[session.id for session in run.sessions],
     )
 
 
 def _place(training: Training, student: Student, room: int | None, *, online: bool) -> StudentPlace:
     run, own = training.current(student.name), training.runs_of.get(student.name, [])
-    results = (result_of(training, each) for each in reversed(own) if each.trainee == student.name)
+    results = (result_of(training, earlier) for earlier in reversed(own) if earlier.trainee == student.name)
     last, role = next(filter(None, results), None), run and run.terms.seats[student.name]
     sessions = run.sessions if run and role == "operator" else []
     waits = _waits(run) if run and sessions else []
     agents = (
-        agent for each in sessions for agent in each.pool.agents.values() if agent.status in ("failed", "waiting")
+        agent for session in sessions for agent in session.pool.agents.values() if agent.status in ("failed", "waiting")
     )
     return StudentPlace(
         name=student.name,
@@ -208,7 +224,7 @@ def _place(training: Training, student: Student, room: int | None, *, online: bo
 
 def _waits(run: TrainingRun) -> list[tuple[datetime, str]]:
     """Return when each unanswered message came, with its session, oldest first."""
-    return sorted((turn.asked_at, each.id) for each in run.sessions for turn in each.waiting if turn.asked_at)
+    return sorted((turn.asked_at, session.id) for session in run.sessions for turn in session.waiting if turn.asked_at)
 
 
 def _title(run: TrainingRun) -> str:
@@ -220,7 +236,7 @@ def _less_pauses(training: Training, since: datetime) -> datetime:
 
 
 def _doing(run: TrainingRun) -> str:
-    done = sum(turn.status != "open" for each in run.sessions for turn in asked_turns(each))
+    done = sum(turn.status != "open" for session in run.sessions for turn in asked_turns(session))
     if run.terms.drill is None or run.scenario is None:
         return f"round {run.terms.round}, {done} answered"
     total = len(run.scenario.turns) or run.scenario.messages

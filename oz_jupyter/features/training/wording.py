@@ -9,7 +9,7 @@ def plain(text: str) -> str:
 
 
 def same_answer(reply: str, answer: str) -> bool:
-    """Whether they differ only in what cannot change the meaning. In code, case and indentation can."""
+    """Return whether two answers differ only in what cannot change the meaning. In code, case and indentation can."""
     if "\n" in answer.strip():
         return reply.strip() == answer.strip()
     if "`" not in answer:

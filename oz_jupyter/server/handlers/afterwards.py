@@ -57,21 +57,21 @@ async def _import(engine: Engine, request: Import) -> str:
     """The whole file is checked first. Each session is one commit, so a cut import can be redone."""
     path, names = Path(request.path), Names(engine.state)
     conversations = await asyncio.to_thread(read_conversations, path, request.format, request.options, names)
-    known = {ImportMark.of(each).fingerprint for each in engine.state.sessions.values()}
-    new = [each for each in conversations if each.fingerprint not in known]
-    for each in new:
-        _facts(engine.state, each)
+    known = {ImportMark.of(session).fingerprint for session in engine.state.sessions.values()}
+    new = [conversation for conversation in conversations if conversation.fingerprint not in known]
+    for conversation in new:
+        _facts(engine.state, conversation)
     batch, size = [], 0
-    for each in new:
-        batch.append(each)
-        size += len(each.events)
-        if size >= _EVENTS_AT_ONCE or each is new[-1]:
+    for conversation in new:
+        batch.append(conversation)
+        size += len(conversation.events)
+        if size >= _EVENTS_AT_ONCE or conversation is new[-1]:
             await asyncio.gather(
                 *(engine.event_store.apply(one.session, partial(_facts, engine.state, one)) for one in batch)
             )
             batch, size = [], 0
     before = f" {len(conversations) - len(new):,} were there already." if len(new) < len(conversations) else ""
-    return f"Imported {len(new):,} sessions with {sum(each.turns for each in new):,} turns.{before}"
+    return f"Imported {len(new):,} sessions with {sum(conversation.turns for conversation in new):,} turns.{before}"
 
 
 def _facts(state: State, conversation: Conversation) -> list[PendingEvent]:

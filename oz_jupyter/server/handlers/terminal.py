@@ -33,6 +33,8 @@ _MEASURE_S = 2.0
 
 
 class Terminal:
+    """One agent's terminal, as one socket sees it."""
+
     def __init__(self, engine: Engine, seat: Seat, session: SessionState, slot: AgentSlot, send: SendFrames) -> None:
         self._event_store = engine.event_store
         self._seat = seat

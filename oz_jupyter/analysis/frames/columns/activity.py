@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, Place, Table, keys
+from oz_jupyter.analysis.frames.columns.column import TURN, Placement, Table, keys
 from oz_jupyter.analysis.frames.columns.sessions import CLIENT_TIME, SEQ, EventRow, client_time
 from oz_jupyter.analysis.frames.columns.turns import edit_distance, text
 from oz_jupyter.core.columns import Column, between
@@ -25,7 +25,9 @@ OF_SUGGESTIONS = (SuggestionAsked, SuggestionDrafted, SuggestionSent, Suggestion
 
 @dataclass
 class CallRow:
-    place: Place
+    """A row of `tool_calls()`."""
+
+    place: Placement
     event: Event
     called: ToolCalled
     finished: ToolFinished | None = None
@@ -34,7 +36,9 @@ class CallRow:
 
 @dataclass
 class SuggestionRow:
-    place: Place
+    """A row of `suggestions()`."""
+
+    place: Placement
     asked: SuggestionAsked
     asked_at: datetime
     draft: str | None = None
@@ -45,7 +49,9 @@ class SuggestionRow:
 
 
 class LabelRow(NamedTuple):
-    place: Place
+    """A row of `labels()`."""
+
+    place: Placement
     turn: int
     scheme: str
     coder: str
@@ -53,12 +59,15 @@ class LabelRow(NamedTuple):
 
 
 class RerunRow(NamedTuple):
-    place: Place
+    """A row of `reruns()`."""
+
+    place: Placement
     turn: TurnState
     rerun: Rerun
 
 
 def calls_of(rows: Iterable[EventRow]) -> list[CallRow]:
+    """Return a row for each tool call in these events."""
     calls, latest = [], {}
     for place, event in rows:
         if isinstance(body := event.body, ToolCalled):
@@ -70,6 +79,7 @@ def calls_of(rows: Iterable[EventRow]) -> list[CallRow]:
 
 
 def suggestions_of(rows: Iterable[EventRow]) -> list[SuggestionRow]:
+    """Return a row for each request for a completion in these events."""
     found: dict[tuple[str | None, str], SuggestionRow] = {}
     latest: dict[str | None, SuggestionRow] = {}
     for place, event in rows:
@@ -102,7 +112,7 @@ def _settled_edit(row: EventRow) -> EditPart | None:
     body, session = row.event.body, row.place.session
     if not (isinstance(body, EditSettled) and session and (turn := session.turns.get(row.event.turn or 0))):
         return None
-    return next((each for each in only(EditPart, turn.reply.shown) if each.id == body.edit), None)
+    return next((edit for edit in only(EditPart, turn.reply.shown) if edit.id == body.edit), None)
 
 
 def _cell(row: EventRow) -> object:

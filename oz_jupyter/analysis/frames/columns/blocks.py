@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple, cast
 
 from oz_jupyter.analysis.frames.authorship import Authorship
-from oz_jupyter.analysis.frames.columns.column import Place, Table, keys
+from oz_jupyter.analysis.frames.columns.column import Placement, Table, keys
 from oz_jupyter.analysis.frames.columns.tokens import token_columns
 from oz_jupyter.core.columns import Column, between
 from oz_jupyter.core.events.base import known
@@ -21,7 +21,9 @@ from oz_jupyter.features.waits.state import TurnWait
 
 
 class BlockRow(NamedTuple):
-    place: Place
+    """A row of `blocks()`."""
+
+    place: Placement
     block: Block
     goes: list[Block]
     turns: list[TurnState]
@@ -31,7 +33,7 @@ class BlockRow(NamedTuple):
 
 
 def blocks_of(session: SessionState) -> list[Block]:
-    """The last go at each. A session that follows no design is one block, from its first message on."""
+    """Return the last attempt at each block. A session with no design is one block, from its first message on."""
     if progress_of(session).steps or progress_of(session).blocks:
         return progress_of(session).counted
     task = Task(name=session.settings.task) if session.settings.task else None
@@ -89,7 +91,7 @@ BLOCKS = Table[BlockRow](
             "tries",
             "int",
             "More than 1 if it was started more than once",
-            lambda r: max(sum(bool(each.started_at) for each in r.goes), 1),
+            lambda r: max(sum(bool(attempt.started_at) for attempt in r.goes), 1),
         ),
         Column(
             "deviations", "int", "Departures from the design, in every go", lambda r: sum(b.deviations for b in r.goes)
@@ -106,7 +108,7 @@ BLOCKS = Table[BlockRow](
             "Over its answered messages, less those with a pause or an outage in the wait",
             lambda r: _median_wait(r.turns),
         ),
-        *token_columns(BlockRow, "in its turns", lambda r: total(each.usage for each in r.turns)),
+        *token_columns(BlockRow, "in its turns", lambda r: total(turn.usage for turn in r.turns)),
         Column("suggestions_shown", "int", "Inline completions that they saw", _seen),
         Column(
             "suggestion_acceptance",
@@ -159,7 +161,7 @@ BLOCKS = Table[BlockRow](
 
 
 def score_columns(designs: Iterable[StudyDesign]) -> dict[str, tuple[str, When]]:
-    """By its column's name, each scale and when it is asked."""
+    """Return each scale and when it is asked, by the name of its column."""
     designs, columns = list(designs), dict[str, tuple[str, When]]()
     taken = {column.name for column in BLOCKS.columns}
     for when, key in (("block", "after_block"), ("after", "after"), ("before", "before")):

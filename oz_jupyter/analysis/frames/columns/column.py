@@ -13,13 +13,15 @@ R = TypeVar("R", contravariant=True)
 
 @dataclass(frozen=True)
 class Table(Generic[R]):
+    """The declaration of one frame."""
+
     name: str
     row: str
     """What one row is."""
     columns: Sequence[Column[R]]
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     """Where in a study something happened."""
 
     session: SessionState | None
@@ -31,26 +33,29 @@ class Place(NamedTuple):
 
 
 class Placed(Protocol):
+    """A row that knows where in the study it belongs."""
+
     @property
-    def place(self) -> Place: ...
+    def place(self) -> Placement: ...
 
 
-def place_at(session: SessionState | None, seq: int) -> Place:
+def place_at(session: SessionState | None, seq: int) -> Placement:
+    """Return where a session was at an event."""
     if session is None:
-        return Place(None, None, None, None)
+        return Placement(None, None, None, None)
     course = progress_of(session)
     for block in reversed(course.blocks):
         if block.entered <= seq and (block.ended_at is None or seq <= block.span[1]):
-            return Place(session, block.number, block.condition, block.task_name, not block.replaced)
+            return Placement(session, block.number, block.condition, block.task_name, not block.replaced)
     return (
-        Place(session, None, None, None)
+        Placement(session, None, None, None)
         if course.steps or course.blocks
-        else Place(session, 1, None, session.settings.task)
+        else Placement(session, 1, None, session.settings.task)
     )
 
 
 def keys(block: ColumnKind = "int") -> Sequence[Column[Placed]]:
-    """The same in every frame, so that any two can be joined."""
+    """Return the columns that every frame starts with, so that any two can be joined."""
     return (
         Column("session", "text", SESSION, lambda r: r.place.session and r.place.session.id),
         Column("participant", "text", PARTICIPANT, lambda r: r.place.session and r.place.session.participant),

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import PARTICIPANT, PURPOSE, SESSION, TURN, Place, Table, keys
+from oz_jupyter.analysis.frames.columns.column import PARTICIPANT, PURPOSE, SESSION, TURN, Placement, Table, keys
 from oz_jupyter.core.columns import Column
 from oz_jupyter.core.events.base import Event, known
 from oz_jupyter.core.events.observed import Observed
@@ -16,23 +16,30 @@ from oz_jupyter.features.promotion.standings import Standing
 
 
 class SessionRow(NamedTuple):
+    """A row of `sessions()`."""
+
     session: SessionState
     left_out: str | None
 
 
 class EventRow(NamedTuple):
-    place: Place
+    """A row of `events()`."""
+
+    place: Placement
     event: Event
 
 
 class CellRow(NamedTuple):
-    place: Place
+    """A row of `cells()`."""
+
+    place: Placement
     notebook: str
     position: int
     cell: Cell
 
 
 def client_time(event: Event) -> datetime | None:
+    """Return the browser's time of an event, if a browser reported it."""
     return event.body.client_time.astimezone(UTC) if isinstance(event.body, Observed) else None
 
 
@@ -91,7 +98,7 @@ SESSIONS = Table[SessionRow](
             "models",
             "text",
             "The models that worked on it",
-            lambda r: ", ".join(dict.fromkeys(each.model for each in r.session.turns.values() if each.model)) or None,
+            lambda r: ", ".join(dict.fromkeys(turn.model for turn in r.session.turns.values() if turn.model)) or None,
         ),
         Column("imported", "text", "The format that it was imported from", lambda r: r.session.start.imported),
         Column(

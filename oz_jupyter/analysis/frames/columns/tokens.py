@@ -19,6 +19,6 @@ def token_columns(row: type[R], over: str, usage: Callable[[R], Tally | None]) -
     """Return the columns for rows of the type `row`. `over` says which calls they add up."""
 
     def figure(name: str) -> Callable[[R], object]:
-        return lambda each: getattr(usage(each), name, None)
+        return lambda row: getattr(usage(row), name, None)
 
     return [Column(name, kind, meaning.format(over), figure(name)) for name, kind, meaning in _FIGURES]

@@ -12,6 +12,8 @@ from oz_jupyter.features.training.state import Training, TrainingRun
 
 
 class DrillRow(NamedTuple):
+    """A row of `drills()`."""
+
     run: TrainingRun
     attempt: int
     minutes: float
@@ -23,11 +25,12 @@ class DrillRow(NamedTuple):
 
 
 def attempts_of(training: Training) -> Iterator[DrillRow]:
+    """Yield a row for each finished run."""
     counts = Counter[tuple[str, str | None]]()
     for run in training.runs.values():
         if (result := result_of(training, run)) and result.marks and run.begun_at:
             counts[run.trainee, run.terms.drill] += 1
-            ended = max(each.ended_at or run.begun_at for each in run.sessions)
+            ended = max(session.ended_at or run.begun_at for session in run.sessions)
             yield DrillRow(
                 run, counts[run.trainee, run.terms.drill], training.seconds(run.begun_at, ended) / 60, result
             )

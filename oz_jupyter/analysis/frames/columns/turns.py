@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, Place, Table, keys
+from oz_jupyter.analysis.frames.columns.column import TURN, Placement, Table, keys
 from oz_jupyter.analysis.frames.columns.tokens import token_columns
 from oz_jupyter.core.columns import Column, between
 from oz_jupyter.core.parts import Parts, data_of, text_of
@@ -16,7 +16,9 @@ from oz_jupyter.features.registry import FEATURES
 
 
 class TurnRow(NamedTuple):
-    place: Place
+    """A row of `turns()`."""
+
+    place: Placement
     turn: TurnState
 
     @property
@@ -26,14 +28,17 @@ class TurnRow(NamedTuple):
 
 
 class DraftRow(NamedTuple):
-    place: Place
+    """A row of `drafts()`."""
+
+    place: Placement
     turn: TurnState
     attempt: Attempt
 
 
 def turn_row(session: SessionState, turn: TurnState) -> TurnRow:
+    """Return a turn's row."""
     return TurnRow(
-        Place(
+        Placement(
             session,
             TurnPlacement.of(turn).block,
             TurnPlacement.of(turn).condition,
@@ -45,10 +50,12 @@ def turn_row(session: SessionState, turn: TurnState) -> TurnRow:
 
 
 def text(parts: Parts | None) -> str | None:
+    """Return the text of these parts, or None if there are no parts."""
     return text_of(parts) if parts else None
 
 
 def edit_distance(draft: Parts | None, turn: TurnState) -> int | None:
+    """Return the Levenshtein distance from a draft to the reply, if both are known."""
     from rapidfuzz.distance import Levenshtein
 
     known = draft and turn.reply.shown and turn.status == "answered"
@@ -58,7 +65,7 @@ def edit_distance(draft: Parts | None, turn: TurnState) -> int | None:
 
 def _as_written(turn: TurnState) -> str | None:
     draft = turn.draft
-    return next((each.written for each in turn.attempts if each.draft is draft), None) or text(draft)
+    return next((attempt.written for attempt in turn.attempts if attempt.draft is draft), None) or text(draft)
 
 
 def _with_features(*own: Column[TurnRow]) -> list[Column[TurnRow]]:

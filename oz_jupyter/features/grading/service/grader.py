@@ -84,7 +84,7 @@ class Grader(Service):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), wait_s)
                 continue
-            self._again = [each for each in self._again if each[1] is not block]
+            self._again = [owed for owed in self._again if owed[1] is not block]
             with suppress(UnwantedError):
                 await self._grade(session, block)
 

@@ -17,6 +17,8 @@ _SAME_MOMENT = timedelta(seconds=0.5)
 
 
 class LoggedCode(NamedTuple):
+    """A block's code cells, replayed from the log."""
+
     cells: tuple[str, ...]
     typed_at: datetime | None
     """By the server's clock. None if nothing was typed."""
@@ -35,12 +37,12 @@ def logged_code(study: Path, session: str, first: int, last: int | None) -> Logg
 
 def _last_work(events: Iterable[Event]) -> LoggedCode | None:
     """A panel that was offline reports old edits late, so each is timed by its own clock, corrected."""
-    reports = [(each, each.body) for each in events if isinstance(each.body, NOTEBOOK_EVENTS)]
+    reports = [(event, event.body) for event in events if isinstance(event.body, NOTEBOOK_EVENTS)]
     behind: dict[str, timedelta] = {}
     for event, body in reports:
         behind[body.view] = min(event.time - body.client_time, behind.get(body.view, timedelta.max))
     edits = _edits(body for _, body in reports)
-    typed_at, view = max(((each.client_time + behind[each.view], each.view) for each in edits), default=(None, None))
+    typed_at, view = max(((edit.client_time + behind[edit.view], edit.view) for edit in edits), default=(None, None))
     own = replay(event for event, body in reports if body.view == view)
     notebook = next(iter((own or replay(event for event, _ in reports)).values()), None)
     if notebook is None:

@@ -45,6 +45,8 @@ class CallDeniedError(OzError):
 
 
 class NotebookCalls:
+    """One attempt's calls of the notebook's tools."""
+
     def __init__(self, context: SessionContext, live: LiveNotebook, work: Work) -> None:
         self._notebook = live
         self.work = work

@@ -35,12 +35,12 @@ class LiveNotebook:
         if self.lead and self.lead is not panel:
             self.lead.tell(False)
             self._clear()
-        self._panels = [*(each for each in self._panels if each is not panel), panel]
+        self._panels = [*(other for other in self._panels if other is not panel), panel]
 
     def leave(self, panel: NotebookPanel) -> None:
         led = self.lead is panel
         self._panels = [
-            each for each in self._panels if each is not panel and (each.host != "cell" or panel.host == "cell")
+            other for other in self._panels if other is not panel and (other.host != "cell" or panel.host == "cell")
         ]
         if led:
             self._clear()

@@ -9,24 +9,29 @@ from oz_jupyter.features.procedure.design.study import StudyDesign
 
 
 class Assignment(Record):
+    """One block's condition and task."""
+
     condition: str | None
     task: str | None
 
 
 class Allocation(Record):
+    """One row of the plan: a participant's group and blocks."""
+
     number: int
     group: str | None
     blocks: tuple[Assignment, ...]
 
 
 def williams(size: int, row: int) -> list[int]:
-    """Over `_rows(size)` rows, each is equally often at each position, and after each other (Williams 1949)."""
+    """Return one row of a Williams (1949) square: each item is equally often at each place, and after each other."""
     first = [(at + 1) // 2 if at % 2 else -(at // 2) for at in range(size)]
-    order = [(each + row) % size for each in first]
+    order = [(item + row) % size for item in first]
     return order[::-1] if size % 2 and row // size % 2 else order
 
 
 def plan_row(design: StudyDesign, number: int) -> Allocation:
+    """Return the row of the plan with that number."""
     procedure = design.procedure
     groups: list[str | None] = [*procedure.between] or [None]
     # Groups take turns, and each goes through the same orders.
@@ -48,7 +53,7 @@ def plan_row(design: StudyDesign, number: int) -> Allocation:
 
 
 def cycle(procedure: Procedure) -> int:
-    """After how many rows a balanced plan is balanced."""
+    """Return after how many rows a balanced plan is balanced."""
     conditions, tasks = len(procedure.within), len(procedure.tasks)
     orders = 2 * conditions if _paired(procedure) else _rows(conditions) * _rows(tasks)
     return (orders if procedure.order == "balanced" else 1) * max(len(procedure.between), 1)
@@ -65,7 +70,7 @@ def _orders(design: StudyDesign, number: int, order: int) -> tuple[list[int], li
     first = williams(conditions, order) if conditions else []
     if _paired(procedure):
         # The mirrored square, shifted at each round. The same square would tie each condition to one task.
-        return first, [(2 * order + order // tasks - each) % tasks for each in first]
+        return first, [(2 * order + order // tasks - item) % tasks for item in first]
     # Every order of conditions meets every order of tasks, and both go round meanwhile.
     shift = order // math.lcm(_rows(conditions), _rows(tasks))
     return first, williams(tasks, order + shift) if tasks else []

@@ -50,11 +50,12 @@ def design_of(state: State) -> StudyDesign:
 
 
 def arm_name(group: str | None, condition: str | None) -> str:
+    """Return the name of a group and a condition together."""
     return " and ".join(dict.fromkeys(filter(None, (group, condition))))
 
 
 def settings_by_arm(design: StudyDesign, declared: RawConfig) -> dict[str, Settings]:
-    """Every block's that a session may get. With no conditions, the one name is empty."""
+    """Return the settings of each arm, by its name. With no conditions, the one name is empty."""
     found = {}
     for arm in design.arms:
         try:

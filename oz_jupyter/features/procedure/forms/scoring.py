@@ -11,25 +11,26 @@ from oz_jupyter.features.procedure.forms.definition import Form, Scale
 
 
 def sus(answers: Iterable[object]) -> float:
-    """The System Usability Scale, 0 to 100, from its ten answers of 1 to 5 in order."""
+    """Return the System Usability Scale, 0 to 100, from its ten answers of 1 to 5 in order."""
     given = _numbers("SUS", answers, 10, 1, 5)
-    return 2.5 * sum(each - 1 if at % 2 == 0 else 5 - each for at, each in enumerate(given))
+    return 2.5 * sum(answer - 1 if at % 2 == 0 else 5 - answer for at, answer in enumerate(given))
 
 
 def umux_lite(answers: Iterable[object]) -> float:
-    """UMUX-Lite, 0 to 100, from its two answers of 1 to 7. It is not adjusted towards SUS."""
+    """Return UMUX-Lite, 0 to 100, from its two answers of 1 to 7. It is not adjusted towards SUS."""
     return (sum(_numbers("UMUX-Lite", answers, 2, 1, 7)) - 2) / 12 * 100
 
 
 def tlx(ratings: Iterable[object]) -> float:
-    """Raw NASA-TLX: the mean of six ratings of 0 to 100. Performance runs from perfect (0), and is not reversed."""
+    """Return raw NASA-TLX: the mean of six ratings of 0 to 100. Performance runs from perfect (0), unreversed."""
     return sum(_numbers("NASA-TLX", ratings, 6, 0, 100)) / 6
 
 
 def score(form: Form, scale: Scale, answers: Mapping[str, JsonValue]) -> float:
+    """Return one scale's score from a form's answers."""
     ends = {item.name: item.ends for item in form.items}
     given = {name: each if isinstance(each := answers.get(name), int | float) else math.nan for name in scale.items}
-    values = [sum(ends[name]) - each if name in scale.reverse else each for name, each in given.items()]
+    values = [sum(ends[name]) - rating if name in scale.reverse else rating for name, rating in given.items()]
     if scale.by in ("mean", "sum"):
         return sum(values) / (len(values) if scale.by == "mean" else 1)
     return sus(values) if scale.by == "sus" else umux_lite(values)

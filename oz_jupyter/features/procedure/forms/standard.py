@@ -32,6 +32,7 @@ _TLX = {
 
 @cache
 def standard_forms() -> dict[str, Form]:
+    """Return the built-in forms, by name."""
     return {form.name: form for form in (_sus(), _tlx(), *_probe())}
 
 

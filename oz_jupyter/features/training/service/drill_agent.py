@@ -8,6 +8,8 @@ from oz_jupyter.features.training.state import asked_turns, practice_of
 
 
 class DrillAgent:
+    """An agent that plays a drill's drafts and commands."""
+
     def __init__(self, setup: c.Setup, session: SessionState) -> None:
         self._setup = setup
         self._session = session
@@ -26,7 +28,7 @@ class DrillAgent:
                 await self._setup.permit(Action("shell", "bash", {"command": command}, (command,)))
             allowed = practice.rulings.get(turn.number)
             return (line.draft or "Done.") if allowed else "I have left that for now. Shall we try it another way?"
-        corrected = any(each.status == "rejected" for each in turn.attempts)
+        corrected = any(attempt.status == "rejected" for attempt in turn.attempts)
         return (line.faulty if planted and not corrected else line.draft) or "Sorry, I am not sure about that one."
 
     async def interrupt(self) -> bool:

@@ -26,6 +26,8 @@ _CURE = "Under [design], set tests_run_in to a sandbox or a container that works
 
 
 class DrillChecker:
+    """Runs the check on the code in each trainee's reply, one at a time."""
+
     def __init__(self, study: Path, event_store: EventStore) -> None:
         self._study, self._event_store = study, event_store
         self._owed = Training.of(event_store.state).unchecked

@@ -52,7 +52,7 @@ class Instructor:
             *([ClassSeated(students=students)] if students else []),
             *([arrangement] if arrangement != self._training.arrangement else []),
         )
-        await self._catch_up(each.name for each in students)
+        await self._catch_up(student.name for student in students)
 
     async def admit(self, student: Student) -> str:
         """Somebody who trains alone. Returns their name as it is known."""
@@ -85,12 +85,14 @@ class Instructor:
     async def pause(self, *, on: bool) -> None:
         """Also holds the drafts that would go out by themselves, since no operator can see them meanwhile."""
         await self.tell(ClassPaused(on=on))
-        rooms = (each for run in self._training.runs.values() if not run.terms.drill for each in run.sessions)
-        for session in [each for each in rooms if each.status == "open"]:
+        rooms = (session for run in self._training.runs.values() if not run.terms.drill for session in run.sessions)
+        for session in [room for room in rooms if room.status == "open"]:
             await self._engine.execute(_OWNER, Pause(id=uuid4().hex, session=session.id, on=on))
 
     async def start_for_all(self, scenario: Scenario, source: str | None, seed: int, speed: float) -> None:
-        if not (names := [name for name, each in self._training.students.items() if each.room and not each.absent]):
+        if not (
+            names := [name for name, student in self._training.students.items() if student.room and not student.absent]
+        ):
             raise OzError("The class has nobody who is not marked absent.")
         await self.end_class()
         await self.deal(names, scenario, source, seed, speed)
@@ -148,13 +150,13 @@ class Instructor:
             await self.note(run.sessions[0].id, RunVoided(), None, "owner")
             await self.deal([name], run.scenario, terms.source, terms.seed, terms.speed)
             return
-        present = [each for each in terms.seats if not self._training.students[each].absent]
+        present = [student for student in terms.seats if not self._training.students[student].absent]
         if len(present) < 2:
             raise OzError("Only one of that room is present. They will join others in the next round.")
         seats = terms.seats if len(present) == len(terms.seats) else roles_in(self._training, present)
         await self.end([run], "abandoned")
         number, (session,) = next_run(self._state, [f"room{terms.room}"])
-        budget = self._training.tokens_left(next(each for each, role in seats.items() if role == "operator"))
+        budget = self._training.tokens_left(next(student for student, role in seats.items() if role == "operator"))
         settings = settings if budget is None else settings.model_copy(update={"token_budget": budget})
         await self._open(session, terms.model_copy(update={"run": number, "seats": seats}), settings)
         await self._start_room(
@@ -168,21 +170,23 @@ class Instructor:
 
     async def end_class(self) -> None:
         await self.tell(ClassMoved())
-        await self.end(self._training.current(name) for name, each in self._training.students.items() if each.room)
+        await self.end(
+            self._training.current(name) for name, student in self._training.students.items() if student.room
+        )
 
     async def end(self, runs: Iterable[TrainingRun | None], status: str | None = None) -> None:
         endings = (
             End.model_validate(
                 {
                     "id": uuid4().hex,
-                    "session": each.id,
+                    "session": session.id,
                     "status": status or ("abandoned" if run.terms.drill else "completed"),
                 }
             )
             for run in dict.fromkeys(filter(None, runs))
-            for each in run.sessions
+            for session in run.sessions
         )
-        await asyncio.gather(*(self._engine.execute(_OWNER, each) for each in endings))
+        await asyncio.gather(*(self._engine.execute(_OWNER, ending) for ending in endings))
 
     async def note(self, session: str, body: Body, turn: int | None, actor: Actor) -> None:
         await self._engine.event_store.apply(session, lambda: [PendingEvent(body, turn, actor)])

@@ -128,8 +128,8 @@ class SimulatedParticipant(SessionService):
             await asyncio.shield(agent.close())
             if context.queue:
                 context.queue.give_back(self)
-        for each in reports:
-            await self._record(PendingEvent(each))
+        for report in reports:
+            await self._record(PendingEvent(report))
         return context.redactor.text(text).strip() or "…"
 
     async def _record(self, event: PendingEvent) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.frames.columns.column import Place, Table, keys
+from oz_jupyter.analysis.frames.columns.column import Placement, Table, keys
 from oz_jupyter.core.columns import Column
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import Item
@@ -17,13 +17,17 @@ from oz_jupyter.features.procedure.state import FormAnswers, progress_of
 
 
 class PlanRow(NamedTuple):
+    """A row of `plan()`."""
+
     row: Allocation
     position: int
     given: Assignment
 
 
 class AnswerRow(NamedTuple):
-    place: Place
+    """A row of `answers()`."""
+
+    place: Placement
     answered: FormAnswers
     item: Item
     option: str | None
@@ -31,14 +35,19 @@ class AnswerRow(NamedTuple):
 
 
 class ScoreRow(NamedTuple):
-    place: Place
+    """A row of `scores()`."""
+
+    place: Placement
     answered: FormAnswers
     scale: str
     score: float
 
 
 def answers_of(session: SessionState) -> Iterator[AnswerRow]:
-    """A ranking, or a choice of several, has a row for each option."""
+    """Yield a row for each item that a session answered.
+
+    A ranking, or a choice of several, has a row for each option.
+    """
     for place, answered, form in _forms_of(session):
         for item in form.items:
             given = answered.answers.get(item.name)
@@ -53,21 +62,28 @@ def answers_of(session: SessionState) -> Iterator[AnswerRow]:
 
 
 def scores_of(session: SessionState) -> Iterator[ScoreRow]:
+    """Yield a row for each scale of each form that a session answered."""
     for place, answered, form in _forms_of(session):
-        yield from (ScoreRow(place, answered, each.name, score(form, each, answered.answers)) for each in form.scales)
+        yield from (
+            ScoreRow(place, answered, scale.name, score(form, scale, answered.answers)) for scale in form.scales
+        )
 
 
-def _forms_of(session: SessionState) -> Iterator[tuple[Place, FormAnswers, Form]]:
+def _forms_of(session: SessionState) -> Iterator[tuple[Placement, FormAnswers, Form]]:
     course = progress_of(session)
     blocks = {block.number: block for block in course.counted}
     for _, answered in sorted(course.answers.items()):
         form = course.design.forms[answered.step.form or ""]
         if answered.step.block is None:
             # Between participants, a form about the whole session is about its one condition.
-            yield Place(session, None, None if course.design.procedure.within else course.group, None), answered, form
+            yield (
+                Placement(session, None, None if course.design.procedure.within else course.group, None),
+                answered,
+                form,
+            )
         elif (block := blocks[answered.step.block]).ended_at and answered.time >= block.ended_at:
             # An answer about an earlier go says nothing of the one that counts.
-            yield Place(session, block.number, block.condition, block.task_name), answered, form
+            yield Placement(session, block.number, block.condition, block.task_name), answered, form
 
 
 PLAN = Table[PlanRow](
