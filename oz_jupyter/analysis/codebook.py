@@ -4,15 +4,15 @@ from typing import Any
 
 import pandas as pd
 
-from oz_jupyter.analysis.frames.columns import activity, blocks, course, sessions, training, turns
+from oz_jupyter.analysis.frames.columns import activity, blocks, procedure, sessions, training, turns
 from oz_jupyter.analysis.frames.columns.column import Table, keys
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
 from oz_jupyter.features.procedure.design.study import StudyDesign
 
 TABLES: tuple[Table[Any], ...] = (
     *(turns.TURNS, turns.DRAFTS, activity.TOOL_CALLS, activity.CODE_EVENTS, activity.SUGGESTIONS, sessions.CELLS),
-    *(blocks.BLOCKS, course.ANSWERS, course.SCORES, sessions.SESSIONS, sessions.EVENTS, activity.LABELS),
-    *(activity.RERUNS, training.DRILLS, course.PLAN, sessions.AUTOMATION),
+    *(blocks.BLOCKS, procedure.ANSWERS, procedure.SCORES, sessions.SESSIONS, sessions.EVENTS, activity.LABELS),
+    *(activity.RERUNS, training.DRILLS, procedure.PLAN, sessions.AUTOMATION),
 )
 _PREFACE = """# The frames
 

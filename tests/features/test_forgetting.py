@@ -53,7 +53,10 @@ def texts(state):
 
 
 def test_no_text_is_left_that_the_erased_log_does_not_have():
-    assert texts(withdrawn_state(erased=False)) - texts(withdrawn_state(erased=True)) == set()
+    forgotten = withdrawn_state(erased=False)
+    # An agent's version is logged outside the content, but it takes the erased settings to say whose it is.
+    versions = {version for session in forgotten.sessions.values() for version in session.pool.versions}
+    assert texts(forgotten) - texts(withdrawn_state(erased=True)) <= versions
 
 
 def test_the_sample_reaches_the_state_of_every_feature():

@@ -43,13 +43,13 @@ def place_at(session: SessionState | None, seq: int) -> Placement:
     """Return where a session was at an event."""
     if session is None:
         return Placement(None, None, None, None)
-    course = progress_of(session)
-    for block in reversed(course.blocks):
+    progress = progress_of(session)
+    for block in reversed(progress.blocks):
         if block.entered <= seq and (block.ended_at is None or seq <= block.span[1]):
             return Placement(session, block.number, block.condition, block.task_name, not block.replaced)
     return (
         Placement(session, None, None, None)
-        if course.steps or course.blocks
+        if progress.steps or progress.blocks
         else Placement(session, 1, None, session.settings.task)
     )
 

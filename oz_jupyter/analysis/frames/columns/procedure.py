@@ -70,14 +70,14 @@ def scores_of(session: SessionState) -> Iterator[ScoreRow]:
 
 
 def _forms_of(session: SessionState) -> Iterator[tuple[Placement, FormAnswers, Form]]:
-    course = progress_of(session)
-    blocks = {block.number: block for block in course.counted}
-    for _, answered in sorted(course.answers.items()):
-        form = course.design.forms[answered.step.form or ""]
+    progress = progress_of(session)
+    blocks = {block.number: block for block in progress.counted}
+    for _, answered in sorted(progress.answers.items()):
+        form = progress.design.forms[answered.step.form or ""]
         if answered.step.block is None:
             # Between participants, a form about the whole session is about its one condition.
             yield (
-                Placement(session, None, None if course.design.procedure.within else course.group, None),
+                Placement(session, None, None if progress.design.procedure.within else progress.group, None),
                 answered,
                 form,
             )
