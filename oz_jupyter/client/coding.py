@@ -79,7 +79,7 @@ class Coding(TextWidget):
             ]
             if asked.get("onward") and not problem:
                 at = next((index for index in todo if index >= at), next(iter(todo), at))
-            shown = {"html": self._html(*turns[at]), "label": turns[at][1].labels.get(self._key)}
+            shown = {"html": self._html(*turns[at]), "label": TurnLabels.of(turns[at][1]).labels.get(self._key)}
         self.send(
             {"view": asked["view"], "at": at, "total": len(turns), "left": len(todo), "problem": problem, **shown}
         )

@@ -9,7 +9,7 @@ from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.settings.backend import FUNCTION
-from oz_jupyter.core.settings.permissions import EVERYTHING
+from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
 from oz_jupyter.features.reruns.state import TurnReruns
 from oz_jupyter.server.protocol import RunAgain
 
@@ -22,7 +22,7 @@ def chosen_turns(study: ConnectedStudy, turns: pd.DataFrame | None) -> pd.DataFr
         return study.turns()
     if not isinstance(turns, pd.DataFrame) or not {"session", "turn"} <= set(turns.columns):
         raise OzError("turns is a frame with the columns session and turn, such as some rows of study.turns().")
-    every = study.turns(include=EVERYTHING)
+    every = study.turns(include=ALL_INCLUDED)
     wanted = set(zip(turns.session.astype(str), turns.turn, strict=True))
     return every[[key in wanted for key in zip(every.session, every.turn, strict=True)]]
 
@@ -69,7 +69,7 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         print()
-    drafts = study.reruns(include=EVERYTHING)
+    drafts = study.reruns(include=ALL_INCLUDED)
     return drafts[drafts.run == run].reset_index(drop=True)
 
 

@@ -9,11 +9,10 @@ import pandas as pd
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.stats.agreement import agreement
 from oz_jupyter.analysis.stats.detectability import detectability
-from oz_jupyter.core.settings.permissions import EVERYTHING
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
 from oz_jupyter.features.procedure.events import Deviated
-from oz_jupyter.features.procedure.inclusion import Include, Inclusion
+from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
 from oz_jupyter.features.team.state import Remarks
 
@@ -58,7 +57,7 @@ def gather(frames: Frames, include: Include) -> ReportData:
     )
     # Also those in a practice or repeated block, so that they add up to `sessions().deviations`.
     names = set(sessions.session)
-    logged = frames._rows(Inclusion(frozenset(EVERYTHING)), [Deviated])
+    logged = frames._rows(Inclusion(frozenset(ALL_INCLUDED)), [Deviated])
     departures = (row.event for row in logged if row.event.session in names)
     deviations = [
         event.body.action for event in departures if isinstance(event.body, Deviated) and event.body.action != "resume"

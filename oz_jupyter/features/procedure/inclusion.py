@@ -13,7 +13,7 @@ from oz_jupyter.features.procedure.design.procedure import PRACTICE
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
 
 Include = str | Iterable[str]
-EVERYTHING = (*get_args(Purpose), "withdrawn", "excluded", "repeated")
+ALL_INCLUDED = (*get_args(Purpose), "withdrawn", "excluded", "repeated")
 """All that `include` can name."""
 
 
@@ -40,8 +40,8 @@ class Inclusion:
     def of(cls, include: Include = ()) -> "Inclusion":
         named = list(include) if isinstance(include, Iterable) and not isinstance(include, str) else [include]
         for word in named:
-            if word not in EVERYTHING:
-                raise unknown("thing to include:", word, EVERYTHING)
+            if word not in ALL_INCLUDED:
+                raise unknown("thing to include:", word, ALL_INCLUDED)
         return cls(frozenset(named))
 
     def listing(self) -> "Inclusion":

@@ -248,7 +248,7 @@ def test_a_message_that_the_operator_stops_counts_against_them(study, stopper, s
 
 
 def test_a_message_left_waiting_past_its_time_is_not_excused_by_a_later_reply(study, monkeypatch):
-    monkeypatch.setattr("oz_jupyter.features.training.dealing.ROUND_S", 0.2)
+    monkeypatch.setattr("oz_jupyter.features.training.service.instructor.ROUND_S", 0.2)
     classroom, operator, participant = paired(study)
     participant.ask("send", text="One")
     late = datetime.now(UTC) + timedelta(seconds=0.3)
