@@ -75,6 +75,8 @@ class _Seating(HubOAuthenticated, Guarded):  # type: ignore[misc]
 
 
 class SignInPage(_Seating):
+    """Sends a Hub's user on to their own page."""
+
     @authenticated
     async def get(self) -> None:
         if route := await self.route():

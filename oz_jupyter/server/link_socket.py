@@ -16,6 +16,8 @@ from oz_jupyter.server.socket import DeniedError, SeatSocket, ServedWithSockets
 
 @dataclass
 class Door:
+    """Finds the seat that a link opens."""
+
     study: ServedWithSockets
     seats: Seats
     tunnel: Callable[[], str | None]

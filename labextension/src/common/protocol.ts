@@ -91,6 +91,9 @@ export type ServerMessage =
   | Denied
   | Pong;
 
+/**
+ * A client's first message, which says what to open.
+ */
 export interface Hello {
   type: "hello";
   seat?: string;
@@ -109,6 +112,9 @@ export interface Hello {
   clock?: string | null;
   patches?: boolean;
 }
+/**
+ * Shows another session's turns in this panel.
+ */
 export interface Watch {
   type: "watch";
   session: string;
@@ -119,12 +125,18 @@ export interface Watch {
 export interface Ping {
   type: "ping";
 }
+/**
+ * Asks for a link.
+ */
 export interface GetLink {
   id: string;
   type: "link";
   session: string | null;
   role: ("participant" | "operator" | "observer") | ("pilot" | "trainee");
 }
+/**
+ * Makes a link open nothing.
+ */
 export interface Revoke {
   id: string;
   type: "revoke";
@@ -137,6 +149,9 @@ export interface Grade {
   id: string;
   type: "grade";
 }
+/**
+ * Imports another tool's log.
+ */
 export interface Import {
   id: string;
   type: "import";
@@ -210,6 +225,9 @@ export interface Enlist {
   agents?: number | null;
   token_budget?: number | null;
 }
+/**
+ * One person in a class, or somebody who trains alone.
+ */
 export interface Student {
   name: string;
   key?: string | null;
@@ -231,6 +249,9 @@ export interface StartDrill {
   seed?: number;
   speed?: number;
 }
+/**
+ * Starts a paired round in every room.
+ */
 export interface StartRound {
   id: string;
   type: "start round";
@@ -239,6 +260,9 @@ export interface StartRound {
     [k: string]: JsonValue;
   };
 }
+/**
+ * The instructor's control of the class, or of one student.
+ */
 export interface Manage {
   id: string;
   type: "manage";
@@ -257,12 +281,18 @@ export interface Regrade {
   right: boolean;
   note?: string;
 }
+/**
+ * A trainee begins, stops or repeats their drill.
+ */
 export interface DrillAction {
   id: string;
   type: "attempt";
   run: number;
   action: "begin" | "stop" | "again";
 }
+/**
+ * A trainee disputes a mark.
+ */
 export interface Dispute {
   id: string;
   type: "dispute";
@@ -297,12 +327,18 @@ export interface Download {
   frame: "turns" | "drafts" | "drills" | "gradebook";
   suffix: ".csv" | ".xlsx" | ".parquet";
 }
+/**
+ * Opens the study to other computers, or closes it.
+ */
 export interface Share {
   id: string;
   type: "share";
   on?: boolean;
   url?: string | null;
 }
+/**
+ * Waits for a turn's reply, draft or request for permission.
+ */
 export interface AwaitTurn {
   id: string;
   seconds: number;
@@ -311,6 +347,9 @@ export interface AwaitTurn {
   turn: number;
   awaited: "reply" | "draft" | "permission";
 }
+/**
+ * Waits for any event after that one.
+ */
 export interface AwaitEvents {
   id: string;
   seconds: number;
@@ -382,6 +421,9 @@ export interface FunctionSaid {
   error: string | null;
   done: boolean;
 }
+/**
+ * A function's call of an application tool.
+ */
 export interface FunctionTool {
   id: string;
   type: "function tool";
@@ -425,6 +467,9 @@ export interface ContextPart {
   active: string | null;
   selection: string;
 }
+/**
+ * One cell of a notebook.
+ */
 export interface Cell {
   id: string;
   type: "code" | "markdown" | "raw";
@@ -472,10 +517,16 @@ export interface Reply {
   unprompted?: boolean;
   picked?: boolean;
 }
+/**
+ * JSON for an interface to draw.
+ */
 export interface DataPart {
   type: "data";
   data: JsonValue;
 }
+/**
+ * A change to one cell, or a new cell.
+ */
 export interface EditPart {
   type: "edit";
   id: string;
@@ -487,6 +538,9 @@ export interface EditPart {
   run: boolean;
   at_once: boolean;
 }
+/**
+ * Buttons under a reply.
+ */
 export interface ChoicesPart {
   type: "choices";
   /**
@@ -503,6 +557,9 @@ export interface ChoicesPart {
     | [string, string, string, string, string, string, string]
     | [string, string, string, string, string, string, string, string];
 }
+/**
+ * A picture under a reply.
+ */
 export interface ImagePart {
   type: "image";
   src: string;
@@ -857,6 +914,9 @@ export interface Track {
     | InterfaceFailed
   )[];
 }
+/**
+ * The whole notebook.
+ */
 export interface Snapshot {
   client_time: string;
   view: string;
@@ -890,12 +950,18 @@ export interface CellsChanged {
   order?: string[];
   added?: Cell[];
 }
+/**
+ * Another cell is the active one.
+ */
 export interface CellSelected {
   client_time: string;
   view: string;
   type: "select";
   cell?: string | null;
 }
+/**
+ * A cell has begun to run.
+ */
 export interface CellRun {
   client_time: string;
   view: string;
@@ -904,6 +970,9 @@ export interface CellRun {
   cell?: string;
   source?: string;
 }
+/**
+ * A cell has run to its end.
+ */
 export interface CellFinished {
   client_time: string;
   view: string;
@@ -911,6 +980,9 @@ export interface CellFinished {
   cell?: string;
   output?: string;
 }
+/**
+ * A cell's run has ended in an error.
+ */
 export interface CellFailed {
   client_time: string;
   view: string;
@@ -919,6 +991,9 @@ export interface CellFailed {
   error?: string;
   output?: string;
 }
+/**
+ * The participant has copied text.
+ */
 export interface Copied {
   client_time: string;
   view: string;
@@ -926,6 +1001,9 @@ export interface Copied {
   place: "notebook" | "chat";
   text?: string;
 }
+/**
+ * The participant has pasted text.
+ */
 export interface Pasted {
   client_time: string;
   view: string;
@@ -933,12 +1011,18 @@ export interface Pasted {
   place: "notebook" | "chat";
   text?: string;
 }
+/**
+ * The participant's focus has moved.
+ */
 export interface FocusMoved {
   client_time: string;
   view: string;
   type: "focus";
   place: "notebook" | "chat" | "elsewhere" | "away";
 }
+/**
+ * The participant has fallen idle, or is back.
+ */
 export interface IdleChanged {
   client_time: string;
   view: string;
@@ -955,6 +1039,9 @@ export interface ReplyDisplayed {
   message: number;
   whole: boolean;
 }
+/**
+ * The participant has rated a reply, or has taken that back.
+ */
 export interface ReplyRated {
   client_time: string;
   view: string;
@@ -962,6 +1049,9 @@ export interface ReplyRated {
   message: number;
   rating: ("up" | "down") | null;
 }
+/**
+ * What the participant has done with an edit.
+ */
 export interface EditSettled {
   client_time: string;
   view: string;
@@ -980,6 +1070,9 @@ export interface SuggestionSettled {
   status: "shown" | "accepted" | "dismissed" | "dropped";
   typed?: boolean;
 }
+/**
+ * The researcher's module has raised an error in the participant's browser.
+ */
 export interface InterfaceFailed {
   client_time: string;
   view: string;
@@ -1002,6 +1095,9 @@ export interface Chat {
   profile: Profile | null;
   surround: Surround | null;
 }
+/**
+ * One message in the chat.
+ */
 export interface Message {
   id: number;
   author: "you" | "assistant";
@@ -1013,18 +1109,30 @@ export interface Message {
     [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
   };
 }
+/**
+ * Words, in Markdown.
+ */
 export interface TextPart {
   type: "text";
   text: string;
 }
+/**
+ * A step of the work on a reply.
+ */
 export interface Step {
   text: string;
   percent: number | null;
 }
+/**
+ * An inline completion for the request with that `ref`.
+ */
 export interface Completion {
   ref: string;
   text: string;
 }
+/**
+ * How the participant's panel looks, and what it may see and record.
+ */
 export interface Profile {
   avatar: string | null;
   colour: string | null;
@@ -1037,6 +1145,9 @@ export interface Profile {
   editor: PageEditor | null;
   module: string | null;
 }
+/**
+ * The editor on the stand-alone page.
+ */
 export interface PageEditor {
   code: string;
   runs: boolean;
@@ -1049,6 +1160,9 @@ export interface Surround {
   asides: AsideMessage[];
   may_tell: boolean;
 }
+/**
+ * The page of one step.
+ */
 export interface Page {
   id: number;
   kind: "agreement" | "form" | "link" | "wait" | "task" | "text" | "end";
@@ -1118,6 +1232,9 @@ export interface Item {
    */
   multiple: boolean;
 }
+/**
+ * What a page shows of a task.
+ */
 export interface TaskPage {
   started: boolean;
   remaining_s: number | null;
@@ -1125,10 +1242,16 @@ export interface TaskPage {
   notebook: string | null;
   files: TaskFile[];
 }
+/**
+ * One of a task's files.
+ */
 export interface TaskFile {
   name: string;
   size: number;
 }
+/**
+ * A message between the participant and the researcher.
+ */
 export interface AsideMessage {
   author: "you" | "researcher";
   text: string;
@@ -1144,6 +1267,9 @@ export interface Welcome {
   needs_id: boolean;
   closed: string | null;
 }
+/**
+ * All that a student's page shows.
+ */
 export interface Station {
   type: "station";
   now: string;
@@ -1155,6 +1281,9 @@ export interface Station {
   trouble: string | null;
   runs: RunView[];
 }
+/**
+ * A run as its student sees it.
+ */
 export interface RunView {
   number: number;
   drill: string | null;
@@ -1175,6 +1304,9 @@ export interface RunView {
   result: Result | null;
   sessions: string[];
 }
+/**
+ * A run's score, with every mark.
+ */
 export interface Result {
   score: number | null;
   lowest: number | null;
@@ -1191,6 +1323,9 @@ export interface Result {
   agreement: number | null;
   marks: Mark[];
 }
+/**
+ * The mark of one turn.
+ */
 export interface Mark {
   session: string;
   turn: number | null;
@@ -1214,6 +1349,9 @@ export interface Mark {
   contest_open: boolean;
   note: string | null;
 }
+/**
+ * All that the instructor's board shows.
+ */
 export interface Board {
   type: "board";
   now: string;
@@ -1227,6 +1365,9 @@ export interface Board {
   drills: Offer[];
   mistakes: string[];
 }
+/**
+ * One student on the instructor's board.
+ */
 export interface StudentPlace {
   name: string;
   room: number | null;
@@ -1242,6 +1383,9 @@ export interface StudentPlace {
   to_judge: number;
   passed: boolean;
 }
+/**
+ * A mark that a student disputes.
+ */
 export interface Contest {
   student: string;
   drill: string;
@@ -1259,6 +1403,9 @@ export interface Finished {
   passed: boolean;
   to_judge: number;
 }
+/**
+ * A drill that the instructor can start.
+ */
 export interface Offer {
   name: string;
   title: string;
@@ -1316,11 +1463,17 @@ export interface SessionView {
   excluded: boolean;
   suggestion: SuggestionView | null;
 }
+/**
+ * How a session's agent is doing.
+ */
 export interface AgentView {
   status: ("none" | "starting" | "waiting" | "ready" | "failed") | "working";
   version: string | null;
   reason: string | null;
 }
+/**
+ * An agent's terminal that the operator can open.
+ */
 export interface TerminalView {
   post: string;
   label: string;
@@ -1340,6 +1493,9 @@ export interface RequestView {
   until: string;
   may_allow: boolean;
 }
+/**
+ * Where a session is in its design.
+ */
 export interface CourseView {
   page: number;
   step: string;
@@ -1358,6 +1514,9 @@ export interface CourseView {
   directions: ("pause" | "resume" | "extend" | "skip" | "repeat" | "back" | "stop")[];
   deviations: number;
 }
+/**
+ * A request for a completion that is open.
+ */
 export interface SuggestionView {
   number: number;
   prefix: string;
@@ -1408,6 +1567,9 @@ export interface TurnView {
   cue: string | null;
   rating: ("up" | "down") | null;
 }
+/**
+ * One attempt at a turn.
+ */
 export interface AttemptView {
   number: number;
   backend: string;
@@ -1427,12 +1589,18 @@ export interface AttemptView {
   note: string | null;
   tools: ToolView[];
 }
+/**
+ * One tool call.
+ */
 export interface ToolView {
   name: string;
   input: JsonValue;
   status: "running" | "ok" | "error" | "denied" | "interrupted";
   output: string;
 }
+/**
+ * A reply that is on its way.
+ */
 export interface OutgoingView {
   parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   starts_at: string;
@@ -1440,16 +1608,25 @@ export interface OutgoingView {
   attempt: number | null;
   merge: boolean;
 }
+/**
+ * A turn's planned fault.
+ */
 export interface FaultView {
   kind: "delay" | "refusal" | "misunderstanding" | "bug";
   instruction: string;
 }
+/**
+ * A turn's stages, and which it is at.
+ */
 export interface FlowView {
   stages: StageView[];
   stage: number;
   held: ("hold" | "pick" | "by hand" | "out of rounds" | "operator") | null;
   feedback: string | null;
 }
+/**
+ * One stage.
+ */
 export interface StageView {
   role: "generate" | "review" | "check";
   who: string;
@@ -1477,6 +1654,9 @@ export interface Toolkit {
   may_move: boolean;
   prepared_completions: string[];
 }
+/**
+ * A tool as a model is told of it.
+ */
 export interface Tool {
   name: string;
   description: string;
@@ -1485,18 +1665,27 @@ export interface Tool {
   };
   read_only: boolean;
 }
+/**
+ * A note, or a line of the backstage chat.
+ */
 export interface RemarkView {
   operator: string;
   tag: string | null;
   text: string;
   time: string;
 }
+/**
+ * A session's steps, blocks and asides.
+ */
 export interface CourseKit {
   steps: string[];
   prompt: string;
   blocks: BlockView[];
   asides: AsideView[];
 }
+/**
+ * How one block went.
+ */
 export interface BlockView {
   number: number;
   condition: string | null;
@@ -1505,11 +1694,17 @@ export interface BlockView {
   success: boolean | null;
   trouble: string | null;
 }
+/**
+ * A message between the participant and the researcher.
+ */
 export interface AsideView {
   operator: string | null;
   text: string;
   time: string;
 }
+/**
+ * A canned reply, with where its slots are.
+ */
 export interface CannedView {
   text: string;
   name: string;
@@ -1523,6 +1718,9 @@ export interface SlotView {
   start: number;
   end: number;
 }
+/**
+ * How one kind of request has fared at its level.
+ */
 export interface Standing {
   kind: string;
   level: "manual" | "shadow" | "review" | "veto" | "auto";
@@ -1586,10 +1784,16 @@ export interface Screen {
   rows: number | null;
   problem: string | null;
 }
+/**
+ * Whether this socket has the keyboard.
+ */
 export interface Holding {
   type: "holding";
   on: boolean;
 }
+/**
+ * The log's last event, for a client that shows no panel.
+ */
 export interface Position {
   type: "position";
   position: number;
@@ -1616,6 +1820,9 @@ export interface ReplayMoment {
   index: number;
   count: number;
 }
+/**
+ * The answer to a request that was not carried out.
+ */
 export interface Refused {
   type: "refused";
   id: string | null;
@@ -1630,6 +1837,9 @@ export interface Denied {
   message: string;
   retry: boolean;
 }
+/**
+ * The answer to a `Ping`.
+ */
 export interface Pong {
   type: "pong";
 }

@@ -137,7 +137,7 @@ HUMAN = Backend(name="human", kind="human")
 
 
 def is_cloud_model(model: str | None) -> bool:
-    """Whether Ollama passes this model on to its own servers, as it does `gpt-oss:120b-cloud` and `glm-4.6:cloud`."""
+    """Return whether Ollama passes this model on to its own servers, as it does `gpt-oss:120b-cloud`."""
     return bool(re.search(r"[:-]cloud(:latest)?$", model or "", re.I))
 
 

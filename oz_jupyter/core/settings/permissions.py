@@ -93,7 +93,7 @@ def check_names(permissions: Permissions, tools: Iterable[str]) -> None:
 
 
 def opens_computer(permissions: Permissions) -> bool:
-    """Whether some rule lets an agent's own tool act outside the workspace."""
+    """Return whether some rule lets an agent's own tool act outside the workspace."""
     return any(fnmatchcase(kind, tool) for tool in named(permissions.allow) for kind in _WITH_SUBJECTS)
 
 

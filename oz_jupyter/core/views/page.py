@@ -61,11 +61,15 @@ class Item(Table):
 
 
 class TaskFile(Record):
+    """One of a task's files."""
+
     name: str
     size: int
 
 
 class TaskPage(Record):
+    """What a page shows of a task."""
+
     started: bool
     """Until it is, `text` and the files are kept back, and starting is the one thing to do."""
     remaining_s: float | None
@@ -78,6 +82,8 @@ class TaskPage(Record):
 
 
 class Page(Record):
+    """The page of one step."""
+
     id: int
     """New for each step that is entered, even the same one again."""
     kind: Literal["agreement", "form", "link", "wait", "task", "text", "end"]
@@ -109,6 +115,8 @@ class Page(Record):
 
 
 class AsideMessage(Record):
+    """A message between the participant and the researcher."""
+
     author: Literal["you", "researcher"]
     text: str
 

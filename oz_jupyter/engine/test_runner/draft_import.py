@@ -61,4 +61,5 @@ class DraftImporter:
 
 
 def install(trial_s: float) -> None:
+    """Make `import draft` run the reply's code as a notebook would."""
     sys.meta_path.insert(0, DraftImporter(Path(__file__).absolute().parent.parent, trial_s))

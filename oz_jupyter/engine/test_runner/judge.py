@@ -38,6 +38,8 @@ class UnableError(Exception):
 
 
 class WorkerProcess:
+    """The process in which the submitted code runs, out of reach of the verdict."""
+
     def __init__(self) -> None:
         (their_requests, requests), (answers, their_answers) = os.pipe(), os.pipe()
         theirs, quiet = (their_requests, their_answers), subprocess.DEVNULL
@@ -106,6 +108,8 @@ class Tests:
 
 
 class Examination:
+    """One run of the tests on a submission."""
+
     def __init__(self, job: dict[str, Any], worker: WorkerProcess) -> None:
         self._job, self._worker = job, worker
         self._results: list[bool] = []
