@@ -73,6 +73,13 @@ def test_every_folder_of_features_is_in_the_list_and_on_the_page():
     assert [name for name in NAMES if f"`{name}`" not in page] == []
 
 
+def test_a_feature_imports_only_those_before_it():
+    for at, name in enumerate(NAMES):
+        trees = (tree for path, tree in MODULES.items() if path.is_relative_to(SOURCE / "features" / name))
+        imported = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+        assert {module.split(".")[2] for module in imported if ".features." in module} <= set(NAMES[: at + 1])
+
+
 def test_the_cores_state_stays_small():
     assert max(len(fields(TurnState)), len(fields(SessionState))) <= 20
 

@@ -1,7 +1,6 @@
 """A class of students in rooms."""
 
 import html
-import json
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -73,7 +72,7 @@ class Classroom:
 
     def seats(self) -> pd.DataFrame:
         """Return a row for each student: their private link, and their room and role in this round or the next."""
-        links = json.loads(self._request(Enlist, roster=[]).text or "")
+        links = self._request(Enlist, roster=[]).links or {}
         with self._study._follower.now() as state:
             training = Training.of(state)
             roles = {name: role for room in next_roles(training).values() for name, role in room.items()}

@@ -12,7 +12,6 @@ from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.core.commands import Approve, Reject, Stop
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
-from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.rules.waiting import NOUNS, Awaited, WaitResult, holdup, outcome
 from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.server.protocol import AwaitTurn
@@ -47,12 +46,13 @@ class Turn:
     def wait_draft(self, timeout: float | None = None) -> str:
         """Wait for the backend's finished draft, and return it. It is never a rejected one."""
         draft = self._wait("draft", timeout)
-        self._seen = draft.number
+        self._seen = draft.attempt
         return draft.text
 
     def wait_permission(self, timeout: float | None = None) -> Permission:
         """Wait for a tool call of this turn that needs the operator, and return the oldest."""
-        asked = PermissionAsked.model_validate_json(self._wait("permission", timeout).text)
+        asked = self._wait("permission", timeout).permission
+        assert asked
         return Permission(self._connection, self._session, asked)
 
     def approve(self, text: str | None = None) -> None:
@@ -87,7 +87,7 @@ class Turn:
                 )
                 answer = self._connection.attempt(wait, left)
                 if answer and answer.text is not None:
-                    return WaitResult(answer.text, answer.attempt)
+                    return WaitResult(answer.text, answer.attempt, answer.permission)
         except LostError as error:
             lost = error
         # The log has the last word, also when there was no time or no engine to ask.

@@ -11,7 +11,7 @@ _Words = Annotated[str, Field(max_length=5000)]
 
 
 class Enlist(Request):
-    """The `Ack` has as `text` a JSON object of each student's link, and as `url` the board's."""
+    """The `Ack` has each student's link as `links`, and as `url` the board's."""
 
     type: Literal["enlist"] = "enlist"
     roster: list[Student]
@@ -59,7 +59,7 @@ class Regrade(Request):
 
 
 class ShowMarks(Request):
-    """The `Ack` has as `text` the run's `Result`, in JSON."""
+    """The `Ack` has the run's `marks`."""
 
     type: Literal["show marks"] = "show marks"
     run: int

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -102,7 +101,7 @@ class ClassroomDesk:
             run = self._training.runs.get(request.run)
             if seat.role not in ("owner", "instructor") or not (result := run and result_of(self._training, run)):
                 raise OzError(UNAVAILABLE)
-            return Ack(id=request.id, text=result.model_dump_json())
+            return Ack(id=request.id, marks=result.marks)
         allowed = {"owner": p.Teaching, "instructor": p.StartDrill | p.StartRound | p.Manage | p.Regrade}
         if not isinstance(request, p.DrillAction | p.Dispute if seat.role == "student" else allowed.get(seat.role, ())):
             raise OzError(UNAVAILABLE)
@@ -119,7 +118,7 @@ class ClassroomDesk:
                 given = request.model_dump(include={"size", "agents", "token_budget"}, exclude_none=True)
                 await instructor.seat(request.roster, training.arrangement.model_copy(update=given))
                 links = {name: self._link(Seat(role="student", name=name)) for name in training.students}
-                return Ack(id=request.id, text=json.dumps(links), url=self._link(INSTRUCTOR))
+                return Ack(id=request.id, links=links, url=self._link(INSTRUCTOR))
             case p.StartDrill():
                 return await self._start_drill(seat, request)
             case p.StartRound():

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from oz_jupyter.analysis.importers.conversation import Options
 from oz_jupyter.core.commands import Declare, LongText, Name, Request, Role, SessionCommand
+from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.observed import ClientTime
 from oz_jupyter.core.parts import ContextPart
 from oz_jupyter.core.prompt import Prompt
@@ -27,6 +28,7 @@ from oz_jupyter.core.views.turn_view import TurnView
 from oz_jupyter.features.notebook.mirror import PanelHost
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.events import ClassRole
+from oz_jupyter.features.training.results import Mark
 from oz_jupyter.features.training.view import Board, Station
 from oz_jupyter.server.class_protocol import ClassMessage
 
@@ -155,7 +157,7 @@ class Fetch(Request):
 
 
 class Recover(Request):
-    """The `Ack` has as `text` the task's logged code cells in JSON, if they were typed later than this browser's."""
+    """The `Ack` has as `cells` the task's logged code, if they were typed later than this browser's."""
 
     type: Literal["recover"] = "recover"
     typed_at: ClientTime | None = None
@@ -386,6 +388,10 @@ class Ack(Record):
     qr: str | None = None
     """The QR code of a link, as an SVG data URI."""
     moment: ReplayMoment | None = None
+    permission: PermissionAsked | None = None
+    cells: tuple[str, ...] | None = None
+    links: dict[str, str] | None = None
+    marks: list[Mark] | None = None
 
 
 class Refused(Record):

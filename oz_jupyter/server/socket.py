@@ -248,7 +248,8 @@ class SeatSocket(WebSocketHandler, ABC):
     def _encode(self, frame: Record) -> str:
         if self._patches and isinstance(frame, Chat | Backstage | Drafting | Mirror):
             return self._patches.encode(frame)
-        return frame.model_dump_json(exclude_none=isinstance(frame, Ack))
+        empty = {name for name, value in frame if value is None} if isinstance(frame, Ack) else None
+        return frame.model_dump_json(exclude=empty)
 
 
 def _id_in(raw: str | bytes) -> str | None:

@@ -207,7 +207,7 @@ export interface Fetch {
   offset: number;
 }
 /**
- * The `Ack` has as `text` the task's logged code cells in JSON, if they were typed later than this browser's.
+ * The `Ack` has as `cells` the task's logged code, if they were typed later than this browser's.
  */
 export interface Recover {
   id: string;
@@ -215,7 +215,7 @@ export interface Recover {
   typed_at?: string | null;
 }
 /**
- * The `Ack` has as `text` a JSON object of each student's link, and as `url` the board's.
+ * The `Ack` has each student's link as `links`, and as `url` the board's.
  */
 export interface Enlist {
   id: string;
@@ -301,7 +301,7 @@ export interface Dispute {
   text: string;
 }
 /**
- * The `Ack` has as `text` the run's `Result`, in JSON.
+ * The `Ack` has the run's `marks`.
  */
 export interface ShowMarks {
   id: string;
@@ -1564,8 +1564,8 @@ export interface TurnView {
   holder: string | null;
   fault: FaultView | null;
   flow: FlowView | null;
-  cue: string | null;
   rating: ("up" | "down") | null;
+  cue: string | null;
 }
 /**
  * One attempt at a turn.
@@ -1811,6 +1811,12 @@ export interface Ack {
   error?: string | null;
   qr?: string | null;
   moment?: ReplayMoment | null;
+  permission?: PermissionAsked | null;
+  cells?: string[] | null;
+  links?: {
+    [k: string]: string;
+  } | null;
+  marks?: Mark[] | null;
 }
 /**
  * One moment of a session's replay.
@@ -1819,6 +1825,19 @@ export interface ReplayMoment {
   html: string;
   index: number;
   count: number;
+}
+/**
+ * A tool call waits for permission.
+ */
+export interface PermissionAsked {
+  request: number;
+  attempt: number | null;
+  action: "read" | "write" | "shell" | "application" | "cell" | "other";
+  name: string;
+  isolated: boolean;
+  wait_s: number;
+  input: unknown;
+  subjects: string[];
 }
 /**
  * The answer to a request that was not carried out.

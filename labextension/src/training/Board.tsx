@@ -3,7 +3,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { Button, Confirm } from "../assistant/procedure/Sheet";
 import { Banner, Blank } from "../common/Panel";
-import type { Board, Manage, Place } from "../common/protocol";
+import type { Board, Manage, StudentPlace } from "../common/protocol";
 import { duration } from "../operator/controls/Clock";
 import type { ClassConnection } from "./classConnection";
 import { Embedded } from "./Embedded";
@@ -27,9 +27,9 @@ export function BoardPage({ classroom, board }: Props) {
   }, []);
   const { address } = classroom;
   const present = board.places.filter(({ absent }) => !absent);
-  const waited = ({ waiting_since }: Place) =>
+  const waited = ({ waiting_since }: StudentPlace) =>
     waiting_since ? Date.now() + classroom.clockOffset - Date.parse(waiting_since) : null;
-  const stuck = (place: Place) => !board.paused && (waited(place) ?? 0) > STUCK_MS;
+  const stuck = (place: StudentPlace) => !board.paused && (waited(place) ?? 0) > STUCK_MS;
   const rooms = [...new Set(board.places.map(({ room }) => room))].sort((a, b) => (a ?? 1e9) - (b ?? 1e9));
   return (
     <>
@@ -208,7 +208,7 @@ function Controls({ classroom, board }: Props) {
 
 interface StudentProps {
   classroom: ClassConnection;
-  place: Place;
+  place: StudentPlace;
   waited: number | null;
   stuck: boolean;
   look(): void;

@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { Button, Confirm } from "../assistant/procedure/Sheet";
-import type { Board, Finished, Mark, Result } from "../common/protocol";
+import type { Board, Finished, Mark } from "../common/protocol";
 import type { ClassConnection } from "./classConnection";
 import { Marked, scoreSummary } from "./Feedback";
 
@@ -76,7 +76,7 @@ function AttemptMarks({
   useEffect(() => {
     if (!open) return;
     void classroom.ask({ type: "show marks", run: attempt.run }).then((answer) => {
-      if (answer?.text) setMarks((JSON.parse(answer.text) as Result).marks);
+      if (answer?.marks) setMarks(answer.marks);
     });
   }, [open, attempt.changed]);
   const waiting = marks?.filter(({ right }) => right === null) ?? [];

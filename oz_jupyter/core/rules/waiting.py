@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.parts import text_of
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.state.agents import PendingPermission
@@ -19,8 +20,8 @@ class WaitResult:
     """What somebody was waiting for."""
 
     text: str
-    number: int | None = None
-    """Of the attempt, or of the request for permission."""
+    attempt: int | None = None
+    permission: PermissionAsked | None = None
 
 
 def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitResult | None:
@@ -37,7 +38,7 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitRes
     ):
         raise OzError(f"Turn {turn.number} ended without a {NOUNS[awaited]}: it is {turn.status}.")
     if awaited == "permission" and (pending := _pending(session, turn)):
-        return WaitResult(pending.asked.model_dump_json(), pending.asked.request)
+        return WaitResult("", permission=pending.asked)
     return None
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import json
 from datetime import datetime, timedelta
 
 from oz_jupyter.core.commands import SessionCommand
@@ -45,7 +44,7 @@ class TaskHandler(ParticipantHandler):
             return [Ack(id=request.id, text=base64.b64encode(await self._fetch(request)).decode())]
         block = self._block(self.context.session.phase.entry if self.context else None)
         code = await self._later_code(block, self._by_our_clock(request.typed_at))
-        return [Ack(id=request.id, text=json.dumps(code.cells) if code else None)]
+        return [Ack(id=request.id, cells=code.cells if code else None)]
 
     async def prepare(self, command: SessionCommand) -> SessionCommand:
         """Puts what was typed later on another device in the place of this browser's older copy."""

@@ -50,4 +50,4 @@ def _answer(state: State, wait: AwaitTurn | AwaitEvents) -> Ack | Refused | None
         found = outcome(session, session.turns[wait.turn], wait.awaited)
     except OzError as error:
         return Refused(id=wait.id, message=str(error))
-    return Ack(id=wait.id, text=found.text, attempt=found.number) if found else None
+    return Ack(id=wait.id, text=found.text, attempt=found.attempt, permission=found.permission) if found else None

@@ -1,6 +1,5 @@
 """Each shipped drill against varied answers, which are model-written."""
 
-import json
 
 import pandas as pd
 import pytest
@@ -244,7 +243,7 @@ def test_the_instructor_sees_and_changes_every_mark_and_a_ruling_outlasts_anothe
         [attempt] = board.first["finished"]
 
         def marks():
-            return json.loads(board.ask("show marks", run=attempt["run"])["text"])["marks"]
+            return board.ask("show marks", run=attempt["run"])["marks"]
 
         def contests():
             with Wire.of(board_link(study)) as fresh:

@@ -144,10 +144,10 @@ export class Progress {
     if (!page?.task?.notebook || this.socket().connection.peek().state !== "online") return null;
     const typed_at = this.typedAt(page);
     const answer = await this.ask({ type: "recover", typed_at }).catch(() => null);
-    if (!answer?.text || page.id !== this.page.peek()?.id || typed_at !== this.typedAt(page)) return null;
+    if (!answer?.cells || page.id !== this.page.peek()?.id || typed_at !== this.typedAt(page)) return null;
     // A copy that was only taken over must give way to whatever is typed elsewhere later.
     if (!typed_at) this.typed.write({ page: page.id, at: LONG_AGO });
-    return JSON.parse(answer.text);
+    return answer.cells;
   }
 
   /** The file that Submit hands in, if it is here. */
