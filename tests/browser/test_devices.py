@@ -125,6 +125,7 @@ def test_an_old_copy_that_is_handed_in_gives_way_to_later_work(study, folder, vi
     assert graded(study) == [NEW, True]
 
 
+@pytest.mark.full
 def test_running_an_old_copy_in_jupyterlab_does_not_make_it_the_latest_work(study, folder, visit, open_notebook):
     write(folder, FILES | {"study.toml": f'{TASKS}[design]\norder = "fixed"\nminutes = 10'})
     session = study.session("P01")
@@ -156,6 +157,7 @@ def test_with_nothing_recorded_the_later_of_two_open_copies_counts(study, folder
     eventually(lambda: graded(study), [NEW, True])
 
 
+@pytest.mark.full
 def test_a_second_jupyter_opens_the_task_with_the_work_so_far(study, folder, visit, open_notebook):
     write(folder, FILES | {"study.toml": f'{TASKS}[design]\norder = "fixed"'})
     link = study.session("P01").link()

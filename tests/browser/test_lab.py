@@ -131,6 +131,7 @@ def test_panels_in_cells_keep_keys_and_markup_to_themselves_in_both_themes(jupyt
     until(lambda: page.evaluate("1") and all(socket.is_closed() for socket in sockets))
 
 
+@pytest.mark.full
 def test_a_jupyter_started_before_the_install_says_to_restart_it(jupyterlab, page):
     lab = jupyterlab("--ServerApp.jpserver_extensions=oz_jupyter=False")
     write_notebook(lab.root / "early.ipynb", f"{START}\nsession.assistant()")

@@ -60,6 +60,7 @@ def test_panels_in_cells_use_the_cell_that_the_participant_was_working_in(jupyte
     notebook.reads(*sources, "rows.sort(); rows", "rows.sort()")
 
 
+@pytest.mark.full
 def test_replace_takes_only_a_code_cell_in_view_and_has_an_undo(joined):
     session, notebook = joined("## Task", "rows = []")
     side = notebook.side
@@ -99,6 +100,7 @@ def test_a_block_that_is_still_coming_cannot_be_inserted(study, visit):
 
 
 @pytest.mark.parametrize("edits", ["apply", "propose"])
+@pytest.mark.full
 def test_new_cells_under_one_cell_keep_their_order(joined, study, edits):
     session, notebook = joined("first", "last", context="notebook", edits=edits)
     propose(session, *({"cell": f"e{name}", "new": name, "after": "c0"} for name in "abc"))
@@ -113,6 +115,7 @@ def test_new_cells_under_one_cell_keep_their_order(joined, study, edits):
     eventually(verdicts, [[f"e{name}", f"e{name}", name] for name in "abc"])
 
 
+@pytest.mark.full
 def test_proposals_outlast_reloads_in_a_notebook_with_no_cell_ids(study, open_notebook):
     session, notebook = study.session("P01", context="notebook"), open_notebook("a = 1", "b = 1")
     file = json.loads(notebook.path.read_text()) | {"nbformat_minor": 4}
@@ -138,6 +141,7 @@ def test_proposals_outlast_reloads_in_a_notebook_with_no_cell_ids(study, open_no
     notebook.reads("", "a = 2", "b = 2")
 
 
+@pytest.mark.full
 def test_an_accepted_edit_that_a_reload_loses_can_be_applied_again(joined, logged):
     session, notebook = joined("a = 1", context="notebook")
     propose(session, {"cell": "c0", "old": "a = 1", "new": "a = 2"}, {"cell": "eb", "new": "b", "after": "c0"})
@@ -159,6 +163,7 @@ def test_an_accepted_edit_that_a_reload_loses_can_be_applied_again(joined, logge
     notebook.reads("a = 20", "a = 2", "b")
 
 
+@pytest.mark.full
 def test_a_notebook_larger_than_a_message_is_recorded_whole_and_can_ask_for_help(joined, study, logged):
     data = "rows = '''\n" + "é😀 0123456789 abcdefghijklmnopqrstuvwxyz 0123456789\n" * 90_000 + "'''"
     assert len(data.encode()) > 4 * 2**20

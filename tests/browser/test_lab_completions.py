@@ -1,5 +1,6 @@
 """Ghost text in a real notebook."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
@@ -68,6 +69,7 @@ def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_l
     assert {each["cell"] for each in logged("suggestion.asked")} == {"c0"}
 
 
+@pytest.mark.full
 def test_a_completion_follows_the_typing_in_a_notebook(joined, study, visit):
     session, notebook = joined("", context="cell", completions="human")
     notebook.enter(0)
@@ -106,6 +108,7 @@ def follows_the_typing(study, desk, keyboard, ghost):
     expect(ghost).to_have_text("= 0")
 
 
+@pytest.mark.full
 def test_a_real_harness_completes_in_the_sessions_notebook_and_in_no_other(harnesses, joined, logged):
     _, notebook = joined("", context="cell", backend={"kind": "pi", "model": "rehearsal"}, completions=True)
     keyboard = notebook.page.keyboard

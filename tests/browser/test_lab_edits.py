@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
@@ -102,6 +103,7 @@ def test_an_operators_edit_is_a_diff_to_accept_reject_or_undo_and_never_overwrit
     eventually(lambda: logged("cells.changed", "by")[-1:] + logged("cell.edited", "by")[-1:], ["code block"] * 2)
 
 
+@pytest.mark.full
 def test_what_an_operator_applies_and_runs_leaves_someone_typing_undisturbed(joined, visit, logged):
     settings = {"context": "notebook", "edits": "apply", "permissions": {"allow": ["run_cell"]}}
     cue = {"on": "error", "say": "Shall I look?"}
@@ -137,6 +139,7 @@ def test_what_an_operator_applies_and_runs_leaves_someone_typing_undisturbed(joi
     expect(notebook.cell(62).locator("ins")).to_be_in_viewport()
 
 
+@pytest.mark.full
 def test_a_new_cell_written_for_one_notebook_is_only_proposed_in_another(joined, logged):
     session, notebook = joined("a = 1", "b = 2", context="notebook", edits="apply")
     other = notebook.open_another("notes = 1")
@@ -151,6 +154,7 @@ def test_a_new_cell_written_for_one_notebook_is_only_proposed_in_another(joined,
     notebook.reads("notes = 1", "print(b)")
 
 
+@pytest.mark.full
 def test_a_real_harness_reads_edits_and_runs_as_far_as_the_level_and_permissions_let_it(
     harnesses, joined, visit, logged
 ):

@@ -1,5 +1,6 @@
 """What a reply can be in the side panel besides text, and a study's own interface there."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
@@ -59,6 +60,7 @@ def test_an_error_is_asked_about_and_answered_with_steps_choices_an_image_and_co
     expect(side.replies.last).to_have_text("Stuck?")
 
 
+@pytest.mark.full
 def test_a_studys_own_interface_fills_the_side_panel_and_reaches_the_notebook(folder, joined, visit, logged):
     file = folder / "own.js"
     file.write_text(MODULE.replace("VERSION", "Suggest"))

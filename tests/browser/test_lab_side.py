@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.notebook import eventually
@@ -85,6 +86,7 @@ def test_a_link_joins_a_study_on_another_server_and_only_one_notebook_is_recorde
     assert logged("cell.edited", "text") == ["0"]
 
 
+@pytest.mark.full
 def test_the_chat_outlasts_a_busy_kernel_a_restart_a_reload_and_the_operators_new_laptop(joined, visit, logged):
     cue = {"on": "error", "say": "Shall I look?"}
     session, notebook = joined("import time; time.sleep(600)", "", context="cell", speak_first=cue)
@@ -126,6 +128,7 @@ def test_the_chat_outlasts_a_busy_kernel_a_restart_a_reload_and_the_operators_ne
     expect(side.root).not_to_contain_text("Can see")
 
 
+@pytest.mark.full
 def test_what_is_said_and_typed_while_the_study_is_out_of_reach_arrives_once(study, open_notebook):
     session, notebook = study.session("P01", context="cell"), open_notebook("a = 1")
     side = notebook.side
@@ -146,6 +149,7 @@ def test_what_is_said_and_typed_while_the_study_is_out_of_reach_arrives_once(stu
         eventually(lambda: study.cells().source.tolist(), ["a = 123"])
 
 
+@pytest.mark.full
 def test_typing_in_the_panel_takes_an_input_method_and_right_to_left_text_and_fires_no_shortcut(joined, study):
     session, notebook = joined("a = 1", "b = 2", context="cell")
     page, side, cells = notebook.page, notebook.side, notebook.cells()

@@ -1,5 +1,6 @@
 """A study on the same server: the operator's tab, joining with no link, and the assistant in a cell."""
 
+import pytest
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
@@ -66,6 +67,7 @@ def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyte
     assert lab.token not in participant.page.url
 
 
+@pytest.mark.full
 def test_panels_in_two_notebooks_work_on_one_kernel(jupyterlab, new_page):
     lab = jupyterlab()
     write_notebook(lab.root / "research.ipynb", START.replace("session.assistant()", "study.operator()"))
@@ -87,6 +89,7 @@ def test_panels_in_two_notebooks_work_on_one_kernel(jupyterlab, new_page):
     assert oz.read(lab.root / "pilot").cells().notebook.tolist() == ["task.ipynb"]
 
 
+@pytest.mark.full
 def test_an_operators_link_opens_in_a_tab_on_a_server_with_no_study(study, shared_lab, new_page):
     session = study.session("P01")
     turn = session.send("Hello")

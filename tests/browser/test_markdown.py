@@ -2,6 +2,7 @@
 
 from threading import Semaphore
 
+import pytest
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
@@ -59,6 +60,7 @@ def test_on_a_phone_in_the_console_and_on_the_consent_page(folder, visit):
         assert chat.violations() == []
 
 
+@pytest.mark.full
 def test_in_a_cell_the_replay_and_the_coding_widget(jupyterlab, new_page):
     lab = jupyterlab()
     start = f"import oz_jupyter as oz\nstudy = oz.Study('s')\nsession = study.session('P01')\nsession.reply({TEXT!r})"

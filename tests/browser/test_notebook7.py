@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.notebook import Notebook, eventually, write_notebook
 
 
+@pytest.mark.full
 def test_notebook_7_has_the_side_panel_with_edits_and_completions(study, jupyterlab, new_page):
     def backend(text, tools):
         return tools["edit_cell"](source="b = 2") and "Try this"
