@@ -10,9 +10,10 @@ from dataclasses import fields
 
 import pytest
 
+from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.registry import NAMES
+from oz_jupyter.features.registry import FEATURES, NAMES
 from tests.docs.manual import ROOT, example
 
 SOURCE = ROOT / "oz_jupyter"
@@ -78,6 +79,12 @@ def test_a_feature_imports_only_those_before_it():
         trees = (tree for path, tree in MODULES.items() if path.is_relative_to(SOURCE / "features" / name))
         imported = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
         assert {module.split(".")[2] for module in imported if ".features." in module} <= set(NAMES[: at + 1])
+
+
+def test_every_features_columns_follow_one_that_exists():
+    assert {group.after for feature in FEATURES for group in feature.turn_columns} <= {
+        column.name for column in TURNS.columns
+    }
 
 
 def test_the_cores_state_stays_small():

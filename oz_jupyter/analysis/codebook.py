@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from oz_jupyter.analysis.frames.columns import activity, blocks, procedure, sessions, training, turns
-from oz_jupyter.analysis.frames.columns.column import Table, keys
+from oz_jupyter.analysis.frames.columns.column import FrameTable, keys
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
 from oz_jupyter.features.procedure.design.study import StudyDesign
 
-TABLES: tuple[Table[Any], ...] = (
+TABLES: tuple[FrameTable[Any], ...] = (
     *(turns.TURNS, turns.DRAFTS, activity.TOOL_CALLS, activity.CODE_EVENTS, activity.SUGGESTIONS, sessions.CELLS),
     *(blocks.BLOCKS, procedure.ANSWERS, procedure.SCORES, sessions.SESSIONS, sessions.EVENTS, activity.LABELS),
     *(activity.RERUNS, training.DRILLS, procedure.PLAN, sessions.AUTOMATION),

@@ -56,9 +56,10 @@ class Prompt:
     """Replies that the operator wrote or corrected, to take the manner from."""
 
 
-def with_instruction(prompt: Prompt, instruction: str | None) -> Prompt:
-    """Return the prompt with an instruction ahead of those that it has."""
-    return replace(prompt, note=" ".join(filter(None, [instruction, prompt.note])) or None)
+def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:
+    """Return the prompt with an instruction after those that it has, or `ahead` of them."""
+    instructions = [instruction, prompt.note] if ahead else [prompt.note, instruction]
+    return replace(prompt, note=" ".join(filter(None, instructions)) or None)
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,8 @@ class Engine:
             if session and key in session.commands:
                 return []
             decided[:] = decide(self.state, seat, name, command)
-            if isinstance(command, SessionCommand) and (runtime := self.wake(name)):
+            # Any other command may be about to end the session, and must start no agent.
+            if isinstance(command, SessionCommand) and command.after_end == "refuse" and (runtime := self.wake(name)):
                 for service in runtime.context.services:
                     service.check(command)
             return [*decided, *(files(session) if files else [])]
@@ -218,6 +219,8 @@ class Engine:
         """End every session's agents and every service, and let go of the log."""
         self.closed = True
         try:
+            for service in self._services:
+                service.stop()
             await asyncio.gather(*(runtime.close() for runtime in self._runtimes.values()))
             await asyncio.gather(*(service.close() for service in self._services))
             await clear_agents(sockets := self.home.sockets())

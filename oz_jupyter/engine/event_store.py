@@ -5,7 +5,9 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event, PendingEvent
+from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.folds.fold import fold
 from oz_jupyter.core.rules.next_step import next_step
 from oz_jupyter.core.state.session import SessionState
@@ -85,7 +87,7 @@ class EventStore:
 
     async def _follow_up(self, session: SessionState) -> bool:
         events = next_step(self.state, session)
-        if any(event.body.study_wide for event in events):
+        if any(event.body.exclusive for event in events):
             async with self._locks[None]:  # Decided again, since another session may be about to decide the same.
                 await self._commit(Entry(session.id, next_step(self.state, session)))
         else:
@@ -107,12 +109,21 @@ class EventStore:
     async def _commit(self, entry: Entry) -> None:
         if not entry.events:
             return
+        self._check_turns(entry)
         try:
             await self.writer.append(entry)
         except WriteError as error:
             self._warn(str(error))
             raise
         self._warn(None)
+
+    def _check_turns(self, entry: Entry) -> None:
+        """An event about a turn that does not exist could never be folded, and would make the log unreadable."""
+        turns = session.turns if (session := self.state.sessions.get(entry.session or "")) else {}
+        opened = {None, *(event.turn for event in entry.events if isinstance(event.body, TurnAsked | TurnOpened))}
+        for event in entry.events:
+            if event.turn not in opened and event.turn not in turns:
+                raise OzError(f"Session {entry.session!r} has no turn {event.turn}.")
 
     def _committed(self, events: list[Event]) -> None:
         for event in events:

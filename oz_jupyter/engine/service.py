@@ -70,5 +70,8 @@ class Service:
     async def erase(self, session: SessionState) -> None:
         """Stop and undo whatever holds a withdrawn session's words. Safe to repeat."""
 
+    def stop(self) -> None:
+        """React to the study beginning to close. Participants are cut off by now, and sessions are still running."""
+
     async def close(self) -> None:
         """End for good."""

@@ -7,6 +7,7 @@ import pytest
 from oz_jupyter import OzError
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import SessionEnded, SessionStarted, UserLogged
+from oz_jupyter.core.events.turns import TurnStopped
 from oz_jupyter.engine.event_store import EventStore
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
@@ -147,3 +148,16 @@ def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(folde
     heard = []
     (first, second, third), sessions = asyncio.run(run())
     assert (first, type(second), third, sessions, heard) == (None, KeyError, None, ["a", "c"], ["c"])
+
+
+def test_an_event_about_a_turn_that_does_not_exist_is_never_committed(folder):
+    async def run():
+        event_store = EventStore(Store(folder), FEATURES.new_state())
+        started = [PendingEvent(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
+        await event_store.apply("P", lambda: started)
+        with pytest.raises(OzError, match="no turn 99"):
+            await event_store.apply("P", lambda: [PendingEvent(TurnStopped(), 99)])
+        await event_store.close()
+
+    asyncio.run(run())
+    assert [event.kind for event in LogReader(folder).events()] == ["session.started"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from oz_jupyter.analysis.frames.columns.column import R, Table
+from oz_jupyter.analysis.frames.columns.column import FrameTable, R
 from oz_jupyter.core.columns import ColumnKind
 from oz_jupyter.log.gc_pause import gc_paused
 
@@ -25,7 +25,7 @@ DTYPES: dict[ColumnKind, Any] = {
 
 
 @gc_paused()
-def frame(table: Table[R], rows: Iterable[R]) -> pd.DataFrame:
+def frame(table: FrameTable[R], rows: Iterable[R]) -> pd.DataFrame:
     """Return a DataFrame with the table's declared columns, and a line for each row."""
     listed, columns = list(rows), {}
     for column in table.columns:

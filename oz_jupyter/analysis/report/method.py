@@ -170,7 +170,7 @@ def _wizards(of: ReportData) -> Iterator[str]:
         yield text + (f" {unnamed:,} carry only a role. {_gap('how many people that was')}" if unnamed else "")
     else:
         yield "No person sent a reply."
-    if settings := [earlier for own in of.settings.values() for earlier in own]:
+    if settings := [used for own in of.settings.values() for used in own]:
         text = f"The backstage could see {' or '.join(dict.fromkeys(_SEEN[used.context] for used in settings))}."
         said = dict.fromkeys(
             "were held to canned replies" if CannedSettings.of(used).canned_only else "wrote freely"

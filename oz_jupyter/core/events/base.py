@@ -32,7 +32,9 @@ class Body(Record):
 
     kind: ClassVar[str]
     study_wide: ClassVar[bool] = False
-    """It bears on other sessions too, so their panels hear of it, and no two follow from the same state."""
+    """It changes what other sessions' panels show."""
+    exclusive: ClassVar[bool] = False
+    """It takes something that sessions compete for, so it is decided under the study's lock."""
 
     def plain(self) -> dict[str, JsonValue]:
         """Return the fields as a researcher sees them, in `study.events()` and in callbacks."""

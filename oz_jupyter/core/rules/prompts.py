@@ -45,14 +45,13 @@ def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Promp
         draft, note = pipeline.carry.draft if pipeline.carry else None, f"Revise it. {pipeline.feedback}"
     prompt, told = opening_prompt(turn, past, memory, session.settings.context)
     shown = "" if shadowed else text_of(turn.reply.shown)
-    prompt = replace(prompt, rejected=worded(draft) if draft else None, note=note, shown=shown, calls=_calls(turn))
-    if turn.review.gist and work.attempt.role == "generate":
-        prompt = with_instruction(
-            prompt, f"Write out this gist as the reply, adding no claim of your own: {turn.review.gist}"
-        )
+    prompt = replace(prompt, rejected=worded(draft) if draft else None, shown=shown, calls=_calls(turn))
+    writing = work.attempt.role == "generate"
+    gist = turn.review.gist and f"Write out this gist as the reply, adding no claim of your own: {turn.review.gist}"
+    prompt = with_instruction(prompt, gist if writing else note)
     for feature in features_of(session):
         prompt = feature.amend_prompt(session, work, prompt)
-    return prompt, told
+    return with_instruction(prompt, note if writing else None), told
 
 
 def opening_prompt(

@@ -53,7 +53,7 @@ def holdup(session: SessionState, turn: TurnState) -> str:
     if level_of(session, turn) == "shadow":
         return "At level shadow the operator writes the reply: use the operator panel or session.reply()."
     if (draft := turn.attempt("ready")) and draft.leak:
-        return f"The leak check holds its draft for the operator. {draft.leak}"
+        return f"Its draft is held for the operator. {draft.leak}"
     if turn.pipeline and turn.held:
         return turn.pipeline.holdup()
     if turn.attempt("ready"):

@@ -41,7 +41,8 @@ class Heartbeat(Service):
         if self._timed and self._alarm is None:
             self._alarm = asyncio.get_running_loop().call_later(_BEAT_S, self._tick)
 
-    async def close(self) -> None:
+    def stop(self) -> None:
+        """The time that closing takes is lost to the participant too."""
         self._unsubscribe()
         if self._alarm:
             self._alarm.cancel()

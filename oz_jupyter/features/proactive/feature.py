@@ -34,7 +34,9 @@ class ProactiveFeature(Feature):
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
         return (
-            with_instruction(prompt, TurnCue.of(work.turn).instruction) if work.attempt.role == "generate" else prompt
+            with_instruction(prompt, TurnCue.of(work.turn).instruction, ahead=True)
+            if work.attempt.role == "generate"
+            else prompt
         )
 
 

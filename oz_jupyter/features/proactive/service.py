@@ -45,12 +45,17 @@ class Cues(SessionService):
         self._context = context
         self._armed: dict[Cue, Timer] = {}
         self._fired_at: dict[Cue, datetime] = {}
+        self._firing: tuple[Cue, int] | None = None
+        """The rule whose turn is being logged, and that turn. If the write fails, the rule is still armed."""
         self._rules: tuple[Cue, ...] = ()
         self._waiting = False
 
     def notice(self) -> None:
         """Waiting for a reply is not idling, and nor is the start of reading it."""
         session = self._context.session
+        if self._firing and (turn := session.turns.get(self._firing[1])) and turn.prompt is None:
+            self._armed.pop(self._firing[0], None)
+            self._fired_at[self._firing[0]], self._firing = self._context.event_store.now(), None
         rules = ProactiveSettings.of(session.settings).speak_first
         waiting = any(turn.prompt is not None for turn in session.open_turns.values()) or not session.phase.working
         if (rules, waiting) != (self._rules, self._waiting):
@@ -88,13 +93,13 @@ class Cues(SessionService):
                 self._armed[cue] = Timer(due, partial(self._fire, cue, cell))
 
     def _fire(self, cue: Cue, cell: str | None) -> list[PendingEvent]:
-        context, now, last = self._context, self._context.event_store.now(), self._fired_at.get(cue)
-        del self._armed[cue]
-        if not context.present or (last and (now - last).total_seconds() < cue.gap_s):
-            return []
+        context, session, last = self._context, self._context.session, self._fired_at.get(cue)
+        rested = last is None or (context.event_store.now() - last).total_seconds() >= cue.gap_s
         notebook = context.service(SessionNotebook).live.notebook
         whole = ContextPart(cells=tuple(notebook.cells.values()), active=cell or notebook.active)
-        shared = within_context(whole, context.session.settings.context) if notebook.cells else None
-        if events := cued(context.session, cue, shared):
-            self._fired_at[cue] = now
+        shared = within_context(whole, session.settings.context) if notebook.cells else None
+        events = cued(session, cue, shared) if context.present and rested else []
+        self._firing = (cue, session.last_turn + 1) if events else None
+        if not events:
+            del self._armed[cue]
         return events

@@ -43,12 +43,13 @@ def holds_place(session: SessionState, now: datetime) -> bool:
 
 def free_row(state: State, session: SessionState) -> Allocation:
     """Return the lowest row that no session holds. Pilots and bots have their own, and a second sitting the first's."""
-    now = progress_of(session).entered_at or session.started_at
+    progress = progress_of(session)
+    now = progress.entered_at or session.started_at
     peers = [(other, row.number) for other in state.sessions.values() if (row := progress_of(other).row)]
     peers = [(peer, row) for peer, row in peers if peer.purpose == session.purpose]
     taken = {row for peer, row in peers if peer.participant != session.participant and holds_place(peer, now)}
     own = [row for peer, row in reversed(peers) if peer.participant == session.participant]
-    return plan_row(progress_of(session).design, own[0] if own else next(row for row in count(1) if row not in taken))
+    return plan_row(progress.design, own[0] if own else next(row for row in count(1) if row not in taken))
 
 
 def settings_of_arms(state: State, design: StudyDesign, declared: RawConfig) -> list[Settings]:
@@ -76,13 +77,14 @@ def next_block(state: State, session: SessionState) -> SessionState | None:
 
 def block_settings(state: State, session: SessionState, number: int) -> Settings:
     """Return the settings for a block. Never raises, since a participant is waiting."""
-    design, layers = progress_of(session).design, progress_of(session).layers(number)
-    _, task = progress_of(session).assignment(number)
+    progress = progress_of(session)
+    design, layers = progress.design, progress.layers(number)
+    _, task = progress.assignment(number)
     try:
         settings = opening_settings(_with_backends(state, design), session.control.declared, *layers)
     except OzError:  # The cell named a backend that the study file has lost since.
         settings = opening_settings(design, *layers)
-    kept = progress_of(session).tweaks - {key for layer in layers for key in layer}
+    kept = progress.tweaks - {key for layer in layers for key in layer}
     with suppress(OzError):
         settings = settings.replaced(**{key: getattr(session.settings, key) for key in kept})
     if task is None:

@@ -37,7 +37,7 @@ class ParticipantLeft(Body):
 class RowTaken(Body):
     """The session has been given its row of the plan."""
 
-    kind, study_wide = "plan.taken", True
+    kind, exclusive = "plan.taken", True
     row: Allocation
 
 

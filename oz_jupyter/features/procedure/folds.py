@@ -106,22 +106,25 @@ def _outage(session: SessionState, body: Outage, event: Event) -> None:
 
 @folds.on(Enrolled)
 def _enrolled(session: SessionState, body: Enrolled, event: Event) -> None:
-    progress_of(session).visit, progress_of(session).recruiter_id, progress_of(session).touched = (
+    progress = progress_of(session)
+    progress.visit, progress.recruiter_id, progress.touched = (
         body.visit,
         body.recruiter_id,
         True,
     )
-    progress_of(session).recruiter_hash = body.recruiter_hash
+    progress.recruiter_hash = body.recruiter_hash
 
 
 @folds.on(ParticipantArrived)
 def _arrived(session: SessionState, body: ParticipantArrived, event: Event) -> None:
-    progress_of(session).arrived_at, progress_of(session).present = progress_of(session).arrived_at or event.time, True
+    progress = progress_of(session)
+    progress.arrived_at, progress.present = progress.arrived_at or event.time, True
 
 
 @folds.on(ParticipantLeft)
 def _went(session: SessionState, body: ParticipantLeft, event: Event) -> None:
-    progress_of(session).present, progress_of(session).left_at = False, event.time
+    progress = progress_of(session)
+    progress.present, progress.left_at = False, event.time
 
 
 @folds.on(RowTaken)
@@ -159,10 +162,11 @@ def _entered(session: SessionState, body: StepEntered, event: Event) -> None:
 
 @folds.on(ConsentAnswered)
 def _consent(session: SessionState, body: ConsentAnswered, event: Event) -> None:
+    progress = progress_of(session)
     if body.again:
-        progress_of(session).reconsent = body.agreed
+        progress.reconsent = body.agreed
     else:
-        progress_of(session).consent = body.agreed
+        progress.consent = body.agreed
 
 
 @folds.on(FormAnswered)
@@ -186,10 +190,11 @@ def _prepared(session: SessionState, body: BlockPrepared, event: Event) -> None:
 
 @folds.on(BlockStarted)
 def _started(session: SessionState, body: BlockStarted, event: Event) -> None:
+    progress = progress_of(session)
     session.phase.touched = True
-    if block := progress_of(session).block:
+    if block := progress.block:
         block.started_at, block.span = event.time, (event.seq, event.seq)
-        for earlier in progress_of(session).blocks[:-1]:
+        for earlier in progress.blocks[:-1]:
             earlier.replaced |= earlier.number == block.number
         for turn in session.turns.values():
             if TurnPlacement.of(turn).block == block.number and turn.seq < block.entered:
@@ -219,7 +224,8 @@ def _tested(session: SessionState, body: TestsRun, event: Event) -> None:
 
 @folds.on(Deviated)
 def _deviated(session: SessionState, body: Deviated, event: Event) -> None:
-    progress, block = progress_of(session), progress_of(session).block
+    progress = progress_of(session)
+    block = progress.block
     progress.touched, counts = True, body.action != "resume"
     progress.deviations += counts
     if block:
@@ -252,7 +258,8 @@ def _said(session: SessionState, body: AsideSaid, event: Event) -> None:
 
 @folds.on(SessionExcluded)
 def _excluded(session: SessionState, body: SessionExcluded, event: Event) -> None:
-    progress_of(session).excluded, progress_of(session).exclusion = body.on, body.reason
+    progress = progress_of(session)
+    progress.excluded, progress.exclusion = body.on, body.reason
 
 
 def _end_block(session: SessionState, outcome: BlockOutcome, event: Event) -> None:

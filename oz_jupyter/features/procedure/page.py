@@ -32,14 +32,16 @@ def consent_page(procedure: Procedure, entry: int = 0) -> Page:
 
 def completion_code(session: SessionState) -> str | None:
     """Return the session's code. Whoever finished has earned it, also if they then withdraw."""
-    code = progress_of(session).design.procedure.code
-    if not code or not progress_of(session).finished:
+    progress = progress_of(session)
+    code = progress.design.procedure.code
+    if not code or not progress.finished:
         return None
     return session.token("code")[:8].upper() if code is True else code
 
 
 def _page(session: SessionState, now: datetime) -> Page | None:
-    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    progress = progress_of(session)
+    procedure = progress.design.procedure
     bare = len(progress.steps) == 2 and not (
         procedure.tasks or procedure.minutes or procedure.code or procedure.redirect
     )
@@ -62,7 +64,8 @@ def _page(session: SessionState, now: datetime) -> Page | None:
 
 
 def _content(session: SessionState, now: datetime) -> Page:
-    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    progress = progress_of(session)
+    procedure = progress.design.procedure
     step, entry = progress.steps[progress.index], progress.entry
     if progress.heading is not None:
         return Page(id=0, kind="wait", title="One moment")
@@ -129,7 +132,8 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
 
 
 def _end(session: SessionState) -> Page:
-    progress, redirect = progress_of(session), progress_of(session).design.procedure.redirect
+    progress = progress_of(session)
+    redirect = progress.design.procedure.redirect
     if not progress.admitted:
         text = "You have not taken part, and nothing that you did was recorded."
     elif session.status == "withdrawn":

@@ -64,7 +64,8 @@ def move_on(state: State, session: SessionState) -> list[PendingEvent]:
 
 def step_timers(session: SessionState, *, watched: bool, absent_since: datetime | None) -> Iterator[Timer]:
     """Yield the timers of the present step. `absent_since` is None while the participant is connected."""
-    progress, procedure = progress_of(session), progress_of(session).design.procedure
+    progress = progress_of(session)
+    procedure = progress.design.procedure
     if session.status != "open" or not progress.step or progress.heading is not None or progress.paused_at:
         return
     if progress.deadline:
@@ -140,7 +141,8 @@ def _proceed(state: State, session: SessionState, seat: Seat, command: Proceed) 
 
 def _late(session: SessionState, command: Proceed) -> list[PendingEvent]:
     """From a second tab, a click that crossed a time-out, or a browser that was cut off. Its work is still wanted."""
-    progress, index = progress_of(session), progress_of(session).entries.get(command.page or 0)
+    progress = progress_of(session)
+    index = progress.entries.get(command.page or 0)
     if index is None or command.page is None or session.status == "withdrawn":
         return []
     if command.cells is not None:
@@ -157,10 +159,11 @@ def hand_in(session: SessionState, entry: int, command: Proceed | HandIn) -> lis
 
     The work that was typed last counts. Where that is not known, the first real work does.
     """
-    block, cells = next((block for block in progress_of(session).blocks if block.entry == entry), None), command.cells
+    progress = progress_of(session)
+    block, cells = next((block for block in progress.blocks if block.entry == entry), None), command.cells
     if cells is None or not block or session.status == "withdrawn":
         return []
-    if not (block.started_at or block is progress_of(session).block):
+    if not (block.started_at or block is progress.block):
         return []
     if held := block.code:
         if cells == held.cells or (block.task and block.task.unchanged(cells)):

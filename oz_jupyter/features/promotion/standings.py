@@ -69,7 +69,7 @@ def standings(state: State, session: SessionState) -> list[Standing]:
 
 
 def _standing(counted: list[DraftEvidence], promote: Promotion, kind: str, level: Level) -> Standing:
-    trials = sorted((block for block in counted if (block.kind, block.level) == (kind, level)), key=attrgetter("seq"))
+    trials = sorted((trial for trial in counted if (trial.kind, trial.level) == (kind, level)), key=attrgetter("seq"))
     unedited = sum(trial.unedited for trial in trials)
     bound, proposed = wilson_lower(unedited, len(trials)), None
     if level in _DOWN and sum(not trial.unedited for trial in trials[-RECENT:]) >= promote.step_ins:

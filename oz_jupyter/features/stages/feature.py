@@ -53,7 +53,9 @@ class StagesFeature(Feature):
         draft = (flow.carry and flow.carry.draft) or ()
         edits = (f"It also sets a cell to:\n{fenced(part.new)}" for part in only(EditPart, draft))
         prompt = replace(prompt, rejected=None, draft="\n\n".join([worded(draft), *edits]))
-        return with_instruction(prompt, f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply.")
+        return with_instruction(
+            prompt, f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply.", ahead=True
+        )
 
     def advance(self, session: SessionState, turn: TurnState) -> list[PendingEvent]:
         if flow_of(turn) is None:

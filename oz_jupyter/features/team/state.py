@@ -16,6 +16,8 @@ folds = Folds()
 class TurnClaim(Slice):
     """The operator who has claimed a turn."""
 
+    kept = ("holder",)
+
     holder: str | None = None
 
 

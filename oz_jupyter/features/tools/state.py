@@ -16,6 +16,8 @@ folds = Folds()
 class OfferedTools(Slice):
     """A session's application tools."""
 
+    kept = ("tools",)
+
     tools: tuple[Tool, ...] = ()
 
 

@@ -1,6 +1,8 @@
 """Faults that are planted on purpose."""
 
-from oz_jupyter.core.commands import Approve, Reply
+import re
+
+from oz_jupyter.core.commands import Approve, Expand, Reject, Reply
 from oz_jupyter.core.prompt import Memory
 from oz_jupyter.core.rules.prompts import prompt_for
 from oz_jupyter.features.faults.state import TurnFault, fault_of
@@ -30,3 +32,13 @@ def test_an_edit_does_not_deliver_a_fault_and_one_whose_turn_was_unprompted_fall
     play.finish("No.")
     play.do(Approve, turn=turn.number, text="Yes.")
     assert (fault_of(turn).kind, TurnFault.of(turn).delivered, fault_of(play.send("b"))) == ("refusal", False, None)
+
+
+def test_a_backend_is_told_the_gist_then_the_fault_then_the_operators_note():
+    play = Play(backend="pi", level="review", faults=[{"kind": "bug", "turns": [1], "ask": "FAULT"}])
+    play.send("a")
+    play.do(Expand, turn=1, text="GIST")
+    play.finish("draft")
+    play.do(Reject, turn=1, note="NOTE")
+    note = prompt_for(play.session, play.session.work, Memory())[0].note
+    assert re.findall("GIST|FAULT|NOTE", note) == ["GIST", "FAULT", "NOTE"]

@@ -8,6 +8,7 @@ import pytest
 import oz_jupyter as oz
 from tests.designs import write
 from tests.processes import until
+from tests.wire import Wire
 
 LIMIT_S, AWAY_S = 3, 3.5
 
@@ -28,3 +29,14 @@ def test_a_block_gets_back_the_time_for_which_the_server_was_away(folder, serve,
         back = events[events.kind == "server.outage"].time.iloc[0]
         assert (block.ended_at - back).total_seconds() > 0.5
         assert "down or asleep during 1 block" in study.report(folder / "report.html").method.read_text()
+
+
+def test_the_time_that_closing_takes_is_an_outage_too(folder):
+    write(folder, {"tools.py": "import pathlib, time\ndef slow(): pathlib.Path('called').touch(); time.sleep(60)"})
+    with oz.Study(folder) as study:
+        (session := study.session("P1", tools="tools.py")).send("hi")
+        with Wire.of(session.link("operator")) as operator:
+            operator.ask("call tool", name="slow", input={})
+        until((folder / "called").exists)
+    with oz.Study(folder) as study:
+        assert study.turns().outage_s[0] >= 2  # A call that is under way is given that long.

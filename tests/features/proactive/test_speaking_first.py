@@ -1,46 +1,9 @@
-"""Inline completions, and speaking first."""
+"""Rules on which the assistant speaks first."""
 
+from oz_jupyter.core.events.turns import TurnOpened
+from oz_jupyter.log.store import WriteError
+from oz_jupyter.log.writer import Writer
 from tests.processes import until
-
-
-def complete(panel, ref, prefix="df.sort_"):
-    panel.ask("complete", cell="sort", prefix=prefix, suffix="", id=ref)
-
-
-def ghost(panel):
-    return panel.until(lambda frame: frame.get("completion"))["completion"]
-
-
-def test_a_completion_passes_the_level_and_only_the_latest_request_is_answered(start, logged):
-    session, panel, operator = start(
-        context="cell", level="manual", completions=lambda text: f"```python\n{text}values()\n```"
-    )
-    complete(panel, "a")
-    complete(panel, "b")
-    assert "moved on" in operator.ask("suggest", number=1, text="late")["message"]
-    operator.ask("suggest", number=2, text="index()")
-    assert ghost(panel) == {"ref": "b", "text": "index()"}
-    for status in ("shown", "dismissed"):
-        panel.report("completion", ref="b", status=status)
-
-    session.set(level="review")
-    complete(panel, "c")
-    assert until(lambda: logged("suggestion.drafted"))[0]["text"] == "values()"
-    panel.catch_up()
-    assert "values()" not in "".join(panel.raw)
-    session.set(level="auto")
-    assert ghost(panel) == {"ref": "c", "text": "values()"}
-    assert [each["source"] for each in logged("suggestion.sent")] == ["human", "completions"]
-    assert [each["status"] for each in logged("suggestion.settled")] == ["shown", "dismissed"]
-    assert session.turns().empty
-
-
-def test_a_harness_completes_in_a_conversation_of_its_own(start, harnesses, model):
-    session, panel, _ = start(context="cell", backend={"kind": "pi", "url": model.url}, completions=True)
-    complete(panel, "a", "print(len(rows")
-    assert ghost(panel)["text"] == ")"
-    session.send("[[say Hi]]").wait_reply(60)
-    assert "len(rows" not in str(model.requests[-1].body)
 
 
 def test_a_rule_opens_a_turn_that_stays_backstage_until_it_is_approved(start, logged):
@@ -76,3 +39,18 @@ def test_on_idling_the_backend_is_asked_once_with_what_it_may_see(start, logged)
     text = until(lambda: logged("turn.answered"))[0]["text"]
     assert text.startswith("'' They sent no message.")
     assert text.endswith("Give a hint. ['sort']")
+
+
+def test_a_rule_still_speaks_after_a_write_has_failed(start, monkeypatch):
+    append, failures = Writer.append, [WriteError("The disk is full.")]
+
+    async def fail_once(writer, entry):
+        if failures and any(isinstance(event.body, TurnOpened) for event in entry.events):
+            raise failures.pop()
+        return await append(writer, entry)
+
+    monkeypatch.setattr(Writer, "append", fail_once)
+    session, _, _ = start(
+        backend="rehearsal", level="auto", speak_first={"on": "idle", "after_s": 0.1, "say": "Stuck?"}
+    )
+    assert until(lambda: session.turns().reply.dropna().tolist()) == ["Stuck?"] and not failures

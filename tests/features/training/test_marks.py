@@ -1,6 +1,5 @@
 """Each shipped drill against varied answers, which are model-written."""
 
-
 import pandas as pd
 import pytest
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, Placement, Table, keys
+from oz_jupyter.analysis.frames.columns.column import TURN, FrameTable, Placement, keys
 from oz_jupyter.analysis.frames.columns.sessions import CLIENT_TIME, SEQ, EventRow, client_time
 from oz_jupyter.analysis.frames.columns.turns import edit_distance, text
 from oz_jupyter.core.columns import Column, between
@@ -128,7 +128,7 @@ def _code_text(row: EventRow) -> object:
     return _field(row, "text", "source", "output")
 
 
-TOOL_CALLS = Table[CallRow](
+TOOL_CALLS = FrameTable[CallRow](
     "tool_calls",
     "a call of a tool, by an agent or the operator",
     (
@@ -158,7 +158,7 @@ TOOL_CALLS = Table[CallRow](
     ),
 )
 
-CODE_EVENTS = Table[EventRow](
+CODE_EVENTS = FrameTable[EventRow](
     "code_events",
     "an edit, a run or its result, a copy, a paste, or a verdict on a proposed edit",
     (
@@ -191,7 +191,7 @@ CODE_EVENTS = Table[EventRow](
     ),
 )
 
-SUGGESTIONS = Table[SuggestionRow](
+SUGGESTIONS = FrameTable[SuggestionRow](
     "suggestions",
     "a request for an inline completion",
     (
@@ -214,7 +214,7 @@ SUGGESTIONS = Table[SuggestionRow](
     ),
 )
 
-LABELS = Table[LabelRow](
+LABELS = FrameTable[LabelRow](
     "labels",
     "one coder's latest label for a turn",
     (
@@ -226,7 +226,7 @@ LABELS = Table[LabelRow](
     ),
 )
 
-RERUNS = Table[RerunRow](
+RERUNS = FrameTable[RerunRow](
     "reruns",
     "another backend's draft for a logged turn",
     (

@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple, cast
 
 from oz_jupyter.analysis.frames.authorship import Authorship
-from oz_jupyter.analysis.frames.columns.column import Placement, Table, keys
+from oz_jupyter.analysis.frames.columns.column import FrameTable, Placement, keys
 from oz_jupyter.analysis.frames.columns.tokens import token_columns
 from oz_jupyter.core.columns import Column, between
 from oz_jupyter.core.events.base import known
@@ -57,7 +57,7 @@ def _seen(row: BlockRow) -> int:
     return sum(status in ("shown", "accepted", "dismissed") for status in row.suggestions)
 
 
-BLOCKS = Table[BlockRow](
+BLOCKS = FrameTable[BlockRow](
     "blocks",
     "the last go at a block. Each scale adds a column, and one that was asked once for the session repeats",
     (

@@ -12,7 +12,7 @@ R = TypeVar("R", contravariant=True)
 
 
 @dataclass(frozen=True)
-class Table(Generic[R]):
+class FrameTable(Generic[R]):
     """The declaration of one frame."""
 
     name: str

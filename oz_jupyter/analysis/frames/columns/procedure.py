@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.frames.columns.column import Placement, Table, keys
+from oz_jupyter.analysis.frames.columns.column import FrameTable, Placement, keys
 from oz_jupyter.core.columns import Column
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import Item
@@ -86,7 +86,7 @@ def _forms_of(session: SessionState) -> Iterator[tuple[Placement, FormAnswers, F
             yield Placement(session, block.number, block.condition, block.task_name), answered, form
 
 
-PLAN = Table[PlanRow](
+PLAN = FrameTable[PlanRow](
     "plan",
     "a block of one row of the allocation",
     (
@@ -105,7 +105,7 @@ _OF_FORM: Sequence[Column[AnswerRow | ScoreRow]] = (
     Column("form", "text", "The form's name", lambda r: r.answered.step.form),
 )
 
-ANSWERS = Table[AnswerRow](
+ANSWERS = FrameTable[AnswerRow](
     "answers",
     "an item of a form that was sent, or one option of a ranking or a choice of several",
     (
@@ -130,7 +130,7 @@ ANSWERS = Table[AnswerRow](
     ),
 )
 
-SCORES = Table[ScoreRow](
+SCORES = FrameTable[ScoreRow](
     "scores",
     "a scale of a form that was sent",
     (

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import PARTICIPANT, PURPOSE, SESSION, TURN, Placement, Table, keys
+from oz_jupyter.analysis.frames.columns.column import PARTICIPANT, PURPOSE, SESSION, TURN, FrameTable, Placement, keys
 from oz_jupyter.core.columns import Column
 from oz_jupyter.core.events.base import Event, known
 from oz_jupyter.core.events.observed import Observed
@@ -46,7 +46,7 @@ def client_time(event: Event) -> datetime | None:
 SEQ = "The event's place in the log, which gives the order"
 CLIENT_TIME = "On the browser's clock, for what it reported. Take intervals from it; it may be set wrong"
 
-SESSIONS = Table[SessionRow](
+SESSIONS = FrameTable[SessionRow](
     "sessions",
     "a participant's sitting",
     (
@@ -117,7 +117,7 @@ SESSIONS = Table[SessionRow](
     ),
 )
 
-EVENTS = Table[EventRow](
+EVENTS = FrameTable[EventRow](
     "events",
     "one thing that happened",
     (
@@ -132,7 +132,7 @@ EVENTS = Table[EventRow](
     ),
 )
 
-CELLS = Table[CellRow](
+CELLS = FrameTable[CellRow](
     "cells",
     "a cell of a block's notebook, as the log rebuilds it: at the end, or with `cells(seq)` as of that event",
     (
@@ -146,7 +146,7 @@ CELLS = Table[CellRow](
     ),
 )
 
-AUTOMATION = Table[Standing](
+AUTOMATION = FrameTable[Standing](
     "automation",
     "a kind of request, by the settings of the latest session that has `promote`",
     (

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import PURPOSE, Table
+from oz_jupyter.analysis.frames.columns.column import PURPOSE, FrameTable
 from oz_jupyter.core.columns import Column
 from oz_jupyter.features.training.marking import result_of
 from oz_jupyter.features.training.results import Result
@@ -36,7 +36,7 @@ def attempts_of(training: Training) -> Iterator[DrillRow]:
             )
 
 
-DRILLS = Table[DrillRow](
+DRILLS = FrameTable[DrillRow](
     "drills",
     "a trainee's finished attempt at a drill, or their round as a room's operator",
     (

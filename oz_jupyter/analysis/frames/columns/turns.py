@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, Placement, Table, keys
+from oz_jupyter.analysis.frames.columns.column import TURN, FrameTable, Placement, keys
 from oz_jupyter.analysis.frames.columns.tokens import token_columns
 from oz_jupyter.core.columns import Column, between
 from oz_jupyter.core.parts import Parts, data_of, text_of
@@ -81,7 +81,7 @@ def _with_features(*own: Column[TurnRow]) -> list[Column[TurnRow]]:
     return [*placed, *(column for group in groups for column in group.columns if column not in placed)]
 
 
-TURNS = Table[TurnRow](
+TURNS = FrameTable[TurnRow](
     "turns",
     "a message and its reply, or an unprompted reply",
     _with_features(
@@ -152,7 +152,7 @@ TURNS = Table[TurnRow](
     ),
 )
 
-DRAFTS = Table[DraftRow](
+DRAFTS = FrameTable[DraftRow](
     "drafts",
     "a try at a draft, a review or check of one, or an operator's edit between stages",
     (
