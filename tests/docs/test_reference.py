@@ -5,8 +5,8 @@ import re
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.features.procedure.design.parsing import DESIGN_KEYS
-from oz_jupyter.features.procedure.design.tasks import TASK_KEYS
+from oz_jupyter.features.procedure.design.procedure import Procedure
+from oz_jupyter.features.procedure.design.tasks import TaskTable
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.features.training.service.scenario_files import SHIPPED
@@ -33,7 +33,7 @@ def test_the_reference_names_every_setting():
 
 def test_the_manual_names_every_key_of_a_design():
     pages = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("studies", "sharing"))
-    assert {*DESIGN_KEYS, *TASK_KEYS} <= set(re.findall(r"`(\w+)", pages))
+    assert {*Procedure.model_fields, *TaskTable.model_fields} <= set(re.findall(r"`(\w+)", pages))
 
 
 def test_the_manual_names_every_drill_and_every_key_of_a_scenario():

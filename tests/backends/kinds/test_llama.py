@@ -47,7 +47,8 @@ def test_sessions_share_one_server_which_ends_with_the_last(study, folder):
         two.reset()
         turn = two.send(message)
         until(lambda turn=turn: "answered" in repr(turn) or failures(study), 120)
-    assert [each["reason"] for each in failures(study) if "empty" not in each["reason"]] == []
+    blank = ("empty", "token limit")  # Two tokens may both be white space.
+    assert [each["reason"] for each in failures(study) if not any(word in each["reason"] for word in blank)] == []
     server += processes(folder)
     two.end()
     until(lambda: not alive(server))

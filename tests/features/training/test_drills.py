@@ -136,7 +136,7 @@ def test_a_backend_plays_a_persona(study, folder):
 
 def test_a_drill_that_oz_cannot_go_on_with_stops_and_is_no_attempt(study, folder, monkeypatch):
     # A release could store a blank line, which no participant may send.
-    monkeypatch.setattr("oz_jupyter.features.training.scenario._line", Line.model_validate)
+    monkeypatch.setattr(Line, "check_written", lambda line: None)
     write(folder, {"drills/own.toml": '[[turns]]\nsay = " "'})
     trainee = Trainee(study.drill("Ann", "own", speed=FAST))
     trainee.page.ask("attempt", run=trainee.run["number"], action="begin")
