@@ -1,7 +1,7 @@
 """A list of features, with what they add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -21,6 +21,17 @@ from oz_jupyter.core.tables import CommandRule, SessionFold, StudyFold
 
 class FeatureList(tuple[Feature, ...]):
     """The features of one installation, in order. A feature comes after those that it depends on."""
+
+    def __init__(self, features: Iterable[Feature] = ()) -> None:
+        self._having: dict[Callable[..., object], tuple[Feature, ...]] = {}
+
+    def having(self, hook: Callable[..., object]) -> tuple[Feature, ...]:
+        """Return the features that override this method of `Feature`. Asking them all would slow every message."""
+        if (found := self._having.get(hook)) is None:
+            found = self._having[hook] = tuple(
+                feature for feature in self if getattr(type(feature), hook.__name__) is not hook
+            )
+        return found
 
     def new_state(self) -> State:
         """Return the state of an empty log."""

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import Agent, Setup
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.backend import FUNCTION
@@ -70,11 +71,16 @@ class SessionContext:
         session, state = self.session, self.event_store.state
         if session.phase.chatting:
             return session
-        return first(feature.upcoming(state, session) for feature in features_of(state)) or session
+        return (
+            first(feature.upcoming(state, session) for feature in features_of(state).having(Feature.upcoming))
+            or session
+        )
 
     def occupied(self, slot: AgentSlot) -> bool:
         """Return whether a person is using the agent in a slot."""
-        return any(feature.occupies(self.session, slot) for feature in features_of(self.session))
+        return any(
+            feature.occupies(self.session, slot) for feature in features_of(self.session).having(Feature.occupies)
+        )
 
     def warn(self, trouble: str) -> None:
         """Show the operator a warning."""

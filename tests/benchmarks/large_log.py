@@ -17,6 +17,7 @@ from oz_jupyter.core.events.sessions import SessionConfigured, SessionStarted
 from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
 from oz_jupyter.core.parts import parts_of
 from oz_jupyter.features.notebook.events import CellEdited
+from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.store import Entry, Store
 from tests.benchmarks.apart import apart, cost
 from tests.benchmarks.targets import benchmark
@@ -32,7 +33,7 @@ def write(folder):
     typed = PendingEvent(CellEdited(client_time=now, view="a", by="typing", start=9, end=9, cell="c1", text="x"))
     for number in range(SESSIONS):
         started = SessionStarted(participant=f"P{number}", sitting=1, purpose="study", oz_version=oz.__version__)
-        events = [PendingEvent(started), PendingEvent(SessionConfigured())]
+        events = [PendingEvent(started), PendingEvent(SessionConfigured(settings=FEATURES.settings_type()))]
         for turn in range(1, TURNS // SESSIONS + 1):
             prompt, reply = (parts_of(" ".join(dice.choices(WORDS, k=size))) for size in (15, 80))
             bodies = (

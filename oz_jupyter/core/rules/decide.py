@@ -3,6 +3,7 @@
 from oz_jupyter.core.commands import Declare, SessionCommand
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.rules import (
     operator_commands,
@@ -38,12 +39,20 @@ def decide(state: State, seat: Seat, session_id: str, command: SessionCommand | 
         if command.after_end == "refuse":
             raise session_ended(session)
         return rule(state, session, seat, command) if command.after_end == "decide" else []
-    before = [event for feature in features for event in feature.before_command(session, seat, command)]
+    before = [
+        event
+        for feature in features.having(Feature.before_command)
+        for event in feature.before_command(session, seat, command)
+    ]
     events = rule(state, session, seat, command)
-    after = [event for feature in features for event in feature.after_command(session, seat, command, events)]
+    after = [
+        event
+        for feature in features.having(Feature.after_command)
+        for event in feature.after_command(session, seat, command, events)
+    ]
     return [*before, *events, *after]
 
 
 def unqualified(state: State, seat: Seat) -> str | None:
     """Return why a seat may not answer a real participant."""
-    return first(feature.unqualified(state, seat) for feature in features_of(state))
+    return first(feature.unqualified(state, seat) for feature in features_of(state).having(Feature.unqualified))

@@ -13,6 +13,7 @@ from oz_jupyter.core.events.turns import (
     TurnAnswered,
     TurnMerged,
 )
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import EditPart, Part, Parts, extras_of, parts_of, text_of
 from oz_jupyter.core.rules.continuing import continued, spliced
@@ -34,7 +35,7 @@ def stream(session: SessionState, work: Work, text: str) -> list[PendingEvent]:
         return []  # Which of it is words, and whether its data fits, is known only once it is whole.
     if shown and turn.reply.streamed_by is not work.attempt:
         return []  # Whether this draft repeats what an earlier one showed is known only once it is whole.
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.safe_start):
         text = feature.safe_start(session, turn, text)
     text = text.rstrip(" \t\r\n\ufffd")  # The finished draft may trim white space, or complete half a character.
     if len(text) <= len(shown) or not text.startswith(shown):
@@ -174,7 +175,11 @@ def _send(
     undoable: bool = True,
 ) -> list[PendingEvent]:
     turns = _turns(session, (*covers, number))
-    delays = [delay for feature in features_of(session) if (delay := feature.delay(session, turns)) is not None]
+    delays = [
+        delay
+        for feature in features_of(session).having(Feature.delay)
+        if (delay := feature.delay(session, turns)) is not None
+    ]
     undo_s = session.settings.undo_s if answer.operator and undoable else 0
     # Replies go out one at a time, so none may pass one that is on its way.
     if not (delays or undo_s or session.sending):
@@ -196,7 +201,7 @@ def _answer(
     events = [PendingEvent(TurnMerged(into=number), covered, "operator") for covered in covers]
     events.append(PendingEvent(answer, number, "operator" if answer.operator else "backend"))
     turns = _turns(session, (*covers, number))
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.delivered):
         events += feature.delivered(turns, instructed=faulty, delayed=delayed)
     return events
 

@@ -2,6 +2,7 @@
 
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.drafts import DraftFailed, DraftFlagged, DraftReady, DraftRejected, Failure
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import Parts, data_of, extras_of, parts_of, text_of
 from oz_jupyter.core.rules.holds import objection, rewritten
@@ -14,7 +15,9 @@ def draft_finished(session: SessionState, work: Work, text: str) -> list[Pending
     """Return the events for a backend's finished text."""
     if not session.doing(work):
         return []
-    if events := first(feature.finish_attempt(session, work, text) for feature in features_of(session)):
+    if events := first(
+        feature.finish_attempt(session, work, text) for feature in features_of(session).having(Feature.finish_attempt)
+    ):
         return events
     parts, problem = _read_draft(session, work, rewritten(session, text))
     number, turn = work.attempt.number, work.turn

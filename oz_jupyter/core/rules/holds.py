@@ -1,5 +1,6 @@
 """Asks the features whether, and in what form, words may go out."""
 
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import Parts
 from oz_jupyter.core.rules.levels import level_of
@@ -9,23 +10,25 @@ from oz_jupyter.core.state.turn import TurnState
 
 def rewritten(session: SessionState, text: str) -> str:
     """Return a backend's text as it may be shown."""
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.rewrite):
         text = feature.rewrite(session, text)
     return text
 
 
 def objection(session: SessionState, parts: Parts, model: str | None = None) -> str | None:
     """Return why these parts may go out only on a person's word. `model` is the id that the provider gave."""
-    return first(feature.objection(session, parts, model) for feature in features_of(session))
+    return first(feature.objection(session, parts, model) for feature in features_of(session).having(Feature.objection))
 
 
 def owes_pipeline(session: SessionState, turn: TurnState) -> bool:
     """Return whether a turn has yet to enter a pipeline that it must pass."""
-    return any(feature.owes_pipeline(session, turn) for feature in features_of(session))
+    return any(feature.owes_pipeline(session, turn) for feature in features_of(session).having(Feature.owes_pipeline))
 
 
 def may_stream(session: SessionState, turn: TurnState) -> bool:
     """Return whether a backend's words go out as they come."""
     if turn.pipeline or turn.review.halted or turn not in session.waiting or level_of(session, turn) != "auto":
         return False
-    return not any(feature.forbids_streaming(session, turn) for feature in features_of(session))
+    return not any(
+        feature.forbids_streaming(session, turn) for feature in features_of(session).having(Feature.forbids_streaming)
+    )

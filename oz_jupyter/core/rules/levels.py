@@ -1,6 +1,7 @@
 """Which level and which backend act on a turn just now."""
 
 from oz_jupyter.core.events.turns import OTHER, TurnRouted
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED, Level
@@ -25,7 +26,10 @@ def first_slot(session: SessionState, kind: str = OTHER) -> AgentSlot:
     """Return the slot whose backend is asked first about a kind of request."""
     if "backend" in session.control.live or not session.settings.in_use(KeyTrait.ROUTES):
         return "backend"
-    return first(feature.first_slot(session, kind) for feature in features_of(session)) or "backend"
+    return (
+        first(feature.first_slot(session, kind) for feature in features_of(session).having(Feature.first_slot))
+        or "backend"
+    )
 
 
 def first_backend(session: SessionState, kind: str = OTHER) -> Backend:
@@ -64,6 +68,6 @@ def level_of(session: SessionState, turn: TurnState | None) -> Level:
 def route_for(state: State, session: SessionState, kind: str) -> TurnRouted:
     """Return the route that a kind of request takes."""
     route = TurnRouted(request=kind, level=None)
-    for feature in features_of(state):
+    for feature in features_of(state).having(Feature.route):
         route = feature.route(state, session, route)
     return route

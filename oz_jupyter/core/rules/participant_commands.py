@@ -5,6 +5,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.events.sessions import UserLogged
 from oz_jupyter.core.events.turns import OTHER, TurnAsked, TurnStopped
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import parts_of
 from oz_jupyter.core.rules.levels import assigned_level, first_backend, route_for
@@ -27,7 +28,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
         raise OzError("Too many messages are waiting for an answer. Wait for one, or press Stop.")
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
     refuse_empty(parts)
-    kind = first(feature.classify(session, command.text) for feature in features_of(session))
+    kind = first(feature.classify(session, command.text) for feature in features_of(session).having(Feature.classify))
     route, shared = route_for(state, session, kind) if kind else None, within_context(command.context, settings.context)
     asked = TurnAsked(
         parts=(*parts, shared) if shared else parts,
@@ -37,7 +38,11 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
     )
     # Whatever the assistant was about to say unasked is overtaken.
     overtaken = [PendingEvent(TurnStopped(), turn.number) for turn in session.waiting if not turn.visible]
-    plan = [body for feature in features_of(session) for body in feature.plan_turn(state, session, number)]
+    plan = [
+        body
+        for feature in features_of(session).having(Feature.plan_turn)
+        for body in feature.plan_turn(state, session, number)
+    ]
     planned = [PendingEvent(body, number) for body in (route, *plan) if body]
     return [*overtaken, PendingEvent(asked, number, "participant"), *planned]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import ContextPart, data_of, only, text_of, worded
 from oz_jupyter.core.prompt import Brief, Exchange, Memory, PastCall, Prompt, with_instruction
@@ -23,7 +24,7 @@ def brief_for(session: SessionState, slot: AgentSlot) -> Brief:
     settings = session.settings
     shape = () if settings.reply_schema is None else (schema_instruction(settings.reply_schema),)
     brief = Brief((settings.persona, *shape), (), label=slot, warm=slot == first_slot(session))
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.brief):
         brief = feature.brief(session, slot, brief)
     return brief
 
@@ -49,7 +50,7 @@ def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Promp
     writing = work.attempt.role == "generate"
     gist = turn.review.gist and f"Write out this gist as the reply, adding no claim of your own: {turn.review.gist}"
     prompt = with_instruction(prompt, gist if writing else note)
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.amend_prompt):
         prompt = feature.amend_prompt(session, work, prompt)
     return with_instruction(prompt, note if writing else None), told
 

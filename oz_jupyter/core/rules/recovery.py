@@ -4,6 +4,7 @@ from oz_jupyter.core.events.agents import AgentStopped, ToolFinished
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.drafts import DraftCancelled
 from oz_jupyter.core.events.sessions import ClocksRestarted
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.rules.permission_requests import close_request
@@ -19,7 +20,7 @@ def recover(session: SessionState) -> list[PendingEvent]:
     events += [event for number in pending for event in close_request(session, number, "call ended")]
     running = [call for call, tool in pool.calls.items() if tool.status == "running"]
     events += [PendingEvent(ToolFinished(attempt=None, call=call, outcome="error", output=_LOST)) for call in running]
-    events += [event for feature in features_of(session) for event in feature.recover(session)]
+    events += [event for feature in features_of(session).having(Feature.recover) for event in feature.recover(session)]
     if any(level_of(session, turn) == "veto" for turn in session.waiting):
         events.append(PendingEvent(ClocksRestarted()))
     waiting = [(request.asked.name, request.asked.input) for request in pending.values()]

@@ -1,6 +1,7 @@
 """Refusals that several commands share."""
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import Parts, extras_of, text_of
 from oz_jupyter.core.seats import Seat
@@ -30,19 +31,24 @@ def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnStat
     if turn not in session.waiting:
         raise OzError(f"Turn {number} is already {turn.status.replace('open', 'answered')}, so nothing was sent.")
     if seat:
-        for feature in features_of(session):
+        for feature in features_of(session).having(Feature.check_turn):
             feature.check_turn(turn, seat)
     return turn
 
 
 def forbids_own_words(session: SessionState) -> str | None:
     """Return why the operator may send only prepared text."""
-    return first(feature.forbids_own_words(session) for feature in features_of(session))
+    return first(
+        feature.forbids_own_words(session) for feature in features_of(session).having(Feature.forbids_own_words)
+    )
 
 
 def check_words(state: State, session: SessionState, text: str, *, picked: bool = False) -> bool:
     """Return whether an operator's text was prepared. Refuse it if it was not, and had to be."""
-    prepared = any(feature.is_prepared(state, session, text, picked=picked) for feature in features_of(session))
+    prepared = any(
+        feature.is_prepared(state, session, text, picked=picked)
+        for feature in features_of(session).having(Feature.is_prepared)
+    )
     if text.strip() and not prepared and (reason := forbids_own_words(session)):
         raise OzError(reason)
     return prepared

@@ -7,6 +7,7 @@ from oz_jupyter.core.commands import Configure, Declare, End, Reset, Switch
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.events.sessions import DesignRenewed, SessionConfigured, SessionEnded, SessionReset, SessionStarted
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.seats import UNTRUSTED, Seat
@@ -22,6 +23,11 @@ from oz_jupyter.core.version import VERSION
 commands = Commands()
 _OUTRANKING = ("level", "backend")
 """Set by hand, these outrank whatever routes turns."""
+
+_BARE = {
+    kind: Backend.model_construct(name=kind, kind=kind)
+    for kind in ("human", "rehearsal", "pi", "claude", "codex", "local")
+}
 
 
 def declare(state: State, session: SessionState | None, command: Declare) -> list[PendingEvent]:
@@ -47,7 +53,9 @@ def _start(state: State, command: Declare) -> list[PendingEvent]:
         participant=participant, sitting=command.sitting, purpose=purpose, oz_version=VERSION, design=design.version
     )
     configured = SessionConfigured(settings=_opening(state, command.settings), declared=command.settings)
-    more = (event for feature in features_of(state) for event in feature.on_start(state, command))
+    more = (
+        event for feature in features_of(state).having(Feature.on_start) for event in feature.on_start(state, command)
+    )
     return [PendingEvent(started, actor="owner"), PendingEvent(configured, actor="owner"), *more]
 
 
@@ -96,7 +104,11 @@ def renew(state: State, session: SessionState, written: RawConfig) -> list[Pendi
 
 def later_settings(state: State, design: Design, declared: RawConfig) -> list[Settings]:
     """Return the settings that a session may be given later. Raises for a mistake in any of them."""
-    found = (settings for feature in features_of(state) for settings in feature.later_settings(state, design, declared))
+    found = (
+        settings
+        for feature in features_of(state).having(Feature.later_settings)
+        for settings in feature.later_settings(state, design, declared)
+    )
     return [_checked(state, settings) for settings in found]
 
 
@@ -114,7 +126,7 @@ def backend_choices(state: State, session: SessionState, seat: Seat) -> dict[str
     if seat.run:
         return {session.settings.backend.label: session.settings.backend}
     kinds = ["human", "rehearsal", *(["pi", "claude", "codex", "local"] if seat.role == "owner" else [])]
-    bare = {kind: Backend(name=kind, kind=kind) for kind in kinds if kind not in state.design.backends}
+    bare = {kind: _BARE[kind] for kind in kinds if kind not in state.design.backends}
     named = (*session.control.backends.values(), *state.design.backends.values())
     return bare | {backend.label: backend for backend in named}
 
@@ -174,7 +186,7 @@ def _changed(state: State, settings: Settings, written: RawConfig) -> Settings:
 
 
 def _checked(state: State, settings: Settings) -> Settings:
-    for feature in features_of(state):
+    for feature in features_of(state).having(Feature.check_settings):
         feature.check_settings(state, settings)
     return settings
 

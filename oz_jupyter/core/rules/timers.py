@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from oz_jupyter.core.feature import Attendance, Stopwatch, Timer
+from oz_jupyter.core.feature import Attendance, Feature, Stopwatch, Timer
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import text_of
 from oz_jupyter.core.rules import delivery
@@ -37,7 +37,7 @@ def veto_ends(session: SessionState, turn: TurnState) -> datetime | None:
 
 def stopwatch_of(state: State, session: SessionState) -> Stopwatch | None:
     """Return the clock of a session's deadlines, if that can be paused."""
-    return first(feature.stopwatch(state, session) for feature in features_of(state))
+    return first(feature.stopwatch(state, session) for feature in features_of(state).having(Feature.stopwatch))
 
 
 def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:
@@ -49,7 +49,7 @@ def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:
     for turn in session.waiting:
         if (draft := turn.attempt("ready")) and (ends := veto_ends(session, turn)):
             yield Timer(ends, partial(delivery.release, session, turn, draft, "unopposed"))
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.timers):
         yield from feature.timers(session, attendance)
 
 

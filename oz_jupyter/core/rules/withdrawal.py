@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from oz_jupyter.core.commands import Withdraw
 from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed, SessionEnded, SessionErased
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.rules.destinations import destination, sent_to
 from oz_jupyter.core.seats import Seat
@@ -49,5 +50,7 @@ def _leftovers(state: State, session: SessionState) -> Iterator[CopiesListed]:
     yield CopiesListed(
         copies=session.erasure.copies if session.status == "withdrawn" else sent_to(map(destination, used))
     )
-    yield from filter(None, (feature.leftovers(state, session) for feature in features_of(state)))
+    yield from filter(
+        None, (feature.leftovers(state, session) for feature in features_of(state).having(Feature.leftovers))
+    )
     yield CopiesListed(copies=(_ALWAYS,))

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from oz_jupyter.core.events.sessions import Purpose
-from oz_jupyter.core.feature import Need
+from oz_jupyter.core.feature import Feature, Need
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.record import Record, joined
 from oz_jupyter.core.rules.composing import may_run_cells
@@ -165,7 +165,15 @@ def toolkit(state: State, session: SessionState, seat: Seat) -> Toolkit:
 
 def toolkit_changed(state: State, session: SessionState) -> int:
     """Return the sequence number of the last event that changed a session's toolkit."""
-    return max([session.changes.toolkit, *(feature.toolkit_changed(state, session) for feature in features_of(state))])
+    return max(
+        [
+            session.changes.toolkit,
+            *(
+                feature.toolkit_changed(state, session)
+                for feature in features_of(state).having(Feature.toolkit_changed)
+            ),
+        ]
+    )
 
 
 def _terminals(session: SessionState, seat: Seat) -> Iterator[TerminalView]:
@@ -203,4 +211,4 @@ def _need(session: SessionState) -> Need | None:
         return "review"
     if any(level_of(session, turn) in BY_HAND for turn in session.waiting):
         return "reply"
-    return first(feature.need(session) for feature in features_of(session))
+    return first(feature.need(session) for feature in features_of(session).having(Feature.need))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from oz_jupyter.core.feature import Fields
+from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.parts import Parts
 from oz_jupyter.core.record import Record
@@ -86,7 +86,7 @@ def curtain(session: SessionState, position: int, now: datetime) -> Chat:
         "completion": None,
         "surround": None,
     }
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.chat_fields):
         values |= feature.chat_fields(session, now, new_page=fresh or position < cursor.page_at)
     return Chat.model_validate(values)
 
@@ -97,6 +97,6 @@ def _messages(session: SessionState, turn: TurnState) -> Iterator[Message]:
         yield Message(id=screen.prompt_place, author="you", parts=turn.prompt or (), done=True, ref=screen.sent_as)
     if screen.reply_place is not None:
         values: Fields = {"id": screen.reply_place, "author": "assistant", "parts": turn.reply.shown, "ref": None}
-        for feature in features_of(session):
+        for feature in features_of(session).having(Feature.message_fields):
             values |= feature.message_fields(session, turn)
         yield Message.model_validate(values | {"done": turn.status != "open"})

@@ -1,7 +1,7 @@
 """What a participant's panel is told of the settings. Like the rest of the curtain, it is built from nothing."""
 
 from oz_jupyter.core.events.observed import Recorded
-from oz_jupyter.core.feature import Fields
+from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.context import Context
@@ -46,6 +46,6 @@ def profile(session: SessionState) -> Profile:
         "edits": settings.edits != "off",
         "features": settings.features,
     }
-    for feature in features_of(session):
+    for feature in features_of(session).having(Feature.profile_fields):
         values |= feature.profile_fields(session)
     return Profile.model_validate(values)

@@ -54,11 +54,12 @@ class RoutingFeature(Feature):
         return route.model_copy(update={"level": rule.level}) if rule else route
 
     def first_slot(self, session: SessionState, kind: str) -> AgentSlot | None:
-        drafters = ("backend", *session.settings.keys_with(KeyTrait.REPLACES_BACKEND))
+        if not ((rule := _rule(session, kind)) and rule.backend):
+            return None
         return (
-            rule_slot(kind)
-            if (rule := _rule(session, kind)) and rule.backend and not is_fixed(session, *drafters)
-            else None
+            None
+            if is_fixed(session, "backend", *session.settings.keys_with(KeyTrait.REPLACES_BACKEND))
+            else rule_slot(kind)
         )
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
