@@ -61,7 +61,7 @@ class EventStore:
                 while session in self.state.sessions and await self._follow_up(self.state.sessions[session]):
                     pass
             except WriteError:
-                # The rule's own facts are safe, so its caller is told of success.
+                # The rule's own events are safe, so its caller is told of success.
                 self.record(session, list)
 
     def record(self, session: str | None, rule: Rule) -> asyncio.Task[None]:

@@ -40,7 +40,7 @@ class WriteError(OzError):
 
 @dataclass(frozen=True)
 class Entry:
-    """Facts that are committed together or not at all."""
+    """Events that are committed together or not at all."""
 
     session: str | None
     events: Sequence[PendingEvent]

@@ -25,7 +25,7 @@ _PARTS = ("queue", "generation", "permission", "review", "added")
 _MOST_NAMED = 12
 
 
-def method(dossier: ReportData) -> str:
+def method(data: ReportData) -> str:
     """Return the draft of the method section, in Markdown."""
     sections = {
         "Participants": _participants,
@@ -41,9 +41,9 @@ def method(dossier: ReportData) -> str:
         "*A draft from the study's log, after the reporting guidelines of Riek (2012, doi 10.5898/JHRI.1.1.Riek). "
         "Each gap in square brackets is for you to fill or remove.*",
     ]
-    lines += ["", f"*{dossier.caveat}*"] if dossier.caveat else []
+    lines += ["", f"*{data.caveat}*"] if data.caveat else []
     for title, section in sections.items():
-        lines += ["", f"## {title}", *(line for paragraph in section(dossier) for line in ("", paragraph))]
+        lines += ["", f"## {title}", *(line for paragraph in section(data) for line in ("", paragraph))]
     return "\n".join(lines) + "\n"
 
 

@@ -72,7 +72,7 @@ class PendingEvent:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """A fact once it is committed. `command` is the id of the command that caused it."""
+    """An event that is committed. `command` is the id of the command that caused it."""
 
     seq: int
     time: datetime

@@ -1,4 +1,4 @@
-"""An agent outside a session's crew. It gets no application tool, and none of its own that would need permission."""
+"""An agent outside a session's runtime. It gets no application tool, and no tool that needs permission."""
 
 import asyncio
 from collections.abc import Sequence

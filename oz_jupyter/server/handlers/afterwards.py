@@ -60,21 +60,21 @@ async def _import(engine: Engine, request: Import) -> str:
     known = {ImportMark.of(session).fingerprint for session in engine.state.sessions.values()}
     new = [conversation for conversation in conversations if conversation.fingerprint not in known]
     for conversation in new:
-        _facts(engine.state, conversation)
+        _events_for(engine.state, conversation)
     batch, size = [], 0
     for conversation in new:
         batch.append(conversation)
         size += len(conversation.events)
         if size >= _EVENTS_AT_ONCE or conversation is new[-1]:
             await asyncio.gather(
-                *(engine.event_store.apply(one.session, partial(_facts, engine.state, one)) for one in batch)
+                *(engine.event_store.apply(one.session, partial(_events_for, engine.state, one)) for one in batch)
             )
             batch, size = [], 0
     before = f" {len(conversations) - len(new):,} were there already." if len(new) < len(conversations) else ""
     return f"Imported {len(new):,} sessions with {sum(conversation.turns for conversation in new):,} turns.{before}"
 
 
-def _facts(state: State, conversation: Conversation) -> list[PendingEvent]:
+def _events_for(state: State, conversation: Conversation) -> list[PendingEvent]:
     known = state.sessions.get(conversation.session)
     if known and ImportMark.of(known).fingerprint != conversation.fingerprint:
         raise OzError(
