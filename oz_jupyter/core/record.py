@@ -44,6 +44,8 @@ def combine(base: type[R], *extensions: type[Record]) -> type[R]:
 
 def joined(record: R, parts: Sequence[Record]) -> R:
     """Return a record with the fields of these parts added to its own."""
-    values = {key: value for part in (record, *parts) for key, value in vars(part).items()}
+    values = vars(record).copy()
+    for part in parts:
+        values |= vars(part)
     combined: type[R] = combine(type(record), *map(type, parts))
     return combined.model_validate(values)

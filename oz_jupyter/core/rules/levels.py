@@ -24,7 +24,7 @@ def is_fixed(session: SessionState, *keys: str) -> bool:
 
 def first_slot(session: SessionState, kind: str = OTHER) -> AgentSlot:
     """Return the slot whose backend is asked first about a kind of request."""
-    if "backend" in session.control.live or not session.settings.in_use(KeyTrait.ROUTES):
+    if "backend" in session.control.live or not session.settings.uses(KeyTrait.ROUTES):
         return "backend"
     return (
         first(feature.first_slot(session, kind) for feature in features_of(session).having(Feature.first_slot))
@@ -40,7 +40,7 @@ def first_backend(session: SessionState, kind: str = OTHER) -> Backend:
 def replaces_backend(session: SessionState, kind: str = OTHER) -> bool:
     """Return whether a kind of request goes to a pipeline, and not to one backend."""
     settings = session.settings
-    return bool(settings.in_use(KeyTrait.REPLACES_BACKEND)) and first_slot(session, kind) in settings.pipeline_slots
+    return settings.uses(KeyTrait.REPLACES_BACKEND) and first_slot(session, kind) in settings.pipeline_slots
 
 
 def assigned_level(session: SessionState, route: TurnRouted | None) -> Level:

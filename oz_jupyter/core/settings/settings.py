@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from enum import Enum, auto
+from enum import StrEnum, auto
 from functools import cache, partial
 from typing import Annotated, Literal, Self, cast, get_args
 
@@ -26,7 +26,7 @@ FileName = Annotated[str, Field(min_length=1)]
 UNSAFE_CURE = f'Give that backend runs_in = "sandbox", or accept the risk with permissions = {{{EVERYTHING} = true}}.'
 
 
-class KeyTrait(Enum):
+class KeyTrait(StrEnum):
     """A mark in a setting's annotation, for what the core must know about it."""
 
     NAMES_BACKENDS = auto()
@@ -107,6 +107,10 @@ class Settings(Table):
     def in_use(self, trait: KeyTrait) -> set[str]:
         """Return the keys that have that mark and are not empty."""
         return {key for key in self.keys_with(trait) if getattr(self, key)}
+
+    def uses(self, trait: KeyTrait) -> bool:
+        """Return whether any key is `in_use`. Every message asks this many times."""
+        return any(map(self.__dict__.get, self.keys_with(trait)))
 
     @property
     def slots(self) -> dict[AgentSlot, Backend]:

@@ -127,7 +127,7 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         persona=settings.persona,
         level=settings.level,
         acting_level=level_of(session, oldest),
-        overridden=bool(session.control.live and settings.in_use(KeyTrait.ROUTES)),
+        overridden=bool(session.control.live) and settings.uses(KeyTrait.ROUTES),
         paused=session.control.paused,
         levels=[settings.level] if seat.run else list(LEVELS),
         backend=min(settings.in_use(KeyTrait.REPLACES_BACKEND))
@@ -200,7 +200,8 @@ def _request_view(state: State, session: SessionState, pending: PendingPermissio
 
 
 def _need(session: SessionState) -> Need | None:
-    turns = [turn for turn in session.waiting if level_of(session, turn) != "shadow"]
+    levels = [(turn, level_of(session, turn)) for turn in session.waiting]
+    turns = [turn for turn, level in levels if level != "shadow"]
     if session.requests.pending:
         return "permission"
     if any(agent.status == "waiting" and agent.terminal for agent in session.pool.agents.values()):
@@ -209,6 +210,6 @@ def _need(session: SessionState) -> Need | None:
         return "rescue"
     if any(turn.attempt("ready") or turn.held for turn in turns):
         return "review"
-    if any(level_of(session, turn) in BY_HAND for turn in session.waiting):
+    if any(level in BY_HAND for _, level in levels):
         return "reply"
     return first(feature.need(session) for feature in features_of(session).having(Feature.need))
