@@ -26,9 +26,9 @@ _PASTED = {
 
 def read_text(path: Path) -> str:
     """Return a file's text, with plain line ends. Raises `OSError` as it comes."""
-    import chardet
-
     raw = path.read_bytes()
+    import chardet  # Only now, since it is large and the file may be missing.
+
     best, *rivals = chardet.detect_all(
         raw, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(raw) or 1, no_match_encoding=None
     )

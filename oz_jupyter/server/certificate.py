@@ -5,12 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
-
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import PIN_DIGITS
 from oz_jupyter.files.home import StudyHome, write_private
@@ -35,6 +29,10 @@ class Certificate:
 
 def certificate_of(home: StudyHome) -> Certificate:
     """Return the study's certificate, which is made on first use."""
+    # Imported late, since only a study that is shared needs them.
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes
+
     path, context = home.path / "certificate.pem", ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
         if not path.exists():
@@ -52,6 +50,12 @@ def certificate_of(home: StudyHome) -> Certificate:
 
 def _generate() -> str:
     """Return a new private key and its self-signed certificate, as PEM."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes
+    from cryptography.hazmat.primitives.asymmetric import ec
+    from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+    from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
     key, start = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - timedelta(days=1)
     # A participant can read it, so it names neither the tool nor the study.
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "Local server")])

@@ -3,6 +3,7 @@ import socket
 import subprocess
 
 import oz_jupyter as oz
+from tests.features.training.trainee import Trainee
 from tests.processes import OZ, free_port, until
 
 
@@ -32,3 +33,13 @@ def test_a_port_in_use_is_named(folder):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Cannot listen on port {port}" in refusal("serve", folder, "--port", port)
+
+
+def test_a_class_of_drills_loads_no_large_library(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    server = serve(tmp_path / "class")
+    with oz.Study(server.folder) as study:
+        Trainee(study.drill("Ana", "three-at-once", speed=100)).play(lambda prompt, draft: prompt)
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in server.output().splitlines()}
+    large = {"chardet", "cryptography", "pandas", "numpy", "pydantic_ai", "genai_prices", "IPython", "mcp"}
+    assert loaded & {"tornado", *large} == {"tornado"}

@@ -1,5 +1,6 @@
 """Finds and reads a drill's scenario: the study's own, or one that Oz ships."""
 
+import tomllib
 from pathlib import Path
 
 from oz_jupyter.core.errors import OzError, in_item
@@ -19,7 +20,8 @@ def scenario_files(study: Path) -> dict[str, Path]:
 def read_scenario(path: Path, design: Design) -> Scenario:
     """Return the scenario in a file, or raise `OzError` with the mistake."""
     try:
-        written = read_toml(path)
+        # Telling a file's encoding takes 37 MB of models, and that of Oz's own is known.
+        written = tomllib.loads(path.read_text("utf-8")) if path.parent == SHIPPED else read_toml(path)
     except OSError as error:
         raise OzError(f"Cannot read {path}: {error.strerror}.") from None
     try:
