@@ -170,6 +170,15 @@ class Agent(Protocol):
 
 
 @runtime_checkable
+class NamesModel(Protocol):
+    """An agent that finds a model if its backend names none."""
+
+    @property
+    def model_name(self) -> str | None:
+        """Known after `start`."""
+
+
+@runtime_checkable
 class Resumable(Protocol):
     """An agent that keeps its conversation in `Setup.folder`. Any other is told all of it after each start."""
 

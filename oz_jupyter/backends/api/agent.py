@@ -59,6 +59,10 @@ class ApiAgent:
         self._dropped: tuple[str, ...] = ()
         self._said = ""
 
+    @property
+    def model_name(self) -> str:
+        return self._endpoint.model
+
     async def start(self) -> str | None:
         self._endpoint = await self._find_endpoint()
         self._http = await asyncio.to_thread(http_client, self._endpoint.url)

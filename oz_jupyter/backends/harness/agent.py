@@ -47,6 +47,10 @@ class HarnessAgent(HarnessLifecycle):
     async def _await_end(self, builder: DraftBuilder) -> None:
         """Return once the turn has ended, in whatever way."""
 
+    @property
+    def model_name(self) -> str | None:
+        return self._access.model
+
     async def draft(self, prompt: Prompt, report: Report) -> str:
         def renamed(progress: Progress) -> None:
             window = self._access.source.window

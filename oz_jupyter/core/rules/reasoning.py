@@ -1,6 +1,10 @@
 """Takes a model's reasoning out of its reply, where a server has left it in the text."""
 
 import re
+from typing import Literal
+
+Opening = Literal["plain", "in thought", "unknown"]
+"""Some chat templates end in the opening tag, so a reply begins in mid-thought, and only a closing tag shows that."""
 
 _NAMES = ("think", "thinking", "thought", "reasoning", "seed:think")
 _PAIRS = {
@@ -29,11 +33,7 @@ _IN_A_SENTENCE = re.compile(rf"(?<=\w )(?i:{_ANY_TAG})(?:[.,;:)?]| [a-z])")
 _BLANK_LINES = re.compile(r"\A\s*\n")
 _SPACE = re.compile(r"\s*\n|[ \t]*")
 
-# Some chat templates end in the opening tag, so the reply begins in mid-thought, and only a closing tag shows that.
-# Shown text cannot be taken back. So where the model's name or the first words suggest this, nothing is streamed.
-_BEGINS_IN_THOUGHT = re.compile(
-    r"think|reason|(?<![a-z0-9])r1(?![a-z0-9])|qwq|qwen-?3\.\d|glm-?(4\.[5-9]|[5-9])|nemotron|minimax|exaone-deep", re.I
-)
+# A reply that opens like this is not streamed, whatever is known of its writer.
 _THOUGHTS = (
     *(f"{word}, {more}" for word in ("okay", "ok", "alright") for more in ("so ", "let", "the user", "i need")),
     *("the user ", "user asks", "user wants", "we need to ", "we must ", "we are given", "we are asked", "hmm"),
@@ -47,17 +47,16 @@ def without_reasoning(text: str) -> str:
     return _read(text, finished=True) or ""
 
 
-def began_in_thought(text: str) -> bool:
-    """Return whether a finished reply has reasoning that no tag opened."""
-    return _read(text, finished=False) is None
+def opening_of(text: str) -> Opening:
+    """Return how a finished reply opens."""
+    return "in thought" if _read(text, finished=False) is None else "plain" if text.strip() else "unknown"
 
 
 class ReasoningFilter:
     """Passes on as much of a reply in the making as is sure not to be reasoning."""
 
-    def __init__(self, model: str | None, *, seen_in_thought: bool = False) -> None:
-        self._suspicious = seen_in_thought or bool(_BEGINS_IN_THOUGHT.search(model or ""))
-        """The reply may begin in mid-thought, so none of it is passed on."""
+    def __init__(self, expected: Opening) -> None:
+        self._expected = expected
         self._text = ""
         self._passed = ""
         self._tagged = False
@@ -65,7 +64,7 @@ class ReasoningFilter:
 
     def came_apart(self) -> None:
         """Note that the server sends the reasoning apart from the text."""
-        self._suspicious = False
+        self._expected = "plain"
         self._after_thought = self._after_thought or not self._text.strip()
 
     def finish(self, draft: str) -> str:
@@ -82,7 +81,8 @@ class ReasoningFilter:
         text = self._trimmed(self._text)
         self._tagged = self._tagged or bool(_TAG.search(text[-len(piece) - _LONGEST_TAG :]))
         start = text[:200].lstrip().lower()
-        if self._suspicious or any(start.startswith(opening) or opening.startswith(start) for opening in _THOUGHTS):
+        plain = self._expected == "plain" or (self._expected == "unknown" and start.startswith(tuple(_PAIRS)))
+        if not plain or any(start.startswith(words) or words.startswith(start) for words in _THOUGHTS):
             return ""
         text = text[: len(text) - _begun_tag(text)]
         safe = _read(text, finished=False) if self._tagged else text

@@ -7,15 +7,13 @@ from oz_jupyter.backends import contract as c
 from oz_jupyter.backends.prices import cost_usd, load_prices
 from oz_jupyter.core.events.agents import TokensEstimated, TokensUsed
 from oz_jupyter.core.prompt import Prompt
-from oz_jupyter.core.rules.reasoning import ReasoningFilter, began_in_thought
+from oz_jupyter.core.rules.reasoning import ReasoningFilter, opening_of
 from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.storable import well_formed
+from oz_jupyter.engine.agents.thought_memory import ThoughtMemory
 
 # Too few for English, so that a budget errs on the safe side.
 _BYTES_PER_TOKEN = 3
-
-# The models, by address and name, that have begun a reply in mid-thought. Their replies are no longer streamed.
-_IN_THOUGHT: set[tuple[str | None, str | None]] = set()
 
 Tokens = TokensUsed | TokensEstimated
 Shown = c.Text | c.Data | c.ToolStart | c.ToolEnd
@@ -35,9 +33,10 @@ async def ask(
     prompt: Prompt,
     spend: Callable[[Tokens], object],
     show: Callable[[Shown], None] = lambda progress: None,
+    memory: ThoughtMemory | None = None,
 ) -> str:
     """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
-    reasoning = ReasoningFilter(backend.model, seen_in_thought=(backend.url, backend.model) in _IN_THOUGHT)
+    reasoning = ReasoningFilter(memory.recall() if memory else "unknown")
     seen = [persona, prompt.text, prompt.notebook or "", prompt.calls or ""]
     seen += [
         text for exchange in prompt.history for text in (exchange.prompt or "", exchange.reply, exchange.calls or "")
@@ -70,8 +69,8 @@ async def ask(
     finally:
         if written and not reported and backend.calls_a_model:
             estimate()
-    if backend.calls_a_model and began_in_thought(draft):
-        _IN_THOUGHT.add((backend.url, backend.model))
+    if memory:
+        memory.learn(opening_of(draft))
     return reasoning.finish(draft)
 
 

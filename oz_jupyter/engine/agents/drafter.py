@@ -18,6 +18,7 @@ from oz_jupyter.core.state.agents import Work
 from oz_jupyter.engine.agents.agent_instance import AgentInstance
 from oz_jupyter.engine.agents.asking import ask
 from oz_jupyter.engine.agents.reporter import Reporter
+from oz_jupyter.engine.agents.thought_memory import ThoughtMemory
 from oz_jupyter.engine.agents.worker import Worker
 from oz_jupyter.engine.watchdog import UnwantedError
 
@@ -61,7 +62,7 @@ class Drafter(Worker):
             await asyncio.sleep(0.25)
 
     async def _serve(self, instance: AgentInstance) -> None:
-        session, agent, work = self._session, instance.agent, self._work
+        session, agent, spec, work = self._session, instance.agent, instance.spec, self._work
         assert agent and work
 
         def wanted() -> bool:
@@ -72,7 +73,7 @@ class Drafter(Worker):
                 await self._watchdog.run(wanted, self._context.settle())
             if not wanted():
                 return
-        await self._context.note_files(instance.spec.backend.file)  # A script is read for each draft.
+        await self._context.note_files(spec.backend.file)  # A script is read for each draft.
         prompt, told = prompt_for(session, work, instance.memory)
         for service in self._context.services:
             prompt = await service.amend_prompt(agent, work, prompt)
@@ -80,7 +81,8 @@ class Drafter(Worker):
         instance.work, remembered, cut_short = work, True, False
         began = self._context.event_store.now()
         try:
-            call = ask(agent, instance.spec.backend, instance.spec.persona, prompt, reporter.spend, reporter.report)
+            memory = ThoughtMemory(self._context.home, session.id, spec.backend, agent)
+            call = ask(agent, spec.backend, spec.persona, prompt, reporter.spend, reporter.report, memory)
             draft = await self._watchdog.run(wanted, call, lambda: self._deadline_s(work, began))
             text = self._context.redactor.text(draft)
         except UnwantedError:
@@ -104,7 +106,7 @@ class Drafter(Worker):
         reporter.close()
         self.reporter = None
         if cut_short:
-            remembered = instance.spec == self._spec and await self._interrupt(instance)
+            remembered = spec == self._spec and await self._interrupt(instance)
         instance.work = None
         if remembered:
             instance.remember(work.turn.number, written, told)

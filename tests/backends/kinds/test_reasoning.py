@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import oz_jupyter as oz
 from oz_jupyter.backends.rehearsal.script import Answer
 from oz_jupyter.core.rules.reasoning import ReasoningFilter, without_reasoning
 from tests.fuzz.inputs import fuzz
@@ -37,8 +38,8 @@ WHOLE = [
 ]
 
 
-def streamed(pieces, model=None):
-    passing = ReasoningFilter(model)
+def streamed(pieces):
+    passing = ReasoningFilter("plain")
     return "".join(passing.add(piece) for piece in pieces)
 
 
@@ -67,17 +68,43 @@ def test_no_frame_of_the_participants_holds_reasoning(harnesses, study, model, k
         assert "plant" not in "".join(participant.raw)
 
 
-def test_a_model_that_is_known_to_begin_in_mid_thought_is_not_streamed(study, model):
-    model.script = lambda request: Answer(("A bug to plant", "</think>", "Hello"), gap_s=0.1)
-    session = study.session("P01", backend={"kind": "openai", "url": model.url, "model": "DeepSeek-R1-Distill"})
-    assert session.send("Hi").wait_reply(30) == "Hello"
+IN_THOUGHT = Answer(("A bug to plant", " here", "</think>", "Hello"), gap_s=0.1)
+PLAIN = Answer(("Hello", " there", " again"), gap_s=0.1)
 
 
-def test_a_model_that_once_began_in_mid_thought_is_not_streamed_again(study, model):
-    model.script = lambda request: Answer(("A bug to plant", "</think>", "Hello"), gap_s=0.1)
-    backend = {"kind": "openai", "url": model.url, "model": "unheard-of"}
-    study.session("pilot", backend=backend, level="review").send("Hi").wait_draft(30)
-    assert study.session("P01", backend=backend, level="auto").send("Hi").wait_reply(30) == "Hello"
+def streams(study, name, backend):
+    """Whether any of a new session's first reply is shown before it is whole."""
+    assert study.session(name, backend=backend, level="auto").send("Hi").wait_reply(60).startswith("Hello")
+    return not study.events().query("kind == 'reply.streamed' and session == @name").empty
+
+
+@pytest.mark.parametrize("kind", ["openai", "anthropic", "pi", "claude", "codex"])
+def test_even_the_first_reply_of_a_model_that_begins_in_mid_thought_shows_no_reasoning(harnesses, study, model, kind):
+    model.script = lambda request: IN_THOUGHT
+    session = study.session("P01", backend={"kind": kind, "url": model.url, "model": "gpt-4"}, level="auto")
+    with Wire.of(session.link()) as participant:
+        assert [session.send("Hi").wait_reply(60) for _ in range(2)] == ["Hello"] * 2
+        participant.catch_up()
+        assert "plant" not in "".join(participant.raw)
+
+
+@pytest.mark.parametrize("named", [{"model": "m"}, {}])
+def test_a_model_streams_once_a_whole_reply_has_shown_that_it_is_plain(study, model, named):
+    model.script = lambda request: PLAIN
+    backend = {"kind": "openai", "url": model.url, **named}
+    assert [streams(study, name, backend) for name in ("P01", "P02")] == [False, True]
+    assert not streams(study, "P03", {**backend, "model": "another"})
+    assert not streams(study, "P04", {**backend, "options": {"chat_template_kwargs": {"enable_thinking": True}}})
+
+
+def test_what_a_model_has_shown_outlasts_a_restart_and_a_plain_reply(tmp_path, model):
+    plain, thinker = ({"kind": "openai", "url": model.url, "model": name} for name in ("plain", "thinker"))
+    with oz.Study(tmp_path / "study") as study:
+        for name, backend, given in [("P01", plain, PLAIN), ("P02", thinker, IN_THOUGHT), ("P03", thinker, PLAIN)]:
+            model.script = lambda request, given=given: given
+            assert not streams(study, name, backend)
+    with oz.Study(tmp_path / "study") as study:
+        assert [streams(study, "P04", plain), streams(study, "P05", thinker)] == [True, False]
 
 
 def test_the_reply_after_the_reasoning_still_streams(study, model):
