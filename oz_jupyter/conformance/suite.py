@@ -80,11 +80,12 @@ class Conformance:
 
     @_needs("model", "streaming")
     def test_text_is_shown_as_it_comes_and_can_be_stopped(self, rig: Rig) -> None:
+        rig.ask("[[say first]]")  # An unknown model streams once it has written a whole reply.
         turn = rig.session.send("[[slow 600]]")
         rig.await_logged("reply.streamed")
         turn.stop()
         assert rig.ask("[[say next]]") == "next"
-        stopped = rig.session.turns().iloc[0]
+        stopped = rig.session.turns().iloc[1]
         assert stopped.status == "stopped"
         assert stopped.reply.startswith("line")
         assert "line 600" not in stopped.reply

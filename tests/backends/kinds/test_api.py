@@ -179,7 +179,7 @@ def test_a_key_that_the_model_streams_in_pieces_is_not_shown(study, model, monke
     monkeypatch.setenv("MY_KEY", KEY)
     model.script = lambda request: Answer(("It is ", KEY[:9], KEY[9:], "."), gap_s=0.1)
     session = study.session("P01", backend={"kind": "openai", "url": model.url, "key_env": "MY_KEY"})
-    assert session.send("Your key?").wait_reply(30) == "It is [MY_KEY]."
+    assert [session.send("Your key?").wait_reply(30) for _ in range(2)] == ["It is [MY_KEY]."] * 2
 
 
 @apis

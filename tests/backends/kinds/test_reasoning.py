@@ -100,8 +100,8 @@ def test_a_model_streams_once_a_whole_reply_has_shown_that_it_is_plain(study, mo
 def test_what_a_model_has_shown_outlasts_a_restart_and_a_plain_reply(tmp_path, model):
     plain, thinker = ({"kind": "openai", "url": model.url, "model": name} for name in ("plain", "thinker"))
     with oz.Study(tmp_path / "study") as study:
-        for name, backend, given in [("P01", plain, PLAIN), ("P02", thinker, IN_THOUGHT), ("P03", thinker, PLAIN)]:
-            model.script = lambda request, given=given: given
+        for name, backend, answer in [("P01", plain, PLAIN), ("P02", thinker, IN_THOUGHT), ("P03", thinker, PLAIN)]:
+            model.script = lambda request, answer=answer: answer
             assert not streams(study, name, backend)
     with oz.Study(tmp_path / "study") as study:
         assert [streams(study, "P04", plain), streams(study, "P05", thinker)] == [True, False]
