@@ -39,6 +39,14 @@ test("the same braces in code are no slot, before or after the slot is filled", 
   expect(starts("👋 Ann: `f'{a}'` and `b`")).toEqual([]);
 });
 
+test("a slot can be filled with its own name in code", () => {
+  const braces = picked("Write {name}, not {name}.", [6, 12], [18, 24]);
+  const starts = (text: string) => unfilled(text, braces).map(({ start }) => start);
+  expect(starts("Write `{name}`, not {name}.")).toEqual([20]);
+  expect(starts("Write {name}, not `f'Hi {name}'`.")).toEqual([6]);
+  expect(starts("Write `{name}`, not \n```\n{name}\n```\n.")).toEqual([]);
+});
+
 test("Tab goes round the slots, and leaves the box from the only one", () => {
   const braces = picked("{a} {b}", [0, 3], [4, 7]);
   const slots = unfilled("{a} {b}", braces);

@@ -115,6 +115,12 @@ function blocksOf(tokens: readonly Token[]): Block[] {
   return blocks;
 }
 
+/** Returns all of the text that shows as code. */
+export function codeIn(text: string): string {
+  const tokens = parser.parse(text, {}).flatMap((token) => token.children ?? token);
+  return tokens.flatMap(({ tag, content }) => (tag === "code" ? content : [])).join("\n");
+}
+
 /** The parser lets no HTML through. It is sanitised all the same: in a notebook, a script would run as the researcher. */
 export function renderMarkdown(text: string, options: { editable?: boolean; streaming?: boolean }) {
   // Some models begin with a space, which before a fence would take one off each line of the code.
