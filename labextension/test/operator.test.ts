@@ -93,9 +93,9 @@ test("the part of a draft that was already shown cannot be edited", () => {
 const CUT = { shown: parts("Try:\n```python\nx = so"), separator: "\n```\n\n" };
 
 test("a preview joins the box to the shown text as the server says it will", () => {
-  const draft = { ...ready(1, "x = sorted(y)"), overlap: "x = so" };
+  const draft = ready(1, "Try:\n```python\nx = sorted(y)");
   const first = turn(1, { ...CUT, attempts: [draft] });
-  const { store } = open(first);
+  const { store, wire } = open(first);
   const preview = () => {
     const page = document.createElement("div");
     render(h(ReplyPreview, { store, session: session("A") }), page);
@@ -106,6 +106,10 @@ test("a preview joins the box to the shown text as the server says it will", () 
   expect(preview()).toEqual([["x = so"], ["Try:", "No."]]);
   store.editor.edit(first, draft);
   expect(preview()).toEqual([["x = sorted(y)"], ["Try:"]]);
+  store.editor.type("me(y)");
+  expect(preview()).toEqual([["x = some(y)"], ["Try:"]]);
+  store.sender.send();
+  expect(wire.requests.at(-1)).toMatchObject({ type: "approve", text: "Try:\n```python\nx = some(y)" });
 });
 
 test("undo puts back only the operator's own words", () => {

@@ -21,11 +21,6 @@ _BUILT_IN = {
 }
 
 
-def create_agent(setup: Setup) -> Agent:
-    """Return an agent that has not started. Any other mistake in its settings is raised by `start`."""
-    return load_kind(setup.backend.kind)(setup)
-
-
 def load_kind(kind: str) -> Callable[[Setup], Agent]:
     """Import and return the class of a backend kind. Blocks."""
     if kind in _BUILT_IN:

@@ -10,7 +10,7 @@ import psutil
 
 from oz_jupyter.backends.contract import Setup, Text, ToolEnd
 from oz_jupyter.backends.harness.releases import RELEASES
-from oz_jupyter.backends.registry import create_agent
+from oz_jupyter.backends.registry import load_kind
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.tools import ToolResult
@@ -50,7 +50,7 @@ class Driver:
             permit=self._permit,
             notify=self.asides.append,
         )
-        self.agent = create_agent(self.setup)
+        self.agent = load_kind(self.setup.backend.kind)(self.setup)
 
     async def _permit(self, action):
         if action.harmless:
@@ -69,7 +69,7 @@ class Driver:
     def restart(self, **changes):
         """Another agent for the same folder. The one before is left as it is."""
         self.setup = replace(self.setup, **changes)
-        self.agent = create_agent(self.setup)
+        self.agent = load_kind(self.setup.backend.kind)(self.setup)
         return self.start()
 
     def begin(self, text, **more):

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.processes import until
 from tests.wire import Wire
 
@@ -21,7 +23,9 @@ def test_only_the_leak_checks_refusal_has_a_cause(study):
         assert "cause" not in operator.ask("approve", turn=7)
 
 
-def test_a_turn_says_how_a_reply_will_join_the_shown_text(study):
+@pytest.fixture
+def cut_short(study):
+    """A turn of which SHOWN has streamed, with a new draft that repeats its end, and the operator's panel."""
     seen = threading.Event()
 
     def backend(text):
@@ -41,7 +45,19 @@ def test_a_turn_says_how_a_reply_will_join_the_shown_text(study):
     turn.reject()
     turn.wait_draft(30)
     with Wire.of(session.link("operator")) as operator:
-        [view] = operator.first["turns"]
-    assert (view["separator"], view["attempts"][-1]["overlap"]) == ("\n```\n\n", "```python\nx = so")
+        yield session, turn, operator
+
+
+def test_a_turn_says_how_the_operators_own_words_will_join_the_shown_text(cut_short):
+    session, turn, operator = cut_short
+    assert operator.first["turns"][0]["separator"] == "\n```\n\n"
     session.reply("No.")
-    assert turn.wait_reply(30) == SHOWN + view["separator"] + "No."
+    assert turn.wait_reply(30) == SHOWN + "\n```\n\nNo."
+
+
+@pytest.mark.parametrize(("rest", "decision"), [("rted(y)", "approved"), ("me(y)", "edited"), ("\nx = so", "edited")])
+def test_a_draft_is_offered_as_the_whole_reply_and_an_edit_of_it_goes_out_as_it_reads(cut_short, rest, decision):
+    session, turn, operator = cut_short
+    assert operator.first["turns"][0]["attempts"][-1]["draft"] == SHOWN + "rted(y)"
+    operator.ask("approve", turn=1, text=SHOWN + rest)
+    assert (turn.wait_reply(30), session.turns().decision.item()) == (SHOWN + rest, decision)

@@ -990,6 +990,7 @@ export interface CellFailed {
   cell?: string;
   error?: string;
   output?: string;
+  cancelled?: boolean;
 }
 /**
  * The participant has copied text.
@@ -1580,10 +1581,9 @@ export interface AttemptView {
   operator: string | null;
   passed: boolean | null;
   leak: string | null;
-  told_of_fault: boolean;
+  instructed: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
-  overlap: string;
   extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
   reason: string | null;
   note: string | null;

@@ -44,7 +44,7 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
 
   async function run(): Promise<void> {
     if (running.peek() || !code.current) return;
-    if (!notebook.profile.peek()?.editor?.runs) return notebook.ran(CELL, "", "Code cannot be run here.");
+    if (!notebook.profile.peek()?.editor?.runs) return notebook.ran(CELL, "", "Code cannot be run here.", true);
     [running.value, problem.value] = [true, null];
     notebook.running(CELL);
     try {

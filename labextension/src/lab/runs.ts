@@ -6,8 +6,11 @@ import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import type { CellIndex } from "./cells";
 import { outputOf } from "./outputs";
 
-/** In the form of an exception's name and message. The engine knows this name, and speaks first on no such error. */
-const cancelled = (why: string) => `Cancelled: ${why}`;
+/** Why a run did not finish. */
+type Failure = { error: string; cancelled?: true };
+
+/** The manual promises this wording in the log. */
+const cancelled = (why: string): Failure => ({ error: `Cancelled: ${why}`, cancelled: true });
 const CUT_SHORT = cancelled("the run was cut short");
 
 /** Tells the notebook bridge of each run in a notebook, and of its end, which JupyterLab does not announce for all. */
@@ -69,7 +72,7 @@ export class Runs {
   private follow(id: string, cell: Cell, run: { followed: boolean }): void {
     const { outputArea } = cell as CodeCell;
     const before = outputArea.future;
-    const end = (error?: string) => this.pending.get(id) === run && this.end(id, error);
+    const end = (failure?: Failure) => this.pending.get(id) === run && this.end(id, failure);
     queueMicrotask(() => {
       const { future } = outputArea;
       if (!future || future === before) return;
@@ -77,7 +80,7 @@ export class Runs {
       future.done.then(
         ({ content }) => {
           if (content.status === "ok") end();
-          else if (content.status === "error") end(`${content.ename}: ${content.evalue}`);
+          else if (content.status === "error") end({ error: `${content.ename}: ${content.evalue}` });
           else end(cancelled("an earlier cell failed"));
         },
         () => end(CUT_SHORT),
@@ -85,9 +88,9 @@ export class Runs {
     });
   }
 
-  private end(id: string, error?: string): void {
+  private end(id: string, failure?: Failure): void {
     if (!this.pending.delete(id)) return;
     const shown = outputOf(this.index.model(id));
-    this.notebookBridge.ran(id, shown.output, error ?? shown.error);
+    this.notebookBridge.ran(id, shown.output, failure?.error ?? shown.error, failure?.cancelled);
   }
 }

@@ -6,7 +6,7 @@ _MOST_REPEATED = 1000
 """Lines. Each that is tried copies all that follows it."""
 
 
-def spliced(shown: str, text: str) -> str | None:
+def _spliced(shown: str, text: str) -> str | None:
     """Return the whole reply, if `text` opens with the last lines of `shown`.
 
     A backend is asked to repeat the last line, since only an overlap says whether the cut fell inside a word.
@@ -31,16 +31,15 @@ def continued(shown: str, text: str, *, by_hand: bool) -> str:
     return shown + gap + text if text else shown + gap.removesuffix("\n\n")
 
 
+def joined_draft(shown: str, text: str, *, by_hand: bool = False) -> str:
+    """Return the whole reply that a draft makes, less what it only repeats of the shown text."""
+    return _spliced(shown, text) or continued(shown, text, by_hand=by_hand)
+
+
 def separator(shown: str) -> str:
     """Return what goes between shown text and the operator's own words. It closes an open code block."""
     fence = _open_fence(shown)
     return f"\n{fence}\n\n" if fence else "\n\n" if shown else ""
-
-
-def repeated_opening(shown: str, draft: str) -> str:
-    """Return the opening of a draft that only repeats the end of the shown text, and so is not sent again."""
-    whole = spliced(shown, draft)
-    return draft[: len(draft) - (len(whole) - len(shown))] if whole else ""
 
 
 def _open_fence(markdown: str) -> str | None:

@@ -16,7 +16,7 @@ from oz_jupyter.core.events.turns import (
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import EditPart, Part, Parts, extras_of, parts_of, text_of
-from oz_jupyter.core.rules.continuing import continued, spliced
+from oz_jupyter.core.rules.continuing import continued, joined_draft
 from oz_jupyter.core.rules.holds import may_stream, objection, rewritten
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.settings.settings import Settings
@@ -151,7 +151,7 @@ def _send_draft(
     faulty: bool,
 ) -> list[PendingEvent]:
     shown, text = text_of(turn.reply.shown), text_of(parts)
-    text = spliced(shown, text) or continued(shown, text, by_hand=text != text_of(attempt.draft or ()))
+    text = joined_draft(shown, text, by_hand=text != text_of(attempt.draft or ()))
     if attempt.operator:  # Their version took the draft's place at some stage.
         decision = "written" if attempt.backend == "human" else "edited"
     answer = TurnAnswered(

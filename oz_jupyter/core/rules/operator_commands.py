@@ -10,6 +10,7 @@ from oz_jupyter.core.parts import Parts, extras_of, parts_of, text_of
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.rules.attempts import try_again
 from oz_jupyter.core.rules.composing import check_parts
+from oz_jupyter.core.rules.continuing import joined_draft
 from oz_jupyter.core.rules.holds import objection
 from oz_jupyter.core.rules.levels import first_backend, level_of
 from oz_jupyter.core.rules.refusals import check_words, forbids_own_words, open_turn, refuse_empty
@@ -51,7 +52,8 @@ def _approve(state: State, session: SessionState, seat: Seat, command: Approve) 
     picked = next((draft for draft in turn.candidates if draft.number == command.attempt), turn.offered)
     attempt = _current(session, turn, picked, command.attempt)
     draft = attempt.draft or ()
-    text = text_of(draft) if command.text is None else command.text
+    as_offered = joined_draft(text_of(turn.reply.shown), text_of(draft))
+    text = text_of(draft) if command.text is None or command.text == as_offered else command.text
     parts = (*parts_of(text), *(extras_of(draft) if command.extras is None else command.extras))
     refuse_empty((*parts, *extras_of(turn.reply.shown)))
     check_parts(session.settings, seat, command.extras or (), draft)

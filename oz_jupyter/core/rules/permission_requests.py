@@ -7,7 +7,6 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import PermissionAsked, PermissionDecided
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.seats import UNTRUSTED, Seat
-from oz_jupyter.core.settings.backend import DRILL
 from oz_jupyter.core.settings.permissions import named
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
@@ -18,8 +17,7 @@ commands = Commands()
 
 def may_allow(session: SessionState, seat: Seat, asked: PermissionAsked) -> bool:
     """Return whether a seat may allow this tool call."""
-    # A drill's commands are never run.
-    contained = asked.isolated or asked.action == "application" or session.settings.backend.kind == DRILL
+    contained = asked.isolated or asked.action == "application" or session.settings.backend.simulated
     contained |= asked.action == "cell" and asked.name in named(session.settings.permissions.allow)
     return seat.may_run_code(session.settings.permissions, isolated=contained)
 

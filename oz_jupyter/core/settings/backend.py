@@ -15,8 +15,6 @@ from oz_jupyter.core.written import Reading, Table, looked_up, parse, shorthand
 
 REHEARSAL = "rehearsal"
 FUNCTION = "function"
-DRILL = "drill"
-"""Plays a scenario's drafts and commands. No study file can name it."""
 LOCAL = "local"
 """A kind, and as the `url` of a harness the model that this kind would use."""
 
@@ -38,6 +36,8 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "script": ("file",),
 }
 KINDS = tuple(_KEYS)
+SIMULATED_KINDS: set[str] = set()
+"""Added by the features that play them. Such a kind calls no model and runs no command, and no study file names it."""
 IN_TMUX = ("pi", "claude", "codex", "terminal")
 _NEEDS = {"terminal": ("command", '["my-agent", "--chat"]'), "script": ("file", '"replies.toml"')}
 
@@ -94,15 +94,19 @@ class Backend(Table):
         return REHEARSAL in (self.kind, self.model)
 
     @property
+    def simulated(self) -> bool:
+        return self.kind in SIMULATED_KINDS
+
+    @property
     def free(self) -> bool:
         """Nobody is billed for its tokens."""
         local = LOCAL in (self.kind, self.url) and not is_cloud_model(self.model)
-        return self.rehearsal or local or self.kind in ("script", FUNCTION, DRILL)
+        return self.rehearsal or local or self.simulated or self.kind in ("script", FUNCTION)
 
     @property
     def calls_a_model(self) -> bool:
         """As far as Oz can tell: what a function does is its own affair."""
-        return self.kind not in ("human", "check", "script", FUNCTION, DRILL)
+        return not self.simulated and self.kind not in ("human", "check", "script", FUNCTION)
 
     @property
     def label(self) -> str:

@@ -57,11 +57,6 @@ class Phase(Erasable):
         return False
 
     @property
-    def starter_code(self) -> str:
-        """The code that the participant is given to begin with."""
-        return ""
-
-    @property
     def keys(self) -> frozenset[str]:
         """The settings that the design fixes for now."""
         return frozenset()

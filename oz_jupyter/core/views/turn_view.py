@@ -9,7 +9,7 @@ from oz_jupyter.core.events.turns import Decision
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.parts import Parts, extras_of, text_of
 from oz_jupyter.core.record import Record, joined
-from oz_jupyter.core.rules.continuing import repeated_opening, separator
+from oz_jupyter.core.rules.continuing import joined_draft, separator
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.rules.operator_commands import cannot_expand
 from oz_jupyter.core.rules.timers import veto_ends
@@ -41,11 +41,11 @@ class AttemptView(Record):
     operator: str | None
     passed: bool | None
     leak: str | None
-    told_of_fault: bool
+    instructed: bool
+    """Its writer got the turn's instructions."""
     status: AttemptStatus
     draft: str | None
-    overlap: str
-    """The opening of the draft that only repeats the end of the shown text."""
+    """One that could be sent is the whole reply that it would make, and so begins with any shown text."""
     extras: Parts
     """All that the draft has besides text."""
     reason: str | None
@@ -169,11 +169,10 @@ def _outgoing_view(outgoing: Outgoing) -> OutgoingView:
 
 
 def _attempt_view(attempt: Attempt, shown: str) -> AttemptView:
+    sendable = attempt.status == "ready" and attempt.role == "generate"
     made = {
         "post": attempt.slot,
-        "overlap": repeated_opening(shown, text_of(attempt.draft or ())),
-        "told_of_fault": attempt.instructed,
-        "draft": None if attempt.draft is None else text_of(attempt.draft),
+        "draft": None if attempt.draft is None else joined_draft(shown if sendable else "", text_of(attempt.draft)),
         "extras": tuple(attempt.extras.values()) if attempt.draft is None else extras_of(attempt.draft),
         "tools": [tool_view(tool) for tool in attempt.tools.values()],
     }

@@ -6,15 +6,20 @@ from oz_jupyter.core.views.profile import PageEditor
 from oz_jupyter.features.editor.settings import EditorSettings
 
 
+def editor_fields(session: SessionState, code: str = "") -> Fields:
+    """Return the profile's editor, which begins with this code or else with the setting's."""
+    settings = EditorSettings.of(session.settings)
+    if settings.editor is None or not session.phase.working:
+        return {}
+    return {"editor": PageEditor(code=code or settings.editor.code, runs=bool(settings.editor_place))}
+
+
 class EditorFeature(Feature):
     settings = EditorSettings
     service = "oz_jupyter.features.editor.service:EditorService"
 
     def profile_fields(self, session: SessionState) -> Fields:
-        settings, phase = EditorSettings.of(session.settings), session.phase
-        if settings.editor is None or not phase.working:
-            return {}
-        return {"editor": PageEditor(code=phase.starter_code or settings.editor.code, runs=bool(settings.editor_place))}
+        return editor_fields(session)
 
 
 FEATURE = EditorFeature()

@@ -83,6 +83,8 @@ class CellFailed(Observed):
     cell: Content[str] = ""
     error: Content[str] = ""
     output: Content[str] = ""
+    cancelled: bool = Field(default=False, exclude=True)
+    """It was cut short or skipped, which is no error in that cell. Not stored, since `error` says why."""
 
 
 class EditSettled(Observed):

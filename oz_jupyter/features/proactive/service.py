@@ -27,8 +27,6 @@ from oz_jupyter.features.proactive.settings import Cue, ProactiveSettings
 from oz_jupyter.features.telemetry.events import Copied, Pasted, ReplyRated
 
 _ACTIVITY = (CellEdited, CellsChanged, CellSelected, CellRun, Copied, Pasted, EditSettled, ReplyRated)
-_CANCELLED = "Cancelled: "
-"""How JupyterLab's end reports a run that was cut short or skipped, which is no error in that cell."""
 
 
 class ProactiveService(Service):
@@ -76,7 +74,7 @@ class Cues(SessionService):
                 self._note_activity()
             elif isinstance(item, CellFinished):
                 self._arm("error", None, on=False)
-            elif isinstance(item, CellFailed) and not item.error.startswith(_CANCELLED):
+            elif isinstance(item, CellFailed) and not item.cancelled:
                 self._arm("error", item.cell, on=True)
         if self._rules:
             self._context.reschedule()

@@ -16,6 +16,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.editor.feature import editor_fields
 from oz_jupyter.features.notebook.commands import RunCell
 from oz_jupyter.features.notebook.mirror import IN_JUPYTER
 from oz_jupyter.features.procedure import directing, events, steps
@@ -95,6 +96,10 @@ class ProcedureFeature(Feature):
     def need(self, session: SessionState) -> Need | None:
         asides = progress_of(session).asides
         return "aside" if asides and asides[-1].body.operator is None else None
+
+    def profile_fields(self, session: SessionState) -> Fields:
+        block = progress_of(session).block
+        return editor_fields(session, block.task.code) if block and block.task else {}
 
     def chat_fields(self, session: SessionState, now: datetime, *, new_page: bool) -> Fields:
         return {"surround": surround(session, now)} if new_page else {}

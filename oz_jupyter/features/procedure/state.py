@@ -176,10 +176,6 @@ class SessionProgress(Phase):
         return any(block.started_at for block in self.blocks)
 
     @property
-    def starter_code(self) -> str:
-        return self.block.task.code if self.block and self.block.task else ""
-
-    @property
     def adjusted_keys(self) -> frozenset[str]:
         return frozenset({"editor"} if self.block else ())
 

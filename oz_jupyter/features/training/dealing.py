@@ -6,14 +6,14 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import SessionConfigured, SessionStarted
 from oz_jupyter.core.parts import text_of
-from oz_jupyter.core.settings.backend import DRILL, HUMAN, Backend, RawConfig
+from oz_jupyter.core.settings.backend import HUMAN, Backend, RawConfig
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.permissions import LONGEST_WAIT_S, Permissions
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
-from oz_jupyter.features.training.events import RunJoined
+from oz_jupyter.features.training.events import DRILL, RunJoined
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.features.training.state import Training, asked_turns
 

@@ -5,7 +5,12 @@ from typing import Literal
 
 from oz_jupyter.core.events.base import Body, Content
 from oz_jupyter.core.record import Record
+from oz_jupyter.core.settings.backend import SIMULATED_KINDS
 from oz_jupyter.features.training.scenario import Scenario
+
+DRILL = "drill"
+"""The kind of backend that plays a scenario's drafts and commands."""
+SIMULATED_KINDS.add(DRILL)
 
 ClassRole = Literal["operator", "participant", "observer"]
 

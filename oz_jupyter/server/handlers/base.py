@@ -1,6 +1,7 @@
 """A handler, and what it can ask of its connection."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Coroutine, Sequence
 from typing import Any, ClassVar, Protocol
 
@@ -47,7 +48,7 @@ class SeatConnection(Protocol):
         """Send an answer when it is ready. Other requests do not queue behind it."""
 
 
-class Handler:
+class Handler(ABC):
     """One feature's side of one connection."""
 
     requests: ClassVar[tuple[type[Record], ...]] = ()
@@ -61,18 +62,18 @@ class Handler:
         """Return whether this seat may send the request."""
         return isinstance(request, Request) and self.connection.seat.may(type(request))
 
+    @abstractmethod
     async def handle(self, request: Any) -> list[Record]:
         """Carry out one of its `requests`, and return the answer."""
-        raise NotImplementedError
 
     async def prepare(self, command: SessionCommand) -> SessionCommand:
         """Return a participant's command as the engine should get it."""
         return command
 
-    def done(self, command: SessionCommand) -> None:
+    def done(self, command: SessionCommand) -> None:  # noqa: B027
         """React to a participant's command that the engine has carried out."""
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """React to the socket closing."""
 
 

@@ -6,6 +6,16 @@ from oz_jupyter.log.writer import Writer
 from tests.processes import until
 
 
+def test_a_cancelled_run_is_no_cue_but_an_exception_of_that_name_is(start, study):
+    session, panel, _ = start(context="cell", speak_first=[{"on": "error", "say": "Shall I look?", "gap_s": 0}])
+    panel.report("fail", cell="load", error="Cancelled: an earlier cell failed", cancelled=True)
+    panel.report("fail", cell="sort", error="Cancelled: by trio")
+    until(lambda: len(session.turns()))
+    events = study.events()
+    assert events.query("kind == 'turn.opened'").seq.item() > events.query("kind == 'cell.failed'").seq.max()
+    assert not any("cancelled" in data for data in events.query("kind == 'cell.failed'").data)
+
+
 def test_a_rule_opens_a_turn_that_stays_backstage_until_it_is_approved(start, logged):
     rules = [{"on": "error", "say": "Shall I look at that?", "gap_s": 0}]
     session, panel, operator = start(context="cell", speak_first=rules)

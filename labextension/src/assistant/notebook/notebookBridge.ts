@@ -119,13 +119,15 @@ export class NotebookBridge implements NotebookAccess {
     if (host) this.report({ type: "run", cell, by: this.author, source: host.source(cell) ?? "" });
   }
 
-  /** `error` is the exception's name and message. */
-  ran(cell: string, text: string, error: string | null): void {
+  /** `error` is the exception's name and message, or why the run was `cancelled`. */
+  ran(cell: string, text: string, error: string | null, cancelled = false): void {
     const output = plainOutput(text);
     this.version.value++;
     if (!this.leading.peek()) return;
     this.report(
-      error === null ? { type: "finish", cell, output } : { type: "fail", cell, output, error: plainOutput(error) },
+      error === null
+        ? { type: "finish", cell, output }
+        : { type: "fail", cell, output, error: plainOutput(error), cancelled },
     );
   }
 
@@ -185,7 +187,7 @@ export class NotebookBridge implements NotebookAccess {
     } else if (frame.type === "run") {
       if (this.host.peek()?.source(frame.cell) === frame.source)
         this.acting("assistant", (host) => host.run(frame.cell));
-      else this.ran(frame.cell, "", "It was not run, since the cell has changed.");
+      else this.ran(frame.cell, "", "It was not run, since the cell has changed.", true);
     } else {
       const reports = this.socket()
         .outbox.requests.peek()

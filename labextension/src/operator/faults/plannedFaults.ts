@@ -12,7 +12,7 @@ export class PlannedFaults {
   readonly included = computed(() => {
     const [edit, draft] = [this.box.typed.value?.edit, this.target.ready.value];
     const untouched = edit ? this.box.whole.value === draft?.draft : !this.box.dirty.value;
-    return this.ticked(this.target.aim.value?.turn) ?? Boolean(draft?.told_of_fault && untouched);
+    return this.ticked(this.target.aim.value?.turn) ?? Boolean(draft?.instructed && untouched);
   });
 
   constructor(

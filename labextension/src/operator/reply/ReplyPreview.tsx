@@ -12,9 +12,8 @@ export function ReplyPreview({ store, session }: { store: OperatorStore; session
   if (!store.box.previewing.value || !store.sender.sendable.value) return null;
   const { shown = [], separator = "" } = store.target.turn.value ?? {};
   const [start, text] = [textOf(shown), store.box.whole.value];
-  const overlap = (store.box.typed.value?.edit && store.target.attempt.value?.overlap) || "";
-  const repeated = [start, overlap].find((each) => each && text.startsWith(each));
-  const whole = start + (repeated ? text.slice(repeated.length) : separator + text);
+  // An edit always has the shown text at its start, since the server's draft has.
+  const whole = text.startsWith(start) ? text : start + separator + text;
   return (
     <section class="op-card op-draft op-seen cx-calm" aria-label="Preview">
       <div class="op-card-title">

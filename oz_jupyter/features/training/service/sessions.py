@@ -3,13 +3,12 @@
 from oz_jupyter.core.commands import Withdraw
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.core.settings.backend import DRILL
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.agent_queue import AgentQueue
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.training.events import ClassInterrupted
+from oz_jupyter.features.training.events import DRILL, ClassInterrupted
 from oz_jupyter.features.training.service.drill_agent import DrillAgent
 from oz_jupyter.features.training.service.drill_checker import DrillChecker
 from oz_jupyter.features.training.service.simulated_participant import SimulatedParticipant
