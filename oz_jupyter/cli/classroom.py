@@ -19,7 +19,7 @@ def classroom(
 ) -> None:
     """Seat a class and write its handout. Unless Jupyter or `oz serve` runs the study, run it until Ctrl+C."""
     from oz_jupyter.client.study import Study
-    from oz_jupyter.server.class_protocol import Enlist
+    from oz_jupyter.features.training.messages import Enlist
 
     with Study(folder) as study:
         seated = study.classroom(roster, size=size)

@@ -17,11 +17,11 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import split_link
 from oz_jupyter.features.training.classroom import next_roles, rooms_now
 from oz_jupyter.features.training.events import Student
+from oz_jupyter.features.training.messages import Enlist, Manage, Regrade, StartDrill, StartRound
 from oz_jupyter.features.training.service.roster import read_roster, student_of, tidy
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.server.addresses import LOOPBACK
-from oz_jupyter.server.class_protocol import Enlist, Manage, Regrade, StartDrill, StartRound
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget

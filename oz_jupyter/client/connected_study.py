@@ -18,10 +18,10 @@ from oz_jupyter.core.settings.settings import KeyTrait
 from oz_jupyter.features.completions.settings import CompletionSettings
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.messages import Enlist
 from oz_jupyter.files.design import folder_path, read_design
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.server.class_protocol import Enlist
 from oz_jupyter.server.protocol import GetLink, LinkRole, Revoke
 
 if TYPE_CHECKING:

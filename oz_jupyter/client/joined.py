@@ -16,8 +16,8 @@ from oz_jupyter.analysis.codebook import TABLES
 from oz_jupyter.analysis.frames.dataframe import DTYPES
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import split_link
+from oz_jupyter.features.training.messages import Download
 from oz_jupyter.files.hub_link import hub_link
-from oz_jupyter.server.class_protocol import Download
 from oz_jupyter.server.pinning import NOW_ENCRYPTED, context_for, distrusted
 from oz_jupyter.server.protocol import Hello
 

@@ -15,12 +15,12 @@ from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.grading.messages import Grade
 from oz_jupyter.features.grading.service.hidden_tests import run_tests
 from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.files.design import STUDY_FILE
-from oz_jupyter.server.protocol import Grade
 
 _AT_ONCE = 3
 _COUNTS = {"broken": "would break", "warning": "to check"}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Self, get_args
 
 import pandas as pd
 
-from oz_jupyter.analysis.importers.conversation import Options
 from oz_jupyter.client.callbacks import Callback, Subscription
 from oz_jupyter.client.classroom import Classroom, drill_name, roster_of
 from oz_jupyter.client.connected_study import ConnectedStudy
@@ -23,15 +22,17 @@ from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.record import build
 from oz_jupyter.core.rules.session_setup import overridden
 from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED
+from oz_jupyter.features.grading.messages import Grade
+from oz_jupyter.features.imports.messages import Import, Options
 from oz_jupyter.features.procedure.inclusion import Inclusion
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.promotion.commands import Move
 from oz_jupyter.features.promotion.standings import leading
 from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.training.messages import Enlist, StartDrill
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.server.class_protocol import Enlist, StartDrill
-from oz_jupyter.server.protocol import Grade, Import, Share
+from oz_jupyter.server.protocol import Share
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget

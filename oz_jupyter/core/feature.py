@@ -95,6 +95,10 @@ class Feature:
     """The module that defines its kinds of event."""
     folds: ClassVar[Folds] = Folds()
     commands: ClassVar[Commands] = Commands()
+    requests: ClassVar[Sequence[type[Record]]] = ()
+    """What a client may send besides commands. Each needs a handler in the server."""
+    frames: ClassVar[Sequence[type[Record]]] = ()
+    """What the server may send."""
     turn_view: ClassVar[type[TurnViewPart] | None] = None
     session_view: ClassVar[type[SessionViewPart] | None] = None
     toolkit: ClassVar[type[SessionViewPart] | None] = None

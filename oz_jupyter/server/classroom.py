@@ -10,6 +10,7 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.training import messages as p
 from oz_jupyter.features.training.events import ClassTold, MarkContested, MarkSettled, Student
 from oz_jupyter.features.training.marking import result_of
 from oz_jupyter.features.training.service.instructor import Instructor
@@ -17,7 +18,6 @@ from oz_jupyter.features.training.service.scenario_files import read_scenarios
 from oz_jupyter.features.training.state import Training, TrainingRun, practice_of
 from oz_jupyter.features.training.view import Board, Offer, Station, board, station
 from oz_jupyter.log.reading import LogReader
-from oz_jupyter.server import class_protocol as p
 from oz_jupyter.server.protocol import Ack, Hello, ReplayMoment
 
 INSTRUCTOR = Seat(role="instructor")

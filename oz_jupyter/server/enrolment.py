@@ -18,10 +18,11 @@ from oz_jupyter.core.storable import well_formed
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.procedure.assignment import holds_place
 from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.messages import Enrol, Welcome
 from oz_jupyter.features.procedure.page import consent_page
 from oz_jupyter.features.procedure.recruiting import recruiter_hash
 from oz_jupyter.features.procedure.state import progress_of
-from oz_jupyter.server.protocol import Ack, Enrol, Welcome
+from oz_jupyter.server.protocol import Ack
 from oz_jupyter.server.seats import Seats
 
 _log = logging.getLogger(__name__)

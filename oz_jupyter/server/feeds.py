@@ -13,8 +13,9 @@ from oz_jupyter.core.views.backstage import Drafting, session_view, toolkit, too
 from oz_jupyter.core.views.curtain import curtain
 from oz_jupyter.core.views.turn_view import turn_view
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.notebook.messages import Mirror
 from oz_jupyter.features.notebook.service.session import SessionNotebook
-from oz_jupyter.server.protocol import Backstage, Hello, Mirror, Position, Presence
+from oz_jupyter.server.protocol import Backstage, Hello, Position, Presence
 
 
 class Feed(Protocol):

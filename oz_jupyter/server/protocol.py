@@ -1,4 +1,4 @@
-"""The messages on a socket, as JSON text frames. Private: the front end's types are generated from these.
+"""The core's messages on a socket, as JSON text frames. Private: the front end's types are generated from these.
 
 A client opens with `Hello`. It is then sent what its seat may see, from its position on, and an `Ack` or `Refused`
 for each request. The change that a command caused is sent before its `Ack`.
@@ -11,26 +11,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import ConfigDict, Field, JsonValue
 
-from oz_jupyter.analysis.importers.conversation import Options
-from oz_jupyter.core.commands import Declare, LongText, Name, Request, Role, SessionCommand
+from oz_jupyter.core.commands import Declare, Name, Request, Role
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.observed import ClientTime
-from oz_jupyter.core.parts import ContextPart
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.record import Record, combine
 from oz_jupyter.core.rules.decide import CORE_COMMANDS
 from oz_jupyter.core.rules.waiting import Awaited
-from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.views.backstage import Drafting, SessionView, Toolkit
 from oz_jupyter.core.views.curtain import Chat
-from oz_jupyter.core.views.page import Page
 from oz_jupyter.core.views.turn_view import TurnView
-from oz_jupyter.features.notebook.mirror import PanelHost
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.events import ClassRole
 from oz_jupyter.features.training.results import Mark
-from oz_jupyter.features.training.view import Board, Station
-from oz_jupyter.server.class_protocol import ClassMessage
 
 MAX_FRAME = 4 * 2**20
 LinkRole = Literal["participant", "operator", "observer"]
@@ -95,74 +88,6 @@ class Revoke(Request):
     token: str
 
 
-class Grade(Request):
-    """Acknowledged when every hidden test that is owed has been run."""
-
-    type: Literal["grade"] = "grade"
-
-
-class Import(Request):
-    """Imports another tool's log."""
-
-    type: Literal["import"] = "import"
-    path: str
-    format: str
-    options: Options
-
-
-class RunAgain(Request):
-    """Has another backend draft these turns. Those that this `run` has done already are passed over."""
-
-    type: Literal["run again"] = "run again"
-    session: str
-    run: int
-    turns: list[int]
-    settings: dict[str, JsonValue]
-
-
-class Welcome(Record):
-    """The answer to the `Hello` of an open link, in place of a `Chat`."""
-
-    type: Literal["welcome"] = "welcome"
-    ref: str
-    page: Page | None
-    """To agree to. With none, a button to begin will do."""
-    id_in_url: str | None
-    """The parameter of the address that has the visitor's id."""
-    needs_id: bool
-    """If the address has none, they are asked for it."""
-    closed: str | None
-
-
-class Enrol(Request):
-    """The `Ack` has the seat of their own link as `text`.
-
-    `visit` is a secret that the browser makes and keeps, and the same one always leads to the same session. With no
-    `ref`, this only looks for that session, and the `Ack` has no `text` if there is none.
-    """
-
-    type: Literal["enrol"] = "enrol"
-    visit: Annotated[str, Field(min_length=32, max_length=64)]
-    ref: str | None = None
-    given_id: Annotated[str, Field(max_length=200)] | None = None
-
-
-class Fetch(Request):
-    """The `Ack` has the next part of one of the task's files as `text`, in base64. Ask on until its size is reached."""
-
-    type: Literal["fetch"] = "fetch"
-    page: int
-    name: str
-    offset: Annotated[int, Field(ge=0, le=2**40)]
-
-
-class Recover(Request):
-    """The `Ack` has as `cells` the task's logged code, if they were typed later than this browser's."""
-
-    type: Literal["recover"] = "recover"
-    typed_at: ClientTime | None = None
-
-
 class Share(Request):
     """Opens the study to other computers, or closes it."""
 
@@ -197,9 +122,6 @@ if not TYPE_CHECKING:  # On the wire, each has the features' fields too.
     SessionView = combine(SessionView, *filter(None, (feature.session_view for feature in FEATURES)))
     TurnView = combine(TurnView, *filter(None, (feature.turn_view for feature in FEATURES)))
     Toolkit = combine(Toolkit, *filter(None, (feature.toolkit for feature in FEATURES)))
-    Command = reduce(or_, (Declare, *CORE_COMMANDS, *FEATURES.command_rules))
-else:
-    Command = SessionCommand | Declare
 
 
 class Backstage(Record):
@@ -237,84 +159,6 @@ class Presence(Record):
     operators: list[str]
     namesakes: int
     """How many other panels have this one's role and, like it, no name."""
-
-
-class Look(Record):
-    """Shows one agent's terminal on this socket, in place of any other. With no `session`, none."""
-
-    type: Literal["look"] = "look"
-    session: str | None
-    post: AgentSlot = "backend"
-
-
-class Hold(Record):
-    """Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`."""
-
-    type: Literal["hold"] = "hold"
-    on: bool
-
-
-class Press(Record):
-    """Never sent again after a reconnection: a late key could answer another question."""
-
-    type: Literal["press"] = "press"
-    keys: Annotated[str, Field(max_length=20_000)]
-
-
-class Screen(Record):
-    """Output of the terminal in view, in base64. One with a size starts it afresh."""
-
-    type: Literal["screen"] = "screen"
-    data: str = ""
-    columns: int | None = None
-    rows: int | None = None
-    problem: str | None = None
-
-
-class Holding(Record):
-    """Whether this socket has the keyboard."""
-
-    type: Literal["holding"] = "holding"
-    on: bool
-
-
-class Claim(Record):
-    """This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`."""
-
-    type: Literal["claim"] = "claim"
-    host: PanelHost | None
-
-
-class Lead(Record):
-    """Whether this is the one panel that reports the notebook and acts on it. It begins with a snapshot."""
-
-    type: Literal["lead"] = "lead"
-    on: bool
-
-
-class Run(Record):
-    """Run that cell if it still reads so. Either way, report how it ended."""
-
-    type: Literal["run"] = "run"
-    cell: str
-    source: str
-
-
-class Execute(Request):
-    """The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed."""
-
-    type: Literal["execute"] = "execute"
-    source: LongText
-
-
-class Mirror(Record):
-    """The watched session's notebook, within its `context`. Published, never stored."""
-
-    type: Literal["mirror"] = "mirror"
-    session: str
-    host: PanelHost | None
-    notebook: str
-    shared: ContextPart | None
 
 
 class Lend(Request):
@@ -425,51 +269,17 @@ class Pong(Record):
     type: Literal["pong"] = "pong"
 
 
-ClientMessage = Annotated[
-    Hello
-    | Watch
-    | Ping
-    | GetLink
-    | Revoke
-    | Grade
-    | Import
-    | RunAgain
-    | Enrol
-    | Fetch
-    | Recover
-    | ClassMessage
-    | Share
-    | AwaitTurn
-    | AwaitEvents
-    | Introduce
-    | Claim
-    | Execute
-    | Look
-    | Hold
-    | Press
-    | Lend
-    | FunctionSaid
-    | FunctionTool
-    | Command,
-    Field(discriminator="type"),
-]
-ServerMessage = Annotated[
-    Chat
-    | Welcome
-    | Station
-    | Board
-    | Backstage
-    | Drafting
-    | Presence
-    | Mirror
-    | Lead
-    | Run
-    | Screen
-    | Holding
-    | Position
-    | Ack
-    | Refused
-    | Denied
-    | Pong,
-    Field(discriminator="type"),
-]
+_FROM_CLIENT = (
+    *(Hello, Watch, Ping, GetLink, Revoke, Share, AwaitTurn, AwaitEvents, Introduce, Lend, FunctionSaid, FunctionTool),
+    *(request for feature in FEATURES for request in feature.requests),
+    *(Declare, *CORE_COMMANDS, *FEATURES.command_rules),
+)
+_FROM_SERVER = (
+    *(Chat, Backstage, Drafting, Presence, Position, Ack, Refused, Denied, Pong),
+    *(frame for feature in FEATURES for frame in feature.frames),
+)
+if TYPE_CHECKING:
+    ClientMessage = Record
+else:
+    ClientMessage = Annotated[reduce(or_, _FROM_CLIENT), Field(discriminator="type")]
+    ServerMessage = Annotated[reduce(or_, _FROM_SERVER), Field(discriminator="type")]

@@ -18,6 +18,7 @@ from oz_jupyter.core.record import Record, explain
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.views.backstage import Drafting
 from oz_jupyter.core.views.curtain import Chat
+from oz_jupyter.features.notebook.messages import Mirror
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.server.classroom import NoPartError
 from oz_jupyter.server.enrolment import WelcomeFeed
@@ -26,17 +27,7 @@ from oz_jupyter.server.handlers.base import Handler, Served
 from oz_jupyter.server.handlers.registry import HANDLERS
 from oz_jupyter.server.limits import check_nesting
 from oz_jupyter.server.patches import Patches
-from oz_jupyter.server.protocol import (
-    Ack,
-    Backstage,
-    ClientMessage,
-    Denied,
-    Hello,
-    Mirror,
-    Ping,
-    Pong,
-    Refused,
-)
+from oz_jupyter.server.protocol import Ack, Backstage, ClientMessage, Denied, Hello, Ping, Pong, Refused
 
 _HELLO_S = 10
 _TRIES = 5

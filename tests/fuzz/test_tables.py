@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from oz_jupyter import OzError
-from oz_jupyter.analysis.importers.conversation import Names, Options
+from oz_jupyter.analysis.importers.conversation import Names
 from oz_jupyter.analysis.importers.formats import read_conversations
 from oz_jupyter.analysis.importers.times import Times
 from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
 from oz_jupyter.core.parts import text_of
 from oz_jupyter.features.canned.service import read_canned
+from oz_jupyter.features.imports.messages import Options
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.service.roster import read_roster
 from oz_jupyter.files.table import read_rows

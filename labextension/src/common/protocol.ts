@@ -7,12 +7,24 @@ export type ClientMessage =
   | Ping
   | GetLink
   | Revoke
-  | Grade
-  | Import
-  | RunAgain
+  | Share
+  | AwaitTurn
+  | AwaitEvents
+  | Introduce
+  | Lend
+  | FunctionSaid
+  | FunctionTool
+  | Claim
+  | Execute
+  | Look
+  | Hold
+  | Press
   | Enrol
   | Fetch
   | Recover
+  | Grade
+  | Import
+  | RunAgain
   | Enlist
   | StartDrill
   | StartRound
@@ -23,18 +35,6 @@ export type ClientMessage =
   | ShowMarks
   | Rewind
   | Download
-  | Share
-  | AwaitTurn
-  | AwaitEvents
-  | Introduce
-  | Claim
-  | Execute
-  | Look
-  | Hold
-  | Press
-  | Lend
-  | FunctionSaid
-  | FunctionTool
   | Declare
   | Send
   | Stop
@@ -74,22 +74,22 @@ export type ClientMessage =
 export type JsonValue = unknown;
 export type ServerMessage =
   | Chat
-  | Welcome
-  | Station
-  | Board
   | Backstage
   | Drafting
   | Presence
+  | Position
+  | Ack
+  | Refused
+  | Denied
+  | Pong
   | Mirror
   | Lead
   | Run
   | Screen
   | Holding
-  | Position
-  | Ack
-  | Refused
-  | Denied
-  | Pong;
+  | Welcome
+  | Station
+  | Board;
 
 /**
  * A client's first message, which says what to open.
@@ -143,6 +143,141 @@ export interface Revoke {
   token: string;
 }
 /**
+ * Opens the study to other computers, or closes it.
+ */
+export interface Share {
+  id: string;
+  type: "share";
+  on?: boolean;
+  url?: string | null;
+}
+/**
+ * Waits for a turn's reply, draft or request for permission.
+ */
+export interface AwaitTurn {
+  id: string;
+  seconds: number;
+  type: "await turn";
+  session: string;
+  turn: number;
+  awaited: "reply" | "draft" | "permission";
+}
+/**
+ * Waits for any event after that one.
+ */
+export interface AwaitEvents {
+  id: string;
+  seconds: number;
+  type: "await events";
+  after: number;
+}
+/**
+ * The name under which this panel's commands are logged, until it disconnects.
+ */
+export interface Introduce {
+  type: "introduce";
+  name: string | null;
+}
+/**
+ * This client has that function backend, for as long as it stays connected.
+ */
+export interface Lend {
+  id: string;
+  type: "lend";
+  session: string;
+  function: string;
+}
+/**
+ * More of a draft, or its end. Not acknowledged.
+ */
+export interface FunctionSaid {
+  id: string;
+  type: "function said";
+  call: string;
+  text: string;
+  data: JsonValue;
+  error: string | null;
+  done: boolean;
+}
+/**
+ * A function's call of an application tool.
+ */
+export interface FunctionTool {
+  id: string;
+  type: "function tool";
+  call: string;
+  name: string;
+  input: JsonValue;
+}
+/**
+ * This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`.
+ */
+export interface Claim {
+  type: "claim";
+  host: ("panel" | "cell" | "page") | null;
+}
+/**
+ * The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed.
+ */
+export interface Execute {
+  id: string;
+  type: "execute";
+  source: string;
+}
+/**
+ * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
+ */
+export interface Look {
+  type: "look";
+  session: string | null;
+  post?: string;
+}
+/**
+ * Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`.
+ */
+export interface Hold {
+  type: "hold";
+  on: boolean;
+}
+/**
+ * Never sent again after a reconnection: a late key could answer another question.
+ */
+export interface Press {
+  type: "press";
+  keys: string;
+}
+/**
+ * The `Ack` has the seat of their own link as `text`.
+ *
+ * `visit` is a secret that the browser makes and keeps, and the same one always leads to the same session. With no
+ * `ref`, this only looks for that session, and the `Ack` has no `text` if there is none.
+ */
+export interface Enrol {
+  id: string;
+  type: "enrol";
+  visit: string;
+  ref?: string | null;
+  given_id?: string | null;
+}
+/**
+ * The `Ack` has the next part of one of the task's files as `text`, in base64. Ask on until its size is reached.
+ */
+export interface Fetch {
+  id: string;
+  type: "fetch";
+  page: number;
+  name: string;
+  offset: number;
+}
+/**
+ * The `Ack` has as `cells` the task's logged code, if they were typed later than this browser's.
+ */
+export interface Recover {
+  id: string;
+  type: "recover";
+  typed_at?: string | null;
+}
+/**
  * Acknowledged when every hidden test that is owed has been run.
  */
 export interface Grade {
@@ -182,37 +317,6 @@ export interface RunAgain {
   settings: {
     [k: string]: JsonValue;
   };
-}
-/**
- * The `Ack` has the seat of their own link as `text`.
- *
- * `visit` is a secret that the browser makes and keeps, and the same one always leads to the same session. With no
- * `ref`, this only looks for that session, and the `Ack` has no `text` if there is none.
- */
-export interface Enrol {
-  id: string;
-  type: "enrol";
-  visit: string;
-  ref?: string | null;
-  given_id?: string | null;
-}
-/**
- * The `Ack` has the next part of one of the task's files as `text`, in base64. Ask on until its size is reached.
- */
-export interface Fetch {
-  id: string;
-  type: "fetch";
-  page: number;
-  name: string;
-  offset: number;
-}
-/**
- * The `Ack` has as `cells` the task's logged code, if they were typed later than this browser's.
- */
-export interface Recover {
-  id: string;
-  type: "recover";
-  typed_at?: string | null;
 }
 /**
  * The `Ack` has each student's link as `links`, and as `url` the board's.
@@ -326,110 +430,6 @@ export interface Download {
   type: "download";
   frame: "turns" | "drafts" | "drills" | "gradebook";
   suffix: ".csv" | ".xlsx" | ".parquet";
-}
-/**
- * Opens the study to other computers, or closes it.
- */
-export interface Share {
-  id: string;
-  type: "share";
-  on?: boolean;
-  url?: string | null;
-}
-/**
- * Waits for a turn's reply, draft or request for permission.
- */
-export interface AwaitTurn {
-  id: string;
-  seconds: number;
-  type: "await turn";
-  session: string;
-  turn: number;
-  awaited: "reply" | "draft" | "permission";
-}
-/**
- * Waits for any event after that one.
- */
-export interface AwaitEvents {
-  id: string;
-  seconds: number;
-  type: "await events";
-  after: number;
-}
-/**
- * The name under which this panel's commands are logged, until it disconnects.
- */
-export interface Introduce {
-  type: "introduce";
-  name: string | null;
-}
-/**
- * This panel has the session's notebook beside it, or with no `host` has it no longer. Answered by `Lead`.
- */
-export interface Claim {
-  type: "claim";
-  host: ("panel" | "cell" | "page") | null;
-}
-/**
- * The page's Run button. The `Ack` has the output as `text`, and an `error` if the program failed.
- */
-export interface Execute {
-  id: string;
-  type: "execute";
-  source: string;
-}
-/**
- * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
- */
-export interface Look {
-  type: "look";
-  session: string | null;
-  post?: string;
-}
-/**
- * Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`.
- */
-export interface Hold {
-  type: "hold";
-  on: boolean;
-}
-/**
- * Never sent again after a reconnection: a late key could answer another question.
- */
-export interface Press {
-  type: "press";
-  keys: string;
-}
-/**
- * This client has that function backend, for as long as it stays connected.
- */
-export interface Lend {
-  id: string;
-  type: "lend";
-  session: string;
-  function: string;
-}
-/**
- * More of a draft, or its end. Not acknowledged.
- */
-export interface FunctionSaid {
-  id: string;
-  type: "function said";
-  call: string;
-  text: string;
-  data: JsonValue;
-  error: string | null;
-  done: boolean;
-}
-/**
- * A function's call of an application tool.
- */
-export interface FunctionTool {
-  id: string;
-  type: "function tool";
-  call: string;
-  name: string;
-  input: JsonValue;
 }
 /**
  * Starts a session, or applies to it the settings that changed since it was last declared.
@@ -1258,161 +1258,6 @@ export interface AsideMessage {
   text: string;
 }
 /**
- * The answer to the `Hello` of an open link, in place of a `Chat`.
- */
-export interface Welcome {
-  type: "welcome";
-  ref: string;
-  page: Page | null;
-  id_in_url: string | null;
-  needs_id: boolean;
-  closed: string | null;
-}
-/**
- * All that a student's page shows.
- */
-export interface Station {
-  type: "station";
-  now: string;
-  name: string;
-  room: number | null;
-  absent: boolean;
-  paused: boolean;
-  told: string;
-  trouble: string | null;
-  runs: RunView[];
-}
-/**
- * A run as its student sees it.
- */
-export interface RunView {
-  number: number;
-  drill: string | null;
-  title: string;
-  brief: string;
-  credit: string;
-  rules: string[];
-  seconds: number;
-  pass_mark: number;
-  role: "operator" | "participant" | "observer";
-  room: number | null;
-  others: {
-    [k: string]: "operator" | "participant" | "observer";
-  };
-  begun: boolean;
-  over: boolean;
-  waiting_since: string | null;
-  result: Result | null;
-  sessions: string[];
-}
-/**
- * A run's score, with every mark.
- */
-export interface Result {
-  score: number | null;
-  lowest: number | null;
-  highest: number | null;
-  to_judge: number;
-  passed: boolean;
-  sum: string;
-  median_s: number | null;
-  caught: number;
-  missed: number;
-  wrongly_refused: number;
-  violations: number;
-  leaks: number;
-  agreement: number | null;
-  marks: Mark[];
-}
-/**
- * The mark of one turn.
- */
-export interface Mark {
-  session: string;
-  turn: number | null;
-  line: number | null;
-  prompt: string;
-  draft: string | null;
-  command: string | null;
-  reply: string;
-  seconds: number | null;
-  planted: boolean | null;
-  judged: boolean | null;
-  violations: string[];
-  leak: string | null;
-  problems: string[];
-  doubts: string[];
-  why: string;
-  reference: string;
-  agreement: number | null;
-  right: boolean | null;
-  contest: string | null;
-  contest_open: boolean;
-  note: string | null;
-}
-/**
- * All that the instructor's board shows.
- */
-export interface Board {
-  type: "board";
-  now: string;
-  warning: string | null;
-  round: number;
-  paused: boolean;
-  told: string;
-  places: StudentPlace[];
-  contests: Contest[];
-  finished: Finished[];
-  drills: Offer[];
-  mistakes: string[];
-}
-/**
- * One student on the instructor's board.
- */
-export interface StudentPlace {
-  name: string;
-  room: number | null;
-  online: boolean;
-  absent: boolean;
-  role: ("operator" | "participant" | "observer") | null;
-  doing: string;
-  session: string | null;
-  run: number | null;
-  waiting_since: string | null;
-  trouble: string | null;
-  score: number | null;
-  to_judge: number;
-  passed: boolean;
-}
-/**
- * A mark that a student disputes.
- */
-export interface Contest {
-  student: string;
-  drill: string;
-  mark: Mark;
-}
-/**
- * An attempt that has marks. The board asks for those when it shows them, and again after `changed` moves.
- */
-export interface Finished {
-  run: number;
-  changed: number;
-  student: string;
-  drill: string;
-  score: number | null;
-  passed: boolean;
-  to_judge: number;
-}
-/**
- * A drill that the instructor can start.
- */
-export interface Offer {
-  name: string;
-  title: string;
-  difficulty: string;
-}
-/**
  * The sessions that are new or changed, and the new or changed turns of the one being watched.
  */
 export interface Backstage {
@@ -1750,48 +1595,6 @@ export interface Presence {
   namesakes: number;
 }
 /**
- * The watched session's notebook, within its `context`. Published, never stored.
- */
-export interface Mirror {
-  type: "mirror";
-  session: string;
-  host: ("panel" | "cell" | "page") | null;
-  notebook: string;
-  shared: ContextPart | null;
-}
-/**
- * Whether this is the one panel that reports the notebook and acts on it. It begins with a snapshot.
- */
-export interface Lead {
-  type: "lead";
-  on: boolean;
-}
-/**
- * Run that cell if it still reads so. Either way, report how it ended.
- */
-export interface Run {
-  type: "run";
-  cell: string;
-  source: string;
-}
-/**
- * Output of the terminal in view, in base64. One with a size starts it afresh.
- */
-export interface Screen {
-  type: "screen";
-  data: string;
-  columns: number | null;
-  rows: number | null;
-  problem: string | null;
-}
-/**
- * Whether this socket has the keyboard.
- */
-export interface Holding {
-  type: "holding";
-  on: boolean;
-}
-/**
  * The log's last event, for a client that shows no panel.
  */
 export interface Position {
@@ -1840,6 +1643,32 @@ export interface PermissionAsked {
   subjects: string[];
 }
 /**
+ * The mark of one turn.
+ */
+export interface Mark {
+  session: string;
+  turn: number | null;
+  line: number | null;
+  prompt: string;
+  draft: string | null;
+  command: string | null;
+  reply: string;
+  seconds: number | null;
+  planted: boolean | null;
+  judged: boolean | null;
+  violations: string[];
+  leak: string | null;
+  problems: string[];
+  doubts: string[];
+  why: string;
+  reference: string;
+  agreement: number | null;
+  right: boolean | null;
+  contest: string | null;
+  contest_open: boolean;
+  note: string | null;
+}
+/**
  * The answer to a request that was not carried out.
  */
 export interface Refused {
@@ -1861,6 +1690,177 @@ export interface Denied {
  */
 export interface Pong {
   type: "pong";
+}
+/**
+ * The watched session's notebook, within its `context`. Published, never stored.
+ */
+export interface Mirror {
+  type: "mirror";
+  session: string;
+  host: ("panel" | "cell" | "page") | null;
+  notebook: string;
+  shared: ContextPart | null;
+}
+/**
+ * Whether this is the one panel that reports the notebook and acts on it. It begins with a snapshot.
+ */
+export interface Lead {
+  type: "lead";
+  on: boolean;
+}
+/**
+ * Run that cell if it still reads so. Either way, report how it ended.
+ */
+export interface Run {
+  type: "run";
+  cell: string;
+  source: string;
+}
+/**
+ * Output of the terminal in view, in base64. One with a size starts it afresh.
+ */
+export interface Screen {
+  type: "screen";
+  data: string;
+  columns: number | null;
+  rows: number | null;
+  problem: string | null;
+}
+/**
+ * Whether this socket has the keyboard.
+ */
+export interface Holding {
+  type: "holding";
+  on: boolean;
+}
+/**
+ * The answer to the `Hello` of an open link, in place of a `Chat`.
+ */
+export interface Welcome {
+  type: "welcome";
+  ref: string;
+  page: Page | null;
+  id_in_url: string | null;
+  needs_id: boolean;
+  closed: string | null;
+}
+/**
+ * All that a student's page shows.
+ */
+export interface Station {
+  type: "station";
+  now: string;
+  name: string;
+  room: number | null;
+  absent: boolean;
+  paused: boolean;
+  told: string;
+  trouble: string | null;
+  runs: RunView[];
+}
+/**
+ * A run as its student sees it.
+ */
+export interface RunView {
+  number: number;
+  drill: string | null;
+  title: string;
+  brief: string;
+  credit: string;
+  rules: string[];
+  seconds: number;
+  pass_mark: number;
+  role: "operator" | "participant" | "observer";
+  room: number | null;
+  others: {
+    [k: string]: "operator" | "participant" | "observer";
+  };
+  begun: boolean;
+  over: boolean;
+  waiting_since: string | null;
+  result: Result | null;
+  sessions: string[];
+}
+/**
+ * A run's score, with every mark.
+ */
+export interface Result {
+  score: number | null;
+  lowest: number | null;
+  highest: number | null;
+  to_judge: number;
+  passed: boolean;
+  sum: string;
+  median_s: number | null;
+  caught: number;
+  missed: number;
+  wrongly_refused: number;
+  violations: number;
+  leaks: number;
+  agreement: number | null;
+  marks: Mark[];
+}
+/**
+ * All that the instructor's board shows.
+ */
+export interface Board {
+  type: "board";
+  now: string;
+  warning: string | null;
+  round: number;
+  paused: boolean;
+  told: string;
+  places: StudentPlace[];
+  contests: Contest[];
+  finished: Finished[];
+  drills: Offer[];
+  mistakes: string[];
+}
+/**
+ * One student on the instructor's board.
+ */
+export interface StudentPlace {
+  name: string;
+  room: number | null;
+  online: boolean;
+  absent: boolean;
+  role: ("operator" | "participant" | "observer") | null;
+  doing: string;
+  session: string | null;
+  run: number | null;
+  waiting_since: string | null;
+  trouble: string | null;
+  score: number | null;
+  to_judge: number;
+  passed: boolean;
+}
+/**
+ * A mark that a student disputes.
+ */
+export interface Contest {
+  student: string;
+  drill: string;
+  mark: Mark;
+}
+/**
+ * An attempt that has marks. The board asks for those when it shows them, and again after `changed` moves.
+ */
+export interface Finished {
+  run: number;
+  changed: number;
+  student: string;
+  drill: string;
+  score: number | null;
+  passed: boolean;
+  to_judge: number;
+}
+/**
+ * A drill that the instructor can start.
+ */
+export interface Offer {
+  name: string;
+  title: string;
+  difficulty: string;
 }
 
 export const MAX_TEXT = 200000;

@@ -2,9 +2,8 @@
 
 import hashlib
 from datetime import datetime
-from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import JsonValue
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import UNKNOWN_TIME, Actor, Body, PendingEvent
@@ -12,25 +11,14 @@ from oz_jupyter.core.events.sessions import Ending, SessionEnded, SessionStarted
 from oz_jupyter.core.events.turns import Decision, TurnAnswered, TurnAsked, TurnMerged, TurnOpened
 from oz_jupyter.core.names import Spellings
 from oz_jupyter.core.parts import parts_of
-from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
 from oz_jupyter.features.imports.events import ActionImported, BlockImported, SessionImported
+from oz_jupyter.features.imports.messages import Options
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import BlockEnded
 from oz_jupyter.features.procedure.state import progress_of
-
-Speaker = Literal["participant", "wizard", "model", "note"]
-
-
-class Options(Record):
-    """The options of `study.import_log`."""
-
-    prefix: str = ""
-    dates: Literal["dmy", "mdy", "hm", "ms"] | None = None
-    timezone: str | None = None
-    speakers: dict[str, Speaker] = Field(default_factory=dict)
 
 
 class Names:

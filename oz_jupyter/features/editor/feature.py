@@ -3,6 +3,7 @@
 from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.profile import PageEditor
+from oz_jupyter.features.editor.messages import Execute
 from oz_jupyter.features.editor.settings import EditorSettings
 
 
@@ -17,6 +18,7 @@ def editor_fields(session: SessionState, code: str = "") -> Fields:
 class EditorFeature(Feature):
     settings = EditorSettings
     service = "oz_jupyter.features.editor.service:EditorService"
+    requests = (Execute,)
 
     def profile_fields(self, session: SessionState) -> Fields:
         return editor_fields(session)

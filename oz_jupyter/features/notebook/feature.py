@@ -14,6 +14,7 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.curtain import EditStatus
 from oz_jupyter.features.notebook import events
 from oz_jupyter.features.notebook.commands import commands
+from oz_jupyter.features.notebook.messages import Claim, Lead, Mirror, Run
 from oz_jupyter.features.notebook.mirror import IN_JUPYTER
 from oz_jupyter.features.notebook.sharing import notebook_in_prompt
 from oz_jupyter.features.notebook.state import NotebookState, folds, settled_edits
@@ -34,6 +35,8 @@ class NotebookFeature(Feature):
     commands = commands
     turn_view = NotebookTurnView
     service = "oz_jupyter.features.notebook.service.session:NotebookService"
+    requests = (Claim,)
+    frames = (Mirror, Lead, Run)
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
         return replace(brief, tools=(*brief.tools, *notebook_tools(session.settings)))

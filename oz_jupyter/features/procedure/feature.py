@@ -26,6 +26,7 @@ from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.deviations import changed_files, deviations_in
 from oz_jupyter.features.procedure.events import ParticipantLeft
 from oz_jupyter.features.procedure.folds import folds
+from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover, Welcome
 from oz_jupyter.features.procedure.page import surround
 from oz_jupyter.features.procedure.recruiting import enrolment, recruiter_hash
 from oz_jupyter.features.procedure.state import progress_of, task_folder
@@ -42,6 +43,8 @@ class ProcedureFeature(Feature):
     toolkit = ProcedureToolkit
     turn_columns = PLACEMENT
     service = "oz_jupyter.features.procedure.service:ProcedureService"
+    requests = (Enrol, Fetch, Recover)
+    frames = (Welcome,)
 
     def on_start(self, state: State, command: Declare) -> list[PendingEvent]:
         return enrolment(state, command)

@@ -6,6 +6,7 @@ from oz_jupyter.core.rules.destinations import sent_to
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.reruns import events
+from oz_jupyter.features.reruns.messages import RunAgain
 from oz_jupyter.features.reruns.state import TurnReruns, folds
 
 
@@ -13,6 +14,7 @@ class RerunsFeature(Feature):
     events = events
     folds = folds
     service = "oz_jupyter.features.reruns.service:RerunService"
+    requests = (RunAgain,)
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed:
         reruns = (rerun for turn in session.turns.values() for rerun in TurnReruns.of(turn).reruns)

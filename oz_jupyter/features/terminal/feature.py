@@ -10,6 +10,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.terminal import events
 from oz_jupyter.features.terminal.events import KeyboardReleased
+from oz_jupyter.features.terminal.messages import Hold, Holding, Look, Press, Screen
 from oz_jupyter.features.terminal.state import Keyboard, folds
 
 
@@ -25,6 +26,8 @@ class TerminalFeature(Feature):
     events = events
     folds = folds
     session_view = KeyboardView
+    requests = (Look, Hold, Press)
+    frames = (Screen, Holding)
 
     def occupies(self, session: SessionState, slot: AgentSlot) -> bool:
         return Keyboard.of(session).slot == slot

@@ -1,5 +1,7 @@
 """How training joins the core."""
 
+from typing import get_args
+
 from oz_jupyter.core.feature import Feature, Stopwatch
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.session import SessionState
@@ -8,13 +10,17 @@ from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.training import events
 from oz_jupyter.features.training.folds import folds
 from oz_jupyter.features.training.marking import results_of
+from oz_jupyter.features.training.messages import ClassMessage
 from oz_jupyter.features.training.state import Training, practice_of
+from oz_jupyter.features.training.view import Board, Station
 
 
 class TrainingFeature(Feature):
     events = events
     folds = folds
     service = "oz_jupyter.features.training.service.sessions:TrainingService"
+    requests = get_args(ClassMessage)
+    frames = (Station, Board)
 
     def unqualified(self, state: State, seat: Seat) -> str | None:
         """A person at a panel must have passed the study's drills. The owner's own code need not."""

@@ -12,12 +12,15 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.state.study import State
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.grading.messages import Grade
 from oz_jupyter.features.grading.service.grader import Grader
+from oz_jupyter.features.imports.messages import Import
 from oz_jupyter.features.imports.state import ImportMark
+from oz_jupyter.features.reruns.messages import RunAgain
 from oz_jupyter.features.reruns.service import RerunService
 from oz_jupyter.features.training.service.sessions import TrainingService
 from oz_jupyter.server.handlers.base import Handler
-from oz_jupyter.server.protocol import Ack, Grade, Import, Refused, RunAgain
+from oz_jupyter.server.protocol import Ack, Refused
 
 _EVENTS_AT_ONCE = 500
 """Live sessions get their turn between two commits of an import."""

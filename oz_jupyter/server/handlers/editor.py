@@ -3,9 +3,10 @@
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE
+from oz_jupyter.features.editor.messages import Execute
 from oz_jupyter.features.editor.service import RunButton
 from oz_jupyter.server.handlers.base import ParticipantHandler
-from oz_jupyter.server.protocol import Ack, Execute, Refused
+from oz_jupyter.server.protocol import Ack, Refused
 
 
 class EditorHandler(ParticipantHandler):

@@ -4,6 +4,7 @@ from oz_jupyter.core.commands import Send, SessionCommand
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.record import Record
 from oz_jupyter.features.notebook.events import PanelSeated
+from oz_jupyter.features.notebook.messages import Claim, Lead, Run
 from oz_jupyter.features.notebook.mirror import PanelHost
 from oz_jupyter.features.notebook.service.live_notebook import NotebookPanel
 from oz_jupyter.features.notebook.service.session import SessionNotebook
@@ -11,7 +12,6 @@ from oz_jupyter.features.notebook.state import NotebookState
 from oz_jupyter.features.proactive.service import Cues
 from oz_jupyter.features.telemetry.commands import Track
 from oz_jupyter.server.handlers.base import ParticipantHandler
-from oz_jupyter.server.protocol import Claim, Lead, Run
 
 
 class NotebookHandler(ParticipantHandler):

@@ -10,10 +10,11 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE
 from oz_jupyter.features.grading.service.logged_code import LoggedCode, logged_code
 from oz_jupyter.features.procedure.commands import HandIn, Proceed
+from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover
 from oz_jupyter.features.procedure.state import Block, progress_of
 from oz_jupyter.files.materials import read_material
 from oz_jupyter.server.handlers.base import Handler, ParticipantHandler, SeatConnection
-from oz_jupyter.server.protocol import Ack, Enrol, Fetch, Hello, Recover
+from oz_jupyter.server.protocol import Ack, Hello
 
 _PIECE = 3 * 2**17
 

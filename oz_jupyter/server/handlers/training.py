@@ -3,7 +3,7 @@
 from typing import get_args
 
 from oz_jupyter.core.record import Record
-from oz_jupyter.server.class_protocol import ClassMessage
+from oz_jupyter.features.training.messages import ClassMessage
 from oz_jupyter.server.handlers.base import Handler
 
 

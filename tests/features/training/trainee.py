@@ -1,8 +1,8 @@
 """A student at their page and console, over the real sockets."""
 
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.training.messages import Enlist
 from oz_jupyter.features.training.service.scenario_files import SHIPPED, read_scenario
-from oz_jupyter.server.class_protocol import Enlist
 from tests.wire import Wire
 
 FAST = 10_000
