@@ -1,22 +1,16 @@
 """What every column means, as a frame and as the manual's reference page."""
 
-from typing import Any
-
 import pandas as pd
 
-from oz_jupyter.analysis.frames.columns import activity, blocks, procedure, sessions, training, turns
-from oz_jupyter.analysis.frames.columns.column import FrameTable, keys
+from oz_jupyter.analysis.frames.columns.blocks import scales_of, score_columns
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
+from oz_jupyter.analysis.frames.tables import TABLES
 from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.placement import keys
 
-TABLES: tuple[FrameTable[Any], ...] = (
-    *(turns.TURNS, turns.DRAFTS, activity.TOOL_CALLS, activity.CODE_EVENTS, activity.SUGGESTIONS, sessions.CELLS),
-    *(blocks.BLOCKS, procedure.ANSWERS, procedure.SCORES, sessions.SESSIONS, sessions.EVENTS, activity.LABELS),
-    *(activity.RERUNS, training.DRILLS, procedure.PLAN, sessions.AUTOMATION),
-)
 _PREFACE = """# The frames
 
-Made from the declarations in `oz_jupyter/analysis/frames/columns` by `make reference`. `study.codebook()` gives the
+Made from the columns' declarations by `make reference`. `study.codebook()` gives the
 same as a frame, with your study's scales. [The data](data.md) says which rows a frame has.
 
 These keys mean the same wherever they stand. `block` can be missing where a row may belong to none.
@@ -31,7 +25,7 @@ def codebook(design: StudyDesign) -> pd.DataFrame:
         for column in table.columns
     ]
     scales = {scale.name: (form, scale) for form in design.forms.values() for scale in form.scales}
-    for column, (name, when) in blocks.score_columns([design]).items():
+    for column, (name, when) in score_columns(scales_of(design)).items():
         form, scale = scales[name]
         reverse = f", with {', '.join(scale.reverse)} reversed" if scale.reverse else ""
         asked = "after the block" if when == "block" else f"once, {when} all the blocks"

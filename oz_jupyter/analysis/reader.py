@@ -1,7 +1,8 @@
 """`Analysis`: all that can be done with a study's log and no engine."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,9 @@ from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.design.study import design_of
-from oz_jupyter.features.procedure.inclusion import Include, Inclusion
+from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.progress import progress
 
 if TYPE_CHECKING:
     from oz_jupyter.analysis.charts.plots import Chart
@@ -31,20 +34,27 @@ EXPORTS = (
 class Analysis(Frames):
     """A study's frames, statistics, charts and reports. SciPy and Altair are slow to load, so imports are late."""
 
+    def __init__(self, source: LogReader) -> None:
+        super().__init__(source)
+        self._results: tuple[int, dict[str, pd.DataFrame]] = (0, {})
+
     def __repr__(self) -> str:
         return f"<Study {self._follower.source.folder.name}, read only>"
 
     def _repr_html_(self) -> str:
-        with self._follower.now() as state:
-            return of_study(self._follower.source.folder.name, state)
+        with self._derived.now() as derived:
+            everybody, left_out = self.sessions(include=ALL_INCLUDED), self._left_out(Inclusion())
+            sessions = everybody.assign(left_out=everybody.session.map(left_out))
+            return of_study(derived.log.folder.name, design_of(derived.study), sessions, self.turns())
 
     def codebook(self) -> pd.DataFrame:
         """Return one row for each column of each frame, with its dtype and meaning."""
         from oz_jupyter.analysis.codebook import codebook
 
-        with self._follower.now() as state:
-            return codebook(design_of(state))
+        with self._derived.now() as derived:
+            return codebook(design_of(derived.study))
 
+    @progress("Reading the study")
     def statement(self) -> Markdown:
         """Return an account for an ethics board of what this study records, and what it sends where."""
         design = self._design()
@@ -55,7 +65,13 @@ class Analysis(Frames):
         """Return one row for each summary figure in each condition, with what it is out of."""
         from oz_jupyter.analysis.stats.measures import measures
 
-        return measures(self.turns(include=include), self.drafts(include=include), self.blocks(include=include), by)
+        named = sorted(Inclusion.of(include).named)
+
+        def make() -> pd.DataFrame:
+            turns, drafts, blocks = (frame(include=named) for frame in (self.turns, self.drafts, self.blocks))
+            return measures(turns, drafts, blocks, by)
+
+        return self._remembered(make, "measures", by, named)
 
     def compare(
         self,
@@ -69,8 +85,12 @@ class Analysis(Frames):
         """Return a test for each measure and pair of conditions, on participants' means. Paired where the design is."""
         from oz_jupyter.analysis.stats.compare import compare
 
-        return compare(self, measures, data, by, test, include)
+        names = list(measures) if isinstance(measures, Iterable) and not isinstance(measures, str) else measures
+        named = sorted(Inclusion.of(include).named)
+        make = partial(compare, self, names, data, by, test, named)
+        return self._remembered(make, "compare", names, by, test, named) if data is None else make()
 
+    @progress("Testing")
     def detectability(self, *, include: Include = ()) -> pd.DataFrame:
         """Return tests of whether a reply's wait or length shows that it was by hand, reviewed or automatic."""
         from oz_jupyter.analysis.stats.detectability import detectability
@@ -89,6 +109,7 @@ class Analysis(Frames):
 
         return agreement(self.labels(include=include), level)
 
+    @progress("Drawing")
     def chart(self, name: str, session: str | None = None, *, include: Include = ()) -> "Chart":
         """Return an Altair chart: "latency", "automation", "scores", "learning", or one session's "timeline"."""
         from oz_jupyter.analysis.charts import plots, timeline
@@ -110,6 +131,7 @@ class Analysis(Frames):
         draw = {"latency": plots.latency, "automation": plots.automation, "scores": plots.scores}[name]
         return draw(rows if session is None else rows[rows.session == str(session)])
 
+    @progress("Writing the report")
     def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "ReportFiles":
         """Write a self-contained HTML report, and beside it a draft of the method section in Markdown."""
         from oz_jupyter.analysis.frames.export import file_path
@@ -135,12 +157,22 @@ class Analysis(Frames):
             raise unknown("frame", frame, EXPORTS)
         names = masking.listed(names)
         table = getattr(self, frame)(**{} if frame in ("codebook", "drills") else {"include": include})
-        with self._follower.now() as state:
-            masker = masking.Masker(state, self._follower.source.study or "", names) if shareable or names else None
-        export.write(masker.frame(table) if masker else table, target)
+        masker = masking.Masker(self, names) if shareable or names else None
+        with progress(f"Writing {target.name}"):
+            export.write(masker.frame(table) if masker else table, target)
         if masker:
             print(masking.NOTICE)
         return target
+
+    def _remembered(self, make: Callable[[], pd.DataFrame], *question: object) -> pd.DataFrame:
+        """Return a copy of the last answer to this question, if nothing has been logged since."""
+        with self._derived.now() as derived:
+            if self._results[0] != derived.study.position:
+                self._results = (derived.study.position, {})
+            answers, key = self._results[1], repr(question)
+            if key not in answers:
+                answers[key] = make()
+            return answers[key].copy()
 
     @staticmethod
     def _session(state: State, name: object) -> SessionState:

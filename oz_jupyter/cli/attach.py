@@ -58,7 +58,7 @@ def _running(home: StudyHome) -> list[_Running]:
     with read(folder)._follower.now() as state:
         return [
             _Running(folder, session.id, session.participant, server, running[0])
-            for session in state.sessions.values()
+            for session in state.loaded()
             if (
                 running := [
                     name for post in session.settings.slots if (name := home.agent_name(session.id, post)) in names

@@ -20,8 +20,8 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.version import VERSION
 from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
 from oz_jupyter.files.home import oz_home
-from oz_jupyter.log.format import LOG_FILE
-from oz_jupyter.log.reading import checked_reader
+from oz_jupyter.files.paths import LOG_FILE
+from oz_jupyter.log.checks import checked_reader
 from oz_jupyter.runner.check import check_place
 from oz_jupyter.runner.tmux import find_tmux
 

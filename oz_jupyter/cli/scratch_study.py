@@ -17,7 +17,7 @@ from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.settings.permissions import EVERYTHING
 from oz_jupyter.files.design import STUDY_FILE
 from oz_jupyter.files.home import JUPYTER_LINK, StudyHome
-from oz_jupyter.files.paths import path_in
+from oz_jupyter.files.paths import LOG_FILE, SESSIONS_FOLDER, path_in
 
 _QUESTION = "This is a test of the connection. Answer with one word."
 
@@ -82,7 +82,7 @@ def scratch_study(folder: Path | None) -> Iterator[ScratchStudy]:
             with Study(scratch) as study:
                 for path in folder.iterdir() if folder else ():
                     with suppress(OSError):  # Such as the log's own files, which the trial has too.
-                        if path.name != STUDY_FILE and not path.name.startswith("log.sqlite"):
+                        if path.name != STUDY_FILE and not path.name.startswith((LOG_FILE, SESSIONS_FOLDER)):
                             Path(scratch, path.name).symlink_to(path)
                 yield ScratchStudy(study, folder or Path(scratch))
         finally:

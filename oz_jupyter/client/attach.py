@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING
 from oz_jupyter.client.connection import PATIENCE_S, Connection, jupyter_host, open_socket, recorded_host
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.log.store import TakenError
+from oz_jupyter.progress import progress
+from oz_jupyter.server.storage.filing import prepare
 
 if TYPE_CHECKING:
     from oz_jupyter.server.host import Host
 
 
+@progress("Opening the study")
 def attach(folder: Path) -> tuple[Connection, "Host | None"]:
     """Return a connection to the study's engine, and the host if this call started one."""
+    prepare(folder)
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         host = None

@@ -6,18 +6,19 @@ import time
 import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from inspect import iscoroutinefunction
 from typing import Any
 from uuid import uuid4
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.frames.columns.column import place_at
-from oz_jupyter.analysis.frames.columns.sessions import EVENTS, EventRow
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
 from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.events.base import Event, known
+from oz_jupyter.core.events.observed import Observed
+from oz_jupyter.features.procedure.placement import PlacedEvent, Placement, keys, place_at
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.server.protocol import AwaitEvents
 
@@ -29,7 +30,7 @@ class CallbackEvent:
     """What a callback is given: one row of `study.events()`."""
 
     seq: int
-    time: datetime
+    time: datetime | None
     session: str | None
     turn: int | None
     actor: str
@@ -79,13 +80,12 @@ class Subscription:
         try:
             while True:
                 last = self._connection.closed
-                for event in list(follower.source.events(after)):
-                    after = event.seq
-                    if event.kind == kind and not self._closed:
+                for stored in list(follower.source.stored(after)):
+                    after = stored.seq
+                    if stored.kind == kind and not self._closed:
                         with follower.now() as state:
-                            row = EventRow(place_at(state.sessions.get(event.session or ""), event.seq), event)
-                            values: dict[str, Any] = {column.name: column.value(row) for column in EVENTS.columns}
-                        _call(callback, CallbackEvent(**values))
+                            place = place_at(state.sessions.get(stored.session or ""), stored.seq)
+                        _call(callback, _as_row(place, follower.source.event(stored)))
                 if last or self._closed:
                     return
                 try:
@@ -97,6 +97,21 @@ class Subscription:
                 print(f"The callback for {kind} has stopped. {error}", file=sys.stderr)
         finally:
             self.close()
+
+
+def _as_row(place: Placement, event: Event) -> CallbackEvent:
+    body = event.body
+    placed: dict[str, Any] = {key.name: key.value(PlacedEvent(place, event)) for key in keys()}
+    return CallbackEvent(
+        seq=event.seq,
+        time=known(event.time),
+        turn=event.turn,
+        actor=event.actor,
+        kind=event.kind,
+        data=body.plain(),
+        client_time=body.client_time.astimezone(UTC) if isinstance(body, Observed) else None,
+        **placed,
+    )
 
 
 def _call(callback: Callback, event: CallbackEvent) -> None:

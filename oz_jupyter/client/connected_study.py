@@ -1,6 +1,5 @@
 """A study's connection to its engine, which the study's sessions, classroom and widgets share."""
 
-import sys
 import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from oz_jupyter.features.training.messages import Enlist
 from oz_jupyter.files.design import folder_path, read_design
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.progress import notices
 from oz_jupyter.server.protocol import GetLink, LinkRole, Revoke
 
 if TYPE_CHECKING:
@@ -36,11 +36,7 @@ class ConnectedStudy(Reader):
         new = not self._folder.exists()
         self._connection, self._host = attach(self._folder)
         if new:  # A mistyped name, or a notebook in another folder, would look like a study that lost its data.
-            # A script's own output may be piped somewhere, and a notebook would show stderr as an error.
-            print(
-                f"Made a new, empty study in {self._folder}",
-                file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
-            )
+            print(f"Made a new, empty study in {self._folder}", file=notices())
         self._function_host = FunctionHost(self._folder)
         mask_displayed_links()
         super().__init__(LogReader(self._folder))

@@ -52,8 +52,8 @@ class Dashboard(w.HTML):  # type: ignore[misc]
         while not self._closed.wait(rest):
             began = time.monotonic()
             try:
-                last, changed = self._source.changed_sessions(position, without=FEATURES.unfolded)
-                if changed:
+                last = self._source.last()
+                if any(self._source.stored(position, last, without=FEATURES.unfolded)):
                     self.value = overview(self._frames, self._include)
                 position = last
             except OzError as error:

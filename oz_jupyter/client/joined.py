@@ -12,8 +12,8 @@ import pandas as pd
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
-from oz_jupyter.analysis.codebook import TABLES
 from oz_jupyter.analysis.frames.dataframe import DTYPES
+from oz_jupyter.analysis.frames.tables import TABLES
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import split_link
 from oz_jupyter.features.training.messages import Download

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from oz_jupyter.analysis.reader import Analysis
 from oz_jupyter.features.procedure.inclusion import Include
 from oz_jupyter.files.design import folder_path
-from oz_jupyter.log.reading import checked_reader
+from oz_jupyter.log.checks import checked_reader
+from oz_jupyter.progress import progress
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 class Reader(Analysis):
     """A study's frames, analysis, replay and dashboard. `oz.read` returns it."""
 
+    @progress("Reading the session")
     def replay(self, row: object, turn: int | None = None) -> "DOMWidget":
         """Scrub through a session. Give its id, or a row of any frame to open at."""
         from oz_jupyter.analysis.display.replay import Replay

@@ -19,7 +19,7 @@ from oz_jupyter.features.grading.messages import Grade
 from oz_jupyter.features.grading.service.hidden_tests import run_tests
 from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign
-from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.procedure.facts import is_excluded
 from oz_jupyter.files.design import STUDY_FILE
 
 _AT_ONCE = 3
@@ -102,9 +102,7 @@ def _new_bot_names(study: ConnectedStudy, n: int) -> list[str]:
     with study._follower.now() as state:
         taken = set(state.sessions)
         earlier = [
-            session.id
-            for session in state.sessions.values()
-            if session.purpose == "bot" and not progress_of(session).excluded
+            session.id for session in state.sessions.values() if session.purpose == "bot" and not is_excluded(session)
         ]
     for name in earlier:
         if name.startswith("bot-"):

@@ -33,14 +33,7 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
         raise OzError("There is no message to put to the backend.")
     for session, turn in zip(rows.session, rows.turn, strict=True):
         sessions[session].append(turn)
-    with study._follower.now() as state:
-        runs = (
-            draft.run
-            for session in state.sessions.values()
-            for turn in session.turns.values()
-            for draft in TurnReruns.of(turn).reruns
-        )
-        run = 1 + max(runs, default=0)
+    run = 1 + max(study.reruns(include=ALL_INCLUDED).run.tolist(), default=0)
 
     def ask(session: str) -> None:
         # A live session may have a function of the same name, or a nameless one. In a list, this one gets another.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 import pandas as pd
 
 from oz_jupyter.analysis.display.summaries import of_session
-from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
+from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.link import Link
@@ -16,7 +16,9 @@ from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.features.annotation.commands import Label
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
 from oz_jupyter.features.procedure.events import Direction
+from oz_jupyter.features.procedure.placement import turn_row
 from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.progress import progress
 from oz_jupyter.server.protocol import Ack
 
 if TYPE_CHECKING:
@@ -98,6 +100,7 @@ class Session:
             raise OzError('Give the reason, as in session.exclude("did not follow the task"), or None to take it back.')
         self._request(Exclude, reason=reason)
 
+    @progress("Erasing")
     def withdraw(self) -> list[str]:
         """End and erase every sitting of this participant, for good. Returns the copies that are out of reach."""
         self._request(Withdraw)

@@ -32,6 +32,7 @@ from oz_jupyter.features.routing.settings import RoutingSettings
 from oz_jupyter.features.training.messages import Enlist, StartDrill
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
+from oz_jupyter.progress import progress
 from oz_jupyter.server.protocol import Share
 
 if TYPE_CHECKING:
@@ -52,10 +53,10 @@ class Study(ConnectedStudy):
     """
 
     def __repr__(self) -> str:
-        with self._follower.now() as state:
-            sessions, turns = len(Inclusion().sessions(state)), sum(1 for _ in Inclusion().turns(state))
-            others = f", and {len(state.sessions) - sessions} sessions left out" * (sessions < len(state.sessions))
-            return f"<Study {self._folder.name}: {sessions} sessions, {turns} turns{others}>"
+        with self._derived.now() as derived:
+            sessions, turns = len(self._counted(Inclusion())), len(self.turns())
+            others = f", and {len(derived.heads) - sessions} sessions left out" * (sessions < len(derived.heads))
+        return f"<Study {self._folder.name}: {sessions} sessions, {turns} turns{others}>"
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +64,7 @@ class Study(ConnectedStudy):
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    @progress("Closing the study")
     def close(self) -> None:
         """Disconnect, and stop the engine and its agents if this object started them. The frames still work."""
         self._connection.close()
@@ -137,10 +139,12 @@ class Study(ConnectedStudy):
         self._design()  # A mistake in it must show before the link is handed out.
         return self._link(None, role, pilot=purpose == "pilot")
 
+    @progress("Running tests")
     def grade(self) -> None:
         """Wait until all hidden tests and drills' checks have been run, trying again those that could not be."""
         self._connection.request(Grade)
 
+    @progress("Rehearsing")
     def rehearse(self, n: int | None = None) -> pd.DataFrame:
         """Run `n` scripted participants and a scripted operator through the design. One row for each finding."""
         from oz_jupyter.client.rehearsal import rehearse
@@ -163,7 +167,9 @@ class Study(ConnectedStudy):
         file = path_in(Path(), path)
         file = self._folder / file if not file.exists() and (self._folder / file).exists() else file.absolute()
         options = build(Options, {"dates": dates, "timezone": timezone, "speakers": speakers or {}, "prefix": prefix})
-        print(self._connection.request(Import, path=file, format=format, options=options).text)
+        with progress(f"Importing {file.name}"):
+            said = self._connection.request(Import, path=file, format=format, options=options).text
+        print(said)
 
     def rerun(
         self, backend: object, turns: pd.DataFrame | None = None, *, persona: str | None = None, deadline_s: float = 180

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from types import ModuleType
-from typing import ClassVar, Literal, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
-from oz_jupyter.core.columns import TurnColumns
+from oz_jupyter.core.columns import FrameTable, TurnColumns
 from oz_jupyter.core.commands import Declare, SessionCommand
 from oz_jupyter.core.events.base import Body, PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
@@ -19,6 +19,7 @@ from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import AgentSlot, Settings
 from oz_jupyter.core.state.agents import Work
+from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
@@ -103,6 +104,9 @@ class Feature:
     session_view: ClassVar[type[SessionViewPart] | None] = None
     toolkit: ClassVar[type[SessionViewPart] | None] = None
     turn_columns: ClassVar[Sequence[TurnColumns]] = ()
+    frames: ClassVar[Sequence[FrameTable[Any]]] = ()
+    facts: ClassVar[Sequence[SessionFact[object]]] = ()
+    """What it asks of every session in a study, and so needs in each one's outline."""
     service: ClassVar[str | None] = None
     """Its `engine.service.Service`, as "module:Class". Only an engine imports it."""
 
@@ -247,6 +251,10 @@ class Feature:
     def recover(self, session: SessionState) -> list[PendingEvent]:
         """Return the events that account for the engine having stopped."""
         return []
+
+    def stays_loaded(self, session: SessionState) -> bool:
+        """Return whether a session must be in memory, since it has work owed or its events change the whole study."""
+        return False
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
         """Return what a session has left outside the log, as it is withdrawn."""

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -16,7 +17,6 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import DesignRenewed, SessionConfigured, StudyDesigned
 from oz_jupyter.core.feature_list import FeatureList, features_of
-from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.rules.decide import decide, unqualified
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.rules.prompts import brief_for
@@ -25,6 +25,7 @@ from oz_jupyter.core.rules.session_setup import later_settings, renew, renewable
 from oz_jupyter.core.rules.withdrawal import erased, sittings, withdraw
 from oz_jupyter.core.seats import Seat, authorise
 from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait
+from oz_jupyter.core.state.outline import StoredSession
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.views.backstage import Drafting
@@ -39,20 +40,21 @@ from oz_jupyter.engine.session_runtime import SessionRuntime
 from oz_jupyter.files.design import read_design
 from oz_jupyter.files.home import StudyHome, oz_home
 from oz_jupyter.files.registry import former_homes
-from oz_jupyter.log.gc_pause import gc_paused
+from oz_jupyter.log.loading import catch_up
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Store
 
 S = TypeVar("S", bound=Service)
+_SLICE_S = 0.001
 _log = logging.getLogger(__name__)
 
 
 class Engine:
     """The one owner of a study's log and agents."""
 
-    def __init__(self, folder: Path, store: Store, state: State, jupyter_root: Path | None = None) -> None:
-        self.folder = folder
-        self.home = StudyHome.of(folder)
+    def __init__(self, store: Store, state: State, jupyter_root: Path | None = None) -> None:
+        self.folder = store.folder
+        self.home = StudyHome.of(self.folder)
         self.state = state
         state.secret = self.home.secret()
         self.study = store.study
@@ -74,9 +76,21 @@ class Engine:
         self._services: list[Service] = [resolve_name(name)(self) for name in named]
 
     @classmethod
-    async def open(cls, folder: Path, features: FeatureList, jupyter_root: Path | None = None) -> "Engine":
-        """Become the study's owner and read its log. Raises `TakenError` if another engine is the owner."""
-        return cls(folder, *await asyncio.to_thread(_read_log, folder, features), jupyter_root)
+    async def open(cls, store: Store, features: FeatureList, jupyter_root: Path | None = None) -> "Engine":
+        """Read the log of a study that the caller has opened, and closes after this engine."""
+        state = features.new_state()
+        state.private_paths = (str(store.folder), str(oz_home()))
+        await asyncio.to_thread(catch_up, state, LogReader(store.folder), commands=True)
+        return cls(store, state, jupyter_root)
+
+    async def load(self, name: str | None) -> None:
+        """Load a session that is still on disk, in slices so short that no other session has to wait."""
+        if isinstance(session := self.state.sessions.get(name or ""), StoredSession):
+            pause_at = time.monotonic() + _SLICE_S
+            for _ in session.loading():
+                if time.monotonic() > pause_at:
+                    await asyncio.sleep(0)
+                    pause_at = time.monotonic() + _SLICE_S
 
     def service(self, kind: type[S]) -> S:
         """Return the study's service of that class."""
@@ -91,13 +105,13 @@ class Engine:
             await service.resume()
             if agents:
                 service.start()
-        for session in list(self.state.sessions.values()):
+        for session in self.state.loaded():
             await self.event_store.apply(session.id, partial(recover, session))
             if agents and (
                 session.open_turns or session.work or any(service.needs_runtime(session) for service in self._services)
             ):
                 self.wake(session.id)
-        for session in list(self.state.sessions.values()):
+        for session in self.state.loaded():
             if session.status == "withdrawn" and not session.erasure.done:
                 await self._erase(session, tell=False)
         for name, slot in survivors.values():
@@ -107,6 +121,9 @@ class Engine:
     async def execute(self, seat: Seat, command: SessionCommand | Declare) -> int | None:
         """Carry out a command once, however often it is sent. Return the turn that it acted on."""
         name = authorise(seat, command)
+        await self.load(name)
+        if isinstance(command, Withdraw) and name in self.state.sessions:
+            await self._load_sittings(self.state.sessions[name])
         # Ids are kept apart by role, so that a participant cannot use up one that the operator will send.
         key = f"{seat.role}:{command.id}"
         decided: list[PendingEvent] = []
@@ -216,7 +233,7 @@ class Engine:
         await erase_agents(self.home.agents(session.id), session.pool.epoch)
 
     async def close(self) -> None:
-        """End every session's agents and every service, and let go of the log."""
+        """End every session's agents and every service, and log what is left to log."""
         self.closed = True
         try:
             for service in self._services:
@@ -232,7 +249,7 @@ class Engine:
         """The session and slot of each agent that has outlived the last run and is still wanted, by its name."""
         wanted = {
             self.home.agent_name(session.id, slot): (session.id, slot)
-            for session in self.state.sessions.values()
+            for session in self.state.loaded()
             for slot, agent in session.pool.agents.items()
             if agent.terminal and spec_for(session, slot) and brief_for(session, slot).drafts_turns
         }
@@ -255,9 +272,9 @@ class Engine:
 
     def _set_clock(self) -> None:
         """Put the study's clock right, but only between participants, when nothing is being timed."""
-        unfinished = [session for session in self.state.sessions.values() if session.status == "open"]
+        unfinished = any(session.status == "open" for session in self.state.sessions.values())
         running = (runtime for runtime in reversed(self._runtimes.values()) if not runtime.context.closing)
-        timed = any(session.open_turns or session.phase.timed for session in unfinished)
+        timed = any(one.status == "open" and (one.open_turns or one.phase.timed) for one in self.state.loaded())
         if not (timed or any(runtime.context.present or runtime.scheduler.is_set for runtime in running)):
             self._clock.set(self._clock.now() if unfinished else None)
 
@@ -289,9 +306,14 @@ class Engine:
                 await self.load_files(FileRequest(name, design, None, later))
         return await self.load_files(FileRequest(name, design, session, after, None if declaring else command.settings))
 
+    async def _load_sittings(self, session: SessionState) -> list[SessionState]:
+        for sitting in sittings(self.state, session):
+            await self.load(sitting.id)
+        return sittings(self.state, session)
+
     async def _erase(self, session: SessionState, *, tell: bool) -> None:
         """Erase every sitting of a participant. Safe to repeat: success is logged only once it is true of them all."""
-        own, failure = sittings(self.state, session), None
+        own, failure = await self._load_sittings(session), None
         for sitting in own:
             await self.event_store.apply(sitting.id, partial(withdraw, self.state, sitting, "oz"))
         for sitting in own:
@@ -320,16 +342,3 @@ class Engine:
                 await service.erase(session)
             for home in (self.home, *former_homes(self.study)):
                 await erase_agents(home.agents(session.id))
-
-
-@gc_paused()
-def _read_log(folder: Path, features: FeatureList) -> tuple[Store, State]:
-    store, state = Store(folder), features.new_state()
-    state.private_paths = (str(folder), str(oz_home()))
-    try:
-        for event in LogReader(folder).events():
-            fold_stored(state, event)
-    except BaseException:
-        store.close()
-        raise
-    return store, state

@@ -80,10 +80,11 @@ class EventStore:
         return task
 
     async def close(self) -> None:
+        """Commit all that is still to be recorded. Whoever opened the store closes it."""
         self._closing = True
         while self._tasks:
             await asyncio.wait(self._tasks)
-        await self.writer.close()
+        await self.writer.drained()
 
     async def _follow_up(self, session: SessionState) -> bool:
         events = next_step(self.state, session)

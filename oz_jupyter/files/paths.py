@@ -1,10 +1,14 @@
-"""Turns a path that a user wrote into a `Path`, or into a clear error."""
+"""Names the log's files, and turns a path that a user wrote into a `Path` or a clear error."""
 
 import os
 from os import PathLike
 from pathlib import Path
 
 from oz_jupyter.core.errors import OzError
+
+LOG_FILE = "log.sqlite"
+SESSIONS_FOLDER = "log.sessions"
+"""These two, and the database's journal, are a study's log."""
 
 
 def path_in(folder: Path, written: str | PathLike[str]) -> Path:

@@ -20,6 +20,7 @@ from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.written import listed
 from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.files.materials import Materials
+from oz_jupyter.files.paths import LOG_FILE, SESSIONS_FOLDER
 from oz_jupyter.files.table import TableRow, plain_heading, read_list, read_table
 from oz_jupyter.files.text import read_text
 
@@ -190,7 +191,8 @@ class TaskLoader:
 
     def _show(self, path: Path) -> Path:
         real = path.resolve()
-        if real.parent == self._folder and real.name.startswith(("study.toml", "log.sqlite")):
+        own = real.parent == self._folder and real.name.startswith(("study.toml", LOG_FILE))
+        if own or real.is_relative_to(self._folder / SESSIONS_FOLDER):
             raise OzError(f"{path} is the study's own, which no participant may get. Keep a task's files in a folder.")
         self._shown.add(real)
         return self._apart(path)

@@ -1,4 +1,4 @@
-"""Checks a log, and opens it for writing on any kind of disk. A damaged log is never written to."""
+"""Opens a log for writing on any kind of disk."""
 
 import os
 import sqlite3
@@ -6,10 +6,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.events.base import Unrecognised
-from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.format import unreadable
-from oz_jupyter.log.reading import checked_reader
 
 _LONGEST_PATH = 500
 """SQLite's 512 bytes, less what it adds to name a journal."""
@@ -27,21 +23,6 @@ def refuse_read_only(path: Path) -> None:
     """Raise if the log is read-only. SQLite would open it, and fail at the first message."""
     if not all(os.access(part, os.W_OK) for part in (path.parent, path) if part.exists()):
         raise PermissionError(0, "it is read-only")
-
-
-def refuse_damaged(path: Path) -> None:
-    """Raise if the log is damaged or too new. It only reads: a writing connection would change the journal."""
-    if not path.exists():
-        return
-    if not path.stat().st_size:
-        raise unreadable(path, "it is empty, which a new study's never is. To start one here, delete it")
-    reader = checked_reader(path.parent)
-    reader.check()
-    if later := sorted(kind for kind in reader.kinds() if FEATURES.body_class(kind) is Unrecognised):
-        raise OzError(
-            f"{path} has events from a newer Oz, such as {later[0]!r}, and was left as it is. Upgrade oz-jupyter to "
-            "carry on. This version can read the rest with oz.read(folder), or copy it out with `oz salvage`."
-        )
 
 
 def connect(path: Path) -> tuple[sqlite3.Connection, bool]:

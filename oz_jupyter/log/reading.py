@@ -1,31 +1,68 @@
 """Reads a log from any process, with or without an engine, and changes nothing."""
 
+import copy
+import heapq
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from itertools import chain
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event
-from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log import digest
-from oz_jupyter.log.format import COLUMNS, LOG_FILE, MALFORMED, WORK_IN_PROGRESS, from_row, study_id, unreadable
-from oz_jupyter.log.journal import dropped_transactions
-from oz_jupyter.log.pages import rows_on
+from oz_jupyter.files.paths import LOG_FILE
+from oz_jupyter.log.format import (
+    COLUMNS,
+    FILED_COLUMNS,
+    MALFORMED,
+    Filed,
+    InboxRow,
+    StoredEvent,
+    format_of,
+    from_row,
+    last_position,
+    study_id,
+    to_event,
+    unreadable,
+)
+from oz_jupyter.log.session_folder import SessionFolder, unfiled
 
+OWN = ""
+"""Stands for the study itself where a session's id is asked for."""
 # Rows are fetched a chunk at a time, so that a slow reader never holds up an erasure's checkpoint.
 _CHUNK = 5_000
+_FEW = 4
+
+
+class Head(NamedTuple):
+    """How far one session's events go."""
+
+    first: int
+    last: int
+    filed: Filed
+
+    @property
+    def settled(self) -> bool:
+        """Whether all of them are filed."""
+        return self.last == self.filed.last
+
+
+class Unfiled(NamedTuple):
+    """What the inbox has of one session."""
+
+    size: int
+    time: int
 
 
 class LogReader:
-    """Reads the log in a study's folder. Each call sees what has been committed by then."""
+    """Reads the log in a study's folder, in either format. Each call sees what has been committed by then."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._path = folder / LOG_FILE
+        self._path = self._source = folder / LOG_FILE
         with self._connect() as db:
             self.study = study_id(db, self._path)
 
@@ -39,41 +76,75 @@ class LogReader:
         session: str | None = None,
     ) -> Iterator[Event]:
         """Yield the events after a position, in order. With `session`, only that session's and the study's own."""
+        among = None if session is None else (session, OWN)
+        return map(self.event, self.stored(after, until, only=only, without=without, among=among))
+
+    def event(self, stored: StoredEvent) -> Event:
+        """Return a stored event of this log as an `Event`."""
+        try:
+            return to_event(stored)
+        except MALFORMED:
+            raise unreadable(self._path, f"event {stored.seq} is malformed") from None
+
+    def stored(
+        self,
+        after: int = 0,
+        until: int | None = None,
+        *,
+        only: Sequence[str] | None = None,
+        without: Sequence[str] = (),
+        among: Collection[str] | None = None,
+    ) -> Iterator[StoredEvent]:
+        """Yield the events after a position as they are stored, in order. With `among`, only those sessions'."""
         kinds, negation = (without, "NOT") if only is None else (only, "")
-        where = f"seq > :after AND seq <= :until AND kind {negation} IN ({_quoted(kinds)})"
-        query = f"SELECT {COLUMNS} FROM events WHERE {where}"
-        if session is not None:
-            query = f"{query} AND session = :session UNION ALL {query} AND session IS NULL"
-        query, given = (
-            f"{query} ORDER BY seq LIMIT {_CHUNK}",
-            {"until": 2**62 if until is None else until, "session": session},
-        )
-        with self._open() as db:
-            while self.study and (rows := db.execute(query, given | {"after": after}).fetchall()):
-                for row in rows:
-                    try:
-                        event = from_row(row)
-                    except MALFORMED:
-                        raise unreadable(self._path, f"event {row[0]} is malformed") from None
-                    yield event
-                after = rows[-1][0]
-                if len(rows) < _CHUNK:
-                    return
+        wanted = cache(lambda kind: (kind.decode() in kinds) == (only is not None))
+        few = list(among) if among is not None and 0 < len(among) <= _FEW else []
+        where = f"seq > ?1 AND seq <= ?2 AND kind {negation} IN ({_quoted(kinds)})"
+        parts = [f"{where} AND session IS nullif(?{at + 3}, '')" for at in range(len(few))] or [where]
+        named = f" AND session IN ({', '.join(f'?{at + 3}' for at in range(len(few)))})" if few else ""
+        while self.study:
+            with self._open() as db:
+                until = last_position(db) if until is None else until
+                query = " UNION ALL ".join(f"SELECT {COLUMNS} FROM {_inbox(db)} WHERE {part}" for part in parts)
+                rows = db.execute(f"{query} ORDER BY seq LIMIT {_CHUNK}", (after, until, *few)).fetchall()
+                end = rows[-1][0] if len(rows) == _CHUNK else until
+                filed = _filed(db, f"{'+' * bool(few)}last > ?1 AND first <= ?2{named}", after, end, *few)
+            streams = [self._from_folder(row, after, end, wanted) for row in filed if _among(row.session, among)]
+            streams += [self._from_inbox(rows, among)] if rows else []
+            yield from (event for event in heapq.merge(*streams) if len(event) > 1)
+            if end == until:
+                return
+            after = end
 
     def last(self) -> int:
         """Return the position of the last event, or 0."""
         with self._open() as db:
-            return _last(db) if self.study else 0
+            return last_position(db) if self.study else 0
 
-    def changed_sessions(self, after: int, *, without: Sequence[str]) -> tuple[int, list[str]]:
-        """Return the last position, and the sessions with events since `after` that are not of the kinds `without`."""
-        where = f"seq > ? AND seq <= ? AND kind NOT IN ({_quoted(without)})"
-        query = f"SELECT DISTINCT session FROM events NOT INDEXED WHERE {where}"
+    def heads(self, after: int = 0) -> tuple[int, dict[str, Head]]:
+        """Return the last position, and the head of each session with events after `after`, in the order they began."""
         with self._open() as db:
-            last = _last(db) if self.study else 0
-            return last, [
-                name for (name,) in db.execute(query, (after, last)) if name is not None
-            ] if last > after else []
+            if not self.study or (last := last_position(db)) <= after:
+                return after, {}
+            source = f"{_inbox(db)} NOT INDEXED WHERE seq > {after:d}" if after else _inbox(db)
+            recent = db.execute(f"SELECT coalesce(session, ''), min(seq), max(seq) FROM {source} GROUP BY session")
+            heads = {row.session: Head(row.first, row.last, row) for row in _filed(db, "last > ?", after)}
+            for name, first, newest in recent.fetchall():
+                filed = next(iter(_filed(db, "session = ?", name)), None) or unfiled(name)
+                heads[name] = Head(filed.first or first, newest, filed)
+        return last, dict(sorted(heads.items(), key=lambda item: item[1].first))
+
+    def backlog(self) -> dict[str, Unfiled]:
+        """Return what the inbox has of each session."""
+        size = "sum(length(data) + coalesce(length(content), 0))"
+        with self._open() as db:
+            query = f"SELECT coalesce(session, ''), {size}, max(time) FROM {_inbox(db)} GROUP BY session"
+            return {name: Unfiled(*rest) for name, *rest in db.execute(query)} if self.study else {}
+
+    def format(self) -> int:
+        """Return the number of the log's format."""
+        with self._open() as db:
+            return format_of(db)
 
     def check(self) -> None:
         """Raise `OzError` if SQLite finds the file damaged."""
@@ -81,32 +152,64 @@ class LogReader:
             if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise unreadable(self._path, "it is damaged")
 
-    def kinds(self) -> list[str]:
-        """Return the kinds of event in the log."""
+    def recent_kinds(self) -> list[str]:
+        """Return the kinds of event in the inbox."""
         with self._open() as db:
-            return [str(kind) for (kind,) in db.execute("SELECT DISTINCT kind FROM events")] if self.study else []
+            return [kind for (kind,) in db.execute(f"SELECT DISTINCT kind FROM {_inbox(db)}")] if self.study else []
 
-    def copy_to(self, path: Path) -> None:
-        """Write a consistent copy in one file, also while an engine writes. Raises `OSError` if the copy fails."""
+    def copy_database(self, path: Path) -> None:
+        """Write a consistent copy of `log.sqlite`, also while an engine writes. Raises `OSError` if the copy fails."""
         self.check()
-        with self._open() as db:
+        with self._connect() as db:
             try:
-                with closing(sqlite3.connect(path)) as copy:
-                    db.backup(copy)
-                    copy.execute("PRAGMA journal_mode = DELETE")
+                with closing(sqlite3.connect(path)) as target:
+                    db.backup(target)
+                    target.execute("PRAGMA journal_mode = DELETE")
                 return
             except sqlite3.Error as error:
                 cause = f"{error}. Check that there is room"
         raise OSError(0, cause)
 
-    def digest(self, edition: str) -> digest.Digest:
-        """Return the cached rows of `turns()`, which are empty if another edition wrote them."""
-        with self._open() as db:
-            return digest.read(db, edition)
+    @contextmanager
+    def for_many_reads(self) -> Iterator[Self]:
+        """Yield a reader that copies the database only once, where it can be read only through a copy."""
+        with self._connect() as db:
+            reader = copy.copy(self)
+            reader._source = Path(db.execute("PRAGMA database_list").fetchone()[2])
+            yield reader
+
+    def _from_inbox(self, rows: list[InboxRow], among: Collection[str] | None) -> Iterator[StoredEvent]:
+        for row in rows:
+            try:
+                if _among(row[2] or OWN, among):
+                    yield from_row(row)
+            except MALFORMED:
+                raise unreadable(self._path, f"event {row[0]} is malformed") from None
+
+    def _from_folder(
+        self, filed: Filed, after: int, until: int, wanted: Callable[[bytes], bool]
+    ) -> Iterator[StoredEvent]:
+        yield (filed.first,)  # type: ignore[misc]  # A mere position, so that a merge opens no folder too early.
+        while True:
+            try:
+                for event in SessionFolder(self.folder, filed).read(wanted):
+                    if event.seq > until:
+                        return
+                    if event.seq > after:
+                        after = event.seq
+                        yield event
+                return
+            except OzError:
+                with self._open() as db:
+                    [now] = _filed(db, "session = ?", filed.session)
+                if now == filed:  # Otherwise it was erased meanwhile, and is no longer as the row said.
+                    raise
+                filed = now
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         with self._connect() as db:
+            db.execute("BEGIN")
             if study_id(db, self._path) != self.study:
                 raise OzError(f"{self._path.parent} now holds another study. Open it again.")
             yield db
@@ -116,7 +219,7 @@ class LogReader:
         existing_log(self.folder)
         try:
             with ExitStack() as stack:
-                db = stack.enter_context(closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True)))
+                db = stack.enter_context(closing(sqlite3.connect(f"{self._source.as_uri()}?mode=ro", uri=True)))
                 try:
                     db.execute("PRAGMA user_version")
                 except sqlite3.OperationalError as error:
@@ -126,19 +229,23 @@ class LogReader:
                         raise
                     db = stack.enter_context(self._copy())
                 yield db
-        except (sqlite3.Error, OSError) as error:
+        except sqlite3.Error as error:
             raise unreadable(self._path, error) from None
 
     @contextmanager
     def _copy(self) -> Iterator[sqlite3.Connection]:
         """Yield a connection to a temporary copy, since SQLite reads a journal only in a writable folder."""
-        with tempfile.TemporaryDirectory() as scratch:
-            for suffix in ("", "-wal", "-journal"):
-                source = self._path.with_name(LOG_FILE + suffix)
-                if source.exists():
-                    shutil.copyfile(source, Path(scratch, source.name))
-            with closing(sqlite3.connect(Path(scratch, LOG_FILE))) as db:
-                yield db
+        with ExitStack() as stack:
+            try:
+                scratch = stack.enter_context(tempfile.TemporaryDirectory())
+                for suffix in ("", "-wal", "-journal"):
+                    if (source := self._path.with_name(LOG_FILE + suffix)).exists():
+                        shutil.copyfile(source, Path(scratch, source.name))
+            except OSError as error:
+                raise unreadable(self._path, error) from None
+            db = stack.enter_context(closing(sqlite3.connect(Path(scratch, LOG_FILE))))
+            db.execute("PRAGMA user_version")
+            yield db
 
 
 def existing_log(folder: Path) -> Path:
@@ -148,41 +255,19 @@ def existing_log(folder: Path) -> Path:
     return path
 
 
-def checked_reader(folder: Path) -> LogReader:
-    """Return a reader, unless damage to the journal hides events that were acknowledged. SQLite would not say."""
-    path = existing_log(folder)
-    try:
-        # First the journal and then SQLite, which by then has whatever a running engine wrote in between.
-        acknowledged = _last_acknowledged(dropped_transactions(path))
-    except OSError as error:
-        raise unreadable(path, error) from None
-    reader = LogReader(folder)
-    if acknowledged and acknowledged > reader.last():
-        raise unreadable(path, "its journal is damaged, and the newest events would be lost")
-    return reader
+def _inbox(db: sqlite3.Connection) -> str:
+    """Return the name of the table of events. Format 1 has all of them there, and nothing filed."""
+    return "events" if format_of(db) < 2 else "inbox"
 
 
-def _last_acknowledged(transactions: list[list[bytes]]) -> int:
-    """Return the position of the last event in them that was surely on the disk once, or 0.
-
-    A power cut can leave holes before any work in progress, and before the last transaction. Nobody was told of those.
-    """
-    if len(transactions) < 2:
-        return 0
-    settled, acknowledged = 0, [0]
-    for pages, earlier in ((list(chain(*transactions[:-1])), True), (transactions[-1], False)):
-        for row in rows_on(pages, width=6):
-            match row:
-                case (int(seq), None, int(), _, _, str(), str(kind)):
-                    settled = max(settled, seq * earlier)
-                    acknowledged += [] if FEATURES.body_class(kind) in WORK_IN_PROGRESS else [seq]
-                case (_, "events", int(count), None, *_) if earlier:  # SQLite's own count.
-                    settled = max(settled, count)
-    return max(seq for seq in acknowledged if seq <= settled)
+def _filed(db: sqlite3.Connection, where: str, *given: object) -> list[Filed]:
+    if format_of(db) < 2:
+        return []
+    return list(map(Filed._make, db.execute(f"SELECT {FILED_COLUMNS} FROM filed WHERE {where}", given)))
 
 
-def _last(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0])
+def _among(session: str, among: Collection[str] | None) -> bool:
+    return among is None or session in among
 
 
 def _quoted(kinds: Sequence[str]) -> str:

@@ -12,12 +12,26 @@ from typing import cast, get_args
 from oz_jupyter.core.commands import participant_and_sitting
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, Event, Unrecognised
-from oz_jupyter.core.events.sessions import SessionStarted
+from oz_jupyter.core.events.sessions import SessionEnded, SessionStarted
 from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.atomic import atomic_write
-from oz_jupyter.log.format import COLUMNS, INSERT, LOG_FILE, MALFORMED, StoredRow, create, from_row, to_row
+from oz_jupyter.files.paths import LOG_FILE
+from oz_jupyter.log.format import (
+    COLUMNS,
+    INSERT,
+    MALFORMED,
+    InboxRow,
+    create,
+    erasable,
+    from_row,
+    time_at,
+    to_event,
+    to_row,
+    to_stored,
+)
 from oz_jupyter.log.pages import rows_in
+from oz_jupyter.log.salvage_folders import filed_events
 
 SET_ASIDE = "set-aside.jsonl"
 _NAMES = COLUMNS.split(", ")
@@ -30,11 +44,13 @@ class Salvage:
     study: str | None = None
     expected: int = 0
     """How many events there were, as far as the file still tells."""
-    kept: dict[int, StoredRow] = field(default_factory=dict)
-    aside: dict[int, StoredRow] = field(default_factory=dict)
+    kept: dict[int, InboxRow] = field(default_factory=dict)
+    aside: dict[int, InboxRow] = field(default_factory=dict)
     """Readable, but malformed, from a newer version, or meaningless without an event that is lost."""
-    restarted: dict[str, StoredRow] = field(default_factory=dict)
+    restarted: dict[str, InboxRow] = field(default_factory=dict)
     """A start for each session that lost its own."""
+    emptied: int = 0
+    """How many of those kept have lost their content."""
 
     @property
     def lost(self) -> int:
@@ -43,7 +59,7 @@ class Salvage:
 
 def salvage(source: Path, target: Path, study: str | None) -> Salvage:
     """Write what can be read of the log in `source` to `target`. `study` is the id to use if the log lost its own."""
-    found = _read(source / LOG_FILE)
+    found = _read(source)
     if not found.kept and not found.aside:
         raise OzError(f"No event can be read in {source / LOG_FILE}. It was left as it is.")
     _restart_sessions(found)
@@ -68,24 +84,33 @@ def erase_set_aside(folder: Path, session: str) -> None:
             temporary.write_bytes(b"".join(line for line in whole.splitlines(keepends=True) if mark not in line))
 
 
-def _read(path: Path) -> Salvage:
-    found = Salvage()
-    for values in rows_in(path, len(_NAMES)):
+def _read(source: Path) -> Salvage:
+    found, rows, bases = Salvage(), dict[int, InboxRow](), dict[str, int]()
+    for values in rows_in(source / LOG_FILE, len(_NAMES)) if (source / LOG_FILE).exists() else ():
         match values:
             case (int(seq), None, int(), _, _, actor, str(), *_) if actor in get_args(Actor):
-                row = cast(StoredRow, (seq, *values[2:]))
-                (found.kept if _well_formed(row) else found.aside)[seq] = row
+                rows[seq] = cast(InboxRow, (seq, *values[2:]))
+            case (_, str(), str(folder), int(base), int(), int(), *_):
+                bases[folder] = base
             case (1, str(study), None, *_) if re.fullmatch("[0-9a-f]{32}", study):
                 found.study = study
-            case (_, "events", int(last), None, *_):  # SQLite's own count.
+            case (_, "events" | "inbox", int(last), None, *_):  # SQLite's own count.
                 found.expected = last
-    found.expected = max([found.expected, *found.kept, *found.aside])
+    for event in filed_events(source, bases, max([found.expected, *rows])):
+        if event.content or event.seq not in rows:
+            rows[event.seq] = to_row(event)
+    for seq, row in rows.items():
+        (found.kept if _well_formed(row) else found.aside)[seq] = row
+    erased = {row[2] for row in found.kept.values() if row[5] == SessionEnded.kind and "withdrawn" in row[7]}
+    bare = (row for row in found.kept.values() if not row[8] and row[2] not in erased)
+    found.emptied = sum(bool(erasable(FEATURES.body_class(row[5]))) for row in bare)
+    found.expected = max([found.expected, *rows])
     return found
 
 
-def _well_formed(row: StoredRow) -> bool:
+def _well_formed(row: InboxRow) -> bool:
     try:
-        return not isinstance(from_row(row).body, Unrecognised)
+        return not isinstance(to_event(from_row(row)).body, Unrecognised)
     except MALFORMED:
         return False
 
@@ -102,15 +127,15 @@ def _restart_sessions(found: Salvage) -> None:
             taken.add(free)
             participant, sitting = participant_and_sitting(session)
             body = SessionStarted(participant=participant, sitting=sitting, purpose="study", oz_version="salvaged")
-            start = Event(free, from_row(row).time, session, None, "owner", body.kind, None, body)
-            found.restarted[session] = to_row(start)
+            start = Event(free, time_at(row[1]), session, None, "owner", body.kind, None, body)
+            found.restarted[session] = to_row(to_stored(start))
 
 
 def _set_orphans_aside(found: Salvage) -> bool:
     state, before = FEATURES.new_state(), len(found.kept)
     for row in sorted([*found.kept.values(), *found.restarted.values()]):
         try:
-            fold_stored(state, from_row(row))
+            fold_stored(state, to_event(from_row(row)))
         except OzError:
             found.aside[row[0]] = found.kept.pop(row[0])
     return len(found.kept) < before

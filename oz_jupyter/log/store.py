@@ -2,8 +2,8 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,22 +12,32 @@ from filelock import FileLock, Timeout
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event, PendingEvent
 from oz_jupyter.core.events.sessions import kind_of
-from oz_jupyter.log import digest, opening
+from oz_jupyter.files.paths import LOG_FILE, SESSIONS_FOLDER
+from oz_jupyter.log import opening
+from oz_jupyter.log.checks import refuse_damaged
 from oz_jupyter.log.clock import StudyClock
 from oz_jupyter.log.format import (
-    COLUMNS,
+    FILED_COLUMNS,
+    FORMAT,
     INSERT,
-    LOG_FILE,
     MALFORMED,
     WORK_IN_PROGRESS,
+    Filed,
     create,
-    from_row,
+    format_of,
+    last_position,
     study_id,
+    time_at,
     to_row,
+    to_stored,
     unreadable,
+    upgrade,
 )
 from oz_jupyter.log.journal import journal_of
 from oz_jupyter.log.lock_holder import holding_locks
+from oz_jupyter.log.session_folder import SessionFolder, unfiled
+
+_REPLACE = f"REPLACE INTO filed ({FILED_COLUMNS}) VALUES ({', '.join('?' * len(Filed._fields))})"
 
 
 class TakenError(OzError):
@@ -56,6 +66,7 @@ class Store:
     """Opens a study's log for writing, and holds the study's lock until it is closed."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._path = folder / LOG_FILE
         self._journal = journal_of(self._path)
         self._lock = FileLock(folder / ".lock", thread_local=False)
@@ -66,12 +77,14 @@ class Store:
                 opening.refuse_read_only(self._path)
                 self._lock.acquire(blocking=False)
                 undo.callback(self._lock.release)
-                opening.refuse_damaged(self._path)
+                if (folder / SESSIONS_FOLDER).is_dir():
+                    with filing_lock(folder):  # A killed engine's helper may not have ended yet.
+                        pass
+                refuse_damaged(folder)
                 self.study = self._connect()
                 undo.callback(self._disconnect)
-                last = self._db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq DESC LIMIT 1").fetchone()
-                self._last = from_row(last) if last else None
-                self.last_time = self._last.time if self._last else None
+                self._last = last_position(self._db)
+                self.last_time = time_at(last[0]) if (last := self._last_event()) else None
                 self.clock = StudyClock(self.last_time)
             except Timeout:
                 raise TakenError(f"Another process is running the study in {folder}.") from None
@@ -96,7 +109,7 @@ class Store:
             self._journal_file = _identity(self._journal)
             # A commit holds up the event loop, so it does not wait long for another program's lock.
             # With the plain journal, even a reader has one.
-            self._db.execute(f"PRAGMA busy_timeout = {200 if self._ahead else 3000}")
+            self._wait_for_locks(200)
             self._opened = opened.pop_all()
         return study
 
@@ -104,10 +117,10 @@ class Store:
         self._opened.close()
 
     def _tidy(self) -> None:
-        """Fold the journal into the file, so that a closed study is one file. A reader may prevent that."""
+        """Fold the journal into the database, so that a closed study has none. A reader may prevent that."""
         with suppress(sqlite3.Error):
             if self.in_place():
-                self._checkpoint()
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 self._db.execute("PRAGMA journal_mode = DELETE")
 
     def _prepare(self) -> str:
@@ -121,6 +134,11 @@ class Store:
                 create(self._db, study)
         return study
 
+    def _last_event(self) -> tuple[int] | None:
+        tables = ["events"] if format_of(self._db) < FORMAT else ["inbox", "(SELECT last AS seq, time FROM filed)"]
+        query = " UNION ALL ".join(f"SELECT time FROM {table} WHERE seq = {self._last}" for table in tables)
+        return self._db.execute(query).fetchone()  # type: ignore[no-any-return]
+
     def in_place(self) -> bool:
         """Return whether the file is still there, and has not been deleted, moved or replaced."""
         return self.is_in(self._path.parent)
@@ -131,9 +149,7 @@ class Store:
 
     def append(self, entries: Sequence[Entry]) -> list[list[Event]]:
         """Commit the entries in one transaction, and return each one's events. Raises `WriteError`."""
-        if not self.in_place():
-            raise WriteError(f"{self._path} was moved or deleted, so nothing can be recorded. Put it back.")
-        seq, time = self._last.seq if self._last else 0, self.clock.now()
+        seq, time = self._last, self.clock.now()
         batches = [
             [
                 Event(
@@ -150,73 +166,121 @@ class Store:
             ]
             for entry in entries
         ]
-        events = [event for batch in batches for event in batch]
-        try:
-            if _identity(self._journal) != self._journal_file:
-                self._disconnect()  # Somebody tidied it away. This saves what it held, through the open handle.
-                self._connect()
-            self._sync(any(entry.promised for entry in entries))
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                self._db.executemany(INSERT, map(to_row, events))
-        except (sqlite3.Error, OSError) as error:
-            raise self._unwritable(error) from None
-        self._last = events[-1] if events else self._last
+        with self._writing(wait=any(entry.promised for entry in entries)):
+            self._db.executemany(INSERT, (to_row(to_stored(event)) for batch in batches for event in batch))
+        self._last = seq
         return batches
 
-    def digested(self, edition: str) -> int:
-        """Return the position up to which this edition's rows of `turns()` are cached, or 0."""
-        return digest.position_of(self._db, edition)
+    def upgrade(self) -> None:
+        """Give an older log the present format, with all its events still in the inbox."""
+        if format_of(self._db) < FORMAT:
+            with self._writing():
+                upgrade(self._db)
 
-    def digest(self, edition: str, position: int, rows: Iterable[digest.DigestRow]) -> bool:
-        """Cache rows of `turns()`, and return whether that worked. It does not wait for the disk."""
-        if not self.in_place() or _identity(self._journal) != self._journal_file:
-            return False
+    def flush(self) -> None:
+        """Put drafts in progress on the disk too, so that a session's folder is never ahead of the database."""
+        with self._writing():
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")  # SQLite passes over a commit that writes nothing.
+
+    def mark_filed(self, rows: Sequence[Filed]) -> None:
+        """Take events out of the inbox, now that their sessions' folders have them."""
+        with self._writing():
+            self._db.executemany(_REPLACE, rows)
+            gone = ((row.session or None, row.last) for row in rows)
+            self._db.executemany("DELETE FROM inbox WHERE session IS ? AND seq <= ?", gone)
+
+    def mark_all_filed(self, rows: Sequence[Filed]) -> None:
+        """Do the same for the whole inbox, which needs no room on the disk however large that is."""
+        self._db.execute("PRAGMA secure_delete = OFF")  # The rebuild cuts the freed pages off instead.
         try:
-            self._sync(False)
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                digest.write(self._db, edition, position, rows)
-        except (sqlite3.Error, OSError):
-            return False
-        return True
+            with self._writing():
+                self._db.executemany(_REPLACE, rows)
+                self._db.execute("DELETE FROM inbox")
+        finally:
+            self._db.execute("PRAGMA secure_delete = ON")
 
-    def erase(self, session: str) -> None:
-        """Blank a session's content and keep its rows. Returns only if the bytes are gone from file and journal."""
+    def add_imported(self, rows: Sequence[Filed]) -> None:
+        """Give sessions whose folders are written, with events from 1 on, their place at the end of the log."""
+        seq, placed = self._last, []
+        for row in rows:
+            placed.append(row._replace(base=seq, first=seq + row.first, last=(seq := seq + row.last)))
+        with self._writing():
+            self._db.executemany(_REPLACE, placed)
+            self._db.execute("DELETE FROM sqlite_sequence")
+            self._db.execute("INSERT INTO sqlite_sequence VALUES ('inbox', ?)", (seq,))
+        self._last = seq
+
+    def forget(self, session: str) -> SessionFolder:
+        """Take a session's content out of the database, and return its folder, whose content no longer counts."""
+        with self._writing():
+            self._db.execute("UPDATE inbox SET content = NULL WHERE session = ?", (session,))
+            blank = "content_bytes = 0, content_crc = 0, derived = 0, outline = NULL"
+            self._db.execute(f"UPDATE filed SET {blank} WHERE session = ?", (session,))
+            row = self._db.execute(f"SELECT {FILED_COLUMNS} FROM filed WHERE session = ?", (session,)).fetchone()
+        return SessionFolder(self.folder, Filed(*row) if row else unfiled(session))
+
+    def rebuild(self) -> None:
+        """Write the database anew. Rows that SQLite once moved between pages leave copies, which only this clears."""
         try:
             self._sync(True)
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                self._db.execute("UPDATE events SET content = NULL WHERE session = ?", (session,))
-                digest.erase(self._db, session)
-            # Rows that SQLite once moved between pages can leave copies in the gaps, which only a rebuild clears.
             self._db.execute("VACUUM")
-            blocked = self._checkpoint()
         except sqlite3.Error as error:
             raise self._unwritable(error) from None
-        if blocked:
-            raise OzError(
-                f"The session is withdrawn, but its words are still in {self._path}, because another program "
-                "is reading that file. Close that program and withdraw the session again."
-            )
+
+    def shrink(self) -> None:
+        """Give back the room that filed events took, if there is any and the disk allows."""
+        with suppress(sqlite3.Error, WriteError):
+            if self._db.execute("PRAGMA freelist_count").fetchone()[0]:
+                self.rebuild()
+                self.empty_journal()
+
+    def empty_journal(self) -> bool:
+        """Empty the journal, and return False if a reader prevented it. It does not wait, since commits would."""
+        self._wait_for_locks(0)
+        try:
+            return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.Error as error:
+            raise self._unwritable(error) from None
+        finally:
+            self._wait_for_locks(200)
 
     def close(self) -> None:
         """Close the log, and release the study's lock."""
         self._disconnect()
         self._lock.release()
 
+    @contextmanager
+    def _writing(self, *, wait: bool = True) -> Iterator[None]:
+        """Run one transaction. Raises `WriteError`."""
+        if not self.in_place():
+            raise WriteError(f"{self._path} was moved or deleted, so nothing can be recorded. Put it back.")
+        try:
+            if _identity(self._journal) != self._journal_file:
+                self._disconnect()  # Somebody tidied it away. This saves what it held, through the open handle.
+                self._connect()
+            self._sync(wait)
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+        except (sqlite3.Error, OSError) as error:
+            raise self._unwritable(error) from error
+
     def _sync(self, wait: bool) -> None:
         self._db.execute(f"PRAGMA synchronous = {'FULL' if wait or not self._ahead else 'NORMAL'}")
 
-    def _checkpoint(self) -> bool:
-        """Empty the journal, and return True if a reader prevented it. It tries only briefly, since commits wait."""
-        return all(self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] for _ in range(5))
+    def _wait_for_locks(self, milliseconds: int) -> None:
+        self._db.execute(f"PRAGMA busy_timeout = {milliseconds if self._ahead else 3000}")
 
     def _unwritable(self, error: Exception) -> WriteError:
         return WriteError(
             f"Cannot write to {self._path}: {error}. Nothing is being recorded or delivered. "
             "Free some disk space, and close any other program that has the file open."
         )
+
+
+def filing_lock(study: Path) -> FileLock:
+    """Return the lock that an engine's helper process holds while it writes to the sessions' folders."""
+    return FileLock(study / SESSIONS_FOLDER / ".lock")
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -1,11 +1,15 @@
 """Commits the entries from one round of the event loop in one transaction."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from typing import TypeVar
 
+from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event
-from oz_jupyter.log.digest import DigestRow
 from oz_jupyter.log.store import Entry, Store
+
+T = TypeVar("T")
+_READER_TRIES, _READER_S = 40, 0.05
 
 
 class Writer:
@@ -21,6 +25,8 @@ class Writer:
         self._committed = committed
         self._queue: list[tuple[Entry, asyncio.Future[None]]] = []
         self._exclusive = asyncio.Lock()
+        self.folders = asyncio.Lock()
+        """Held while the sessions' folders are filed to or erased, so that no erased word is written again."""
 
     async def append(self, entry: Entry) -> None:
         """Queue an entry, and return once it is committed."""
@@ -30,27 +36,49 @@ class Writer:
         loop.call_soon(self._commit)
         await asyncio.shield(done)
 
-    def digested(self, edition: str) -> int:
-        """Return the position up to which this edition's rows of `turns()` are cached, or 0."""
-        return self._store.digested(edition)
+    async def drained(self) -> Store:
+        """Commit what is queued, and return the store, which is free until the caller next waits."""
+        while self._exclusive.locked():
+            async with self._exclusive:
+                pass
+        self._commit()
+        return self._store
 
-    def digest(self, edition: str, position: int, rows: Iterable[DigestRow]) -> bool:
-        """Cache rows of `turns()`, and return whether that worked. It is skipped during an erasure."""
-        return not self._exclusive.locked() and self._store.digest(edition, position, rows)
+    async def close(self, finish: Callable[[Store], None]) -> None:
+        """Commit what is queued, and close the log by calling `finish` on a thread."""
+        async with self.folders:
+            await self.drained()
+            await self._in_thread(lambda: finish(self._store))
 
     async def erase(self, session: str) -> None:
-        """Erase a session's content on a thread. Entries wait until that is done."""
-        await self._in_thread(lambda: self._store.erase(session))
+        """Erase a session's content. Returns only once the bytes are gone from its folder, the database and journal.
 
-    async def close(self) -> None:
-        """Commit what is queued, and close the log."""
-        self._commit()
-        await self._in_thread(self._store.close)
+        Entries wait only for each short step on the database, which holds little but the newest events.
+        """
+        async with self.folders:
+            folder = await self._in_thread(lambda: self._store.forget(session))
+            try:
+                await asyncio.to_thread(folder.erase)
+            except OSError as error:
+                raise OzError(
+                    f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
+                    "Delete it, and withdraw the session again."
+                ) from None
+            finally:
+                await self._in_thread(self._store.rebuild)
+        for _ in range(_READER_TRIES):
+            if await self._in_thread(self._store.empty_journal):
+                return
+            await asyncio.sleep(_READER_S)
+        raise OzError(
+            f"The session is withdrawn, but its words are still in the log in {self._store.folder}, because another "
+            "program is reading that. Close that program and withdraw the session again."
+        )
 
-    async def _in_thread(self, slow: Callable[[], None]) -> None:
+    async def _in_thread(self, slow: Callable[[], T]) -> T:
         try:
             async with self._exclusive:
-                await asyncio.to_thread(slow)
+                return await asyncio.to_thread(slow)
         finally:
             self._commit()
 

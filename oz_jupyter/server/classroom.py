@@ -93,6 +93,8 @@ class ClassroomDesk:
         if isinstance(request, p.Download):
             from oz_jupyter.analysis.frames.download import file_for
 
+            for name in list(filter(seat.sees, self._engine.state.sessions)):
+                await self._engine.load(name)
             content = await file_for(self._engine.state, seat, request.frame, request.suffix)
             return Ack(id=request.id, text=base64.b64encode(content).decode())
         if isinstance(request, p.Rewind):

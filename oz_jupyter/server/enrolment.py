@@ -16,12 +16,12 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.assignment import holds_place
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.messages import Enrol, Welcome
 from oz_jupyter.features.procedure.page import consent_page
 from oz_jupyter.features.procedure.recruiting import recruiter_hash
-from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.server.protocol import Ack
 from oz_jupyter.server.seats import Seats
 
@@ -53,7 +53,7 @@ class Enrolment:
         """Errors are worded for the visitor."""
         async with self._one_at_a_time:
             sessions, visit = self._engine.state.sessions, _hash(request.visit)
-            if known := next((session for session in sessions.values() if progress_of(session).visit == visit), None):
+            if known := next((session for session in sessions.values() if facts.visit(session) == visit), None):
                 if token := self._seats.held(Seat(role="participant", session=known.id)):
                     return Ack(id=request.id, text=token)
                 raise OzError("Your link is no longer valid. Ask the researcher for a new one.")
@@ -96,10 +96,10 @@ class Enrolment:
         if not given.isprintable() or (invited and given not in invited):
             raise OzError("That id is not known. Check it against your invitation.")
         # An id is no secret, so it never opens a session that exists.
-        enrolled = [progress_of(session) for session in state.sessions.values() if session.purpose == "study"]
+        enrolled = [session for session in state.sessions.values() if session.purpose == "study"]
         recruited = given and (
-            recruiter_hash(self._engine.state, given) in [progress.recruiter_hash for progress in enrolled]
-            or name_key(given) in [name_key(progress.recruiter_id) for progress in enrolled if progress.recruiter_id]
+            recruiter_hash(self._engine.state, given) in map(facts.recruiter_hash, enrolled)
+            or name_key(given) in map(name_key, filter(None, map(facts.recruiter_id, enrolled)))
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
             raise OzError(

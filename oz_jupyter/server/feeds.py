@@ -8,6 +8,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.rules.decide import unqualified
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
+from oz_jupyter.core.state.outline import is_managed
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.backstage import Drafting, session_view, toolkit, toolkit_changed
 from oz_jupyter.core.views.curtain import curtain
@@ -138,7 +139,7 @@ class BackstageFeed:
 
     def _listed(self, session: SessionState) -> bool:
         """Nobody waits in an import, and a class has its own board."""
-        return bool(self._seat.run) or session.id == self._watching or not session.control.managed
+        return bool(self._seat.run) or session.id == self._watching or not is_managed(session)
 
     def _changes(self) -> list[Backstage]:
         state, context = self._engine.state, self._engine.context(self._watching or "")
@@ -149,6 +150,8 @@ class BackstageFeed:
         sessions = [name for name in state.changed.since(self._sessions_from, self._own) if self._seat.sees(name)]
         sessions = [session for session in sessions if self._listed(state.sessions[session])]
         watched = state.sessions[self._watching] if self._watching else None
+        if watched and self._owed and watched.id not in sessions:
+            sessions.append(watched.id)  # Its line in the list may have come from its outline.
         new_toolkit = watched is not None and (self._owed or toolkit_changed(state, watched) > self._turns_from)
         if not (sessions or self._owed or new_toolkit or warning != self._warning):
             return []

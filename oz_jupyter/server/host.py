@@ -11,8 +11,8 @@ from typing import TypeVar
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.seats import NOT_RUNNING, UNAVAILABLE, Seat
 from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.paths import LOG_FILE
 from oz_jupyter.files.registry import Control, read_record
-from oz_jupyter.log.format import LOG_FILE
 from oz_jupyter.log.store import TakenError
 from oz_jupyter.server.addresses import OwnersPort
 from oz_jupyter.server.limits import allow_enough_files

@@ -111,6 +111,7 @@ class SeatSocket(WebSocketHandler, ABC):
             study, holder = await self.admit(hello)
             self.study = study
             self.seat = self.study.classroom.part_of(holder, hello)
+            await study.engine.load(self.seat.session or (hello.watch if self.seat.sees(hello.watch or "") else None))
         except (ValidationError, OzError) as error:
             reason = str(error) if isinstance(error, OzError) else UNAVAILABLE
             retry = isinstance(error, NoPartError) or (isinstance(error, DeniedError) and error.retry)

@@ -1,9 +1,10 @@
 """A study that this process runs: its engine, its seats, its port, and its record under `OZ_HOME`."""
 
+import asyncio
 import logging
 import re
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,16 +15,15 @@ from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.links import LinkParts
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.features.custom_ui.settings import UiSettings
+from oz_jupyter.features.custom_ui.feature import has_ui
+from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
-from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.registry import Control, Sharing, StudyRecord, read_record, write_record
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.certificate import certificate_of
 from oz_jupyter.server.classroom import ClassroomDesk
-from oz_jupyter.server.digester import Digester
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.link_socket import Door, LinkSocket
 from oz_jupyter.server.listener import Listener, Route, page_routes
@@ -31,6 +31,9 @@ from oz_jupyter.server.network import announce, is_local_name, leads_here, own_a
 from oz_jupyter.server.protocol import Ack, GetLink, Revoke, Share
 from oz_jupyter.server.seats import Seats
 from oz_jupyter.server.socket import SeatSocket
+from oz_jupyter.server.storage.filer import Filer
+from oz_jupyter.server.storage.filing import close_store, open_store
+from oz_jupyter.server.storage.importing import Importer
 
 _PAGES = {"operator": "console", "observer": "console", "student": "class", "instructor": "class"}
 _log = logging.getLogger(__name__)
@@ -52,15 +55,17 @@ class ServedStudy:
         self._control: Control | None = control
         self._saved: StudyRecord | None = None
         self._listener = self._listen(port, earlier.port if earlier else None)
-        self.digester = Digester(engine.event_store)
+        self.importer = Importer(engine)
+        self._filer = Filer(engine)
 
     @classmethod
     async def open(
         cls, folder: Path, host: str, control: Control, port: int | None, jupyter_root: Path | None
     ) -> "ServedStudy":
-        engine = await Engine.open(folder, FEATURES, jupyter_root)
-        study = None
+        store = await asyncio.to_thread(open_store, folder)
+        engine = study = None
         try:
+            engine = await Engine.open(store, FEATURES, jupyter_root)
             earlier = read_record(engine.home)
             if earlier and earlier.study != engine.study:
                 # Another study used to be at this path. Its links and workspaces must not pass to this one.
@@ -71,7 +76,12 @@ class ServedStudy:
             study = cls(engine, host, control, earlier, port)
             study._save()
         except BaseException:
-            await (study or engine).close()
+            if study:
+                await study.close()
+            else:
+                with closing(store):
+                    if engine:
+                        await engine.close()
             raise
         engine.event_store.subscribe(None, study._save_liveness)
         return study
@@ -138,8 +148,11 @@ class ServedStudy:
         self._control = None
         with suppress(OzError):  # A stale record costs the next client one refused connection.
             self._save()
-        self.digester.close()
-        await self.engine.close()
+        await self._filer.close()
+        try:
+            await self.engine.close()
+        finally:
+            await self.engine.event_store.writer.close(close_store)
 
     def _listen(self, port: int | None, earlier: int | None) -> Listener:
         tls = self._certificate.context if self._certificate else None
@@ -181,12 +194,12 @@ class ServedStudy:
         planned = any(
             "ui" in condition for condition in (state.design.assistant, *design_of(state).conditions.values())
         )
-        return planned or any(UiSettings.of(session.settings).ui for session in state.sessions.values())
+        return planned or any(map(has_ui, state.sessions.values()))
 
     def _live(self) -> bool:
         state = self.engine.state
         # Somebody may come by the open link, or come back for their debrief.
-        stepped = (progress_of(session).steps for session in state.sessions.values())
+        stepped = map(facts.has_steps, state.sessions.values())
         return (
             any(session.status == "open" for session in reversed(state.sessions.values()))
             or self.seats.enrols

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from oz_jupyter.analysis.frames.columns.turns import TURNS, turn_row
+from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.core.commands import Configure, Declare, Send
 from oz_jupyter.core.events.base import Event
@@ -21,8 +21,9 @@ from oz_jupyter.core.seats import Seat, authorise
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.views.curtain import curtain
 from oz_jupyter.features.procedure.commands import Proceed
+from oz_jupyter.features.procedure.placement import turn_row
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.format import from_row, to_row
+from oz_jupyter.log.format import from_row, to_event, to_row, to_stored
 from tests.designs import parse_design
 
 OWNER = Seat(role="owner")
@@ -87,7 +88,7 @@ class Play:
     def restart(self):
         self.state = State(self._features, self._design)
         for event in self.events:
-            fold(self.state, from_row(to_row(event)))
+            fold(self.state, to_event(from_row(to_row(to_stored(event)))))
         self.commit(recover(self.session))
 
     def commit(self, events):

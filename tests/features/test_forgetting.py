@@ -11,7 +11,7 @@ from oz_jupyter.core.events.sessions import SessionEnded
 from oz_jupyter.core.folds.fold import fold
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.format import COLUMNS, from_row
+from oz_jupyter.log.format import COLUMNS, from_row, to_event
 
 # It has every kind of event of its release.
 SAMPLE = max(Path(__file__).parents[1].glob("releases/*/study/log.sqlite"))
@@ -23,7 +23,7 @@ def withdrawn_state(*, erased):
         rows = db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq").fetchall()
     state = FEATURES.new_state()
     for row in rows:
-        fold(state, last := from_row((*row[:-1], None) if erased and row[2] else row))
+        fold(state, last := to_event(from_row((*row[:-1], None) if erased and row[2] else row)))
     for name in state.sessions:
         fold(
             state, replace(last, seq=state.position + 1, session=name, turn=None, body=SessionEnded(status="withdrawn"))

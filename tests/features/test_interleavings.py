@@ -26,7 +26,7 @@ from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.features.stages.flow import is_staged
 from oz_jupyter.features.stages.verdicts import judged
 from oz_jupyter.features.team.commands import Assign
-from oz_jupyter.log.format import from_row, to_row
+from oz_jupyter.log.format import from_row, to_event, to_row, to_stored
 from tests.core.play import OWNER, Play
 
 REVIEW = {"backend": "claude", "role": "review"}
@@ -189,11 +189,11 @@ class Interleavings(RuleBasedStateMachine):
         assert not self.session.open_turns, "a turn was lost"
 
         play.do(Withdraw)
-        rows, erased = [to_row(event) for event in play.events], FEATURES.new_state()
-        assert [from_row(row) for row in rows] == play.events
+        rows, erased = [to_row(to_stored(event)) for event in play.events], FEATURES.new_state()
+        assert [to_event(from_row(row)) for row in rows] == play.events
         for row in rows:
             assert not re.search(r"said|<\d", str(row[:-1]))
-            fold(erased, from_row((*row[:-1], None)))
+            fold(erased, to_event(from_row((*row[:-1], None))))
         assert "said" not in repr(self.session)
         statuses = [[turn.status for turn in each.sessions["P"].turns.values()] for each in (erased, play.state)]
         assert statuses[0] == statuses[1]

@@ -4,27 +4,28 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
+import pandas as pd
+
 from oz_jupyter.analysis.display.markup import events, said, view, words
 from oz_jupyter.core.columns import between
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.procedure.design.study import design_of
-from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.waits.split import added_s, split_wait
 
 
-def of_study(name: str, state: State) -> str:
-    procedure, sessions = design_of(state).procedure, Inclusion().sessions(state)
+def of_study(name: str, design: StudyDesign, sessions: pd.DataFrame, turns: pd.DataFrame) -> str:
+    """Return a study's summary as HTML. `sessions` has those that are left out too."""
+    procedure, counted = design.procedure, sessions[sessions.left_out.isna()]
     conditions = [f"{', '.join(names)} ({how})" for how in ("within", "between") if (names := getattr(procedure, how))]
     rows = [
-        ("Sessions", _counts(session.status for session in sessions) or "none yet"),
-        ("Of those, pilots", str(sum(session.purpose == "pilot" for session in sessions) or "")),
-        ("Left out", _counts(Inclusion().left_out(state).values())),
+        ("Sessions", _counts(counted.status) or "none yet"),
+        ("Of those, pilots", str((counted.purpose == "pilot").sum() or "")),
+        ("Left out", _counts(sessions.left_out.dropna())),
         ("Conditions", "; ".join(conditions)),
-        ("Design", state.design.version),
-        *_of_turns([turn for _, turn in Inclusion().turns(state)]),
+        ("Design", design.version),
+        *_turn_rows(turns.status, turns.decision.dropna(), turns.latency_s.dropna().tolist()),
     ]
     return _summary(f"Study {name}", rows)
 
@@ -61,9 +62,13 @@ def of_turn(session: SessionState, turn: TurnState) -> str:
 
 def _of_turns(turns: list[TurnState]) -> list[tuple[str, str]]:
     waits = [wait for turn in turns if (wait := between(turn.asked_at, turn.reply.answered_at)) is not None]
+    return _turn_rows((turn.status for turn in turns), filter(None, (turn.reply.decision for turn in turns)), waits)
+
+
+def _turn_rows(statuses: Iterable[str], decisions: Iterable[str], waits: list[float]) -> list[tuple[str, str]]:
     return [
-        ("Turns", _counts(turn.status for turn in turns)),
-        ("Replies", _counts(turn.reply.decision for turn in turns if turn.reply.decision)),
+        ("Turns", _counts(statuses)),
+        ("Replies", _counts(decisions)),
         ("Median wait", f"{median(waits):.1f} s, of {len(waits):,} answered messages" if waits else ""),
     ]
 

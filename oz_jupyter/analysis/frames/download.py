@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from oz_jupyter.analysis.frames import export
-from oz_jupyter.analysis.frames.columns.training import DRILLS, attempts_of
-from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS, DraftRow, TurnRow, turn_row
+from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS, draft_rows
 from oz_jupyter.analysis.frames.dataframe import frame, typed
 from oz_jupyter.analysis.frames.gradebook import gradebook
 from oz_jupyter.core.errors import OzError
@@ -17,18 +16,20 @@ from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.procedure.placement import TurnRow, turn_row
+from oz_jupyter.features.training.frames import DRILLS, attempts_of
 from oz_jupyter.features.training.state import Training, practice_of
 
 
 async def file_for(state: State, seat: Seat, name: str, suffix: str) -> bytes:
-    """Return the bytes of a file with the rows of a frame that this seat may see."""
+    """Return the bytes of a file with the rows of a frame that this seat may see. Its sessions are loaded."""
     return await asyncio.to_thread(_written, _frame(state, seat, name), suffix)
 
 
 def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
     teaching, sessions = (
         seat.role in ("instructor", "owner"),
-        [session for session in state.sessions.values() if _may_see(seat, session)],
+        [session for session in state.loaded() if _may_see(seat, session)],
     )
     if seat.role == "participant" and name == "turns":
         return _shown_turns(sessions[0])
@@ -49,7 +50,7 @@ def _frame(state: State, seat: Seat, name: str) -> pd.DataFrame:
         if not (turn.review.shadowed and session.status == "open") and (counted is None or turn in counted)
     ]
     if name == "drafts":
-        return frame(DRAFTS, (DraftRow(place, turn, attempt) for place, turn in turns for attempt in turn.attempts))
+        return frame(DRAFTS, draft_rows(turns))
     return frame(TURNS, turns)
 
 

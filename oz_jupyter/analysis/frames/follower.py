@@ -2,22 +2,20 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
-from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.gc_pause import gc_paused
+from oz_jupyter.log.loading import catch_up
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.progress import progress
 
 
 class Follower:
     """Keeps a log's state up to date, for any number of threads."""
 
-    def __init__(self, source: LogReader, session: str | None = None) -> None:
-        """With a `session`, the state has only that one."""
+    def __init__(self, source: LogReader) -> None:
         self.source = source
-        self._session = session
         self._state = FEATURES.new_state()
         self._lock = threading.RLock()
 
@@ -25,10 +23,6 @@ class Follower:
     def now(self) -> Iterator[State]:
         """Yield the current state, which does not change until the block ends."""
         with self._lock:
-            if (last := self.source.last()) > self._state.position:
-                new = self.source.events(self._state.position, last, without=FEATURES.unfolded, session=self._session)
-                with gc_paused():
-                    for event in new:
-                        fold_stored(self._state, event)
-                self._state.position = last
+            with nullcontext() if self._state.position else progress("Reading the study"):
+                catch_up(self._state, self.source, commands=False)
             yield self._state

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from oz_jupyter.analysis.frames.columns.training import DrillRow, attempts_of
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.features.training.classroom import rooms_now
+from oz_jupyter.features.training.frames import DrillRow, attempts_of
 from oz_jupyter.features.training.state import Training
 
 

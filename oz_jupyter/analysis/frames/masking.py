@@ -4,15 +4,15 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
 import pandas as pd
 from pydantic import JsonValue
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
+from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.state.study import State
-from oz_jupyter.features.annotation.state import TurnLabels
-from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
 from oz_jupyter.features.training.state import Training
 
 NOTICE = (
@@ -22,6 +22,7 @@ NOTICE = (
 _LETTER = r"\w\u0300-\u036f"  # An accent may be a character of its own.
 _EMAIL = rf"(?<![{_LETTER}.+%-])[{_LETTER}.+%-]+@[{_LETTER}-]+(?:\.[{_LETTER}-]+)*\.[^\W\d_]{{2,}}"
 _STAFF = ("operator", "coder", "holder", "trainee")
+_ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
 _DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
 _FIXED = ("kind", "status", "level", "decision", "actor", "purpose", "role", "type", "outcome", "by", "when", "verdict")
@@ -37,40 +38,38 @@ def listed(names: object) -> list[str]:
 class Masker:
     """Replaces ids, e-mail addresses and names in a study's frames."""
 
-    def __init__(self, state: State, salt: str, names: list[str]) -> None:
+    def __init__(self, frames: Frames, names: list[str]) -> None:
         """The same study gives the same new ids in every frame, for as long as nobody joins it."""
-        sessions = list(state.sessions.values())
+        with frames._derived.now() as derived:
+            self._salt, students = derived.log.study or "", Training.of(derived.study).students
+            sessions, turns, labels = (
+                frame(include=ALL_INCLUDED) for frame in (frames.sessions, frames.turns, frames.labels)
+            )
         # Shuffled, or the third to be recruited would be the third here.
-        people = sorted({session.participant for session in sessions}, key=lambda name: _hash(salt, name))
+        people = sorted(set(sessions.participant), key=lambda name: _hash(self._salt, name))
         self._people = {name: f"S{number:03}" for number, name in enumerate(people, 1)}
         self._sessions, sittings = {}, dict.fromkeys(people, 0)
-        for session in sessions:
-            sittings[session.participant] += 1
-            self._sessions[session.id] = f"{self._people[session.participant]}-{sittings[session.participant]}"
-        self._salt = salt
-        turns = [turn for session in sessions for turn in session.turns.values()]
-        staff = {turn.reply.operator or "" for turn in turns} | {
-            coder for turn in turns for _, coder in TurnLabels.of(turn).labels
-        }
+        for session, participant in zip(sessions.session, sessions.participant, strict=True):
+            sittings[participant] += 1
+            self._sessions[session] = f"{self._people[participant]}-{sittings[participant]}"
         ids = {
             *people,
-            *Training.of(state).students,
+            *students,
+            *(word or "" for student in students.values() for word in (student.username, student.id, student.email)),
+            *sessions.recruiter_id.dropna(),
             *(
-                word or ""
-                for student in Training.of(state).students.values()
-                for word in (student.username, student.id, student.email)
+                {*turns.operator.dropna(), *labels.coder}
+                - {"owner", "operator", "wizard", "assistant", "system", "agent"}
             ),
-            *(progress_of(session).recruiter_id or "" for session in sessions),
-            *(staff - {"owner", "operator", "wizard", "assistant", "system", "agent"}),
         }
         # An id such as 7 would take every 7 in the text with it.
         words = {word for word in ids if len(word) >= (6 if word.isdigit() else 3 if word.isalpha() else 2)}
         for name in names:
             words |= {name.strip(), *(part for part in re.split(r"[\s,]+", name) if len(part) > 2)}
         forms = {unicodedata.normalize(form, word) for word in words - {""} for form in ("NFC", "NFD")}
-        self._names = re.compile(
-            "|".join(map(_whole_word, sorted(forms, key=len, reverse=True))) or "(?!)", re.IGNORECASE
-        )
+        # An underscore ends a word, and some scripts put no space around one.
+        joined = {word for word in forms if unicodedata.east_asian_width(word[0]) in "WF"}
+        self._names = re.compile(rf"(?<![^\W_]){_any_of(forms - joined)}(?![^\W_])|{_any_of(joined)}", re.IGNORECASE)
 
     def frame(self, frame: pd.DataFrame) -> pd.DataFrame:
         masked = frame.drop(columns=list(_DROPPED), errors="ignore")
@@ -107,11 +106,21 @@ class Masker:
         return self._names.sub("[name]", re.sub(_EMAIL, "[e-mail]", text) if "@" in text else text)
 
 
-def _whole_word(word: str) -> str:
-    """Return a pattern for a whole word. An underscore ends a word, and some scripts put no space around one."""
-    pattern = r"\s+".join(map(re.escape, word.split()))
-    spaced = unicodedata.east_asian_width(word[0]) not in "WF"
-    return rf"(?<![^\W_]){pattern}(?![^\W_])" if spaced else pattern
+def _any_of(words: Iterable[str]) -> str:
+    """Return a pattern for the longest of these words. It is a tree, so ten times the words take hardly longer."""
+    return _tree({"".join(_lower(letter) for letter in " ".join(word.split())) for word in words} - {""}) or "(?!)"
+
+
+def _tree(words: set[str]) -> str:
+    if len(words) < 2:
+        return r"\s+".join(map(re.escape, "".join(words).split(" ")))
+    branches = groupby(sorted(words - {""}), lambda word: word[0])
+    choices = [_tree({letter}) + _tree({word[1:] for word in same}) for letter, same in branches]
+    return f"(?:{'|'.join(choices)}){'?' * ('' in words)}"
+
+
+def _lower(letter: str) -> str:
+    return lower if len(lower := letter.lower()) == 1 else letter
 
 
 def _hash(salt: str, name: str) -> str:

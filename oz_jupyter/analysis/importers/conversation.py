@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import datetime
+from itertools import chain
 
 from pydantic import JsonValue
 
@@ -16,9 +17,9 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
 from oz_jupyter.features.imports.events import ActionImported, BlockImported, SessionImported
 from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import BlockEnded
-from oz_jupyter.features.procedure.state import progress_of
 
 
 class Names:
@@ -26,11 +27,10 @@ class Names:
 
     def __init__(self, state: State) -> None:
         sessions, design = state.sessions.values(), design_of(state)
-        blocks = [block for session in sessions for block in progress_of(session).blocks]
         self.sessions = Spellings(state.sessions)
         self.participants = state.participants()
-        self.conditions = Spellings([*design.conditions, *(block.condition for block in blocks if block.condition)])
-        self.tasks = Spellings([*design.tasks, *(block.task_name for block in blocks if block.task_name)])
+        self.conditions = Spellings([*design.conditions, *filter(None, chain(*map(facts.conditions, sessions)))])
+        self.tasks = Spellings([*design.tasks, *filter(None, chain(*map(facts.tasks, sessions)))])
 
 
 class Conversation:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from oz_jupyter.analysis.charts import plots
 from oz_jupyter.analysis.display.markup import prose
-from oz_jupyter.analysis.frames.columns.blocks import score_columns
+from oz_jupyter.analysis.frames.columns.blocks import scales_of, score_columns
 from oz_jupyter.analysis.frames.export import output_file
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.method import method
@@ -97,7 +97,7 @@ def _results(frames: Frames, data: ReportData, include: Include) -> Iterator[str
 
 
 def _comparisons(frames: Frames, data: ReportData, include: Include) -> Iterator[str]:
-    procedure, done, scales = data.design.procedure, finished(data.blocks), score_columns([data.design])
+    procedure, done, scales = data.design.procedure, finished(data.blocks), score_columns(scales_of(data.design))
     outcomes = [name for name in ("success", "time_s", *scales) if name in done and data.blocks[name].notna().any()]
     outcomes += ["latency_s"] if data.turns.latency_s.notna().any() else []
     factors = {"Comparisons": "condition"} | (

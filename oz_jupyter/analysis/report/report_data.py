@@ -10,11 +10,14 @@ from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.stats.agreement import agreement
 from oz_jupyter.analysis.stats.detectability import detectability
 from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.state.outline import load
+from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
 from oz_jupyter.features.procedure.events import Deviated
-from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
 from oz_jupyter.features.team.state import Remarks
+from oz_jupyter.progress import counted
 
 
 @dataclass
@@ -56,15 +59,14 @@ def gather(frames: Frames, include: Include) -> ReportData:
         getattr(frames, name)(include=include) for name in ("turns", "drafts", "blocks", "answers", "scores", "labels")
     )
     # Also those in a practice or repeated block, so that they add up to `sessions().deviations`.
-    names = set(sessions.session)
-    logged = frames._rows(Inclusion(frozenset(ALL_INCLUDED)), [Deviated])
-    departures = (row.event for row in logged if row.event.session in names)
-    deviations = [
-        event.body.action for event in departures if isinstance(event.body, Deviated) and event.body.action != "resume"
-    ]
+    log = frames._follower.source
+    departures = log.stored(only=[Deviated.kind], among=set(sessions.session[sessions.deviations > 0]))
+    deviations = [event.data["action"] for event in departures if event.data["action"] != "resume"]
     others = sorted(set(sessions.purpose) - {"study"})
     with frames._follower.now() as state:
         own = [state.sessions[name] for name in sessions.session]
+        for session in counted(own, "session"):
+            load(session)
         asked = [turn for session, turn in inclusion.turns(state) if not session.start.imported]
         settings: dict[str, dict[int, Settings]] = {}
         for turn in asked:
@@ -78,7 +80,7 @@ def gather(frames: Frames, include: Include) -> ReportData:
             design=progress_of(own[-1]).design if own else design_of(state),
             caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
             everybody=listed[~pilots],
-            enrolled=sum(bool(progress_of(state.sessions[name]).visit) for name in listed.session[~pilots]),
+            enrolled=sum(bool(facts.visit(state.sessions[name])) for name in listed.session[~pilots]),
             pilots=int(pilots.sum()),
             sessions=sessions,
             turns=turns,

@@ -141,7 +141,7 @@ def _recorded(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
 
 
 def _kept(everything: list[Settings]) -> Iterator[str]:
-    yield "The record is one file, log.sqlite, in the study's folder. The software does not encrypt it."
+    yield "The record is log.sqlite and log.sessions, in the study's folder. The software does not encrypt it."
     agents = [backend for settings in everything for backend in settings.slots.values() if backend.kind in IN_TMUX]
     if agents:
         yield "Coding agents keep transcripts and working files in the software's private folder on the same computer."

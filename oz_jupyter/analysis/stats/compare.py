@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, score_columns
+from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, scales_of, score_columns
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.frames.waits import uninterrupted
@@ -16,8 +16,7 @@ from oz_jupyter.analysis.stats.measures import FINISHED
 from oz_jupyter.analysis.stats.results_table import Comparison
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
-from oz_jupyter.features.procedure.inclusion import Include
-from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include
 
 _SIDES = [f"{what}_{side}" for side in "ab" for what in ("n", "mean", "sd")]
 _COLUMNS = ["measure", "condition_a", "condition_b", *_SIDES, *Contrast._fields, "p_corrected", "dropped", "timeouts"]
@@ -37,8 +36,8 @@ def compare(
         raise OzError('Name the columns to compare, as in compare(["time_s", "tlx"]).')
     if data is not None and not isinstance(data, pd.DataFrame):
         raise OzError("data is a DataFrame with the columns participant and condition, and those to compare.")
-    with frames._follower.now() as state:
-        design = design_of(state)
+    with frames._derived.now() as derived:
+        design = design_of(derived.study)
     left_out: dict[str, str] = {}
     if data is None:
         sessions, sources = frames.sessions(include=include), _sources(frames, design, names, by, include)
@@ -63,7 +62,7 @@ def _sources(
     blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
     candidates = [blocks, uninterrupted(frames.turns(include=include))]
     # A score of the whole session says nothing of its blocks, so it goes by the participant's group.
-    for column, (scale, when) in score_columns([design]).items():
+    for column, (scale, when) in score_columns(scales_of(design)).items():
         if when != "block" and column in blocks:
             del blocks[column]
             own = scores[(scores.scale == scale) & (scores["when"] == when)]
@@ -85,8 +84,8 @@ def _sources(
 
 def _finished_only(frames: Frames, blocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Blank the measures of unfinished blocks: somebody who left after a minute did not solve the task in a minute."""
-    with frames._follower.now() as state:  # A session with no steps has no other way to end.
-        stepped = [name for name, session in state.sessions.items() if progress_of(session).steps]
+    sessions = frames.sessions(include=ALL_INCLUDED)
+    stepped = sessions.session[sessions.step.notna()]  # A session with no steps has no other way to end.
     unfinished = blocks.session.isin(stepped) & ~blocks.outcome.isin(FINISHED)
     measured = {column.name for column in BLOCKS.columns}.intersection(names, blocks.columns).difference(_OF_ANY_BLOCK)
     return blocks.assign(**{name: blocks[name].mask(unfinished) for name in measured})

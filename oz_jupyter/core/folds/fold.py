@@ -5,6 +5,7 @@ from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.events.sessions import DesignRenewed, SessionEnded, SessionStarted, StudyDesigned
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.folds import agents, drafts, sessions, turns
+from oz_jupyter.core.state.outline import load
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 
@@ -18,6 +19,7 @@ def fold(state: State, event: Event) -> None:
     state.position, body, features = event.seq, event.body, features_of(state)
     if isinstance(body, StudyDesigned):
         state.design = body.design
+        state.designs.append(event)
     if event.session is not None:
         if isinstance(body, SessionStarted):
             sessions.start(state, event.session, body, event)
@@ -28,6 +30,7 @@ def fold(state: State, event: Event) -> None:
 
 def _fold_session(state: State, session: SessionState, event: Event) -> None:
     body = event.body
+    load(session)
     if event.command is not None:
         session.commands[event.command] = event.turn
     if isinstance(body, DesignRenewed):

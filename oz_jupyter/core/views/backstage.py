@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.feature import Feature, Need
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.record import Record, joined
+from oz_jupyter.core.record import Record, combine, joined
 from oz_jupyter.core.rules.composing import may_run_cells
 from oz_jupyter.core.rules.levels import first_backend, first_slot, level_of, replaces_backend
 from oz_jupyter.core.rules.permission_requests import may_allow
@@ -22,6 +22,7 @@ from oz_jupyter.core.settings.levels import BY_HAND, LEVELS, Level
 from oz_jupyter.core.settings.permissions import ActionKind
 from oz_jupyter.core.settings.settings import AgentSlot, Edits, KeyTrait
 from oz_jupyter.core.state.agents import AgentState, AgentStatus, PendingPermission
+from oz_jupyter.core.state.outline import outline_of
 from oz_jupyter.core.state.session import SessionState, SessionStatus
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.views.profile import Profile, profile
@@ -115,6 +116,10 @@ class Drafting(Record):
 
 def session_view(state: State, session: SessionState, seat: Seat) -> SessionView:
     """Return a session with every feature's fields."""
+    parts = [feature.session_view for feature in features_of(state) if feature.session_view]
+    if (outline := outline_of(session)) and outline.view:
+        whole: type[SessionView] = combine(SessionView, *parts)
+        return whole.model_validate_json(outline.view)
     settings, oldest = session.settings, next(iter(session.waiting), None)
     agent = session.pool.agents.get(session.work.attempt.slot if session.work else first_slot(session), AgentState())
     working = agent.status == "ready" and session.work is not None
@@ -146,8 +151,7 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         waiting_since=oldest.asked_at if oldest else None,
         need=_need(session),
     )
-    parts = (feature.session_view for feature in features_of(state))
-    return joined(view, [part.of(state, session, seat) for part in parts if part])
+    return joined(view, [part.of(state, session, seat) for part in parts])
 
 
 def toolkit(state: State, session: SessionState, seat: Seat) -> Toolkit:

@@ -3,10 +3,12 @@
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.features.annotation import events
 from oz_jupyter.features.annotation.commands import commands
+from oz_jupyter.features.annotation.frames import LABELS
 from oz_jupyter.features.annotation.state import folds
 
 
 class AnnotationFeature(Feature):
+    frames = (LABELS,)
     events = events
     folds = folds
     commands = commands

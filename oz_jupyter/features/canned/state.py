@@ -24,7 +24,7 @@ class CannedReplies(Slice):
 
 def canned_for(state: State, session: SessionState) -> list[Canned]:
     """Return the replies on offer. A saved one may quote a participant, so it spreads only where the study opts in."""
-    others = [other for other in state.sessions.values() if other is session or share_words(other, session)]
+    others = [other for other in state.loaded() if other is session or share_words(other, session)]
     restricted = CannedSettings.of(session.settings).canned_only
     saved = [] if restricted else [reply for other in others for reply in CannedReplies.of(other).saved]
     return [reply for reply in (*CannedReplies.of(session).loaded, *saved) if reply.is_for(session.settings.task)]

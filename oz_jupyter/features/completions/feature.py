@@ -13,6 +13,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.views.curtain import Completion
 from oz_jupyter.features.completions import events
 from oz_jupyter.features.completions.commands import commands
+from oz_jupyter.features.completions.frames import SUGGESTIONS
 from oz_jupyter.features.completions.rules import COMPLETION_INSTRUCTION, release_suggestion
 from oz_jupyter.features.completions.settings import COMPLETIONS_SLOT, CompletionSettings, completer_of
 from oz_jupyter.features.completions.state import CompletionState, folds, suggestion_of
@@ -20,6 +21,7 @@ from oz_jupyter.features.completions.view import CompletionSessionView, Completi
 
 
 class CompletionsFeature(Feature):
+    frames = (SUGGESTIONS,)
     settings = CompletionSettings
     events = events
     folds = folds

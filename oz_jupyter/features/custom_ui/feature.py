@@ -4,11 +4,14 @@ from typing import Self
 
 from oz_jupyter.core.feature import Feature, Fields, SessionViewPart
 from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.custom_ui import events
 from oz_jupyter.features.custom_ui.settings import UiSettings
 from oz_jupyter.features.custom_ui.state import InterfaceState, folds
+
+has_ui = SessionFact("ui", lambda session: bool(UiSettings.of(session.settings).ui))
 
 
 class UiSessionView(SessionViewPart):
@@ -21,6 +24,7 @@ class UiSessionView(SessionViewPart):
 
 
 class CustomUiFeature(Feature):
+    facts = (has_ui,)
     settings = UiSettings
     events = events
     folds = folds

@@ -26,7 +26,7 @@ def examples_for(state: State, session: SessionState, turn: TurnState) -> list[t
     left_out = Inclusion.of("pilot").left_out(state)
     found = [
         (other.seq, source.id, Exchange(worded(other.prompt), worded(other.reply.shown)))
-        for source in state.sessions.values()
+        for source in state.loaded()
         if source is session or (share_words(source, session) and source.id not in left_out)
         for other in source.turns.values()
         if other.prompt and other.reply.decision in _OPERATORS and not fault_of(other) and other.seq < turn.seq

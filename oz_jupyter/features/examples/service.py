@@ -25,9 +25,7 @@ class ExamplesService(Service):
         return SessionExamples(context)
 
     async def erase(self, session: SessionState) -> None:
-        for other in [
-            other for other in self.engine.state.sessions.values() if session.id in Quoted.of(other).sessions
-        ]:
+        for other in [other for other in self.engine.state.loaded() if session.id in Quoted.of(other).sessions]:
             await self.engine.event_store.apply(other.id, partial(_recall, other))
             await self.engine.erase_older_agents(other)
 

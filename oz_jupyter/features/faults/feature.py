@@ -16,7 +16,7 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.faults import events
 from oz_jupyter.features.faults.events import FaultDelivered, FaultPlanned
 from oz_jupyter.features.faults.settings import FaultKind, FaultSettings
-from oz_jupyter.features.faults.state import TurnFault, fault_of, folds
+from oz_jupyter.features.faults.state import TurnFault, Untested, fault_of, folds
 from oz_jupyter.features.procedure.state import progress_of
 
 
@@ -90,6 +90,9 @@ class FaultsFeature(Feature):
             for turn, fault in planned
             if (delayed if fault.kind == "delay" else instructed)
         ]
+
+    def stays_loaded(self, session: SessionState) -> bool:
+        return session.status == "open" and bool(Untested.of(session).turns)
 
 
 FEATURE = FaultsFeature()

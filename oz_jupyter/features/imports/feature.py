@@ -6,10 +6,11 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.imports import events
 from oz_jupyter.features.imports.messages import Import
-from oz_jupyter.features.imports.state import folds
+from oz_jupyter.features.imports.state import fingerprint_of, folds
 
 
 class ImportsFeature(Feature):
+    facts = (fingerprint_of,)
     events = events
     folds = folds
     requests = (Import,)

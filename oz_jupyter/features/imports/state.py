@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from oz_jupyter.core.events.base import Event
+from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.tables import Folds
@@ -20,6 +21,9 @@ class ImportMark(Slice):
     kept = ("fingerprint",)
 
     fingerprint: str | None = None
+
+
+fingerprint_of = SessionFact("fingerprint", lambda session: ImportMark.of(session).fingerprint)
 
 
 @folds.on(BlockImported)

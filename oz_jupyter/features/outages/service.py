@@ -24,7 +24,7 @@ class Heartbeat(Service):
         self._event_store = event_store = engine.event_store
         self._file = engine.home.heartbeat
         self._position = event_store.state.position
-        self._timed = {name for name, session in event_store.state.sessions.items() if _is_timed(session)}
+        self._timed = {session.id for session in event_store.state.loaded() if _is_timed(session)}
         self._outages: dict[str, list[Outage]] = {}
         self._alarm: asyncio.TimerHandle | None = None
         self._beat = event_store.now()

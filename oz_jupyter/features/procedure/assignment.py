@@ -12,6 +12,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.editor.settings import Editor, EditorSettings
+from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
 from oz_jupyter.features.procedure.state import progress_of
@@ -26,15 +27,12 @@ def holds_place(session: SessionState, now: datetime) -> bool:
     A dropout, a withdrawal and an exclusion each make room for somebody else. So does somebody from the open link who
     has gone without a word, though their link still works.
     """
-    progress = progress_of(session)
-    if session.status not in ("open", "completed") or progress.excluded or session.start.imported:
+    if session.status not in ("open", "completed") or facts.is_excluded(session) or session.start.imported:
         return False
-    if (
-        session.status == "completed"
-        or not progress.visit
-        or progress.present
-        or (session.turns and not progress.steps)
-    ):
+    if session.status == "completed" or not facts.visit(session):
+        return True
+    progress = progress_of(session)
+    if progress.present or (session.turns and not progress.steps):
         return True
     gave_up = progress.left_at and progress.step and progress.step.kind == "wait"
     minutes = progress.design.procedure.abandon_minutes or _RETURN_MINUTES
@@ -45,7 +43,7 @@ def free_row(state: State, session: SessionState) -> Allocation:
     """Return the lowest row that no session holds. Pilots and bots have their own, and a second sitting the first's."""
     progress = progress_of(session)
     now = progress.entered_at or session.started_at
-    peers = [(other, row.number) for other in state.sessions.values() if (row := progress_of(other).row)]
+    peers = [(other, row) for other in state.sessions.values() if (row := facts.plan_row(other))]
     peers = [(peer, row) for peer, row in peers if peer.purpose == session.purpose]
     taken = {row for peer, row in peers if peer.participant != session.participant and holds_place(peer, now)}
     own = [row for peer, row in reversed(peers) if peer.participant == session.participant]

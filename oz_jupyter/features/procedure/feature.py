@@ -25,7 +25,9 @@ from oz_jupyter.features.procedure.columns import PLACEMENT
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.deviations import changed_files, deviations_in
 from oz_jupyter.features.procedure.events import ParticipantLeft
+from oz_jupyter.features.procedure.facts import FACTS
 from oz_jupyter.features.procedure.folds import folds
+from oz_jupyter.features.procedure.frames import ANSWERS, PLAN, SCORES
 from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover, Welcome
 from oz_jupyter.features.procedure.page import surround
 from oz_jupyter.features.procedure.recruiting import enrolment, recruiter_hash
@@ -35,6 +37,8 @@ from oz_jupyter.features.procedure.view import ProcedureSessionView, ProcedureTo
 
 
 class ProcedureFeature(Feature):
+    frames = (ANSWERS, SCORES, PLAN)
+    facts = FACTS
     design = StudyDesign
     events = events
     folds = folds
@@ -106,6 +110,11 @@ class ProcedureFeature(Feature):
 
     def chat_fields(self, session: SessionState, now: datetime, *, new_page: bool) -> Fields:
         return {"surround": surround(session, now)} if new_page else {}
+
+    def stays_loaded(self, session: SessionState) -> bool:
+        """Somebody who is away may still lose their place, or be given up on."""
+        progress = progress_of(session)
+        return session.status == "open" and bool(progress.visit or progress.design.procedure.abandon_minutes)
 
 
 FEATURE = ProcedureFeature()

@@ -10,7 +10,8 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.procedure.design.procedure import PRACTICE
-from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
+from oz_jupyter.features.procedure.facts import is_excluded
+from oz_jupyter.features.procedure.state import TurnPlacement
 
 Include = str | Iterable[str]
 ALL_INCLUDED = (*get_args(Purpose), "withdrawn", "excluded", "repeated")
@@ -27,7 +28,7 @@ class SessionSummary(NamedTuple):
 
     @classmethod
     def of(cls, session: SessionState) -> "SessionSummary":
-        return cls(session.participant, session.purpose, progress_of(session).excluded, session.status == "withdrawn")
+        return cls(session.participant, session.purpose, is_excluded(session), session.status == "withdrawn")
 
 
 @dataclass(frozen=True)

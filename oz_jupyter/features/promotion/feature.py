@@ -11,9 +11,10 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.promotion import events
 from oz_jupyter.features.promotion.commands import commands
+from oz_jupyter.features.promotion.frames import AUTOMATION
 from oz_jupyter.features.promotion.settings import PromotionSettings
 from oz_jupyter.features.promotion.standings import Standing, standings
-from oz_jupyter.features.promotion.state import Promotions, folds
+from oz_jupyter.features.promotion.state import Promotions, SessionEvidence, folds
 
 
 class PromotionToolkit(SessionViewPart):
@@ -27,6 +28,7 @@ class PromotionToolkit(SessionViewPart):
 
 
 class PromotionFeature(Feature):
+    frames = (AUTOMATION,)
     settings = PromotionSettings
     events = events
     folds = folds
@@ -43,6 +45,10 @@ class PromotionFeature(Feature):
 
     def toolkit_changed(self, state: State, session: SessionState) -> int:
         return Promotions.of(state).changed_at if _promotes(session) else 0
+
+    def stays_loaded(self, session: SessionState) -> bool:
+        evidence = SessionEvidence.of(session)
+        return _promotes(session) or evidence.moved or bool(evidence.drafts)
 
 
 def _promotes(session: SessionState) -> bool:

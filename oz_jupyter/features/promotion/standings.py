@@ -44,7 +44,7 @@ class Standing:
 def leading(state: State) -> SessionState | None:
     """Return the latest session that has `promote` and counts. The standings are read by its settings."""
     having, left_out = (
-        [session for session in state.sessions.values() if PromotionSettings.of(session.settings).promote],
+        [session for session in state.loaded() if PromotionSettings.of(session.settings).promote],
         Inclusion().left_out(state),
     )
     return next((session for session in reversed(having) if session.id not in left_out), next(iter(having), None))
@@ -56,10 +56,11 @@ def standings(state: State, session: SessionState) -> list[Standing]:
     if promote is None:
         return []
     kinds = RoutingSettings.of(session.settings).kinds
-    rule = Inclusion()
+    rule, left_out = Inclusion(), Inclusion().left_out(state)
     counted = [
         trial
-        for other in rule.sessions(state)
+        for other in state.loaded()
+        if other.id not in left_out
         for trial in SessionEvidence.of(other).drafts
         if rule.takes_block(TurnPlacement.of(trial.turn).block, counted=TurnPlacement.of(trial.turn).counted)
     ]

@@ -34,7 +34,11 @@ class DraftEvidence:
 class SessionEvidence(Slice):
     """What became of a session's drafts."""
 
+    kept = ("moved",)
+
     drafts: list[DraftEvidence] = field(default_factory=list)
+    moved: bool = False
+    """A kind of request was moved from this session, for the whole study."""
 
 
 @dataclass(slots=True)
@@ -52,7 +56,8 @@ def _moved(state: State, body: KindMoved, event: Event) -> None:
     promotions = Promotions.of(state)
     promotions.routes[body.request] = TurnRouted(request=body.request, level=body.level, moved=event.seq)
     promotions.changed_at = event.seq
-    for evidence in map(SessionEvidence.of, state.sessions.values()):
+    SessionEvidence.of(state.sessions[event.session or ""]).moved = True
+    for evidence in map(SessionEvidence.of, state.loaded()):
         evidence.drafts = [draft for draft in evidence.drafts if draft.kind != body.request]
 
 

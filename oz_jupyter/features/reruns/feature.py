@@ -6,11 +6,13 @@ from oz_jupyter.core.rules.destinations import sent_to
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.reruns import events
+from oz_jupyter.features.reruns.frames import RERUNS
 from oz_jupyter.features.reruns.messages import RunAgain
 from oz_jupyter.features.reruns.state import TurnReruns, folds
 
 
 class RerunsFeature(Feature):
+    frames = (RERUNS,)
     events = events
     folds = folds
     service = "oz_jupyter.features.reruns.service:RerunService"

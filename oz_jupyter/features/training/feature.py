@@ -9,6 +9,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.training import events
 from oz_jupyter.features.training.folds import folds
+from oz_jupyter.features.training.frames import DRILLS
 from oz_jupyter.features.training.marking import results_of
 from oz_jupyter.features.training.messages import ClassMessage
 from oz_jupyter.features.training.state import Training, practice_of
@@ -16,6 +17,7 @@ from oz_jupyter.features.training.view import Board, Station
 
 
 class TrainingFeature(Feature):
+    frames = (DRILLS,)
     events = events
     folds = folds
     service = "oz_jupyter.features.training.service.sessions:TrainingService"
@@ -40,6 +42,9 @@ class TrainingFeature(Feature):
 
     def stopwatch(self, state: State, session: SessionState) -> Stopwatch | None:
         return Training.of(state) if practice_of(session) else None
+
+    def stays_loaded(self, session: SessionState) -> bool:
+        return practice_of(session) is not None
 
 
 FEATURE = TrainingFeature()

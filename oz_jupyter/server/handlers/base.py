@@ -10,10 +10,10 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.server.classroom import ClassroomDesk
-from oz_jupyter.server.digester import Digester
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.feeds import Feed
 from oz_jupyter.server.protocol import Ack, GetLink, Hello, Revoke, Share
+from oz_jupyter.server.storage.importing import Importer
 
 
 class Served(Protocol):
@@ -22,7 +22,7 @@ class Served(Protocol):
     engine: Engine
     enrolment: Enrolment
     classroom: ClassroomDesk
-    digester: Digester
+    importer: Importer
 
     def administer(self, request: GetLink | Revoke | Share) -> Ack: ...
 

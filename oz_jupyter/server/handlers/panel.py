@@ -24,6 +24,7 @@ class PanelHandler(Handler):
         if isinstance(request, Introduce):
             self._introduce(request.name)
         elif isinstance(feed := self.connection.feed, BackstageFeed):
+            await self.engine.load(request.session if self.connection.seat.sees(request.session) else None)
             feed.watch(request.session)
         return []
 

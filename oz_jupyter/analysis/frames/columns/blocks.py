@@ -1,22 +1,23 @@
 """Blocks, each with its outcome and what went on in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple, cast
 
-from oz_jupyter.analysis.frames.authorship import Authorship
-from oz_jupyter.analysis.frames.columns.column import FrameTable, Placement, keys
-from oz_jupyter.analysis.frames.columns.tokens import token_columns
-from oz_jupyter.core.columns import Column, between
+from oz_jupyter.analysis.frames.authorship import OF_AUTHORSHIP, Authorship, authorship
+from oz_jupyter.core.columns import Column, FrameTable, SessionRecord, between, token_columns
 from oz_jupyter.core.events.base import known
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.tokens import total
 from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.completions.frames import suggestion_rows
 from oz_jupyter.features.procedure.columns import GROUP
 from oz_jupyter.features.procedure.design.procedure import When
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.design.tasks import Task
-from oz_jupyter.features.procedure.state import Block, progress_of
+from oz_jupyter.features.procedure.placement import SESSION, Placement, keys, placed_events
+from oz_jupyter.features.procedure.state import Block, TurnPlacement, progress_of
+from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.waits.state import TurnWait
 
 
@@ -32,7 +33,31 @@ class BlockRow(NamedTuple):
     """The status of each."""
 
 
-def blocks_of(session: SessionState) -> list[Block]:
+class AskedScale(NamedTuple):
+    """A scale that a design has, and when it is asked."""
+
+    name: str
+    when: When
+
+
+def _block_rows(record: SessionRecord) -> Iterator[BlockRow]:
+    session, events, suggestions = record.session, list(placed_events(record, OF_AUTHORSHIP)), suggestion_rows(record)
+    for block in _blocks_of(session):
+        number, entered = block.number, block.entered
+        turns = [t for t in session.turns.values() if TurnPlacement.of(t).block == number and t.seq > entered]
+        recorded = RecordSettings.of(turns[-1].settings if turns else session.settings).record
+        own = (event.body for place, event in events if place.block == number and event.seq > entered)
+        yield BlockRow(
+            Placement(session, number, block.condition, block.task_name),
+            block,
+            [attempt for attempt in progress_of(session).blocks if attempt.number == number] or [block],
+            turns,
+            authorship(own) if session.status != "withdrawn" and "edits" in recorded else None,
+            [row.status for row in suggestions if row.place.block == number and row.seq > entered],
+        )
+
+
+def _blocks_of(session: SessionState) -> list[Block]:
     """Return the last attempt at each block. A session with no design is one block, from its first message on."""
     if progress_of(session).steps or progress_of(session).blocks:
         return progress_of(session).counted
@@ -157,16 +182,33 @@ BLOCKS = FrameTable[BlockRow](
             lambda r: r.block.tests and r.block.tests.output,
         ),
     ),
+    _block_rows,
 )
 
 
-def score_columns(designs: Iterable[StudyDesign]) -> dict[str, tuple[str, When]]:
-    """Return each scale and when it is asked, by the name of its column."""
-    designs, columns = list(designs), dict[str, tuple[str, When]]()
-    taken = {column.name for column in BLOCKS.columns}
+def scales_of(design: StudyDesign) -> Iterator[AskedScale]:
+    """Yield the scales that a design asks for."""
     for when, key in (("block", "after_block"), ("after", "after"), ("before", "before")):
-        forms = (design.forms[name] for design in designs for name in getattr(design.procedure, key))
-        for scale in dict.fromkeys(scale.name for form in forms for scale in form.scales):
-            name = f"{scale}_score" if scale in taken else scale
-            columns[f"{name}_{when}" if name in columns else name] = (scale, cast(When, when))
+        for form in getattr(design.procedure, key):
+            yield from (AskedScale(scale.name, cast(When, when)) for scale in design.forms[form].scales)
+
+
+def score_columns(scales: Iterable[AskedScale]) -> dict[str, AskedScale]:
+    """Return each scale by the name of its column."""
+    columns, taken = dict[str, AskedScale](), {column.name for column in BLOCKS.columns}
+    for scale in sorted(dict.fromkeys(scales), key=lambda scale: ("block", "after", "before").index(scale.when)):
+        name = f"{scale.name}_score" if scale.name in taken else scale.name
+        columns[f"{name}_{scale.when}" if name in columns else name] = scale
     return columns
+
+
+SCALES = FrameTable[tuple[str, AskedScale]](
+    "scales",
+    "a scale in a session's own design",
+    (
+        Column("session", "text", SESSION, lambda r: r[0]),
+        Column("scale", "text", "Its name", lambda r: r[1].name),
+        Column("when", "text", "When it is asked", lambda r: r[1].when),
+    ),
+    lambda record: ((record.session.id, scale) for scale in scales_of(progress_of(record.session).design)),
+)

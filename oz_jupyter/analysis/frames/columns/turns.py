@@ -3,28 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import TURN, FrameTable, Placement, keys
-from oz_jupyter.analysis.frames.columns.tokens import token_columns
-from oz_jupyter.core.columns import Column, between
-from oz_jupyter.core.parts import Parts, data_of, text_of
+from oz_jupyter.core.columns import Column, FrameTable, between, edit_distance, text_or_none, token_columns
+from oz_jupyter.core.parts import data_of
 from oz_jupyter.core.state.attempt import Attempt
-from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.procedure.columns import COUNTED
+from oz_jupyter.features.procedure.placement import TURN, Placement, TurnRow, keys, turn_rows
 from oz_jupyter.features.procedure.state import TurnPlacement
 from oz_jupyter.features.registry import FEATURES
-
-
-class TurnRow(NamedTuple):
-    """A row of `turns()`."""
-
-    place: Placement
-    turn: TurnState
-
-    @property
-    def session(self) -> SessionState:
-        assert self.place.session
-        return self.place.session
 
 
 class DraftRow(NamedTuple):
@@ -35,37 +21,14 @@ class DraftRow(NamedTuple):
     attempt: Attempt
 
 
-def turn_row(session: SessionState, turn: TurnState) -> TurnRow:
-    """Return a turn's row."""
-    return TurnRow(
-        Placement(
-            session,
-            TurnPlacement.of(turn).block,
-            TurnPlacement.of(turn).condition,
-            turn.task,
-            TurnPlacement.of(turn).counted,
-        ),
-        turn,
-    )
-
-
-def text(parts: Parts | None) -> str | None:
-    """Return the text of these parts, or None if there are no parts."""
-    return text_of(parts) if parts else None
-
-
-def edit_distance(draft: Parts | None, turn: TurnState) -> int | None:
-    """Return the Levenshtein distance from a draft to the reply, if both are known."""
-    from rapidfuzz.distance import Levenshtein
-
-    known = draft and turn.reply.shown and turn.status == "answered"
-    # With the hint, the time goes by the size of the edit, and not by the square of the reply's.
-    return Levenshtein.distance(text_of(draft or ()), text_of(turn.reply.shown), score_hint=64) if known else None
+def draft_rows(turns: Iterable[TurnRow]) -> Iterator[DraftRow]:
+    """Yield a row for each attempt in these turns."""
+    return (DraftRow(place, turn, attempt) for place, turn in turns for attempt in turn.attempts)
 
 
 def _as_written(turn: TurnState) -> str | None:
     draft = turn.draft
-    return next((attempt.written for attempt in turn.attempts if attempt.draft is draft), None) or text(draft)
+    return next((attempt.written for attempt in turn.attempts if attempt.draft is draft), None) or text_or_none(draft)
 
 
 def _with_features(*own: Column[TurnRow]) -> list[Column[TurnRow]]:
@@ -116,7 +79,10 @@ TURNS = FrameTable[TurnRow](
             lambda r: r.turn.reply.decision,
         ),
         Column(
-            "prompt", "text", "Exactly what was typed. Missing for an unprompted reply", lambda r: text(r.turn.prompt)
+            "prompt",
+            "text",
+            "Exactly what was typed. Missing for an unprompted reply",
+            lambda r: text_or_none(r.turn.prompt),
         ),
         Column(
             "draft",
@@ -129,7 +95,7 @@ TURNS = FrameTable[TurnRow](
             "reply",
             "text",
             "Exactly what was shown, which for a turn that is not `answered` is what had streamed by then",
-            lambda r: text(r.turn.reply.shown),
+            lambda r: text_or_none(r.turn.reply.shown),
         ),
         Column("prompt_data", "data", "The `data` that went with the message", lambda r: data_of(r.turn.prompt or ())),
         Column("reply_data", "data", "The `data` that went with the reply", lambda r: data_of(r.turn.reply.shown)),
@@ -150,6 +116,8 @@ TURNS = FrameTable[TurnRow](
         *token_columns(TurnRow, "in all its attempts", lambda r: r.turn.usage),
         Column("rehearsal", "bool", "The scripted rehearsal model worked on it", lambda r: r.turn.rehearsal),
     ),
+    turn_rows,
+    lambda r: r.turn.seq,
 )
 
 DRAFTS = FrameTable[DraftRow](
@@ -166,7 +134,7 @@ DRAFTS = FrameTable[DraftRow](
         Column(
             "status", "text", "`drafting`, `ready`, `rejected`, `failed` or `cancelled`", lambda r: r.attempt.status
         ),
-        Column("draft", "text", "What was written, or what the check printed", lambda r: text(r.attempt.draft)),
+        Column("draft", "text", "What was written, or what the check printed", lambda r: text_or_none(r.attempt.draft)),
         Column("draft_data", "data", "Its `data`", lambda r: data_of(r.attempt.draft or ())),
         Column(
             "verdict",
@@ -194,4 +162,6 @@ DRAFTS = FrameTable[DraftRow](
         Column("seconds", "float", "How long it took", lambda r: between(r.attempt.started_at, r.attempt.ended_at)),
         *token_columns(DraftRow, "in this attempt", lambda r: r.attempt.usage),
     ),
+    lambda record: draft_rows(turn_rows(record)),
+    lambda r: r.turn.seq,
 )

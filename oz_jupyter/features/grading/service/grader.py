@@ -41,7 +41,7 @@ class Grader(Service):
 
     async def catch_up(self) -> None:
         """Tries again those that could not be run, and returns when none is left."""
-        sessions = self._event_store.state.sessions.values()
+        sessions = self._event_store.state.loaded()
         blocks = [(session, block) for session in sessions for block in progress_of(session).blocks]
         self._again = [(s, block) for s, block in blocks if block.code and block.tests and block.tests.success is None]
         self.start()

@@ -46,7 +46,7 @@ class DrillChecker:
         """Try again the checks that could not be run, and return when none is left."""
         self.start()
         await self._backlog.finish()
-        for session in list(self._event_store.state.sessions.values()):
+        for session in self._event_store.state.loaded():
             for turn, checked in list(practice.checks.items()) if (practice := practice_of(session)) else ():
                 if checked.passed is None:
                     self._owed[session.id, turn] = None

@@ -1,24 +1,13 @@
-"""A column: its name, its type, what it means, and where its value comes from."""
+"""Where in a study a row belongs, and the key columns that say so."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
-from oz_jupyter.core.columns import Column, ColumnKind
+from oz_jupyter.core.columns import Column, ColumnKind, SessionRecord
+from oz_jupyter.core.events.base import Body, Event
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.features.procedure.state import progress_of
-
-R = TypeVar("R", contravariant=True)
-
-
-@dataclass(frozen=True)
-class FrameTable(Generic[R]):
-    """The declaration of one frame."""
-
-    name: str
-    row: str
-    """What one row is."""
-    columns: Sequence[Column[R]]
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
 
 
 class Placement(NamedTuple):
@@ -37,6 +26,41 @@ class Placed(Protocol):
 
     @property
     def place(self) -> Placement: ...
+
+
+class TurnRow(NamedTuple):
+    """A row of `turns()`."""
+
+    place: Placement
+    turn: TurnState
+
+    @property
+    def session(self) -> SessionState:
+        assert self.place.session
+        return self.place.session
+
+
+class PlacedEvent(NamedTuple):
+    """An event, with where its session was."""
+
+    place: Placement
+    event: Event
+
+
+def turn_row(session: SessionState, turn: TurnState) -> TurnRow:
+    """Return a turn's row."""
+    placed = TurnPlacement.of(turn)
+    return TurnRow(Placement(session, placed.block, placed.condition, turn.task, placed.counted), turn)
+
+
+def turn_rows(record: SessionRecord) -> Iterator[TurnRow]:
+    """Yield the row of each of a session's turns."""
+    return (turn_row(record.session, turn) for turn in record.session.turns.values())
+
+
+def placed_events(record: SessionRecord, kinds: Sequence[type[Body]]) -> Iterator[PlacedEvent]:
+    """Yield a session's events of these kinds."""
+    return (PlacedEvent(place_at(record.session, event.seq), event) for event in record.events(kinds))
 
 
 def place_at(session: SessionState | None, seq: int) -> Placement:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from oz_jupyter.analysis.frames.columns.column import FrameTable, Placement, keys
-from oz_jupyter.core.columns import Column
+from oz_jupyter.core.columns import Column, FrameTable, SessionRecord
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import Item
 from oz_jupyter.features.procedure.columns import GROUP
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, Assignment
 from oz_jupyter.features.procedure.forms.definition import Form
 from oz_jupyter.features.procedure.forms.scoring import score
+from oz_jupyter.features.procedure.placement import Placement, keys
 from oz_jupyter.features.procedure.state import FormAnswers, progress_of
 
 
@@ -43,12 +43,12 @@ class ScoreRow(NamedTuple):
     score: float
 
 
-def answers_of(session: SessionState) -> Iterator[AnswerRow]:
+def _answers(record: SessionRecord) -> Iterator[AnswerRow]:
     """Yield a row for each item that a session answered.
 
     A ranking, or a choice of several, has a row for each option.
     """
-    for place, answered, form in _forms_of(session):
+    for place, answered, form in _forms_of(record.session):
         for item in form.items:
             given = answered.answers.get(item.name)
             if item.type != "ranking" and not item.multiple:
@@ -61,9 +61,9 @@ def answers_of(session: SessionState) -> Iterator[AnswerRow]:
                 yield AnswerRow(place, answered, item, option, value)
 
 
-def scores_of(session: SessionState) -> Iterator[ScoreRow]:
+def _scores(record: SessionRecord) -> Iterator[ScoreRow]:
     """Yield a row for each scale of each form that a session answered."""
-    for place, answered, form in _forms_of(session):
+    for place, answered, form in _forms_of(record.session):
         yield from (
             ScoreRow(place, answered, scale.name, score(form, scale, answered.answers)) for scale in form.scales
         )
@@ -128,6 +128,7 @@ ANSWERS = FrameTable[AnswerRow](
         ),
         Column("answered_at", "time", "When the form was sent", lambda r: r.answered.time),
     ),
+    _answers,
 )
 
 SCORES = FrameTable[ScoreRow](
@@ -138,4 +139,5 @@ SCORES = FrameTable[ScoreRow](
         Column("scale", "text", "The scale's name", lambda r: r.scale),
         Column("score", "float", "Missing if any of its items was skipped", lambda r: r.score),
     ),
+    _scores,
 )

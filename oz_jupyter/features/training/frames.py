@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from oz_jupyter.analysis.frames.columns.column import PURPOSE, FrameTable
-from oz_jupyter.core.columns import Column
+from oz_jupyter.core.columns import Column, FrameTable
+from oz_jupyter.features.procedure.placement import PURPOSE
 from oz_jupyter.features.training.marking import result_of
 from oz_jupyter.features.training.results import Result
 from oz_jupyter.features.training.state import Training, TrainingRun

@@ -1,0 +1,72 @@
+"""Calls of tools."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from oz_jupyter.core.columns import Column, FrameTable, SessionRecord, between
+from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
+from oz_jupyter.core.events.base import Event, known
+from oz_jupyter.features.procedure.placement import TURN, Placement, keys, placed_events
+
+
+@dataclass
+class CallRow:
+    """A row of `tool_calls()`."""
+
+    place: Placement
+    event: Event
+    called: ToolCalled
+    finished: ToolFinished | None = None
+    ended_at: datetime | None = None
+
+
+def _calls(record: SessionRecord) -> list[CallRow]:
+    calls, latest = [], {}
+    for place, event in placed_events(record, (ToolCalled, ToolFinished)):
+        if isinstance(body := event.body, ToolCalled):
+            latest[body.call] = CallRow(place, event, body)
+            calls.append(latest[body.call])
+        elif isinstance(body, ToolFinished) and (call := latest.get(body.call)):
+            call.finished, call.ended_at = body, event.time
+    return calls
+
+
+def _outcome(row: CallRow) -> str | None:
+    session, turn, attempt = row.place.session, row.event.turn, row.called.attempt
+    if row.finished or not session or session.start.imported:
+        return row.finished.outcome if row.finished else None
+    over = session.turns[turn].attempts[attempt - 1].ended_at if turn and attempt else session.ended_at
+    return "cancelled" if over else None
+
+
+TOOL_CALLS = FrameTable[CallRow](
+    "tool_calls",
+    "a call of a tool, by an agent or the operator",
+    (
+        *keys("int?"),
+        Column("turn", "int?", TURN, lambda r: r.event.turn),
+        Column("attempt", "int?", "As in `drafts()`. Missing for a call outside any draft", lambda r: r.called.attempt),
+        Column("actor", "text", "`backend` or `operator`", lambda r: r.event.actor),
+        Column("tool", "text", "Its name", lambda r: r.called.name),
+        Column(
+            "application", "bool", "It is the application's, and not the agent's own", lambda r: r.called.application
+        ),
+        Column("input", "data", "Its arguments", lambda r: r.called.input),
+        Column("output", "text", "What it gave back", lambda r: r.finished and r.finished.output),
+        Column(
+            "outcome",
+            "text",
+            "`ok`, `error`, `denied`, or `cancelled` if its draft or session ended first. Missing while it runs",
+            _outcome,
+        ),
+        Column("started_at", "time", "When it was asked for", lambda r: known(r.event.time)),
+        Column(
+            "seconds",
+            "float",
+            "How long it took, any wait for permission included",
+            lambda r: between(known(r.event.time), r.ended_at and known(r.ended_at)),
+        ),
+    ),
+    _calls,
+    lambda r: r.event.seq,
+)
