@@ -57,10 +57,7 @@ class Masker:
             *students,
             *(word or "" for student in students.values() for word in (student.username, student.id, student.email)),
             *sessions.recruiter_id.dropna(),
-            *(
-                {*turns.operator.dropna(), *labels.coder}
-                - {"owner", "operator", "wizard", "assistant", "system", "agent"}
-            ),
+            *({*turns.operator.dropna(), *labels.coder} - _ROLES),
         }
         # An id such as 7 would take every 7 in the text with it.
         words = {word for word in ids if len(word) >= (6 if word.isdigit() else 3 if word.isalpha() else 2)}
