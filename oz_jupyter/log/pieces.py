@@ -1,11 +1,12 @@
 """Stores each large value of a session's content once, under its hash. A notebook then costs only what changed."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import from_json
 
 from oz_jupyter.files.atomic import atomic_write
 from oz_jupyter.log.format import dump
@@ -60,6 +61,8 @@ class Unpacker:
         self._files = files
         self._lines = {line[_HASH]: line for line in lines if line.startswith(PIECE_LINE)}
         self._read: dict[str, Any] = {}
+        self._flat: dict[str, dict[str, Any]] = {}
+        """Whole values of the pieces that hold no list or dict, such as cells, which are quick to copy."""
 
     def unpack(self, value: Any) -> Any:
         """Return the value whole. It shares no list or dict with another, so a caller may change it."""
@@ -67,8 +70,13 @@ class Unpacker:
             return [self.unpack(item) for item in value]
         if type(value) is not dict:
             return value
-        if "$piece" in value:
-            return self.unpack(self._read.get(name := value["$piece"]) or self._piece(name))
+        if name := value.get("$piece"):
+            if flat := self._flat.get(name):
+                return flat.copy()
+            whole = self.unpack(self._read.get(name) or self._piece(name))
+            if type(whole) is dict and not any(type(item) in (dict, list) for item in whole.values()):
+                self._flat[name] = whole.copy()
+            return whole
         if "$file" in value:
             return self._read.get(name := value["$file"]) or self._file(name)
         return {
@@ -80,7 +88,7 @@ class Unpacker:
         text = self._lines.get(name.encode(), b"")[_HASH.stop + len('","value":') : -1]
         if _piece_name(text) != name:
             raise ValueError(f"the piece {name} is missing or damaged")
-        return self._read.setdefault(name, json.loads(text))
+        return self._read.setdefault(name, from_json(text))
 
     def _file(self, name: str) -> Any:
         path = self._files / name

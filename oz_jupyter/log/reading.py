@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -97,7 +99,7 @@ class LogReader:
     ) -> Iterator[StoredEvent]:
         """Yield the events after a position as they are stored, in order. With `among`, only those sessions'."""
         kinds, negation = (without, "NOT") if only is None else (only, "")
-        wanted = cache(lambda kind: (kind.decode() in kinds) == (only is not None))
+        wanted = cache(lambda kind: (kind.decode() in kinds) == (not negation)) if kinds or not negation else None
         few = list(among) if among is not None and 0 < len(among) <= _FEW else []
         where = f"seq > ?1 AND seq <= ?2 AND kind {negation} IN ({_quoted(kinds)})"
         parts = [f"{where} AND session IS nullif(?{at + 3}, '')" for at in range(len(few))] or [where]
@@ -109,9 +111,11 @@ class LogReader:
                 rows = db.execute(f"{query} ORDER BY seq LIMIT {_CHUNK}", (after, until, *few)).fetchall()
                 end = rows[-1][0] if len(rows) == _CHUNK else until
                 filed = _filed(db, f"{'+' * bool(few)}last > ?1 AND first <= ?2{named}", after, end, *few)
-            streams = [self._from_folder(row, after, end, wanted) for row in filed if _among(row.session, among)]
+            folders = [row for row in filed if _among(row.session, among)]
+            streams: list[Iterator[StoredEvent]]
+            streams = [chain.from_iterable(self._from_folder(row, after, end, wanted)) for row in folders]
             streams += [self._from_inbox(rows, among)] if rows else []
-            yield from (event for event in heapq.merge(*streams) if len(event) > 1)
+            yield from streams[0] if len(streams) == 1 else _merged(streams, [row.first for row in folders])
             if end == until:
                 return
             after = end
@@ -187,17 +191,15 @@ class LogReader:
                 raise unreadable(self._path, f"event {row[0]} is malformed") from None
 
     def _from_folder(
-        self, filed: Filed, after: int, until: int, wanted: Callable[[bytes], bool]
-    ) -> Iterator[StoredEvent]:
-        yield (filed.first,)  # type: ignore[misc]  # A mere position, so that a merge opens no folder too early.
+        self, filed: Filed, after: int, until: int, wanted: Callable[[bytes], bool] | None
+    ) -> Iterator[list[StoredEvent]]:
         while True:
             try:
-                for event in SessionFolder(self.folder, filed).read(wanted):
-                    if event.seq > until:
-                        return
-                    if event.seq > after:
-                        after = event.seq
-                        yield event
+                for batch in SessionFolder(self.folder, filed).read(wanted):
+                    whole = after < batch[0].seq and batch[-1].seq <= until
+                    yield batch if whole else [event for event in batch if after < event.seq <= until]
+                    if (after := max(after, batch[-1].seq)) >= until:
+                        break
                 return
             except OzError:
                 with self._open() as db:
@@ -253,6 +255,12 @@ def existing_log(folder: Path) -> Path:
     if not (path := folder / LOG_FILE).is_file():
         raise OzError(f"{folder} holds no {LOG_FILE}. Give the folder that oz.Study(folder) was given.")
     return path
+
+
+def _merged(streams: Sequence[Iterator[StoredEvent]], starts: list[int]) -> Iterator[StoredEvent]:
+    """Yield the streams' events in order. Each is opened only once its start has come, since it then fills memory."""
+    marked = (chain([(start,)], stream) for stream, start in zip(streams, [*starts, 0], strict=False))
+    return (event for event in heapq.merge(*marked, key=itemgetter(0)) if isinstance(event, StoredEvent))
 
 
 def _inbox(db: sqlite3.Connection) -> str:

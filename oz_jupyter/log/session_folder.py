@@ -6,7 +6,6 @@ after those bytes is written over.
 
 import gzip
 import hashlib
-import json
 import os
 import re
 import shutil
@@ -14,19 +13,22 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from oz_jupyter.files.paths import SESSIONS_FOLDER
 from oz_jupyter.log.format import Filed, StoredEvent, dump, unreadable
-from oz_jupyter.log.pieces import PIECE_LINE, Packer, Unpacker
+from oz_jupyter.log.pieces import Packer, Unpacker
 
 EVENTS, CONTENT, FILES, ROWS = "events.jsonl.gz", "content.jsonl", "files", "rows.cache"
 IMPORTED = "imported-"
 """Begins the name of the folder that has the sessions of one import."""
 _AT_ONCE = 250
 """Events that are compressed or parsed together. Damage costs no more than these, and nor does a reader's step."""
-_SEQ = len('{"seq":')
+_ENVELOPE = itemgetter(*StoredEvent._fields[1:-1])
 
 
 def folder_name(session: str) -> str:
@@ -50,20 +52,21 @@ class SessionFolder:
         if not re.fullmatch(r"([\w-]+/)?[\w-]+", filed.folder):
             raise unreadable(self.path, "no session's folder has such a name")
 
-    def read(self, wanted: Callable[[bytes], bool]) -> Iterator[StoredEvent]:
-        """Yield the events whose kind is `wanted`, in order. The others are not parsed."""
+    def read(self, wanted: Callable[[bytes], bool] | None) -> Iterator[list[StoredEvent]]:
+        """Yield the events in order, some at a time. Those whose kind is not `wanted` are not even parsed."""
         filed = self.filed
         lines = gzip.decompress(self._counted(EVENTS, filed.events_bytes, filed.events_crc)).splitlines()
-        chosen = (line for line in lines if wanted(line.split(b'"', 6)[5]))
+        chosen = iter(lines) if wanted is None else (line for line in lines if wanted(line.split(b'"', 6)[5]))
         stored = self._counted(CONTENT, filed.content_bytes, filed.content_crc).splitlines()
-        contents = {line[_SEQ : line.index(b",")]: line for line in stored if not line.startswith(PIECE_LINE)}
+        contents = {line.partition(b",")[0]: line for line in stored}  # By their start, which an envelope shares.
         unpack = Unpacker(self.path / FILES, stored).unpack
         try:
             while batch := list(islice(chosen, _AT_ONCE)):
-                own = [contents.get(line[_SEQ : line.index(b",")], b"{}") for line in batch]
-                for envelope, words, line in zip(_parsed(batch), _parsed(own), own, strict=True):
-                    content = unpack(words["content"]) if b'"$' in line else words.get("content")
-                    yield event_in(envelope, content, filed.base)
+                own = [contents.get(line.partition(b",")[0], b"{}") for line in batch]
+                yield [
+                    event_in(envelope, unpack(words["content"]) if b'"$' in line else words.get("content"), filed.base)
+                    for envelope, words, line in zip(_parsed(batch), _parsed(own), own, strict=True)
+                ]
         except ValueError as error:
             raise unreadable(self.path, error) from None
 
@@ -149,21 +152,11 @@ class SessionFolder:
 
 def event_in(line: dict[str, Any], content: dict[str, Any] | None, base: int) -> StoredEvent:
     """Return the event in a parsed line of the events' file."""
-    return StoredEvent(
-        line["seq"] + base,
-        line["time"],
-        line["session"],
-        line["turn"],
-        line["actor"],
-        line["kind"],
-        line["command"],
-        line["data"],
-        content,
-    )
+    return StoredEvent._make((line["seq"] + base, *_ENVELOPE(line), content))
 
 
 def _parsed(lines: list[bytes]) -> Any:
-    return json.loads(b"[%s]" % b",".join(lines))
+    return from_json(b"[%s]" % b",".join(lines))
 
 
 def _sync(folder: Path) -> None:

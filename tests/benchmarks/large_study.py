@@ -44,7 +44,7 @@ def reference(folder):
 
 
 def migrate(folder):
-    return cost(lambda: oz.Study(folder).close())[1:]
+    return cost(lambda: oz.Study(folder).close())[1]
 
 
 def measure(name, tiny, folder):
@@ -116,14 +116,16 @@ def held_up(targets, tenfold):
     empty = targets.scratch / "empty"
     servers = [Serve(folder, targets.scratch / f"{folder.name}.log").start() for folder in (tenfold, empty)]
     try:
-        for at, (what, given) in enumerate([*(("a withdrawal", f"P0{n}") for n in (1, 2, 3)), ("a large import", table)]):
+        for at, (what, given) in enumerate(
+            [*(("a withdrawal", f"P0{n}") for n in (1, 2, 3)), ("a large import", table)]
+        ):
             link = apart(live_link, tenfold, f"live-{at}")
             with ThreadPoolExecutor(1) as pool:
                 job = pool.submit(apart, disturb, tenfold, what, given)
                 times = acknowledgements(link, lambda _, job=job: not job.done())
             began, ended = job.result()
             during = [(sent, answered) for sent, answered in times if answered >= began and sent <= ended]
-            calm = acknowledgements(apart(live_link, empty, f"live-{at}"), lambda done, n=len(during): done < n)
+            calm = acknowledgements(apart(live_link, empty, f"live-{at}"), len(during).__gt__)
             print(f"{what}: {ended - began:.2f} s. Of {len(during):,} acknowledgements, the slowest in an empty study")
             print(f"took {slowest_ms(calm):.0f} ms")
             targets.at_most(f"ms for the slowest during {what}", slowest_ms(during), round(2 * slowest_ms(calm) + 50))
@@ -140,13 +142,16 @@ def main():
         print(f"{events:,} events. R, the time to fetch and parse them, is {r:.2f} s")
         apart(migrate, tiny)
         for folder in folders:
-            before, (seconds, megabytes) = size_mb(folder), apart(migrate, folder)
-            print(f"{folder.name}: {before:.0f} to {size_mb(folder):.0f} MB, migrated in {seconds:.0f} s, {megabytes:.0f} MB")
+            before, seconds = size_mb(folder), apart(migrate, folder)
+            print(f"{folder.name}: from {before:.0f} MB to {size_mb(folder):.0f}, in {seconds:.0f} s")
             targets.at_most(f"share of its former size ({folder.name})", size_mb(folder) / before, 0.5)
         for name, (most, _) in JOBS.items():
             # The large one stands between the others, since the machine's speed drifts.
             runs = [apart(measure, name, tiny, folders[at]) for at in (0, 0, 1, 0)]
-            (long_s, _, long_mb), (seconds, again, megabytes) = runs.pop(2), map(statistics.median, zip(*runs, strict=True))
+            (long_s, _, long_mb), (seconds, again, megabytes) = (
+                runs.pop(2),
+                map(statistics.median, zip(*runs, strict=True)),
+            )
             print(f"{name}: {seconds:.3f} s and {megabytes:.0f} MB. Ten times: {long_s:.2f} s and {long_mb:.0f} MB")
             if most:
                 targets.at_most(f"{name} in R", seconds / r, round(most, 3))

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from oz_jupyter.analysis.frames.columns.events import SPANS, EventRow, Span, event_rows
+from oz_jupyter.analysis.frames.columns.events import KEYS, SPANS, EventRow, Span, event_rows
 from oz_jupyter.analysis.frames.dataframe import ARROW_TYPES, from_arrow
 from oz_jupyter.analysis.frames.derived import DerivedRows
 from oz_jupyter.analysis.frames.row_cache import COUNTED, ORDER
@@ -43,11 +45,17 @@ def event_frame(
 
 
 def _table(columns: Sequence[Column[EventRow]], rows: list[EventRow]) -> pa.Table:
-    arrays = {}
+    # The keys are the same for a whole span, so they are worked out for its first row alone.
+    runs = [list(run) for _, run in groupby(rows, attrgetter("span"))]
+    repeats, arrays = np.repeat(np.arange(len(runs)), np.array([len(run) for run in runs], int)), {}
     for column in columns:
-        values = list(map(column.value, rows))
-        if column.name == "client_time":  # Stored as text.
-            arrays[column.name] = pa.array(values, pa.string()).cast(pa.timestamp("us", "UTC")).cast(pa.int64())
+        if column in KEYS:
+            arrays[column.name] = pa.array([column.value(run[0]) for run in runs], ARROW_TYPES[column.kind]).take(
+                repeats
+            )
+        elif column.name == "client_time":  # Stored as text.
+            text = pa.array(list(map(column.value, rows)), pa.string())
+            arrays[column.name] = text.cast(pa.timestamp("us", "UTC")).cast(pa.int64())
         else:
-            arrays[column.name] = pa.array(values, ARROW_TYPES[column.kind])
+            arrays[column.name] = pa.array(list(map(column.value, rows)), ARROW_TYPES[column.kind])
     return pa.table(arrays)

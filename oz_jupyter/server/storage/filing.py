@@ -14,8 +14,8 @@ from oz_jupyter.core.columns import SessionRecord
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event, Unrecognised
 from oz_jupyter.core.folds.fold import fold_stored
-from oz_jupyter.core.views.outlining import make_outline
 from oz_jupyter.core.state.study import State
+from oz_jupyter.core.views.outlining import make_outline
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.paths import SESSIONS_FOLDER
 from oz_jupyter.log.edition import EDITION

@@ -97,7 +97,7 @@ def _field(name: str) -> Callable[[EventRow], object]:
 
 SPANS = FrameTable[SpanStart]("spans", "a part of a session", keys("int?"), _span_starts, lambda r: r.seq)
 
-_KEYS = [Column[EventRow](key.name, key.kind, key.meaning, attrgetter(f"span.{key.name}")) for key in keys("int?")]
+KEYS = [Column[EventRow](key.name, key.kind, key.meaning, attrgetter(f"span.{key.name}")) for key in keys("int?")]
 _WHEN = (
     Column[EventRow]("seq", "int", "The event's place in the log, which gives the order", attrgetter("event.seq")),
     Column[EventRow](
@@ -116,7 +116,7 @@ EVENTS = FrameTable[EventRow](
     "one thing that happened",
     (
         *_WHEN,
-        *_KEYS,
+        *KEYS,
         Column("turn", "int?", TURN, attrgetter("event.turn")),
         Column("actor", "text", "`participant`, `operator`, `owner`, `backend` or `oz`", attrgetter("event.actor")),
         Column("kind", "text", "Such as `turn.asked`", attrgetter("event.kind")),
@@ -128,7 +128,7 @@ CODE_EVENTS = FrameTable[EventRow](
     "code_events",
     "an edit, a run or its result, a copy, a paste, or a verdict on a proposed edit",
     (
-        *_KEYS,
+        *KEYS,
         Column("turn", "int?", "The turn whose reply it is about", lambda r: r.event.turn),
         *_WHEN,
         Column("kind", "text", "As in `events()`", lambda r: r.event.kind),
