@@ -1,5 +1,4 @@
 import os
-import random
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +8,8 @@ import pytest
 
 import oz_jupyter as oz
 from oz_jupyter.analysis.codebook import reference_page
-from oz_jupyter.analysis.frames.columns.turns import TURNS
-from oz_jupyter.analysis.frames.dataframe import frame as frame_of
-from oz_jupyter.analysis.frames.study_frames import turn_rows
-from oz_jupyter.features.procedure.inclusion import Inclusion
 from tests.designs import write
+from tests.log.files import contents
 
 FRAMES = ("turns", "sessions", "events")
 TEXTS = ["it’s 5 €", "None", "N/A", "007", "two\r\nlines ", "=1+1", "nul\0 👩‍👩‍👧"]
@@ -72,15 +68,16 @@ def test_a_read_only_folder_reads_whole_however_its_server_ended(folder, serve, 
         study.session("P01").send("the last word")
     getattr(server, ending)()
     (folder / "log.sqlite-shm").unlink(missing_ok=True)  # Archives often leave it out.
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    for path in (*before, folder):
+    before = contents(folder)
+    for path in (*folder.rglob("*"), folder):
         path.chmod(0o555)
     # Root may write anywhere unless it gives that power up.
     powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     script = f"import oz_jupyter as oz; print(oz.read({str(folder)!r}).turns().prompt[0])"
     assert subprocess.check_output([*powerless, sys.executable, "-c", script], text=True) == "the last word\n"
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
-    folder.chmod(0o755)
+    assert contents(folder) == before
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755)
 
 
 def test_reading_a_folder_with_no_log_makes_none(folder):
@@ -102,28 +99,3 @@ def test_the_codebook_has_every_column_with_its_dtype(study, folder):
         assert list(zip(declared.column, declared["dtype"], strict=True)) == list(frame.dtypes.astype(str).items())
         assert name in ("automation", "drills") or {"session", "participant"} <= set(frame)
     assert list(study.blocks())[-3:] == ["tlx", "sus", "sus_before"]
-
-
-def test_the_digest_always_says_what_the_events_do(study, folder):
-    """A reader that stays open, one that is new, and one with no digest, after every kind of change."""
-    dice, kept = random.Random(7), oz.read(folder)
-    everything = ["practice", "bot", "excluded", "withdrawn"]
-    moves = [
-        *[lambda s: s.send("asked", data=[dice.random()])] * 4,
-        *[lambda s: s.reply("answered", merge=dice.random() < 0.3)] * 3,
-        *(lambda s: s.reset(), lambda s: s.exclude(dice.choice(["why", None])), lambda s: s.set(level="review")),
-    ]
-    for lap in range(6):
-        with oz.Study(folder) as owner:
-            sessions = [owner.session(f"P{number}") for number in range(lap, lap + 3)]
-            for _ in range(25):
-                dice.choice(moves)(dice.choice(sessions))
-                kept.turns()
-            dice.choice([sessions[0].end, sessions[0].withdraw])()
-        study.close()
-        for include in ([], everything):
-            with kept._follower.now() as state:
-                folded = frame_of(TURNS, turn_rows(state, Inclusion.of(include)))
-            for reader in (kept, oz.read(folder)):
-                pd.testing.assert_frame_equal(reader.turns(include=include), folded)
-    assert len(folded) > 40 and folded.prompt.isna().any()

@@ -59,7 +59,9 @@ def main():
             folders = [targets.scratch / f"{sessions}x{turns}" for sessions, turns in sizes]
             for folder, size in zip(folders, sizes, strict=True):
                 apart(write, folder, *size)
-            for job in reversed(JOBS):  # Opening makes the digest, which the frames are to do without.
+            for job in reversed(JOBS):
+                for folder in folders if job == JOBS[0] else ():  # Until here, the frames had no kept rows.
+                    apart(do, job, folder)
                 runs = [[apart(measure, job, tiny, each) for each in folders] for _ in range(3)]
                 (short_s, short_mb), (long_s, long_mb) = np.mean(runs, axis=0)
                 print(f"{shape}, {job}: {short_s:.2f} to {long_s:.2f} s, {short_mb:.0f} to {long_mb:.0f} MB")

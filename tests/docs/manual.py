@@ -25,6 +25,7 @@ BLOCKS = [
 # These need more around them. The test that is named reads so many blocks of that language from the page.
 RUN_ELSEWHERE = {
     ("architecture", "python"): (1, "test_architecture"),
+    ("format", "python"): (1, "log.test_session_folder"),
     ("own-backend", "python"): (2, "backends.kinds.test_third_party"),
     ("own-backend", "toml"): (1, "backends.kinds.test_third_party"),
     ("own-interface", "js"): (1, "browser.test_manual"),

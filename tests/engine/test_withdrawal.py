@@ -8,6 +8,7 @@ import pytest
 
 import oz_jupyter as oz
 from tests.designs import write
+from tests.log.format_1 import as_format_1
 from tests.processes import until
 from tests.wire import Wire
 
@@ -51,7 +52,7 @@ def test_an_erasure_that_was_cut_short_finishes_at_the_next_start(folder, serve)
         session = study.session("P01")
         session.send("MYSECRET")
         reader.execute("BEGIN")
-        reader.execute("SELECT * FROM events").fetchall()
+        reader.execute("SELECT * FROM inbox").fetchall()
         with pytest.raises(oz.OzError, match="another program"):
             session.withdraw()
         assert "session.erased" not in set(study.events().kind)
@@ -88,8 +89,7 @@ def test_withdrawal_is_of_the_person_and_reaches_what_a_salvage_set_aside(study,
 def test_a_withdrawal_that_a_crash_cut_short_goes_on_to_the_other_sittings(folder, oz_home):
     with oz.Study(folder) as study:
         study.session("P01").send("MYSECRET"), study.session("P01", sitting=2).end()
-    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
-        db.execute("""UPDATE events SET data = '{"status": "withdrawn"}' WHERE kind = 'session.ended'""")
+    as_format_1(folder, """UPDATE events SET data = '{"status": "withdrawn"}' WHERE kind = 'session.ended'""")
     with oz.Study(folder) as study:
         assert set(study.sessions().status) == {"withdrawn"} and traces(folder, oz_home) == ""
 

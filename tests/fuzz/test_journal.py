@@ -12,8 +12,9 @@ from oz_jupyter import OzError
 from oz_jupyter.core.events.agents import TokensUsed
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import UserLogged
+from oz_jupyter.log.checks import checked_reader
 from oz_jupyter.log.journal import committed_pages, journal_of
-from oz_jupyter.log.reading import LogReader, checked_reader
+from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Entry, Store
 from tests.fuzz.inputs import fuzz
 

@@ -4,9 +4,11 @@ A real engine plays the conversations. The browser's reports are then put betwee
 """
 
 import json
+import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from random import Random
 from uuid import UUID
@@ -139,13 +141,28 @@ def write_studies(copies_in, *, people, turns, keystrokes):
         folder.mkdir()
         (folder / "study.toml").write_text(DESIGN)
         dice = Random(1)
-        with closing(sqlite3.connect(folder / "log.sqlite")) as db:
-            db.executescript(SCHEMA)
-            with db:
-                db.execute("INSERT INTO study VALUES (?)", (study,))
-                for copy in range(copies):
-                    events = with_notebook(renamed(played, copy), keystrokes // turns, dice)
-                    db.executemany("INSERT INTO events VALUES (NULL,?,?,?,?,?,?,?,?)", (to_row(e)[1:] for e in events))
+        events = (with_notebook(renamed(played, copy), keystrokes // turns, dice) for copy in range(copies))
+        write_log(folder, study, chain.from_iterable(events))
+
+
+def write_log(folder, study, events):
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db:
+        db.executescript(SCHEMA)
+        with db:
+            db.execute("INSERT INTO study VALUES (?)", (study,))
+            db.executemany("INSERT INTO events VALUES (NULL,?,?,?,?,?,?,?,?)", (to_row(event)[1:] for event in events))
+
+
+def as_format_1(folder, *statements):
+    """Rewrites a closed study's log as format 1, and then runs SQL on it."""
+    log = LogReader(folder)
+    events = list(log.stored())
+    (folder / "log.sqlite").unlink()
+    shutil.rmtree(folder / "log.sessions", ignore_errors=True)
+    write_log(folder, log.study, events)
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
+        for statement in statements:
+            db.execute(statement)
 
 
 def fetch_and_parse(folder):

@@ -12,14 +12,12 @@ from oz_jupyter.engine.event_store import EventStore
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.store import Entry, Store, TakenError, WriteError
+from oz_jupyter.log.writer import Writer
+from tests.log.files import searchable
 
 
 def note(session, text):
     return Entry(session, [PendingEvent(UserLogged(name="note", data={"text": text}))])
-
-
-def everything(folder):
-    return b"".join(path.read_bytes() for path in folder.iterdir())
 
 
 def alter(folder, statement):
@@ -45,7 +43,7 @@ def test_one_store_owns_a_folder_at_a_time(folder):
         assert second.study == first.study
 
 
-def test_a_closed_log_is_one_file(folder):
+def test_a_closed_log_has_no_journal(folder):
     with closing(Store(folder)) as store:
         store.append([note("a", "one")])
     assert len(list(LogReader(folder).events())) == 1
@@ -55,7 +53,7 @@ def test_a_closed_log_is_one_file(folder):
 def test_time_never_runs_backwards(folder):
     with closing(Store(folder)) as store:
         store.append([note("a", "one")])
-    alter(folder, "UPDATE events SET time = time + 3600000000")
+    alter(folder, "UPDATE inbox SET time = time + 3600000000")
     with closing(Store(folder)) as store:
         store.append([note("a", "two")])
     first, second = LogReader(folder).events()
@@ -84,7 +82,7 @@ def test_a_log_that_cannot_be_read_is_left_untouched(folder, spoil, message, ope
 def test_an_event_of_an_unknown_kind_is_kept_whole(folder):
     with closing(Store(folder)) as store:
         store.append([note("a", "one")])
-    alter(folder, "UPDATE events SET kind = 'later.kind'")
+    alter(folder, "UPDATE inbox SET kind = 'later.kind'")
     [event] = LogReader(folder).events()
     assert (event.kind, event.body.plain()) == ("later.kind", {"name": "note", "data": {"text": "one"}})
 
@@ -115,27 +113,27 @@ def test_erasure_leaves_no_byte_and_keeps_every_row(store, folder):
     for size in range(1, 3000, 37):
         store.append([note("a", "SECRET" * size), note("b", "kept")])
     rows = len(list(LogReader(folder).events()))
-    store.erase("a")
+    asyncio.run(Writer(store, print).erase("a"))
     [[after]] = store.append([note("b", "kept")])
     assert after.seq == rows + 1
     assert {event.body.data.get("text") for event in LogReader(folder).events()} == {None, "kept"}
-    assert b"SECRET" not in everything(folder)
+    assert b"SECRET" not in searchable(folder)
 
 
 def test_erasure_does_not_claim_success_while_a_reader_blocks_it(store, folder):
     store.append([note("a", "SECRET")])
     with closing(sqlite3.connect(folder / "log.sqlite")) as reader:
         reader.execute("BEGIN")
-        reader.execute("SELECT * FROM events").fetchall()
+        reader.execute("SELECT * FROM inbox").fetchall()
         with pytest.raises(OzError, match="still in"):
-            store.erase("a")
-    store.erase("a")
-    assert b"SECRET" not in everything(folder)
+            asyncio.run(Writer(store, print).erase("a"))
+    asyncio.run(Writer(store, print).erase("a"))
+    assert b"SECRET" not in searchable(folder)
 
 
-def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(folder):
+def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(store):
     async def run():
-        event_store = EventStore(Store(folder), FEATURES.new_state())
+        event_store = EventStore(store, FEATURES.new_state())
         event_store.subscribe("a", lambda: 1 / 0)
         started = [PendingEvent(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
         event_store.subscribe("c", lambda: heard.append("c"))
@@ -150,9 +148,9 @@ def test_a_listeners_fault_keeps_no_other_sessions_events_out_of_the_state(folde
     assert (first, type(second), third, sessions, heard) == (None, KeyError, None, ["a", "c"], ["c"])
 
 
-def test_an_event_about_a_turn_that_does_not_exist_is_never_committed(folder):
+def test_an_event_about_a_turn_that_does_not_exist_is_never_committed(store, folder):
     async def run():
-        event_store = EventStore(Store(folder), FEATURES.new_state())
+        event_store = EventStore(store, FEATURES.new_state())
         started = [PendingEvent(SessionStarted(participant="P", sitting=1, purpose="study", oz_version="0"))]
         await event_store.apply("P", lambda: started)
         with pytest.raises(OzError, match="no turn 99"):

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import shutil
-import sqlite3
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
@@ -292,9 +291,7 @@ def main():
         for part in (before_restart, after_restart):
             with oz.Study(folder) as study:
                 part(study, folder)
-        with closing(sqlite3.connect(folder / "log.sqlite")) as db:
-            db.execute("VACUUM")
-        shutil.copytree(folder, kept / "study", ignore=shutil.ignore_patterns(".lock", "__pycache__"))
+        shutil.copytree(folder, kept / "study", ignore=shutil.ignore_patterns(".lock", "__pycache__", "rows.cache"))
         [seats] = Path(scratch).glob("studies/*/seats.json")
         shutil.copy(seats, kept)
         tables = (f'"{name}": [\n' + ",\n".join(map(json.dumps, rows(study, name))) + "\n]" for name in FRAMES)

@@ -1,4 +1,4 @@
-"""What each release stored opens whole. These tests use only the public API and the files."""
+"""What each release stored opens whole."""
 
 import json
 import shutil
@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.log.reading import LogReader
+from oz_jupyter.server.storage.filing import open_store
+from tests.log.files import searchable
 from tests.releases.frames import EVERYBODY, FRAMES, rows
 from tests.wire import Wire
 
@@ -24,6 +27,11 @@ def sample(request, folder):
 def query(folder, sql):
     with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
         return db.execute(sql).fetchall()
+
+
+def migrate(folder):
+    """As an engine does first, which would then log more."""
+    open_store(folder).close()
 
 
 def within(now, then):
@@ -44,11 +52,10 @@ def test_the_sample_has_every_kind_of_event_of_its_release(sample, folder):
     assert stored == set((sample / "kinds.txt").read_text().split())
 
 
-@pytest.mark.parametrize("digest", ["kept", "made again"])
-def test_every_frame_has_the_rows_that_it_had(sample, folder, digest):
-    if digest == "made again":
-        for (name,) in query(folder, "SELECT name FROM sqlite_master WHERE name LIKE 'digest%' AND type = 'table'"):
-            query(folder, f"DROP TABLE {name}")
+@pytest.mark.parametrize("migrated", [False, True], ids=["as it is", "migrated"])
+def test_every_frame_has_the_rows_that_it_had(sample, folder, migrated):
+    if migrated:
+        migrate(folder)
     expected = json.loads((sample / "frames.json").read_text())
     for change in json.loads((sample / "changes.json").read_text()) if (sample / "changes.json").exists() else ():
         for row in change["rows"]:
@@ -58,8 +65,11 @@ def test_every_frame_has_the_rows_that_it_had(sample, folder, digest):
         assert then and within(rows(study, frame), then) == then, frame
 
 
-def test_every_stored_field_is_read(sample, folder):
+@pytest.mark.parametrize("migrated", [False, True], ids=["as it is", "migrated"])
+def test_every_stored_field_is_read(sample, folder, migrated):
     stored = query(folder, "SELECT kind, data, coalesce(content, '{}') FROM events ORDER BY seq")
+    if migrated:
+        migrate(folder)
     for now, (kind, data, content) in zip(oz.read(folder).events(include=EVERYBODY).data, stored, strict=True):
         then = json.loads(data) | json.loads(content)
         if kind.startswith("user."):
@@ -94,10 +104,9 @@ def test_each_participant_can_be_erased(sample, folder):
         people = study.sessions(include=EVERYBODY).query("purpose == 'study' and status != 'withdrawn'").participant
         for person in people:
             study.session(person).withdraw()
-    stored = b"".join(path.read_bytes() for path in folder.glob("log.sqlite*"))
+    stored = searchable(folder / "log.sessions") + (folder / "log.sqlite").read_bytes()
     assert [word for word in words if word.encode() in stored] == []
-    kept = {session for (session,) in query(folder, "SELECT session FROM events WHERE content IS NOT NULL")}
-    assert kept.isdisjoint(people)
+    assert {event.session for event in LogReader(folder).stored() if event.content}.isdisjoint(people)
     after = {frame: rows(oz.read(folder), frame) for frame in FRAMES}
     assert {row["status"] for row in after["sessions"] if row["participant"] in set(people)} == {"withdrawn"}
     assert [word for word in words if word in json.dumps(after)] == []

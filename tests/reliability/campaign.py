@@ -9,7 +9,7 @@ import sqlite3
 import sys
 import tempfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -18,6 +18,17 @@ import oz_jupyter as oz
 from tests.processes import Serve, until
 
 LEVELS = ("manual", "review", "veto", "auto") * 3
+# Runs `oz` with a filer that never rests, so that the kills also fall while events are being moved.
+EAGER = (
+    sys.executable,
+    "-c",
+    "import runpy, sys; from oz_jupyter.server.storage import filer; filer._LOOK_S = filer._QUIET_S = 0.01; "
+    "filer._FULL_INBOX = 1; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')",
+)
+
+
+def filed_up_to(log):
+    return max(head.filed.last for head in log.heads()[1].values())
 
 
 def converse(session, level, said, stop):
@@ -45,7 +56,10 @@ def campaign(server, kills, seed):
             for (name, own), level in zip(said.items(), LEVELS, strict=True)
         ]
         try:
-            for _ in range(kills):
+            for kill in range(kills):
+                if kill % 5 == 1:
+                    log, before = study._follower.source, filed_up_to(study._follower.source)
+                    until(lambda log=log, before=before: filed_up_to(log) > before or any(map(Future.done, talks)), 120)
                 goal = study._follower.source.last() + dice.randint(1, 200)
                 until(lambda goal=goal: study._follower.source.last() >= goal or any(each.done() for each in talks))
                 server.kill()
@@ -69,7 +83,7 @@ def campaign(server, kills, seed):
 def main(kills=100, seed=1):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["OZ_HOME"] = scratch
-        server = Serve(Path(scratch, "study"), Path(scratch, "server.log")).start()
+        server = Serve(Path(scratch, "study"), Path(scratch, "server.log"), prefix=EAGER).start()
         try:
             turns, events = campaign(server, kills, seed)
         finally:

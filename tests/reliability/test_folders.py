@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 import oz_jupyter as oz
+from tests.log.files import searchable
 from tests.wire import Wire
 
 
@@ -47,7 +48,7 @@ def test_a_disk_with_no_write_ahead_journal_runs_a_study_and_erases(folder):
         session.withdraw()
         assert journal_of(folder) == "delete"
         assert study.turns().reply.dropna().tolist() == ["KEPT"]
-    assert b"SECRET" not in (folder / "log.sqlite").read_bytes()
+    assert b"SECRET" not in searchable(folder)
 
 
 def test_a_study_that_crashed_and_was_put_on_such_a_disk_opens_whole(folder, serve):

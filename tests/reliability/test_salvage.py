@@ -15,6 +15,8 @@ from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
 from oz_jupyter.core.parts import parts_of
 from oz_jupyter.log.salvage import SET_ASIDE, salvage
 from oz_jupyter.log.store import Entry, Store
+from tests.log.files import contents
+from tests.log.format_1 import as_format_1
 
 PAGE, TURNS = 4096, 120
 
@@ -27,18 +29,20 @@ def exchange(session, turn):
 
 @pytest.fixture
 def whole(folder):
-    """The events of a closed study with two sessions."""
+    """The events of a study with two sessions, all still in the inbox."""
     with oz.Study(folder) as study:
         for name in "AB":
             study.session(name)
+    as_format_1(folder)
     with closing(Store(folder)) as store:
+        store.upgrade()
         store.append([exchange(name, turn) for turn in range(1, TURNS // 2 + 1) for name in "AB"])
     return oz.read(folder).events()
 
 
 def files(folder):
     """Without SQLite's index of the journal, which any reader makes again."""
-    return {path.name: path.read_bytes() for path in folder.glob("log*") if not path.name.endswith("-shm")}
+    return {name: own for name, own in contents(folder).items() if not name.endswith(("-shm", ".lock"))}
 
 
 def overwrite(folder, at, content):
@@ -111,7 +115,7 @@ def test_the_journal_of_a_crashed_study_is_neither_lost_nor_folded_into_a_damage
 
 
 def test_a_malformed_event_is_set_aside_with_what_depends_on_it(whole, folder, tmp_path):
-    alter(folder, "UPDATE events SET data = '{' WHERE content LIKE '%question B 7\"%'")
+    alter(folder, "UPDATE inbox SET data = '{' WHERE content LIKE '%question B 7\"%'")
     for open_it in (oz.Study, lambda folder: oz.read(folder).events()):
         with pytest.raises(oz.OzError, match=r"malformed.*oz salvage"):
             open_it(folder)
@@ -169,7 +173,7 @@ def test_an_emptied_log_does_not_become_a_new_study(whole, folder):
 
 
 def test_a_log_with_a_newer_versions_events_is_read_and_not_added_to(whole, folder):
-    alter(folder, f"UPDATE events SET kind = 'later.kind' WHERE seq = {len(whole)}")
+    alter(folder, f"UPDATE inbox SET kind = 'later.kind' WHERE seq = {len(whole)}")
     said, saved = salvaged(folder)
     assert oz.read(folder).events().kind.iloc[-1] == "later.kind"
     assert "too new" in said and saved.events().equals(whole.iloc[:-1])
@@ -179,3 +183,61 @@ def test_a_damaged_log_is_not_passed_off_as_a_backup(whole, folder):
     zero_page_with(folder, "question A 30")
     ran = subprocess.run(["oz", "backup", folder, folder.with_name("copy")], capture_output=True, text=True)
     assert ran.returncode == 1 and "oz salvage" in ran.stderr and not folder.with_name("copy").exists()
+
+
+@pytest.fixture
+def filed(whole, folder):
+    """The folder of session A, once the same study has been opened and closed."""
+    with closing(Store(folder)) as store:
+        store.append([exchange("A", turn) for turn in range(TURNS // 2 + 1, 400)])
+    oz.Study(folder).close()
+    return next(folder.glob("log.sessions/A-*"))
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    path.write_bytes(content)
+
+
+def test_a_format_1_log_is_salvaged_too(whole, folder):
+    as_format_1(folder)
+    overwrite(folder, 0, bytes(PAGE))
+    assert salvaged(folder)[1].events().equals(whole)
+
+
+@pytest.mark.parametrize("name", ["events.jsonl.gz", "content.jsonl"])
+def test_damage_in_a_sessions_folder_is_noticed_and_costs_only_what_it_hit(filed, folder, tmp_path, name):
+    flip_a_byte(filed / name)
+    with pytest.raises(oz.OzError, match=rf"{name}: it is damaged.*oz salvage"):
+        oz.read(folder).events()
+    ran = subprocess.run(["oz", "backup", folder, tmp_path / "copy"], capture_output=True, text=True)
+    assert "it is damaged" in ran.stderr and not (tmp_path / "copy").exists()
+    (saved := tmp_path / "saved").mkdir()
+    found, turns = salvage(folder, saved, None), oz.read(saved).turns()
+    assert (found.lost, found.emptied) == ((250, 0) if name.endswith("gz") else (0, 1))
+    assert turns.reply.tolist()[-1] == "answer A 399" and (turns.session == "B").sum() == TURNS // 2
+
+
+def test_a_copy_of_the_database_alone_is_refused_by_name(filed, folder):
+    shutil.rmtree(folder / "log.sessions")
+    for open_it in (oz.Study, lambda folder: oz.read(folder).turns()):
+        with pytest.raises(oz.OzError, match=r"log\.sessions"):
+            open_it(folder)
+
+
+def test_the_folders_alone_give_back_a_closed_study_with_its_imports(filed, folder):
+    (folder / "talk.csv").write_text("session,speaker,text\nT,participant,hello\nT,wizard,hi\n")
+    with oz.Study(folder) as study:
+        study.import_log("talk.csv", "transcript")
+    before = oz.read(folder).events()
+    (folder / "log.sqlite").unlink()
+    assert salvaged(folder)[1].events().equals(before)
+
+
+def test_a_database_that_is_older_than_the_folders_does_not_write_over_them(filed, folder):
+    old = (folder / "log.sqlite").read_bytes()
+    with oz.Study(folder) as study:
+        study.session("A").send("the last word")
+    (folder / "log.sqlite").write_bytes(old)
+    assert salvaged(folder)[1].turns().prompt.tolist()[-1] == "the last word"

@@ -12,6 +12,7 @@ import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.registry import read_record
 from oz_jupyter.server.host import Host
+from tests.log.format_1 import as_format_1
 from tests.processes import fetch, until
 from tests.wire import Wire
 
@@ -71,7 +72,7 @@ def test_downloading_a_live_log_and_then_opening_it_elsewhere_loses_nothing(jupy
             for suffix in ("", "-wal", "-shm"):
                 assert fetch(f"{lab.url}files/pilot/log.sqlite{suffix}?token={lab.token}")[0] == 200
             with closing(sqlite3.connect(lab.root / "pilot" / "log.sqlite")) as browser:
-                browser.execute("SELECT count(*) FROM events").fetchall()
+                browser.execute("SELECT count(*) FROM inbox").fetchall()
             assert (lab.root / "pilot" / "log.sqlite-wal").exists()
             assert len(study.turns()) == count
         lab.kill()
@@ -112,8 +113,7 @@ def test_a_damaged_study_does_not_keep_another_from_reopening(jupyterlab, monkey
             links[StudyHome.of(lab.root / name).key] = study.session("P01").link()
     lab.stop()
     first, second = StudyHome.all()
-    with closing(sqlite3.connect(read_record(first).folder / "log.sqlite")) as editor, editor:
-        editor.execute("DELETE FROM events WHERE kind = 'session.started'")
+    as_format_1(read_record(first).folder, "DELETE FROM events WHERE kind = 'session.started'")
     lab.start()
     until(lambda: fetch(links[second.key])[0] == 200)
     assert "Could not reopen" in lab.output()

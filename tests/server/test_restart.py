@@ -11,6 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
+from tests.log.files import searchable
 from tests.processes import until
 from tests.wire import Wire
 
@@ -94,7 +95,7 @@ def test_a_copied_folder_has_the_data_and_no_seats_or_agents(folder, tmp_path):
         session = study.session("P01", backend="rehearsal")
         session.send("[[hang]]")
         token = session.link().partition("#")[2]
-    assert not any(token.encode() in path.read_bytes() for path in folder.iterdir())
+    assert token.encode() not in searchable(folder)
     copy = shutil.copytree(folder, tmp_path / "copy")
     with oz.Study(copy) as study:
         assert study.turns().prompt.tolist() == ["[[hang]]"]

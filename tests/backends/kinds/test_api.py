@@ -9,6 +9,7 @@ import pytest
 
 from oz_jupyter.backends.local import discovery
 from oz_jupyter.backends.rehearsal.script import Answer
+from tests.log.files import searchable
 from tests.processes import free_port, until
 
 KEY = "sk-test-0123456789"
@@ -172,7 +173,7 @@ def test_only_the_named_key_is_sent_and_no_error_repeats_it(study, folder, raw_s
     assert KEY in str(raw_server.heard[0])
     assert "unnamed" not in str(raw_server.heard[0])
     study.close()
-    assert not any(KEY.encode() in path.read_bytes() for path in folder.iterdir())
+    assert KEY.encode() not in searchable(folder)
 
 
 def test_a_key_that_the_model_streams_in_pieces_is_not_shown(study, model, monkeypatch):

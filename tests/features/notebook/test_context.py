@@ -3,6 +3,7 @@
 import pytest
 
 import oz_jupyter as oz
+from tests.log.files import searchable
 from tests.panel_fixtures import CELLS, Pane
 from tests.processes import until
 
@@ -85,7 +86,7 @@ def test_withdrawal_erases_the_notebook_too(start, study, folder):
     session.withdraw()
     panel.report("paste", place="chat", text="private")
     assert study.cells().empty
-    assert not any(b"private" in path.read_bytes() for path in folder.iterdir())
+    assert b"private" not in searchable(folder)
 
 
 @pytest.mark.parametrize(
@@ -123,4 +124,4 @@ def test_a_link_in_a_cell_reaches_neither_the_log_nor_the_backstage(start, folde
     operator.catch_up()
     token = link.partition("#")[2]
     assert token not in "".join(operator.raw)
-    assert not any(token.encode() in path.read_bytes() for path in folder.iterdir())
+    assert token.encode() not in searchable(folder)

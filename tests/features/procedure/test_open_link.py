@@ -1,8 +1,6 @@
 import secrets
-import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from types import SimpleNamespace
 
 from websockets.exceptions import ConnectionClosed
@@ -10,6 +8,7 @@ from websockets.exceptions import ConnectionClosed
 import oz_jupyter as oz
 from oz_jupyter.log import clock
 from tests.designs import write
+from tests.log.format_1 import as_format_1
 from tests.processes import until
 from tests.wire import Wire
 
@@ -97,8 +96,7 @@ def test_somebody_who_enrolled_under_the_first_release_keeps_their_credit_and_ca
     write(folder, {"study.toml": STUDY})
     with oz.Study(folder) as study:
         enrol(study.link(), "abc123")
-    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
-        db.execute("UPDATE events SET data = json_remove(data, '$.recruiter_hash')")
+    as_format_1(folder, "UPDATE events SET data = json_remove(data, '$.recruiter_hash')")
     with oz.Study(folder) as study:
         (session := study.session("R001")).proceed()
         session.withdraw()

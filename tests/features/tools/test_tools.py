@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 import oz_jupyter as oz
+from tests.log.files import searchable
 from tests.processes import until
 from tests.wire import Wire
 
@@ -119,7 +120,7 @@ def test_a_key_that_a_tool_gives_away_is_not_stored(shop, study, folder, model, 
     session = shop(backend={"kind": "openai", "url": model.url, "key_env": "SHOP_KEY"})
     assert use(session, "misbehave", how="SHOP_KEY") == "[SHOP_KEY]"
     study.close()
-    assert not any(b"sk-very" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert b"sk-very" not in searchable(folder)
 
 
 def test_the_operator_calls_the_same_tools_and_a_backend_that_takes_over_knows(shop, study, model):

@@ -8,6 +8,7 @@ from oz_jupyter.features.training.scenario import Line
 from oz_jupyter.features.training.service.scenario_files import SHIPPED
 from tests.designs import SHARED, with_corpora, write
 from tests.features.training.trainee import FAST, Trainee, board_link, lines_of
+from tests.log.files import searchable
 from tests.wire import Wire
 
 NAMES = [path.stem for path in sorted(SHIPPED.glob("*.toml"))]
@@ -152,7 +153,7 @@ def test_a_drill_from_a_logged_session_goes_when_its_participant_withdraws(study
     assert trainee.play(lambda *_: "The answer")["agreement"] == 0.5
     session.withdraw()
     assert study.drills().empty and trainee.station()["runs"] == []
-    assert [each for each in folder.iterdir() if b"wombat" in each.read_bytes()] == []
+    assert b"wombat" not in searchable(folder)
 
 
 @pytest.mark.full
