@@ -70,7 +70,7 @@ def test_rows_that_cannot_be_trusted_are_worked_out_again_and_kept_at_the_next_o
 
 def test_a_remembered_result_is_the_callers_own_and_is_dropped_when_anything_is_logged(study):
     (session := study.session("P01")).send("one"), session.reply("yes")
-    study.measures().drop(columns="n", inplace=True)
+    del study.measures()["n"]
     assert study.measures().n[0] == 1
     session.send("two")
     assert study.measures().n[0] == 2
