@@ -104,7 +104,8 @@ class Feature:
     session_view: ClassVar[type[SessionViewPart] | None] = None
     toolkit: ClassVar[type[SessionViewPart] | None] = None
     turn_columns: ClassVar[Sequence[TurnColumns]] = ()
-    frames: ClassVar[Sequence[FrameTable[Any]]] = ()
+    tables: ClassVar[Sequence[FrameTable[Any]]] = ()
+    """Its own DataFrames."""
     facts: ClassVar[Sequence[SessionFact[object]]] = ()
     """What it asks of every session in a study, and so needs in each one's outline."""
     service: ClassVar[str | None] = None

@@ -13,7 +13,7 @@ from oz_jupyter.features.registry import FEATURES
 
 TABLES: tuple[FrameTable[Any], ...] = (
     *(TURNS, DRAFTS, TOOL_CALLS, CODE_EVENTS, CELLS, BLOCKS, SESSIONS, EVENTS),
-    *(table for feature in FEATURES for table in feature.frames),
+    *(table for feature in FEATURES for table in feature.tables),
 )
 DERIVED = tuple(table for table in (*TABLES, SCALES, SPANS) if table.rows)
 """Those whose rows are kept in each session's folder. The last two only help to make others."""

@@ -8,7 +8,7 @@ from oz_jupyter.features.annotation.state import folds
 
 
 class AnnotationFeature(Feature):
-    frames = (LABELS,)
+    tables = (LABELS,)
     events = events
     folds = folds
     commands = commands

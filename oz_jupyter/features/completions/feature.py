@@ -21,7 +21,7 @@ from oz_jupyter.features.completions.view import CompletionSessionView, Completi
 
 
 class CompletionsFeature(Feature):
-    frames = (SUGGESTIONS,)
+    tables = (SUGGESTIONS,)
     settings = CompletionSettings
     events = events
     folds = folds

@@ -37,7 +37,7 @@ from oz_jupyter.features.procedure.view import ProcedureSessionView, ProcedureTo
 
 
 class ProcedureFeature(Feature):
-    frames = (ANSWERS, SCORES, PLAN)
+    tables = (ANSWERS, SCORES, PLAN)
     facts = FACTS
     design = StudyDesign
     events = events

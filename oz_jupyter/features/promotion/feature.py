@@ -28,7 +28,7 @@ class PromotionToolkit(SessionViewPart):
 
 
 class PromotionFeature(Feature):
-    frames = (AUTOMATION,)
+    tables = (AUTOMATION,)
     settings = PromotionSettings
     events = events
     folds = folds

@@ -12,7 +12,7 @@ from oz_jupyter.features.reruns.state import TurnReruns, folds
 
 
 class RerunsFeature(Feature):
-    frames = (RERUNS,)
+    tables = (RERUNS,)
     events = events
     folds = folds
     service = "oz_jupyter.features.reruns.service:RerunService"

@@ -17,7 +17,7 @@ from oz_jupyter.features.training.view import Board, Station
 
 
 class TrainingFeature(Feature):
-    frames = (DRILLS,)
+    tables = (DRILLS,)
     events = events
     folds = folds
     service = "oz_jupyter.features.training.service.sessions:TrainingService"
