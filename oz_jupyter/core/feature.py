@@ -14,6 +14,7 @@ from oz_jupyter.core.events.turns import TurnRouted
 from oz_jupyter.core.parts import Parts
 from oz_jupyter.core.prompt import Brief, Prompt
 from oz_jupyter.core.record import Record
+from oz_jupyter.core.report import Results, ResultTopic, SetupTopic
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Design
@@ -282,3 +283,13 @@ class Feature:
     def chat_fields(self, session: SessionState, now: datetime, *, new_page: bool) -> Fields:
         """Return its values for the participant's `Chat`. With `new_page`, they lack what is around the chat."""
         return {}
+
+    # The method section and the ethics statement
+
+    def report(self, topic: ResultTopic, of: Results) -> Iterable[str]:
+        """Return its paragraphs on what happened, in Markdown."""
+        return ()
+
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterable[str]:
+        """Return its sentences on what a study with these settings does."""
+        return ()

@@ -1,7 +1,7 @@
 """A list of features, with what they add up to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -12,6 +12,7 @@ from oz_jupyter.core.events.observed import Observed
 from oz_jupyter.core.events.sessions import UserLogged
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.record import combine
+from oz_jupyter.core.report import Results, ResultTopic, SetupTopic
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
@@ -32,6 +33,14 @@ class FeatureList(tuple[Feature, ...]):
                 feature for feature in self if getattr(type(feature), hook.__name__) is not hook
             )
         return found
+
+    def report(self, of: Results, *topics: ResultTopic) -> list[str]:
+        """Return the features' paragraphs on these topics."""
+        return [text for topic in topics for feature in self for text in feature.report(topic, of)]
+
+    def describe(self, design: Design, used: Sequence[Settings], *topics: SetupTopic) -> list[str]:
+        """Return the features' sentences on these topics."""
+        return [text for topic in topics for feature in self for text in feature.describe(topic, design, used)]
 
     def new_state(self) -> State:
         """Return the state of an empty log."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from importlib import import_module
 
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import FeatureList
 
 NAMES = (
@@ -36,8 +37,10 @@ NAMES = (
 
 
 def load_features(names: Iterable[str]) -> FeatureList:
-    """Return the features in these folders."""
-    return FeatureList(import_module(f"{__package__}.{name}.feature").FEATURE for name in names)
+    """Return the features in these folders. Each `feature.py` defines one subclass of `Feature`."""
+    modules = [import_module(f"{__package__}.{name}.feature").__name__ for name in names]
+    classes = {feature.__module__: feature for feature in Feature.__subclasses__()}
+    return FeatureList(classes[module]() for module in modules)
 
 
 FEATURES = load_features(NAMES)

@@ -12,10 +12,10 @@ from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.frames.waits import uninterrupted
 from oz_jupyter.analysis.stats.inference import TESTS, Contrast, contrast, holm
-from oz_jupyter.analysis.stats.measures import FINISHED
 from oz_jupyter.analysis.stats.results_table import Comparison
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
+from oz_jupyter.features.procedure.events import FINISHED
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include
 
 _SIDES = [f"{what}_{side}" for side in "ab" for what in ("n", "mean", "sd")]

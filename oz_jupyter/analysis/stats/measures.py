@@ -8,10 +8,10 @@ import pandas as pd
 from oz_jupyter.analysis.frames.dataframe import TEXT, typed
 from oz_jupyter.analysis.frames.waits import uninterrupted
 from oz_jupyter.core.errors import unknown
+from oz_jupyter.features.procedure.events import FINISHED
 
 GROUPINGS = ("condition", "group", "task", "participant", "session", "block")
 _WAITS = ("queue_s", "generation_s", "permission_s", "review_s", "added_s")
-FINISHED = ("submitted", "timed out")
 JUDGED = ("approved", "edited", "replaced", "unopposed")
 _JUDGED = "replies whose draft an operator judged or could have vetoed"
 

@@ -1,6 +1,11 @@
 """How canned replies join the core."""
 
+from collections.abc import Iterator, Sequence
+
 from oz_jupyter.core.feature import Feature
+from oz_jupyter.core.report import SetupTopic, gap, name_list
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.canned import events
@@ -27,5 +32,10 @@ class CannedFeature(Feature):
     def forbids_own_words(self, session: SessionState) -> str | None:
         return _ONLY_CANNED if CannedSettings.of(session.settings).canned_only else None
 
-
-FEATURE = CannedFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        if topic == "wizards' freedom":
+            own = list(map(CannedSettings.of, used))
+            said = ("were held to canned replies" if settings.canned_only else "wrote freely" for settings in own)
+            yield f"Operators {' or, in some turns, '.join(dict.fromkeys(said))}."
+            guidelines = name_list((f'"{line}"' for settings in own for line in settings.guidelines), most=100)
+            yield f"Their guidelines were: {guidelines}." if guidelines else gap("their instructions")

@@ -7,6 +7,3 @@ from oz_jupyter.features.checks.settings import CheckSettings
 class ChecksFeature(Feature):
     settings = CheckSettings
     service = "oz_jupyter.features.checks.service:ChecksService"
-
-
-FEATURE = ChecksFeature()

@@ -1,11 +1,13 @@
 """How completions join the core."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.feature import Feature, Fields, Need
 from oz_jupyter.core.prompt import Brief
+from oz_jupyter.core.report import Results, ResultTopic
 from oz_jupyter.core.rules.destinations import destination, sent_to
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.session import SessionState
@@ -63,5 +65,7 @@ class CompletionsFeature(Feature):
     def leftovers(self, state: State, session: SessionState) -> CopiesListed:
         return CopiesListed(copies=sent_to(map(destination, CompletionState.of(session).backends)))
 
-
-FEATURE = CompletionsFeature()
+    def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
+        if topic == "performance" and (shown := of.blocks.suggestions_shown.sum()):
+            accepted = round((of.blocks.suggestion_acceptance * of.blocks.suggestions_shown).sum())
+            yield f"Participants accepted {accepted:,} of the {shown:,} inline suggestions that they were shown."

@@ -1,9 +1,13 @@
 """How the researcher's own interface joins the core."""
 
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from oz_jupyter.core.feature import Feature, Fields, SessionViewPart
+from oz_jupyter.core.report import SetupTopic, distinct
 from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
@@ -40,5 +44,9 @@ class CustomUiFeature(Feature):
             "module": loaded.source if settings.ui and on_show else None,
         }
 
-
-FEATURE = CustomUiFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        ui = distinct(filter(None, (UiSettings.of(settings).ui for settings in used)))
+        if topic == "other records" and ui:
+            yield "Whatever the study's own interface logs."
+        if topic == "sent" and ui:
+            yield f"The study's own interface, {ui}, can reach other sites from the browser."

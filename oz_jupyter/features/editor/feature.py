@@ -22,6 +22,3 @@ class EditorFeature(Feature):
 
     def profile_fields(self, session: SessionState) -> Fields:
         return editor_fields(session)
-
-
-FEATURE = EditorFeature()

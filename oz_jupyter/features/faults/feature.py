@@ -1,6 +1,6 @@
 """Plans each turn's fault, asks the backend for it, and logs whether it went out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 from typing import Self
 
@@ -9,6 +9,9 @@ from oz_jupyter.core.events.base import Body, PendingEvent
 from oz_jupyter.core.feature import Feature, ReplyDelay, TurnViewPart
 from oz_jupyter.core.prompt import Prompt, with_instruction
 from oz_jupyter.core.record import Record
+from oz_jupyter.core.report import Results, ResultTopic, SetupTopic, distinct, tally, were
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
@@ -94,5 +97,12 @@ class FaultsFeature(Feature):
     def stays_loaded(self, session: SessionState) -> bool:
         return session.status == "open" and bool(Untested.of(session).turns)
 
+    def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
+        if topic == "planned errors" and len(planned := of.turns[of.turns.fault.notna()]):
+            text = f"{were(len(planned), 'error')} planned ({tally(planned.fault)})"
+            yield f"{text}, and {planned.fault_delivered.sum()} delivered."
 
-FEATURE = FaultsFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        kinds = distinct(fault.kind for settings in used for fault in FaultSettings.of(settings).faults)
+        if topic == "manipulations" and kinds:
+            yield f"Faults are planted on purpose: {kinds}."

@@ -16,6 +16,3 @@ class GradingFeature(Feature):
         """Its tests are still to be run, or could not be and may be tried again."""
         blocks = progress_of(session).blocks if session.status != "withdrawn" else []
         return any(block.code and block.tests.success is None if block.tests else block.gradable for block in blocks)
-
-
-FEATURE = GradingFeature()

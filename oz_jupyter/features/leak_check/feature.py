@@ -1,9 +1,10 @@
 """How the leak check joins the core."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from oz_jupyter.core.feature import Attendance, Feature, Timer
 from oz_jupyter.core.parts import Parts, text_of
+from oz_jupyter.core.report import Results, ResultTopic, counted
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.leak_check.leaks import find_leak, relative, safe_start
@@ -37,5 +38,6 @@ class LeakCheckFeature(Feature):
             else ()
         )
 
-
-FEATURE = LeakCheckFeature()
+    def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
+        if topic == "incidents" and (stopped := len(of.drafts.dropna(subset="leak"))):
+            yield f"The leak check stopped {counted(stopped, 'draft')}."

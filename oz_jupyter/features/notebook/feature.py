@@ -49,6 +49,3 @@ class NotebookFeature(Feature):
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
         return CopiesListed(copies=(IN_JUPYTER,)) if NotebookState.of(session).seated else None
-
-
-FEATURE = NotebookFeature()

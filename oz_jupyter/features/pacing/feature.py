@@ -7,14 +7,16 @@ from functools import partial
 from oz_jupyter.core.columns import Column, TurnColumns, between
 from oz_jupyter.core.events.base import Body
 from oz_jupyter.core.feature import Attendance, Feature, ReplyDelay, Timer
+from oz_jupyter.core.report import SetupTopic, span
 from oz_jupyter.core.rules import delivery
+from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.pacing import events
 from oz_jupyter.features.pacing.events import TurnPaced
-from oz_jupyter.features.pacing.settings import PacingSettings, pacing_of
+from oz_jupyter.features.pacing.settings import LogNormal, Pacing, PacingSettings, pacing_of
 from oz_jupyter.features.pacing.state import TurnPace, folds
 from oz_jupyter.features.pacing.waits import check_manual_waits, draw_wait_s
 from oz_jupyter.features.waits.state import TurnWait
@@ -26,6 +28,21 @@ _LATE_S = 0.5
 def _missed_s(turn: TurnState) -> float | None:
     took, target_s = between(turn.asked_at, turn.reply.decided_at), TurnPace.of(turn).target_s
     return None if took is None or target_s is None else max(took - TurnWait.of(turn).queued_s - target_s, 0)
+
+
+def _in_words(pacing: Pacing | None) -> str:
+    if pacing is None:
+        return "off"
+    match pacing.wait_s:
+        case "manual":
+            wait = "a wait drawn from replies by hand"
+        case LogNormal(median=median, spread=spread):
+            wait = f"a log-normal wait (median {median:g} s, spread {spread:g})"
+        case (low, high):
+            wait = f"a wait of {span(low, high)} s"
+        case seconds:
+            wait = f"a wait of {seconds:g} s"
+    return wait + (f" at {pacing.speed:g} characters a second" if pacing.speed else "")
 
 
 _COLUMNS = TurnColumns(
@@ -66,5 +83,6 @@ class PacingFeature(Feature):
             late = timedelta(seconds=pace.target_s + _LATE_S + pace.holdings * pacing.holding_s)
             yield Timer(turn.asked_at + late, partial(delivery.hold_on, turn, pacing.holding[pace.holdings]))
 
-
-FEATURE = PacingFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        if topic == "delivery":
+            yield f"Pacing was {' or '.join(dict.fromkeys(_in_words(pacing_of(settings)) for settings in used))}."

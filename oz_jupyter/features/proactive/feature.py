@@ -38,6 +38,3 @@ class ProactiveFeature(Feature):
             if work.attempt.role == "generate"
             else prompt
         )
-
-
-FEATURE = ProactiveFeature()

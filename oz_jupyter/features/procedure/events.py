@@ -10,6 +10,7 @@ from oz_jupyter.features.procedure.design.counterbalance import Allocation
 
 Direction = Literal["pause", "resume", "extend", "skip", "repeat", "back", "stop"]
 BlockOutcome = Literal["submitted", "timed out", "skipped", "repeated", "ended"]
+FINISHED = ("submitted", "timed out")
 
 
 class Enrolled(Body):

@@ -1,6 +1,6 @@
 """How the procedure joins the core."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -8,6 +8,7 @@ from oz_jupyter.core.commands import Declare, Reply, Send, SessionCommand
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.feature import Attendance, Feature, Fields, Need, Timer
+from oz_jupyter.core.report import Results, ResultTopic, SetupTopic
 from oz_jupyter.core.rules.participant_commands import check_page
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.backend import RawConfig
@@ -31,6 +32,7 @@ from oz_jupyter.features.procedure.frames import ANSWERS, PLAN, SCORES
 from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover, Welcome
 from oz_jupyter.features.procedure.page import surround
 from oz_jupyter.features.procedure.recruiting import enrolment, recruiter_hash
+from oz_jupyter.features.procedure.report import PARAGRAPHS, described
 from oz_jupyter.features.procedure.state import progress_of, task_folder
 from oz_jupyter.features.procedure.steps import admit, move_on, step_timers
 from oz_jupyter.features.procedure.view import ProcedureSessionView, ProcedureToolkit
@@ -116,5 +118,8 @@ class ProcedureFeature(Feature):
         progress = progress_of(session)
         return session.status == "open" and bool(progress.visit or progress.design.procedure.abandon_minutes)
 
+    def report(self, topic: ResultTopic, of: Results) -> Iterable[str]:
+        return PARAGRAPHS[topic](of, StudyDesign.of(of.design)) if topic in PARAGRAPHS else ()
 
-FEATURE = ProcedureFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterable[str]:
+        return described(topic, StudyDesign.of(design))

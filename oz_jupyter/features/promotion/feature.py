@@ -53,6 +53,3 @@ class PromotionFeature(Feature):
 
 def _promotes(session: SessionState) -> bool:
     return PromotionSettings.of(session.settings).promote is not None
-
-
-FEATURE = PromotionFeature()

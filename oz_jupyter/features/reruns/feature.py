@@ -21,6 +21,3 @@ class RerunsFeature(Feature):
     def leftovers(self, state: State, session: SessionState) -> CopiesListed:
         reruns = (rerun for turn in session.turns.values() for rerun in TurnReruns.of(turn).reruns)
         return CopiesListed(copies=sent_to(rerun.sent_to for rerun in reruns))
-
-
-FEATURE = RerunsFeature()

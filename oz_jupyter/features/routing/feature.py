@@ -71,6 +71,3 @@ class RoutingFeature(Feature):
 
 def _rule(session: SessionState, kind: str) -> RoutingRule | None:
     return next((rule for rule in RoutingSettings.of(session.settings).rules if rule.kind == kind), None)
-
-
-FEATURE = RoutingFeature()

@@ -74,6 +74,3 @@ class StagesFeature(Feature):
 
     def finish_attempt(self, session: SessionState, work: Work, text: str) -> list[PendingEvent]:
         return reviewed(session, work, text) if work.attempt.role == "review" else []
-
-
-FEATURE = StagesFeature()

@@ -1,7 +1,10 @@
 """How a team of operators joins the core."""
 
+from collections.abc import Iterator
+
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.feature import Feature
+from oz_jupyter.core.report import Results, ResultTopic, escaped, gap
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.team import events
@@ -23,5 +26,11 @@ class TeamFeature(Feature):
         if (holder := TurnClaim.of(turn).holder) not in (None, seat.who) and (seat.role, seat.name) != ("owner", None):
             raise OzError(f"{holder} has turn {turn.number}, so nothing was done. Take it over first.")
 
-
-FEATURE = TeamFeature()
+    def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
+        if topic == "accidental errors" and of.tags and (turns := len(of.turns)):
+            rates = (
+                f"{escaped(tag)} {count} ({100 * count / turns:.1f} per 100 turns)" for tag, count in of.tags.items()
+            )
+            yield f"Operators tagged these moments: {', '.join(rates)}."
+        elif topic == "accidental errors":
+            yield gap("the wizards' accidental errors, of which none was tagged in the log")

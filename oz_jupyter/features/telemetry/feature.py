@@ -1,15 +1,30 @@
 """How telemetry joins the core."""
 
+from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
 from oz_jupyter.core.columns import Column, TurnColumns, TurnSubject
 from oz_jupyter.core.feature import Feature, Fields, TurnViewPart
+from oz_jupyter.core.report import SetupTopic
+from oz_jupyter.core.settings.design import Design
+from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.telemetry import events
 from oz_jupyter.features.telemetry.commands import commands
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.telemetry.state import Reception, folds
+
+_IN_WORDS = {
+    "edits": "each change to the code, as it is typed",
+    "runs": "each run of a cell, and its output",
+    "errors": "the errors that runs end in",
+    "clipboard": "text that is copied or pasted in the notebook or the chat",
+    "focus": "which part of the window has the focus, and when the window is left",
+    "idle": "when the participant is idle",
+    "display": "when each reply was on the screen",
+    "snapshots": "copies of the whole notebook",
+}
 
 
 class RatingTurnView(TurnViewPart):
@@ -53,5 +68,7 @@ class TelemetryFeature(Feature):
     def message_fields(self, session: SessionState, turn: TurnState) -> Fields:
         return {"rating": Reception.of(turn).rating}
 
-
-FEATURE = TelemetryFeature()
+    def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        on = {kind for settings in used for kind in RecordSettings.of(settings).record}
+        if topic == "activity" and (kinds := "; ".join(words for kind, words in _IN_WORDS.items() if kind in on)):
+            yield f"While they work in a notebook or the editor: {kinds}."

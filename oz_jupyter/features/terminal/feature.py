@@ -35,6 +35,3 @@ class TerminalFeature(Feature):
     def next_step(self, state: State, session: SessionState) -> list[PendingEvent]:
         slot = Keyboard.of(session).slot
         return [PendingEvent(KeyboardReleased(post=slot))] if slot and not session.pool.agents[slot].terminal else []
-
-
-FEATURE = TerminalFeature()

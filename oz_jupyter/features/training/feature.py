@@ -1,12 +1,14 @@
 """How training joins the core."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 from oz_jupyter.core.feature import Feature, Stopwatch
+from oz_jupyter.core.report import Results, ResultTopic, counted, escaped, gap, name_list
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
-from oz_jupyter.features.procedure.design.study import design_of
+from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
 from oz_jupyter.features.training import events
 from oz_jupyter.features.training.folds import folds
 from oz_jupyter.features.training.frames import DRILLS
@@ -46,5 +48,24 @@ class TrainingFeature(Feature):
     def stays_loaded(self, session: SessionState) -> bool:
         return practice_of(session) is not None
 
-
-FEATURE = TrainingFeature()
+    def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
+        if topic != "training":
+            return
+        wizards = set(of.turns.operator.dropna().str.casefold())
+        drills = of.drills[of.drills.trainee.str.casefold().isin(wizards)]
+        if required := StudyDesign.of(of.design).procedure.trained:
+            yield f"To answer from a panel, an operator had to have passed {name_list(required)}."
+        if drills.empty:
+            yield gap("who the wizards were, how they were trained, and whether they knew the hypotheses")
+            return
+        minutes = drills.groupby("trainee").minutes.sum()
+        trained = f"{len(minutes)} of {counted(len(wizards), 'operator')}"
+        yield f"{trained} trained in drills, for a median of {minutes.median():.1f} minutes."
+        for drill, own in drills.groupby("drill", sort=False):
+            best, passed = own.groupby("trainee").score.max(), own.trainee[own.passed].nunique()
+            text = f"{passed} of {len(best)} passed {escaped(drill)}, in {counted(len(own), 'attempt')} in all"
+            if own.score.isna().any():
+                yield f"{text}. " + gap("the scores, once the instructor has judged the remaining replies")
+            else:
+                yield f"{text}; the median best score was {best.median():.0%}."
+        yield gap("who the wizards were, any other training, and whether they knew the hypotheses")

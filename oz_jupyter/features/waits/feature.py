@@ -46,6 +46,3 @@ _COLUMNS = TurnColumns(
 class WaitsFeature(Feature):
     folds = folds
     turn_columns = (_COLUMNS,)
-
-
-FEATURE = WaitsFeature()
