@@ -1,9 +1,9 @@
 """A list of features, with what they add up to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from oz_jupyter.core.commands import SessionCommand
 from oz_jupyter.core.events import agents, drafts, sessions, turns
@@ -19,6 +19,9 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import CommandRule, SessionFold, StudyFold
 
+A = TypeVar("A")
+P = ParamSpec("P")
+
 
 class FeatureList(tuple[Feature, ...]):
     """The features of one installation, in order. A feature comes after those that it depends on."""
@@ -33,6 +36,10 @@ class FeatureList(tuple[Feature, ...]):
                 feature for feature in self if getattr(type(feature), hook.__name__) is not hook
             )
         return found
+
+    def ask(self, hook: Callable[Concatenate[Feature, P], A], *args: P.args, **kwargs: P.kwargs) -> Iterator[A]:
+        """Return the features' answers to a method of `Feature`. Each is asked only when its answer is read."""
+        return (getattr(feature, hook.__name__)(*args, **kwargs) for feature in self.having(hook))
 
     def report(self, of: Results, *topics: ResultTopic) -> list[str]:
         """Return the features' paragraphs on these topics."""
@@ -105,9 +112,6 @@ class FeatureList(tuple[Feature, ...]):
 def features_of(owner: State | SessionState) -> FeatureList:
     """Return the features with which a study or session runs."""
     return cast(FeatureList, owner.features)
-
-
-A = TypeVar("A")
 
 
 def first(answers: Iterable[A | None]) -> A | None:

@@ -71,16 +71,11 @@ class SessionContext:
         session, state = self.session, self.event_store.state
         if session.phase.chatting:
             return session
-        return (
-            first(feature.upcoming(state, session) for feature in features_of(state).having(Feature.upcoming))
-            or session
-        )
+        return first(features_of(state).ask(Feature.upcoming, state, session)) or session
 
     def occupied(self, slot: AgentSlot) -> bool:
         """Return whether a person is using the agent in a slot."""
-        return any(
-            feature.occupies(self.session, slot) for feature in features_of(self.session).having(Feature.occupies)
-        )
+        return any(features_of(self.session).ask(Feature.occupies, self.session, slot))
 
     def warn(self, trouble: str) -> None:
         """Show the operator a warning."""

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import logging
 import re
-from collections.abc import Sequence
 from itertools import count
 from uuid import uuid4
 
@@ -12,7 +11,6 @@ from oz_jupyter.core.commands import Declare
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.names import name_key
-from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.engine.engine import Engine
@@ -115,17 +113,6 @@ class Enrolment:
             self._engine.event_store.now(),
         )
         return len({peer.participant for peer in peers if holds_place(peer, now)}) >= design_of(state).procedure.cap
-
-
-class WelcomeFeed:
-    """One frame and no more: a visitor learns nothing of what happens inside."""
-
-    def __init__(self, welcome: Welcome) -> None:
-        self._owed = [welcome]
-
-    def pending(self) -> Sequence[Record]:
-        owed, self._owed = self._owed, []
-        return owed
 
 
 def _hash(text: str) -> str:

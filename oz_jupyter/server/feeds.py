@@ -28,7 +28,7 @@ class Feed(Protocol):
 def feed_for(engine: Engine, seat: Seat, hello: Hello) -> Feed:
     """Return the feed for a seat."""
     if not hello.view:
-        return GreetingFeed(engine.state.position if seat.role == "owner" else 0)
+        return GreetingFeed(Position(position=engine.state.position if seat.role == "owner" else 0))
     if seat.role == "participant":
         assert seat.session is not None
         return ChatFeed(engine.state.sessions[seat.session], hello.position, engine.event_store.now)
@@ -53,10 +53,10 @@ class ChatFeed:
 
 
 class GreetingFeed:
-    """One frame, for a client that shows no panel."""
+    """One frame and no more: for a client that shows no panel, and for a visitor, who learns nothing of the inside."""
 
-    def __init__(self, position: int) -> None:
-        self._owed = [Position(position=position)]
+    def __init__(self, frame: Record) -> None:
+        self._owed = [frame]
 
     def pending(self) -> Sequence[Record]:
         owed, self._owed = self._owed, []

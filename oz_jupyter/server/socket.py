@@ -12,7 +12,7 @@ from typing import Protocol
 from pydantic import TypeAdapter, ValidationError
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
-from oz_jupyter.core.commands import MAX_TEXT, Declare, SessionCommand
+from oz_jupyter.core.commands import MAX_TEXT, Declare, Request, SessionCommand
 from oz_jupyter.core.errors import LeakError, OzError
 from oz_jupyter.core.record import Record, explain
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
@@ -21,8 +21,7 @@ from oz_jupyter.core.views.curtain import Chat
 from oz_jupyter.features.notebook.messages import Mirror
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.server.classroom import NoPartError
-from oz_jupyter.server.enrolment import WelcomeFeed
-from oz_jupyter.server.feeds import Feed, feed_for
+from oz_jupyter.server.feeds import Feed, GreetingFeed, feed_for
 from oz_jupyter.server.handlers.base import Handler, Served
 from oz_jupyter.server.handlers.registry import HANDLERS
 from oz_jupyter.server.limits import check_nesting
@@ -140,7 +139,7 @@ class SeatSocket(WebSocketHandler, ABC):
 
     async def _feed_for(self, seat: Seat, hello: Hello) -> Feed:
         if seat.role == "visitor":
-            return WelcomeFeed(self.study.enrolment.welcome(seat))
+            return GreetingFeed(self.study.enrolment.welcome(seat))
         if hello.view and (seat.role in ("student", "instructor") or (seat.role == "owner" and hello.board)):
             return await self.study.classroom.feed(seat)
         # With no run named, this may be a later one, to which an old position means nothing.
@@ -148,28 +147,28 @@ class SeatSocket(WebSocketHandler, ABC):
         return feed_for(self.study.engine, seat, hello.model_copy(update={"position": 0}) if unpinned else hello)
 
     async def _answer(self, raw: str | bytes) -> list[Record]:
-        participant = self.seat.role in ("participant", "visitor")
         try:
             check_nesting(raw)
             message = _messages().validate_json(raw)
             await self.ration(message, len(raw))
             return await self._carry_out(message)
-        except ValidationError as error:
+        except Exception as error:  # Even after our own fault, closing would only make the client send it again.
+            return [self._refusal(_id_in(raw), error)]
+
+    def _refusal(self, request: str | None, error: Exception) -> Refused:
+        participant = self.seat.role in ("participant", "visitor")
+        if isinstance(error, ValidationError):
             first = error.errors()[0]
             if (first["loc"], first["type"]) == (("send", "text"), "string_too_long"):
                 reason = f"The message is too long. The limit is {MAX_TEXT:,} characters."
             else:
                 reason = UNAVAILABLE if participant else str(explain(error))
-        except WriteError as error:
-            reason = _TRY_AGAIN if participant else str(error)
-        except LeakError as error:
-            return [Refused(id=_id_in(raw), message=str(error), cause="leak")]
-        except OzError as error:
-            reason = str(error)
-        except Exception:  # Our own fault. Closing the socket would only make the client send it again.
-            _log.exception("A request failed")
+        elif isinstance(error, OzError):
+            reason = _TRY_AGAIN if participant and isinstance(error, WriteError) else str(error)
+        else:
+            _log.error("A request failed", exc_info=error)
             reason = _TRY_AGAIN if participant else "Oz failed on this request. The server's log has the details."
-        return [Refused(id=_id_in(raw), message=reason)]
+        return Refused(id=request, message=reason, cause="leak" if isinstance(error, LeakError) else None)
 
     async def _carry_out(self, message: ClientMessage) -> list[Record]:
         if isinstance(message, Ping):
@@ -214,9 +213,13 @@ class SeatSocket(WebSocketHandler, ABC):
     def post(self, frame: Record) -> None:
         self.start(self.tell([frame]))
 
-    def answer_later(self, answer: Coroutine[None, None, Record]) -> None:
+    def answer_later(self, request: Request, answer: Coroutine[None, None, Record]) -> None:
         async def tell() -> None:
-            await self.tell([await answer])
+            try:
+                frame = await answer
+            except Exception as error:  # Whatever it is, the client must stop waiting.
+                frame = self._refusal(request.id, error)
+            await self.tell([frame])
 
         # Closed even if the socket goes before it has begun.
         self.start(tell()).add_done_callback(lambda _: answer.close())

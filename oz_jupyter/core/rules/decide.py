@@ -1,5 +1,7 @@
 """Where every command comes in: to the events that it causes, or to the reason that it is refused."""
 
+from itertools import chain
+
 from oz_jupyter.core.commands import Declare, SessionCommand
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.events.base import PendingEvent
@@ -39,20 +41,12 @@ def decide(state: State, seat: Seat, session_id: str, command: SessionCommand | 
         if command.after_end == "refuse":
             raise session_ended(session)
         return rule(state, session, seat, command) if command.after_end == "decide" else []
-    before = [
-        event
-        for feature in features.having(Feature.before_command)
-        for event in feature.before_command(session, seat, command)
-    ]
+    before = [*chain(*features.ask(Feature.before_command, session, seat, command))]
     events = rule(state, session, seat, command)
-    after = [
-        event
-        for feature in features.having(Feature.after_command)
-        for event in feature.after_command(session, seat, command, events)
-    ]
+    after = [*chain(*features.ask(Feature.after_command, session, seat, command, events))]
     return [*before, *events, *after]
 
 
 def unqualified(state: State, seat: Seat) -> str | None:
     """Return why a seat may not answer a real participant."""
-    return first(feature.unqualified(state, seat) for feature in features_of(state).having(Feature.unqualified))
+    return first(features_of(state).ask(Feature.unqualified, state, seat))

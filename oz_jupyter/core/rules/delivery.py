@@ -175,11 +175,7 @@ def _send(
     undoable: bool = True,
 ) -> list[PendingEvent]:
     turns = _turns(session, (*covers, number))
-    delays = [
-        delay
-        for feature in features_of(session).having(Feature.delay)
-        if (delay := feature.delay(session, turns)) is not None
-    ]
+    delays = [delay for delay in features_of(session).ask(Feature.delay, session, turns) if delay is not None]
     undo_s = session.settings.undo_s if answer.operator and undoable else 0
     # Replies go out one at a time, so none may pass one that is on its way.
     if not (delays or undo_s or session.sending):

@@ -15,9 +15,7 @@ def draft_finished(session: SessionState, work: Work, text: str) -> list[Pending
     """Return the events for a backend's finished text."""
     if not session.doing(work):
         return []
-    if events := first(
-        feature.finish_attempt(session, work, text) for feature in features_of(session).having(Feature.finish_attempt)
-    ):
+    if events := first(features_of(session).ask(Feature.finish_attempt, session, work, text)):
         return events
     parts, problem = _read_draft(session, work, rewritten(session, text))
     number, turn = work.attempt.number, work.turn

@@ -17,18 +17,16 @@ def rewritten(session: SessionState, text: str) -> str:
 
 def objection(session: SessionState, parts: Parts, model: str | None = None) -> str | None:
     """Return why these parts may go out only on a person's word. `model` is the id that the provider gave."""
-    return first(feature.objection(session, parts, model) for feature in features_of(session).having(Feature.objection))
+    return first(features_of(session).ask(Feature.objection, session, parts, model))
 
 
 def owes_pipeline(session: SessionState, turn: TurnState) -> bool:
     """Return whether a turn has yet to enter a pipeline that it must pass."""
-    return any(feature.owes_pipeline(session, turn) for feature in features_of(session).having(Feature.owes_pipeline))
+    return any(features_of(session).ask(Feature.owes_pipeline, session, turn))
 
 
 def may_stream(session: SessionState, turn: TurnState) -> bool:
     """Return whether a backend's words go out as they come."""
     if turn.pipeline or turn.review.halted or turn not in session.waiting or level_of(session, turn) != "auto":
         return False
-    return not any(
-        feature.forbids_streaming(session, turn) for feature in features_of(session).having(Feature.forbids_streaming)
-    )
+    return not any(features_of(session).ask(Feature.forbids_streaming, session, turn))

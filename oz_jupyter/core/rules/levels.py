@@ -26,10 +26,7 @@ def first_slot(session: SessionState, kind: str = OTHER) -> AgentSlot:
     """Return the slot whose backend is asked first about a kind of request."""
     if "backend" in session.control.live or not session.settings.uses(KeyTrait.ROUTES):
         return "backend"
-    return (
-        first(feature.first_slot(session, kind) for feature in features_of(session).having(Feature.first_slot))
-        or "backend"
-    )
+    return first(features_of(session).ask(Feature.first_slot, session, kind)) or "backend"
 
 
 def first_backend(session: SessionState, kind: str = OTHER) -> Backend:

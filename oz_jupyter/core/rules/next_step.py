@@ -29,7 +29,7 @@ def next_step(state: State, session: SessionState) -> list[PendingEvent]:
         lapsed_requests(session)
         or first(_check(session, work) for work in session.pool.works.values())
         or _begin(session)
-        or first(feature.next_step(state, session) for feature in features_of(session).having(Feature.next_step))
+        or first(features_of(session).ask(Feature.next_step, state, session))
         or []
     )
 
@@ -46,7 +46,7 @@ def _check(session: SessionState, work: Work) -> list[PendingEvent]:
         return cancel("turn closed")
     if turn.held or attempt.number <= max(turn.review.asked_again, turn.pipeline.entered if turn.pipeline else 0):
         return cancel("overtaken")
-    verdicts = (feature.keeps_attempt(session, work) for feature in features_of(session).having(Feature.keeps_attempt))
+    verdicts = features_of(session).ask(Feature.keeps_attempt, session, work)
     kept = next((verdict for verdict in verdicts if verdict is not None), None)
     if kept is None:
         kept = attempt.slot in (first_slot(session, turn.kind), "fallback")
@@ -91,7 +91,7 @@ def _begin(session: SessionState) -> list[PendingEvent]:
 
 
 def _advance(session: SessionState, turn: TurnState) -> list[PendingEvent]:
-    return first(feature.advance(session, turn) for feature in features_of(session).having(Feature.advance)) or []
+    return first(features_of(session).ask(Feature.advance, session, turn)) or []
 
 
 def _first_try(session: SessionState, turn: TurnState) -> list[PendingEvent]:

@@ -1,5 +1,7 @@
 """What a participant's commands come to."""
 
+from itertools import chain
+
 from oz_jupyter.core.commands import MAX_UNANSWERED, Note, Send, Stop
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, PendingEvent
@@ -28,7 +30,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
         raise OzError("Too many messages are waiting for an answer. Wait for one, or press Stop.")
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
     refuse_empty(parts)
-    kind = first(feature.classify(session, command.text) for feature in features_of(session).having(Feature.classify))
+    kind = first(features_of(session).ask(Feature.classify, session, command.text))
     route, shared = route_for(state, session, kind) if kind else None, within_context(command.context, settings.context)
     asked = TurnAsked(
         parts=(*parts, shared) if shared else parts,
@@ -38,11 +40,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
     )
     # Whatever the assistant was about to say unasked is overtaken.
     overtaken = [PendingEvent(TurnStopped(), turn.number) for turn in session.waiting if not turn.visible]
-    plan = [
-        body
-        for feature in features_of(session).having(Feature.plan_turn)
-        for body in feature.plan_turn(state, session, number)
-    ]
+    plan = [*chain(*features_of(session).ask(Feature.plan_turn, state, session, number))]
     planned = [PendingEvent(body, number) for body in (route, *plan) if body]
     return [*overtaken, PendingEvent(asked, number, "participant"), *planned]
 

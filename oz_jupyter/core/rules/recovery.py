@@ -1,5 +1,7 @@
 """Accounts for what was lost when the engine last stopped."""
 
+from itertools import chain
+
 from oz_jupyter.core.events.agents import AgentStopped, ToolFinished
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.drafts import DraftCancelled
@@ -20,7 +22,7 @@ def recover(session: SessionState) -> list[PendingEvent]:
     events += [event for number in pending for event in close_request(session, number, "call ended")]
     running = [call for call, tool in pool.calls.items() if tool.status == "running"]
     events += [PendingEvent(ToolFinished(attempt=None, call=call, outcome="error", output=_LOST)) for call in running]
-    events += [event for feature in features_of(session).having(Feature.recover) for event in feature.recover(session)]
+    events += [*chain(*features_of(session).ask(Feature.recover, session))]
     if any(level_of(session, turn) == "veto" for turn in session.waiting):
         events.append(PendingEvent(ClocksRestarted()))
     waiting = [(request.asked.name, request.asked.input) for request in pending.values()]

@@ -38,17 +38,12 @@ def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnStat
 
 def forbids_own_words(session: SessionState) -> str | None:
     """Return why the operator may send only prepared text."""
-    return first(
-        feature.forbids_own_words(session) for feature in features_of(session).having(Feature.forbids_own_words)
-    )
+    return first(features_of(session).ask(Feature.forbids_own_words, session))
 
 
 def check_words(state: State, session: SessionState, text: str, *, picked: bool = False) -> bool:
     """Return whether an operator's text was prepared. Refuse it if it was not, and had to be."""
-    prepared = any(
-        feature.is_prepared(state, session, text, picked=picked)
-        for feature in features_of(session).having(Feature.is_prepared)
-    )
+    prepared = any(features_of(session).ask(Feature.is_prepared, state, session, text, picked=picked))
     if text.strip() and not prepared and (reason := forbids_own_words(session)):
         raise OzError(reason)
     return prepared

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import chain
 
 from oz_jupyter.core.commands import Configure, Declare, End, Reset, Switch
 from oz_jupyter.core.errors import OzError, unknown
@@ -53,9 +54,7 @@ def _start(state: State, command: Declare) -> list[PendingEvent]:
         participant=participant, sitting=command.sitting, purpose=purpose, oz_version=VERSION, design=design.version
     )
     configured = SessionConfigured(settings=_opening(state, command.settings), declared=command.settings)
-    more = (
-        event for feature in features_of(state).having(Feature.on_start) for event in feature.on_start(state, command)
-    )
+    more = [*chain(*features_of(state).ask(Feature.on_start, state, command))]
     return [PendingEvent(started, actor="owner"), PendingEvent(configured, actor="owner"), *more]
 
 
@@ -104,11 +103,7 @@ def renew(state: State, session: SessionState, written: RawConfig) -> list[Pendi
 
 def later_settings(state: State, design: Design, declared: RawConfig) -> list[Settings]:
     """Return the settings that a session may be given later. Raises for a mistake in any of them."""
-    found = (
-        settings
-        for feature in features_of(state).having(Feature.later_settings)
-        for settings in feature.later_settings(state, design, declared)
-    )
+    found = [*chain(*features_of(state).ask(Feature.later_settings, state, design, declared))]
     return [_checked(state, settings) for settings in found]
 
 

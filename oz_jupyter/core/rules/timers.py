@@ -37,7 +37,7 @@ def veto_ends(session: SessionState, turn: TurnState) -> datetime | None:
 
 def stopwatch_of(state: State, session: SessionState) -> Stopwatch | None:
     """Return the clock of a session's deadlines, if that can be paused."""
-    return first(feature.stopwatch(state, session) for feature in features_of(state).having(Feature.stopwatch))
+    return first(features_of(state).ask(Feature.stopwatch, state, session))
 
 
 def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:

@@ -50,7 +50,5 @@ def _leftovers(state: State, session: SessionState) -> Iterator[CopiesListed]:
     yield CopiesListed(
         copies=session.erasure.copies if session.status == "withdrawn" else sent_to(map(destination, used))
     )
-    yield from filter(
-        None, (feature.leftovers(state, session) for feature in features_of(state).having(Feature.leftovers))
-    )
+    yield from filter(None, features_of(state).ask(Feature.leftovers, state, session))
     yield CopiesListed(copies=(_ALWAYS,))

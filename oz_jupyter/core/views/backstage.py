@@ -172,10 +172,7 @@ def toolkit_changed(state: State, session: SessionState) -> int:
     return max(
         [
             session.changes.toolkit,
-            *(
-                feature.toolkit_changed(state, session)
-                for feature in features_of(state).having(Feature.toolkit_changed)
-            ),
+            *features_of(state).ask(Feature.toolkit_changed, state, session),
         ]
     )
 
@@ -216,4 +213,4 @@ def _need(session: SessionState) -> Need | None:
         return "review"
     if any(level in BY_HAND for _, level in levels):
         return "reply"
-    return first(feature.need(session) for feature in features_of(session).having(Feature.need))
+    return first(features_of(session).ask(Feature.need, session))

@@ -1,9 +1,7 @@
 """The owner's requests that take a while: an import, a rerun, and hidden tests that are still owed."""
 
-import logging
 from pathlib import Path
 
-from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
 from oz_jupyter.features.grading.messages import Grade
 from oz_jupyter.features.grading.service.grader import Grader
@@ -12,9 +10,7 @@ from oz_jupyter.features.reruns.messages import RunAgain
 from oz_jupyter.features.reruns.service import RerunService
 from oz_jupyter.features.training.service.sessions import TrainingService
 from oz_jupyter.server.handlers.base import Handler
-from oz_jupyter.server.protocol import Ack, Refused
-
-_log = logging.getLogger(__name__)
+from oz_jupyter.server.protocol import Ack
 
 
 class AfterwardsHandler(Handler):
@@ -23,24 +19,18 @@ class AfterwardsHandler(Handler):
     requests = (Grade, Import, RunAgain)
 
     async def handle(self, request: Grade | Import | RunAgain) -> list[Record]:
-        self.connection.answer_later(self._carry_out(request))
+        self.connection.answer_later(request, self._carry_out(request))
         return []
 
-    async def _carry_out(self, request: Grade | Import | RunAgain) -> Ack | Refused:
+    async def _carry_out(self, request: Grade | Import | RunAgain) -> Ack:
         engine, text = self.engine, None
-        try:
-            if isinstance(request, Import):
-                text = await self.connection.study.importer.run(Path(request.path), request.format, request.options)
-            elif isinstance(request, Grade):
-                await engine.read_design()
-                await engine.service(Grader).catch_up()
-                await engine.service(TrainingService).checker.catch_up()
-            else:
-                await engine.load(request.session)
-                await engine.service(RerunService).rerun(request.session, request.run, request.turns, request.settings)
-        except OzError as error:
-            return Refused(id=request.id, message=str(error))
-        except Exception:  # Our own fault, or a third party's backend's. The client must stop waiting.
-            _log.exception("A request failed")
-            return Refused(id=request.id, message="Oz failed on this request. The server's log has the details.")
+        if isinstance(request, Import):
+            text = await self.connection.study.importer.run(Path(request.path), request.format, request.options)
+        elif isinstance(request, Grade):
+            await engine.read_design()
+            await engine.service(Grader).catch_up()
+            await engine.service(TrainingService).checker.catch_up()
+        else:
+            await engine.load(request.session)
+            await engine.service(RerunService).rerun(request.session, request.run, request.turns, request.settings)
         return Ack(id=request.id, text=text)

@@ -44,8 +44,8 @@ class SeatConnection(Protocol):
     def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         """Run a task for as long as the socket is open."""
 
-    def answer_later(self, answer: Coroutine[None, None, Record]) -> None:
-        """Send an answer when it is ready. Other requests do not queue behind it."""
+    def answer_later(self, request: Request, answer: Coroutine[None, None, Record]) -> None:
+        """Send an answer when it is ready, or a refusal if it raises. Other requests do not queue behind it."""
 
 
 class Handler(ABC):

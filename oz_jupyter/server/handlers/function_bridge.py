@@ -37,7 +37,7 @@ class FunctionBridge(Handler):
             self.engine.lenders.add(request.session, request.function, self)
             return [Ack(id=request.id)]
         if isinstance(request, FunctionTool):
-            self.connection.answer_later(self._use(request))
+            self.connection.answer_later(request, self._use(request))
         else:
             self._hear(request)
         return []

@@ -17,7 +17,7 @@ class WaitHandler(Handler):
     requests = (AwaitTurn, AwaitEvents)
 
     async def handle(self, request: AwaitTurn | AwaitEvents) -> list[Record]:
-        self.connection.answer_later(_wait_out(self.engine.event_store, request))
+        self.connection.answer_later(request, _wait_out(self.engine.event_store, request))
         return []
 
 
