@@ -99,7 +99,7 @@ class Feature:
     commands: ClassVar[Commands] = Commands()
     requests: ClassVar[Sequence[type[Record]]] = ()
     """What a client may send besides commands. Each needs a handler in the server."""
-    frames: ClassVar[Sequence[type[Record]]] = ()
+    server_messages: ClassVar[Sequence[type[Record]]] = ()
     """What the server may send."""
     turn_view: ClassVar[type[TurnViewPart] | None] = None
     session_view: ClassVar[type[SessionViewPart] | None] = None

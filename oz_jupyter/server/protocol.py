@@ -276,7 +276,7 @@ _FROM_CLIENT = (
 )
 _FROM_SERVER = (
     *(Chat, Backstage, Drafting, Presence, Position, Ack, Refused, Denied, Pong),
-    *(frame for feature in FEATURES for frame in feature.frames),
+    *(message for feature in FEATURES for message in feature.server_messages),
 )
 if TYPE_CHECKING:
     ClientMessage = Record

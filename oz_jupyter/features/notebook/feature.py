@@ -36,7 +36,7 @@ class NotebookFeature(Feature):
     turn_view = NotebookTurnView
     service = "oz_jupyter.features.notebook.service.session:NotebookService"
     requests = (Claim,)
-    frames = (Mirror, Lead, Run)
+    server_messages = (Mirror, Lead, Run)
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
         return replace(brief, tools=(*brief.tools, *notebook_tools(session.settings)))

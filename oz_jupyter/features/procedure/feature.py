@@ -50,7 +50,7 @@ class ProcedureFeature(Feature):
     turn_columns = PLACEMENT
     service = "oz_jupyter.features.procedure.service:ProcedureService"
     requests = (Enrol, Fetch, Recover)
-    frames = (Welcome,)
+    server_messages = (Welcome,)
 
     def on_start(self, state: State, command: Declare) -> list[PendingEvent]:
         return enrolment(state, command)

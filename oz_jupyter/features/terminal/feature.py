@@ -27,7 +27,7 @@ class TerminalFeature(Feature):
     folds = folds
     session_view = KeyboardView
     requests = (Look, Hold, Press)
-    frames = (Screen, Holding)
+    server_messages = (Screen, Holding)
 
     def occupies(self, session: SessionState, slot: AgentSlot) -> bool:
         return Keyboard.of(session).slot == slot

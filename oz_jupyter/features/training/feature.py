@@ -24,7 +24,7 @@ class TrainingFeature(Feature):
     folds = folds
     service = "oz_jupyter.features.training.service.sessions:TrainingService"
     requests = get_args(ClassMessage)
-    frames = (Station, Board)
+    server_messages = (Station, Board)
 
     def unqualified(self, state: State, seat: Seat) -> str | None:
         """A person at a panel must have passed the study's drills. The owner's own code need not."""
