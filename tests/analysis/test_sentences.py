@@ -41,13 +41,13 @@ def test_the_statement_has_the_features_sentences(study, session):
     )
 
 
-def test_the_method_section_has_the_features_sentences(study, session):
+def test_the_method_section_has_the_features_sentences(study, session, tmp_path):
     session.send("[[say I am Claude Code.]]").wait_draft(30)
     with Wire.of(session.link("operator")) as operator:
         assert operator.ask("remark", text="Too slow", tag="slip", turn=1)["type"] == "ack"
     session.reply("Hello")
     assert in_order(
-        study.report().method.read_text(),
+        study.report(tmp_path / "report.html").method.read_text(),
         "Pacing was off.",
         'Operators were held to canned replies. Their guidelines were: "Be brief".',
         "1 error was planned (1 bug), and 0 delivered.",
