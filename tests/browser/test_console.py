@@ -1,6 +1,7 @@
 """What makes one operator fast: keys, canned replies, veto, undo, and the checks on what they send, on a slow link."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -70,6 +71,34 @@ def test_a_second_enter_or_one_that_ends_a_composition_approves_nothing(both):
     desk.press("F1")
     expect(desk.root.get_by_role("region", name="Keys")).to_contain_text("Reject it")
     assert desk.violations() == []
+
+
+def test_an_edit_of_a_draft_that_repeats_shown_text_goes_out_as_previewed(both):
+    seen = threading.Event()
+
+    def backend(text):
+        if seen.is_set():
+            yield "Then sort it by date."
+        else:
+            yield "Load it.\n\nThen so"
+            seen.wait(30)
+            raise RuntimeError("cut short")
+
+    session, chat, desk = both(backend=backend, level="auto", leak_check=False)
+    chat.say("help")
+    expect(chat.replies).to_contain_text("Then so")
+    seen.set()
+    desk.shows("Needs rescue")
+    session.set(level="review")
+    desk.button("Try again").click()
+    expect(desk.draft).to_contain_text("Then sort it by date.")
+    desk.button("Edit").click()
+    desk.root.get_by_role("textbox", name="Reply").fill("me plots.")
+    desk.press("Alt+p")
+    previewed = desk.root.get_by_role("region", name="Preview").locator(".cx-prose").inner_html()
+    desk.press("Enter")
+    expect(chat.replies).to_contain_text("Then some plots.")
+    assert chat.replies.inner_html() == previewed
 
 
 def test_slots_are_filled_by_tab_and_a_good_reply_is_saved(both):
