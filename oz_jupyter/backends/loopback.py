@@ -1,5 +1,6 @@
 """An HTTP server for a harness to call: on a free loopback port, and served from the loop that it was made on."""
 
+import asyncio
 import socket
 from typing import Any
 
@@ -22,3 +23,13 @@ class LoopbackServer:
     async def close(self) -> None:
         self._http.stop()
         await self._http.close_all_connections()
+
+
+class CancellingHandler(RequestHandler):
+    """A handler that cancels its `work` when the caller hangs up, since a harness that does has given up."""
+
+    work: asyncio.Future[Any] | None = None
+
+    def on_connection_close(self) -> None:
+        if self.work:
+            self.work.cancel()

@@ -10,7 +10,9 @@ from typing import Annotated
 import typer
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.files.design import folder_path
 from oz_jupyter.files.home import StudyHome
+from oz_jupyter.files.registry import read_record
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
 
 
@@ -28,7 +30,6 @@ def attach(
     participant: Annotated[str | None, typer.Argument(help="A participant or session.", show_default=False)] = None,
 ) -> None:
     """Open a running agent's terminal in yours. Leave it running with Ctrl-b, then d."""
-    from oz_jupyter.files.design import folder_path
 
     find_tmux()
     if folder is not None and not folder_path(folder).is_dir():
@@ -46,7 +47,6 @@ def attach(
 
 def _running(home: StudyHome) -> list[_Running]:
     from oz_jupyter.client.reader import read
-    from oz_jupyter.files.registry import read_record
 
     record = read_record(home)
     if record is None:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.files.design import folder_path
 
 _NOTEBOOK = "quickstart.ipynb"
 _PACKAGE = Path(__file__).parent.parent
@@ -19,7 +20,6 @@ def demo(
 ) -> None:
     """Open the quickstart in JupyterLab, with pi on the rehearsal model. Needs no account or key."""
     from oz_jupyter.backends.harness.install import ensure_installed
-    from oz_jupyter.files.design import folder_path
     from oz_jupyter.runner.programs import ensure_program
 
     ensure_program("tmux")

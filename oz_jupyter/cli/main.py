@@ -7,17 +7,12 @@ import typer
 
 from oz_jupyter.cli.attach import attach
 from oz_jupyter.cli.backup import backup, salvage
-from oz_jupyter.cli.classroom import classroom
 from oz_jupyter.cli.demo import demo
 from oz_jupyter.cli.doctor import doctor
-from oz_jupyter.cli.hub import hub
-from oz_jupyter.cli.install import install
-from oz_jupyter.cli.login import login
-from oz_jupyter.cli.new import new
-from oz_jupyter.cli.rehearse import rehearse
-from oz_jupyter.cli.report import report
-from oz_jupyter.cli.serve import serve
-from oz_jupyter.cli.transfer import export, import_
+from oz_jupyter.cli.install import install, login
+from oz_jupyter.cli.new import new, rehearse
+from oz_jupyter.cli.serve import classroom, hub, serve
+from oz_jupyter.cli.transfer import export, import_, report
 from oz_jupyter.core.errors import OzError
 
 app = typer.Typer(

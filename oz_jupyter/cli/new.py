@@ -1,4 +1,4 @@
-"""`oz new`, which starts a study from a template."""
+"""`oz new` and `oz rehearse`, which start a study from a template and try it with scripted participants."""
 
 import shlex
 import shutil
@@ -8,7 +8,9 @@ from typing import Annotated
 
 import typer
 
-from oz_jupyter.files.design import STUDY_FILE, folder_path
+from oz_jupyter.cli.transfer import Folder
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
 from oz_jupyter.files.templates import TEMPLATES, create_study
 
 _CHOICES = " ".join(f"{name}: {about}." for name, about in TEMPLATES.items())
@@ -31,3 +33,21 @@ def new(
     print(f"     import oz_jupyter as oz; study = oz.Study({str(path.resolve())!r})")
     print('     study.session("me", purpose="pilot").link()  # the participant\'s page')
     print("     study.operator()  # your panel")
+
+
+def rehearse(
+    folder: Folder,
+    participants: Annotated[
+        int | None, typer.Option("--participants", "-n", min=1, help="Default: enough for every condition and task.")
+    ] = None,
+) -> None:
+    """Run the whole study with scripted participants and a scripted operator, and report what would have broken."""
+    from oz_jupyter.client.study import Study
+
+    folder = folder_path(folder)
+    if not read_design(folder).version:
+        raise OzError(f"{folder} has no {STUDY_FILE} to rehearse. Make one with `oz new FOLDER`.")
+    with Study(folder) as study:
+        findings = study.rehearse(participants)
+    if (findings.severity == "broken").any():
+        raise typer.Exit(1)

@@ -49,10 +49,8 @@ class ScratchStudy:
                     reply = turn.wait_reply(0.1)
                     break
                 with self._study._follower.now() as state:
-                    failed, agent = (
-                        state.sessions[name].turns[1].attempt("failed"),
-                        state.sessions[name].pool.agents["backend"],
-                    )
+                    known = state.sessions[name]
+                    failed, agent = known.turns[1].attempt("failed"), known.pool.agents["backend"]
                 if failed:
                     raise OzError(failed.reason)
                 if agent.status == "waiting" and agent.reason != told:

@@ -1,4 +1,4 @@
-"""`oz import` and `oz export`, which bring logs in and write frames out."""
+"""`oz import`, `oz export` and `oz report`, which bring logs in and write results out."""
 
 from pathlib import Path
 from typing import Annotated
@@ -46,3 +46,15 @@ def export(
     from oz_jupyter.client.reader import read
 
     print(f"Wrote {read(folder).export(file, frame, shareable=shareable, names=name or (), include=include or ())}")
+
+
+def report(
+    folder: Folder,
+    file: Annotated[Path | None, typer.Argument(help="Ends in .html. Default: named after the study, here.")] = None,
+    include: IncludeOption = None,
+) -> None:
+    """Write a study's report as one HTML file, and a draft of its method section as Markdown."""
+    from oz_jupyter.client.reader import read
+
+    written = read(folder).report(file, include=include or ())
+    print(f"Wrote {written.html} and {written.method}")

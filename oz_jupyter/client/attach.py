@@ -22,9 +22,8 @@ def attach(folder: Path) -> tuple[Connection, "Host | None"]:
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         host = None
-        socket = open_socket(recorded_host(folder), folder, opening=True) or open_socket(
-            jupyter_host(), folder, opening=True
-        )
+        socket = open_socket(recorded_host(folder), folder, opening=True)
+        socket = socket or open_socket(jupyter_host(), folder, opening=True)
         if socket is None and (host := _host_here(folder)):
             socket = open_socket(host.control, folder, opening=False)
         if socket:

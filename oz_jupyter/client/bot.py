@@ -18,7 +18,7 @@ from oz_jupyter.core.settings.levels import BY_HAND
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.page import Item
-from oz_jupyter.features.canned.settings import Canned, CannedSettings
+from oz_jupyter.features.canned.settings import CannedSettings
 from oz_jupyter.features.canned.state import CannedReplies
 from oz_jupyter.features.pacing.state import TurnPace
 from oz_jupyter.features.procedure.design.study import arm_name
@@ -78,11 +78,8 @@ class Bot:
             with self._follower.now() as state:
                 session = state.sessions[self._session._id]
                 known = session.turns[turn._number]
-                patience_s = (
-                    _START_S
-                    + (TurnPace.of(known).target_s or 0)
-                    + session.settings.deadline_s * (len(known.attempts) + 1)
-                )
+                drafting_s = session.settings.deadline_s * (len(known.attempts) + 1)
+                patience_s = _START_S + (TurnPace.of(known).target_s or 0) + drafting_s
                 if any(agent.status == "waiting" and agent.terminal for agent in session.pool.agents.values()):
                     patience_s = _SCREEN_S
                 stuck = holdup(session, known) if time.monotonic() - began > patience_s else None
@@ -125,15 +122,12 @@ class Bot:
         return True
 
     def _write(self, session: SessionState) -> None:
-        settings = session.settings
-        usable = (
-            [reply for reply in CannedReplies.of(session).loaded if reply.is_for(settings.task)]
-            if CannedSettings.of(settings).canned_only
-            else []
-        )
-        if CannedSettings.of(settings).canned_only and not usable:
-            raise OzError(f"With canned_only, the operator has no reply for the task {settings.task}.")
-        text = (usable[0] if usable else Canned(text="This is the scripted operator's reply.")).text
+        settings, text = session.settings, "This is the scripted operator's reply."
+        if CannedSettings.of(settings).canned_only:
+            usable = [reply.text for reply in CannedReplies.of(session).loaded if reply.is_for(settings.task)]
+            if not usable:
+                raise OzError(f"With canned_only, the operator has no reply for the task {settings.task}.")
+            text = usable[0]
         shape = settings.reply_schema
         self._session.reply(text, example(shape, shape, "reply", 0) if shape else None)
 

@@ -88,10 +88,7 @@ class Classroom:
         target, seats = export.file_path(path, (".html", ".htm")), self.seats()
         with self._study._follower.now() as state:
             students = Training.of(state).students.values()
-            ids = {
-                student.name: " · ".join(filter(None, (student.id, student.email, student.username)))
-                for student in students
-            }
+            ids = {who.name: " · ".join(filter(None, (who.id, who.email, who.username))) for who in students}
         cards = "".join(
             f'<section><img alt="QR code" src="{segno.make_qr(link).svg_data_uri(scale=4, light="white")}"><div>'
             f"<h2>{html.escape(name)}</h2><p>{html.escape(ids[name])}</p>"

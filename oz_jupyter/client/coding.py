@@ -10,7 +10,7 @@ import traitlets
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.rerun import chosen_turns
-from oz_jupyter.client.text_widget import TextWidget
+from oz_jupyter.client.widgets import TextWidget
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import build
 from oz_jupyter.core.state.session import SessionState
@@ -72,11 +72,8 @@ class Coding(TextWidget):
                 problem = f"That was not saved. {error}".replace(repr(session), "of this turn")
         with self._study._follower.now() as state:
             turns = [(state.sessions[session], state.sessions[session].turns[turn]) for session, turn in self._turns]
-            todo = [
-                n
-                for n, (owner, turn) in enumerate(turns)
-                if self._key not in TurnLabels.of(turn).labels and not owner.erasure.done
-            ]
+            done = (self._key in TurnLabels.of(turn).labels or owner.erasure.done for owner, turn in turns)
+            todo = [index for index, labelled in enumerate(done) if not labelled]
             if asked.get("onward") and not problem:
                 at = next((index for index in todo if index >= at), next(iter(todo), at))
             shown = {"html": self._html(*turns[at]), "label": TurnLabels.of(turns[at][1]).labels.get(self._key)}
@@ -88,20 +85,15 @@ class Coding(TextWidget):
         if session.erasure.done:
             return markup.view("<p>This turn has been erased.</p>")
         before = session.turns.get(turn.number - 1)
-        same = before is not None and (before.chat, TurnPlacement.of(before).block) == (
-            turn.chat,
-            TurnPlacement.of(turn).block,
-        )
-        earlier = (
-            f"<details><summary>The turn before</summary>{self._cards(before)}</details>" if before and same else ""
-        )
+        earlier = ""
+        if before and before.chat == turn.chat and TurnPlacement.of(before).block == TurnPlacement.of(turn).block:
+            earlier = f"<details><summary>The turn before</summary>{self._cards(before)}</details>"
         return markup.view(earlier + self._cards(turn))
 
     def _cards(self, turn: TurnState) -> str:
         asked = markup.card(markup.said(turn.prompt, typed=True), "asked") if turn.prompt else ""
-        return asked + (
-            markup.card(markup.said(turn.reply.shown, typed=False)) if turn.reply.shown and self._replies else ""
-        )
+        replied = turn.reply.shown and self._replies
+        return asked + (markup.card(markup.said(turn.reply.shown, typed=False)) if replied else "")
 
 
 def _names(labels: object) -> list[str]:

@@ -20,8 +20,8 @@ from websockets.sync.client import ClientConnection, connect
 from oz_jupyter.core.commands import Request
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import build
-from oz_jupyter.files.home import JUPYTER_LINK, StudyHome
-from oz_jupyter.files.registry import Control, read_control, read_record
+from oz_jupyter.files.home import JUPYTER_LINK, StudyHome, read_json
+from oz_jupyter.files.registry import Control, read_record
 from oz_jupyter.server.protocol import MAX_FRAME, Ack, Denied, FunctionCall, FunctionStop, Hello, Position, Refused
 
 PATIENCE_S = 20.0
@@ -71,7 +71,7 @@ def recorded_host(folder: Path) -> Control | None:
 
 def jupyter_host() -> Control | None:
     link = os.environ.get(JUPYTER_LINK)
-    return read_control(Path(link)) if link else None
+    return read_json(Control, Path(link)) if link else None
 
 
 class Connection:

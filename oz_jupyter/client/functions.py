@@ -59,11 +59,8 @@ class FunctionHost:
             functions[own] = function
             return {FUNCTION: own, "takes_note": "note" in wanted}
 
-        named |= {
-            key: name(settings[key], key)
-            for key in sorted(FEATURES.settings_type.keys_with(KeyTrait.NAMES_BACKENDS))
-            if key in settings
-        }
+        for key in sorted(settings.keys() & FEATURES.settings_type.keys_with(KeyTrait.NAMES_BACKENDS)):
+            named[key] = name(settings[key], key)
         hosts = {name: _hosts.get((self._folder, session, name)) for name in functions}
         earlier = {name: host._functions[session, name] for name, host in hosts.items() if host}
         self._register(session, functions)
@@ -160,11 +157,8 @@ def _wanted(function: BackendFunction) -> list[str]:
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in rest):
         wanted = [name for name in _OFFERED if name != next(iter(signature.parameters))]
     for parameter in rest:
-        if (
-            parameter.default is parameter.empty
-            and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
-            and parameter.name not in _OFFERED
-        ):
+        starred = parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        if parameter.default is parameter.empty and not starred and parameter.name not in _OFFERED:
             raise unknown("argument of a function backend:", parameter.name, _OFFERED)
     try:
         signature.bind("", **dict.fromkeys(wanted))
@@ -177,11 +171,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
     def use(name: str, /, **arguments: object) -> str:
         return connection.request(FunctionTool, call=call.call, name=name, input=arguments).text or ""
 
-    said = [
-        (role, text)
-        for exchange in call.prompt.history
-        for role, text in (("user", exchange.prompt), ("assistant", exchange.reply))
-    ]
+    said = [pair for past in call.prompt.history for pair in (("user", past.prompt), ("assistant", past.reply))]
     return {
         "history": [{"role": role, "content": text} for role, text in said if text],
         "persona": call.persona,

@@ -52,9 +52,8 @@ class Joined:
     def _frame(self, name: str) -> pd.DataFrame:
         answer = self._ask(Download.model_validate({"id": uuid4().hex, "frame": name, "suffix": ".parquet"}))
         frame = pd.read_parquet(io.BytesIO(base64.b64decode(answer["text"])))
-        for column in (
-            declared for table in TABLES if table.name == name for declared in table.columns if declared.name in frame
-        ):
+        declared = next(table.columns for table in TABLES if table.name == name)
+        for column in (column for column in declared if column.name in frame):
             values = frame[column.name]
             if column.kind == "data":
                 values = pd.Series([None if pd.isna(value) else json.loads(value) for value in values], dtype=object)

@@ -8,7 +8,7 @@ import pandas as pd
 import traitlets
 
 from oz_jupyter.analysis.display.replay import Replay
-from oz_jupyter.client.text_widget import TextWidget
+from oz_jupyter.client.widgets import TextWidget
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.state.session import SessionState

@@ -38,9 +38,8 @@ def rerun(study: ConnectedStudy, settings: dict[str, object], turns: pd.DataFram
     def ask(session: str) -> None:
         # A live session may have a function of the same name, or a nameless one. In a list, this one gets another.
         taken = _names_in_use(study, session)
-        with study._function_host.hosting(
-            session, {"backend": [settings["backend"]] if FUNCTION in taken else settings["backend"]}, taken
-        ) as named:
+        offered = [settings["backend"]] if FUNCTION in taken else settings["backend"]
+        with study._function_host.hosting(session, {"backend": offered}, taken) as named:
             backend = named["backend"][0] if isinstance(named["backend"], list) else named["backend"]
             given = plain(settings | {"backend": backend})
             study._connection.request(RunAgain, session=session, run=run, turns=sessions[session], settings=given)

@@ -1,6 +1,7 @@
-"""The panels as ipywidgets. A widget only says what to open: its front end has its own socket, past the kernel."""
+"""The panels as ipywidgets, and the base of the widgets that show logged text."""
 
 from collections.abc import Callable
+from typing import Any
 
 import anywidget
 import traitlets
@@ -10,7 +11,7 @@ from oz_jupyter.server.addresses import STATIC
 
 
 class PanelWidget(anywidget.AnyWidget):
-    """A widget that opens one panel of a study."""
+    """A widget that opens one panel of a study. Its front end has its own socket, past the kernel."""
 
     # Notebooks save all of this, so it holds no seat, and a small loader in place of the bundle.
     _esm = (STATIC / "widget" / "loader.js").read_text(encoding="utf-8")
@@ -35,3 +36,20 @@ class PanelWidget(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return f"<{self.panel} panel: run this cell in JupyterLab, or open print(session.link()) in a browser>"
+
+
+class TextWidget(anywidget.AnyWidget):
+    """A widget that shows logged text, and sends its front end the maths typesetter on request."""
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        self.on_msg(self._receive)
+
+    def _receive(self, _: object, asked: dict[str, Any], *buffers: object) -> None:
+        if asked.get("typesetter"):  # In a message, since it is large, rarely needed, and not to be saved.
+            self.send({"typesetter": (STATIC / "widget" / "math.js").read_text(encoding="utf-8")})
+        else:
+            self._answer(asked)
+
+    def _answer(self, asked: dict[str, Any]) -> None:
+        """Answer a message that is the widget's own."""

@@ -7,12 +7,15 @@ import secrets
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_data_path
+from pydantic import BaseModel
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.atomic import atomic_write
 
+M = TypeVar("M", bound=BaseModel)
 JUPYTER_LINK = "OZ_JUPYTER_LINK"
 """The variable through which a kernel finds the file that says how to reach its Jupyter server's host."""
 
@@ -37,6 +40,14 @@ def write_private(path: Path, content: str | bytes) -> None:
     private_folder(path.parent)
     with atomic_write(path, private=True) as temporary:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def read_json(model: type[M], path: Path) -> M | None:
+    """Return what Oz saved in a file, or None if that is missing or torn."""
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return None
 
 
 def digest(text: str) -> str:

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from oz_jupyter.core.record import Record
-from oz_jupyter.files.home import StudyHome, write_private
+from oz_jupyter.files.home import StudyHome, read_json, write_private
 
 
 class Control(Record):
@@ -49,10 +47,7 @@ class StudyRecord(Record):
 
 def read_record(home: StudyHome) -> StudyRecord | None:
     """Return a study's record, or None if it has none that can be read."""
-    try:
-        return StudyRecord.model_validate_json(home.record.read_bytes())
-    except (OSError, ValidationError):
-        return None
+    return read_json(StudyRecord, home.record)
 
 
 def former_homes(study: str) -> list[StudyHome]:
@@ -64,11 +59,3 @@ def former_homes(study: str) -> list[StudyHome]:
 def write_record(home: StudyHome, record: StudyRecord) -> None:
     """Replace a study's record."""
     write_private(home.record, record.model_dump_json(indent=1))
-
-
-def read_control(path: Path) -> Control | None:
-    """Return the host's address and key from a file, or None if the file cannot be read."""
-    try:
-        return Control.model_validate_json(path.read_bytes())
-    except (OSError, ValidationError):
-        return None

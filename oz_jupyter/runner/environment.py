@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from oz_jupyter.files.home import private_folder, write_private
+from oz_jupyter.files.home import private_folder, read_json, write_private
 from oz_jupyter.runner.environment_ops import EnvironmentOps
 from oz_jupyter.runner.pane import Launch, Pane
 from oz_jupyter.runner.places import container, local, sandbox, ssh
@@ -99,13 +99,9 @@ class Environment(EnvironmentOps):
 
     async def adopt(self, identity: str) -> bool:
         """Take over the environment that was kept under this identity, and return whether it still runs."""
-        if not await self.pane.adopt():
-            return False
-        try:
-            self._record = _AdoptionRecord.model_validate_json(self._server.file(self._name, "mark").read_bytes())
-        except (OSError, ValueError):
-            return False
-        if self._record.identity == identity:
+        record = await self.pane.adopt() and read_json(_AdoptionRecord, self._server.file(self._name, "mark"))
+        if record and record.identity == identity:
+            self._record = record
             await self._link.open(self._record.known_as)
             self.adopted = await self._await_supervisor(_CALL_BACK_S)
             self._load_record()

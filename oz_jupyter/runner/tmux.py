@@ -120,7 +120,9 @@ class TmuxServer:
 
     def end_session(self, name: str) -> None:
         """End a session and whatever runs in its panes, if there is one."""
-        self._kill_panes("-s", "-t", f"={name}:")
+        # tmux only hangs up, which a stuck program ignores.
+        for pid in filter(None, self._list("list-panes", "-s", "-t", f"={name}:", "-F", "#{?pane_dead,,#{pane_pid}}")):
+            kill_process_tree(int(pid))
         self._list("kill-session", "-t", f"={name}")
         afterwards = self.file(name, "after")
         if afterwards.exists():
@@ -163,11 +165,6 @@ class TmuxServer:
     def attach_command(self, name: str) -> list[str]:
         """Return the command that opens a session in the caller's terminal."""
         return [find_tmux(), "-u", "-S", str(self.socket), "attach-session", "-t", f"={name}"]
-
-    def _kill_panes(self, *which: str) -> None:
-        # tmux only hangs up, which a stuck program ignores.
-        for pid in filter(None, self._list("list-panes", *which, "-F", "#{?pane_dead,,#{pane_pid}}")):
-            kill_process_tree(int(pid))
 
     def _list(self, *arguments: str) -> list[str]:
         """Run a tmux command, and return no lines if there is no tmux, no server or no such session."""

@@ -50,11 +50,8 @@ class ClassroomDesk:
             together = next((names for names in runs if session.id in names), (session.id,))
             return Seat(role="observer", session=session.id if len(together) == 1 else None, run=together)
         run = self._training.current(seat.name or "")
-        if (
-            not (run and run.begun_at)
-            or hello.run not in (None, run.terms.run)
-            or run.terms.seats[seat.name or ""] != hello.part
-        ):
+        part = run and run.begun_at and hello.run in (None, run.terms.run) and run.terms.seats[seat.name or ""]
+        if run is None or part != hello.part:
             raise NoPartError(f"You are not the {hello.part} in a round just now.")
         sessions = tuple(session.id for session in run.sessions)
         return Seat(role=hello.part, session=sessions[0] if len(sessions) == 1 else None, run=sessions, name=seat.name)
@@ -82,12 +79,8 @@ class ClassroomDesk:
         async with self._one_at_a_time:
             row = Student(name=username, username=username.casefold())
             await self._instructor.seat([row], self._training.arrangement)
-            return Seat(
-                role="student",
-                name=next(
-                    student.name for student in self._training.students.values() if student.username == row.username
-                ),
-            )
+            students = self._training.students.values()
+            return Seat(role="student", name=next(known.name for known in students if known.username == row.username))
 
     async def carry_out(self, seat: Seat, request: p.ClassMessage) -> Ack:
         if isinstance(request, p.Download):
@@ -161,11 +154,8 @@ class ClassroomDesk:
         name = await self._instructor.admit(request.trainee)
         run = self._training.current(name)
         # Re-running the cell must not cut short the drill that it started.
-        if (
-            not run
-            or (run.scenario, run.terms.speed) != (scenario, request.speed)
-            or (run.terms.seed != request.seed and not run.begun_at)
-        ):
+        same = run and (run.scenario, run.terms.speed) == (scenario, request.speed)
+        if not (run and same and (run.terms.seed == request.seed or run.begun_at)):
             await self._instructor.deal([name], scenario, source, request.seed, request.speed)
         return Ack(id=request.id, url=self._link(Seat(role="student", name=name)))
 

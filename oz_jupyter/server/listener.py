@@ -88,7 +88,7 @@ class Unencrypted(Guarded):
 
 
 class StaticPage(Guarded):
-    """The page of one step."""
+    """The files of one page: the chat, the console or the class."""
 
     def initialize(self, folder: Path, custom: Callable[[], bool]) -> None:
         self._folder = folder

@@ -9,7 +9,7 @@ import pytest
 
 from oz_jupyter.backends.harness.claude import hooks as claude_hooks
 from oz_jupyter.backends.harness.claude.hooks import Hook
-from oz_jupyter.backends.harness.claude.text import DisplayedText
+from oz_jupyter.backends.harness.claude.turn import DisplayedText
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.core.prompt import Prompt
 

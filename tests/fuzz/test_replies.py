@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from oz_jupyter.analysis.frames.masking import Masker
 from oz_jupyter.backends.envelope import seal, unseal
 from oz_jupyter.backends.harness.claude.hooks import Hook
-from oz_jupyter.backends.harness.claude.text import DisplayedText
+from oz_jupyter.backends.harness.claude.turn import DisplayedText
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.rehearsal.script import RehearsalRequest, default_script
 from oz_jupyter.backends.rehearsal.structured import by_instruction

@@ -81,19 +81,13 @@ def latency(turns: pd.DataFrame) -> Chart:
 
 
 def automation(turns: pd.DataFrame) -> Chart:
-    title, answered = (
-        "Who answered, over time",
-        turns.dropna(subset="decision").sort_values("answered_at", kind="stable"),
-    )
+    title = "Who answered, over time"
+    answered = turns.dropna(subset="decision").sort_values("answered_at", kind="stable")
     if answered.empty:
         return _empty(title, "No message has been answered yet.")
     size, hands = max(-(-len(answered) // _MOST_BARS), min(5, len(answered))), list(dict.fromkeys(REPLY_MODES.values()))
-    runs = pd.DataFrame(
-        {
-            "first": [at // size * size for at in range(len(answered))],
-            "hand": answered.decision.map(REPLY_MODES).to_numpy(),
-        }
-    )
+    firsts = [at // size * size for at in range(len(answered))]
+    runs = pd.DataFrame({"first": firsts, "hand": answered.decision.map(REPLY_MODES).to_numpy()})
     shares = pd.crosstab(runs["first"], runs.hand, normalize="index").reindex(columns=hands, fill_value=0)
     bars = shares.melt(value_name="share", ignore_index=False)
     bars = bars.assign(top=shares.cumsum(axis=1).melt().value.to_numpy()).reset_index()

@@ -68,7 +68,7 @@ def card(body: str, *kinds: str) -> str:
     return f'<div class="{" ".join(f"oz-{kind}" for kind in ("card", *kinds))}">{body}</div>'
 
 
-def events(rows: Iterable[tuple[str, str | None]]) -> str:
+def table(rows: Iterable[tuple[str, str | None]]) -> str:
     """Return a table of names and values. The values are HTML, and an empty one is left out."""
     cells = "".join(
         f'<tr><th scope="row">{html.escape(name)}</th><td>{value}</td></tr>' for name, value in rows if value

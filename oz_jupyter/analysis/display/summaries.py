@@ -6,7 +6,7 @@ from statistics import median
 
 import pandas as pd
 
-from oz_jupyter.analysis.display.markup import events, said, view, words
+from oz_jupyter.analysis.display.markup import said, table, view, words
 from oz_jupyter.core.columns import between
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
@@ -57,7 +57,7 @@ def of_turn(session: SessionState, turn: TurnState) -> str:
         ("Status", words(", ".join(filter(None, [turn.status, turn.reply.decision, turn.reply.source])))),
         ("Wait", "" if waited is None else f"{waited:.1f} s{f' ({spent})' if spent else ''}"),
     ]
-    return view(f"<b>{words(f'Turn {turn.number} of {session.id}')}</b>{events(rows)}")
+    return view(f"<b>{words(f'Turn {turn.number} of {session.id}')}</b>{table(rows)}")
 
 
 def _of_turns(turns: list[TurnState]) -> list[tuple[str, str]]:
@@ -78,4 +78,4 @@ def _counts(values: Iterable[str]) -> str:
 
 
 def _summary(title: str, rows: list[tuple[str, str]]) -> str:
-    return view(f"<b>{words(title)}</b>{events((name, value and words(value)) for name, value in rows)}")
+    return view(f"<b>{words(title)}</b>{table((name, value and words(value)) for name, value in rows)}")

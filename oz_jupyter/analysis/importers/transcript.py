@@ -123,11 +123,8 @@ def _conversation(
         start = times.read(lines[0][1]["time"], None)
         conversation = Conversation("transcript", name, participant, options, names, start)
         condition = task = None
-        if (
-            (noted := [who for who, role in roles.items() if role == "note"])
-            and not options.speakers
-            and {"wizard", "model"}.isdisjoint(roles.values())
-        ):
+        noted = [who for who, role in roles.items() if role == "note"]
+        if noted and not options.speakers and {"wizard", "model"}.isdisjoint(roles.values()):
             raise OzError(
                 f"Nobody answers. Say who {noted[0]!r} is, as in speakers={{{noted[0]!r}: 'wizard'}}, or 'note'."
             )

@@ -59,17 +59,8 @@ def agreement(labels: pd.DataFrame, level: str) -> pd.DataFrame:
         wide = own.pivot(index=["session", "turn"], columns="coder", values="label")
         for pair in combinations(wide.columns, 2):
             both = wide[list(pair)].dropna()
-            same = (both[pair[0]] == both[pair[1]]).mean()
-            rows.append(
-                (
-                    scheme,
-                    " and ".join(pair),
-                    len(both),
-                    same,
-                    "Cohen's kappa",
-                    cohen_kappa(both[pair[0]], both[pair[1]]),
-                )
-            )
+            a, b = (both[coder] for coder in pair)
+            rows.append((scheme, " and ".join(pair), len(both), (a == b).mean(), "Cohen's kappa", cohen_kappa(a, b)))
         shared = wide[wide.count(axis=1) > 1]
         same = (shared.nunique(axis=1) == 1).mean()
         alpha = krippendorff_alpha(shared.T, level)

@@ -67,17 +67,12 @@ def _sources(
             del blocks[column]
             own = scores[(scores.scale == scale) & (scores["when"] == when)]
             candidates.append(own.rename(columns={"score": column}))
-    numeric = [
-        name
-        for candidate in candidates
-        for name in candidate
-        if is_numeric_dtype(candidate[name]) and name not in ("block", "turn")
-    ]
+    numeric = [name for source in candidates for name in source if is_numeric_dtype(source[name])]
     found = {}
     for name in names:
         having = [candidate for candidate in candidates if name in candidate]
         if not having:
-            raise unknown("measure", name, dict.fromkeys(map(str, numeric)))
+            raise unknown("measure", name, dict.fromkeys(str(key) for key in numeric if key not in ("block", "turn")))
         found[name] = next((candidate for candidate in having if by in candidate), having[0])
     return found
 
@@ -107,11 +102,7 @@ def _rows(
     shares = bool(values.dropna().isin([0, 1]).all())
     anywhere = set(means.index.get_level_values(0))
     procedure, seen = design.procedure, set(means.index.get_level_values(1))
-    conditions = [
-        condition
-        for condition in dict.fromkeys([*procedure.within, *procedure.between, *sorted(seen)])
-        if condition in seen
-    ]
+    conditions = [arm for arm in dict.fromkeys([*procedure.within, *procedure.between, *sorted(seen)]) if arm in seen]
     if len(conditions) < 2:
         raise OzError(
             f"{name} has {'only one' if conditions else 'no'} {by} so far, so there is nothing to compare. "

@@ -34,14 +34,9 @@ def readiness(turns: pd.DataFrame, drafts: pd.DataFrame, threshold: float) -> pd
             rows.append(
                 (kind, len(judged), clean, bound, bound >= threshold, _needed(clean, len(judged), threshold), *shadowed)
             )
-    review: dict[str, ColumnKind] = {
-        "reviewed": "int",
-        "unedited": "int",
-        "bound": "float",
-        "ready": "bool",
-        "needed": "int",
-    }
-    return typed(rows, kind="text", **review, shadowed="int", close="int", close_bound="float", similarity="float")
+    counts: dict[str, ColumnKind] = {"kind": "text", "reviewed": "int", "unedited": "int"}
+    shadow: dict[str, ColumnKind] = {"shadowed": "int", "close": "int", "close_bound": "float", "similarity": "float"}
+    return typed(rows, **counts, bound="float", ready="bool", needed="int", **shadow)
 
 
 def _needed(clean: int, judged: int, threshold: float) -> int:

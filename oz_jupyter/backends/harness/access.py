@@ -95,11 +95,8 @@ async def find_source(setup: Setup, release: Release | None, cleanup: AsyncExitS
 
 
 async def _with_window(source: ModelSource) -> ModelSource:
-    if (
-        source.url
-        and source.model
-        and (window := await ollama.widen_context(source.url, source.model, source.key or ""))
-    ):
+    window = source.url and source.model and await ollama.widen_context(source.url, source.model, source.key or "")
+    if window:
         return replace(source, model=window.model, context=window.context, window=window)
     return source
 

@@ -43,9 +43,9 @@ class HarnessAgent(HarnessLifecycle):
     async def _deliver(self, builder: DraftBuilder) -> None:
         """Halt the harness, paste into its emptied input box, and return once that is accepted."""
 
-    @abstractmethod
     async def _await_end(self, builder: DraftBuilder) -> None:
         """Return once the turn has ended, in whatever way."""
+        await builder.ended.wait()
 
     @property
     def model_name(self) -> str | None:

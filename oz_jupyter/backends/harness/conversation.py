@@ -8,6 +8,8 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field, JsonValue
 
+from oz_jupyter.files.home import read_json
+
 _FILE = "conversation.json"
 _LAST_CHARACTERS = 40
 
@@ -24,10 +26,7 @@ class ConversationRecord(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> "ConversationRecord | None":
-        try:
-            return cls.model_validate_json((folder / _FILE).read_bytes())
-        except (OSError, ValueError):
-            return None
+        return read_json(cls, folder / _FILE)
 
     def save(self, folder: Path) -> None:
         # Not flushed to the disk, which would hold up every turn. One that a power cut tears is not resumed.

@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -50,18 +50,13 @@ def install(release: Release, version: str, say: PrintLine) -> str:
         ) from None
 
 
-@contextmanager
-def _alone(folder: Path, say: PrintLine) -> Iterator[None]:
+def _alone(folder: Path, say: PrintLine) -> AbstractContextManager[object]:
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(timeout=0)
+        return lock.acquire(timeout=0)
     except Timeout:
         say("Waiting for another oz install to finish")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 def _install(release: Release, wanted: str, scratch: Path, say: PrintLine) -> str:

@@ -1,10 +1,13 @@
 """Starts and closes a harness: adopts a running one, resumes its conversation, or starts a new one."""
 
 import asyncio
+import getpass
 import logging
+import os
 import re
 from abc import abstractmethod
 from contextlib import AsyncExitStack, suppress
+from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 from oz_jupyter.backends import envelope
@@ -14,7 +17,6 @@ from oz_jupyter.backends.harness.conversation import ConversationRecord
 from oz_jupyter.backends.harness.exit_watch import DiedError, ExitWatcher
 from oz_jupyter.backends.harness.forwarded_tools import ForwardedTools
 from oz_jupyter.backends.harness.releases import Release
-from oz_jupyter.backends.harness.variables import base_variables
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import Origin
 from oz_jupyter.core.version import VERSION
@@ -71,12 +73,13 @@ class HarnessLifecycle(ExitWatcher):
     async def _halt(self) -> None:
         """Stop whatever the harness is doing, and return once it is idle."""
 
-    async def _transcript(self) -> bytes:
-        """Return the conversation as the harness has saved it, in lines of JSON."""
-        return b""
+    async def _transcripts(self) -> list[PurePosixPath]:
+        """Return the files in which the harness has saved the conversation, as lines of JSON."""
+        return []
 
     async def _can_resume(self) -> bool:
-        return await asyncio.to_thread(self._conversation.is_in, await self._transcript())
+        saved = [await self._environment.read(path) for path in await self._transcripts()]
+        return await asyncio.to_thread(self._conversation.is_in, b"\n".join(saved))
 
     async def start(self) -> str | None:
         # If this fails before it gets to adopting, closing must still end what an earlier Oz left running.
@@ -201,4 +204,26 @@ class HarnessLifecycle(ExitWatcher):
         await asyncio.shield(self._unwinding)
 
     def _variables(self) -> dict[str, str]:
-        return base_variables(self._environment, self._setup.backend.runs_in)
+        """Return the variables that every harness starts with. It gets none of the researcher's."""
+        environment, place = self._environment, self._setup.backend.runs_in
+        return {
+            "HOME": str(environment.folder / "home"),
+            "TMPDIR": str(environment.folder / "tmp"),
+            "PATH": environment.path,
+            "USER": _user() if place.kind in ("local", "wrapper") else "oz",
+            "SHELL": "/bin/sh",
+            "TERM": "screen-256color",
+            "LANG": "en_US.UTF-8" if environment.system == "darwin" else "C.UTF-8",
+            # git then finds no repository: neither one above the workspace, nor one that the agent wrote in it.
+            "GIT_DIR": os.devnull,
+            # An allowed command runs without that. It finds only a repository in a hidden folder of the workspace.
+            "GIT_CEILING_DIRECTORIES": str(environment.workspace.parent),
+            **{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"},
+        }
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "oz"

@@ -13,9 +13,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel, JsonValue, ValidationError
 from starlette.types import Message, Receive, Scope, Send
 from tornado.iostream import StreamClosedError
-from tornado.web import RequestHandler
 
-from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.backends.loopback import CancellingHandler, LoopbackServer
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.core.tools import Tool, ToolResult
 
@@ -98,10 +97,9 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-class _McpHandler(RequestHandler):
+class _McpHandler(CancellingHandler):
     def initialize(self, server: ToolServer) -> None:
         self._server = server
-        self._exchange: asyncio.Task[None] | None = None
         self._incoming: asyncio.Queue[Message] = asyncio.Queue()
 
     async def post(self) -> None:
@@ -109,19 +107,15 @@ class _McpHandler(RequestHandler):
         headers = [(key.lower().encode(), value.encode("latin-1")) for key, value in request.headers.get_all()]
         scope = {"type": "http", "method": "POST", "path": request.path, "query_string": b"", "headers": headers}
         self._incoming.put_nowait({"type": "http.request", "body": request.body})
-        self._exchange = self._server.begin(request.body, scope, self._incoming.get, self._send)
+        self.work = self._server.begin(request.body, scope, self._incoming.get, self._send)
         self.set_header("content-type", "application/json")
         # HTTP clients give up on a silent server sooner than an operator may take, and JSON may open with spaces.
-        while not (await asyncio.wait([self._exchange], timeout=_QUIET_S))[0]:
+        while not (await asyncio.wait([self.work], timeout=_QUIET_S))[0]:
             self.write(" ")
             with suppress(StreamClosedError):
                 await self.flush()
-        if not self._exchange.cancelled():
-            self._exchange.result()
-
-    def on_connection_close(self) -> None:
-        if self._exchange:
-            self._exchange.cancel()
+        if not self.work.cancelled():
+            self.work.result()
 
     async def _send(self, message: Message) -> None:
         if message["type"] == "http.response.start":

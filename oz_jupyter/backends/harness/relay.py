@@ -10,11 +10,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-from tornado.web import RequestHandler
-
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.ollama import ContextWindow
-from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.backends.loopback import CancellingHandler, LoopbackServer
 
 if TYPE_CHECKING:
     import httpx2
@@ -66,10 +64,9 @@ class Relay:
         return quote(urlsplit(self.url).path, safe="/%:@")
 
 
-class _RelayHandler(RequestHandler):
+class _RelayHandler(CancellingHandler):
     def initialize(self, relay: Relay) -> None:
         self._relay = relay
-        self._passing: asyncio.Task[None] | None = None
 
     async def post(self) -> None:
         url, window = self._relay.upstream_url(self.request.uri or ""), self._relay.window
@@ -78,17 +75,12 @@ class _RelayHandler(RequestHandler):
         elif window and window.overflows(self.request.body):
             self._refuse(400, window.too_long)
         else:
-            self._passing = asyncio.create_task(self._pass_on(url))
-            (failure,) = await asyncio.gather(self._passing, return_exceptions=True)
+            self.work = asyncio.create_task(self._pass_on(url))
+            (failure,) = await asyncio.gather(self.work, return_exceptions=True)
             if failure is not None:
                 self.detach().close()  # Ending the response would pass half an answer off as a whole one.
 
     get = head = put = patch = delete = options = post
-
-    def on_connection_close(self) -> None:
-        """Stop the model from writing, since a harness that hangs up has given up."""
-        if self._passing:
-            self._passing.cancel()
 
     async def _pass_on(self, url: str) -> None:
         import httpx2

@@ -140,8 +140,8 @@ def _tagged(model: str) -> str:
 
 def _longest(shown: dict[str, Any]) -> int | None:
     """Return the context that the model was trained for, which Ollama never exceeds."""
-    events = shown.get("model_info")
-    longest = events.get(f"{events.get('general.architecture')}.context_length") if isinstance(events, dict) else None
+    info = shown.get("model_info")
+    longest = info.get(f"{info.get('general.architecture')}.context_length") if isinstance(info, dict) else None
     return longest if isinstance(longest, int) else None
 
 

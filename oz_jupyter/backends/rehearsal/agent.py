@@ -15,7 +15,6 @@ class RehearsalAgent:
     """An agent that answers from the rehearsal script, inside the engine's process."""
 
     def __init__(self, setup: Setup) -> None:
-        self._persona = setup.persona
         self._setup = setup
         self._calls = count(1)
 
@@ -24,7 +23,7 @@ class RehearsalAgent:
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
         request = RehearsalRequest(
-            prompt.text, self._persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",)
+            prompt.text, self._setup.persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",)
         )
         draft = ""
         while True:

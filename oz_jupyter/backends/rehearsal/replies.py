@@ -118,8 +118,6 @@ def _mentions(words: str, message: str) -> bool:
 
 
 def _quote(message: str) -> str:
-    line = " ".join(
-        "".join(character if character.isprintable() else " " for character in message[: _QUOTED * 4]).split()
-    )
+    line = " ".join("".join(char if char.isprintable() else " " for char in message[: _QUOTED * 4]).split())
     short = line if len(line) <= _QUOTED else line[:_QUOTED].rstrip() + "…"
     return "“" + re.sub(r"[\\`*_\[\]<>~&]", r"\\\g<0>", short) + "”"

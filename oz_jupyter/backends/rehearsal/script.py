@@ -10,11 +10,13 @@ from pydantic import JsonValue
 
 from oz_jupyter.backends.rehearsal.replies import improvise
 from oz_jupyter.backends.rehearsal.structured import by_instruction
+from oz_jupyter.core.parts import fenced
 from oz_jupyter.core.settings.backend import REHEARSAL
 from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION
 
 _DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
 _TOOL = re.compile(r"\[\[tool\s+([\w.-]+)\s*")
+_REVISE, _APPROVE = "Put it another way, and more briefly.\nVERDICT: REVISE", "That will do.\nVERDICT: APPROVE"
 _PIECES = 24
 _PIECE_GAP_S = 0.02
 _LINE_GAP_S = 0.1
@@ -96,12 +98,13 @@ def count_tokens(text: str) -> int:
 
 def default_script(request: RehearsalRequest) -> Answer:
     if request.results:
-        return Answer((f"Here is what I found:\n\n{_fenced(request.results[-1])}",))
+        return Answer((f"Here is what I found:\n\n{fenced(request.results[-1].strip())}",))
     if REVIEW_INSTRUCTION in request.system:
         first = any("This is review 1 " in text for text in request.texts)
-        return Answer(
-            ("Put it another way, and more briefly.\nVERDICT: REVISE" if first else "That will do.\nVERDICT: APPROVE",)
+        verdict = (
+            "Put it another way, and more briefly.\nVERDICT: REVISE" if first else "That will do.\nVERDICT: APPROVE"
         )
+        return Answer((verdict,))
     # Only as far as the last closing, or each opening that never closes would read all the rest.
     directives = list(_DIRECTIVE.finditer(request.message, 0, request.message.rfind("]]") + 2))
     directed = _follow(directives[-1], request) if directives else None
@@ -148,8 +151,3 @@ def _paced(text: str) -> Answer:
     words = re.findall(r"\s*\S+\s*", text)
     size = len(words) // _PIECES + 1
     return Answer(tuple("".join(words[at : at + size]) for at in range(0, len(words), size)), _PIECE_GAP_S)
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text.strip()}\n{fence}"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from tornado.iostream import StreamClosedError
 from tornado.web import RequestHandler
 
-from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.backends.loopback import CancellingHandler, LoopbackServer
 from oz_jupyter.backends.rehearsal import responses, wire
 from oz_jupyter.backends.rehearsal.script import (
     Answer,
@@ -32,24 +32,13 @@ class RehearsalServer:
         """Filled only with `record`, since requests hold what participants wrote."""
         self._record = record
         self._streams: set[asyncio.Task[None]] = set()
-        self._http = LoopbackServer(
-            (
-                "/v1/messages",
-                _ModelHandler,
-                {"server": self, "parse": wire.parse_request, "api": wire.anthropic_messages},
-            ),
-            (
-                "/v1/chat/completions",
-                _ModelHandler,
-                {"server": self, "parse": wire.parse_request, "api": wire.chat_completions},
-            ),
-            (
-                "/v1/responses",
-                _ModelHandler,
-                {"server": self, "parse": responses.parse_request, "api": responses.stream},
-            ),
-            ("/v1/models", _Models, {}),
+        apis = (
+            ("/v1/messages", wire.parse_request, wire.anthropic_messages),
+            ("/v1/chat/completions", wire.parse_request, wire.chat_completions),
+            ("/v1/responses", responses.parse_request, responses.stream),
         )
+        routes = ((path, _ModelHandler, {"server": self, "parse": parse, "api": api}) for path, parse, api in apis)
+        self._http = LoopbackServer(*routes, ("/v1/models", _Models, {}))
         self.url = f"{self._http.url}/v1"
 
     def answer(self, request: RehearsalRequest) -> Answer:
@@ -76,12 +65,11 @@ class _Models(RequestHandler):
         self.write({"object": "list", "data": [{"id": REHEARSAL, "object": "model", "created": 0, "owned_by": "oz"}]})
 
 
-class _ModelHandler(RequestHandler):
+class _ModelHandler(CancellingHandler):
     def initialize(self, server: RehearsalServer, parse: _Parse, api: _Api) -> None:
         self._server = server
         self._parse = parse
         self._api = api
-        self._stream: asyncio.Task[None] | None = None
 
     async def post(self) -> None:
         headers = self.request.headers
@@ -99,14 +87,10 @@ class _ModelHandler(RequestHandler):
             return
         self.set_header("content-type", "text/event-stream")
         events = self._api(request, given, count_tokens(self.request.body.decode(errors="replace")))
-        self._stream = asyncio.create_task(self._send(events, at_once=not (given.gap_s or given.hang)))
-        self._server.watch(self._stream)
+        self.work = asyncio.create_task(self._send(events, at_once=not (given.gap_s or given.hang)))
+        self._server.watch(self.work)
         with suppress(asyncio.CancelledError, StreamClosedError):
-            await self._stream
-
-    def on_connection_close(self) -> None:
-        if self._stream:
-            self._stream.cancel()
+            await self.work
 
     async def _send(self, events: AsyncIterator[str], *, at_once: bool) -> None:
         async for event in events:

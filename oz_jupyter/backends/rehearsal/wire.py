@@ -121,14 +121,9 @@ async def chat_completions(request: RehearsalRequest, answer: Answer, input_toke
     if call := answer.call:
         name = request.offered(call.name) or call.name
         function: JsonValue = {"name": name, "arguments": json.dumps(call.input)}
-        yield chunk(
-            {"tool_calls": [{"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}]}
-        )
-    output = count_tokens(answer.text)
-    usage: JsonValue = {
-        "prompt_tokens": input_tokens,
-        "completion_tokens": output,
-        "total_tokens": input_tokens + output,
-    }
+        called: JsonValue = {"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
+        yield chunk({"tool_calls": [called]})
+    spent = count_tokens(answer.text)
+    usage: JsonValue = {"prompt_tokens": input_tokens, "completion_tokens": spent, "total_tokens": input_tokens + spent}
     yield chunk({}, "tool_calls" if call else "stop", usage=usage)
     yield "data: [DONE]\n\n"

@@ -70,11 +70,8 @@ def _programs_files(requirements: Requirements) -> Iterator[Path]:
         libraries = path.parent.parent / "lib"
         if path.is_file() and not path.is_relative_to("/usr") and any(libraries.glob("libnode*")):
             yield libraries
-    if (
-        requirements.program.folder is None
-        and (own := Path(requirements.program.command[0])).is_absolute()
-        and own.is_file()
-    ):
+    own = Path(requirements.program.command[0])
+    if requirements.program.folder is None and own.is_absolute() and own.is_file():
         yield from [] if any(map(own.is_relative_to, _SYSTEM)) else [own]
 
 

@@ -112,12 +112,10 @@ async def erase_remote(folder: Path) -> None:
 
 
 def _remote(requirements: Requirements) -> _Remote:
-    path = (
-        requirements.folder
-        / f"remote-{digest(shlex.join([str(requirements.place.host), *requirements.place.options]))}.json"
-    )
+    place = requirements.place
+    path = requirements.folder / f"remote-{digest(shlex.join([str(place.host), *place.options]))}.json"
     if not path.exists():
-        write_private(path, _Remote(place=requirements.place, name=secrets.token_hex(8)).model_dump_json())
+        write_private(path, _Remote(place=place, name=secrets.token_hex(8)).model_dump_json())
     return _Remote.model_validate_json(path.read_bytes())
 
 

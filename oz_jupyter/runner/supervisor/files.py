@@ -14,9 +14,8 @@ PIECE = 2**20
 
 def write(path: str, text: str, executable: bool) -> None:
     temporary = _beside(Path(path))
-    with os.fdopen(
-        os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700 if executable else 0o600), "wb"
-    ) as file:
+    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700 if executable else 0o600)
+    with os.fdopen(descriptor, "wb") as file:
         file.write(text.encode())
     temporary.replace(path)
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from oz_jupyter.backends.contract import AgentGoneError
 from oz_jupyter.backends.harness.agent import HarnessAgent
@@ -60,11 +61,9 @@ class ClaudeAgent(HarnessAgent):
         arguments = claude_config.arguments(environment, access, self._conversation.id, resume=self.origin == "resumed")
         return arguments, claude_config.variables(environment, access, self._shell.path)
 
-    async def _transcript(self) -> bytes:
-        found = await self._environment.glob(
-            claude_config.folder(self._environment), f"projects/*/{self._conversation.id}.jsonl"
-        )
-        return await self._environment.read(found[0]) if found else b""
+    async def _transcripts(self) -> list[PurePosixPath]:
+        folder = claude_config.folder(self._environment)
+        return await self._environment.glob(folder, f"projects/*/{self._conversation.id}.jsonl")
 
     async def _await_ready(self) -> None:
         ready_file = claude_config.ready_file(self._environment)

@@ -23,8 +23,6 @@ async def describe(environment: Environment, hook: Hook) -> Action | None:
         action, transcript = await gate.describe(environment, tool, given), PurePosixPath(hook.transcript_path)
         (project,) = await environment.resolve([str(transcript.parent)])
         folder = PurePosixPath(project.real, transcript.stem, _SET_ASIDE)
-        own = bool(action.subjects) and all(
-            PurePosixPath(subject).is_relative_to(folder) for subject in action.subjects
-        )
+        own = bool(action.subjects) and all(PurePosixPath(path).is_relative_to(folder) for path in action.subjects)
         return replace(action, harmless=action.harmless or own)
     return None

@@ -10,10 +10,10 @@ import json
 from collections.abc import Awaitable, Callable
 
 from pydantic import BaseModel, JsonValue
-from tornado.web import HTTPError, RequestHandler
+from tornado.web import HTTPError
 
 from oz_jupyter.backends.harness.gate import HOOK_S
-from oz_jupyter.backends.loopback import LoopbackServer
+from oz_jupyter.backends.loopback import CancellingHandler, LoopbackServer
 from oz_jupyter.core.storable import well_formed
 
 HookReply = dict[str, JsonValue]
@@ -67,11 +67,10 @@ def settings(url: str) -> dict[str, JsonValue]:
     return {event: [{"hooks": [special.get(event, hook)]}] for event in _EVENTS}
 
 
-class _HookHandler(RequestHandler):
+class _HookHandler(CancellingHandler):
     def initialize(self, secret: str, handle: HookCallback) -> None:
         self._secret = secret
         self._handle = handle
-        self._handling: asyncio.Future[HookReply] | None = None
 
     async def post(self, secret: str) -> None:
         if not hmac.compare_digest(secret.encode(), self._secret.encode()):
@@ -81,13 +80,8 @@ class _HookHandler(RequestHandler):
         if hook.hook_event_name != "PreToolUse":
             self.write(await self._handle(hook))
             return
-        self._handling = asyncio.ensure_future(self._handle(hook))
-        await asyncio.wait([self._handling])
-        if self._handling.cancelled():
+        self.work = asyncio.ensure_future(self._handle(hook))  # Esc hangs up, which withdraws the request.
+        await asyncio.wait([self.work])
+        if self.work.cancelled():
             raise HTTPError(503)
-        self.write(self._handling.result())
-
-    def on_connection_close(self) -> None:
-        """Withdraw the request for permission, since Esc was pressed while the call waited."""
-        if self._handling:
-            self._handling.cancel()
+        self.write(self.work.result())

@@ -6,6 +6,7 @@ Messages go to the server and not through the input box, so nothing on the scree
 import asyncio
 from contextlib import suppress
 from importlib.resources import files
+from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
@@ -69,9 +70,7 @@ class CodexAgent(CodexCalls):
 
     async def _configure(self, instructions: str, hook: str, servers: dict[str, str]) -> None:
         environment, access, home = self._environment, self._access, self._environment.folder / "codex"
-        await environment.write(
-            environment.runtime / _SCRIPT, files(__package__).joinpath(_SCRIPT).read_text(encoding="utf-8")
-        )
+        await environment.write(environment.runtime / _SCRIPT, (files(__package__) / _SCRIPT).read_text("utf-8"))
         await environment.write(
             home / "config.toml", configuration(access, instructions, environment.workspace, hook, servers)
         )
@@ -86,11 +85,9 @@ class CodexAgent(CodexCalls):
                 while not self._environment.adopted and codex_thread.NAME not in await self._pane.last_output():
                     await asyncio.sleep(_POLL_S)
 
-    async def _transcript(self) -> bytes:
-        found = await self._environment.glob(
-            self._environment.folder / "codex" / "sessions", f"**/*{self._conversation.id}*.jsonl"
-        )
-        return b"\n".join([await self._environment.read(path) for path in found])
+    async def _transcripts(self) -> list[PurePosixPath]:
+        folder = self._environment.folder / "codex" / "sessions"
+        return await self._environment.glob(folder, f"**/*{self._conversation.id}*.jsonl")
 
     async def _deliver(self, builder: DraftBuilder) -> None:
         await self._check_hooks()
@@ -111,9 +108,6 @@ class CodexAgent(CodexCalls):
         if configured != self._checked:
             await codex_thread.check_hooks(server, cwds=[str(environment.workspace)])
             self._checked = configured
-
-    async def _await_end(self, builder: DraftBuilder) -> None:
-        await builder.ended.wait()
 
     async def _halt(self) -> None:
         if self._turns.tidying:

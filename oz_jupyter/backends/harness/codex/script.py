@@ -56,11 +56,7 @@ def _use(
             return file.read(_LONGEST + 1)
     # Links are passed over, since only `path` was judged and they may lead anywhere.
     below = (Path(folder, file_name) for folder, _, names in os.walk(target) for file_name in sorted(names))
-    files = (
-        (candidate for candidate in below if candidate.is_file() and not candidate.is_symlink())
-        if target.is_dir()
-        else [target]
-    )
+    files = (file for file in below if file.is_file() and not file.is_symlink()) if target.is_dir() else [target]
     try:
         wanted = re.compile(pattern)
     except (re.error, ValueError, OverflowError, RecursionError) as error:

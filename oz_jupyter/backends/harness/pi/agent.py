@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue
@@ -54,11 +55,9 @@ class PiAgent(HarnessAgent):
             self._environment, self._access, instructions, self._conversation.id, socket, tools
         )
 
-    async def _transcript(self) -> bytes:
-        found = await self._environment.glob(
-            pi_config.transcripts(self._environment), f"*{self._conversation.id}.jsonl"
-        )
-        return await self._environment.read(found[0]) if found else b""
+    async def _transcripts(self) -> list[PurePosixPath]:
+        folder = pi_config.transcripts(self._environment)
+        return await self._environment.glob(folder, f"*{self._conversation.id}.jsonl")
 
     async def _await_ready(self) -> None:
         hello = await self._hello
@@ -77,9 +76,6 @@ class PiAgent(HarnessAgent):
             # One piece: pi puts a space before a paste that looks like a path.
             await self._pane.send(*_CLEAR, Paste(builder.line), Key("Enter"))
             await builder.judged.wait()
-
-    async def _await_end(self, builder: DraftBuilder) -> None:
-        await builder.ended.wait()
 
     async def _halt(self) -> None:
         # Repeated, since an abort does nothing in the moment before a run begins.

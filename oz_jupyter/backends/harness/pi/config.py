@@ -7,7 +7,7 @@ from oz_jupyter.backends.harness import mcp
 from oz_jupyter.backends.harness.access import KEY_VARIABLE, ModelAccess
 from oz_jupyter.runner.environment import Environment
 
-_EXTENSION = Path(__file__).with_name("extension.js")
+_HERE = Path(__file__).parent
 _SETTINGS = {
     "quietStartup": True,
     "doubleEscapeAction": "none",
@@ -43,10 +43,8 @@ async def write(
         settings["compaction"] = dict.fromkeys(("reserveTokens", "keepRecentTokens"), access.context // 4)
     await environment.write(config / "settings.json", json.dumps(settings))
     await environment.write(config / "keybindings.json", json.dumps(_KEYS))
-    await environment.write(environment.folder / "oz.js", _EXTENSION.read_text(encoding="utf-8"))
-    await environment.write(
-        environment.folder / "model.js", _EXTENSION.with_name("model.js").read_text(encoding="utf-8")
-    )
+    await environment.write(environment.folder / "oz.js", (_HERE / "extension.js").read_text("utf-8"))
+    await environment.write(environment.folder / "model.js", (_HERE / "model.js").read_text("utf-8"))
     await environment.write(environment.folder / "instructions.md", instructions)
     if access.login:
         # pi locks the file behind a link and rewrites it in place, so agents share a renewed token.

@@ -21,6 +21,7 @@ from oz_jupyter.backends.harness.terminal.commands import REPORTS, CommandHandle
 from oz_jupyter.backends.harness.terminal.program import command_in, find_program, sees_this_computer
 from oz_jupyter.backends.keys import cure
 from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.files.home import read_json
 from oz_jupyter.runner.pane import Key, Paste
 from oz_jupyter.runner.places.plan import Program
 
@@ -173,10 +174,7 @@ class TerminalAgent(HarnessAgent):
         (self._setup.folder / _FILE).write_text(progress.model_dump_json(), encoding="ascii")
 
     def _load_progress(self) -> None:
-        try:
-            progress = _Progress.model_validate_json((self._setup.folder / _FILE).read_bytes())
-        except ValueError:
-            progress = _Progress(unanswered=True)
-        if progress.unanswered:
+        progress = read_json(_Progress, self._setup.folder / _FILE)
+        if progress is None or progress.unanswered:
             raise AgentGoneError("It is still at work on a message, whose answer could pass for the next one.")
         self._commands.number, self._commands.numbers_replies = progress.number, progress.numbers_replies
