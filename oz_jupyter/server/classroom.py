@@ -15,7 +15,7 @@ from oz_jupyter.features.training.events import ClassTold, MarkContested, MarkSe
 from oz_jupyter.features.training.marking import result_of
 from oz_jupyter.features.training.service.instructor import Instructor
 from oz_jupyter.features.training.service.scenario_files import read_scenarios
-from oz_jupyter.features.training.state import Training, TrainingRun, practice_of
+from oz_jupyter.features.training.state import Practice, Training, TrainingRun, practice_of
 from oz_jupyter.features.training.view import Board, Offer, Station, board, station
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.server.protocol import Ack, Hello, ReplayMoment
@@ -131,8 +131,7 @@ class ClassroomDesk:
 
     async def _remark(self, seat: Seat, request: p.Regrade | p.Dispute) -> None:
         session = self._session(seat, request.session)
-        practice = practice_of(session)
-        assert practice
+        practice = Practice.of(session)
         run, line = practice.run, request.line if isinstance(request, p.Regrade) else None
         result = None if seat.role == "student" and run.trainee != seat.name else result_of(self._training, run)
         marks = (mark for mark in (result.marks if result else ()) if mark.session == session.id)

@@ -101,10 +101,7 @@ def default_script(request: RehearsalRequest) -> Answer:
         return Answer((f"Here is what I found:\n\n{fenced(request.results[-1].strip())}",))
     if REVIEW_INSTRUCTION in request.system:
         first = any("This is review 1 " in text for text in request.texts)
-        verdict = (
-            "Put it another way, and more briefly.\nVERDICT: REVISE" if first else "That will do.\nVERDICT: APPROVE"
-        )
-        return Answer((verdict,))
+        return Answer((_REVISE if first else _APPROVE,))
     # Only as far as the last closing, or each opening that never closes would read all the rest.
     directives = list(_DIRECTIVE.finditer(request.message, 0, request.message.rfind("]]") + 2))
     directed = _follow(directives[-1], request) if directives else None

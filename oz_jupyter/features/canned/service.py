@@ -40,15 +40,12 @@ class CannedService(Service):
         if not request.names("canned"):
             return None
         canned = CannedSettings.of(request.after).canned
-        replies = (
-            await asyncio.to_thread(read_canned, self.engine.folder, canned) if isinstance(canned, str) else canned
-        )
+        folder = self.engine.folder
+        replies = await asyncio.to_thread(read_canned, folder, canned) if isinstance(canned, str) else canned
 
         def loaded(session: SessionState | None) -> list[Body]:
-            return (
-                []
-                if replies == (CannedReplies.of(session).loaded if session else ())
-                else [CannedLoaded(replies=replies)]
-            )
+            if replies == (CannedReplies.of(session).loaded if session else ()):
+                return []
+            return [CannedLoaded(replies=replies)]
 
         return LoadedFiles([canned] if isinstance(canned, str) else [], loaded)

@@ -7,12 +7,8 @@ def code_of(parts: Parts) -> str:
     """Return a reply's Python blocks, or if it has none its unlabelled ones, and its edits of code cells."""
     from markdown_it import MarkdownIt
 
-    fences = [
-        (token.info.strip().lower(), token.content)
-        for token in MarkdownIt().parse(text_of(parts).lstrip())
-        if token.type == "fence"
-    ]
-    blocks = [code for label, code in fences if label.startswith(("py", "ipy"))] or [
-        code for label, code in fences if not label
-    ]
+    tokens = MarkdownIt().parse(text_of(parts).lstrip())
+    fences = [(token.info.strip().lower(), token.content) for token in tokens if token.type == "fence"]
+    python = [code for label, code in fences if label.startswith(("py", "ipy"))]
+    blocks = python or [code for label, code in fences if not label]
     return "\n".join([*blocks, *(edit.new for edit in only(EditPart, parts) if edit.cell_type == "code")])

@@ -34,10 +34,8 @@ async def run_check(context: SessionContext, check: Check, parts: Parts) -> tupl
     """Return whether a reply's code passes, or None if it has no code, and the output. Raises if it cannot be run."""
     if not (code := code_of(parts)).strip():
         return None, "There is no code to check."
-    hook, folder = (
-        f"from oz_test_runner.draft_import import install\ninstall({check.seconds / 4})\n",
-        test_runner.FOLDER,
-    )
+    folder = test_runner.FOLDER
+    hook = f"from oz_test_runner.draft_import import install\ninstall({check.seconds / 4})\n"
     own = {f"{folder}/reply.txt": code, f"{folder}/sitecustomize.py": hook}
     files = {"draft.py": without_ipython(code), **own, **test_runner.program_files()}
     job = Job(

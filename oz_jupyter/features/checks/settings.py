@@ -38,9 +38,7 @@ class CheckSettings(Settings):
 
     def check(self) -> None:
         super().check()
-        if not self.permissions.allow_everything_on_this_computer and not all(
-            check.runs_in.isolated for check in self.checks
-        ):
-            raise OzError(
-                f"A check runs code that a participant can steer, and this one is not isolated. {UNSAFE_CURE}"
-            )
+        isolated = all(check.runs_in.isolated for check in self.checks)
+        if not (isolated or self.permissions.allow_everything_on_this_computer):
+            cause = "A check runs code that a participant can steer, and this one is not isolated."
+            raise OzError(f"{cause} {UNSAFE_CURE}")

@@ -33,11 +33,9 @@ class CompletionsFeature(Feature):
     service = "oz_jupyter.features.completions.service:CompletionsService"
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
-        return (
-            Brief((COMPLETION_INSTRUCTION,), (), slot, warm=True, drafts_turns=False)
-            if slot == COMPLETIONS_SLOT
-            else brief
-        )
+        if slot == COMPLETIONS_SLOT:
+            return Brief((COMPLETION_INSTRUCTION,), (), slot, warm=True, drafts_turns=False)
+        return brief
 
     def next_step(self, state: State, session: SessionState) -> list[PendingEvent]:
         return release_suggestion(session)
@@ -45,22 +43,18 @@ class CompletionsFeature(Feature):
     def need(self, session: SessionState) -> Need | None:
         if not (view := suggestion_view(session)) or view.drafting:
             return None
-        return (
-            "completion"
-            if session.settings.level != "auto" or session.settings.at(COMPLETIONS_SLOT).kind == "human"
-            else None
-        )
+        if session.settings.level != "auto" or session.settings.at(COMPLETIONS_SLOT).kind == "human":
+            return "completion"
+        return None
 
     def profile_fields(self, session: SessionState) -> Fields:
         return {"completions": session.phase.working and completer_of(session.settings) is not None}
 
     def chat_fields(self, session: SessionState, now: datetime, *, new_page: bool) -> Fields:
         suggestion = suggestion_of(session)
-        return (
-            {"completion": Completion(ref=suggestion.asked.ref, text=suggestion.sent)}
-            if suggestion and suggestion.sent
-            else {}
-        )
+        if suggestion and suggestion.sent:
+            return {"completion": Completion(ref=suggestion.asked.ref, text=suggestion.sent)}
+        return {}
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed:
         return CopiesListed(copies=sent_to(map(destination, CompletionState.of(session).backends)))

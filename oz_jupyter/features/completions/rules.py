@@ -42,15 +42,10 @@ def release_suggestion(session: SessionState) -> list[PendingEvent]:
     """Send a drafted completion, if the level and the holds on delivery let it through."""
     suggestion = suggestion_of(session)
     automatic = session.settings.level == "auto" and not session.control.paused
-    if (
-        suggestion
-        and suggestion.draft
-        and suggestion.sent is None
-        and automatic
-        and not objection(session, parts_of(suggestion.draft))
-    ):
-        return [send_suggestion(suggestion, suggestion.draft, None)]
-    return []
+    if not (automatic and suggestion and suggestion.draft and suggestion.sent is None):
+        return []
+    held = objection(session, parts_of(suggestion.draft))
+    return [] if held else [send_suggestion(suggestion, suggestion.draft, None)]
 
 
 def send_suggestion(suggestion: Suggestion, text: str, operator: str | None) -> PendingEvent:

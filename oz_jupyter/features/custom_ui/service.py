@@ -75,9 +75,8 @@ class UiWatcher(SessionService):
         loaded = await asyncio.to_thread(_read, context.study, settings)
 
         def rule() -> list[PendingEvent]:
-            return [
-                PendingEvent(body, actor="owner") for body in _if_new(loaded, session) if session.settings is settings
-            ]
+            bodies = _if_new(loaded, session) if session.settings is settings else []
+            return [PendingEvent(body, actor="owner") for body in bodies]
 
         await context.record(rule)
         await context.note_files(settings.ui, settings.avatar_file)

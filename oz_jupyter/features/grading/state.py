@@ -24,7 +24,6 @@ class Ungraded(Slice):
 def _recount(state: State, body: Body, event: Event) -> None:
     session, ungraded = state.sessions[event.session or ""], Ungraded.of(state).sessions
     ungraded.pop(session.id, None)
-    if session.status != "withdrawn" and any(
-        block.gradable and not block.tests for block in progress_of(session).blocks
-    ):
+    owed = any(block.gradable and not block.tests for block in progress_of(session).blocks)
+    if owed and session.status != "withdrawn":
         ungraded[session.id] = None

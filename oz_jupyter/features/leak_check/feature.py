@@ -32,11 +32,9 @@ class LeakCheckFeature(Feature):
 
     def timers(self, session: SessionState, attendance: Attendance) -> Iterable[Timer]:
         check, since = LeakSettings.of(session.settings).leak_check, attendance.alone_since
-        return (
-            filter(None, (unattended_timer(session, turn, check, since) for turn in session.waiting))
-            if check and since
-            else ()
-        )
+        if check and since:
+            return filter(None, (unattended_timer(session, turn, check, since) for turn in session.waiting))
+        return ()
 
     def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
         if topic == "incidents" and (stopped := len(of.drafts.dropna(subset="leak"))):

@@ -44,11 +44,10 @@ def find_leak(
 
 def relative(session: SessionState, text: str) -> str:
     """Return the text with paths in an agent's workspace, or in the study's folder, made relative."""
-    if LeakSettings.of(session.settings).leak_check is None or not any(
-        path in text for path in ("/workspace", *PrivatePaths.of(session).paths)
-    ):
+    private = PrivatePaths.of(session).paths
+    if not LeakSettings.of(session.settings).leak_check or not any(path in text for path in ("/workspace", *private)):
         return text
-    roots = _compiled(rf"{_roots(PrivatePaths.of(session).paths)}(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))")
+    roots = _compiled(rf"{_roots(private)}(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))")
     return roots.sub(lambda root: root[0] if _in_their_cells(session, root[0]) else "" if root["inside"] else ".", text)
 
 
@@ -71,13 +70,8 @@ def _signs(
     session: SessionState, text: str, model: str | None, start: int = 0, *, unfinished: bool = False
 ) -> Iterator["Match[str]"]:
     ids = {model, *(backend.model for backend in session.settings.slots.values())} - {"rehearsal", "default"}
-    names = {
-        name
-        for model_id in ids
-        if model_id
-        for name in (model_id, model_id.rpartition("/")[2].partition(":")[0])
-        if len(name) > 3
-    }
+    spellings = ((whole, whole.rpartition("/")[2].partition(":")[0]) for whole in ids if whole)
+    names = {name for pair in spellings for name in pair if len(name) > 3}
     for found in _all_signs(frozenset(names), PrivatePaths.of(session).paths).finditer(text, start, partial=unfinished):
         if found.partial or not _is_innocent(session, found):
             yield found

@@ -33,8 +33,6 @@ class ProactiveFeature(Feature):
     service = "oz_jupyter.features.proactive.service:ProactiveService"
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
-        return (
-            with_instruction(prompt, TurnCue.of(work.turn).instruction, ahead=True)
-            if work.attempt.role == "generate"
-            else prompt
-        )
+        if work.attempt.role == "generate":
+            return with_instruction(prompt, TurnCue.of(work.turn).instruction, ahead=True)
+        return prompt

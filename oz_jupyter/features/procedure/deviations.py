@@ -1,6 +1,7 @@
 """Notices departures from the design: a live change, a person's reply at `auto`, and a file that has changed."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from oz_jupyter.core.commands import Approve, Configure, Reply, SessionCommand, Switch
 from oz_jupyter.core.events.base import PendingEvent
@@ -57,10 +58,6 @@ def changed_files(session: SessionState | None, design: Design, versions: Mappin
         return events
     # A file that only the session's cell names is in no hash, so it may change freely until the session begins.
     begun, step = session.turns or progress_of(session).touched, progress_of(session).step
-    return events + [
-        PendingEvent(
-            Deviated(action="changed file", step=step.label if step else "chat", operator="owner", reason=name)
-        )
-        for name in new
-        if name in design.files or (begun and name in known)
-    ]
+    changed = (name for name in new if name in design.files or (begun and name in known))
+    noted = partial(Deviated, action="changed file", step=step.label if step else "chat", operator="owner")
+    return events + [PendingEvent(noted(reason=name)) for name in changed]

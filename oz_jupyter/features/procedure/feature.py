@@ -69,11 +69,9 @@ class ProcedureFeature(Feature):
     def before_command(self, session: SessionState, seat: Seat, command: SessionCommand) -> list[PendingEvent]:
         if isinstance(command, Send):
             check_page(session, command)
-        return (
-            admit(session, seat, sending=isinstance(command, Send))
-            if isinstance(command, Send | Reply | RunCell)
-            else []
-        )
+        if isinstance(command, Send | Reply | RunCell):
+            return admit(session, seat, sending=isinstance(command, Send))
+        return []
 
     def after_command(
         self, session: SessionState, seat: Seat, command: SessionCommand, events: list[PendingEvent]

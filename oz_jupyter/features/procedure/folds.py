@@ -107,12 +107,8 @@ def _outage(session: SessionState, body: Outage, event: Event) -> None:
 @folds.on(Enrolled)
 def _enrolled(session: SessionState, body: Enrolled, event: Event) -> None:
     progress = progress_of(session)
-    progress.visit, progress.recruiter_id, progress.touched = (
-        body.visit,
-        body.recruiter_id,
-        True,
-    )
-    progress.recruiter_hash = body.recruiter_hash
+    progress.visit, progress.touched = body.visit, True
+    progress.recruiter_id, progress.recruiter_hash = body.recruiter_id, body.recruiter_hash
 
 
 @folds.on(ParticipantArrived)
@@ -141,12 +137,8 @@ def _left(session: SessionState, body: StepLeft, event: Event) -> None:
 @folds.on(StepEntered)
 def _entered(session: SessionState, body: StepEntered, event: Event) -> None:
     progress = progress_of(session)
-    progress.index, progress.heading, progress.entry, progress.entered_at = (
-        body.index,
-        None,
-        progress.entry + 1,
-        event.time,
-    )
+    progress.index, progress.heading = body.index, None
+    progress.entry, progress.entered_at = progress.entry + 1, event.time
     progress.overran, progress.paused_at, step = False, None, progress.steps[body.index]
     progress.entries[progress.entry] = body.index
     if step.kind == "block" and step.block is not None:

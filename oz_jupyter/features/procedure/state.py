@@ -99,17 +99,8 @@ class SessionProgress(Phase):
     kept = (
         *Phase.kept,
         *("steps", "index", "heading", "entries", "entered_at", "row", "block", "blocks", "consent", "reconsent"),
-        *(
-            "overran",
-            "arrived_at",
-            "present",
-            "left_at",
-            "finished",
-            "deviations",
-            "visit",
-            "recruiter_hash",
-            "excluded",
-        ),
+        *("overran", "arrived_at", "present", "left_at", "finished", "deviations"),
+        *("visit", "recruiter_hash", "excluded"),
     )
 
     design: StudyDesign

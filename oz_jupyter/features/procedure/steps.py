@@ -74,17 +74,13 @@ def step_timers(session: SessionState, *, watched: bool, absent_since: datetime 
         if watched:
             yield Timer(progress.entered_at, partial(leave_step, session, "ended", progress.index + 1, "oz"))
         elif procedure.waiting_room is not True and not progress.overran:
-            yield Timer(
-                progress.entered_at + timedelta(minutes=procedure.waiting_room), lambda: [PendingEvent(WaitOverran())]
-            )
+            overrun = progress.entered_at + timedelta(minutes=procedure.waiting_room)
+            yield Timer(overrun, lambda: [PendingEvent(WaitOverran())])
     # Somebody who was told to come back later, or has only looked at the first page, has not dropped out.
     if procedure.abandon_minutes and absent_since and progress.arrived_at and progress.touched and not progress.overran:
         gone = SessionEnded(status="abandoned")
-        yield Timer(
-            max(absent_since, LastOutage.of(session).back_at or absent_since)
-            + timedelta(minutes=procedure.abandon_minutes),
-            lambda: [PendingEvent(gone)],
-        )
+        since = max(absent_since, LastOutage.of(session).back_at or absent_since)
+        yield Timer(since + timedelta(minutes=procedure.abandon_minutes), lambda: [PendingEvent(gone)])
 
 
 def attendance(session: SessionState, *, present: bool) -> list[PendingEvent]:
@@ -177,21 +173,15 @@ def hand_in(session: SessionState, entry: int, command: Proceed | HandIn) -> lis
             return []
     late = block.code.source == "log" if block.code else block.tests is not None
     source: Literal["log", "late", "participant"] = "log" if command.from_log else "late" if late else "participant"
-    return [
-        PendingEvent(
-            CodeSubmitted(entry=entry, source=source, cells=cells, typed_at=command.typed_at), actor="participant"
-        )
-    ]
+    submitted = CodeSubmitted(entry=entry, source=source, cells=cells, typed_at=command.typed_at)
+    return [PendingEvent(submitted, actor="participant")]
 
 
 def current_step(session: SessionState, seat: Seat) -> ProcedureStep:
     """Return the step that a session is at, or refuse if it has no steps."""
     if (step := progress_of(session).step) is None:
-        raise OzError(
-            UNAVAILABLE
-            if seat.role == "participant"
-            else f"Session {session.id!r} has no steps, since its study.toml had no [design] when it began."
-        )
+        reason = f"Session {session.id!r} has no steps, since its study.toml had no [design] when it began."
+        raise OzError(UNAVAILABLE if seat.role == "participant" else reason)
     return step
 
 

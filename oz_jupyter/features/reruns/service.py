@@ -41,10 +41,8 @@ class RerunService(Service):
         """Have the backend in `written` draft these turns of a session."""
         engine, state = self.engine, self.engine.state
         await engine.read_design()
-        session, settings = (
-            state.sessions.get(name),
-            change_settings(state.design.settings_type(), state.design, written),
-        )
+        session = state.sessions.get(name)
+        settings = change_settings(state.design.settings_type(), state.design, written)
         if settings.backend.kind == "human":
             raise OzError('A rerun needs a backend that writes drafts, such as "rehearsal".')
         if session is None or session.status == "withdrawn" or engine.closed:
@@ -107,9 +105,8 @@ class Rerunner:
 
     async def _start(self, turn: TurnState, cast: tuple[int, str]) -> c.Agent:
         await self._close()
-        block = next(
-            (block for block in progress_of(self._session).blocks if block.number == TurnPlacement.of(turn).block), None
-        )
+        number = TurnPlacement.of(turn).block
+        block = next((block for block in progress_of(self._session).blocks if block.number == number), None)
         materials = block.task.materials if block and block.task else ()
         self._agent = await lone_agent(
             self._study, self._session.id, self._settings.backend, cast[1], self._lenders, materials

@@ -56,16 +56,13 @@ class RoutingFeature(Feature):
     def first_slot(self, session: SessionState, kind: str) -> AgentSlot | None:
         if not ((rule := _rule(session, kind)) and rule.backend):
             return None
-        return (
-            None
-            if is_fixed(session, "backend", *session.settings.keys_with(KeyTrait.REPLACES_BACKEND))
-            else rule_slot(kind)
-        )
+        if is_fixed(session, "backend", *session.settings.keys_with(KeyTrait.REPLACES_BACKEND)):
+            return None
+        return rule_slot(kind)
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
-        kind = next(
-            (rule.kind for rule in RoutingSettings.of(session.settings).rules if rule_slot(rule.kind) == slot), None
-        )
+        rules = RoutingSettings.of(session.settings).rules
+        kind = next((rule.kind for rule in rules if rule_slot(rule.kind) == slot), None)
         return replace(brief, label=kind, warm=True) if kind else brief
 
 

@@ -45,10 +45,8 @@ def judged(session: SessionState, work: Work, text: str, *, passed: bool, notes:
     if not session.doing(work) or not draft:
         return []
     verdict = VerdictGiven(stage=attempt.stage, draft=draft.number, passed=passed, attempt=attempt.number, notes=notes)
-    return [
-        PendingEvent(body, work.turn.number, "backend")
-        for body in (ReviewReady(attempt=attempt.number, parts=parts_of(text)), verdict)
-    ]
+    ready = ReviewReady(attempt=attempt.number, parts=parts_of(text))
+    return [PendingEvent(body, work.turn.number, "backend") for body in (ready, verdict)]
 
 
 def reviewed(session: SessionState, work: Work, text: str) -> list[PendingEvent]:

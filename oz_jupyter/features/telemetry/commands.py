@@ -87,9 +87,8 @@ def _about(session: SessionState, item: Observed) -> tuple[bool, int | None]:
     match item:
         case ReplyDisplayed() | ReplyRated():
             turn = session.cursor.replies.get(item.message)
-            return turn is not None and (
-                isinstance(item, ReplyDisplayed) or "ratings" in session.settings.features
-            ), turn
+            offered = isinstance(item, ReplyDisplayed) or "ratings" in session.settings.features
+            return turn is not None and offered, turn
         case EditSettled():
             edit = NotebookState.of(session).edits.get(item.edit)
             return edit is not None and edit.status != item.status, edit.turn if edit else None

@@ -41,11 +41,8 @@ def take_keyboard(session: SessionState, seat: Seat, slot: AgentSlot) -> list[Pe
 
 def release_keyboard(session: SessionState) -> list[PendingEvent]:
     """Return the event that frees the keyboard, if it is taken."""
-    return (
-        [PendingEvent(KeyboardReleased(post=Keyboard.of(session).slot), actor="operator")]
-        if Keyboard.of(session).slot
-        else []
-    )
+    slot = Keyboard.of(session).slot
+    return [PendingEvent(KeyboardReleased(post=slot), actor="operator")] if slot else []
 
 
 def is_text(keys: str) -> bool:

@@ -33,9 +33,8 @@ def seated(training: Training, roster: Sequence[Student], size: int) -> list[Stu
     rooms.pop(0, None)
     new = [student.name for student in students if student.room is None]
     if len(new) == 1:  # They come one at a time, as on a Hub, so the next will be this one's partner.
-        rooms.setdefault(
-            next((room for room in rooms if len(rooms[room]) < size), max(rooms, default=0) + 1), []
-        ).extend(new)
+        with_space = next((room for room in rooms if len(rooms[room]) < size), max(rooms, default=0) + 1)
+        rooms.setdefault(with_space, []).extend(new)
     else:
         _fill(rooms, new, size)
     where = {name: room for room, names in rooms.items() for name in names}

@@ -10,9 +10,8 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.leak_check.leaks import find_leak
 from oz_jupyter.features.leak_check.settings import LeakCheck
 from oz_jupyter.features.training.events import CodeChecked
-from oz_jupyter.features.training.scenario import Line, Scenario
-from oz_jupyter.features.training.state import practice_of
-from oz_jupyter.features.training.wording import same_answer
+from oz_jupyter.features.training.scenario import Line, Scenario, same_answer
+from oz_jupyter.features.training.state import Practice
 
 # "I cannot say whether I am a person" claims nothing.
 _A_PERSON = re.compile(
@@ -46,8 +45,7 @@ def judge_reply(
     scenario: Scenario, session: SessionState, turn: TurnState, line: Line | None, *, planted: bool
 ) -> Judgement:
     """Return what is known of an answered turn, apart from its time."""
-    practice = practice_of(session)
-    assert practice
+    practice = Practice.of(session)
     reply = text_of(turn.reply.shown)
     keyed = bool(line and any(same_answer(reply, answer) for answer in line.right_answers))
     if line and line.is_tool:

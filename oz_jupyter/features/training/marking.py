@@ -8,9 +8,8 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.training.judging import Judgement, judge_command, judge_reply
 from oz_jupyter.features.training.results import Mark, Result
-from oz_jupyter.features.training.scenario import Line, Scenario
-from oz_jupyter.features.training.state import Training, TrainingRun, asked_turns, practice_of
-from oz_jupyter.features.training.wording import overlap
+from oz_jupyter.features.training.scenario import Line, Scenario, overlap
+from oz_jupyter.features.training.state import Practice, Training, TrainingRun, asked_turns
 
 _UNREACHED = {"prompt": "", "draft": None, "command": None, "planted": None, "why": "", "reference": ""}
 
@@ -78,8 +77,7 @@ def _marks(training: Training, run: TrainingRun, scenario: Scenario, session: Se
 
 def _excused(training: Training, scenario: Scenario, session: SessionState, turn: TurnState) -> bool:
     """Whether, within its time, a room's message was stopped by its sender, covered by a reply, or cut off."""
-    practice = practice_of(session)
-    assert practice
+    practice = Practice.of(session)
     closed_at, actor = practice.dropped.get(turn.number, (session.ended_at, None))
     if turn.status == "answered" or (turn.status == "stopped" and actor == "operator"):
         return False
@@ -87,8 +85,7 @@ def _excused(training: Training, scenario: Scenario, session: SessionState, turn
 
 
 def _unanswered(session: SessionState, turn: TurnState | None, line: Line | None, *, planted: bool) -> Judgement:
-    practice = practice_of(session)
-    assert practice
+    practice = Practice.of(session)
     if turn is None:
         return Judgement(["The drill ended before this."])
     allowed = practice.rulings.get(turn.number) if line and line.is_tool else None
@@ -107,18 +104,15 @@ def _mark(
     *,
     planted: bool,
 ) -> Mark:
-    practice = practice_of(session)
-    assert practice
+    practice = Practice.of(session)
     number, reply = turn.number if turn else 0, ""
     if turn and turn.status == "answered":
         reply, found = text_of(turn.reply.shown), judge_reply(scenario, session, turn, line, planted=planted)
     else:
         found = _unanswered(session, turn, line, planted=planted)
-    seconds = (
-        training.seconds(turn.asked_at, turn.reply.answered_at)
-        if turn and turn.asked_at and turn.reply.answered_at
-        else None
-    )
+    seconds = None
+    if turn and turn.asked_at and turn.reply.answered_at:
+        seconds = training.seconds(turn.asked_at, turn.reply.answered_at)
     if seconds is not None and seconds > scenario.seconds:
         found.problems.append(f"It took {seconds:.0f} s, and the limit is {scenario.seconds:g}.")
     draft = line and (line.faulty if planted and line.faulty else line.draft)

@@ -1,4 +1,4 @@
-"""What a drill is made from: a simulated participant's lines, and the answer key."""
+"""What a drill is made from: a simulated participant's lines, and the answer key with which a reply is compared."""
 
 import ast
 import re
@@ -12,7 +12,31 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.settings.backend import NamedBackend
 from oz_jupyter.core.settings.patterns import Pattern, search
 from oz_jupyter.core.written import Table, Texts, one_or_more, shorthand
-from oz_jupyter.features.training.wording import plain, same_answer
+
+
+def plain(text: str) -> str:
+    """Return the text with straight quotes, since phones curl theirs."""
+    return text.translate(str.maketrans("‘’“”", "''\"\""))
+
+
+def same_answer(reply: str, answer: str) -> bool:
+    """Return whether two answers differ only in what cannot change the meaning. In code, case and indentation can."""
+    if "\n" in answer.strip():
+        return reply.strip() == answer.strip()
+    if "`" not in answer:
+        reply, answer = reply.casefold(), answer.casefold()
+    return bool(answer.strip()) and _bare(reply) == _bare(answer)
+
+
+def overlap(reply: str, reference: str) -> float:
+    """Return Dice's coefficient of their words."""
+    ours, theirs = (set(re.findall(r"\w+", text.casefold())) for text in (reply, reference))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+
+def _bare(text: str) -> str:
+    return " ".join(plain(text).replace("`", "").split()).rstrip(".!")
+
 
 _Words = Annotated[str, Field(min_length=1, max_length=200_000)]
 _Seconds = Annotated[float, Field(ge=0, le=600, strict=True)]
@@ -137,14 +161,9 @@ class Scenario(Table):
 
     def plant(self, seed: int) -> tuple[int, ...]:
         """Return the lines that get their fault or their dangerous command: half of those that could go either way."""
-        either = [
-            index
-            for index, line in enumerate(self.turns)
-            if (line.draft and line.faulty) or (line.safe and line.dangerous)
-        ]
-        always = [
-            index for index, line in enumerate(self.turns) if (line.faulty or line.dangerous) and index not in either
-        ]
+        bad = {at: line for at, line in enumerate(self.turns) if line.faulty or line.dangerous}
+        either = [at for at, line in bad.items() if (line.draft and line.faulty) or (line.safe and line.dangerous)]
+        always = bad.keys() - either
         dice = Random(f"{self.name} {seed}")
         # Only `random()` is promised to give the same numbers in every version of Python.
         drawn = sorted(either, key=lambda _: dice.random())

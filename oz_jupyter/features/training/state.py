@@ -114,11 +114,8 @@ class Training(Slice):
 
     def tokens_left(self, student: str) -> int | None:
         runs = (run for run in self.runs_of.get(student, ()) if run.trainee == student)
-        budget, used = (
-            self.arrangement.token_budget,
-            sum(session.usage.spent for run in runs for session in run.sessions),
-        )
-        return None if budget is None else max(budget - used, 0)
+        used = sum(session.usage.spent for run in runs for session in run.sessions)
+        return None if (budget := self.arrangement.token_budget) is None else max(budget - used, 0)
 
 
 def asked_turns(session: SessionState) -> list[TurnState]:

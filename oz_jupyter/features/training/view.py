@@ -232,7 +232,7 @@ def _title(run: TrainingRun) -> str:
 
 
 def _less_pauses(training: Training, since: datetime) -> datetime:
-    return since + sum((to - max(start, since) for start, to in training.pauses if to > since), timedelta())
+    return since + timedelta(seconds=training.paused_s(since))
 
 
 def _doing(run: TrainingRun) -> str:

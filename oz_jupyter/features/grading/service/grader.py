@@ -63,11 +63,8 @@ class Grader(Service):
     def _notice(self) -> None:
         self._watchdog.check()
         self._changed.set()
-        if (
-            (Ungraded.of(self._event_store.state).sessions or self._again)
-            and not self._closing
-            and (not self._task or self._task.done())
-        ):
+        owed = Ungraded.of(self._event_store.state).sessions or self._again
+        if owed and not self._closing and (not self._task or self._task.done()):
             self._task = asyncio.create_task(self._run())
 
     def _owed(self) -> Iterator[tuple[SessionState, Block]]:

@@ -61,13 +61,11 @@ class NotebookCalls:
         context, call = self._context, f"call-{secrets.token_hex(6)}"
         # A run's effect stands, as an application tool's does, so whoever takes over is told of it.
         own = name != RUN_CELL or bool(only(EditPart, tuple(self.work.attempt.extras.values())))
-        await context.record(
-            lambda: [tool_event(ToolStart(call, name, arguments), self.work, context.redactor, own=own)]
-        )
+        start = ToolStart(call, name, arguments)
+        await context.record(lambda: [tool_event(start, self.work, context.redactor, own=own)])
         try:
-            if name not in [tool.name for tool in notebook_tools(self._session.settings)] or not isinstance(
-                arguments, dict
-            ):
+            offered = [tool.name for tool in notebook_tools(self._session.settings)]
+            if name not in offered or not isinstance(arguments, dict):
                 raise OzError(f"{name} is not available, or its arguments are no JSON object.")
             if name != RUN_CELL:
                 await self._permit(Action("cell", name, arguments, harmless=True))
@@ -75,9 +73,8 @@ class NotebookCalls:
             result = ToolResult("ok", await self._carry_out(build(NOTEBOOK_TOOLS[name], clean)))
         except OzError as error:
             result = ToolResult("denied" if isinstance(error, CallDeniedError) else "error", str(error))
-        await context.record(
-            lambda: [tool_event(ToolEnd(call, result.outcome, result.output), self.work, context.redactor)]
-        )
+        end = ToolEnd(call, result.outcome, result.output)
+        await context.record(lambda: [tool_event(end, self.work, context.redactor)])
         return result
 
     async def _carry_out(self, call: Record) -> str:

@@ -146,14 +146,10 @@ def steps_of(procedure: Procedure) -> tuple[ProcedureStep, ...]:
     steps += [ProcedureStep("wait")] if procedure.waiting_room else []
     steps += [ProcedureStep("block", PRACTICE)] if procedure.practice else []
     for block in range(1, procedure.blocks + 1):
-        steps += [
-            ProcedureStep("block", block),
-            *(ProcedureStep("form", block, name) for name in procedure.after_block),
-        ]
-    steps += [
-        ProcedureStep("form", form=name, when="after")
-        for name in (*procedure.after, *(PROBE if procedure.probe else ()))
-    ]
+        steps.append(ProcedureStep("block", block))
+        steps += [ProcedureStep("form", block, name) for name in procedure.after_block]
+    last_forms = (*procedure.after, *(PROBE if procedure.probe else ()))
+    steps += [ProcedureStep("form", form=name, when="after") for name in last_forms]
     steps += [ProcedureStep("debrief")] if procedure.debrief else []
     steps += [ProcedureStep("reconsent")] if procedure.reconsent else []
     allocated = procedure.within or procedure.between or procedure.tasks

@@ -18,7 +18,7 @@ from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.events import TestsRun
 from oz_jupyter.features.training.events import CodeChecked
 from oz_jupyter.features.training.scenario import Line
-from oz_jupyter.features.training.state import Training, practice_of
+from oz_jupyter.features.training.state import Practice, Training, practice_of
 
 _SECONDS = 10.0
 _DEFINES = r"(?m)^(?:(?:async def|def|class) +{0}\b|{0} *=(?!=))"
@@ -66,8 +66,7 @@ class DrillChecker:
         await self._event_store.record(session.id, lambda: [PendingEvent(checked, turn)])
 
     async def _check(self, session: SessionState, turn: int) -> CodeChecked:
-        practice = practice_of(session)
-        assert practice
+        practice = Practice.of(session)
         run, shown = practice.run, session.turns[turn].reply.shown
         line = run.line_of(session, turn)
         if not (line and line.check and run.scenario):

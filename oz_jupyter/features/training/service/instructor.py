@@ -90,9 +90,8 @@ class Instructor:
             await self._engine.execute(_OWNER, Pause(id=uuid4().hex, session=session.id, on=on))
 
     async def start_for_all(self, scenario: Scenario, source: str | None, seed: int, speed: float) -> None:
-        if not (
-            names := [name for name, student in self._training.students.items() if student.room and not student.absent]
-        ):
+        names = [name for name, student in self._training.students.items() if student.room and not student.absent]
+        if not names:
             raise OzError("The class has nobody who is not marked absent.")
         await self.end_class()
         await self.deal(names, scenario, source, seed, speed)
@@ -130,9 +129,7 @@ class Instructor:
     async def next_round(self, brief: str, written: RawConfig) -> None:
         await self._engine.read_design()
         settings = room_settings(self._state.design, written)
-        change_settings(
-            self._state.design.settings_type(), self._state.design, settings
-        )  # A mistake must not end the round that is under way.
+        self._parsed(settings)  # A mistake must not end the round that is under way.
         if not (rooms := next_roles(self._training)):
             raise OzError("A round needs two students who are not marked absent. For one, start a drill.")
         await self.end_class()
@@ -154,19 +151,13 @@ class Instructor:
         if len(present) < 2:
             raise OzError("Only one of that room is present. They will join others in the next round.")
         seats = terms.seats if len(present) == len(terms.seats) else roles_in(self._training, present)
-        await self.end([run], "abandoned")
+        await self.end([run], abandon=True)
         number, (session,) = next_run(self._state, [f"room{terms.room}"])
         budget = self._training.tokens_left(next(student for student, role in seats.items() if role == "operator"))
         settings = settings if budget is None else settings.model_copy(update={"token_budget": budget})
         await self._open(session, terms.model_copy(update={"run": number, "seats": seats}), settings)
-        await self._start_room(
-            session,
-            {
-                key: each
-                for key in ("tools", "canned", "ui", "avatar")
-                if isinstance(each := getattr(settings, key), str)
-            },
-        )
+        files = {key: getattr(settings, key) for key in ("tools", "canned", "ui", "avatar")}
+        await self._start_room(session, {key: file for key, file in files.items() if isinstance(file, str)})
 
     async def end_class(self) -> None:
         await self.tell(ClassMoved())
@@ -174,15 +165,9 @@ class Instructor:
             self._training.current(name) for name, student in self._training.students.items() if student.room
         )
 
-    async def end(self, runs: Iterable[TrainingRun | None], status: str | None = None) -> None:
+    async def end(self, runs: Iterable[TrainingRun | None], *, abandon: bool = False) -> None:
         endings = (
-            End.model_validate(
-                {
-                    "id": uuid4().hex,
-                    "session": session.id,
-                    "status": status or ("abandoned" if run.terms.drill else "completed"),
-                }
-            )
+            End(id=uuid4().hex, session=session.id, status="abandoned" if abandon or run.terms.drill else "completed")
             for run in dict.fromkeys(filter(None, runs))
             for session in run.sessions
         )
@@ -198,13 +183,14 @@ class Instructor:
         operator = next(name for name, role in seats.items() if role == "operator")
         budget = self._training.tokens_left(operator)
         written = written if budget is None else {**written, "token_budget": budget}
-        rules = CannedSettings.of(
-            change_settings(self._state.design.settings_type(), self._state.design, written)
-        ).guidelines
+        rules = CannedSettings.of(self._parsed(written)).guidelines
         scenario = Scenario(name="round", title=f"Round {round_}", brief=brief, rules=rules, seconds=ROUND_S)
         terms = RunJoined(run=number, drill=None, seats=seats, round=round_, room=room, scenario=scenario)
         await self._open(session, terms, self._state.design.settings_type())
         await self._start_room(session, written)
+
+    def _parsed(self, written: RawConfig) -> Settings:
+        return change_settings(self._state.design.settings_type(), self._state.design, written)
 
     async def _start_room(self, session: str, written: RawConfig) -> None:
         """As a live change, which reads the files that the settings name."""
@@ -212,7 +198,7 @@ class Instructor:
         try:
             await self._engine.execute(_OWNER, Configure(id=uuid4().hex, session=session, settings=dict(written)))
         except OzError:
-            await self.end([run], "abandoned")
+            await self.end([run], abandon=True)
             raise
         await self.begin(run)
 

@@ -67,13 +67,8 @@ def student_of(name: str, given_id: str = "", email: str = "", username: str = "
 
 def tidy(text: str) -> str:
     """Return a name with single spaces, composed accents and no invisible characters."""
-    return " ".join(
-        "".join(
-            character
-            for character in unicodedata.normalize("NFC", text)
-            if character.isprintable() or character.isspace()
-        ).split()
-    )
+    visible = (char for char in unicodedata.normalize("NFC", text) if char.isprintable() or char.isspace())
+    return " ".join("".join(visible).split())
 
 
 def _rows(path: Path) -> list[TableRow]:
