@@ -1,11 +1,14 @@
 // Bundles one entry file per host. jupyter-builder then packs lib/ as the prebuilt labextension.
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const STATIC = "../oz_jupyter/static";
 /** JupyterLab has these, and works only with its own copy of each. */
 const PROVIDED = ["@jupyterlab/*", "@lumino/*", "@codemirror/*", "@lezer/*"];
 const TARGET = ["es2022", "chrome111", "firefox113", "safari16.4"];
+const SPARK = "fill='%232563d9' d='M12 1c1 6 5 10 11 11-6 1-10 5-11 11-1-6-5-10-11-11 6-1 10-5 11-11z'";
+const CURTAIN = "fill='%238b5cf6' d='M2 2h20v20h-5c0-6-1-10-5-14-4 4-5 8-5 14H2z'";
+const PAGES = { chat: ["Chat", SPARK], console: ["Operator", CURTAIN], class: ["Training", CURTAIN] };
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -76,4 +79,7 @@ const bundles = await Promise.all([
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
 for (const file of ["app", "editor", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
-for (const page of ["chat", "console", "class"]) copyFileSync(`src/hosts/${page}.html`, `${STATIC}/${page}/index.html`);
+const html = readFileSync("src/hosts/page.html", "utf8");
+for (const [page, [title, icon]] of Object.entries(PAGES)) {
+  writeFileSync(`${STATIC}/${page}/index.html`, html.replace("$TITLE", title).replace("$ICON", icon));
+}

@@ -4,7 +4,6 @@ import { effect } from "@preact/signals";
 import { render } from "preact";
 import { useCallback, useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
-import type { SessionView } from "../common/protocol";
 import type { Address } from "../common/socket";
 import { rejoin } from "../common/text";
 import { CompletionCard } from "./completions/CompletionCard";
@@ -21,7 +20,7 @@ import { listenForKeys } from "./keyboard/shortcuts";
 import { Header } from "./layout/Header";
 import { OptionsPane } from "./layout/OptionsPane";
 import { NotebookPane } from "./notebook/NotebookPane";
-import { OperatorStore } from "./operatorStore";
+import { type InSession, OperatorStore } from "./operatorStore";
 import { OutgoingReplies } from "./pacing/OutgoingReplies";
 import { PermissionCard } from "./permissions/PermissionCard";
 import { ResearcherPane } from "./procedure/ResearcherPane";
@@ -203,7 +202,7 @@ function Guidelines({ rules }: { rules: string[] }) {
 }
 
 /** Why the agent is down or held up, unless the failed attempt on show already says so. */
-function AgentFailure({ store, session: { agent, status } }: { store: OperatorStore; session: SessionView }) {
+function AgentFailure({ store, session: { agent, status } }: InSession) {
   const onShow = store.target.attempt.value?.reason;
   if (agent.status === "waiting") return <Banner tone="warn">{agent.reason}</Banner>;
   if (status !== "open" || agent.status !== "failed" || !agent.reason || agent.reason === onShow) return null;

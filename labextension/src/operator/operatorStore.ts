@@ -1,7 +1,7 @@
 // The state of the operator's panel.
 
 import { batch } from "@preact/signals";
-import type { Backstage, ServerMessage } from "../common/protocol";
+import type { Backstage, ServerMessage, SessionView } from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
 import { CannedReplies } from "./canned/cannedReplies";
@@ -105,4 +105,10 @@ export class OperatorStore {
     const session = first.find(({ id }) => id === this.lastWatched.read()) ?? first[0];
     if (session) this.watch(session.id);
   }
+}
+
+/** The props of a component that shows a part of one session. */
+export interface InSession {
+  store: OperatorStore;
+  session: SessionView;
 }

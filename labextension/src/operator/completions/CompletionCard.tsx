@@ -3,11 +3,11 @@
 import { useContext, useState } from "preact/hooks";
 import { Icon } from "../../common/Icon";
 import { Banner } from "../../common/Panel";
-import type { SessionView, Toolkit } from "../../common/protocol";
+import type { Toolkit } from "../../common/protocol";
 import { composing } from "../../common/TextBox";
 import { FocusBox } from "../controls/Action";
 import { Clock } from "../controls/Clock";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 const OFFERED = 6;
 
@@ -35,7 +35,7 @@ function carriedOver(text: string, begunFor: AroundCursor, now: AroundCursor): s
 }
 
 /** Shows the code at the participant's cursor, with a field for the completion. */
-export function CompletionCard({ store, session, kit }: { store: OperatorStore; session: SessionView; kit: Toolkit }) {
+export function CompletionCard({ store, session, kit }: InSession & { kit: Toolkit }) {
   const [text, setText] = useState("");
   const [begunFor, setBegunFor] = useState<AroundCursor | null>(null);
   const [focused, setFocused] = useState(false);

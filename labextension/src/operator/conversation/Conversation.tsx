@@ -9,14 +9,14 @@ import type { SessionView, TurnView } from "../../common/protocol";
 import { Bubble, Transcript } from "../../common/Transcript";
 import { count, textOf } from "../../common/text";
 import { SaveAsCanned } from "../canned/SaveAsCanned";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession, OperatorStore } from "../operatorStore";
 import { CueCard } from "../proactive/CueCard";
 import type { ConversationRow } from "../server/backstageState";
 import { Attempts } from "./Attempts";
 import { MessageParts } from "./MessageParts";
 
 /** What the participant sees, with a line of small print under each message. */
-export function Conversation({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function Conversation({ store, session }: InSession) {
   const { timeline, loaded } = store.view;
   const sending = store.commands.pending.value.filter((each) => each.type === "reply" || each.type === "approve");
   const online = store.socket.connection.value.state === "online";

@@ -4,16 +4,16 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { moduleMessage } from "../../assistant/custom_ui/moduleApi";
 import { describe, type Loaded, loadModule, runModule } from "../../common/module";
 import { Banner } from "../../common/Panel";
-import type { SessionView, Toolkit } from "../../common/protocol";
+import type { Toolkit } from "../../common/protocol";
 import { dataOf, type Part, textOf } from "../../common/text";
 import { SchemaField } from "../controls/SchemaField";
 import { blank, type Schema } from "../controls/schema";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 const SETTLE_MS = 120;
 
 /** A form for the reply's data, and the study's own interface as it would look with that reply. */
-export function DataFormPane({ store, session, kit }: { store: OperatorStore; session: SessionView; kit: Toolkit }) {
+export function DataFormPane({ store, session, kit }: InSession & { kit: Toolkit }) {
   const schema = kit.reply_schema as Schema | null;
   const draft = store.box.dirty.value ? null : store.target.ready.value;
   const extras = draft?.extras ?? store.box.extras.value;
@@ -56,17 +56,7 @@ export function DataFormPane({ store, session, kit }: { store: OperatorStore; se
   );
 }
 
-function InterfacePreview({
-  store,
-  session,
-  source,
-  parts,
-}: {
-  store: OperatorStore;
-  session: SessionView;
-  source: string;
-  parts: Part[];
-}) {
+function InterfacePreview({ store, session, source, parts }: InSession & { source: string; parts: Part[] }) {
   const box = useRef<HTMLIFrameElement>(null);
   const [module, setModule] = useState<Loaded | null>(null);
   const [fault, setFault] = useState<string | null>(null);

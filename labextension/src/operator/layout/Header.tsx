@@ -6,7 +6,7 @@ import type { SessionView } from "../../common/protocol";
 import { Action, FocusBox, keyed } from "../controls/Action";
 import { Clock } from "../controls/Clock";
 import type { Shortcut } from "../keyboard/shortcuts";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 import { Connected } from "../sessions/SessionList";
 import { sessionStatus } from "../sessions/sessionStatus";
 import type { PaneName } from "./panes";
@@ -31,7 +31,7 @@ const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
 };
 
 /** Shows the session's status, its level and backend, and the buttons that open panes. */
-export function Header({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function Header({ store, session }: InSession) {
   const [words, tone] = sessionStatus(session);
   return (
     <div class="op-header">
@@ -67,7 +67,7 @@ export function Header({ store, session }: { store: OperatorStore; session: Sess
   );
 }
 
-function PaneButtons({ store, session }: { store: OperatorStore; session: SessionView }) {
+function PaneButtons({ store, session }: InSession) {
   const open = store.panes.open.value;
   const toggle = (pane: PaneName, label: ComponentChildren, key?: Shortcut) => (
     <Action
@@ -114,7 +114,7 @@ function PaneButtons({ store, session }: { store: OperatorStore; session: Sessio
   );
 }
 
-function Switches({ store, session }: { store: OperatorStore; session: SessionView }) {
+function Switches({ store, session }: InSession) {
   const [id, focusBox] = [useId(), useContext(FocusBox)];
   const asked = store.commands.pending.value.filter((each) => each.type === "switch");
   const backend = asked.findLast((each) => each.backend)?.backend ?? session.backend;
@@ -172,7 +172,7 @@ function Switches({ store, session }: { store: OperatorStore; session: SessionVi
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-function Agent({ store, session }: { store: OperatorStore; session: SessionView }) {
+function Agent({ store, session }: InSession) {
   const { status, version } = session.agent;
   const budget = session.token_budget;
   const tokens = session.tokens + session.estimated_tokens;

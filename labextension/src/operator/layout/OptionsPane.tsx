@@ -5,11 +5,11 @@ import type { NewRequest } from "../../common/outbox";
 import type { SessionView } from "../../common/protocol";
 import { composing } from "../../common/TextBox";
 import { Action, FocusBox } from "../controls/Action";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession, OperatorStore } from "../operatorStore";
 import { LONGEST_NAME } from "../team/team";
 
 /** What is set once in a while: the operator's name, alerts, and changes to every session. */
-export function OptionsPane({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function OptionsPane({ store, session }: InSession) {
   const focusBox = useContext(FocusBox);
   const { team, alerts } = store;
   const field = useRef<HTMLInputElement>(null);

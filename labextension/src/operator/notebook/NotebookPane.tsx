@@ -3,14 +3,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { newId } from "../../common/outbox";
 import { Blank } from "../../common/Panel";
-import type { Cell, EditPart, SessionView, Toolkit } from "../../common/protocol";
+import type { Cell, EditPart, Toolkit } from "../../common/protocol";
 import { only } from "../../common/text";
 import { CellText } from "../conversation/MessageParts";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
-interface Props {
-  store: OperatorStore;
-  session: SessionView;
+interface Props extends InSession {
   kit: Toolkit;
 }
 

@@ -1,14 +1,13 @@
 // Shows replies that pacing or the time to undo still holds back.
 
 import { Icon } from "../../common/Icon";
-import type { SessionView } from "../../common/protocol";
 import { textOf } from "../../common/text";
 import { Action } from "../controls/Action";
 import { Clock } from "../controls/Clock";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 /** The replies that are settled, and wait for their time or are being paced out. */
-export function OutgoingReplies({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function OutgoingReplies({ store, session }: InSession) {
   const turns = store.view.openTurns.value.filter(({ outgoing }) => outgoing);
   const latest = turns.findLast(({ outgoing }) => !outgoing?.begun);
   const busy = store.commands.pending.value.some(({ type }) => type === "undo");

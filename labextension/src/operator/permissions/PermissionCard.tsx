@@ -1,10 +1,10 @@
 // Asks the operator to allow or deny a tool call.
 
 import { Icon } from "../../common/Icon";
-import type { RequestView, SessionView } from "../../common/protocol";
+import type { RequestView } from "../../common/protocol";
 import { Clock } from "../controls/Clock";
 import { Fold } from "../controls/Fold";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 const QUESTIONS: Record<RequestView["action"], string> = {
   shell: "Run this command?",
@@ -23,15 +23,7 @@ export function revealHidden(text: string): string {
 }
 
 /** The oldest tool call that waits for permission. */
-export function PermissionCard({
-  store,
-  session,
-  focusBox,
-}: {
-  store: OperatorStore;
-  session: SessionView;
-  focusBox(): void;
-}) {
+export function PermissionCard({ store, session, focusBox }: InSession & { focusBox(): void }) {
   const request = session.requests[0];
   if (!request) return null;
   const { number, action, name, input, subjects, isolated, may_allow } = request;

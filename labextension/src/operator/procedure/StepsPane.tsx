@@ -2,10 +2,10 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Prose } from "../../common/Prose";
-import type { BlockView, CourseKit, CourseView, SessionView } from "../../common/protocol";
+import type { BlockView, CourseKit, CourseView } from "../../common/protocol";
 import { Action } from "../controls/Action";
 import { Clock, duration } from "../controls/Clock";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 type Direction = CourseView["directions"][number];
 
@@ -19,9 +19,7 @@ const DIRECTIONS: Record<Direction, { label: string; warning?: string }> = {
   stop: { label: "Stop the session", warning: "It ends as abandoned, and they are shown the debrief." },
 };
 
-interface Props {
-  store: OperatorStore;
-  session: SessionView;
+interface Props extends InSession {
   course: CourseView;
 }
 

@@ -1,9 +1,8 @@
 // The list of the study's sessions.
 
-import type { SessionView } from "../../common/protocol";
 import { Action } from "../controls/Action";
 import { Clock } from "../controls/Clock";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession, OperatorStore } from "../operatorStore";
 import { sessionStatus } from "./sessionStatus";
 
 /** Lists the sessions, the most urgent first. */
@@ -55,7 +54,7 @@ export function SessionList({ store, onPick }: { store: OperatorStore; onPick():
 }
 
 /** Shows whether the participant has their panel open. */
-export function Connected({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function Connected({ store, session }: InSession) {
   const connected = store.team.connected(session);
   if (connected === null || session.status !== "open") return null;
   const words = connected ? "Connected" : "Not connected";

@@ -6,13 +6,13 @@ import type { SessionView, TerminalView } from "../../common/protocol";
 import type { draw } from "../../hosts/terminal";
 import { Action, FocusBox } from "../controls/Action";
 import { Key } from "../controls/Key";
-import type { OperatorStore } from "../operatorStore";
+import type { InSession } from "../operatorStore";
 
 type Drawn = ReturnType<typeof draw>;
 const UNTRUSTED = "This agent is not isolated, so only the study's owner may type in its terminal.";
 
 /** Shows an agent's terminal, and lets the operator take its keyboard. */
-export function TerminalPane({ store, session }: { store: OperatorStore; session: SessionView }) {
+export function TerminalPane({ store, session }: InSession) {
   const [chosen, choose] = useState<TerminalView["post"] | null>(null);
   // Until the operator chooses one, it is the agent that was last at work.
   const working = useRef("backend");
