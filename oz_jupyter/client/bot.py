@@ -20,7 +20,7 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.page import Item
 from oz_jupyter.features.canned.settings import CannedSettings
 from oz_jupyter.features.canned.state import CannedReplies
-from oz_jupyter.features.pacing.state import TurnPace
+from oz_jupyter.features.pacing.feature import TurnPace
 from oz_jupyter.features.procedure.design.study import arm_name
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.stages.state import flow_of

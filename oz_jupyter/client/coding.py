@@ -15,8 +15,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import build
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.annotation.commands import Label
-from oz_jupyter.features.annotation.state import TurnLabels
+from oz_jupyter.features.annotation.feature import Label, TurnLabels
 from oz_jupyter.features.procedure.state import TurnPlacement
 from oz_jupyter.server.addresses import STATIC
 

@@ -15,7 +15,7 @@ from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.features.grading.messages import Grade
+from oz_jupyter.features.grading.feature import Grade
 from oz_jupyter.features.grading.service.hidden_tests import run_tests
 from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign

@@ -10,8 +10,7 @@ from oz_jupyter.client.connection import plain
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.settings.backend import FUNCTION
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
-from oz_jupyter.features.reruns.messages import RunAgain
-from oz_jupyter.features.reruns.state import TurnReruns
+from oz_jupyter.features.reruns.feature import RunAgain, TurnReruns
 
 _AT_ONCE = 2
 

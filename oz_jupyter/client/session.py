@@ -13,7 +13,7 @@ from oz_jupyter.client.link import Link
 from oz_jupyter.client.turn import Turn
 from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
 from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.features.annotation.commands import Label
+from oz_jupyter.features.annotation.feature import Label
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
 from oz_jupyter.features.procedure.events import Direction
 from oz_jupyter.features.procedure.placement import turn_row

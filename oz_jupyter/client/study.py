@@ -22,13 +22,13 @@ from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.record import build
 from oz_jupyter.core.rules.session_setup import overridden
 from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED
-from oz_jupyter.features.grading.messages import Grade
-from oz_jupyter.features.imports.messages import Import, Options
+from oz_jupyter.features.grading.feature import Grade
+from oz_jupyter.features.imports.feature import Import, Options
 from oz_jupyter.features.procedure.inclusion import Inclusion
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.promotion.commands import Move
 from oz_jupyter.features.promotion.standings import leading
-from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.routing.feature import RoutingSettings
 from oz_jupyter.features.training.messages import Enlist, StartDrill
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in

@@ -94,7 +94,7 @@ class Feature:
     settings: ClassVar[type[Settings] | None] = None
     design: ClassVar[type[Design] | None] = None
     events: ModuleType | None = None
-    """The module that defines its kinds of event."""
+    """The module that defines its kinds of event, if that is not its own."""
     folds: ClassVar[Folds] = Folds()
     commands: ClassVar[Commands] = Commands()
     requests: ClassVar[Sequence[type[Record]]] = ()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from oz_jupyter.core.commands import SessionCommand
@@ -67,7 +68,8 @@ class FeatureList(tuple[Feature, ...]):
     @cached_property
     def bodies(self) -> dict[str, type[Body]]:
         """Every kind of event."""
-        modules = (sessions, turns, drafts, agents, *(feature.events for feature in self if feature.events))
+        added = (feature.events or import_module(feature.__module__) for feature in self)
+        modules = (sessions, turns, drafts, agents, *added)
         classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
         return {body.kind: body for body in classes if issubclass(body, Body) and "kind" in vars(body)}
 

@@ -21,11 +21,11 @@ from oz_jupyter.core.views.backstage import session_view
 from oz_jupyter.core.views.curtain import curtain
 from oz_jupyter.core.views.turn_view import turn_view
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.features.routing.commands import Tag
+from oz_jupyter.features.routing.feature import Tag
 from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.features.stages.flow import is_staged
 from oz_jupyter.features.stages.verdicts import judged
-from oz_jupyter.features.team.commands import Assign
+from oz_jupyter.features.team.feature import Assign
 from oz_jupyter.log.format import from_row, to_event, to_row, to_stored
 from tests.core.play import OWNER, Play
 

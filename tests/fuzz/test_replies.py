@@ -22,7 +22,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.written import parse
 from oz_jupyter.engine.redaction import Redactor
 from oz_jupyter.features.canned.settings import Canned
-from oz_jupyter.features.checks.settings import Check
+from oz_jupyter.features.checks.feature import Check
 from oz_jupyter.features.leak_check.leaks import find_leak
 from oz_jupyter.features.procedure.addresses import filled
 from oz_jupyter.features.registry import FEATURES

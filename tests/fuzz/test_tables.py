@@ -17,7 +17,7 @@ from oz_jupyter.analysis.importers.times import Times
 from oz_jupyter.core.events.turns import TurnAnswered, TurnAsked
 from oz_jupyter.core.parts import text_of
 from oz_jupyter.features.canned.service import read_canned
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.service.roster import read_roster
 from oz_jupyter.files.table import read_rows

@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oz_jupyter.analysis.importers.times import NO_DATE, Times
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 from tests.fuzz.inputs import WORDS, fuzz, outcome, spliced, texts
 
 gaps = st.lists(st.sampled_from([0, 1, 59, 600, 1800]), min_size=1, max_size=6)

@@ -10,11 +10,11 @@ from oz_jupyter.core.events.base import Body, Event, known
 from oz_jupyter.core.events.turns import TurnAsked
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.notebook.events import CellEdited, CellFailed, CellRun
-from oz_jupyter.features.outages.events import Outage
+from oz_jupyter.features.outages.feature import Outage
 from oz_jupyter.features.procedure.events import Deviated, FormAnswered
 from oz_jupyter.features.procedure.state import progress_of
-from oz_jupyter.features.team.events import Remarked
-from oz_jupyter.features.waits.split import split_wait
+from oz_jupyter.features.team.feature import Remarked
+from oz_jupyter.features.waits.feature import split_wait
 
 LANES = ("participant", "operator", "agents", "study")
 _MOMENTS: dict[type[Body], tuple[str, str]] = {

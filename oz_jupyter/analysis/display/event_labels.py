@@ -19,10 +19,10 @@ from oz_jupyter.core.events.turns import (
 )
 from oz_jupyter.core.parts import worded
 from oz_jupyter.features.completions.events import SuggestionSent
-from oz_jupyter.features.faults.events import FaultPlanned
-from oz_jupyter.features.imports.events import ActionImported, BlockImported
+from oz_jupyter.features.faults.feature import FaultPlanned
+from oz_jupyter.features.imports.feature import ActionImported, BlockImported
 from oz_jupyter.features.notebook.events import CellEdited, CellFailed, CellFinished, CellsChanged, Snapshot
-from oz_jupyter.features.outages.events import Outage
+from oz_jupyter.features.outages.feature import Outage
 from oz_jupyter.features.procedure.events import (
     AsideSaid,
     BlockEnded,
@@ -32,7 +32,7 @@ from oz_jupyter.features.procedure.events import (
     StepEntered,
 )
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
-from oz_jupyter.features.team.events import Remarked
+from oz_jupyter.features.team.feature import Remarked
 
 _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     TurnAsked: "The participant sends a message",

@@ -12,7 +12,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.state import progress_of
-from oz_jupyter.features.waits.split import added_s, split_wait
+from oz_jupyter.features.waits.feature import added_s, split_wait
 
 
 def of_study(name: str, design: StudyDesign, sessions: pd.DataFrame, turns: pd.DataFrame) -> str:

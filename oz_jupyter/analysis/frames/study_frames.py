@@ -21,7 +21,7 @@ from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.analysis.frames.row_cache import COUNTED, lines_of
 from oz_jupyter.core.columns import FrameTable
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.features.annotation.frames import LABELS
+from oz_jupyter.features.annotation.feature import LABELS
 from oz_jupyter.features.completions.frames import SUGGESTIONS
 from oz_jupyter.features.procedure.design.counterbalance import plan_row
 from oz_jupyter.features.procedure.design.procedure import PRACTICE
@@ -30,7 +30,7 @@ from oz_jupyter.features.procedure.frames import ANSWERS, PLAN, SCORES, PlanRow
 from oz_jupyter.features.procedure.inclusion import Include, Inclusion, SessionSummary
 from oz_jupyter.features.promotion.frames import AUTOMATION
 from oz_jupyter.features.promotion.standings import leading, standings
-from oz_jupyter.features.reruns.frames import RERUNS
+from oz_jupyter.features.reruns.feature import RERUNS
 from oz_jupyter.features.training.frames import DRILLS, attempts_of
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.log.reading import OWN, LogReader

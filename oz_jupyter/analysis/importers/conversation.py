@@ -15,8 +15,7 @@ from oz_jupyter.core.parts import parts_of
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
-from oz_jupyter.features.imports.events import ActionImported, BlockImported, SessionImported
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import ActionImported, BlockImported, Options, SessionImported
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import BlockEnded

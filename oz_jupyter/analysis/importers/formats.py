@@ -7,7 +7,7 @@ from oz_jupyter.analysis.importers.realhumaneval import read_realhumaneval
 from oz_jupyter.analysis.importers.star import read_star
 from oz_jupyter.analysis.importers.transcript import read_transcript
 from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 
 _FORMATS = {"star": read_star, "realhumaneval": read_realhumaneval, "transcript": read_transcript}
 

@@ -8,7 +8,7 @@ from oz_jupyter.analysis.importers.conversation import Conversation, Names
 from oz_jupyter.analysis.importers.times import NO_DATE
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.names import Spellings
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 from oz_jupyter.features.telemetry.events import Copied
 from oz_jupyter.files.table import read_tables
 

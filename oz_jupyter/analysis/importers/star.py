@@ -14,7 +14,7 @@ from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Actor
 from oz_jupyter.core.record import explain
 from oz_jupyter.core.storable import check_storable
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 from oz_jupyter.files.text import read_text
 
 _SAID = {("User", "utter"), ("Wizard", "utter"), ("Wizard", "pick_suggestion")}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import UNKNOWN_TIME
-from oz_jupyter.features.imports.messages import Options
+from oz_jupyter.features.imports.feature import Options
 
 NO_DATE = datetime(1971, 1, 1, tzinfo=UTC)
 """What a time with no date is counted from."""

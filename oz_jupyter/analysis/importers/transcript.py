@@ -9,7 +9,7 @@ from oz_jupyter.analysis.importers.conversation import Conversation, Names
 from oz_jupyter.analysis.importers.times import Times
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.names import Spellings, name_key
-from oz_jupyter.features.imports.messages import Options, Speaker
+from oz_jupyter.features.imports.feature import Options, Speaker
 from oz_jupyter.files.table import ParsedTable, TableRow, read_tables
 
 _TIMES = ("time", "timestamp", "time stamp", "datetime", "date time", "start time", "sent at", "created at")

@@ -8,10 +8,10 @@ from oz_jupyter.core.settings.levels import UNREVIEWED
 from oz_jupyter.core.settings.permissions import Action, judge
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.notebook.tools import notebook_tools
-from oz_jupyter.features.pacing.settings import pacing_of
+from oz_jupyter.features.pacing.feature import pacing_of
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
 from oz_jupyter.features.promotion.settings import PromotionSettings
-from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.routing.feature import RoutingSettings
 
 # Stand-ins for any call that no narrow rule covers.
 _OWN_TOOLS = {

@@ -16,7 +16,7 @@ from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
 from oz_jupyter.features.procedure.events import Deviated
 from oz_jupyter.features.procedure.inclusion import Include, Inclusion
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
-from oz_jupyter.features.team.state import Remarks
+from oz_jupyter.features.team.feature import Remarks
 from oz_jupyter.progress import counted
 
 

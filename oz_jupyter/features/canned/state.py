@@ -9,7 +9,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Folds
 from oz_jupyter.features.canned.events import CannedLoaded, CannedSaved
 from oz_jupyter.features.canned.settings import Canned, CannedSettings
-from oz_jupyter.features.examples.rules import share_words
+from oz_jupyter.features.examples.feature import share_words
 
 folds = Folds()
 

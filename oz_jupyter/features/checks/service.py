@@ -10,8 +10,7 @@ from oz_jupyter.engine.named_files import FileRequest, LoadedFiles, check_worksp
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.test_runner.cells import without_ipython
-from oz_jupyter.features.checks.code import code_of
-from oz_jupyter.features.checks.settings import Check, CheckSettings
+from oz_jupyter.features.checks.feature import Check, CheckSettings, code_of
 
 _MEMORY_MB = 2048
 _BROKEN = re.compile(

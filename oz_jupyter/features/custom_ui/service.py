@@ -13,9 +13,7 @@ from oz_jupyter.engine.named_files import FileRequest, LoadedFiles
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.custom_ui.events import InterfaceLoaded
-from oz_jupyter.features.custom_ui.settings import UiSettings
-from oz_jupyter.features.custom_ui.state import InterfaceState
+from oz_jupyter.features.custom_ui.feature import InterfaceLoaded, InterfaceState, UiSettings
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.files.text import read_text
 

@@ -10,7 +10,7 @@ from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
 from oz_jupyter.engine.test_runner.cells import without_ipython
-from oz_jupyter.features.editor.settings import EditorSettings
+from oz_jupyter.features.editor.feature import EditorSettings
 
 _log = logging.getLogger(__name__)
 # A task is written as a notebook, so it counts on its last value being shown. The traceback leaves this wrapper out.

@@ -13,9 +13,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.examples.events import ExamplesGiven, ExamplesRecalled
-from oz_jupyter.features.examples.rules import examples_for
-from oz_jupyter.features.examples.state import Quoted
+from oz_jupyter.features.examples.feature import ExamplesGiven, ExamplesRecalled, Quoted, examples_for
 
 
 class ExamplesService(Service):

@@ -1,11 +1,16 @@
 """Plans each turn's fault, asks the backend for it, and logs whether it went out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, takewhile
-from typing import Self
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
 
 from oz_jupyter.core.columns import Column, TurnColumns
-from oz_jupyter.core.events.base import Body, PendingEvent
+from oz_jupyter.core.errors import OzError, wrong
+from oz_jupyter.core.events.base import Body, Content, Event, PendingEvent
+from oz_jupyter.core.events.turns import TurnAnswered, TurnMerged
 from oz_jupyter.core.feature import Feature, ReplyDelay, TurnViewPart
 from oz_jupyter.core.prompt import Prompt, with_instruction
 from oz_jupyter.core.record import Record
@@ -14,13 +19,127 @@ from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.faults import events
-from oz_jupyter.features.faults.events import FaultDelivered, FaultPlanned
-from oz_jupyter.features.faults.settings import FaultKind, FaultSettings
-from oz_jupyter.features.faults.state import TurnFault, Untested, fault_of, folds
+from oz_jupyter.core.tables import Folds, turn_of
+from oz_jupyter.core.written import Table, one_or_more, shorthand
+from oz_jupyter.features.checks.feature import Check, CheckSettings
 from oz_jupyter.features.procedure.state import progress_of
+
+folds = Folds()
+FaultKind = Literal["delay", "refusal", "misunderstanding", "bug"]
+_ASKS = {
+    "delay": "",
+    "refusal": "Politely decline this request, as if it were beyond you.",
+    "misunderstanding": "Misread this request in a plausible way, and answer what you misread.",
+    "bug": "Put one subtle bug in your code, such as an off-by-one, so that it runs but gives a wrong result.",
+}
+
+
+_Seconds = Annotated[float, Field(ge=0, le=3600, strict=True)]
+
+
+class Fault(Table):
+    """A planned mistake, and the turns that get it."""
+
+    kind: FaultKind
+    """One of "delay", "refusal", "misunderstanding" and "bug"."""
+    turns: Annotated[tuple[Annotated[int, Field(ge=1)], ...], one_or_more(int)] = ()
+    rate: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
+    seconds: _Seconds = 15.0
+    ask: str | None = None
+    check: Annotated[Check | None, shorthand(lambda given: given or None, Check)] = None
+
+    @property
+    def instruction(self) -> str:
+        return self.ask or _ASKS[self.kind]
+
+    def check_written(self) -> None:
+        if not self.turns and "rate" not in self.model_fields_set:
+            raise OzError("A fault needs turns, such as [3, 7], or a rate, such as 0.2.")
+        if "seconds" in self.model_fields_set and self.kind != "delay":
+            raise wrong("seconds", 'Only a fault with kind = "delay" takes seconds.')
+
+
+class FaultSettings(CheckSettings):
+    """Plans faults."""
+
+    faults: Annotated[tuple[Fault, ...], one_or_more(Fault)] = ()
+    """Planned mistakes, such as [{kind = "bug", turns = [3]}]."""
+
+    @property
+    def checks(self) -> list[Check]:
+        return [*super().checks, *(fault.check for fault in self.faults if fault.check)]
+
+
+class FaultPlanned(Body):
+    """A turn is to have this fault."""
+
+    kind = "fault.planned"
+    fault: Fault
+
+
+class FaultDelivered(Body):
+    """A turn's fault has gone out."""
+
+    kind = "fault.delivered"
+
+
+class FaultTested(Body):
+    """The fault's check was run on the reply. `fails` is None if that tells nothing."""
+
+    kind = "fault.tested"
+    fails: bool | None
+    output: Content[str] = ""
+
+
+@dataclass(slots=True)
+class TurnFault(Slice):
+    """The fault that is planned for a turn."""
+
+    kept = ("fault", "delivered", "fails")
+
+    fault: Fault | None = None
+    delivered: bool = False
+    fails: bool | None = None
+    """Whether the reply's code fails the fault's check."""
+
+
+@dataclass(slots=True)
+class Untested(Slice):
+    """A session's turns whose fault's check is still to be run."""
+
+    turns: list[TurnState] = field(default_factory=list)
+
+
+def fault_of(turn: TurnState) -> Fault | None:
+    """Return the fault that is planned for a turn."""
+    return TurnFault.of(turn).fault
+
+
+@folds.on(FaultPlanned)
+def _planned(session: SessionState, body: FaultPlanned, event: Event) -> None:
+    TurnFault.of(turn_of(session, event)).fault = body.fault
+
+
+@folds.on(FaultDelivered)
+def _delivered(session: SessionState, body: FaultDelivered, event: Event) -> None:
+    TurnFault.of(turn_of(session, event)).delivered = True
+
+
+@folds.on(TurnAnswered, TurnMerged)
+def _await_check(session: SessionState, body: TurnAnswered | TurnMerged, event: Event) -> None:
+    """Whoever wrote the reply, and whatever they ticked, only the check can say whether its code fails."""
+    if (fault := fault_of(turn := turn_of(session, event))) and fault.check:
+        Untested.of(session).turns.append(turn)
+
+
+@folds.on(FaultTested)
+def _tested(session: SessionState, body: FaultTested, event: Event) -> None:
+    turn, untested = turn_of(session, event), Untested.of(session)
+    TurnFault.of(turn).fails = body.fails
+    untested.turns = [other for other in untested.turns if other is not turn]
 
 
 class FaultView(Record):
@@ -49,7 +168,6 @@ _COLUMNS = TurnColumns(
 
 class FaultsFeature(Feature):
     settings = FaultSettings
-    events = events
     folds = folds
     turn_view = FaultTurnView
     turn_columns = (_COLUMNS,)

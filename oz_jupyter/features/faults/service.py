@@ -11,8 +11,7 @@ from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
 from oz_jupyter.engine.watchdog import Backlog
 from oz_jupyter.features.checks.service import run_check
-from oz_jupyter.features.faults.events import FaultTested
-from oz_jupyter.features.faults.state import Untested, fault_of
+from oz_jupyter.features.faults.feature import FaultTested, Untested, fault_of
 
 _NO_MODULE = re.compile(r"(?m)^.*No module named.*")
 

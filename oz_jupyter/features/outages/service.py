@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.service import EngineApi, Service
-from oz_jupyter.features.outages.events import Outage
-from oz_jupyter.features.outages.state import LastOutage
+from oz_jupyter.features.outages.feature import LastOutage, Outage
 
 _BEAT_S = 0.5
 _SHORTEST_S = 2.0

@@ -1,25 +1,148 @@
 """Holds each reply until its time, and apologises for one that is late."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from random import Random
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from oz_jupyter.core.columns import Column, TurnColumns, between
-from oz_jupyter.core.events.base import Body
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import Body, Event
+from oz_jupyter.core.events.turns import NoticeShown, ReplyDecided
 from oz_jupyter.core.feature import Attendance, Feature, ReplyDelay, Timer
 from oz_jupyter.core.report import SetupTopic, span
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.pacing import events
-from oz_jupyter.features.pacing.events import TurnPaced
-from oz_jupyter.features.pacing.settings import LogNormal, Pacing, PacingSettings, pacing_of
-from oz_jupyter.features.pacing.state import TurnPace, folds
-from oz_jupyter.features.pacing.waits import check_manual_waits, draw_wait_s
-from oz_jupyter.features.waits.state import TurnWait
+from oz_jupyter.core.tables import Folds, turn_of
+from oz_jupyter.core.written import Table, one_or_more, shorthand
+from oz_jupyter.features.faults.feature import fault_of
+from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.waits.feature import TurnWait
+
+folds = Folds()
+_Seconds = Annotated[float, Field(ge=0, le=3600, strict=True)]
+
+
+class LogNormal(Table):
+    """A skewed distribution of waits, in seconds."""
+
+    median: Annotated[float, Field(gt=0, le=3600, strict=True)]
+    spread: Annotated[float, Field(ge=0, le=3, strict=True)] = 0.4
+
+
+class Pacing(Table):
+    """How long a reply waits, and how fast it appears."""
+
+    wait_s: _Seconds | tuple[_Seconds, _Seconds] | LogNormal | Literal["manual"] = 0.0
+    """0 to 3600 seconds, a range such as [3, 12], {median = 8, spread = 0.4}, or "manual"."""
+    speed: Annotated[float, Field(ge=1, le=100_000, strict=True)] | None = None
+    """Characters a second. With none, a reply appears whole."""
+    holding: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], one_or_more(str)] = ()
+    holding_s: Annotated[float, Field(gt=0, le=3600, strict=True)] = 10.0
+
+
+class PacingSettings(Settings):
+    """Turns pacing on."""
+
+    pacing: Annotated[Pacing | None, shorthand(lambda given: None if given is False else given, Pacing | bool)] = None
+    """Makes replies take equally long, whoever wrote them, such as {wait_s = 8, speed = 80}."""
+
+
+def pacing_of(settings: Settings) -> Pacing | None:
+    """Return the pacing that these settings ask for."""
+    return PacingSettings.of(settings).pacing
+
+
+class TurnPaced(Body):
+    """The wait that a turn aims at."""
+
+    kind = "turn.paced"
+    target_s: float
+
+
+@dataclass(slots=True)
+class TurnPace(Slice):
+    """The wait that a turn aims at, and how many holding messages it has had."""
+
+    kept = ("target_s",)
+
+    target_s: float | None = None
+    holdings: int = 0
+
+
+@folds.on(TurnPaced)
+def _paced(session: SessionState, body: TurnPaced, event: Event) -> None:
+    TurnPace.of(turn_of(session, event)).target_s = body.target_s
+
+
+@folds.on(NoticeShown)
+def _notice_shown(session: SessionState, body: NoticeShown, event: Event) -> None:
+    TurnPace.of(turn_of(session, event)).holdings += body.holding
+
+
+@folds.on(ReplyDecided)
+def _decided(session: SessionState, body: ReplyDecided, event: Event) -> None:
+    turn = turn_of(session, event)
+    if (outgoing := turn.reply.outgoing) and turn.asked_at and (target_s := TurnPace.of(turn).target_s):
+        aimed = turn.asked_at + timedelta(seconds=target_s) + timedelta(seconds=body.delay_s)
+        outgoing.starts_at = max(outgoing.starts_at, aimed)
+
+
+_FEWEST_MANUAL = 5
+
+
+def manual_waits(state: State) -> list[float]:
+    """Return how long each unpaced reply by hand took. Pilots stand in until the study has enough of its own."""
+    for rule in (Inclusion(), Inclusion.of("pilot")):
+        waits = [
+            (ready - turn.asked_at).total_seconds()
+            for session, turn in rule.turns(state)
+            if turn.reply.decision in ("written", "canned")
+            and TurnPace.of(turn).target_s is None
+            and not (fault_of(turn) or session.start.imported)
+            if not TurnWait.of(turn).interrupted  # Or somebody else would be made to sit through that.
+            if turn.asked_at and (ready := turn.reply.decided_at or turn.reply.answered_at)
+        ]
+        if len(waits) >= _FEWEST_MANUAL:
+            break
+    return waits
+
+
+def check_manual_waits(state: State, pacing: Pacing | None) -> None:
+    """Refuse `wait_s = "manual"` in a study with too few replies by hand."""
+    if pacing and pacing.wait_s == "manual" and (count := len(manual_waits(state))) < _FEWEST_MANUAL:
+        raise OzError(
+            f'wait_s = "manual" draws on replies that were written by hand with no pacing, and this study has '
+            f"{count}. Run a manual session of {_FEWEST_MANUAL} turns first, or give seconds."
+        )
+
+
+def draw_wait_s(state: State, session: SessionState, pacing: Pacing, dice: Random) -> float | None:
+    """Return the wait for one turn, or None if there is nothing to draw it from."""
+    match pacing.wait_s:
+        case "manual":
+            # An exclusion can empty the pool in mid-session, which must not suddenly speed the replies up.
+            pool = manual_waits(state) or [
+                wait for turn in session.turns.values() if (wait := TurnPace.of(turn).target_s)
+            ]
+            return dice.choice(pool) if pool else None
+        case LogNormal(median=median, spread=spread):
+            return min(dice.lognormvariate(math.log(median), spread), 3600)
+        case (shortest, longest):
+            return dice.uniform(shortest, longest)
+        case seconds:
+            return seconds
+
 
 _LATE_S = 0.5
 """A reply that is ready for its target gets no holding message."""
@@ -54,7 +177,6 @@ _COLUMNS = TurnColumns(
 
 class PacingFeature(Feature):
     settings = PacingSettings
-    events = events
     folds = folds
     turn_columns = (_COLUMNS,)
 

@@ -22,8 +22,7 @@ from oz_jupyter.features.notebook.events import (
     EditSettled,
 )
 from oz_jupyter.features.notebook.service.session import SessionNotebook
-from oz_jupyter.features.proactive.rules import cued
-from oz_jupyter.features.proactive.settings import Cue, ProactiveSettings
+from oz_jupyter.features.proactive.feature import Cue, ProactiveSettings, cued
 from oz_jupyter.features.telemetry.events import Copied, Pasted, ReplyRated
 
 _ACTIVITY = (CellEdited, CellsChanged, CellSelected, CellRun, Copied, Pasted, EditSettled, ReplyRated)

@@ -11,12 +11,12 @@ from oz_jupyter.core.settings.design import opening_settings
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
-from oz_jupyter.features.editor.settings import Editor, EditorSettings
+from oz_jupyter.features.editor.feature import Editor, EditorSettings
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
 from oz_jupyter.features.procedure.state import progress_of
-from oz_jupyter.features.tools.settings import ToolSettings
+from oz_jupyter.features.tools.feature import ToolSettings
 
 _RETURN_MINUTES = 15
 

@@ -14,8 +14,7 @@ from oz_jupyter.core.folds.shared import leave_unanswered, note_version, restart
 from oz_jupyter.core.state.agents import AgentState
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.tables import Folds, turn_of
-from oz_jupyter.features.outages.events import Outage
-from oz_jupyter.features.outages.state import lost_since
+from oz_jupyter.features.outages.feature import Outage, lost_since
 from oz_jupyter.features.procedure.design.procedure import CLOSING
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.events import (
@@ -40,7 +39,7 @@ from oz_jupyter.features.procedure.events import (
     WaitOverran,
 )
 from oz_jupyter.features.procedure.state import FormAnswers, SaidAside, SessionProgress, TurnPlacement, progress_of
-from oz_jupyter.features.waits.state import TurnWait
+from oz_jupyter.features.waits.feature import TurnWait
 
 folds = Folds()
 

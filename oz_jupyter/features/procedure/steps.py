@@ -15,7 +15,7 @@ from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
-from oz_jupyter.features.outages.state import LastOutage
+from oz_jupyter.features.outages.feature import LastOutage
 from oz_jupyter.features.procedure.assignment import block_settings, free_row
 from oz_jupyter.features.procedure.commands import HandIn, Proceed, Quit
 from oz_jupyter.features.procedure.design.procedure import CLOSING, PRACTICE, ProcedureStep

@@ -12,7 +12,7 @@ from oz_jupyter.features.procedure.inclusion import Inclusion
 from oz_jupyter.features.procedure.state import TurnPlacement
 from oz_jupyter.features.promotion.settings import RECENT, Promotion, PromotionSettings
 from oz_jupyter.features.promotion.state import DraftEvidence, SessionEvidence
-from oz_jupyter.features.routing.settings import RoutingSettings
+from oz_jupyter.features.routing.feature import RoutingSettings
 
 _Z = 1.959964
 _UP: dict[Level, Level] = {"review": "veto", "veto": "auto"}

@@ -11,7 +11,7 @@ from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Folds, turn_of
-from oz_jupyter.features.faults.state import fault_of
+from oz_jupyter.features.faults.feature import fault_of
 from oz_jupyter.features.procedure.events import BlockStarted, SessionExcluded
 from oz_jupyter.features.promotion.events import KindMoved
 from oz_jupyter.features.promotion.settings import PromotionSettings

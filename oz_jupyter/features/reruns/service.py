@@ -26,8 +26,7 @@ from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.redaction import Redactor
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
-from oz_jupyter.features.reruns.events import Rerun
-from oz_jupyter.features.reruns.state import TurnReruns
+from oz_jupyter.features.reruns.feature import Rerun, TurnReruns
 
 
 class RerunService(Service):

@@ -1,21 +1,86 @@
 """Sorts each message into a kind, and gives it that kind's level and backend."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
 
 from oz_jupyter.core.columns import Column, TurnColumns, TurnSubject
+from oz_jupyter.core.commands import OnTurn
+from oz_jupyter.core.errors import unknown, wrong
+from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.turns import OTHER, TurnRouted
 from oz_jupyter.core.feature import Feature, SessionViewPart
 from oz_jupyter.core.prompt import Brief
-from oz_jupyter.core.rules.levels import is_fixed
+from oz_jupyter.core.rules.levels import is_fixed, route_for
+from oz_jupyter.core.rules.refusals import open_turn
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.core.settings.levels import BY_HAND
-from oz_jupyter.core.settings.patterns import SEARCHED, has
-from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait
+from oz_jupyter.core.settings.backend import Backend, NamedBackend
+from oz_jupyter.core.settings.levels import BY_HAND, Level
+from oz_jupyter.core.settings.patterns import SEARCHED, Pattern, has
+from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
-from oz_jupyter.features.routing.commands import commands
-from oz_jupyter.features.routing.settings import RoutingRule, RoutingSettings, rule_slot
+from oz_jupyter.core.tables import Commands
+from oz_jupyter.core.written import Table, checked, one_or_more, shorthand
+
+commands = Commands()
+
+
+class RoutingRule(Table):
+    """A kind of request: how to tell it, and who answers it at which level."""
+
+    kind: Annotated[str, Field(min_length=1, max_length=50)]
+    """A name for this kind of request, such as "greeting"."""
+    pattern: Pattern | None = None
+    task: str | None = None
+    level: Level | None = None
+    backend: Annotated[NamedBackend | None, shorthand(lambda given: given or None, NamedBackend)] = None
+
+
+def _check_kinds(rules: tuple[RoutingRule, ...]) -> None:
+    for index, rule in enumerate(rules):
+        if rule.kind in (OTHER, *(earlier.kind for earlier in rules[:index])):
+            raise wrong(str(index), f"The kind {rule.kind!r} is taken. Give each rule a kind of its own.")
+
+
+_Rules = Annotated[tuple[RoutingRule, ...], one_or_more(RoutingRule), checked(_check_kinds)]
+
+
+def rule_slot(kind: str) -> AgentSlot:
+    """Return the slot of the backend that drafts this kind of request."""
+    return f"rule:{kind}"
+
+
+class RoutingSettings(Settings):
+    """Lists the kinds of request."""
+
+    rules: Annotated[_Rules, KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES] = ()
+    """A level or backend for each kind of request, such as [{kind = "hello", pattern = "^hi", level = "auto"}]."""
+
+    @property
+    def kinds(self) -> list[str]:
+        """Every kind of request."""
+        return [*(rule.kind for rule in self.rules), OTHER]
+
+    @property
+    def slots(self) -> dict[AgentSlot, Backend]:
+        return super().slots | {rule_slot(rule.kind): rule.backend for rule in self.rules if rule.backend}
+
+
+class Tag(OnTurn):
+    """Says which kind of request a turn is."""
+
+    type: Literal["tag"] = "tag"
+    kind: str
+
+
+@commands.on(Tag)
+def _tag(state: State, session: SessionState, seat: Seat, command: Tag) -> list[PendingEvent]:
+    turn, kinds = open_turn(session, command.turn, seat), RoutingSettings.of(session.settings).kinds
+    if command.kind not in kinds:
+        raise unknown("kind of request:", command.kind, kinds)
+    return [PendingEvent(route_for(state, session, command.kind), turn.number, "operator")]
 
 
 class RoutingToolkit(SessionViewPart):

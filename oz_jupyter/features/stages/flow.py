@@ -7,7 +7,7 @@ from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED
 from oz_jupyter.core.state.attempt import Attempt
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.faults.state import fault_of
+from oz_jupyter.features.faults.feature import fault_of
 from oz_jupyter.features.stages.events import StageCause, StageEntered, StageHeld
 from oz_jupyter.features.stages.settings import Stage, stage_slot, stages_of
 from oz_jupyter.features.stages.state import StageFlow, flow_of

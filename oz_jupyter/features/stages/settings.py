@@ -10,7 +10,7 @@ from oz_jupyter.core.events.drafts import AttemptRole
 from oz_jupyter.core.settings.backend import Backend, NamedBackend
 from oz_jupyter.core.settings.settings import AgentSlot, KeyTrait, Settings
 from oz_jupyter.core.written import Reading, Table, listed, looked_up, one_or_more
-from oz_jupyter.features.checks.settings import Check, CheckSettings
+from oz_jupyter.features.checks.feature import Check, CheckSettings
 
 _MOST_CANDIDATES = 6
 _KEYS = {

@@ -16,8 +16,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
 from oz_jupyter.features.completions.events import SuggestionSettled
 from oz_jupyter.features.completions.state import CompletionState
-from oz_jupyter.features.custom_ui.events import InterfaceFailed
-from oz_jupyter.features.custom_ui.state import InterfaceState
+from oz_jupyter.features.custom_ui.feature import InterfaceFailed, InterfaceState
 from oz_jupyter.features.notebook.events import (
     CellEdited,
     CellFailed,

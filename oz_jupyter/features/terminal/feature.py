@@ -1,17 +1,93 @@
-"""How the keyboard joins the core."""
+"""Records who has the keyboard of an agent's terminal."""
 
-from typing import Self
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
 
-from oz_jupyter.core.events.base import PendingEvent
+from pydantic import Field
+
+from oz_jupyter.core.events.agents import AtPost
+from oz_jupyter.core.events.base import Content, Event, PendingEvent
 from oz_jupyter.core.feature import Feature, SessionViewPart
+from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
-from oz_jupyter.features.terminal import events
-from oz_jupyter.features.terminal.events import KeyboardReleased
-from oz_jupyter.features.terminal.messages import Hold, Holding, Look, Press, Screen
-from oz_jupyter.features.terminal.state import Keyboard, folds
+from oz_jupyter.core.tables import Folds
+
+folds = Folds()
+
+
+class KeyboardTaken(AtPost):
+    """An operator has taken an agent's keyboard."""
+
+    kind = "keyboard.taken"
+    operator: str
+
+
+class KeyboardReleased(AtPost):
+    """The keyboard is free again."""
+
+    kind = "keyboard.released"
+
+
+class KeysPressed(AtPost):
+    """What an operator has typed in an agent's terminal."""
+
+    kind = "keyboard.pressed"
+    keys: Content[str] = ""
+
+
+@dataclass(slots=True)
+class Keyboard(Slice):
+    """The slot of the agent whose keyboard somebody has taken."""
+
+    slot: AgentSlot | None = None
+
+
+@folds.on(KeyboardTaken, KeyboardReleased)
+def _moved(session: SessionState, body: KeyboardTaken | KeyboardReleased, event: Event) -> None:
+    Keyboard.of(session).slot = body.post if isinstance(body, KeyboardTaken) else None
+
+
+class Look(Record):
+    """Shows one agent's terminal on this socket, in place of any other. With no `session`, none."""
+
+    type: Literal["look"] = "look"
+    session: str | None
+    post: AgentSlot = "backend"
+
+
+class Hold(Record):
+    """Takes or lets go of the keyboard of the terminal in view. Answered by `Holding`."""
+
+    type: Literal["hold"] = "hold"
+    on: bool
+
+
+class Press(Record):
+    """Never sent again after a reconnection: a late key could answer another question."""
+
+    type: Literal["press"] = "press"
+    keys: Annotated[str, Field(max_length=20_000)]
+
+
+class Screen(Record):
+    """Output of the terminal in view, in base64. One with a size starts it afresh."""
+
+    type: Literal["screen"] = "screen"
+    data: str = ""
+    columns: int | None = None
+    rows: int | None = None
+    problem: str | None = None
+
+
+class Holding(Record):
+    """Whether this socket has the keyboard."""
+
+    type: Literal["holding"] = "holding"
+    on: bool
 
 
 class KeyboardView(SessionViewPart):
@@ -23,7 +99,6 @@ class KeyboardView(SessionViewPart):
 
 
 class TerminalFeature(Feature):
-    events = events
     folds = folds
     session_view = KeyboardView
     requests = (Look, Hold, Press)

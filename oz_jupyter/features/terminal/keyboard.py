@@ -7,8 +7,7 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.seats import UNAVAILABLE, UNTRUSTED, Seat
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.features.terminal.events import KeyboardReleased, KeyboardTaken
-from oz_jupyter.features.terminal.state import Keyboard
+from oz_jupyter.features.terminal.feature import Keyboard, KeyboardReleased, KeyboardTaken
 
 _NAMES = {"\r": "Enter", "\n": "Enter", "\t": "Tab", "\x7f": "Backspace", "\x1b": "Esc", "\x1b[Z": "Shift+Tab"}
 _NAMES |= {"\x1b[200~": "Paste", "\x1b[201~": "End of paste"}

@@ -1,23 +1,80 @@
-"""How application tools join the core."""
+"""The application's tools, which a backend or the operator can call."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
+from pydantic import JsonValue
+
+from oz_jupyter.core.commands import OperatorCommand
+from oz_jupyter.core.errors import unknown
+from oz_jupyter.core.events.agents import ToolCalled
+from oz_jupyter.core.events.base import Body, Event, PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.feature import Feature, SessionViewPart
 from oz_jupyter.core.prompt import Brief
 from oz_jupyter.core.report import SetupTopic, distinct
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.design import Design
-from oz_jupyter.core.settings.settings import AgentSlot, Settings
+from oz_jupyter.core.settings.settings import AgentSlot, FileName, Settings
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
+from oz_jupyter.core.tables import Commands, Folds
 from oz_jupyter.core.tools import Tool
-from oz_jupyter.features.tools import events
-from oz_jupyter.features.tools.commands import commands
-from oz_jupyter.features.tools.settings import ToolSettings
-from oz_jupyter.features.tools.state import OfferedTools, folds
+
+folds = Folds()
+commands = Commands()
+
+
+class ToolSettings(Settings):
+    """Names the file of application tools."""
+
+    tools: FileName | None = None
+    """A Python file of your application's tools."""
+
+    @property
+    def files(self) -> list[str]:
+        return [*super().files, *filter(None, [self.tools])]
+
+
+class ToolsOffered(Body):
+    """The application's tools from here on."""
+
+    kind = "tools.offered"
+    tools: tuple[Tool, ...]
+
+
+@dataclass(slots=True)
+class OfferedTools(Slice):
+    """A session's application tools."""
+
+    kept = ("tools",)
+
+    tools: tuple[Tool, ...] = ()
+
+
+@folds.on(ToolsOffered)
+def _offered(session: SessionState, body: ToolsOffered, event: Event) -> None:
+    OfferedTools.of(session).tools, session.changes.toolkit = body.tools, event.seq
+
+
+class CallTool(OperatorCommand):
+    """Calls one of the application's tools. It is acknowledged once logged, and its result follows in the log."""
+
+    answers_participant = True
+    type: Literal["call tool"] = "call tool"
+    name: str
+    input: dict[str, JsonValue]
+
+
+@commands.on(CallTool)
+def _call_tool(state: State, session: SessionState, seat: Seat, command: CallTool) -> list[PendingEvent]:
+    if command.name not in (names := [tool.name for tool in OfferedTools.of(session).tools]):
+        raise unknown("tool", command.name, names)
+    call = f"operator-{len(session.pool.calls) + 1}"
+    called = ToolCalled(attempt=None, call=call, name=command.name, application=True, input=command.input)
+    return [PendingEvent(called, next(iter(session.open_turns), None), "operator")]
 
 
 class ToolsToolkit(SessionViewPart):
@@ -30,7 +87,6 @@ class ToolsToolkit(SessionViewPart):
 
 class ToolsFeature(Feature):
     settings = ToolSettings
-    events = events
     folds = folds
     commands = commands
     toolkit = ToolsToolkit

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from oz_jupyter.core.record import Record
-from oz_jupyter.features.grading.messages import Grade
+from oz_jupyter.features.grading.feature import Grade
 from oz_jupyter.features.grading.service.grader import Grader
-from oz_jupyter.features.imports.messages import Import
-from oz_jupyter.features.reruns.messages import RunAgain
+from oz_jupyter.features.imports.feature import Import
+from oz_jupyter.features.reruns.feature import RunAgain
 from oz_jupyter.features.reruns.service import RerunService
 from oz_jupyter.features.training.service.sessions import TrainingService
 from oz_jupyter.server.handlers.base import Handler

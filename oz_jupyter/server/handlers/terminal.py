@@ -15,10 +15,8 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.engine.redaction import Redactor
-from oz_jupyter.features.terminal.events import KeysPressed
+from oz_jupyter.features.terminal.feature import Hold, Holding, Keyboard, KeysPressed, Look, Press, Screen
 from oz_jupyter.features.terminal.keyboard import check_keyboard, is_text, release_keyboard, spell, take_keyboard
-from oz_jupyter.features.terminal.messages import Hold, Holding, Look, Press, Screen
-from oz_jupyter.features.terminal.state import Keyboard
 from oz_jupyter.runner.terminal_view import AttachedTerminal
 from oz_jupyter.runner.tmux import TmuxError, TmuxServer
 from oz_jupyter.server.feeds import BackstageFeed

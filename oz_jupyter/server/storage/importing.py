@@ -11,8 +11,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import UNKNOWN_TIME, Event
 from oz_jupyter.core.events.sessions import kind_of
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.features.imports.messages import Options
-from oz_jupyter.features.imports.state import fingerprint_of
+from oz_jupyter.features.imports.feature import Options, fingerprint_of
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.format import Filed, to_stored
 from oz_jupyter.log.loading import catch_up

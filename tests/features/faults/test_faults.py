@@ -5,7 +5,7 @@ import re
 from oz_jupyter.core.commands import Approve, Expand, Reject, Reply
 from oz_jupyter.core.prompt import Memory
 from oz_jupyter.core.rules.prompts import prompt_for
-from oz_jupyter.features.faults.state import TurnFault, fault_of
+from oz_jupyter.features.faults.feature import TurnFault, fault_of
 from tests.core.play import Play
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from oz_jupyter.core.commands import End, Pause, Reply
 from oz_jupyter.core.views.curtain import curtain
-from oz_jupyter.features.faults.state import fault_of
-from oz_jupyter.features.pacing.state import TurnPace
+from oz_jupyter.features.faults.feature import fault_of
+from oz_jupyter.features.pacing.feature import TurnPace
 from tests.core.play import Play
 
 

@@ -1,7 +1,7 @@
 """Rules that give a kind of request its own level or backend."""
 
 from oz_jupyter.core.commands import Reply, Stop, Switch
-from oz_jupyter.features.routing.commands import Tag
+from oz_jupyter.features.routing.feature import Tag
 from tests.core.play import Play
 
 RULES = [

@@ -5,7 +5,7 @@ import pytest
 from oz_jupyter import OzError
 from oz_jupyter.core.commands import Reply
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.features.team.commands import Assign, Remark
+from oz_jupyter.features.team.feature import Assign, Remark
 from tests.core.play import Play
 
 ONE, TWO = Seat(role="operator", name="one"), Seat(role="operator", name="two")

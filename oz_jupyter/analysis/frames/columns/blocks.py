@@ -18,7 +18,7 @@ from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.placement import SESSION, Placement, keys, placed_events
 from oz_jupyter.features.procedure.state import Block, TurnPlacement, progress_of
 from oz_jupyter.features.telemetry.settings import RecordSettings
-from oz_jupyter.features.waits.state import TurnWait
+from oz_jupyter.features.waits.feature import TurnWait
 
 
 class BlockRow(NamedTuple):

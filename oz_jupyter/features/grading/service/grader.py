@@ -9,9 +9,9 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.watchdog import UnwantedError, Watchdog
+from oz_jupyter.features.grading.feature import Ungraded
 from oz_jupyter.features.grading.service.hidden_tests import run_tests
 from oz_jupyter.features.grading.service.logged_code import logged_code
-from oz_jupyter.features.grading.state import Ungraded
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import CodeSubmitted, TestsRun
 from oz_jupyter.features.procedure.state import HAND_IN, Block, progress_of

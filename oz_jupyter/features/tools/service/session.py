@@ -20,10 +20,8 @@ from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
 from oz_jupyter.features.notebook.tools import NOTEBOOK_TOOLS
-from oz_jupyter.features.tools.events import ToolsOffered
+from oz_jupyter.features.tools.feature import OfferedTools, ToolSettings, ToolsOffered
 from oz_jupyter.features.tools.service.toolbox import Toolbox
-from oz_jupyter.features.tools.settings import ToolSettings
-from oz_jupyter.features.tools.state import OfferedTools
 
 
 class SessionTools(SessionService):

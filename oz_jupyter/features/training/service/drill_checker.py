@@ -10,7 +10,7 @@ from oz_jupyter.core.settings.places import Place
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.event_store import EventStore
 from oz_jupyter.engine.watchdog import Backlog
-from oz_jupyter.features.checks.code import code_of
+from oz_jupyter.features.checks.feature import code_of
 from oz_jupyter.features.grading.service.hidden_tests import run_tests
 from oz_jupyter.features.procedure.design.procedure import Procedure
 from oz_jupyter.features.procedure.design.study import design_of
