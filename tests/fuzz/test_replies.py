@@ -16,7 +16,7 @@ from oz_jupyter.backends.rehearsal.script import RehearsalRequest, default_scrip
 from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.core.parts import Cell, DataPart, parts_of
 from oz_jupyter.core.prompt import Prompt
-from oz_jupyter.core.rules.continuing import _open_fence, continued, spliced
+from oz_jupyter.core.rules.continuing import _open_fence, _spliced, continued
 from oz_jupyter.core.settings.reply_schema import find_data, misfit, schema_instruction, split_json
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.written import parse
@@ -210,7 +210,7 @@ markdown = texts("```", "~~~", "\n", " ", "a", "py", most=8)
 @fuzz(80)
 @given(markdown, markdown)
 def test_a_reply_that_is_carried_on_keeps_all_that_was_shown(shown, rest):
-    assert (spliced(shown, rest) or shown).startswith(shown)
+    assert (_spliced(shown, rest) or shown).startswith(shown)
     assert continued(shown, rest, by_hand=True).startswith(shown)
     assert _open_fence(f"{shown}\n{_open_fence(shown) or ''}") is None
 
