@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from oz_jupyter.core.errors import IF_DAMAGED, OzError
 from oz_jupyter.core.events.agents import TokensUsed
 from oz_jupyter.core.events.base import ERASABLE, Actor, Body, Event
@@ -193,7 +195,7 @@ def to_row(stored: StoredEvent) -> InboxRow:
 
 def from_row(row: InboxRow) -> StoredEvent:
     """Return the event in a row of the inbox."""
-    return StoredEvent(*row[:7], json.loads(row[7]), json.loads(row[8]) if row[8] else None)
+    return StoredEvent(*row[:7], from_json(row[7]), from_json(row[8]) if row[8] else None)
 
 
 @cache

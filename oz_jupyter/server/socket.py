@@ -110,7 +110,7 @@ class SeatSocket(WebSocketHandler, ABC):
             study, holder = await self.admit(hello)
             self.study = study
             self.seat = self.study.classroom.part_of(holder, hello)
-            await study.engine.load(self.seat.session or (hello.watch if self.seat.sees(hello.watch or "") else None))
+            await self._load(self.seat.session or hello.watch)
         except (ValidationError, OzError) as error:
             reason = str(error) if isinstance(error, OzError) else UNAVAILABLE
             retry = isinstance(error, NoPartError) or (isinstance(error, DeniedError) and error.retry)
@@ -136,6 +136,13 @@ class SeatSocket(WebSocketHandler, ABC):
         self._leave = [*leave, *(handler.close for handler in self._handlers)]
         self.start(self._pump(self.feed, changed))
         await self._send(self.feed.pending())
+
+    async def _load(self, session: str | None) -> None:
+        try:
+            await self.study.engine.load(session if session and self.seat.sees(session) else None)
+        except OzError as error:  # Its files are damaged. The message has paths, which are not for a participant.
+            self.study.engine.announce(str(error))
+            raise DeniedError(UNAVAILABLE if self.seat.role == "participant" else str(error)) from None
 
     async def _feed_for(self, seat: Seat, hello: Hello) -> Feed:
         if seat.role == "visitor":

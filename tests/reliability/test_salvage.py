@@ -17,6 +17,7 @@ from oz_jupyter.log.salvage import SET_ASIDE, salvage
 from oz_jupyter.log.store import Entry, Store
 from tests.log.files import contents
 from tests.log.format_1 import as_format_1
+from tests.wire import Wire
 
 PAGE, TURNS = 4096, 120
 
@@ -241,3 +242,14 @@ def test_a_database_that_is_older_than_the_folders_does_not_write_over_them(file
         study.session("A").send("the last word")
     (folder / "log.sqlite").write_bytes(old)
     assert salvaged(folder)[1].turns().prompt.tolist()[-1] == "the last word"
+
+
+def test_a_participant_whose_files_are_damaged_is_told_nothing_of_them_and_the_others_carry_on(folder):
+    with oz.Study(folder) as study:
+        study.session("A").send("hello"), study.session("A").end()
+        link = study.session("A").link()
+    flip_a_byte(next(folder.glob("log.sessions/A-*/content.jsonl")))
+    with oz.Study(folder) as study, Wire.of(link) as page, Wire.of(study.link("operator")) as operator:
+        assert page.first["type"] == "denied" and "content.jsonl" not in page.raw[0]
+        assert "content.jsonl: it is damaged" in operator.first["warning"]
+        assert study.session("B").send("hello")

@@ -135,6 +135,8 @@ class _Tracer:
     def _replace(self, cell: _Text, start: int, end: int, new: str, *, by_assistant: bool) -> None:
         """Replace part of a cell. Words that a rewrite keeps stay with whoever wrote them."""
         old, marks = cell.source[start:end], [by_assistant] * len(new)
+        if old == new:  # As for most cells of most snapshots.
+            return
         fresh = len(_without_spaces(new))
         for before, after, size in _common(old, new):
             marks[after : after + size] = cell.by_assistant[start + before : start + before + size]

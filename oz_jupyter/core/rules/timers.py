@@ -42,7 +42,7 @@ def stopwatch_of(state: State, session: SessionState) -> Stopwatch | None:
 
 def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:
     sending = session.sending
-    if sending and (outgoing := sending[0].reply.outgoing) and not _held(session, outgoing):
+    if sending and (outgoing := sending[0].reply.outgoing) and not is_held(session, outgoing):
         yield _next_piece(session, sending[0], outgoing)
     if session.phase.paused_at:
         return
@@ -53,8 +53,8 @@ def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:
         yield from feature.timers(session, attendance)
 
 
-def _held(session: SessionState, outgoing: Outgoing) -> bool:
-    """A reply that has not begun waits out the session's pause, and the operator's too if no person sent it."""
+def is_held(session: SessionState, outgoing: Outgoing) -> bool:
+    """Return whether a reply that has not begun waits out a pause. The operator's holds only those nobody sent."""
     paused = session.phase.paused_at or (session.control.paused and not outgoing.decided.operator)
     return bool(paused) and outgoing.piece_at is None
 

@@ -16,7 +16,7 @@ from oz_jupyter.core.rules.levels import first_backend, first_slot, level_of, re
 from oz_jupyter.core.rules.permission_requests import may_allow
 from oz_jupyter.core.rules.prompts import brief_for
 from oz_jupyter.core.rules.session_setup import backend_choices
-from oz_jupyter.core.rules.timers import stopwatch_of
+from oz_jupyter.core.rules.timers import is_held, stopwatch_of
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.levels import BY_HAND, LEVELS, Level
 from oz_jupyter.core.settings.permissions import ActionKind
@@ -209,7 +209,10 @@ def _need(session: SessionState) -> Need | None:
         return "setup"
     if any(turn.attempt("failed") for turn in turns):
         return "rescue"
-    if any(turn.attempt("ready") or turn.held for turn in turns):
+    paused = (turn.reply.outgoing for turn in session.sending if session.control.paused)
+    if any(turn.attempt("ready") or turn.held for turn in turns) or any(
+        one and is_held(session, one) for one in paused
+    ):
         return "review"
     if any(level in BY_HAND for _, level in levels):
         return "reply"

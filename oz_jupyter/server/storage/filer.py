@@ -12,6 +12,7 @@ from oz_jupyter.server.storage.helper_process import in_helper_process
 
 _LOOK_S = 5.0
 _QUIET_S = 30
+"""A session that is open is derived once it has been quiet for so long. One that has ended waits one look."""
 _FULL_INBOX = 1_000_000
 """An erasure rebuilds the database while commits wait, so that must stay quick."""
 _WORTH_DERIVING = 250_000
@@ -51,7 +52,8 @@ class Filer:
         """Return False if there was work, and none of it succeeded."""
         writer = self._event_store.writer
         async with writer.folders:
-            heads, quiet = await asyncio.to_thread(self._due, microseconds(self._event_store.now()))
+            running = {session.id for session in self._event_store.state.loaded() if session.status == "open"}
+            heads, quiet = await asyncio.to_thread(self._due, microseconds(self._event_store.now()), running)
             if heads is not None:
                 self._changed.set()
             if not heads:
@@ -63,12 +65,12 @@ class Filer:
                 await asyncio.sleep(0.01)  # Live sessions get their turn.
         return bool(rows)
 
-    def _due(self, now: int) -> tuple[list[Head] | None, set[str]]:
+    def _due(self, now: int, running: set[str]) -> tuple[list[Head] | None, set[str]]:
         """Return the sessions to file, or None if time alone will make none due, and which of them to derive."""
         backlog, heads = self._log.backlog(), self._log.heads()[1]
         owed = {name: head for name, head in heads.items() if not (head.settled and head.filed.derived)}
         times = {name: backlog[name].time if name in backlog else head.filed.time for name, head in owed.items()}
-        quiet = {name for name, time in times.items() if now - time >= _QUIET_S * 1e6}
+        quiet = {name for name, time in times.items() if now - time >= (_QUIET_S if name in running else _LOOK_S) * 1e6}
         sizes = {name: head.filed.content_bytes + head.filed.events_bytes for name, head in owed.items()}
         for name in sizes.keys() & backlog.keys():
             sizes[name] += backlog[name].size

@@ -28,7 +28,7 @@ from oz_jupyter.log.store import Store, TakenError, WriteError, filing_lock
 from oz_jupyter.progress import counted, progress
 
 _LARGE_INBOX = 4_000_000
-_CLOSING_S = 5.0
+_CLOSING_S = 20.0
 """How long a study that is closing spends on derived rows. The rest are made when it next runs."""
 _log = logging.getLogger(__name__)
 
@@ -168,7 +168,7 @@ def _file_everything(store: Store, log: LogReader) -> None:
                 shutil.rmtree(SessionFolder(store.folder, head.filed).path, ignore_errors=True)
         raise OzError(
             f"Cannot update the study in {store.folder}: {cause}. "
-            "Nothing is lost, and oz.read(folder) still reads it. Free as much room as half its log, and open it again."
+            "Nothing is lost, and oz.read(folder) still reads it. Free as much room as its log takes, and try again."
         ) from None
 
 
