@@ -174,11 +174,8 @@ class Interleavings(RuleBasedStateMachine):
         if session.open_turns:
             views = [turn_view(session, turn) for turn in session.open_turns.values()]
             need = session_view(self.play.state, session, OWNER).need
-            # The operator's pause holds a paced reply that no person sent, and so it is with the operator.
-            sending = [turn.reply.outgoing for turn in session.open_turns.values() if turn.reply.outgoing]
-            held = session.control.paused and any(not each.decided.operator and not each.piece_at for each in sending)
             timer = next_timer(session, Attendance(True, None, None))
-            assert session.pool.works or need or held or timer, f"with nobody: {views}"
+            assert session.pool.works or need or timer, f"with nobody: {views}"
 
     def teardown(self):
         if not hasattr(self, "play"):

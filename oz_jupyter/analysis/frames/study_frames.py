@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, SCALES, AskedScale, scales_of, score_columns
 from oz_jupyter.analysis.frames.columns.cells import CELLS, cell_rows
-from oz_jupyter.analysis.frames.columns.events import CODE_EVENTS, EVENTS, OF_CODE, EventRow, code_rows
+from oz_jupyter.analysis.frames.columns.events import CODE_EVENTS, EVENTS, OF_CODE, EventRun, code_runs
 from oz_jupyter.analysis.frames.columns.sessions import SESSIONS
 from oz_jupyter.analysis.frames.columns.tool_calls import TOOL_CALLS
 from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS
@@ -60,8 +60,8 @@ class Frames:
         """Return one row for each edit, run, result, copy and paste."""
         inclusion = Inclusion.of(include)
 
-        def choose(rows: Iterable[EventRow]) -> Iterator[EventRow]:
-            return (row for row in code_rows(rows) if inclusion.takes_block(row.span.block, counted=row.span.counted))
+        def choose(runs: Iterable[EventRun]) -> Iterator[EventRun]:
+            return (run for run in code_runs(runs) if inclusion.takes_block(run.span.block, counted=run.span.counted))
 
         with self._derived.now() as derived:
             return event_frame(derived, CODE_EVENTS, self._counted(inclusion), OF_CODE, choose)

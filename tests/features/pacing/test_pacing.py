@@ -3,10 +3,11 @@
 import pytest
 
 from oz_jupyter.core.commands import End, Pause, Reply
+from oz_jupyter.core.views.backstage import session_view
 from oz_jupyter.core.views.curtain import curtain
 from oz_jupyter.features.faults.feature import fault_of
 from oz_jupyter.features.pacing.feature import TurnPace
-from tests.core.play import Play
+from tests.core.play import OWNER, Play
 
 
 def test_a_reply_waits_for_its_target_streams_at_the_speed_and_carries_on_after_a_restart():
@@ -77,7 +78,7 @@ def test_the_operators_pause_holds_a_backends_paced_reply_but_not_their_own():
     play.finish("Drafted.")
     play.do(Pause, on=True)
     play.wait(60)
-    assert play.replies() == []
+    assert play.replies() == [] and session_view(play.state, play.session, OWNER).need == "review"
     play.do(Pause, on=False)
     play.wait(0)
     play.send("b")

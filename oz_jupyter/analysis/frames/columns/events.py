@@ -1,7 +1,8 @@
 """The frames with a row for each event. They are too many to keep twice, so they are read as they are stored."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from itertools import compress, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ _REPLIES = (TurnAnswered.kind, PartShown.kind)
 _CODE = (CellEdited, CellsChanged, CellRun, CellFinished, CellFailed, Copied, Pasted, EditSettled)
 OF_CODE = (*_REPLIES, *(body.kind for body in _CODE))
 """The kinds of event that `code_events()` is made from."""
+_REPORTS = {kind: len(body.model_fields) for kind, body in FEATURES.bodies.items() if issubclass(body, Observed)}
 _UNKNOWN = microseconds(UNKNOWN_TIME)
 
 
@@ -44,46 +46,44 @@ class Span(NamedTuple):
     counted: bool = True
 
 
-class EventRow(NamedTuple):
-    """A row of `events()` or `code_events()`."""
+class EventRun(NamedTuple):
+    """The events of one span. A column gives its values for them all at once, which is much quicker."""
 
     span: Span
-    event: StoredEvent
-    fields: dict[str, Any]
+    events: list[StoredEvent]
+    fields: list[dict[str, Any]]
 
 
-def event_rows(log: LogReader, events: Iterable[StoredEvent], spans: Sequence[Span]) -> Iterator[EventRow]:
-    """Yield a row for each of one session's events."""
-    span, later = spans[0], list(spans[:0:-1])
-    for event in events:
-        while later and later[-1].seq <= event.seq:
-            span = later.pop()
-        fields = event.data | event.content if event.content else event.data
+def event_runs(log: LogReader, events: Iterable[StoredEvent], spans: Sequence[Span]) -> Iterator[EventRun]:
+    """Yield one session's events, span by span."""
+    listed = list(events)
+    cuts = [bisect_left(listed, (span.seq,)) for span in spans]
+    for span, (start, end) in zip(spans, pairwise([*cuts, len(listed)]), strict=True):
+        own = listed[start:end]
+        fields = [event.data | event.content if event.content else event.data for event in own]
         # A browser's report is shown as it is stored, unless it needs the defaults of fields that it lacks.
-        yield EventRow(span, event, fields if fields.keys() == _reported(event.kind) else log.event(event).body.plain())
+        for at in [at for at, event in enumerate(own) if len(fields[at]) != _REPORTS.get(event.kind)]:
+            fields[at] = log.event(own[at]).body.plain()
+        yield EventRun(span, own, fields)
 
 
-def code_rows(rows: Iterable[EventRow]) -> Iterator[EventRow]:
-    """Yield the rows about code, of those of the kinds `OF_CODE`. A verdict gets the cell and text of its edit."""
+def code_runs(runs: Iterable[EventRun]) -> Iterator[EventRun]:
+    """Yield the events about code, of those of the kinds `OF_CODE`. A verdict gets the cell and text of its edit."""
     edits: dict[tuple[int | None, str], dict[str, Any]] = {}
-    for row in rows:
-        fields, turn, kind = row.fields, row.event.turn, row.event.kind
-        if kind in _REPLIES:
-            edits |= {(turn, part["id"]): part for part in fields.get("parts", ()) if part["type"] == "edit"}
-            continue
-        if kind == EditSettled.kind and (edit := edits.get((turn, fields["edit"]))):
-            fields |= {"cell": edit["cell"], "text": edit["new"]}
-        elif kind == CellsChanged.kind:
-            fields["text"] = "\n\n".join(cell["source"] for cell in fields["added"])
-        elif "text" not in fields:
-            fields["text"] = fields.get("source", fields.get("output"))
-        yield row
-
-
-@cache
-def _reported(kind: str) -> set[str] | None:
-    body = FEATURES.body_class(kind)
-    return set(body.model_fields) if issubclass(body, Observed) else None
+    for span, events, all_fields in runs:
+        for event, fields in zip(events, all_fields, strict=True):
+            if (kind := event.kind) in _REPLIES:
+                edits |= {(event.turn, part["id"]): part for part in fields.get("parts", ()) if part["type"] == "edit"}
+            elif "text" in fields:
+                continue
+            elif kind == EditSettled.kind and (edit := edits.get((event.turn, fields["edit"]))):
+                fields |= {"cell": edit["cell"], "text": edit["new"]}
+            elif kind == CellsChanged.kind:
+                fields["text"] = "\n\n".join(cell["source"] for cell in fields["added"])
+            else:
+                fields["text"] = fields.get("source", fields.get("output"))
+        wanted = [event.kind not in _REPLIES for event in events]
+        yield EventRun(span, list(compress(events, wanted)), list(compress(all_fields, wanted)))
 
 
 def _span_starts(record: SessionRecord) -> Iterator[SpanStart]:
@@ -91,47 +91,58 @@ def _span_starts(record: SessionRecord) -> Iterator[SpanStart]:
     return (SpanStart(place_at(record.session, seq), seq) for seq in sorted({0, *edges}))
 
 
-def _field(name: str) -> Callable[[EventRow], object]:
-    return lambda row: row.fields.get(name)
+def _field(name: str) -> Callable[[EventRun], object]:
+    return lambda run: [fields.get(name) for fields in run.fields]
+
+
+def _stored(name: str) -> Callable[[EventRun], object]:
+    return lambda run: map(attrgetter(name), run.events)
+
+
+def _key(name: str) -> Callable[[EventRun], object]:
+    return lambda run: [getattr(run.span, name)] * len(run.events)
 
 
 SPANS = FrameTable[SpanStart]("spans", "a part of a session", keys("int?"), _span_starts, lambda r: r.seq)
 
-KEYS = [Column[EventRow](key.name, key.kind, key.meaning, attrgetter(f"span.{key.name}")) for key in keys("int?")]
+_KEYS = [Column[EventRun](key.name, key.kind, key.meaning, _key(key.name)) for key in keys("int?")]
 _WHEN = (
-    Column[EventRow]("seq", "int", "The event's place in the log, which gives the order", attrgetter("event.seq")),
-    Column[EventRow](
-        "time", "time", "When the server logged it", lambda r: None if r.event.time == _UNKNOWN else r.event.time
+    Column[EventRun]("seq", "int", "The event's place in the log, which gives the order", _stored("seq")),
+    Column[EventRun](
+        "time",
+        "time",
+        "When the server logged it",
+        lambda run: [None if event.time == _UNKNOWN else event.time for event in run.events],
     ),
-    Column[EventRow](
+    Column[EventRun](
         "client_time",
         "time",
         "On the browser's clock, for what it reported. Take intervals from it; it may be set wrong",
-        lambda r: r.event.data["client_time"] if _reported(r.event.kind) else None,
+        lambda run: [event.data["client_time"] if event.kind in _REPORTS else None for event in run.events],
     ),
 )
 
-EVENTS = FrameTable[EventRow](
+EVENTS = FrameTable[EventRun](
     "events",
     "one thing that happened",
     (
         *_WHEN,
-        *KEYS,
-        Column("turn", "int?", TURN, attrgetter("event.turn")),
-        Column("actor", "text", "`participant`, `operator`, `owner`, `backend` or `oz`", attrgetter("event.actor")),
-        Column("kind", "text", "Such as `turn.asked`", attrgetter("event.kind")),
+        *_KEYS,
+        Column("turn", "int?", TURN, _stored("turn")),
+        Column("actor", "text", "`participant`, `operator`, `owner`, `backend` or `oz`", _stored("actor")),
+        Column("kind", "text", "Such as `turn.asked`", _stored("kind")),
         Column("data", "data", "Its fields, as a dict", attrgetter("fields")),
     ),
 )
 
-CODE_EVENTS = FrameTable[EventRow](
+CODE_EVENTS = FrameTable[EventRun](
     "code_events",
     "an edit, a run or its result, a copy, a paste, or a verdict on a proposed edit",
     (
-        *KEYS,
-        Column("turn", "int?", "The turn whose reply it is about", lambda r: r.event.turn),
+        *_KEYS,
+        Column("turn", "int?", "The turn whose reply it is about", _stored("turn")),
         *_WHEN,
-        Column("kind", "text", "As in `events()`", lambda r: r.event.kind),
+        Column("kind", "text", "As in `events()`", _stored("kind")),
         Column(
             "by",
             "text",
