@@ -1,6 +1,7 @@
 """Runs studies on a thread of its own. The Jupyter extension, `oz serve` and a plain script each start one."""
 
 import asyncio
+import gc
 import logging
 import secrets
 import threading
@@ -59,6 +60,8 @@ class Host:
                     await self.studies.pop(other).close()
             if key not in self.studies:
                 self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port, self._jupyter_root)
+                if not gc.get_freeze_count():
+                    gc.freeze()  # Or each full collection goes through all that is imported, and stalls every session.
             return self.studies[key]
 
     async def reopen(self) -> None:
@@ -98,6 +101,7 @@ class Host:
                 self._loop.call_soon_threadsafe(self._loop.stop)
                 self._thread.join()
                 self._loop.close()
+                gc.unfreeze()
 
     async def _listen(self, port: OwnersPort) -> Listener:
         return Listener([("/socket", OwnerSocket, {"host": self})], port.socket)

@@ -27,9 +27,11 @@ async def in_helper_process(job: Callable[P, T], *arguments: P.args, **named: P.
     try:
         process.stdin.write(pickle.dumps((os.getpid(), job, arguments, named)))
         answer = await process.stdout.read()
-    finally:
+    except BaseException:
         with suppress(ProcessLookupError):
             process.kill()
+        raise
+    finally:
         await process.wait()
     if not answer:
         raise OzError("Oz's helper process stopped early. The server's log has the details.")
