@@ -60,7 +60,7 @@ class Host:
                     await self.studies.pop(other).close()
             if key not in self.studies:
                 self.studies[key] = await ServedStudy.open(folder, self.name, self.control, port, self._jupyter_root)
-                if not gc.get_freeze_count():
+                if len(self.studies) == 1:
                     gc.freeze()  # Or each full collection goes through all that is imported, and stalls every session.
             return self.studies[key]
 
