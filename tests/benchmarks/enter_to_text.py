@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
+from statistics import median, median_grouped
 
 import oz_jupyter as oz
 from oz_jupyter.core.events.base import PendingEvent
@@ -77,7 +77,7 @@ class Chat:
 
     @property
     def ms(self):
-        return median(self.waits[WARM_UP:])
+        return median_grouped(self.waits[WARM_UP:])  # Between whole milliseconds, which are all that a page can tell.
 
 
 def line(number):

@@ -11,6 +11,9 @@ from contextlib import closing
 from itertools import cycle, permutations
 from statistics import median
 
+import numpy as np
+from scipy.stats import quantile_test
+
 import oz_jupyter as oz
 from oz_jupyter.backends.harness.releases import RELEASES
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
@@ -23,7 +26,8 @@ TARGET_MS = 25
 # The target is set against each harness's usual kind of hook. This one shows the floor beneath that.
 FOR_REFERENCE = "HTTP"
 WARM_UP = 5
-TURNS = 60
+FEWEST, MOST = 36, 240
+"""Rounds. It goes on only while the target lies within the interval of what Oz adds."""
 # A harness goes on drawing and saving after its turn, which must not be charged to the next one.
 SETTLE_S = 0.25
 
@@ -48,15 +52,25 @@ def measure(kind, study, url, root, background):
     try:
         for bare in bares.values():
             background.run(bare.start())
-        for number in range(WARM_UP + TURNS):
+        for number in range(WARM_UP + MOST):
             for name in next(orders):
                 times[name].append(1000 * ways[name](f"[[say This is reply {number}.]]"))
                 time.sleep(SETTLE_S)
+            if number >= WARM_UP + FEWEST and number % 6 == 4:
+                _, low, high = added(times, next(hook for hook in bares if hook != FOR_REFERENCE))
+                if not low <= TARGET_MS <= high:
+                    break
     finally:
         for bare in bares.values():
             background.run(bare.close())
         session.end()
-    return {name: median(taken[WARM_UP:]) for name, taken in times.items()}
+    return times
+
+
+def added(times, hook):
+    """The median of each round's difference, in which the machine's drift cancels, and its 95% interval."""
+    differences = np.subtract(times["Oz"], times[hook])[WARM_UP:]
+    return median(differences), *quantile_test(differences).confidence_interval()
 
 
 async def serve():
@@ -64,20 +78,21 @@ async def serve():
 
 
 def main(kinds):
-    print(f"Median of {TURNS} turns each, in ms, on {os.cpu_count()} cores.")
+    print(f"Medians in ms, on {os.cpu_count()} cores.")
     with benchmark() as targets, closing(Background()) as background:
         model = background.run(serve())
         with oz.Study(targets.scratch / "study") as study:
             for release in (RELEASES[kind] for kind in kinds):
-                medians = measure(release.name, study, model.url, targets.scratch, background)
-                with_oz = medians.pop("Oz")
-                print(f"{release.title} {release.version}: {with_oz:.1f} with Oz, at load {os.getloadavg()[0]:.1f}")
-                for hook, bare in medians.items():
-                    what = f"ms added to {release.title}'s {bare:.1f} with a bare {hook} hook"
+                times = measure(release.name, study, model.url, targets.scratch, background)
+                with_oz, rounds = median(times["Oz"][WARM_UP:]), len(times["Oz"]) - WARM_UP
+                print(f"{release.title} {release.version}: {with_oz:.1f} with Oz, over {rounds} rounds")
+                for hook in times.keys() - {"Oz"}:
+                    (more, low, high), bare = added(times, hook), median(times[hook][WARM_UP:])
+                    what = f"ms added to {release.title}'s {bare:.1f} with a bare {hook} hook ({low:.1f} to {high:.1f})"
                     if hook == FOR_REFERENCE:
-                        print(f"  {what}: {with_oz - bare:.2f} (for reference)")
+                        print(f"  {what}: {more:.2f} (for reference)")
                     else:
-                        targets.at_most(what, with_oz - bare, TARGET_MS)
+                        targets.at_most(what, more, TARGET_MS)
         background.run(model.close())
 
 
