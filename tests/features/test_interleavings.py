@@ -174,8 +174,9 @@ class Interleavings(RuleBasedStateMachine):
         if session.open_turns:
             views = [turn_view(session, turn) for turn in session.open_turns.values()]
             need = session_view(self.play.state, session, OWNER).need
-            timer = next_timer(session, Attendance(True, None, None))
-            assert session.pool.works or need or timer, f"with nobody: {views}"
+            assert session.pool.works or need or next_timer(session, Attendance(True, None, None)), (
+                f"with nobody: {views}"
+            )
 
     def teardown(self):
         if not hasattr(self, "play"):
