@@ -4,6 +4,7 @@ The file is only a cache. It counts only for the very events and code that it wa
 """
 
 import json
+import math
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -22,7 +23,7 @@ _PLAIN: dict[ColumnKind, Callable[[Any], object]] = {
     "text": str,
     "int": int,
     "int?": int,
-    "float": float,
+    "float": lambda value: number if math.isfinite(number := float(value)) else None,  # JSON has no NaN.
     "bool": bool,
     "bool?": bool,
     "time": microseconds,
