@@ -25,7 +25,6 @@ from oz_jupyter.features.canned.settings import Canned
 from oz_jupyter.features.checks.feature import Check
 from oz_jupyter.features.leak_check.leaks import find_leak
 from oz_jupyter.features.procedure.addresses import filled
-from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.stages.verdicts import read_verdict
 from oz_jupyter.features.terminal.keyboard import is_text, spell
 from tests.core.play import Play
@@ -146,25 +145,26 @@ def test_a_key_that_starts_with_another_is_removed_whole(scrubber, monkeypatch):
 @given(texts(*KEYS.values(), "\n", "v-0123456789s", "\\", '"', "/#" + "a" * 32, most=5))
 @example(KEYS["SECOND_KEY"])
 @example("\nv-0123456789s " + KEYS["FIRST_KEY"])
-def test_a_cell_keeps_its_length_and_loses_its_keys(scrubber, source):
+def test_a_cell_keeps_its_length_and_loses_its_keys(masked, scrubber, source):
     masked = scrubber.masked(Cell(id="1", source=source)).source
     assert all(new in (old, "*") for old, new in zip(source, masked, strict=True))
     assert not any(secret in masked for secret in (*KEYS.values(), "/#" + "a" * 32))
 
 
-def masked(value, names):
-    return Masker(FEATURES.new_state(), "salt", names).frame(pd.DataFrame({"data": [value]}, dtype=object)).data[0]
+@pytest.fixture
+def masked(study):
+    return lambda value, names: Masker(study, names).frame(pd.DataFrame({"data": [value]}, dtype=object)).data[0]
 
 
 @fuzz(50)
 @given(texts("(", "\\", "@", ".", " ", most=3), st.sampled_from(["ada@example.org", "jose\u0301@example.org"]))
-def test_a_listed_name_and_an_address_are_masked_whatever_surrounds_them(noise, address):
+def test_a_listed_name_and_an_address_are_masked_whatever_surrounds_them(masked, noise, address):
     text = masked(f"{noise} Zed{noise} {address} {noise}", [f"Zed{noise}", noise])
     assert "Zed" not in text
     assert "example" not in text
 
 
-def test_values_under_two_masked_keys_are_both_kept():
+def test_values_under_two_masked_keys_are_both_kept(masked):
     assert sorted(masked({"Ada": 1, "Alan": 2}, ["Ada", "Alan"]).values()) == [1, 2]
 
 
