@@ -11,7 +11,8 @@ from oz_jupyter.log.format import WORK_IN_PROGRESS, too_new, unreadable
 from oz_jupyter.log.journal import dropped_transactions
 from oz_jupyter.log.pages import rows_on
 from oz_jupyter.log.reading import LogReader, existing_log
-from oz_jupyter.log.session_folder import EVENTS, SessionFolder
+from oz_jupyter.log.salvage_folders import last_uncounted
+from oz_jupyter.log.session_folder import EVENTS, IN_IMPORTS, SessionFolder
 
 
 def checked_reader(folder: Path) -> LogReader:
@@ -32,7 +33,7 @@ def refuse_damaged(folder: Path) -> None:
     """Raise if a log is damaged or too new. It only reads: a writing connection would change the journal."""
     path, filed = folder / LOG_FILE, {found.parent for found in (folder / SESSIONS_FOLDER).glob(f"*/{EVENTS}")}
     if not path.exists():
-        if filed:
+        if filed or any((folder / SESSIONS_FOLDER).glob(f"{IN_IMPORTS}/{EVENTS}")):
             raise OzError(
                 f"{folder} has {SESSIONS_FOLDER} but no {LOG_FILE}. Put that back, or copy out what can be read with "
                 f"`oz salvage FOLDER NEW_FOLDER`. To start a new study here, delete {SESSIONS_FOLDER} too."
@@ -47,7 +48,7 @@ def refuse_damaged(folder: Path) -> None:
     for head in reader.heads()[1].values():
         own = SessionFolder(folder, head.filed)
         # Only a filing that was cut short leaves more, and then the inbox still has those events.
-        if own.check_sizes() and head.settled:
+        if (own.check_sizes() and head.settled) or last_uncounted(own) > head.last:
             filed.add(own.path)
         else:
             filed.discard(own.path)

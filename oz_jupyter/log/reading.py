@@ -193,6 +193,7 @@ class LogReader:
     def _from_folder(
         self, filed: Filed, after: int, until: int, wanted: Callable[[bytes], bool] | None
     ) -> Iterator[list[StoredEvent]]:
+        until = min(until, filed.last)  # The caller has the later events from the inbox, even if they are filed by now.
         while True:
             try:
                 for batch in SessionFolder(self.folder, filed).read(wanted):

@@ -10,7 +10,7 @@ from typing import Any
 from oz_jupyter.files.paths import SESSIONS_FOLDER
 from oz_jupyter.log.format import StoredEvent
 from oz_jupyter.log.pieces import Unpacker
-from oz_jupyter.log.session_folder import CONTENT, EVENTS, FILES, IMPORTED, event_in
+from oz_jupyter.log.session_folder import CONTENT, EVENTS, FILES, IN_IMPORTS, SessionFolder, event_in
 from oz_jupyter.progress import counted
 
 _GZIP = b"\x1f\x8b\x08"
@@ -21,7 +21,7 @@ def filed_events(study: Path, bases: Mapping[str, int], last: int) -> Iterator[S
     """Yield the events that can be read. An import whose base is lost goes after `last`, and after all the rest."""
     root = study / SESSIONS_FOLDER
     bases = {path.parent.name: 0 for path in root.glob(f"*/{EVENTS}")} | dict(bases)
-    names = [path.parent.relative_to(root).as_posix() for path in root.glob(f"{IMPORTED}*/*/{EVENTS}")]
+    names = [path.parent.relative_to(root).as_posix() for path in root.glob(f"{IN_IMPORTS}/{EVENTS}")]
     names += [path.parent.name for path in root.glob(f"*/{EVENTS}")]
     begun = set[str | None]()
     for name in counted(sorted(names, key=lambda name: (name not in bases, name)), "session"):
@@ -30,6 +30,15 @@ def filed_events(study: Path, bases: Mapping[str, int], last: int) -> Iterator[S
             begun.add(events[0].session)
             last = max(last, *(event.seq for event in events))
             yield from events
+
+
+def last_uncounted(folder: SessionFolder) -> int:
+    """Return the position of the last event in a folder after the bytes that its row counts, or 0."""
+    path, filed = folder.path / EVENTS, folder.filed
+    if not path.is_file() or path.stat().st_size <= filed.events_bytes:
+        return 0
+    lines = b"".join(_members(_bytes_of(path)[filed.events_bytes :])).splitlines()
+    return int(json.loads(lines[-1])["seq"]) + filed.base if lines else 0
 
 
 def _events_in(folder: Path, base: int) -> Iterator[StoredEvent]:

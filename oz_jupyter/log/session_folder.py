@@ -26,6 +26,8 @@ from oz_jupyter.log.pieces import Packer, Unpacker
 EVENTS, CONTENT, FILES, ROWS = "events.jsonl.gz", "content.jsonl", "files", "rows.cache"
 IMPORTED = "imported-"
 """Begins the name of the folder that has the sessions of one import."""
+IN_IMPORTS = f"{IMPORTED}{'?' * 8}/*"
+"""Matches those sessions' folders. A session that is named "imported" has a longer ending, and does not match."""
 _AT_ONCE = 250
 """Events that are compressed or parsed together. Damage costs no more than these, and nor does a reader's step."""
 _ENVELOPE = itemgetter(*StoredEvent._fields[1:-1])
@@ -75,7 +77,10 @@ class SessionFolder:
         filed, packed, events = self.filed, bytearray(), iter(events)
         self._counted(EVENTS, filed.events_bytes, filed.events_crc)
         before = self._counted(CONTENT, filed.content_bytes, filed.content_crc)
-        self.path.mkdir(parents=True, exist_ok=True)
+        # Not the study's own folder, which would come back with these words after it was moved or deleted.
+        *within, study = (self.path, *self.path.parents[: filed.folder.count("/") + 2])
+        for folder in reversed(within):
+            folder.mkdir(exist_ok=True)
         packer = Packer(self.path / FILES, before.splitlines())
         while batch := list(islice(events, _AT_ONCE)):
             lines = []
@@ -91,7 +96,7 @@ class SessionFolder:
         self._write(EVENTS, filed.events_bytes, packed)
         if words:
             self._write(CONTENT, filed.content_bytes, words)
-        for folder in (self.path / FILES, self.path, *self.path.parents[: filed.folder.count("/") + 2]):
+        for folder in (self.path / FILES, *within, study):
             _sync(folder)
         return filed._replace(
             events_bytes=filed.events_bytes + len(packed),

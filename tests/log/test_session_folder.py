@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import subprocess
 import sys
 from itertools import chain
@@ -15,10 +16,11 @@ import oz_jupyter as oz
 from oz_jupyter.log.format import Filed, StoredEvent
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.session_folder import SessionFolder, unfiled
+from oz_jupyter.server.storage.filing import file_beside_engine
 from tests.docs.manual import example
 from tests.fuzz.inputs import fuzz
 from tests.log.files import contents, searchable
-from tests.log.format_1 import fetch_and_parse, write_studies
+from tests.log.format_1 import as_format_1, fetch_and_parse, write_studies
 
 KEYS = st.sampled_from(["$piece", "$file", "$$piece", "$", "seq", "piece", "é"])
 TEXTS = st.text() | st.text(min_size=1).map(lambda text: text * 200) | st.just("\r\n\u2028" * 20_000)
@@ -41,6 +43,7 @@ def read(folder, filed):
 @given(st.lists(st.none() | st.dictionaries(KEYS, VALUES, min_size=1, max_size=2), min_size=2, max_size=4))
 def test_any_content_reads_back_as_it_was(tmp_path, given):
     folder, events = tmp_path / uuid4().hex, [note(seq, content) for seq, content in enumerate(given * 2, 1)]
+    folder.mkdir()
     filed = SessionFolder(folder, unfiled("P")).append(events[:1])
     assert read(folder, SessionFolder(folder, filed).append(events[1:])) == events
 
@@ -123,3 +126,48 @@ def test_the_manuals_own_reader_gets_every_event_with_no_help_from_oz(folder, se
     read = json.loads(subprocess.check_output([sys.executable, "-I", "-S", "-c", script, folder]))
     read = [StoredEvent(**event) for event in sorted(read, key=lambda event: event["seq"])]
     assert read[: len(stored)] == stored and read == list(LogReader(folder).stored())
+
+
+def test_a_reader_that_an_erasure_and_a_filing_overtake_gets_each_event_once(folder):
+    with oz.Study(folder) as study:
+        study.session("P01").send("first")
+        study.session("P02").send("MYSECRET")
+    with oz.Study(folder) as study:
+        study.session("P02").send("still in the inbox")
+        expected, events = study.events().seq.tolist(), LogReader(folder).stored()
+        read = [next(events)]
+        study.session("P02").withdraw()
+    assert [event.seq for event in chain(read, events)] == expected
+
+
+def test_a_session_named_imported_is_not_taken_for_an_unfinished_import(folder):
+    with oz.Study(folder) as study:
+        study.session("imported").send(said := "word " * 9000)
+    oz.Study(folder).close()
+    assert [event.content["parts"][0]["text"] for event in LogReader(folder).stored(only=["turn.asked"])] == [said]
+
+
+@pytest.mark.parametrize("taken", ["in format 1", "while it ran"])
+def test_an_older_database_that_is_put_back_alone_does_not_write_over_newer_events(folder, tmp_path, taken):
+    with oz.Study(folder) as study:
+        study.session("P01").send("first")
+        LogReader(folder).copy_database(older := tmp_path / "older.sqlite")
+    if taken == "in format 1":
+        as_format_1(folder)
+        shutil.copy(folder / "log.sqlite", older)
+    with oz.Study(folder) as study:
+        study.session("P01").send("second")
+    shutil.copy(older, folder / "log.sqlite")
+    with pytest.raises(oz.OzError, match="newer events would be lost"):
+        oz.Study(folder)
+    subprocess.run(["oz", "salvage", folder, tmp_path / "saved"], check=True)
+    assert oz.read(tmp_path / "saved").turns().prompt.tolist() == ["first", "second"]
+
+
+def test_filing_does_not_bring_back_a_study_that_was_moved_or_deleted(folder):
+    event = StoredEvent(1, 0, "P01", None, "owner", "user.note", None, {}, {"data": "MYSECRET"})
+    with pytest.raises(FileNotFoundError):
+        SessionFolder(folder, unfiled("P01")).append([event])
+    with pytest.raises(oz.OzError, match=r"holds no log\.sqlite"):
+        file_beside_engine(folder, [], (), 0)
+    assert not folder.exists()

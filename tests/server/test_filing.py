@@ -1,6 +1,7 @@
 """Events are filed while a study runs, and large imports are read in a process of their own."""
 
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -87,4 +88,36 @@ def test_an_import_that_a_kill_cut_short_leaves_no_copy_and_can_be_done_again(fo
         study.import_log("talk.csv", "transcript")
         study.session("T0").withdraw()
         assert len(study.turns()) == 299
+    assert b"MYSECRET" not in searchable(folder / "log.sessions")
+
+
+def test_a_file_that_a_file_manager_leaves_among_imported_sessions_does_no_harm(folder):
+    with oz.Study(folder) as study:
+        transcript(folder, 2)
+        study.import_log("talk.csv", "transcript")
+    (next(folder.glob("log.sessions/imported-*")) / ".DS_Store").touch()
+    with oz.Study(folder) as study:
+        assert len(study.turns()) == 2
+
+
+def test_imported_sessions_are_not_deleted_when_the_database_is_missing(folder):
+    with oz.Study(folder) as study:
+        transcript(folder, 2)
+        study.import_log("talk.csv", "transcript")
+    (folder / "log.sqlite").unlink()
+    with pytest.raises(oz.OzError, match=r"but no log\.sqlite"):
+        oz.Study(folder)
+    assert b"MYSECRET" in searchable(folder / "log.sessions")
+
+
+def test_an_import_that_failed_while_the_folder_was_away_leaves_no_copy_once_it_is_done_again(study, folder):
+    transcript(folder, 300)
+    with ThreadPoolExecutor() as pool:
+        importing = pool.submit(study.import_log, "talk.csv", "transcript")
+        until(lambda: any(folder.glob("log.sessions/imported-*/T1-*")))
+        away = folder.rename(folder.with_name("away"))
+        assert isinstance(importing.exception(), oz.OzError) and not folder.exists()
+    away.rename(folder)
+    study.import_log("talk.csv", "transcript")
+    study.session("T0").withdraw()
     assert b"MYSECRET" not in searchable(folder / "log.sessions")

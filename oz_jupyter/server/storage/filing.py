@@ -22,8 +22,8 @@ from oz_jupyter.log.edition import EDITION
 from oz_jupyter.log.format import FORMAT, Filed, StoredEvent, too_new
 from oz_jupyter.log.gc_pause import gc_paused
 from oz_jupyter.log.loading import study_alone, with_designs
-from oz_jupyter.log.reading import OWN, Head, LogReader
-from oz_jupyter.log.session_folder import IMPORTED, ROWS, SessionFolder
+from oz_jupyter.log.reading import OWN, Head, LogReader, existing_log
+from oz_jupyter.log.session_folder import IN_IMPORTS, ROWS, SessionFolder
 from oz_jupyter.log.store import Store, TakenError, WriteError, filing_lock
 from oz_jupyter.progress import counted, progress
 
@@ -85,6 +85,7 @@ def file_sessions(study: Path, heads: Iterable[Head], to_derive: Collection[str]
 
 def file_beside_engine(study: Path, heads: list[Head], to_derive: Collection[str], seconds: float) -> list[Filed]:
     """Do the same in a helper process, which may outlive an engine that is killed."""
+    existing_log(study)  # The lock would make the folder again, if it was moved while this process started.
     with filing_lock(study):
         return file_sessions(study, heads, to_derive, seconds)
 
@@ -128,7 +129,7 @@ def prepare(folder: Path) -> None:
 
 def drop_unfinished_imports(log: LogReader) -> None:
     """Delete the folders that an import wrote and the log never took."""
-    if folders := set((log.folder / SESSIONS_FOLDER).glob(f"{IMPORTED}*/*")):
+    if folders := set(filter(Path.is_dir, (log.folder / SESSIONS_FOLDER).glob(IN_IMPORTS))):
         for folder in folders - {SessionFolder(log.folder, head.filed).path for head in log.heads()[1].values()}:
             shutil.rmtree(folder)
 

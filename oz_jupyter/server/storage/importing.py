@@ -69,7 +69,8 @@ class Importer:
 
 def write_import(study: Path, path: Path, form: str, options: Options) -> WrittenImport:
     """Read a file, and write a folder for each session of it that is new to the study."""
-    catch_up(state := FEATURES.new_state(), LogReader(study), commands=False)
+    catch_up(state := FEATURES.new_state(), log := LogReader(study), commands=False)
+    drop_unfinished_imports(log)  # An import that failed while the study's folder was away could not do it.
     conversations = read_conversations(path, form, options, Names(state))
     known = set(map(fingerprint_of, state.sessions.values()))
     new = [conversation for conversation in conversations if conversation.fingerprint not in known]
