@@ -145,7 +145,7 @@ def test_a_key_that_starts_with_another_is_removed_whole(scrubber, monkeypatch):
 @given(texts(*KEYS.values(), "\n", "v-0123456789s", "\\", '"', "/#" + "a" * 32, most=5))
 @example(KEYS["SECOND_KEY"])
 @example("\nv-0123456789s " + KEYS["FIRST_KEY"])
-def test_a_cell_keeps_its_length_and_loses_its_keys(masked, scrubber, source):
+def test_a_cell_keeps_its_length_and_loses_its_keys(scrubber, source):
     masked = scrubber.masked(Cell(id="1", source=source)).source
     assert all(new in (old, "*") for old, new in zip(source, masked, strict=True))
     assert not any(secret in masked for secret in (*KEYS.values(), "/#" + "a" * 32))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.registry import FEATURES
@@ -22,7 +22,6 @@ class Follower:
     @contextmanager
     def now(self) -> Iterator[State]:
         """Yield the current state, which does not change until the block ends."""
-        with self._lock:
-            with nullcontext() if self._state.position else progress("Reading the study"):
-                catch_up(self._state, self.source, commands=False)
+        with self._lock, progress("Reading the study"):  # The caller too may take long, by loading sessions.
+            catch_up(self._state, self.source, commands=False)
             yield self._state
