@@ -1,3 +1,5 @@
+import pytest
+
 from oz_jupyter import progress as module
 from oz_jupyter.progress import counted, progress
 from tests.processes import until
@@ -17,3 +19,19 @@ def test_long_work_shows_its_outermost_title_and_its_count_and_then_clears_the_l
             until(lambda at=at: f"Reporting: session {at} of 2" in capsys.readouterr().err)
     out, err = capsys.readouterr()
     assert out == "" and err.endswith("  \r")
+
+
+@pytest.mark.parametrize(
+    ("work", "title"),
+    [
+        (lambda study, path: study.export(path, shareable=True), "Writing turns.csv"),
+        (lambda study, path: study.dashboard().close(), "Drawing"),
+        (lambda study, path: study.readiness(), "Testing"),
+    ],
+)
+def test_work_in_several_steps_has_one_line_so_that_short_steps_add_up(study, folder, monkeypatch, work, title):
+    study.session("P01").send("hello")
+    titles = []
+    monkeypatch.setattr(module, "_draw", lambda work, over: titles.append(work.title))
+    work(study, folder / "turns.csv")
+    assert titles == [title]

@@ -73,6 +73,7 @@ class Analysis(Frames):
 
         return self._remembered(make, "measures", by, named)
 
+    @progress("Testing")
     def compare(
         self,
         measures: str | Iterable[str],
@@ -97,12 +98,14 @@ class Analysis(Frames):
 
         return detectability(self.turns(include=include))
 
+    @progress("Testing")
     def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
         from oz_jupyter.analysis.stats.readiness import readiness
 
         return readiness(self.turns(include=include), self.drafts(include=include), threshold)
 
+    @progress("Testing")
     def agreement(self, level: str = "nominal", *, include: Include = ()) -> pd.DataFrame:
         """Return Cohen's kappa for each pair of coders and Krippendorff's alpha for all, for each scheme of labels."""
         from oz_jupyter.analysis.stats.agreement import agreement
@@ -156,9 +159,9 @@ class Analysis(Frames):
         if frame not in EXPORTS:
             raise unknown("frame", frame, EXPORTS)
         names = masking.listed(names)
-        table = getattr(self, frame)(**{} if frame in ("codebook", "drills") else {"include": include})
-        masker = masking.Masker(self, names) if shareable or names else None
         with progress(f"Writing {target.name}"):
+            table = getattr(self, frame)(**{} if frame in ("codebook", "drills") else {"include": include})
+            masker = masking.Masker(self, names) if shareable or names else None
             export.write(masker.frame(table) if masker else table, target)
         if masker:
             print(masking.NOTICE)

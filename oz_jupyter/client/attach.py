@@ -9,7 +9,7 @@ from oz_jupyter.client.connection import PATIENCE_S, Connection, jupyter_host, o
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.log.store import TakenError
 from oz_jupyter.progress import progress
-from oz_jupyter.server.storage.filing import prepare
+from oz_jupyter.server.storage.filing import UPDATING, prepare
 
 if TYPE_CHECKING:
     from oz_jupyter.server.host import Host
@@ -28,6 +28,8 @@ def attach(folder: Path) -> tuple[Connection, "Host | None"]:
             socket = open_socket(host.control, folder, opening=False)
         if socket:
             return Connection(folder, socket), host
+        if (folder / UPDATING).exists():
+            deadline = time.monotonic() + PATIENCE_S
         time.sleep(0.05)  # Somebody else has the lock, and is about to say where they can be reached.
     raise OzError(
         f"Another process is running the study in {folder}, and cannot be reached from here. It may have "

@@ -29,6 +29,7 @@ class Reader(Analysis):
             replay = Replay(self._follower.source, session.id)
             return ReplayWidget(replay, opening_moment(replay, session, fields))
 
+    @progress("Drawing")
     def dashboard(self, *, include: Include = ()) -> "DOMWidget":
         """Return a widget with the sessions and charts, which updates as turns arrive."""
         from oz_jupyter.client.dashboard import dashboard

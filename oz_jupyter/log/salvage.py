@@ -12,7 +12,7 @@ from typing import cast, get_args
 from oz_jupyter.core.commands import participant_and_sitting
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, Event, Unrecognised
-from oz_jupyter.core.events.sessions import SessionEnded, SessionStarted
+from oz_jupyter.core.events.sessions import SessionEnded, SessionErased, SessionStarted
 from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.files.atomic import atomic_write
@@ -99,7 +99,10 @@ def _read(source: Path) -> Salvage:
     for event in filed_events(source, bases, max([found.expected, *rows])):
         if event.content or event.seq not in rows:
             rows[event.seq] = to_row(event)
-    for seq, row in rows.items():
+    # The database may be older than the folders, and still have words that have been erased since.
+    erased_at = {row[2]: seq for seq, row in rows.items() if row[5] == SessionErased.kind}
+    for seq, stored in rows.items():
+        row = (*stored[:8], None) if seq < erased_at.get(stored[2], 0) else stored
         (found.kept if _well_formed(row) else found.aside)[seq] = row
     erased = {row[2] for row in found.kept.values() if row[5] == SessionEnded.kind and "withdrawn" in row[7]}
     bare = (row for row in found.kept.values() if not row[8] and row[2] not in erased)

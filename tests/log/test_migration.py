@@ -2,15 +2,22 @@
 
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import oz_jupyter as oz
 from oz_jupyter import progress
+from oz_jupyter.client import attach
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.server.storage import filing
 from tests.log.files import contents, searchable
 from tests.log.format_1 import as_format_1, write_studies
+from tests.processes import until
 from tests.releases.frames import FRAMES
 
 # Migrates copy after copy, and cuts each short one step later. A step is a wait for the disk, or a commit.
@@ -115,3 +122,28 @@ def test_the_caller_sees_its_progress(old, folder, monkeypatch, capsys):
     monkeypatch.setattr(progress, "_REDRAW_S", 0.001)
     oz.Study(folder).close()
     assert "Opening the study: reading session" in capsys.readouterr().err
+
+
+def test_a_second_opening_waits_for_a_migration_however_long_that_takes(old, folder, monkeypatch):
+    begun, tries, migrate, host_here = Event(), [], filing._file_everything, attach._host_here
+
+    def slowly(*given):
+        begun.set()
+        until(lambda: len(tries) > 5)
+        migrate(*given)
+        monkeypatch.setattr(attach, "PATIENCE_S", 1000)
+        seen = len(tries)
+        until(lambda: len(tries) > seen + 1)
+
+    monkeypatch.setattr(filing, "_file_everything", slowly)
+    monkeypatch.setattr(attach, "_host_here", lambda folder: tries.append(1) or host_here(folder))
+    # On this clock, each try takes a second.
+    monkeypatch.setattr(attach, "time", SimpleNamespace(monotonic=lambda: len(tries), sleep=time.sleep))
+    monkeypatch.setattr(attach, "PATIENCE_S", 2)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(filing.prepare, folder)
+        assert begun.wait(30)
+        with oz.Study(folder) as study:
+            assert len(study.turns()) == 12
+        first.result()
+    assert not (folder / filing.UPDATING).exists()

@@ -171,3 +171,14 @@ def test_filing_does_not_bring_back_a_study_that_was_moved_or_deleted(folder):
     with pytest.raises(oz.OzError, match=r"holds no log\.sqlite"):
         file_beside_engine(folder, [], (), 0)
     assert not folder.exists()
+
+
+def test_a_salvage_does_not_take_erased_words_back_from_an_older_database(folder, tmp_path):
+    with oz.Study(folder) as study:
+        study.session("P01").send("MYSECRET"), study.session("P02").send("kept")
+        LogReader(folder).copy_database(older := tmp_path / "older.sqlite")
+        study.session("P01").withdraw()
+    shutil.copy(older, folder / "log.sqlite")
+    subprocess.run(["oz", "salvage", folder, tmp_path / "saved"], check=True)
+    assert oz.read(tmp_path / "saved").turns().prompt.tolist() == ["kept"]
+    assert b"MYSECRET" not in searchable(tmp_path / "saved")

@@ -27,6 +27,8 @@ from oz_jupyter.log.session_folder import IN_IMPORTS, ROWS, SessionFolder
 from oz_jupyter.log.store import Store, TakenError, WriteError, filing_lock
 from oz_jupyter.progress import counted, progress
 
+UPDATING = ".updating"
+"""A file that tells other processes to wait on, since the holder of the study's lock has long work to do first."""
 _LARGE_INBOX = 4_000_000
 _CLOSING_S = 20.0
 """How long a study that is closing spends on derived rows. The rest are made when it next runs."""
@@ -97,11 +99,15 @@ def open_store(folder: Path) -> Store:
         log = LogReader(folder)
         drop_unfinished_imports(log)
         if _is_behind(log):
+            with suppress(OSError):  # The update says what is wrong with the disk.
+                (folder / UPDATING).touch()
             _file_everything(store, log)
         store.shrink()
     except BaseException:
         store.close()
         raise
+    finally:
+        (folder / UPDATING).unlink(missing_ok=True)
     return store
 
 
