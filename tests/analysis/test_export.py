@@ -82,3 +82,9 @@ def test_a_csv_writes_true_and_false_as_r_reads_them(said, tmp_path):
     assert next(csv.DictReader(text.splitlines()))["excluded"] == "FALSE"
     export.write(pd.DataFrame({"a": pd.array([True, False, None]), "b": 1}), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text(encoding="utf-8-sig").split()[1:] == ["TRUE,1", "FALSE,1", '"",1']
+
+
+def test_the_longer_of_two_names_is_masked_whole_however_their_letters_are_cased(study, tmp_path):
+    study.session("P01").send("I am İpek Su.")
+    study.export(tmp_path / "turns.csv", names=["Ipek", "İpek Su"])
+    assert "I am [name]." in (tmp_path / "turns.csv").read_text(encoding="utf-8")

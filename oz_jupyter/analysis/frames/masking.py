@@ -117,7 +117,8 @@ def _tree(words: set[str]) -> str:
 
 
 def _lower(letter: str) -> str:
-    return lower if len(lower := letter.lower()) == 1 else letter
+    """Return one form for all the letters that a pattern takes for this one, such as Turkish dotted and dotless i."""
+    return (upper if len(upper := letter.upper()) == 1 else letter).lower()[0]
 
 
 def _hash(salt: str, name: str) -> str:
