@@ -12,7 +12,7 @@ from oz_jupyter.log.journal import dropped_transactions
 from oz_jupyter.log.pages import rows_on
 from oz_jupyter.log.reading import LogReader, existing_log
 from oz_jupyter.log.salvage_folders import last_uncounted
-from oz_jupyter.log.session_folder import EVENTS, IN_IMPORTS, SessionFolder
+from oz_jupyter.log.session_folder import EVENTS, FINISHED, IN_IMPORTS, SessionFolder
 
 
 def checked_reader(folder: Path) -> LogReader:
@@ -45,6 +45,8 @@ def refuse_damaged(folder: Path) -> None:
     reader.check()
     if later := sorted(kind for kind in reader.recent_kinds() if FEATURES.body_class(kind) is Unrecognised):
         raise too_new(folder, later[0])
+    imported = (found.parent for found in (folder / SESSIONS_FOLDER).glob(f"{IN_IMPORTS}/{EVENTS}"))
+    filed |= {own for own in imported if own.with_name(FINISHED).exists()}
     for head in reader.heads()[1].values():
         own = SessionFolder(folder, head.filed)
         # Only a filing that was cut short leaves more, and then the inbox still has those events.

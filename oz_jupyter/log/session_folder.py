@@ -28,6 +28,8 @@ IMPORTED = "imported-"
 """Begins the name of the folder that has the sessions of one import."""
 IN_IMPORTS = f"{IMPORTED}{'?' * 8}/*"
 """Matches those sessions' folders. A session that is named "imported" has a longer ending, and does not match."""
+FINISHED = ".finished"
+"""Marks an import that the log has taken whole, so that a folder of it which the log lacks is no leftover."""
 _AT_ONCE = 250
 """Events that are compressed or parsed together. Damage costs no more than these, and nor does a reader's step."""
 _ENVELOPE = itemgetter(*StoredEvent._fields[1:-1])
@@ -81,6 +83,7 @@ class SessionFolder:
         *within, study = (self.path, *self.path.parents[: filed.folder.count("/") + 2])
         for folder in reversed(within):
             folder.mkdir(exist_ok=True)
+        _keep_line_ends(study)
         packer = Packer(self.path / FILES, before.splitlines())
         while batch := list(islice(events, _AT_ONCE)):
             lines = []
@@ -118,6 +121,7 @@ class SessionFolder:
         """Copy what the row counts into another study, and check it on the way."""
         filed, copy = self.filed, SessionFolder(study, self.filed).path
         copy.mkdir(parents=True)
+        _keep_line_ends(study)
         (copy / EVENTS).write_bytes(self._counted(EVENTS, filed.events_bytes, filed.events_crc))
         if filed.content_bytes:
             with suppress(FileNotFoundError):  # If an erasure took them, it also fails the check after this.
@@ -158,6 +162,12 @@ class SessionFolder:
 def event_in(line: dict[str, Any], content: dict[str, Any] | None, base: int) -> StoredEvent:
     """Return the event in a parsed line of the events' file."""
     return StoredEvent._make((line["seq"] + base, *_ENVELOPE(line), content))
+
+
+def _keep_line_ends(study: Path) -> None:
+    """Git on Windows would change them, and with them every checksum."""
+    if not (path := study / SESSIONS_FOLDER / ".gitattributes").exists():
+        path.write_bytes(b"* -text\n")
 
 
 def _parsed(lines: list[bytes]) -> Any:

@@ -84,3 +84,12 @@ def test_a_moved_study_carries_on_with_new_links(folder):
         study.session("P01").reply("after")
         with Wire.of(study.session("P01").link()) as participant:
             assert participant.transcript() == [("you", "before"), ("assistant", "after")]
+
+
+def test_a_study_comes_whole_out_of_a_git_that_changes_line_ends(folder, tmp_path):
+    with oz.Study(folder) as study:
+        study.session("P01").send(said := "a line\n" * 5000)
+    git = ["git", "-c", "core.autocrlf=true", "-C", folder]
+    for command in (["init"], ["add", "."], ["checkout-index", "--all", f"--prefix={tmp_path}/clone/"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    assert oz.read(tmp_path / "clone").events().query("kind == 'turn.asked'").data.item()["text"] == said

@@ -253,3 +253,14 @@ def test_a_participant_whose_files_are_damaged_is_told_nothing_of_them_and_the_o
         assert page.first["type"] == "denied" and "content.jsonl" not in page.raw[0]
         assert "content.jsonl: it is damaged" in operator.first["warning"]
         assert study.session("B").send("hello")
+
+
+def test_a_database_from_before_an_import_does_not_cost_that_import(folder):
+    with oz.Study(folder) as study:
+        study.session("A").end()
+    old = (folder / "log.sqlite").read_bytes()
+    (folder / "talk.csv").write_text("session,speaker,text\nT,participant,hello\n")
+    with oz.Study(folder) as study:
+        study.import_log("talk.csv", "transcript")
+    (folder / "log.sqlite").write_bytes(old)
+    assert salvaged(folder)[1].turns().prompt.tolist() == ["hello"]

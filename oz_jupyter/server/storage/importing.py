@@ -1,6 +1,7 @@
 """Imports another tool's log. Its sessions go straight to their folders, and never through the engine's memory."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -16,7 +17,7 @@ from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.format import Filed, to_stored
 from oz_jupyter.log.loading import catch_up
 from oz_jupyter.log.reading import Head, LogReader
-from oz_jupyter.log.session_folder import IMPORTED, folder_name
+from oz_jupyter.log.session_folder import FINISHED, IMPORTED, SessionFolder, folder_name
 from oz_jupyter.server.storage.filing import derive, drop_unfinished_imports, file_session
 from oz_jupyter.server.storage.helper_process import in_helper_process
 
@@ -63,6 +64,9 @@ class Importer:
             except BaseException:
                 await asyncio.to_thread(drop_unfinished_imports, log)
                 raise
+            if written.rows:
+                with suppress(OSError):  # It only helps to notice a database that was put back from a backup.
+                    SessionFolder(engine.folder, written.rows[0]).path.with_name(FINISHED).touch()
         before = f" {written.known:,} were there already." if written.known else ""
         return f"Imported {len(written.rows):,} sessions with {written.turns:,} turns.{before}"
 
