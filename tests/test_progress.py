@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from oz_jupyter import progress as module
@@ -14,6 +16,7 @@ def test_quick_work_shows_nothing(capsys, monkeypatch):
 
 def test_long_work_shows_its_outermost_title_and_its_count_and_then_clears_the_line(capsys, monkeypatch):
     monkeypatch.setattr(module, "SHOW_AFTER_S", 0)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)  # Another test may have imported it.
     with progress("Reporting"), progress("Reading"):
         for at, _ in enumerate(counted("ab", "session"), 1):
             until(lambda at=at: f"Reporting: session {at} of 2" in capsys.readouterr().err)

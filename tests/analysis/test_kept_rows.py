@@ -74,3 +74,13 @@ def test_a_remembered_result_is_the_callers_own_and_is_dropped_when_anything_is_
     assert study.measures().n[0] == 1
     session.send("two")
     assert study.measures().n[0] == 2
+
+
+def test_a_row_of_several_megabytes_is_read(folder):
+    with oz.Study(folder) as study:
+        (session := study.session("P01")).send("short")
+        session.reply("short", data=(data := ["é" * 600_000]))
+        session.send("long", data=data)
+        session.reply("long", data=data)
+        assert study.turns().reply_data.tolist() == [data, data]
+    assert oz.read(folder).turns().prompt_data.tolist() == [None, data]

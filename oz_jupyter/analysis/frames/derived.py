@@ -1,6 +1,5 @@
 """The rows of any frame for a whole study. Only a session that has changed is worked out again."""
 
-import io
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
+from pydantic_core import from_json
 
 from oz_jupyter.analysis.frames.dataframe import ARROW_TYPES
 from oz_jupyter.analysis.frames.row_cache import COUNTED, ORDER, lines_of, read_rows
@@ -93,12 +92,14 @@ class DerivedRows:
         """Return the lines of some sessions as one table, in order."""
         columns = [(column.name, ARROW_TYPES[column.kind]) for column in table.columns]
         schema = pa.schema([*columns, (ORDER, pa.int64()), (COUNTED, pa.bool_())])
-        if not (text := b"".join(lines.values())):
-            return schema.empty_table()
-        reading = pa.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, 2**30))
-        rows = pa.json.read_json(io.BytesIO(text), reading, pa.json.ParseOptions(explicit_schema=schema))
-        bases = pa.array([self.heads[name].filed.base for name, own in lines.items() for _ in range(own.count(b"\n"))])
-        return rows.set_column(len(columns), ORDER, pc.add(rows[ORDER], bases)).sort_by(ORDER)
+        rows: list[dict[str, Any]] = []
+        for name, text in lines.items():
+            # Not Arrow's own JSON reader, which refuses a line as long as a large notebook's.
+            own, base = from_json(b"[%s]" % b",".join(text.splitlines())), self.heads[name].filed.base
+            for row in own if base else ():
+                row[ORDER] += base
+            rows += own
+        return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema))).sort_by(ORDER)
 
     def _lines(self, table: FrameTable[Any], name: str) -> bytes:
         assert table.rows

@@ -10,6 +10,7 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.backends.local import discovery
 from oz_jupyter.conformance.cases import MESSAGES
+from oz_jupyter.engine.agents.thought_memory import ThoughtMemory
 from tests.backends.kinds.agents import alive, kill, processes, tmux_of
 from tests.backends.kinds.small_model import GGUF, LLAMA
 from tests.processes import until
@@ -54,7 +55,8 @@ def test_sessions_share_one_server_which_ends_with_the_last(study, folder):
     until(lambda: not alive(server))
 
 
-def test_stop_error_stall_and_crash_each_leave_the_conversation_whole(study, folder):
+def test_stop_error_stall_and_crash_each_leave_the_conversation_whole(study, folder, monkeypatch):
+    monkeypatch.setattr(ThoughtMemory, "recall", lambda memory: "plain")  # As after a pilot, so that it streams.
     session = study.session(
         "P01", backend=LOCAL | {"options": {"temperature": 0, "max_tokens": 4000, "ignore_eos": True}}
     )
