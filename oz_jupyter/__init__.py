@@ -30,11 +30,14 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name == "analysis":
-        return import_module(f"{__name__}.analysis")
-    if name not in _HOMES:
+    if name != "analysis" and name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    from oz_jupyter.progress import progress
+
+    with progress("Loading Oz", prelude=True):
+        module = import_module(f"{__name__}.{_HOMES.get(name, name)}")
+    globals()[name] = getattr(module, name) if name in _HOMES else module
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

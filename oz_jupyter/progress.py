@@ -6,12 +6,13 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
 SHOW_AFTER_S = 1.5
 _REDRAW_S = 0.25
+_STRAIGHT_AFTER_S = 0.25
 
 
 @dataclass
@@ -20,9 +21,12 @@ class _Work:
     step: str = ""
     done: int = 0
     total: int | None = None
+    began: float = field(default_factory=time.monotonic)
 
 
 _current: ContextVar[_Work | None] = ContextVar("progress", default=None)
+_prelude: ContextVar[tuple[float, float] | None] = ContextVar("prelude", default=None)
+"""When the last prelude began and ended."""
 
 
 def notices() -> TextIO:
@@ -31,12 +35,17 @@ def notices() -> TextIO:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[None]:
-    """Show a line with this title while the block runs. Inside another such block, the outer line serves."""
+def progress(title: str, *, prelude: bool = False) -> Iterator[None]:
+    """Show a line with this title while the block runs. Inside another such block, the outer line serves.
+
+    The time that a `prelude` takes also counts for the work that comes straight after it.
+    """
     if _current.get():
         yield
         return
     work, over = _Work(title), threading.Event()
+    if (before := _prelude.get()) and work.began - before[1] < _STRAIGHT_AFTER_S:
+        work.began = before[0]
     drawing = threading.Thread(target=_draw, args=(work, over), name="oz-progress", daemon=True)
     drawing.start()
     token = _current.set(work)
@@ -46,6 +55,7 @@ def progress(title: str) -> Iterator[None]:
         _current.reset(token)
         over.set()
         drawing.join()
+        _prelude.set((work.began, time.monotonic()) if prelude else None)
 
 
 def counted(items: Collection[T], step: str) -> Iterator[T]:
@@ -60,13 +70,12 @@ def counted(items: Collection[T], step: str) -> Iterator[T]:
 
 
 def _draw(work: _Work, over: threading.Event) -> None:
-    began = time.monotonic()
-    if over.wait(SHOW_AFTER_S):
+    if over.wait(SHOW_AFTER_S - (time.monotonic() - work.began)):
         return
     from tqdm import tqdm
 
     with tqdm(desc=work.title, bar_format="{desc}", file=notices(), leave=False) as line:
         while not over.is_set():
             count = f": {work.step} {work.done + 1:,} of {total:,}" if (total := work.total) else ""
-            line.set_description_str(f"{work.title}{count} ({time.monotonic() - began:.0f} s)")
+            line.set_description_str(f"{work.title}{count} ({time.monotonic() - work.began:.0f} s)")
             over.wait(_REDRAW_S)

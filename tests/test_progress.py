@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -22,6 +23,40 @@ def test_long_work_shows_its_outermost_title_and_its_count_and_then_clears_the_l
             until(lambda at=at: f"Reporting: session {at} of 2" in capsys.readouterr().err)
     out, err = capsys.readouterr()
     assert out == "" and err.endswith("  \r")
+
+
+def test_the_first_use_of_a_name_shows_a_line_while_its_modules_load():
+    script = """
+import sys, threading
+import oz_jupyter as oz, oz_jupyter.progress as progress
+
+class Screen:
+    def write(self, text):
+        if "Loading Oz" in text:
+            shown.set()
+    def flush(self):
+        pass
+
+def slow_import(event, arguments):
+    if event == "import" and arguments[0] == "oz_jupyter.analysis.reader":
+        sys.exit(0 if shown.wait(60) else 1)
+
+shown, progress.SHOW_AFTER_S, progress.notices = threading.Event(), 0, Screen
+sys.addaudithook(slow_import)
+oz.read
+sys.exit(2)
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_the_time_of_a_prelude_counts_for_the_next_work_only(monkeypatch):
+    began = []
+    monkeypatch.setattr(module, "_STRAIGHT_AFTER_S", 600)
+    monkeypatch.setattr(module, "_draw", lambda work, over: began.append(work.began))
+    for prelude in (True, False, False):
+        with progress("Working", prelude=prelude):
+            pass
+    assert began[0] == began[1] < began[2]
 
 
 @pytest.mark.parametrize(

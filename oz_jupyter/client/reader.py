@@ -37,6 +37,7 @@ class Reader(Analysis):
         return dashboard(self._follower.source, include)
 
 
+@progress("Opening the study")
 def read(folder: str | PathLike[str]) -> Reader:
     """Return a study's frames and analysis, with no engine. It changes no data, and works on a read-only folder."""
     return Reader(checked_reader(folder_path(folder)))
