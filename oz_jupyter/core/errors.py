@@ -34,6 +34,18 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
     return OzError(f"Unknown {what} {given!r}.{hint} {listing}")
 
 
+@contextmanager
+def deleting_withdrawn() -> Iterator[None]:
+    """Turn a failure to delete a withdrawn session's file into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise OzError(
+            f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
+            "Delete it, and withdraw the session again."
+        ) from None
+
+
 def wrong(key: str, message: str) -> OzError:
     """Return an error about one key of a table."""
     error = OzError(message)

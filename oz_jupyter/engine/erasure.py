@@ -3,11 +3,9 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.errors import OzError, deleting_withdrawn
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.log.salvage import erase_set_aside
 
@@ -26,7 +24,7 @@ async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
             await erase_remote(folder)
         except OzError as error:
             unreached = error
-    with _reported():
+    with deleting_withdrawn():
         for path in [agents] if keep_epoch is None else older:
             await asyncio.to_thread(_delete, path)
     if unreached:
@@ -35,22 +33,11 @@ async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
 
 async def erase_files(study: Path, session: SessionState, jupyter_root: Path | None) -> None:
     """Delete a session's rows from `set-aside.jsonl`, and its task folders if they are in this Jupyter server."""
-    with _reported():
+    with deleting_withdrawn():
         await asyncio.to_thread(erase_set_aside, study, session.id)
         for folder in [jupyter_root / name for name in session.erasure.task_folders] if jupyter_root else []:
             if not folder.is_symlink():
                 await asyncio.to_thread(_delete, folder)
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OzError(
-            f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
-            "Delete it, and withdraw the session again."
-        ) from None
 
 
 def _delete(agents: Path) -> None:

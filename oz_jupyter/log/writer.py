@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.errors import OzError, deleting_withdrawn
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.log.store import Entry, Store
 
@@ -58,12 +58,8 @@ class Writer:
         async with self.folders:
             folder = await self._in_thread(lambda: self._store.forget(session))
             try:
-                await asyncio.to_thread(folder.erase)
-            except OSError as error:
-                raise OzError(
-                    f"The session is withdrawn, but {error.filename} could not be deleted: {error.strerror}. "
-                    "Delete it, and withdraw the session again."
-                ) from None
+                with deleting_withdrawn():
+                    await asyncio.to_thread(folder.erase)
             finally:
                 await self._in_thread(self._store.rebuild)
         for _ in range(_READER_TRIES):
