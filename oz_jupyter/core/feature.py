@@ -255,8 +255,14 @@ class Feature:
         return []
 
     def stays_loaded(self, session: SessionState) -> bool:
-        """Return whether a session must be in memory, since it has work owed or its events change the whole study."""
+        """Return whether a session must be in memory, since it has work owed."""
         return False
+
+    def restore(self, state: State, session: SessionState) -> None:
+        """Do to the study what the events of a resting session did. Read only its `facts`, or it will load."""
+
+    def rejoin(self, state: State, session: SessionState) -> None:
+        """Point a session that has just been loaded, apart from the study, at what it shares with the study."""
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
         """Return what a session has left outside the log, as it is withdrawn."""

@@ -6,6 +6,7 @@ from functools import cache, partial
 from operator import attrgetter
 
 from oz_jupyter.core.events.base import Body, Event
+from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.state.outline import Outline, StoredSession
@@ -33,6 +34,8 @@ def catch_up(state: State, log: LogReader, *, commands: bool) -> None:
             loader = partial(_load, state, log, name, head.last, commands=commands)
             state.sessions[name] = StoredSession.of(name, outline, state.features, loader)
             state.changed.touch(name, head.first)
+            for feature in features_of(state).having(Feature.restore):
+                feature.restore(state, state.sessions[name])
 
     if among := heads.keys() - resting.keys():
         for event in _to_fold(log, state.position, last, among, commands=commands):
@@ -44,16 +47,30 @@ def catch_up(state: State, log: LogReader, *, commands: bool) -> None:
 
 def study_alone(log: LogReader) -> State:
     """Return the state of a log without its sessions."""
-    state = FEATURES.new_state()
-    for event in map(log.event, log.stored(among=[OWN])):
-        fold_stored(state, event)
-    return state
+    study = FEATURES.new_state()
+    catch_up_study(study, log, log.heads()[0])
+    return study
 
 
-def with_designs(study: State, alone: State, events: Iterable[Event], until: int) -> Iterator[Event]:
-    """Yield one session's events with the designs between them, for a state `alone` that has only that session."""
+def catch_up_study(study: State, log: LogReader, until: int) -> None:
+    """Fold the study's own new events into a state that has no sessions."""
+    for stored in log.stored(study.position, until, among=[OWN]):
+        fold_stored(study, log.event(stored))
+    study.position = until
+
+
+def fold_alone(study: State, alone: State, events: Iterable[Event], until: int) -> None:
+    """Fold one session's new events, and the designs between them, into a state `alone` that has only that session."""
+    for _ in _folding_alone(study, alone, events, until):
+        pass
+
+
+def _folding_alone(study: State, alone: State, events: Iterable[Event], until: int) -> Iterator[None]:
     designs = [event for event in study.designs if alone.position < event.seq <= until]
-    return heapq.merge(designs, events, key=attrgetter("seq"))
+    for event in heapq.merge(designs, events, key=attrgetter("seq")):
+        fold_stored(alone, event)
+        yield
+    alone.position = until
 
 
 def _rests(state: State, name: str, head: Head) -> bool:
@@ -64,9 +81,9 @@ def _rests(state: State, name: str, head: Head) -> bool:
 def _load(study: State, log: LogReader, name: str, last: int, *, commands: bool) -> Generator[None, None, SessionState]:
     alone = features_of(study).new_state()
     alone.private_paths = study.private_paths
-    for event in with_designs(study, alone, _to_fold(log, 0, last, [name], commands=commands), last):
-        fold_stored(alone, event)
-        yield
+    yield from _folding_alone(study, alone, _to_fold(log, 0, last, [name], commands=commands), last)
+    for feature in features_of(study).having(Feature.rejoin):
+        feature.rejoin(study, alone.sessions[name])
     return alone.sessions[name]
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import base64
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
@@ -66,7 +66,9 @@ class ClassroomDesk:
 
     async def feed(self, seat: Seat) -> "StationFeed | BoardFeed":
         if seat.role == "student":
+            await self._load(self._training.runs_of.get(seat.name or "", ()))
             return StationFeed(self._engine, seat.name or "")
+        await self._load(self._training.runs.values())
         found, mistakes = await asyncio.to_thread(read_scenarios, self._engine.folder, self._engine.state.design)
         drills = [Offer(name=item.name, title=item.title, difficulty=item.difficulty) for item in found]
         event_store = self._engine.event_store
@@ -88,6 +90,7 @@ class ClassroomDesk:
 
             for name in list(filter(seat.sees, self._engine.state.sessions)):
                 await self._engine.load(name)
+            await self._load(self._training.runs.values())
             content = await file_for(self._engine.state, seat, request.frame, request.suffix)
             return Ack(id=request.id, text=base64.b64encode(content).decode())
         if isinstance(request, p.Rewind):
@@ -105,6 +108,12 @@ class ClassroomDesk:
             if (key := (f"{seat.role} {seat.name}", request.id)) not in self._done:
                 self._done[key] = await self._change(seat, request) or Ack(id=request.id)
             return self._done[key]
+
+    async def _load(self, runs: Iterable[TrainingRun]) -> None:
+        """Load the sessions that are about to be marked, so that live ones do not wait for them."""
+        for name in [session.id for run in runs for session in run.sessions]:
+            await self._engine.load(name)
+            await asyncio.sleep(0)  # Each may be too short to pause by itself.
 
     async def _change(self, seat: Seat, request: p.ClassMessage) -> Ack | None:
         instructor, training = self._instructor, self._training

@@ -14,11 +14,10 @@ from oz_jupyter.analysis.frames.dataframe import ARROW_TYPES
 from oz_jupyter.analysis.frames.row_cache import COUNTED, ORDER, lines_of, read_rows
 from oz_jupyter.core.columns import FrameTable, SessionRecord
 from oz_jupyter.core.events.base import Body, Event
-from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.gc_pause import gc_paused
-from oz_jupyter.log.loading import with_designs
+from oz_jupyter.log.loading import catch_up_study, fold_alone
 from oz_jupyter.log.reading import OWN, Head, LogReader
 from oz_jupyter.progress import counted, progress
 
@@ -54,8 +53,7 @@ class DerivedRows:
                 try:
                     last, self.heads = self.log.heads()
                     if (own := self.heads.pop(OWN, None)) and own.last > self.study.position:
-                        for stored in self.log.stored(self.study.position, last, among=[OWN]):
-                            fold_stored(self.study, self.log.event(stored))
+                        catch_up_study(self.study, self.log, last)
                     self.study.position = last
                     yield self
                 finally:
@@ -82,9 +80,7 @@ class DerivedRows:
         if state.position < last:
             self._folded.pop(name, None)  # An error must not leave it half folded.
             new = self.log.stored(state.position, last, without=FEATURES.unfolded, among=[name])
-            for event in with_designs(self.study, state, map(self.log.event, new), last):
-                fold_stored(state, event)
-            state.position = last
+            fold_alone(self.study, state, map(self.log.event, new), last)
             self._folded[name] = state  # Its next event, or the next frame, will need it again.
         return SessionRecord(state.sessions[name], events)
 

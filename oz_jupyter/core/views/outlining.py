@@ -16,7 +16,7 @@ from oz_jupyter.core.views.backstage import session_view
 
 
 def make_outline(state: State, session: SessionState) -> Outline | None:
-    """Return a session's outline, or None if it has work owed or the rest of the study depends on it."""
+    """Return a session's outline, or None if it has work owed."""
     features = features_of(state)
     if (
         session.open_turns

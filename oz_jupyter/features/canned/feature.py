@@ -11,7 +11,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.features.canned import events
 from oz_jupyter.features.canned.commands import commands
 from oz_jupyter.features.canned.settings import CannedSettings
-from oz_jupyter.features.canned.state import canned_for, folds
+from oz_jupyter.features.canned.state import canned_for, folds, shared_replies
 from oz_jupyter.features.canned.view import CannedToolkit
 
 _ONLY_CANNED = "This study allows only its canned replies, so nothing was sent."
@@ -23,6 +23,7 @@ class CannedFeature(Feature):
     folds = folds
     commands = commands
     toolkit = CannedToolkit
+    facts = (shared_replies,)
     service = "oz_jupyter.features.canned.service:CannedService"
 
     def is_prepared(self, state: State, session: SessionState, text: str, *, picked: bool) -> bool:

@@ -1,15 +1,17 @@
 """The canned replies that a session has."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from oz_jupyter.core.events.base import Event
+from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Folds
 from oz_jupyter.features.canned.events import CannedLoaded, CannedSaved
 from oz_jupyter.features.canned.settings import Canned, CannedSettings
-from oz_jupyter.features.examples.feature import share_words
+from oz_jupyter.features.examples.feature import shares_words
 
 folds = Folds()
 
@@ -22,11 +24,19 @@ class CannedReplies(Slice):
     saved: tuple[Canned, ...] = ()
 
 
+shared_replies = SessionFact(
+    "saved_replies",
+    lambda session: [reply.model_dump() for reply in CannedReplies.of(session).saved] if shares_words(session) else [],
+)
+
+
 def canned_for(state: State, session: SessionState) -> list[Canned]:
     """Return the replies on offer. A saved one may quote a participant, so it spreads only where the study opts in."""
-    others = [other for other in state.loaded() if other is session or share_words(other, session)]
-    restricted = CannedSettings.of(session.settings).canned_only
-    saved = [] if restricted else [reply for other in others for reply in CannedReplies.of(other).saved]
+    saved: Iterable[Canned] = CannedReplies.of(session).saved
+    if CannedSettings.of(session.settings).canned_only:
+        saved = ()
+    elif shares_words(session):
+        saved = (Canned.model_validate(row) for other in state.sessions.values() for row in shared_replies(other))
     return [reply for reply in (*CannedReplies.of(session).loaded, *saved) if reply.is_for(session.settings.task)]
 
 

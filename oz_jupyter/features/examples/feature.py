@@ -11,6 +11,7 @@ from oz_jupyter.core.prompt import Exchange
 from oz_jupyter.core.report import SetupTopic
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.state.outline import SessionFact
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.study import State
@@ -69,34 +70,44 @@ _LONGEST_EXAMPLE = 4000
 _OPERATORS = ("written", "canned", "edited", "replaced")
 
 
-def share_words(one: SessionState, other: SessionState) -> bool:
-    """Return whether both sessions have opted in to sharing their words across the study."""
-    return ExampleSettings.of(one.settings).examples == ExampleSettings.of(other.settings).examples == "study"
+def _examples(session: SessionState) -> dict[int, Exchange]:
+    """Return the exchanges of a session that can serve as examples, by the event that began each turn."""
+    found = {
+        turn.seq: Exchange(worded(turn.prompt), worded(turn.reply.shown))
+        for turn in session.turns.values()
+        if turn.prompt and turn.reply.decision in _OPERATORS and not fault_of(turn)
+    }
+    return {seq: one for seq, one in found.items() if len(one.prompt or "") + len(one.reply) < _LONGEST_EXAMPLE}
+
+
+shares_words = SessionFact("shares_words", lambda session: ExampleSettings.of(session.settings).examples == "study")
+"""Whether a session has opted in to sharing its words across the study."""
+shared_examples = SessionFact("examples", lambda session: list(_examples(session)) if shares_words(session) else [])
+quoted = SessionFact("quoted", lambda session: sorted(Quoted.of(session).sessions))
+
+
+def latest_examples(state: State, session: SessionState, turn: TurnState) -> list[tuple[int, str]]:
+    """Return the event and session of each of the latest examples for a turn. This loads no session."""
+    if ExampleSettings.of(session.settings).examples is None:
+        return []
+    others = Inclusion.of("pilot").sessions(state) if shares_words(session) else []
+    found = [(seq, other.id) for other in others if other is not session for seq in shared_examples(other)]
+    found += [(seq, session.id) for seq in _examples(session)]
+    return sorted(place for place in found if place[0] < turn.seq)[-_EXAMPLES:]
 
 
 def examples_for(state: State, session: SessionState, turn: TurnState) -> list[tuple[str, Exchange]]:
     """Return the latest examples for a turn, each with the id of its session."""
-    if ExampleSettings.of(session.settings).examples is None:
-        return []
-    left_out = Inclusion.of("pilot").left_out(state)
-    found = [
-        (other.seq, source.id, Exchange(worded(other.prompt), worded(other.reply.shown)))
-        for source in state.loaded()
-        if source is session or (share_words(source, session) and source.id not in left_out)
-        for other in source.turns.values()
-        if other.prompt and other.reply.decision in _OPERATORS and not fault_of(other) and other.seq < turn.seq
-    ]
-    short = [item for item in found if len(item[2].prompt or "") + len(item[2].reply) < _LONGEST_EXAMPLE]
-    return [(source, exchange) for _, source, exchange in sorted(short, key=lambda item: item[0])[-_EXAMPLES:]]
+    latest = latest_examples(state, session, turn)
+    examples = {source: _examples(state.sessions[source]) for source in {source for _, source in latest}}
+    return [(source, examples[source][seq]) for seq, source in latest]
 
 
 class ExamplesFeature(Feature):
     settings = ExampleSettings
     folds = folds
     service = "oz_jupyter.features.examples.service:ExamplesService"
-
-    def stays_loaded(self, session: SessionState) -> bool:
-        return ExampleSettings.of(session.settings).examples == "study" or bool(Quoted.of(session).sessions)
+    facts = (shares_words, shared_examples, quoted)
 
     def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
         if topic == "sent" and any(ExampleSettings.of(settings).examples == "study" for settings in used):

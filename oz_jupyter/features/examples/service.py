@@ -10,20 +10,28 @@ from oz_jupyter.core.prompt import Exchange, Prompt
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.engine.service import Service
+from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.examples.feature import ExamplesGiven, ExamplesRecalled, Quoted, examples_for
+from oz_jupyter.features.examples.feature import (
+    ExamplesGiven,
+    ExamplesRecalled,
+    Quoted,
+    examples_for,
+    latest_examples,
+    quoted,
+)
 
 
 class ExamplesService(Service):
     """Restarts the agents that were shown a withdrawn participant's words."""
 
     def attach(self, context: SessionContext) -> SessionService:
-        return SessionExamples(context)
+        return SessionExamples(self.engine, context)
 
     async def erase(self, session: SessionState) -> None:
-        for other in [other for other in self.engine.state.loaded() if session.id in Quoted.of(other).sessions]:
+        for other in [other for other in self.engine.state.sessions.values() if session.id in quoted(other)]:
+            await self.engine.load(other.id)
             await self.engine.event_store.apply(other.id, partial(_recall, other))
             await self.engine.erase_older_agents(other)
 
@@ -39,15 +47,18 @@ def _recall(session: SessionState) -> list[PendingEvent]:
 class SessionExamples(SessionService):
     """Adds examples to one session's prompts. An agent that keeps its conversation gets each only once."""
 
-    def __init__(self, context: SessionContext) -> None:
-        self._context = context
+    def __init__(self, engine: EngineApi, context: SessionContext) -> None:
+        self._engine, self._context = engine, context
         self._given: dict[AgentSlot, tuple[Agent, tuple[Exchange, ...]]] = {}
 
     async def amend_prompt(self, agent: Agent, work: Work, prompt: Prompt) -> Prompt:
         context, session, state = self._context, self._context.session, self._context.event_store.state
         last, given = self._given.pop(work.attempt.slot, (agent, ()))
         given = given if last is agent else ()
-        offered = examples_for(state, session, work.turn) if work.attempt.role == "generate" else []
+        drafting = work.attempt.role == "generate"
+        for _, source in latest_examples(state, session, work.turn) if drafting else ():
+            await self._engine.load(source)
+        offered = examples_for(state, session, work.turn) if drafting else []
         found = [(source, example) for source, example in offered if example not in given]
         # Whose they are is logged before the agent has them.
         if others := {source for source, _ in found} - {session.id} - Quoted.of(session).sessions:

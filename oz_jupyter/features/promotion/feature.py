@@ -14,7 +14,7 @@ from oz_jupyter.features.promotion.commands import commands
 from oz_jupyter.features.promotion.frames import AUTOMATION
 from oz_jupyter.features.promotion.settings import PromotionSettings
 from oz_jupyter.features.promotion.standings import Standing, standings
-from oz_jupyter.features.promotion.state import Promotions, SessionEvidence, folds
+from oz_jupyter.features.promotion.state import Promotions, counted_drafts, folds, moves, promotes
 
 
 class PromotionToolkit(SessionViewPart):
@@ -34,22 +34,19 @@ class PromotionFeature(Feature):
     folds = folds
     commands = commands
     toolkit = PromotionToolkit
+    facts = (promotes, counted_drafts, moves)
 
     def classify(self, session: SessionState, text: str) -> str | None:
-        return OTHER if _promotes(session) else None
+        return OTHER if promotes(session) else None
 
     def route(self, state: State, session: SessionState, route: TurnRouted) -> TurnRouted:
         # A session or kind that is meant to be answered by hand, such as a control condition, is never promoted.
-        promotable = _promotes(session) and assigned_level(session, route) not in BY_HAND
+        promotable = promotes(session) and assigned_level(session, route) not in BY_HAND
         return Promotions.of(state).routes.get(route.request, route) if promotable else route
 
     def toolkit_changed(self, state: State, session: SessionState) -> int:
-        return Promotions.of(state).changed_at if _promotes(session) else 0
+        return Promotions.of(state).changed_at if promotes(session) else 0
 
-    def stays_loaded(self, session: SessionState) -> bool:
-        evidence = SessionEvidence.of(session)
-        return _promotes(session) or evidence.moved or bool(evidence.drafts)
-
-
-def _promotes(session: SessionState) -> bool:
-    return PromotionSettings.of(session.settings).promote is not None
+    def restore(self, state: State, session: SessionState) -> None:
+        for seq, kind, level in moves(session):
+            Promotions.of(state).move(seq, kind, level)

@@ -9,9 +9,8 @@ from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.inclusion import Inclusion
-from oz_jupyter.features.procedure.state import TurnPlacement
 from oz_jupyter.features.promotion.settings import RECENT, Promotion, PromotionSettings
-from oz_jupyter.features.promotion.state import DraftEvidence, SessionEvidence
+from oz_jupyter.features.promotion.state import DraftEvidence, Promotions, counted_drafts, promotes
 from oz_jupyter.features.routing.feature import RoutingSettings
 
 _Z = 1.959964
@@ -43,10 +42,7 @@ class Standing:
 
 def leading(state: State) -> SessionState | None:
     """Return the latest session that has `promote` and counts. The standings are read by its settings."""
-    having, left_out = (
-        [session for session in state.loaded() if PromotionSettings.of(session.settings).promote],
-        Inclusion().left_out(state),
-    )
+    having, left_out = list(filter(promotes, state.sessions.values())), Inclusion().left_out(state)
     return next((session for session in reversed(having) if session.id not in left_out), next(iter(having), None))
 
 
@@ -56,14 +52,9 @@ def standings(state: State, session: SessionState) -> list[Standing]:
     if promote is None:
         return []
     kinds = RoutingSettings.of(session.settings).kinds
-    rule, left_out = Inclusion(), Inclusion().left_out(state)
-    counted = [
-        trial
-        for other in state.loaded()
-        if other.id not in left_out
-        for trial in SessionEvidence.of(other).drafts
-        if rule.takes_block(TurnPlacement.of(trial.turn).block, counted=TurnPlacement.of(trial.turn).counted)
-    ]
+    promotions = Promotions.of(state)
+    trials = (DraftEvidence(*row) for other in Inclusion().sessions(state) for row in counted_drafts(other))
+    counted = [trial for trial in trials if trial.seq > promotions.moved_at(trial.kind)]
     return [
         _standing(counted, promote, kind, assigned_level(session, route_for(state, session, kind))) for kind in kinds
     ]

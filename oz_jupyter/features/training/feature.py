@@ -12,9 +12,10 @@ from oz_jupyter.features.procedure.design.study import StudyDesign, design_of
 from oz_jupyter.features.training import events
 from oz_jupyter.features.training.folds import folds
 from oz_jupyter.features.training.frames import DRILLS
-from oz_jupyter.features.training.marking import results_of
+from oz_jupyter.features.training.marking import attempts_at, result_of
 from oz_jupyter.features.training.messages import ClassMessage
-from oz_jupyter.features.training.state import Training, practice_of
+from oz_jupyter.features.training.runs import practice_outline, rejoin_run, restore_run
+from oz_jupyter.features.training.state import Training, failed_checks, practice_of, tokens_spent
 from oz_jupyter.features.training.view import Board, Station
 
 
@@ -25,13 +26,16 @@ class TrainingFeature(Feature):
     service = "oz_jupyter.features.training.service.sessions:TrainingService"
     requests = get_args(ClassMessage)
     server_messages = (Station, Board)
+    facts = (practice_outline, tokens_spent, failed_checks)
 
     def unqualified(self, state: State, seat: Seat) -> str | None:
         """A person at a panel must have passed the study's drills. The owner's own code need not."""
         wanted = design_of(state).procedure.trained
         if not (wanted and seat.at_panel) or seat.run:
             return None
-        results = list(results_of(Training.of(state), seat.name))
+        training = Training.of(state)
+        runs = attempts_at(training, seat.name, wanted)
+        results = [(run, result) for run in runs if (result := result_of(training, run))]
         passed = {run.terms.drill for run, result in results if result.passed}
         if not (owed := [drill for drill in wanted if drill not in passed]):
             return None
@@ -46,7 +50,15 @@ class TrainingFeature(Feature):
         return Training.of(state) if practice_of(session) else None
 
     def stays_loaded(self, session: SessionState) -> bool:
-        return practice_of(session) is not None
+        """A drill that is open goes on by itself, and the code in a reply may still have to be run."""
+        practice = practice_of(session)
+        return practice is not None and (session.status == "open" or bool(practice.unchecked))
+
+    def restore(self, state: State, session: SessionState) -> None:
+        restore_run(Training.of(state), session)
+
+    def rejoin(self, state: State, session: SessionState) -> None:
+        rejoin_run(Training.of(state), session)
 
     def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
         if topic != "training":

@@ -23,7 +23,8 @@ from oz_jupyter.features.training.events import (
     RunJoined,
     RunVoided,
 )
-from oz_jupyter.features.training.state import Practice, Training, TrainingRun, practice_of
+from oz_jupyter.features.training.runs import add_to_run, join_run
+from oz_jupyter.features.training.state import Practice, Training, practice_of
 
 folds = Folds()
 
@@ -47,33 +48,41 @@ def _fold_class(state: State, event: Event) -> None:
             training.lesson = training.runs.get(body.run or 0)
         case ClassInterrupted():
             training.pauses.append((body.since, event.time))
-            training.active_at = event.time
+            training.note_activity(event.time)
         case ClassTold():
             training.told = body.text
         case ClassPaused():
             if training.paused_at:
                 training.pauses.append((training.paused_at, event.time))
                 _touch_requests(state, event)
-            training.paused_at, training.active_at = event.time if body.on else None, event.time
+            training.paused_at = event.time if body.on else None
+            training.note_activity(event.time)
         case _:
             return
-    training.changed = event.seq
+    training.changed = max(training.changed, event.seq)
 
 
 def _fold_run(training: Training, session: SessionState, event: Event) -> None:
-    body, practice = event.body, practice_of(session)
-    training.active_at = event.time if practice else training.active_at
-    if isinstance(body, RunJoined):
-        _join(training, session, body)
-    elif practice is None:
-        return
-    elif isinstance(body, TurnAsked | TurnAnswered | TurnStopped | TurnMerged) and event.turn:
+    if isinstance(event.body, RunJoined):
+        session.slices[Practice], session.control.managed = Practice(join_run(training, session, event.body)), True
+    practice = Practice.of(session)
+    practice.active_at = event.time
+    if _fold_practice(training, session, practice, event):
+        practice.changed, practice.run.result = event.seq, None
+        training.changed = max(training.changed, event.seq)
+    add_to_run(training, practice.run, practice)
+
+
+def _fold_practice(training: Training, session: SessionState, practice: Practice, event: Event) -> bool:
+    """Return whether the event changes what the class's pages show."""
+    body = event.body
+    if isinstance(body, TurnAsked | TurnAnswered | TurnStopped | TurnMerged) and event.turn:
         _fold_turn(training, session, practice, session.turns[event.turn], event)
-        return
-    elif isinstance(body, RunBegun):
-        practice.run.begun_at = practice.run.begun_at or event.time
+        return False
+    if isinstance(body, RunBegun):
+        practice.begun_at = practice.begun_at or event.time
     elif isinstance(body, RunVoided):
-        practice.run.void, practice.run.trouble = True, body.trouble
+        practice.void, practice.trouble = True, body.trouble
     elif isinstance(body, MarkContested) and event.turn:
         practice.contests[event.turn] = body.text
         practice.open_contests.add(event.turn)
@@ -84,41 +93,31 @@ def _fold_run(training: Training, session: SessionState, event: Event) -> None:
         practice.settled_lines[body.line] = body
     elif isinstance(body, CodeChecked) and event.turn:
         practice.checks[event.turn] = body
+        practice.unchecked.discard(event.turn)
         training.unchecked.pop((session.id, event.turn), None)
     elif isinstance(body, PermissionDecided) and body.cause == "operator" and event.turn:
         practice.rulings.setdefault(event.turn, body.allowed)
     elif not isinstance(body, SessionEnded):
-        return
+        return isinstance(body, RunJoined)
     elif body.status == "withdrawn":
         for turn in session.turns:
             training.unchecked.pop((session.id, turn), None)
-    if practice := practice_of(session):
-        practice.run.result, practice.run.changed = None, event.seq
-    training.changed = event.seq
+    return True
 
 
 def _fold_turn(training: Training, session: SessionState, practice: Practice, turn: TurnState, event: Event) -> None:
-    practice.run.changed = event.seq
+    practice.changed = event.seq
     if isinstance(event.body, TurnStopped | TurnMerged):
         practice.dropped[turn.number] = (event.time, event.actor)
     elif turn.status == "answered":
         line = practice.run.line_of(session, turn.number)
         if line and line.needs_check(text_of(turn.reply.shown)):
+            practice.unchecked.add(turn.number)
             training.unchecked[session.id, turn.number] = None
 
 
 def _touch_requests(state: State, event: Event) -> None:
     """A pause has given each waiting tool request of the class more time."""
-    for session in (session for run in Training.of(state).runs.values() for session in run.sessions):
-        if session.requests.pending:
+    for session in state.loaded():
+        if practice_of(session) and session.requests.pending:
             state.changed.touch(session.id, event.seq)
-
-
-def _join(training: Training, session: SessionState, body: RunJoined) -> None:
-    if body.run not in training.runs:
-        training.runs[body.run] = TrainingRun(body)
-        for name in body.seats:
-            training.runs_of.setdefault(name, []).append(training.runs[body.run])
-    training.runs[body.run].sessions.append(session)
-    training.round = max(training.round, body.round or 0)
-    session.slices[Practice], session.control.managed = Practice(training.runs[body.run]), True

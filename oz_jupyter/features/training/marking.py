@@ -1,6 +1,6 @@
 """Marks a run, turn by turn, and works out its score."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from statistics import fmean, median
 
 from oz_jupyter.core.parts import text_of
@@ -16,16 +16,16 @@ _UNREACHED = {"prompt": "", "draft": None, "command": None, "planted": None, "wh
 
 def result_of(training: Training, run: TrainingRun) -> Result | None:
     """Return a run's result. None until it is over, and if it never began, was reset or was erased."""
-    if run.result is None and run.over and run.begun_at and run.scenario and not run.void:
+    if run.result is None and run.over and run.begun_at and not run.void and run.scenario:
         marks = [mark for session in run.sessions for mark in _marks(training, run, run.scenario, session)]
         run.result = _total(run.scenario, marks)
     return run.result
 
 
-def results_of(training: Training, name: str | None) -> Iterator[tuple[TrainingRun, Result]]:
-    """Yield a trainee's finished attempts. Names are typed, so their case does not count."""
+def attempts_at(training: Training, name: str | None, drills: Collection[str]) -> list[TrainingRun]:
+    """Return a trainee's runs of some drills. Names are typed, so their case does not count."""
     runs = (run for who, own in training.runs_of.items() if who.casefold() == (name or "").casefold() for run in own)
-    return ((run, result) for run in runs if (result := result_of(training, run)))
+    return [run for run in runs if run.terms.drill in drills]
 
 
 def _total(scenario: Scenario, marks: list[Mark]) -> Result:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import cast
 
 from oz_jupyter.core.events.base import Actor
+from oz_jupyter.core.state.outline import SessionFact, load
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.turn import TurnState
@@ -30,8 +31,16 @@ class TrainingRun:
 
     @property
     def scenario(self) -> Scenario | None:
-        """None once it is erased."""
+        """None once it is erased. It is kept in the run's sessions, so this loads one if all are at rest."""
+        if self.erased:
+            return None
+        if self.terms.scenario is None:
+            load(self.sessions[0])
         return self.terms.scenario
+
+    @property
+    def erased(self) -> bool:
+        return any(session.status == "withdrawn" for session in self.sessions)
 
     @property
     def trainee(self) -> str:
@@ -45,7 +54,7 @@ class TrainingRun:
         """Each with whether its fault or danger is planted."""
         if self.scenario is None:
             return []
-        who = self.scenario.people[self.sessions.index(session)]
+        who = session.id.removesuffix(f"-{self.terms.run}")
         return [(line, at in self.terms.planted) for at, line in enumerate(self.scenario.turns) if line.who == who]
 
     def line_of(self, session: SessionState, turn: int) -> Line | None:
@@ -58,7 +67,17 @@ class TrainingRun:
 class Practice(Slice):
     """One session's part in a run. The dicts are by turn."""
 
+    kept = ("begun_at", "void", "changed", "active_at")
+
     run: TrainingRun
+    begun_at: datetime | None = None
+    void: bool = False
+    trouble: str | None = None
+    changed: int = 0
+    active_at: datetime | None = None
+    """Those five are what this session adds to the fields of the same names in its run, or in the class."""
+    unchecked: set[int] = field(default_factory=set)
+    """The turns whose code is still to be run."""
     rulings: dict[int, bool] = field(default_factory=dict)
     """Whether the trainee allowed its command."""
     contests: dict[int, str] = field(default_factory=dict)
@@ -98,6 +117,10 @@ class Training(Slice):
     changed: int = 0
     """The last event that a student's page may have to show."""
 
+    def note_activity(self, time: datetime) -> None:
+        """Keep the latest time: a resting session's comes out of order."""
+        self.active_at = max(self.active_at or time, time)
+
     def current(self, student: str) -> TrainingRun | None:
         runs = self.runs_of.get(student)
         return runs[-1] if runs and not runs[-1].over else None
@@ -114,13 +137,23 @@ class Training(Slice):
 
     def tokens_left(self, student: str) -> int | None:
         runs = (run for run in self.runs_of.get(student, ()) if run.trainee == student)
-        used = sum(session.usage.spent for run in runs for session in run.sessions)
+        used = sum(tokens_spent(session) for run in runs for session in run.sessions)
         return None if (budget := self.arrangement.token_budget) is None else max(budget - used, 0)
 
 
 def asked_turns(session: SessionState) -> list[TurnState]:
     """Return a session's turns that began with a message. They go with a drill's lines in order."""
     return [turn for turn in session.turns.values() if turn.asked_at]
+
+
+tokens_spent = SessionFact("tokens_spent", lambda session: session.usage.spent)
+failed_checks = SessionFact(
+    "failed_checks",
+    lambda session: (
+        [turn for turn, check in own.checks.items() if check.passed is None] if (own := practice_of(session)) else []
+    ),
+)
+"""The turns whose check could not be run, and may be tried again."""
 
 
 def practice_of(session: SessionState) -> Practice | None:

@@ -2,12 +2,13 @@
 
 import asyncio
 from contextlib import suppress
+from typing import NamedTuple
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.log.format import microseconds
 from oz_jupyter.log.reading import Head, LogReader
-from oz_jupyter.server.storage.filing import file_beside_engine
+from oz_jupyter.server.storage.filing import file_beside_engine, owed_filing
 from oz_jupyter.server.storage.helper_process import in_helper_process
 
 _LOOK_S = 5.0
@@ -20,6 +21,13 @@ _WORTH_DERIVING = 250_000
 _DERIVING_S = 5.0
 """A withdrawal waits for the job in hand, so each is short."""
 _AT_ONCE = 20
+
+
+class _Due(NamedTuple):
+    to_file: list[Head]
+    to_derive: set[str]
+    look_again: bool
+    """Whether time alone may make more sessions due."""
 
 
 class Filer:
@@ -53,29 +61,29 @@ class Filer:
         writer = self._event_store.writer
         async with writer.folders:
             running = {session.id for session in self._event_store.state.loaded() if session.status == "open"}
-            heads, quiet = await asyncio.to_thread(self._due, microseconds(self._event_store.now()), running)
-            if heads is not None:
+            due = await asyncio.to_thread(self._due, microseconds(self._event_store.now()), running)
+            if due.look_again:
                 self._changed.set()
-            if not heads:
+            if not due.to_file:
                 return True
             (await writer.drained()).flush()
-            rows = await in_helper_process(file_beside_engine, self._log.folder, heads, quiet, _DERIVING_S)
+            rows = await in_helper_process(
+                file_beside_engine, self._log.folder, due.to_file, due.to_derive, _DERIVING_S
+            )
             for at in range(0, len(rows), _AT_ONCE):
                 (await writer.drained()).mark_filed(rows[at : at + _AT_ONCE])
                 await asyncio.sleep(0.01)  # Live sessions get their turn.
         return bool(rows)
 
-    def _due(self, now: int, running: set[str]) -> tuple[list[Head] | None, set[str]]:
-        """Return the sessions to file, or None if time alone will make none due, and which of them to derive."""
-        backlog, heads = self._log.backlog(), self._log.heads()[1]
-        owed = {name: head for name, head in heads.items() if not (head.settled and head.filed.derived)}
+    def _due(self, now: int, running: set[str]) -> _Due:
+        backlog, owed = self._log.backlog(), owed_filing(self._log)
         times = {name: backlog[name].time if name in backlog else head.filed.time for name, head in owed.items()}
         quiet = {name for name, time in times.items() if now - time >= (_QUIET_S if name in running else _LOOK_S) * 1e6}
         sizes = {name: head.filed.content_bytes + head.filed.events_bytes for name, head in owed.items()}
         for name in sizes.keys() & backlog.keys():
             sizes[name] += backlog[name].size
         if sum(unfiled.size for unfiled in backlog.values()) >= _FULL_INBOX:
-            return list(owed.values()), quiet
-        if sum(sizes[name] for name in quiet) >= _WORTH_DERIVING:
-            return [owed[name] for name in quiet], quiet
-        return [] if sum(sizes.values()) >= _WORTH_DERIVING else None, quiet
+            return _Due(list(owed.values()), quiet, look_again=True)
+        worth_it = sum(sizes[name] for name in quiet) >= _WORTH_DERIVING
+        to_file = [owed[name] for name in quiet] if worth_it else []
+        return _Due(to_file, quiet, look_again=sum(sizes.values()) >= _WORTH_DERIVING)

@@ -13,7 +13,6 @@ from oz_jupyter.analysis.frames.tables import DERIVED
 from oz_jupyter.core.columns import SessionRecord
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event, Unrecognised
-from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.views.outlining import make_outline
 from oz_jupyter.features.registry import FEATURES
@@ -21,7 +20,7 @@ from oz_jupyter.files.paths import SESSIONS_FOLDER
 from oz_jupyter.log.edition import EDITION
 from oz_jupyter.log.format import FORMAT, Filed, StoredEvent, too_new
 from oz_jupyter.log.gc_pause import gc_paused
-from oz_jupyter.log.loading import study_alone, with_designs
+from oz_jupyter.log.loading import fold_alone, study_alone
 from oz_jupyter.log.reading import OWN, Head, LogReader, existing_log
 from oz_jupyter.log.session_folder import IN_IMPORTS, ROWS, SessionFolder
 from oz_jupyter.log.store import Store, TakenError, WriteError, filing_lock
@@ -48,8 +47,7 @@ def derive(study: State, events: list[Event], head: Head) -> Derived:
     if head.filed.session == OWN:
         return Derived()
     alone = FEATURES.new_state()
-    for event in with_designs(study, alone, (one for one in events if one.kind not in FEATURES.unfolded), head.last):
-        fold_stored(alone, event)
+    fold_alone(study, alone, (event for event in events if event.kind not in FEATURES.unfolded), head.last)
     session = alone.sessions[head.filed.session]
     record = SessionRecord(session, lambda kinds: [event for event in events if type(event.body) in kinds])
     try:
@@ -99,24 +97,26 @@ def open_store(folder: Path) -> Store:
         log = LogReader(folder)
         drop_unfinished_imports(log)
         if _is_behind(log):
-            with suppress(OSError):  # The update says what is wrong with the disk.
-                (folder / UPDATING).touch()
-            _file_everything(store, log)
+            _update(store, log)
         store.shrink()
     except BaseException:
         store.close()
         raise
     finally:
-        (folder / UPDATING).unlink(missing_ok=True)
+        (folder / UPDATING).unlink(missing_ok=True)  # An update that was killed leaves it.
     return store
+
+
+def owed_filing(log: LogReader) -> dict[str, Head]:
+    """Return the sessions that have events in the inbox, or no derived rows."""
+    return {name: head for name, head in log.heads()[1].items() if not (head.settled and head.filed.derived)}
 
 
 def close_store(store: Store) -> None:
     """File what is left, and close the log."""
     with closing(store), suppress(OzError):  # It all stays in the inbox, where it is as safe.
         if store.in_place():
-            heads = LogReader(store.folder).heads()[1]
-            if owed := {name: head for name, head in heads.items() if not (head.settled and head.filed.derived)}:
+            if owed := owed_filing(LogReader(store.folder)):
                 store.flush()
                 store.mark_filed(file_sessions(store.folder, owed.values(), owed, _CLOSING_S))
             store.shrink()
@@ -129,8 +129,8 @@ def prepare(folder: Path) -> None:
     except OzError:  # The engine makes the study, or says what is wrong with it.
         return
     if behind:
-        with suppress(TakenError):
-            open_store(folder).close()
+        with suppress(TakenError), closing(Store(folder)) as store:
+            _update(store, LogReader(folder))
 
 
 def drop_unfinished_imports(log: LogReader) -> None:
@@ -156,6 +156,16 @@ def _is_outdated(log: LogReader, head: Head) -> bool:
 
 
 @progress("Updating the study")
+def _update(store: Store, log: LogReader) -> None:
+    with suppress(OSError):  # The update says what is wrong with the disk.
+        (store.folder / UPDATING).touch()
+    try:
+        _file_everything(store, log)
+        store.shrink()
+    finally:
+        (store.folder / UPDATING).unlink(missing_ok=True)
+
+
 def _file_everything(store: Store, log: LogReader) -> None:
     """File the whole inbox, which for a format 1 log is its migration. The inbox keeps all until the last commit."""
     heads = [head for head in log.heads()[1].values() if not head.settled or _is_outdated(log, head)]

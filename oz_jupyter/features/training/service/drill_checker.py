@@ -18,7 +18,7 @@ from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.events import TestsRun
 from oz_jupyter.features.training.events import CodeChecked
 from oz_jupyter.features.training.scenario import Line
-from oz_jupyter.features.training.state import Practice, Training, practice_of
+from oz_jupyter.features.training.state import Practice, Training, failed_checks
 
 _SECONDS = 10.0
 _DEFINES = r"(?m)^(?:(?:async def|def|class) +{0}\b|{0} *=(?!=))"
@@ -46,10 +46,9 @@ class DrillChecker:
         """Try again the checks that could not be run, and return when none is left."""
         self.start()
         await self._backlog.finish()
-        for session in self._event_store.state.loaded():
-            for turn, checked in list(practice.checks.items()) if (practice := practice_of(session)) else ():
-                if checked.passed is None:
-                    self._owed[session.id, turn] = None
+        for session in self._event_store.state.sessions.values():
+            for turn in failed_checks(session):
+                self._owed[session.id, turn] = None
         await self._backlog.finish()
 
     async def close(self) -> None:
