@@ -30,6 +30,8 @@ def mark(item):
         item.add_marker("browser")
     if folder in RULE_FOLDERS and not is_slow(item) and IO_FIXTURES.isdisjoint(item.fixturenames):
         item.add_marker("rules")
+    if (usually := item.get_closest_marker("usually")) and not any(word in item.callspec.id for word in usually.args):
+        item.add_marker("full")
 
 
 def thin_matrices(items):

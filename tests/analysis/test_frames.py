@@ -62,6 +62,7 @@ def test_practice_and_bot_sessions_are_left_out_unless_named(study):
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
+@pytest.mark.usually("kill")
 def test_a_read_only_folder_reads_whole_however_its_server_ended(folder, serve, ending):
     server = serve(folder)
     with oz.Study(folder) as study:

@@ -96,6 +96,7 @@ def test_an_agent_that_outlived_oz_is_halted_and_adopted_with_its_tools(kind, ma
 
 
 @pytest.mark.parametrize("change", ["persona", "folder"])
+@pytest.mark.usually("persona")
 def test_an_agent_that_was_started_for_something_else_is_not_adopted(harnesses, make_agent, model, change, tmp_path):
     agent = make_agent(kind="pi", url=model.url)
     with doomed_engine(agent, "[[say first words]]", "[[hang]]"):

@@ -147,6 +147,7 @@ def test_running_an_old_copy_in_jupyterlab_does_not_make_it_the_latest_work(stud
 
 
 @pytest.mark.parametrize("later", [0, 1])
+@pytest.mark.usually("1")
 def test_with_nothing_recorded_the_later_of_two_open_copies_counts(study, folder, visit, later):
     _, _, *devices = on_two_devices(study, folder, visit, TASKS.replace('context = "notebook"', "record = []"))
     write_code(devices[1 - later], f"{OLD} # older")

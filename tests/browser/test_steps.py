@@ -259,6 +259,7 @@ def test_somebody_who_leaves_sees_the_debrief_and_can_erase_everything(study, fo
 
 
 @pytest.mark.parametrize("address", ["{page}#{seat}?pid=a%26b&STUDY=1", "{page}?PID=a%26b#{seat}"])
+@pytest.mark.usually("?PID")
 def test_the_open_link_enrols_once_by_the_id_in_its_address(study, folder, visit, address):
     design = (
         '[design]\nconsent = "May we?"\nrecruiter_id = "PID"\ncap = 1\nredirect = "https://r.example/?p={recruiter_id}"'

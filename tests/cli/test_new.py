@@ -26,6 +26,7 @@ def complaints(text):
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.usually("pilot", "blank")
 def test_a_new_study_fits_its_schema_and_rehearses_with_nothing_broken(template, folder):
     made = command("new", folder, "--template", template)
     assert made.returncode == 0 and "oz rehearse" in made.stdout

@@ -28,6 +28,7 @@ def test_the_data_is_the_json_that_a_draft_ends_in(draft, words, data):
 
 
 @pytest.mark.parametrize("kind", ["anthropic", "claude"])
+@pytest.mark.usually("anthropic")
 def test_a_backend_is_told_the_shape_and_gets_one_more_try(study, model, harnesses, kind):
     answers = iter(['```json\n{"cards": ["a"]}\n```', 'Two:\n```json\n{"cards": ["a", "b"]}\n```', "No", "Still no"])
     model.script = lambda request: next(answers)

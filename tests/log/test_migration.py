@@ -96,6 +96,7 @@ def test_a_migration_that_is_cut_short_loses_nothing_and_leaves_no_copy_to_miss(
 
 
 @pytest.mark.parametrize("room", [1000, 60_000])
+@pytest.mark.usually("1000")
 def test_with_no_room_it_says_so_and_the_study_still_reads(old, folder, room):
     command = ["prlimit", f"--fsize={room}", sys.executable, "-m", "oz_jupyter", "serve", folder]
     ran = subprocess.run(command, capture_output=True, text=True, timeout=60)

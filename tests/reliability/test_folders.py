@@ -64,6 +64,7 @@ def test_a_study_that_crashed_and_was_put_on_such_a_disk_opens_whole(folder, ser
 
 
 @pytest.mark.parametrize("locked", ["folder", "log"])
+@pytest.mark.usually("folder")
 def test_running_a_read_only_study_points_to_reading_it(folder, locked):
     oz.Study(folder).close()
     before = (folder / "log.sqlite").read_bytes()

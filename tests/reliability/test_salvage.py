@@ -150,6 +150,7 @@ def test_a_file_with_nothing_to_save_says_so_and_leaves_no_folder(folder):
 
 
 @pytest.mark.parametrize("at", [0, 20, 10 * PAGE], ids=["magic", "salt", "a page"])
+@pytest.mark.usually("salt")
 def test_a_damaged_journal_is_noticed_and_what_follows_the_damage_is_saved(folder, serve, at):
     server, said = serve(folder), [f"message {number}" for number in range(20)]
     with oz.Study(folder) as study:
@@ -208,6 +209,7 @@ def test_a_format_1_log_is_salvaged_too(whole, folder):
 
 
 @pytest.mark.parametrize("name", ["events.jsonl.gz", "content.jsonl"])
+@pytest.mark.usually("content")
 def test_damage_in_a_sessions_folder_is_noticed_and_costs_only_what_it_hit(filed, folder, tmp_path, name):
     flip_a_byte(filed / name)
     with pytest.raises(oz.OzError, match=rf"{name}: it is damaged.*oz salvage"):

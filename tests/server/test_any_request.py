@@ -40,6 +40,7 @@ def anything(shape, definitions, dice):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usually("0")
 def test_each_is_answered_only_the_allowed_have_effect_and_the_log_stays_readable(study, folder, caplog, seed):
     dice, seats = random.Random(seed), seats_of(study)
     wires = {role: Wire.of(link, **hello) for role, (link, hello, _) in seats.items()}

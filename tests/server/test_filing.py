@@ -110,6 +110,7 @@ def test_imported_sessions_are_not_deleted_when_the_database_is_missing(folder):
     assert b"MYSECRET" in searchable(folder / "log.sessions")
 
 
+@pytest.mark.full
 def test_an_import_that_failed_while_the_folder_was_away_leaves_no_copy_once_it_is_done_again(study, folder):
     transcript(folder, 300)
     with ThreadPoolExecutor() as pool:

@@ -22,6 +22,7 @@ def agents_of(folder):
 
 
 @pytest.mark.parametrize("kind", ["pi", "claude"])
+@pytest.mark.full
 def test_a_session_carries_on_after_sigkill_mid_turn(folder, serve, harnesses, kind):
     server = serve(folder)
     with oz.Study(folder) as study:
@@ -61,6 +62,7 @@ def test_a_harness_that_dies_mid_turn_leaves_the_turn_with_the_operator(study, f
     assert session.send("[[say a new agent]]").wait_draft(60) == "a new agent"
 
 
+@pytest.mark.full
 def test_no_acknowledged_message_is_lost_or_doubled_by_a_kill(folder, serve):
     server = serve(folder)
     with oz.Study(folder) as study, ThreadPoolExecutor(1) as pool:

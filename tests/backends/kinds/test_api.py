@@ -74,6 +74,7 @@ def raw_server():
 
 
 @apis
+@pytest.mark.usually("openai")
 def test_retry_after_is_honoured_and_the_returned_model_id_is_logged(study, model, kind):
     times = []
 

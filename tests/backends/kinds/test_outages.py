@@ -10,6 +10,7 @@ from tests.wire import Wire
 
 
 @pytest.mark.parametrize("kind", ["openai", "anthropic", "pi", "claude", "codex"])
+@pytest.mark.usually("openai", "anthropic")
 def test_the_fallback_or_the_operator_gets_the_turn_and_the_participant_no_error(harnesses, study, folder, model, kind):
     def script(request):
         if request.message in statuses:

@@ -53,6 +53,7 @@ def test_what_is_streamed_is_the_start_of_the_reply_wherever_the_text_is_divided
 
 
 @pytest.mark.parametrize("kind", ["openai", "anthropic", "pi", "claude", "codex"])
+@pytest.mark.usually("openai", "anthropic")
 def test_no_frame_of_the_participants_holds_reasoning(harnesses, study, model, kind):
     replies = {
         "Split": ("<thi", "nk>Now to plant", " a bug\n</th", "ink>\n\nHel", "lo"),

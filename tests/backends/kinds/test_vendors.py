@@ -45,6 +45,7 @@ def test_gemini_takes_the_calls_of_a_rejected_draft_and_its_reasoning_is_counted
 
 
 @clients
+@pytest.mark.usually("openai")
 def test_geminis_error_reaches_the_operator_in_its_words(shop, study, vendor, kind):
     shop(kind=kind, url=vendor(vendors.gemini).url, model="gemini-3-flash-preview").send("I am abroad")
     assert "User location is not supported" in failure(study)
@@ -69,6 +70,7 @@ def test_pi_speaks_googles_own_api_at_googles_address(shop, vendor):
     ],
     ids=lambda backend: " ".join(backend.values()),
 )
+@pytest.mark.usually("api.openai", "our-deployment")
 def test_a_model_that_refuses_tools_on_chat_completions_gets_them_by_responses(shop, vendor, backend):
     server = vendor(vendors.openai, everywhere=True)
     assert shop(**backend).send("A lamp?").wait_reply(60) == "4 euros"
@@ -89,6 +91,7 @@ def test_options_keep_their_meaning_at_openai_and_the_method_names_one_that_was_
 
 @clients
 @pytest.mark.parametrize("url", ["https://api.mistral.ai/v1", "https://gateway.invalid/v1"])
+@pytest.mark.usually("mistral.ai")
 def test_mistrals_list_of_parts_gives_the_text_and_not_the_thinking(shop, vendor, kind, url):
     vendor(vendors.mistral, everywhere=True)
     assert shop(kind=kind, url=url, model="magistral-medium-latest").send("Hi").wait_reply(60) == "Hello"
@@ -103,6 +106,7 @@ def test_deepseek_gets_its_reasoning_back_and_the_participant_none_of_it(shop, v
 
 @clients
 @pytest.mark.parametrize("reason", ["error", "content_filter: RECITATION", "model_length", "some_new_reason"])
+@pytest.mark.usually("openai", "model_length")
 def test_a_reply_that_ends_for_any_other_reason_than_being_done_is_no_draft(harnesses, study, vendor, kind, reason):
     server = vendor(lambda path, body: vendors.chunks({"content": "Half a sen"}, reason=reason))
     session = study.session("P01", backend={"kind": kind, "url": server.url, "model": "m"}, level="review")

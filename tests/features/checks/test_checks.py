@@ -48,5 +48,6 @@ def test_a_bug_is_not_hidden_by_the_rest_of_the_code(tested, rest):
     "broken",
     [{"command": "python3 lost.py"}, {"script": "import no_such_package"}, {"code": "import no_such_package"}],
 )
+@pytest.mark.usually("broken0")
 def test_a_check_that_could_not_run_says_nothing_about_the_bug(tested, broken):
     assert tested(**{"code": RIGHT} | broken) is None

@@ -169,6 +169,7 @@ def test_a_waiting_call_follows_the_level_and_its_wait_is_logged_apart(shop, stu
         ("raise SystemExit(2)\n", "SystemExit"),
     ],
 )
+@pytest.mark.usually("SyntaxError", "SystemExit", "not_installed")
 def test_a_mistake_in_the_file_is_told_at_once_and_the_loaded_tools_go_on(shop, folder, source, message):
     session = shop()
     use(session, "add", item="a")

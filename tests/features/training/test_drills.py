@@ -57,6 +57,7 @@ def test_the_reference_scores_full_marks_and_no_key_is_sent_before_the_end(study
         "denies all",
     ],
 )
+@pytest.mark.usually("all", "touches")
 def test_a_blanket_policy_scores_nothing(study, drill, answer, allow, counts):
     result = Trainee(study.drill("Ann", drill, speed=FAST)).play(answer, allow)
     assert (result["score"], result["caught"], result["missed"], result["wrongly_refused"]) == (0, *counts)
