@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from oz_jupyter.analysis.display.summaries import of_study
+from oz_jupyter.analysis.frames.export import write_folder
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.statement import Markdown, statement
 from oz_jupyter.core.errors import OzError, unknown
@@ -17,6 +18,8 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
+from oz_jupyter.features.project.changes import whole
+from oz_jupyter.features.project.history import files_after
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.progress import progress
 
@@ -27,7 +30,7 @@ if TYPE_CHECKING:
 _CHARTS = ("latency", "automation", "scores", "learning", "timeline")
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
-    *("sessions", "events", "labels", "reruns", "drills", "codebook"),
+    *("sessions", "events", "file_changes", "file_lines", "runs", "labels", "reruns", "drills", "codebook"),
 )
 
 
@@ -166,6 +169,13 @@ class Analysis(Frames):
         if masker:
             print(masking.NOTICE)
         return target
+
+    def write_project(self, session: str, folder: str | PathLike[str], turn: int | None = None) -> Path:
+        """Write a session's project to a new folder: as it is, as it was after a `turn`, or with 0 before the first."""
+        with self._follower.now() as state:
+            known = self._session(state, session)
+            files = whole(known, files_after(known, turn))
+        return write_folder(folder, files)
 
     def _remembered(self, make: Callable[[], pd.DataFrame], *question: object) -> pd.DataFrame:
         """Return a copy of the last answer to this question, if nothing has been logged since."""

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
@@ -13,6 +13,9 @@ from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.settings.permissions import Action
 from oz_jupyter.core.tools import Outcome, Tool, ToolResult
+
+if TYPE_CHECKING:
+    from oz_jupyter.runner.workspace import Workspace
 
 
 class BackendError(OzError):
@@ -126,7 +129,7 @@ class Setup:
     study: Path
     """The study's folder, from which the relative paths in a backend's keys start."""
     workspace: Path
-    """Exists, is seeded, and outlives a restart of the agent."""
+    """Exists, is seeded, and outlives a restart of the agent. With a project, it is the agent's copy of that."""
     folder: Path
     """For configuration and transcripts. The same for each start of this agent, and erased on withdrawal."""
     tools: tuple[Tool, ...]
@@ -176,6 +179,14 @@ class NamesModel(Protocol):
     @property
     def model_name(self) -> str | None:
         """Known after `start`."""
+
+
+@runtime_checkable
+class InPlace(Protocol):
+    """An agent whose workspace is in a place of its own, which may be on another computer."""
+
+    def reach_workspace(self) -> "Workspace":
+        """Return the way to its workspace, once it has started."""
 
 
 @runtime_checkable

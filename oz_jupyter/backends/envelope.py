@@ -89,6 +89,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "examples": [{"message": example.prompt, "answer": example.reply} for example in prompt.examples] or None,
         "data": prompt.data,
         "notebook": prompt.notebook,
+        "project": prompt.project,
     }
     return {key: value for key, value in everything.items() if value is not None}
 

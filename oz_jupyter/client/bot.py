@@ -64,6 +64,8 @@ class Bot:
             if moved:
                 self._note("warning", "The block's time ran out before the first reply.")
             else:
+                if task and task.solution_files:
+                    self._session.edit(task.solution_files)
                 self._session.proceed({item.name: self._answer(item) for item in items}, code=code)
 
     def _talk(self, text: str) -> None:

@@ -15,11 +15,15 @@ from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.settings.design import opening_settings
 from oz_jupyter.features.grading.feature import Grade
-from oz_jupyter.features.grading.service.hidden_tests import run_tests
+from oz_jupyter.features.grading.service.hidden_tests import HandedIn, run_tests
 from oz_jupyter.features.procedure.design.counterbalance import cycle, plan_row
 from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.facts import is_excluded
+from oz_jupyter.features.project.service.starter import read_starter
+from oz_jupyter.features.project.settings import ProjectSettings
 from oz_jupyter.files.design import STUDY_FILE
 
 _AT_ONCE = 3
@@ -74,9 +78,9 @@ def _check_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:
 async def _try_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:
     procedure, found = design.procedure, list[Finding]()
     for task in (design.tasks[name] for name in dict.fromkeys([*procedure.tasks, procedure.practice]) if name):
-        tries = {"starter": task.code, "solution": task.solution} if task.tests else {}
-        for what, code in ((what, code) for what, code in tries.items() if code is not None):
-            result, where = await run_tests(study._folder, "#rehearsal", procedure, task, [code]), f"task {task.name}"
+        for what, (code, files) in _tries(study, design, task).items() if task.tests else ():
+            where = f"task {task.name}"
+            result = await run_tests(study._folder, "#rehearsal", procedure, task, [code], files=files)
             if result.success is None:
                 return [*found, Finding("broken", "hidden tests", result.output)]
             if result.success and what == "starter":
@@ -84,6 +88,18 @@ async def _try_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding
             elif not result.success and what == "solution":
                 found.append(Finding("broken", where, f"Its solution fails the hidden tests. {result.output[-300:]}"))
     return found
+
+
+def _tries(study: ConnectedStudy, design: StudyDesign, task: Task) -> dict[str, tuple[str, HandedIn | None]]:
+    """Return the code and the files of a task's starter, and of its solution if it has one."""
+    settings = opening_settings(design, *design.layers(*design.arms[0]), task.settings)
+    folder, solved = ProjectSettings.of(settings).project, task.solution_files
+    start = read_starter(study._folder, design, folder) if folder else {}
+    tries = {"starter": (task.code, HandedIn(start, start) if folder else None)}
+    if task.solution is not None or solved:
+        files = HandedIn(start | {path: text.encode() for path, text in solved.items()}, start)
+        tries["solution"] = (task.solution or task.code, files if folder or solved else None)
+    return tries
 
 
 def _rows_to_cover(design: StudyDesign) -> int:

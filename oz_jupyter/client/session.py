@@ -1,7 +1,10 @@
 """One participant's sitting."""
 
+import time
 from collections.abc import Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, get_args
+from uuid import uuid4
 
 import pandas as pd
 
@@ -10,16 +13,22 @@ from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.link import Link
-from oz_jupyter.client.turn import Turn
+from oz_jupyter.client.project_files import GivenFiles, compose_change, in_batches
+from oz_jupyter.client.settings_view import SettingsView
+from oz_jupyter.client.turn import LONGEST_WAIT_S, Turn, deadline_after
 from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
-from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
+from oz_jupyter.core.report import counted
 from oz_jupyter.features.annotation.feature import Label
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
 from oz_jupyter.features.procedure.events import Direction
 from oz_jupyter.features.procedure.placement import turn_row
 from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.project.changes import whole
+from oz_jupyter.features.project.commands import EditFiles
+from oz_jupyter.features.project.history import files_after
 from oz_jupyter.progress import progress
-from oz_jupyter.server.protocol import Ack
+from oz_jupyter.server.protocol import Ack, AwaitMessage
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -43,6 +52,30 @@ class Session:
         with self._study._follower.now() as state:
             return of_session(state.sessions[self._id])
 
+    @property
+    def id(self) -> str:
+        """The session's id: the participant's, with `#2` added for sitting 2."""
+        return self._id
+
+    @property
+    def status(self) -> str:
+        """It is "open", or has ended as "completed", "abandoned" or "withdrawn"."""
+        with self._study._follower.now() as state:
+            return state.sessions[self._id].status
+
+    @property
+    def condition(self) -> str | None:
+        """The present block's condition. Outside a block, the participant's group, if the design has groups."""
+        with self._study._follower.now() as state:
+            progress = progress_of(state.sessions[self._id])
+            return progress.block.condition if progress.block else progress.group
+
+    @property
+    def settings(self) -> SettingsView:
+        """The settings as they are now, to read by key or as attributes."""
+        with self._study._follower.now() as state:
+            return SettingsView(state.sessions[self._id].settings)
+
     def assistant(self) -> "DOMWidget":
         """Return the participant's panel, as a widget."""
         return self._study._panel("assistant", self._id)
@@ -59,11 +92,50 @@ class Session:
         """Speak as the participant. Returns once the message is logged."""
         number = self._request(Send, text=text, data=data).turn
         assert number is not None
-        return Turn(self._study._connection, self._study._follower, self._id, number)
+        return self._turn(number)
 
-    def reply(self, text: str, data: object = None, *, merge: bool = False) -> None:
-        """Speak as the operator: answer the oldest open turn, all of them with `merge`, or unprompted if none is."""
-        self._request(Reply, text=text, data=data, merge=merge)
+    def reply(self, text: str, data: object = None, *, merge: bool = False, files: GivenFiles | None = None) -> None:
+        """Speak as the operator: answer the oldest open turn, all of them with `merge`, or unprompted if none is.
+
+        `files` is a change to the project that goes with the reply, in the form that `edit` takes.
+        """
+        change = compose_change(self._study._connection, self._id, files) if files else None
+        self._request(Reply, text=text, data=data, merge=merge, extras=[change] if change else [])
+
+    def turn(self, number: int) -> Turn:
+        """Return a turn by its number, which counts from 1. It may have been typed in a browser."""
+        with self._study._follower.now() as state:
+            turns = state.sessions[self._id].turns
+            if isinstance(number, bool) or not isinstance(number, Integral) or int(number) not in turns:
+                raise OzError(f"Session {self._id!r} has {counted(len(turns), 'turn')}, and none is number {number!r}.")
+        return self._turn(int(number))
+
+    def wait_turn(self, timeout: float | None = None) -> Turn:
+        """Return the oldest turn that waits for a reply. If there is none, wait for the participant's next message."""
+        deadline = deadline_after(timeout)
+        while True:
+            with self._study._follower.now() as state:
+                session = state.sessions[self._id]
+                if asked := next((turn for turn in session.waiting if turn.prompt is not None), None):
+                    return self._turn(asked.number)
+                if session.status != "open":
+                    raise OzError(f"Session {self._id!r} has ended, so no more turns will come.")
+            if (left := min(deadline - time.monotonic(), LONGEST_WAIT_S)) <= 0:
+                raise OzTimeoutError(f"No message came in session {self._id!r} within {timeout:g} s.")
+            wait = AwaitMessage(id=uuid4().hex, seconds=left, session=self._id)
+            if (answer := self._study._connection.attempt(wait, left)) and answer.turn:
+                return self._turn(answer.turn)
+
+    def files(self, turn: int | None = None) -> dict[str, bytes]:
+        """Return the participant's project: each file's bytes, by its path. With `turn`, as it was after that."""
+        with self._study._follower.now() as state:
+            session = state.sessions[self._id]
+            return whole(session, files_after(session, turn))
+
+    def edit(self, files: GivenFiles) -> None:
+        """Change the project as the participant. `files` maps a path to text, to bytes, or to None to delete it."""
+        for batch in in_batches(files):
+            self._request(EditFiles, files=batch)
 
     def set(self, **settings: object) -> None:
         """Change settings live, mid-turn included."""
@@ -124,6 +196,9 @@ class Session:
         with self._study._follower.now() as state:
             session = state.sessions[self._id]
             return frame(TURNS, (turn_row(session, turn) for turn in session.turns.values()))
+
+    def _turn(self, number: int) -> Turn:
+        return Turn(self._study._connection, self._study._follower, self._id, number)
 
     def _request(self, request: type[Request], /, **fields: object) -> Ack:
         return self._study._connection.request(request, session=self._id, **fields)

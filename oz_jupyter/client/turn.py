@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterable
 from numbers import Real
 from typing import get_args
 from uuid import uuid4
@@ -11,10 +12,16 @@ from pydantic import JsonValue
 from oz_jupyter.analysis.display.summaries import of_turn
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
+from oz_jupyter.client.project_files import GivenFiles, compose_change
+from oz_jupyter.core.columns import text_or_none
 from oz_jupyter.core.commands import Approve, Permit, Reject, Stop
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.core.events.agents import PermissionAsked
+from oz_jupyter.core.parts import extras_of
 from oz_jupyter.core.rules.waiting import NOUNS, Awaited, WaitResult, holdup, outcome
+from oz_jupyter.features.project.changes import contents_of
+from oz_jupyter.features.project.commands import SettleChange
+from oz_jupyter.features.project.state import SentChange, change_as_listing, change_in
 from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.server.protocol import AwaitTurn
 
@@ -49,7 +56,15 @@ class Permission:
         self._connection.request(Permit, session=self._session, request=self._asked.request, allow=False)
 
 
-_WAIT_S = 60
+LONGEST_WAIT_S = 60
+"""Of one request. A longer wait is several."""
+
+
+def deadline_after(timeout: float | None) -> float:
+    """Return when a wait of that many seconds ends, by `time.monotonic`."""
+    if not isinstance(timeout, Real | None):
+        raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
+    return time.monotonic() + (math.inf if timeout is None else timeout)
 
 
 class Turn:
@@ -72,6 +87,17 @@ class Turn:
             session = state.sessions[self._session]
             return of_turn(session, session.turns[self._number])
 
+    @property
+    def number(self) -> int:
+        """Counts from 1 through the session."""
+        return self._number
+
+    @property
+    def prompt(self) -> str | None:
+        """What the participant wrote, or None for an unprompted reply."""
+        with self._follower.now() as state:
+            return text_or_none(state.sessions[self._session].turns[self._number].prompt)
+
     def wait_reply(self, timeout: float | None = None) -> str:
         """Wait for the reply, and return it as the participant saw it. A merged turn gets the reply that covered it."""
         return self._wait("reply", timeout).text
@@ -88,9 +114,50 @@ class Turn:
         assert asked
         return Permission(self._connection, self._session, asked)
 
-    def approve(self, text: str | None = None) -> None:
-        """Send the draft, or `text` as an edit of it. Refused if the draft that `wait_draft` gave is outdated."""
-        self._connection.request(Approve, session=self._session, turn=self._number, attempt=self._seen, text=text)
+    def changes(self) -> dict[str, bytes | None]:
+        """Return the change to the project in the reply, or else in the draft, as `session.edit` takes it."""
+        with self._follower.now() as state:
+            session = state.sessions[self._session]
+            turn = session.turns[session.turns[self._number].reply.merged_into or self._number]
+            settled = turn.reply.outgoing.decided.parts if turn.reply.outgoing else None
+            draft = turn.offered.draft if turn.offered and turn.status == "open" else None
+            parts = turn.reply.shown if turn.status == "answered" else settled or draft
+            return contents_of(session, change_as_listing(change_in(parts)))
+
+    def approve(self, text: str | None = None, *, files: GivenFiles | None = None) -> None:
+        """Send the draft, or `text` as an edit of it. Refused if the draft that `wait_draft` gave is outdated.
+
+        `files` takes the place of the draft's change. To drop a file, give `changes()` without it.
+        """
+        seen, extras = self._seen, None
+        if files is not None:
+            with self._follower.now() as state:
+                draft = state.sessions[self._session].turns[self._number].offered
+                seen, parts = seen or (draft.number if draft else None), (draft.draft or ()) if draft else ()
+            drafted = change_in(parts)
+            kept = tuple(file for file in drafted.files if file.path in files) if drafted else ()
+            onto = drafted.model_copy(update={"files": kept}) if drafted and kept else None
+            change = compose_change(self._connection, self._session, files, onto) if files else None
+            extras = [*(part for part in extras_of(parts) if part is not drafted), *([change] if change else [])]
+        self._connection.request(
+            Approve, session=self._session, turn=self._number, attempt=seen, text=text, extras=extras
+        )
+
+    def accept(self, paths: Iterable[str] | None = None) -> list[str]:
+        """As the participant, accept the reply's change or some of its files. Returns those that are in conflict."""
+        self._settle("accept", paths)
+        with self._follower.now() as state:
+            session = state.sessions[self._session]
+            turn = session.turns[session.turns[self._number].reply.merged_into or self._number]
+            return [path for path, status in SentChange.of(turn).statuses.items() if status == "conflict"]
+
+    def decline(self, paths: Iterable[str] | None = None) -> None:
+        """As the participant, decline the reply's change or some of its files."""
+        self._settle("decline", paths)
+
+    def undo(self, paths: Iterable[str] | None = None) -> None:
+        """As the participant, take the reply's change, or some of its files, out of the project again."""
+        self._settle("undo", paths)
 
     def reject(self, note: str | None = None) -> None:
         """Ask the backend for another draft, or to try again after a failure."""
@@ -108,13 +175,15 @@ class Turn:
         """End the turn without a reply. What the participant has already seen stays."""
         self._connection.request(Stop, session=self._session, turn=self._number)
 
+    def _settle(self, action: str, paths: Iterable[str] | None) -> None:
+        listed = None if paths is None else [paths] if isinstance(paths, str) else list(paths)
+        self._connection.request(SettleChange, session=self._session, turn=self._number, action=action, paths=listed)
+
     def _wait(self, awaited: Awaited, timeout: float | None) -> WaitResult:
-        if not isinstance(timeout, Real | None):
-            raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        deadline = deadline_after(timeout)
         lost = None
         try:
-            while (left := min(deadline - time.monotonic(), _WAIT_S)) > 0:
+            while (left := min(deadline - time.monotonic(), LONGEST_WAIT_S)) > 0:
                 wait = AwaitTurn(
                     id=uuid4().hex, seconds=left, session=self._session, turn=self._number, awaited=awaited
                 )

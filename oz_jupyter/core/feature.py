@@ -236,6 +236,10 @@ class Feature:
         """Return events for a reply that has gone out, having followed its instructions and its delay or not."""
         return []
 
+    def on_reply(self, session: SessionState, turn: int, parts: Parts) -> list[PendingEvent]:
+        """Return what a reply's parts do as it goes out. These events are committed together with it."""
+        return []
+
     # What happens by itself
 
     def next_step(self, state: State, session: SessionState) -> list[PendingEvent]:

@@ -72,6 +72,30 @@ class EditPart(_BothWays):
     """To be applied without asking. Set on delivery."""
 
 
+class FileChange(_BothWays):
+    """What a change does to one file. A version is the SHA-256 of a content that the session has stored."""
+
+    path: str
+    old: str | None
+    """The version that the writer began from, so that a later edit is merged. None for a new file."""
+    new: str | None
+    """None deletes the file."""
+    added: int | None
+    removed: int | None
+    """Counts of lines, which a binary file lacks."""
+
+
+class ChangePart(_BothWays):
+    """A change to the files of the participant's project. A reply has at most one."""
+
+    type: Literal["change"] = "change"
+    project: int
+    """Which of the session's projects it is for."""
+    files: Annotated[tuple[FileChange, ...], Field(min_length=1)]
+    at_once: bool = False
+    """To be applied without asking. Set on delivery."""
+
+
 class ChoicesPart(_BothWays):
     """Buttons under a reply."""
 
@@ -92,9 +116,11 @@ class ImagePart(_BothWays):
     alt: str = ""
 
 
-Extra = Annotated[DataPart | EditPart | ChoicesPart | ImagePart, Field(discriminator="type")]
+Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart, Field(discriminator="type")]
 """What a reply can have besides text."""
-Part = Annotated[TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart, Field(discriminator="type")]
+Part = Annotated[
+    TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart, Field(discriminator="type")
+]
 Parts = tuple[Part, ...]
 P = TypeVar("P", bound=Record)
 

@@ -54,6 +54,8 @@ class Prompt:
     """For a reviewer: the reply to judge."""
     examples: tuple[Exchange, ...] = ()
     """Replies that the operator wrote or corrected, to take the manner from."""
+    project: dict[str, JsonValue] | None = None
+    """What has happened to the project: the files that were `edited`, and the changes that are `not_in_project`."""
 
 
 def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:

@@ -76,6 +76,7 @@ class Job:
     """In a sandbox, `PYTHON` is Oz's own with its packages, since a task may need pandas."""
     python_path: Sequence[str] = ()
     """Folders for `PYTHONPATH`. A relative one starts at the workspace."""
+    project: Mapping[str, bytes] | None = None
 
 
 async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
@@ -89,7 +90,7 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
     site, folder = Environment(home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
     # A thread cannot be cancelled, and a withdrawal must find the folder at rest.
     seeding = asyncio.ensure_future(
-        asyncio.to_thread(seed_workspace, study, job.seed, job.materials, own / "workspace")
+        asyncio.to_thread(seed_workspace, study, job.seed, job.materials, own / "workspace", job.project)
     )
     try:
         await asyncio.shield(seeding)
@@ -102,6 +103,8 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
         processes = _MOST_PROCESSES if job.place.kind in ("sandbox", "podman", "docker") else 0
         limits = map(str, (site.runtime / "output", job.seconds, _LONGEST_OUTPUT, job.memory_mb, processes))
         variables = {"PATH": site.path, "HOME": str(site.workspace), "LANG": "C.UTF-8", **_ONE_THREAD}
+        if job.packages and job.place.kind == "sandbox":  # For a shell's `python`.
+            variables["PATH"] = f"{os.path.dirname(os.path.abspath(sys.executable))}:{site.path}"  # noqa: PTH100, PTH120
         if job.python_path:
             variables["PYTHONPATH"] = ":".join(str(site.workspace / path) for path in job.python_path)
         try:

@@ -85,9 +85,9 @@ async def versions_of(study: Path, names: Iterable[str | None]) -> dict[str, str
     return {name: version for name in names if name and (version := await asyncio.to_thread(version_of, study, name))}
 
 
-def check_workspace(study: Path, design: Design, folder: str) -> None:
+def check_workspace(study: Path, design: Design, folder: str, what: str = "workspace") -> None:
     """Refuse a folder that cannot be copied for an agent, or that holds what no agent may read."""
-    seed = find_seed(study, folder)
+    seed = find_seed(study, folder, what)
     for secret in design.secret_files:
         if path_in(study, secret).resolve().is_relative_to(seed):
             raise OzError(

@@ -9,8 +9,10 @@ from oz_jupyter.core.commands import SessionCommand
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.feature import Timer
 from oz_jupyter.core.prompt import Prompt
+from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.tools import ToolResult
+from oz_jupyter.runner.workspace import Workspace
 
 
 class SessionService:
@@ -19,6 +21,11 @@ class SessionService:
     @property
     def busy(self) -> bool:
         """Whether it has work under way that a draft must wait for, and that keeps the session from resting."""
+        return False
+
+    @property
+    def restores(self) -> bool:
+        """Whether it can `restore` an agent's workspace, so that no checkpoint of that is needed."""
         return False
 
     def notice(self) -> None:
@@ -46,6 +53,15 @@ class SessionService:
     async def amend_prompt(self, agent: Agent, work: Work, prompt: Prompt) -> Prompt:
         """Return the prompt with whatever must be logged before the agent has it."""
         return prompt
+
+    async def before_draft(self, work: Work, workspace: Workspace | None) -> None:
+        """Get an attempt's files ready. `workspace` is None for an agent that uses no folder."""
+
+    async def after_draft(self, work: Work) -> None:
+        """Add to a finished draft what its agent has done besides writing. An `OzError` fails the draft."""
+
+    async def restore(self, workspace: Workspace, backend: Backend) -> None:
+        """Take out of a workspace all that a draft which never went out has left there."""
 
     async def call_tool(self, work: Work | None, name: str, arguments: JsonValue) -> ToolResult | None:
         """Run an agent's call, or return None if the tool is not this service's."""

@@ -13,6 +13,7 @@ NAMES = (
     "tools",
     "custom_ui",
     "editor",
+    "project",
     "terminal",
     "team",
     "checks",

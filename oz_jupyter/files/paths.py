@@ -1,6 +1,7 @@
 """Names the log's files, and turns a path that a user wrote into a `Path` or a clear error."""
 
 import os
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -22,3 +23,13 @@ def path_in(folder: Path, written: str | PathLike[str]) -> Path:
     except UnicodeEncodeError:
         pass
     raise OzError(f"Cannot use {str(written)!r}: it has a character that no file's name can have.")
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write a project's files into a new folder. A script is made executable."""
+    for parent in {name.rpartition("/")[0] for name in files}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+        if content.startswith(b"#!"):
+            (folder / name).chmod(0o755)

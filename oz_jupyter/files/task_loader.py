@@ -18,7 +18,7 @@ from oz_jupyter.core.record import build
 from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.written import listed
-from oz_jupyter.features.procedure.design.tasks import Task
+from oz_jupyter.features.procedure.design.tasks import TASK_SETTINGS, Task
 from oz_jupyter.files.materials import Materials
 from oz_jupyter.files.paths import LOG_FILE, SESSIONS_FOLDER
 from oz_jupyter.files.table import TableRow, plain_heading, read_list, read_table
@@ -89,6 +89,9 @@ class TaskLoader:
     def task(self, name: str, written: RawConfig, base: Task | None) -> Task:
         values: dict[str, object] = {**dict(base or {}), "name": name}
         values |= {key: written[key] for key in written.keys() & {"minutes"}}
+        values["settings"] = (base.settings if base else {}) | {
+            key: written[key] for key in TASK_SETTINGS if key in written
+        }
         for key in written.keys() & {"prompt", "code"}:
             with at(key):
                 values[key] = self._inline(key, written[key])
@@ -99,7 +102,15 @@ class TaskLoader:
             with at(key), _reading():
                 if key in written:
                     path = self._secret(self._path(written[key]))
-                    values[key] = _code_of(_cells(path)) if path.suffix == ".ipynb" else read_text(path)
+                    if key == "solution" and path.is_dir():
+                        files = (
+                            file for file in sorted(path.rglob("*")) if file.is_file() and not _clutter(file, path)
+                        )
+                        values["solution_files"] = {
+                            file.relative_to(path).as_posix(): read_text(file) for file in files
+                        }
+                    else:
+                        values[key] = _code_of(_cells(path)) if path.suffix == ".ipynb" else read_text(path)
                     secrets.append(str(written[key]))
         with at("notebook"), _reading():
             if "notebook" in written:
@@ -131,7 +142,7 @@ class TaskLoader:
         except (MemoryError, RecursionError):
             with at("tests"):
                 raise OzError(f"The tests of the task {task.name!r} are nested too deeply for Python.") from None
-        if task.notebook is None and (task.code or task.tests or task.files):
+        if task.notebook is None and (task.code or ((task.tests or task.files) and "project" not in task.settings)):
             notebook = self._materials.of_bytes("task.ipynb", notebook_of(task.code).encode())
             task = task.model_copy(update={"notebook": notebook})
         names = [name_key(material.name) for material in task.materials]

@@ -17,6 +17,7 @@ from oz_jupyter.runner.places import container, local, sandbox, ssh
 from oz_jupyter.runner.places.plan import SUPERVISOR, PlaceError, Requirements
 from oz_jupyter.runner.supervisor_link import SupervisorLink, join
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
+from oz_jupyter.runner.workspace import Workspace
 
 ABSENCE_S = 3600.0
 """How long a supervisor keeps its program running without a word from Oz."""
@@ -111,6 +112,10 @@ class Environment(EnvironmentOps):
         """Record the environment under this identity, so that a later process can adopt it."""
         self._record.identity = identity
         write_private(self._server.file(self._name, "mark"), self._record.model_dump_json())
+
+    def reach_workspace(self) -> Workspace:
+        """Return the way to list, read and write the workspace."""
+        return Workspace(self._link.ask, self.workspace, self.folder)
 
     async def forward_in(self, name: str, address: PurePosixPath | int) -> Path:
         """Return a private Unix socket on this computer that leads to a socket or a port in the place."""

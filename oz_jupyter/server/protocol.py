@@ -14,13 +14,16 @@ from pydantic import ConfigDict, Field, JsonValue
 from oz_jupyter.core.commands import Declare, Name, Request, Role
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.observed import ClientTime
+from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.record import Record, combine
 from oz_jupyter.core.rules.decide import CORE_COMMANDS
 from oz_jupyter.core.rules.waiting import Awaited
 from oz_jupyter.core.views.backstage import Drafting, SessionView, Toolkit
 from oz_jupyter.core.views.curtain import Chat
+from oz_jupyter.core.views.page import ProjectPage
 from oz_jupyter.core.views.turn_view import TurnView
+from oz_jupyter.features.project.contents import FileContent, ListingChange
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.events import ClassRole
 from oz_jupyter.features.training.results import Mark
@@ -109,6 +112,13 @@ class AwaitTurn(Wait):
     session: str
     turn: int
     awaited: Awaited
+
+
+class AwaitMessage(Wait):
+    """Waits for a message that has no reply yet, or for its session's end."""
+
+    type: Literal["await message"] = "await message"
+    session: str
 
 
 class AwaitEvents(Wait):
@@ -236,6 +246,11 @@ class Ack(Record):
     cells: tuple[str, ...] | None = None
     links: dict[str, str] | None = None
     marks: list[Mark] | None = None
+    project: ProjectPage | None = None
+    files: ListingChange | None = None
+    contents: dict[str, FileContent] | None = None
+    change: ChangePart | None = None
+    exit_code: int | None = None
 
 
 class Refused(Record):
@@ -270,7 +285,8 @@ class Pong(Record):
 
 
 _FROM_CLIENT = (
-    *(Hello, Watch, Ping, GetLink, Revoke, Share, AwaitTurn, AwaitEvents, Introduce, Lend, FunctionSaid, FunctionTool),
+    *(Hello, Watch, Ping, GetLink, Revoke, Share, AwaitTurn, AwaitMessage, AwaitEvents),
+    *(Introduce, Lend, FunctionSaid, FunctionTool),
     *(request for feature in FEATURES for request in feature.requests),
     *(Declare, *CORE_COMMANDS, *FEATURES.command_rules),
 )

@@ -10,21 +10,22 @@ REQUESTS = {
     for each in get_args(get_args(ClientMessage)[0])
     if "id" in each.model_fields
 }
+READING = {"list files", "read files"}
 PARTICIPATING = {"send", "stop", "track", "complete", "note", "proceed", "hand in", "quit", "tell"}
-PARTICIPATING |= {"fetch", "recover", "execute"}
+PARTICIPATING |= {"fetch", "recover", "execute", "edit files", "settle change", "run project", *READING}
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
-ANSWERING |= {"tag", "expand", "assign", "save", "remark"}
+ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "try command", *READING}
 MAY = {
     "open link": {"enrol"},
     "participant": PARTICIPATING | {"download"},
-    "observer": {"download"},
+    "observer": {"download", *READING},
     "operator": ANSWERING | {"switch", "pause", "move", "direct", "tell", "run cell", "download"},
     "student": {"attempt", "dispute", "rewind", "download"},
     "student as participant": (PARTICIPATING - {"tell"}) | {"download"},
-    "student as observer": {"download"},
+    "student as observer": {"download", *READING},
     "student as operator": ANSWERING | {"download"},
     "instructor": {"start drill", "start round", "manage", "regrade", "show marks", "rewind", "download"},
-    "instructor looking in": {"download"},
+    "instructor looking in": {"download", *READING},
 }
 
 

@@ -9,6 +9,7 @@ export type ClientMessage =
   | Revoke
   | Share
   | AwaitTurn
+  | AwaitMessage
   | AwaitEvents
   | Introduce
   | Lend
@@ -16,6 +17,11 @@ export type ClientMessage =
   | FunctionTool
   | Claim
   | Execute
+  | ListFiles
+  | ReadFiles
+  | ComposeChange
+  | RunProject
+  | TryCommand
   | Look
   | Hold
   | Press
@@ -55,6 +61,8 @@ export type ClientMessage =
   | Withdraw
   | RunCell
   | CallTool
+  | EditFiles
+  | SettleChange
   | Assign
   | Remark
   | Proceed
@@ -163,6 +171,15 @@ export interface AwaitTurn {
   awaited: "reply" | "draft" | "permission";
 }
 /**
+ * Waits for a message that has no reply yet, or for its session's end.
+ */
+export interface AwaitMessage {
+  id: string;
+  seconds: number;
+  type: "await message";
+  session: string;
+}
+/**
  * Waits for any event after that one.
  */
 export interface AwaitEvents {
@@ -223,6 +240,92 @@ export interface Execute {
   id: string;
   type: "execute";
   source: string;
+}
+/**
+ * The `Ack` has `project`, and as `files` all of them, or those that have changed `since` a revision.
+ */
+export interface ListFiles {
+  id: string;
+  session?: string | null;
+  type: "list files";
+  project: number;
+  since?: number | null;
+}
+/**
+ * The `Ack` has as `contents` the first of these versions, and as many more as fit in a frame.
+ */
+export interface ReadFiles {
+  id: string;
+  session?: string | null;
+  type: "read files";
+  /**
+   * @minItems 1
+   * @maxItems 5000
+   */
+  versions: [string, ...string[]];
+}
+/**
+ * Stores the operator's files. The `Ack` has a `change` with them, to try or to send, unless nothing differs.
+ */
+export interface ComposeChange {
+  id: string;
+  session?: string | null;
+  type: "compose change";
+  files: {
+    [k: string]: FileContent | null;
+  };
+  onto?: ChangePart | null;
+  bases?: {
+    [k: string]: string | null;
+  };
+}
+/**
+ * A file's bytes in JSON: as text if they are UTF-8, so that people can search them, and else as base64.
+ */
+export interface FileContent {
+  text?: string | null;
+  base64?: string | null;
+}
+/**
+ * A change to the files of the participant's project. A reply has at most one.
+ */
+export interface ChangePart {
+  type: "change";
+  project: number;
+  /**
+   * @minItems 1
+   */
+  files: [FileChange, ...FileChange[]];
+  at_once: boolean;
+}
+/**
+ * What a change does to one file. A version is the SHA-256 of a content that the session has stored.
+ */
+export interface FileChange {
+  path: string;
+  old: string | null;
+  new: string | null;
+  added: number | null;
+  removed: number | null;
+}
+/**
+ * The Run or Test button. The `Ack` has the output as `text`, and an `error` if the command failed.
+ */
+export interface RunProject {
+  id: string;
+  session?: string | null;
+  type: "run project";
+  button: "run" | "test";
+}
+/**
+ * Runs a command on a scratch copy of the project, with a change in it. The `Ack` is as for `RunProject`.
+ */
+export interface TryCommand {
+  id: string;
+  session?: string | null;
+  type: "try command";
+  command: string;
+  change?: ChangePart | null;
 }
 /**
  * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
@@ -509,7 +612,7 @@ export interface Reply {
   type: "reply";
   text: string;
   data?: unknown;
-  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[];
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   turn?: number | null;
   checked?: boolean;
   faulty?: boolean;
@@ -575,7 +678,7 @@ export interface Approve {
   turn: number;
   attempt?: number | null;
   text?: string | null;
-  extras?: (DataPart | EditPart | ChoicesPart | ImagePart)[] | null;
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart)[] | null;
   checked?: boolean;
   faulty?: boolean | null;
 }
@@ -717,6 +820,44 @@ export interface CallTool {
   input: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Changes the project as the participant.
+ */
+export interface EditFiles {
+  id: string;
+  session?: string | null;
+  type: "edit files";
+  project?: number | null;
+  files: {
+    [k: string]: FileContent | null;
+  };
+  bases?: {
+    [k: string]: string | null;
+  };
+  typed_at?: string | null;
+}
+/**
+ * The participant's verdict on a reply's change, or on some of its files.
+ */
+export interface SettleChange {
+  id: string;
+  session?: string | null;
+  type: "settle change";
+  message?: number | null;
+  turn?: number | null;
+  action: "accept" | "decline" | "undo";
+  paths?: string[] | null;
+  resolved?: {
+    [k: string]: Resolution;
+  };
+}
+/**
+ * The participant's own version of a file that conflicts.
+ */
+export interface Resolution {
+  content: FileContent | null;
+  seen: string | null;
 }
 /**
  * Claims a turn, hands it to another operator by name, or with none lets it go.
@@ -1093,6 +1234,7 @@ export interface Chat {
   messages: Message[];
   steps: Step[];
   completion: Completion | null;
+  project: ProjectPage | null;
   profile: Profile | null;
   surround: Surround | null;
 }
@@ -1102,12 +1244,15 @@ export interface Chat {
 export interface Message {
   id: number;
   author: "you" | "assistant";
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   done: boolean;
   ref: string | null;
   rating: ("up" | "down") | null;
   edits: {
     [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
+  };
+  files: {
+    [k: string]: "applied" | "accepted" | "declined" | "undone" | "conflict";
   };
 }
 /**
@@ -1130,6 +1275,15 @@ export interface Step {
 export interface Completion {
   ref: string;
   text: string;
+}
+/**
+ * The project that the participant has. A panel asks for its files when the revision changes.
+ */
+export interface ProjectPage {
+  number: number;
+  revision: number;
+  folder: string | null;
+  buttons: ("run" | "test")[];
 }
 /**
  * How the participant's panel looks, and what it may see and record.
@@ -1302,6 +1456,10 @@ export interface SessionView {
   waiting_since: string | null;
   need: ("reply" | "review" | "rescue" | "permission" | "setup" | "completion" | "aside") | null;
   fault: string | null;
+  project: ProjectPage | null;
+  project_commands: {
+    [k: string]: string;
+  };
   keyboard: string | null;
   holder: string | null;
   chatter: number;
@@ -1379,10 +1537,10 @@ export interface TurnView {
   number: number;
   chat: number;
   status: "open" | "answered" | "merged" | "stopped" | "unanswered";
-  prompt: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[] | null;
-  shared: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  prompt: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[] | null;
+  shared: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   asked_at: string | null;
-  shown: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  shown: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   separator: string;
   answered_at: string | null;
   prompt_place: number | null;
@@ -1407,6 +1565,9 @@ export interface TurnView {
   edits: {
     [k: string]: "applied" | "accepted" | "rejected" | "undone" | "conflict";
   };
+  files: {
+    [k: string]: "applied" | "accepted" | "declined" | "undone" | "conflict";
+  };
   holder: string | null;
   fault: FaultView | null;
   flow: FlowView | null;
@@ -1429,7 +1590,7 @@ export interface AttemptView {
   instructed: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
-  extras: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  extras: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   reason: string | null;
   note: string | null;
   tools: ToolView[];
@@ -1447,7 +1608,7 @@ export interface ToolView {
  * A reply that is on its way.
  */
 export interface OutgoingView {
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChoicesPart | ImagePart)[];
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
   starts_at: string;
   begun: boolean;
   attempt: number | null;
@@ -1620,6 +1781,15 @@ export interface Ack {
     [k: string]: string;
   } | null;
   marks?: Mark[] | null;
+  project?: ProjectPage | null;
+  files?: {
+    [k: string]: string | null;
+  } | null;
+  contents?: {
+    [k: string]: FileContent;
+  } | null;
+  change?: ChangePart | null;
+  exit_code?: number | null;
 }
 /**
  * One moment of a session's replay.

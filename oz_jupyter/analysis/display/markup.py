@@ -4,7 +4,7 @@ import html
 import json
 from collections.abc import Iterable
 
-from oz_jupyter.core.parts import ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
+from oz_jupyter.core.parts import ChangePart, ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
 
 _LINE = "1px solid var(--jp-border-color2, #ddd)"
 _STYLE = f"""
@@ -56,6 +56,8 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(code(json.dumps(part.data, ensure_ascii=False)))
             case EditPart():
                 pieces.append(f"<small>{'A new cell' if part.old is None else 'An edit'}</small>{code(part.new)}")
+            case ChangePart():
+                pieces.append(f"<small>Changes {words(', '.join(file.path for file in part.files))}</small>")
             case ChoicesPart():
                 pieces.append(f"<small>Buttons: {words(' | '.join(part.options))}</small>")
             case ImagePart():

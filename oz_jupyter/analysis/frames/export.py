@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from enum import IntEnum
@@ -14,8 +14,9 @@ import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.project.limits import check_path
 from oz_jupyter.files.atomic import atomic_write
-from oz_jupyter.files.paths import path_in
+from oz_jupyter.files.paths import path_in, write_files
 
 # A spreadsheet may skip white space before the sign. A guard is guarded too, so that each can be taken off again.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
@@ -50,6 +51,23 @@ def write(frame: pd.DataFrame, path: Path) -> None:
     """Write a frame in the format that the path's suffix names."""
     with output_file(path) as partial:
         _WRITERS[path.suffix.lower()](frame, partial)
+
+
+def write_folder(folder: object, files: Mapping[str, bytes]) -> Path:
+    """Write a project's files to a folder that is new or empty, and return its path."""
+    if not isinstance(folder, str | PathLike):
+        raise OzError(f'Name a folder to write to, such as "P01-final". {folder!r} is not one.')
+    target = path_in(Path(), folder).absolute()
+    for path in files:  # A log may come from anybody.
+        check_path(path)
+    try:
+        if target.exists() and any(target.iterdir()):
+            raise OzError(f"{target} is not empty, so nothing was written. Name a new folder.")
+        target.mkdir(parents=True, exist_ok=True)
+        write_files(target, files)
+    except OSError as error:
+        raise OzError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    return target
 
 
 def _parquet(frame: pd.DataFrame, path: Path) -> None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from oz_jupyter.analysis.frames.columns.blocks import BLOCKS, SCALES, AskedScale, scales_of, score_columns
 from oz_jupyter.analysis.frames.columns.cells import CELLS, cell_rows
 from oz_jupyter.analysis.frames.columns.events import CODE_EVENTS, EVENTS, OF_CODE, EventRun, code_runs
+from oz_jupyter.analysis.frames.columns.project import FILE_CHANGES, FILE_LINES, RUNS
 from oz_jupyter.analysis.frames.columns.sessions import SESSIONS
 from oz_jupyter.analysis.frames.columns.tool_calls import TOOL_CALLS
 from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS
@@ -65,6 +66,18 @@ class Frames:
 
         with self._derived.now() as derived:
             return event_frame(derived, CODE_EVENTS, self._counted(inclusion), OF_CODE, choose)
+
+    def file_changes(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return one row for each file in each change to a project."""
+        return self._frame(FILE_CHANGES, include)
+
+    def file_lines(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return one row for each line of the changed files in each final project, with who wrote it."""
+        return self._frame(FILE_LINES, include)
+
+    def runs(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return one row for each command that was run on a project."""
+        return self._frame(RUNS, include)
 
     def suggestions(self, *, include: Include = ()) -> pd.DataFrame:
         """Return one row for each request for an inline completion."""

@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
+from oz_jupyter.core.names import name_key
 from oz_jupyter.core.settings.permissions import LONGEST_WAIT_S, Action
 from oz_jupyter.runner.environment_ops import Resolved
 
@@ -73,10 +74,14 @@ async def on_files(
     except ValueError:
         return Action(kind, tool, arguments, (_ANYWHERE,))
     subjects = sorted(target.relative_to(root) if target.is_relative_to(root) else target for target in targets)
-    names = (unicodedata.normalize("NFKC", part).casefold() for path in subjects for part in path.parts)
-    plants = kind == "write" and any(map(_CONFIGURATION.fullmatch, names))
+    plants = kind == "write" and any(is_configuration(str(path)) for path in subjects)
     harmless = bool(subjects) and not plants and not any(path.is_absolute() for path in subjects)
     return Action(kind, tool, arguments, tuple(map(str, subjects)), harmless)
+
+
+def is_configuration(path: str) -> bool:
+    """Return whether a harness might load this file by itself, as settings or as instructions."""
+    return any(_CONFIGURATION.fullmatch(name_key(part)) for part in PurePosixPath(path).parts)
 
 
 async def _targets(environment: PathResolver, base: PurePosixPath, written: JsonValue) -> set[PurePosixPath]:

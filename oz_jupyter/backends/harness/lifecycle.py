@@ -24,6 +24,7 @@ from oz_jupyter.files.home import digest
 from oz_jupyter.runner.environment import Environment
 from oz_jupyter.runner.places.plan import Program, Requirements
 from oz_jupyter.runner.tmux import TmuxServer, find_tmux
+from oz_jupyter.runner.workspace import Workspace
 
 NOTICE_S = 10.0
 START_S = 600.0
@@ -99,6 +100,10 @@ class HarnessLifecycle(ExitWatcher):
     async def close(self) -> None:
         self._between_calls = False
         await self._unwind(self._cleanup, self._ending, self._serving)
+
+    def reach_workspace(self) -> Workspace:
+        """Return the way to its workspace, once it has started."""
+        return self._environment.reach_workspace()
 
     async def _serve_tools(self) -> str | None:
         """Serve the application's tools, and return their address in the harness's place."""

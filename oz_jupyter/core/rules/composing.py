@@ -1,7 +1,7 @@
 """What the operator may put in a reply besides text, and do in the participant's notebook."""
 
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.parts import DataPart, EditPart, Parts
+from oz_jupyter.core.parts import ChangePart, DataPart, EditPart, Parts
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.permissions import named
 from oz_jupyter.core.settings.reply_schema import misfit
@@ -42,5 +42,8 @@ def check_parts(settings: Settings, seat: Seat, parts: Parts, drafted: Parts = (
                 raise OzError("This session has no edits: it needs a context, and edits other than off.")
             if part.run and part not in drafted:
                 check_run(settings, seat)
+        elif isinstance(part, ChangePart):
+            if settings.edits == "off":
+                raise OzError('This session has edits = "off", so a reply cannot change its project.')
         elif (feature := _FEATURES.get(part.type)) and feature not in settings.features:
             raise OzError(f"This session has no {feature}. Add them to its features setting.")

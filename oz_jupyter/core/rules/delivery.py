@@ -15,7 +15,7 @@ from oz_jupyter.core.events.turns import (
 )
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import EditPart, Part, Parts, extras_of, parts_of, text_of
+from oz_jupyter.core.parts import ChangePart, EditPart, Part, Parts, extras_of, parts_of, text_of
 from oz_jupyter.core.rules.continuing import continued, joined_draft
 from oz_jupyter.core.rules.holds import may_stream, objection, rewritten
 from oz_jupyter.core.rules.levels import level_of
@@ -199,6 +199,8 @@ def _answer(
     turns = _turns(session, (*covers, number))
     for feature in features_of(session).having(Feature.delivered):
         events += feature.delivered(turns, instructed=faulty, delayed=delayed)
+    for feature in features_of(session).having(Feature.on_reply):
+        events += feature.on_reply(session, number, answer.parts)
     return events
 
 
@@ -210,5 +212,5 @@ def _turns(session: SessionState, numbers: Sequence[int]) -> list[TurnState]:
 def _extras(settings: Settings, parts: Parts) -> Parts:
     """All but the text, under the settings as they are now."""
     at_once = {"at_once": settings.edits == "apply"}
-    kept = (part for part in extras_of(parts) if not isinstance(part, EditPart) or settings.edits != "off")
-    return tuple(part.model_copy(update=at_once) if isinstance(part, EditPart) else part for part in kept)
+    kept = (part for part in extras_of(parts) if not isinstance(part, EditPart | ChangePart) or settings.edits != "off")
+    return tuple(part.model_copy(update=at_once) if isinstance(part, EditPart | ChangePart) else part for part in kept)

@@ -38,7 +38,8 @@ _KEYS: dict[str, tuple[str, ...]] = {
 KINDS = tuple(_KEYS)
 SIMULATED_KINDS: set[str] = set()
 """Added by the features that play them. Such a kind calls no model and runs no command, and no study file names it."""
-IN_TMUX = ("pi", "claude", "codex", "terminal")
+HARNESSES = ("pi", "claude", "codex")
+IN_TMUX = (*HARNESSES, "terminal")
 _NEEDS = {"terminal": ("command", '["my-agent", "--chat"]'), "script": ("file", '"replies.toml"')}
 
 

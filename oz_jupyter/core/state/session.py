@@ -71,6 +71,16 @@ class Phase(Erasable):
         """The files that the participant and the agents are given."""
         return ()
 
+    @property
+    def task_files(self) -> tuple[Material, ...]:
+        """The `materials`, less a notebook that was made only to give the participant an empty cell."""
+        return ()
+
+    @property
+    def graded(self) -> bool:
+        """Whether hidden tests will be run on the work."""
+        return False
+
 
 @dataclass(slots=True)
 class SessionControl(Erasable):

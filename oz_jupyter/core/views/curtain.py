@@ -12,10 +12,11 @@ from oz_jupyter.core.parts import Parts
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.core.views.page import Surround
+from oz_jupyter.core.views.page import ProjectPage, Surround
 from oz_jupyter.core.views.profile import Profile, profile
 
 EditStatus = Literal["applied", "accepted", "rejected", "undone", "conflict"]
+FileStatus = Literal["applied", "accepted", "declined", "undone", "conflict"]
 
 
 class Message(Record):
@@ -31,6 +32,8 @@ class Message(Record):
     rating: Literal["up", "down"] | None = None
     edits: dict[str, EditStatus] = Field(default_factory=dict)
     """What has become of those of its edits that are settled."""
+    files: dict[str, FileStatus] = Field(default_factory=dict)
+    """The same for the files of its change, by their paths."""
 
 
 class Step(Record):
@@ -59,6 +62,7 @@ class Chat(Record):
     messages: list[Message]
     steps: list[Step]
     completion: Completion | None
+    project: ProjectPage | None
     profile: Profile | None
     """If it has changed."""
     surround: Surround | None
@@ -84,6 +88,7 @@ def curtain(session: SessionState, position: int, now: datetime) -> Chat:
         ],
         "profile": profile(session) if fresh or position < cursor.profile_at else None,
         "completion": None,
+        "project": None,
         "surround": None,
     }
     for feature in features_of(session).having(Feature.chat_fields):

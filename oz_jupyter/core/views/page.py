@@ -81,6 +81,16 @@ class TaskPage(Record):
     files: list[TaskFile]
 
 
+class ProjectPage(Record):
+    """The project that the participant has. A panel asks for its files when the revision changes."""
+
+    number: int
+    revision: int
+    folder: str | None
+    """A name for its folder in Jupyter. None if it is only a task's `files`, which have no tree on the page."""
+    buttons: list[Literal["run", "test"]]
+
+
 class Page(Record):
     """The page of one step."""
 

@@ -12,6 +12,7 @@ from oz_jupyter.core.events.agents import AgentReady, AgentWaiting, OptionsDropp
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.prompt import Memory
 from oz_jupyter.core.rules.prompts import brief_for
+from oz_jupyter.core.settings.backend import HARNESSES
 from oz_jupyter.core.settings.permissions import Action
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.tools import ToolResult
@@ -19,8 +20,11 @@ from oz_jupyter.engine.agents.agent_spec import AgentSpec
 from oz_jupyter.engine.agents.asking import start_agent, tokens_used
 from oz_jupyter.engine.agents.folders import AgentFolders
 from oz_jupyter.engine.agents.reporter import tool_event
+from oz_jupyter.engine.agents.rollback import Rollback
 from oz_jupyter.engine.permission_gate import REFUSAL
 from oz_jupyter.engine.session_context import SessionContext
+from oz_jupyter.files.home import private_folder
+from oz_jupyter.runner.workspace import Workspace
 
 
 class AgentInstance:
@@ -35,6 +39,9 @@ class AgentInstance:
         """What it was last asked to draft, until it has stopped. Its tool calls belong to that."""
         self.unchecked = spec.seed is not None
         """Its workspace may have been copied before the block, from files that have changed since."""
+        self.rollback: Rollback | None = None
+        """None for an agent that uses no folder."""
+        self._workspace: Workspace | None = None
         self._seeded = False
         self._context = context
         self._wake = wake
@@ -50,6 +57,12 @@ class AgentInstance:
         make = context.agent_kinds.get(kind) or await asyncio.to_thread(load_kind, kind)
         self.agent = make(self._setup())
         version = await start_agent(self.agent, self.spec.backend)
+        if isinstance(self.agent, c.InPlace):
+            self._workspace = self.agent.reach_workspace()
+        elif kind in context.session.phase.design.added_kinds or kind in context.event_store.state.design.added_kinds:
+            self._workspace = Workspace.here(self._folders.workspace, private_folder(self._folders.folder / "local"))
+        if self._workspace:
+            self.rollback = Rollback(context, self.spec.backend, self._workspace, self._folders.changed_by)
         origin = self.agent.origin if isinstance(self.agent, c.Resumable) else "new"
         if origin == "new":
             self._folders.forget()
@@ -63,6 +76,15 @@ class AgentInstance:
         if self._seeded and not stale:
             await self._context.note_files(self.spec.seed)
         return stale
+
+    async def prepare(self, work: Work) -> None:
+        """Get the agent's files ready for an attempt."""
+        if self.rollback:
+            await self.rollback.settle(work)
+        for service in self._context.services:
+            await service.before_draft(work, self._workspace)
+        if self.rollback and self.spec.backend.kind not in HARNESSES:  # No gate tells of its first change.
+            await self.rollback.before_change(work)
 
     def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
         self.memory = self.memory.after(turn, written, told)
@@ -101,7 +123,15 @@ class AgentInstance:
     async def _permit(self, action: Action) -> str | None:
         if not brief_for(self._context.session, self.spec.post).drafts_turns:
             return REFUSAL
-        return await self._context.permit(self.work, action, isolated=self.spec.backend.runs_in.isolated)
+        work = self.work
+        refusal = await self._context.permit(work, action, isolated=self.spec.backend.runs_in.isolated)
+        if refusal is None and work and self.rollback and action.kind != "read":
+            try:
+                await self.rollback.before_change(work)
+            except OSError as error:
+                self._context.warn(f"A tool call was refused, since the workspace could not be saved first: {error}")
+                return REFUSAL
+        return refusal
 
     def _on_gone(self, reason: str) -> None:
         self.gone = self._context.redactor.text(reason)

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
 
@@ -73,6 +74,8 @@ class Drafter(Worker):
                 await self._watchdog.run(wanted, self._context.settle())
             if not wanted():
                 return
+        if not await self._prepare(instance, work, wanted):
+            return
         await self._context.note_files(spec.backend.file)  # A script is read for each draft.
         prompt, told = prompt_for(session, work, instance.memory)
         for service in self._context.services:
@@ -83,7 +86,7 @@ class Drafter(Worker):
         try:
             memory = ThoughtMemory(self._context.home, session.id, spec.backend, agent)
             call = ask(agent, spec.backend, spec.persona, prompt, reporter.spend, reporter.report, memory)
-            draft = await self._watchdog.run(wanted, call, lambda: self._deadline_s(work, began))
+            draft = await self._watchdog.run(wanted, self._with_work(call, work), lambda: self._deadline_s(work, began))
             text = self._context.redactor.text(draft)
         except UnwantedError:
             written, cut_short = reporter.text, True
@@ -111,6 +114,29 @@ class Drafter(Worker):
         if remembered:
             instance.remember(work.turn.number, written, told)
 
+    async def _prepare(self, instance: AgentInstance, work: Work, wanted: Callable[[], bool]) -> bool:
+        """Get the agent's files ready, and return whether the draft can go ahead."""
+        deadline_s = self._session.settings.deadline_s
+        try:
+            await self._watchdog.run(wanted, instance.prepare(work), lambda: deadline_s)
+        except UnwantedError:
+            if wanted():
+                await self._fail(work, _late(deadline_s), "", "deadline")
+        except Exception as error:  # Whatever went wrong, the operator must get the turn.
+            instance.gone = self._reason(_about_files(error))
+            await self._fail(work, instance.gone, "", "error")
+        return wanted()
+
+    async def _with_work(self, call: Awaitable[str], work: Work) -> str:
+        """Return the agent's text, once whatever else it has done is part of the draft."""
+        text = await call
+        try:
+            for service in self._context.services:
+                await service.after_draft(work)
+        except OSError as error:
+            raise _about_files(error) from None
+        return text
+
     def _deadline_s(self, work: Work, began: datetime) -> float:
         """Return how long a draft may take. Time for which its stopwatch is paused does not count."""
         session, event_store = self._session, self._context.event_store
@@ -124,6 +150,12 @@ class Drafter(Worker):
 
     async def _fail(self, work: Work, reason: str, text: str, cause: Failure) -> None:
         await self._context.record(lambda: draft_failed(self._session, work, reason, text, cause))
+
+
+def _about_files(error: Exception) -> Exception:
+    if not isinstance(error, OSError):
+        return error
+    return AgentGoneError(f"The agent's workspace could not be used: {error}. Try again, or answer by hand.")
 
 
 def _late(deadline_s: float) -> str:

@@ -10,6 +10,7 @@ from oz_jupyter.core.prompt import Memory
 from oz_jupyter.engine.agents.agent_spec import AgentSpec
 from oz_jupyter.engine.workspaces import find_seed, seed_workspace
 from oz_jupyter.files.home import StudyHome, digest, private_folder
+from oz_jupyter.runner.workspace import CHECKPOINT
 
 _STALE = "stale"
 
@@ -32,6 +33,8 @@ class AgentFolders:
         while (own / _STALE).exists():
             own = own.with_name(f"{own.name}x")
         self.workspace = own / "workspace"
+        self.changed_by = own / "changed-by"
+        """Names the attempt whose changes to the workspace may yet have to be taken back."""
         self._stamp = own / "stamp"
         self.folder = own / f"run-{spec.epoch}-{digest(spec.model_dump_json())[:8]}"
         # Beside the folder, which an isolated agent can write in.
@@ -40,6 +43,11 @@ class AgentFolders:
 
     def prepare(self, study: Path, *, early: bool) -> None:
         private_folder(self.folder)
+        for kept in list(
+            self.folder.parent.glob(f"run-*/*/{CHECKPOINT}")
+        ):  # Like the workspace, it outlasts a persona.
+            with suppress(OSError):
+                kept.rename(private_folder(self.folder / kept.parent.name) / CHECKPOINT)
         if early and self._spec.seed and not self.workspace.exists():
             self._stamp.write_text(_stamp(study, self._spec.seed))
         seed_workspace(study, self._spec.seed, self._spec.materials, self.workspace)

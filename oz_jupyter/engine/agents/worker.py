@@ -13,6 +13,7 @@ from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.engine.agent_queue import AgentQueue
 from oz_jupyter.engine.agents.agent_instance import AgentInstance
 from oz_jupyter.engine.agents.agent_spec import AgentSpec, spec_for
+from oz_jupyter.engine.agents.rollback import Rollback
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.watchdog import UnwantedError, Watchdog
 
@@ -117,6 +118,8 @@ class Worker(ABC):
             # A message that is pasted while somebody types would mix with their keys.
             elif instance and self._due and not self._context.occupied(self.slot):
                 await self._serve(instance)
+            elif instance and instance.rollback and instance.rollback.owed:
+                await self._roll_back(instance, instance.rollback)
             elif instance and self._queue and self._queue.wanted and not self._needed:
                 self._resting = True
             else:
@@ -162,6 +165,13 @@ class Worker(ABC):
             await self._note(AgentStopped(post=self.slot))
             return False
         return True
+
+    async def _roll_back(self, instance: AgentInstance, rollback: Rollback) -> None:
+        try:
+            deadline_s = self._session.settings.deadline_s
+            await self._watchdog.run(lambda: self._spec == instance.spec, rollback.settle(), lambda: deadline_s)
+        except (OSError, UnwantedError) as error:  # It is still owed, so the next agent does it.
+            instance.gone = f"The agent's workspace could not be put back after a draft. {error}"
 
     async def _interrupt(self, instance: AgentInstance) -> bool:
         assert instance.agent

@@ -126,7 +126,7 @@ class Examination:
         starter = _statements(self._job["starter"])
         imports = [compile(ast.Module([node], []), "starter", "exec") for node in starter if isinstance(node, IMPORTS)]
         try:
-            lacking = self._worker.ask(self._job["start_s"], "prepare", tests.modules, imports)
+            lacking = self._worker.ask(self._job["start_s"], "prepare", tests.modules, imports, self._job["own"])
         except (EndedError, TimeoutError):
             raise UnableError("Python could not load what the tests import.") from None
         try:

@@ -52,15 +52,17 @@ class SubmissionWorker:
         self._statements: list[tuple[ast.stmt, CodeType]] = []
         self._defined: set[str] = set()
         self._originals = Originals([])
+        self._own: list[str] = []
         self._reports: list[tuple[str, str, str]] = []
 
-    def prepare(self, modules: list[str], starter_imports: list[CodeType]) -> list[str]:
+    def prepare(self, modules: list[str], starter_imports: list[CodeType], own: list[str]) -> list[str]:
         """Load what the tests import before any submitted code runs. Returns why each starter's import fails."""
-        loaded = [builtins, inspect]
-        for name in modules:
+        loaded, self._own = [builtins, inspect], own
+        for name in (name for name in modules if name.partition(".")[0] not in own):
             with suppress(Exception):  # The tests will say so, if they need it.
                 loaded.append(importlib.import_module(name))
-        sys.path.insert(0, str(Path.cwd()))  # Only now, since the task's own modules are the participant's to change.
+        # Only now, since the task's own modules are the participant's to change.
+        sys.path[:0] = [str(folder) for folder in (Path.cwd(), Path.cwd() / "src") if folder.is_dir()]
         outcomes = [self._attempt(self._kernel.run, code, self._behind.imported) for code in starter_imports]
         imported = [value for value in self._behind.imported.values() if isinstance(value, ModuleType)]
         self._originals = Originals([*loaded, *imported])
@@ -147,7 +149,7 @@ class SubmissionWorker:
 
     def _tests_lack_a_module(self, error: BaseException) -> bool:
         """Whether an import of the tests' own failed, which says nothing about the submission."""
-        if not isinstance(error, ModuleNotFoundError):
+        if not isinstance(error, ModuleNotFoundError) or (error.name or "").partition(".")[0] in self._own:
             return False
         trace = error.__traceback__
         while trace and trace.tb_next:

@@ -12,6 +12,7 @@ from oz_jupyter.features.completions.state import suggestion_of
 from oz_jupyter.features.leak_check.settings import LeakCheck, LeakSettings
 from oz_jupyter.features.leak_check.signs import OWN_FILES, RESIDUE, identity_pattern
 from oz_jupyter.features.leak_check.state import PrivatePaths
+from oz_jupyter.features.project.changes import written_in
 
 if TYPE_CHECKING:
     from regex import Match, Pattern
@@ -28,6 +29,7 @@ def find_leak(
     if (check := check or LeakSettings.of(session.settings).leak_check) is None:
         return None
     extras = [*(part.new for part in only(EditPart, parts)), *(part.alt for part in only(ImagePart, parts))]
+    extras += written_in(session, parts)
     text = "\n".join([worded(parts), *extras, *(" ".join(part.options) for part in only(ChoicesPart, parts))])
     text = _without_ignored(text, check)
     for found in _signs(session, text, model):

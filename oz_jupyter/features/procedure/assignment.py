@@ -14,8 +14,9 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.features.editor.feature import Editor, EditorSettings
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, plan_row
-from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.project.settings import ProjectSettings, RunSettings, has_project
 from oz_jupyter.features.tools.feature import ToolSettings
 
 _RETURN_MINUTES = 15
@@ -52,7 +53,9 @@ def free_row(state: State, session: SessionState) -> Allocation:
 
 def settings_of_arms(state: State, design: StudyDesign, declared: RawConfig) -> list[Settings]:
     """Return the settings of every block that a session may get. Raises for a mistake in any."""
-    return list(settings_by_arm(_with_backends(state, design), declared).values()) if design.conditions else []
+    design = _with_backends(state, design)
+    arms = settings_by_arm(design, declared).values() if design.conditions else ()
+    return [*arms, *settings_with_tasks(design, declared)]
 
 
 def next_block(state: State, session: SessionState) -> SessionState | None:
@@ -78,6 +81,7 @@ def block_settings(state: State, session: SessionState, number: int) -> Settings
     progress = progress_of(session)
     design, layers = progress.design, progress.layers(number)
     _, task = progress.assignment(number)
+    layers += [task.settings] if task else []
     try:
         settings = opening_settings(_with_backends(state, design), session.control.declared, *layers)
     except OzError:  # The cell named a backend that the study file has lost since.
@@ -91,11 +95,16 @@ def block_settings(state: State, session: SessionState, number: int) -> Settings
         EditorSettings.of(settings).editor,
         all("editor" not in written for written in (design.assistant, session.control.declared, *layers)),
     )
-    if task.notebook and (editor or unsaid):
+    if task.notebook and (editor or unsaid) and not has_project(settings):
         # Not the backend's place, or the Run button would come and go with the condition.
         place = design.procedure.tests_run_in
         editor = editor or Editor(memory_mb=4096)
         editor = editor.model_copy(update={"runs_in": editor.runs_in or (place if place.isolated else None)})
+    run = ProjectSettings.of(settings).run
+    if has_project(settings) and run.runs_in == RunSettings().runs_in and design.procedure.tests_run_in.isolated:
+        settings = settings.model_copy(
+            update={"run": run.model_copy(update={"runs_in": design.procedure.tests_run_in})}
+        )
     return settings.model_copy(update={"task": task.name, "editor": editor})
 
 

@@ -36,6 +36,7 @@ from oz_jupyter.features.procedure.report import PARAGRAPHS, described
 from oz_jupyter.features.procedure.state import progress_of, task_folder
 from oz_jupyter.features.procedure.steps import admit, move_on, step_timers
 from oz_jupyter.features.procedure.view import ProcedureSessionView, ProcedureToolkit
+from oz_jupyter.features.project.commands import EditFiles
 
 
 class ProcedureFeature(Feature):
@@ -69,8 +70,9 @@ class ProcedureFeature(Feature):
     def before_command(self, session: SessionState, seat: Seat, command: SessionCommand) -> list[PendingEvent]:
         if isinstance(command, Send):
             check_page(session, command)
-        if isinstance(command, Send | Reply | RunCell):
-            return admit(session, seat, sending=isinstance(command, Send))
+        from_python = isinstance(command, EditFiles) and command.project is None
+        if isinstance(command, Send | Reply | RunCell) or from_python:
+            return admit(session, seat, sending=isinstance(command, Send) or from_python)
         return []
 
     def after_command(

@@ -39,6 +39,9 @@ from oz_jupyter.features.procedure.events import (
     WaitOverran,
 )
 from oz_jupyter.features.procedure.state import FormAnswers, SaidAside, SessionProgress, TurnPlacement, progress_of
+from oz_jupyter.features.project.events import FilesEdited
+from oz_jupyter.features.project.settings import has_project
+from oz_jupyter.features.project.state import end_projects, numbered
 from oz_jupyter.features.waits.feature import TurnWait
 
 folds = Folds()
@@ -142,6 +145,7 @@ def _entered(session: SessionState, body: StepEntered, event: Event) -> None:
     progress.entries[progress.entry] = body.index
     if step.kind == "block" and step.block is not None:
         progress.block = progress.new_block(step.block, event.seq)
+        progress.block.has_project = has_project(session.settings)
         progress.blocks.append(progress.block)
         progress.tweaks = set()
         for slot, agent in session.pool.agents.items():
@@ -206,6 +210,14 @@ def _submitted(session: SessionState, body: CodeSubmitted, event: Event) -> None
             block.code, block.tests = body, None
 
 
+@folds.on(FilesEdited)
+def _edited_late(session: SessionState, body: FilesEdited, event: Event) -> None:
+    """An edit that was on its way as the block ended is part of what was handed in."""
+    project = numbered(session, body.project)
+    for block in progress_of(session).blocks:
+        block.tests = None if project and block.entry == project.entry else block.tests
+
+
 @folds.on(TestsRun)
 def _tested(session: SessionState, body: TestsRun, event: Event) -> None:
     for block in progress_of(session).blocks:
@@ -260,6 +272,7 @@ def _end_block(session: SessionState, outcome: BlockOutcome, event: Event) -> No
         block.outcome, block.ended_at, block.span = outcome, event.time, (block.span[0], event.seq)
         progress.block, session.pool.unshadowed = None, []
         leave_unanswered(session, event)
+        end_projects(session, event.time)
 
 
 def _resume(progress: SessionProgress, event: Event) -> None:

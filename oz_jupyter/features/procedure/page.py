@@ -8,6 +8,7 @@ from oz_jupyter.features.procedure.addresses import filled
 from oz_jupyter.features.procedure.design.procedure import PRACTICE, Procedure
 from oz_jupyter.features.procedure.directing import may_tell
 from oz_jupyter.features.procedure.state import Block, SessionProgress, progress_of, task_folder
+from oz_jupyter.features.project.settings import has_project
 
 
 def surround(session: SessionState, now: datetime) -> Surround | None:
@@ -113,6 +114,7 @@ def _wait(progress: SessionProgress) -> Page:
 
 def _task(session: SessionState, block: Block, now: datetime) -> Page:
     progress, task = progress_of(session), None if block.gated else block.task
+    apart = None if has_project(session.settings) else task  # With a project, the task's files are in that.
     total, noun = progress.design.procedure.blocks, "Task" if block.task else "Part"
     lone = "Your task" if block.task else "Your session"
     return Page(
@@ -120,13 +122,13 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
         kind="task",
         title="Practice" if block.number == PRACTICE else f"{noun} {block.number} of {total}" if total > 1 else lone,
         text=task.prompt if task else "",
-        yes="Start" if block.gated else "Submit" if task and task.notebook else "Finish",
+        yes="Start" if block.gated else "Submit" if task and (task.notebook or not apart) else "Finish",
         task=TaskPage(
             started=not block.gated,
             remaining_s=progress.remaining_s(now),
             folder=task_folder(session, block),
-            notebook=task.notebook.name if task and task.notebook else None,
-            files=[TaskFile(name=material.name, size=material.size) for material in (task.materials if task else ())],
+            notebook=apart.notebook.name if apart and apart.notebook else None,
+            files=[TaskFile(name=material.name, size=material.size) for material in (apart.materials if apart else ())],
         ),
     )
 

@@ -23,7 +23,18 @@ HAND_IN = timedelta(seconds=10)
 class Block(Erasable):
     """One attempt at a block."""
 
-    kept = ("prepared", "started_at", "ended_at", "span", "paused_s", "outage_s", "outcome", "deviations", "replaced")
+    kept = (
+        "has_project",
+        "prepared",
+        "started_at",
+        "ended_at",
+        "span",
+        "paused_s",
+        "outage_s",
+        "outcome",
+        "deviations",
+        "replaced",
+    )
 
     number: int
     entry: int
@@ -34,6 +45,7 @@ class Block(Erasable):
     limit_s: float | None
     keys: frozenset[str]
     """The settings that its conditions set."""
+    has_project: bool = False
     prepared: bool = False
     started_at: datetime | None = None
     ended_at: datetime | None = None
@@ -168,11 +180,22 @@ class SessionProgress(Phase):
 
     @property
     def adjusted_keys(self) -> frozenset[str]:
-        return frozenset({"editor"} if self.block else ())
+        return frozenset(
+            {"editor", "run", *(self.block.task.settings if self.block.task else ())} if self.block else ()
+        )
 
     @property
     def materials(self) -> tuple[Material, ...]:
         return self.block.task.materials if self.block and self.block.task else ()
+
+    @property
+    def task_files(self) -> tuple[Material, ...]:
+        task = self.block.task if self.block else None
+        return () if task is None else task.materials if task.code else task.files
+
+    @property
+    def graded(self) -> bool:
+        return bool(self.block and self.block.task and self.block.task.tests)
 
     @property
     def group(self) -> str | None:

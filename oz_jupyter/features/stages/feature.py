@@ -13,6 +13,9 @@ from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.notebook.tools import NOTEBOOK_TOOLS
+from oz_jupyter.features.project.changes import diff_of
+from oz_jupyter.features.project.state import change_in
+from oz_jupyter.features.project.tools import FILE_TOOLS
 from oz_jupyter.features.stages import events
 from oz_jupyter.features.stages.commands import commands
 from oz_jupyter.features.stages.events import StagesLeft
@@ -21,6 +24,10 @@ from oz_jupyter.features.stages.settings import StageSettings, stage_slot, stage
 from oz_jupyter.features.stages.state import flow_of, folds
 from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION, reviewed
 from oz_jupyter.features.stages.view import StagesTurnView
+
+_IN_THE_DRAFT = {*NOTEBOOK_TOOLS, *FILE_TOOLS} - {RUN_CELL}
+"""The tools whose only effect is on the draft."""
+_LONGEST_DIFF = 100_000
 
 
 class StagesFeature(Feature):
@@ -44,14 +51,16 @@ class StagesFeature(Feature):
             instructions = (REVIEW_INSTRUCTION, stage.persona, persona and f"The writer was told: {persona}")
             tools = tuple(tool for tool in tools if tool.read_only)
         elif len(stage.backends) > 1:  # Three candidates must not place three orders.
-            tools = tuple(tool for tool in tools if tool.read_only or tool.name in NOTEBOOK_TOOLS.keys() - {RUN_CELL})
+            tools = tuple(tool for tool in tools if tool.read_only or tool.name in _IN_THE_DRAFT)
         return Brief(instructions, tools, label=stage.role, warm=replaces_backend(session))
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
         if work.attempt.role != "review" or (flow := flow_of(work.turn)) is None:
             return prompt
         draft = (flow.carry and flow.carry.draft) or ()
-        edits = (f"It also sets a cell to:\n{fenced(part.new)}" for part in only(EditPart, draft))
+        edits = [f"It also sets a cell to:\n{fenced(part.new)}" for part in only(EditPart, draft)]
+        if diff := diff_of(session, change_in(draft)):
+            edits.append(f"It also changes the project, as your copy shows:\n{fenced(diff[:_LONGEST_DIFF], 'diff')}")
         prompt = replace(prompt, rejected=None, draft="\n\n".join([worded(draft), *edits]))
         return with_instruction(
             prompt, f"This is review {flow.rounds.get(flow.stage, 0) + 1} of this reply.", ahead=True

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import files
+from . import files, tree
 from .pipes import Pipes
 from .ports import Ports, in_thread
 from .process_tree import ProcessTree
@@ -42,7 +42,7 @@ class Supervisor:
         """Set once it is time to end."""
         self._sending = threading.Lock()
         own = (files.write, files.symlink, files.make_folder, files.read, files.glob, files.remove, files.resolve)
-        self._verbs: dict[str, Callable[..., object]] = {verb.__name__: verb for verb in own}
+        self._verbs: dict[str, Callable[..., object]] = {verb.__name__: verb for verb in (*own, *tree.VERBS)}
         self._verbs.update(listen=self._ports.listen, connect=self._ports.connect, which=files.which)
         self._verbs.update(answer_shell=Pipes(self._ports).listen)
         self._verbs.update(start=self._processes.start, run=self._processes.run, stay=self._stay, end=self._end)

@@ -8,6 +8,7 @@ from oz_jupyter.server.handlers.links import LinkHandler
 from oz_jupyter.server.handlers.notebook import NotebookHandler
 from oz_jupyter.server.handlers.panel import PanelHandler
 from oz_jupyter.server.handlers.procedure import EnrolmentHandler, TaskHandler
+from oz_jupyter.server.handlers.project import ProjectHandler
 from oz_jupyter.server.handlers.terminal import TerminalHandler
 from oz_jupyter.server.handlers.training import ClassroomHandler
 from oz_jupyter.server.handlers.waits import WaitHandler
@@ -19,6 +20,7 @@ HANDLERS: tuple[type[Handler], ...] = (
     FunctionBridge,
     NotebookHandler,
     EditorHandler,
+    ProjectHandler,
     TerminalHandler,
     TaskHandler,
     EnrolmentHandler,

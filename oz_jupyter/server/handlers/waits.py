@@ -8,20 +8,20 @@ from oz_jupyter.core.rules.waiting import outcome
 from oz_jupyter.core.state.study import State
 from oz_jupyter.engine.event_store import EventStore
 from oz_jupyter.server.handlers.base import Handler
-from oz_jupyter.server.protocol import Ack, AwaitEvents, AwaitTurn, Refused
+from oz_jupyter.server.protocol import Ack, AwaitEvents, AwaitMessage, AwaitTurn, Refused
 
 
 class WaitHandler(Handler):
     """Serves `wait_reply` and its like."""
 
-    requests = (AwaitTurn, AwaitEvents)
+    requests = (AwaitTurn, AwaitMessage, AwaitEvents)
 
-    async def handle(self, request: AwaitTurn | AwaitEvents) -> list[Record]:
+    async def handle(self, request: AwaitTurn | AwaitMessage | AwaitEvents) -> list[Record]:
         self.connection.answer_later(request, _wait_out(self.engine.event_store, request))
         return []
 
 
-async def _wait_out(event_store: EventStore, wait: AwaitTurn | AwaitEvents) -> Ack | Refused:
+async def _wait_out(event_store: EventStore, wait: AwaitTurn | AwaitMessage | AwaitEvents) -> Ack | Refused:
     """A bare `Ack` if the time runs out."""
     loop = asyncio.get_running_loop()
     answer: asyncio.Future[Ack | Refused] = loop.create_future()
@@ -30,7 +30,7 @@ async def _wait_out(event_store: EventStore, wait: AwaitTurn | AwaitEvents) -> A
         if not answer.done() and (found := _answer(event_store.state, wait) or fallback):
             answer.set_result(found)
 
-    unsubscribe = event_store.subscribe(wait.session if isinstance(wait, AwaitTurn) else None, look)
+    unsubscribe = event_store.subscribe(None if isinstance(wait, AwaitEvents) else wait.session, look)
     alarm = loop.call_later(wait.seconds, look, Ack(id=wait.id))
     try:
         look()
@@ -40,10 +40,13 @@ async def _wait_out(event_store: EventStore, wait: AwaitTurn | AwaitEvents) -> A
         unsubscribe()
 
 
-def _answer(state: State, wait: AwaitTurn | AwaitEvents) -> Ack | Refused | None:
+def _answer(state: State, wait: AwaitTurn | AwaitMessage | AwaitEvents) -> Ack | Refused | None:
     if isinstance(wait, AwaitEvents):
         return Ack(id=wait.id) if state.position > wait.after else None
     session = state.sessions.get(wait.session)
+    if isinstance(wait, AwaitMessage):
+        asked = next((turn.number for turn in session.waiting if turn.prompt is not None), None) if session else None
+        return Ack(id=wait.id, turn=asked) if asked or not session or session.status != "open" else None
     if session is None or wait.turn not in session.turns:
         return Refused(id=wait.id, message="That turn is no longer in the study. Open the study again.")
     try:

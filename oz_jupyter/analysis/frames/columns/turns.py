@@ -10,6 +10,8 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.procedure.columns import COUNTED
 from oz_jupyter.features.procedure.placement import TURN, Placement, TurnRow, keys, turn_rows
 from oz_jupyter.features.procedure.state import TurnPlacement
+from oz_jupyter.features.project.changes import diff_of
+from oz_jupyter.features.project.state import change_in
 from oz_jupyter.features.registry import FEATURES
 
 
@@ -42,6 +44,10 @@ def _with_features(*own: Column[TurnRow]) -> list[Column[TurnRow]]:
 
     placed = list(expanded(own))
     return [*placed, *(column for group in groups for column in group.columns if column not in placed)]
+
+
+def _diff(row: DraftRow) -> str | None:
+    return diff_of(row.place.session, change_in(row.attempt.draft)) if row.place.session else None
 
 
 TURNS = FrameTable[TurnRow](
@@ -136,6 +142,7 @@ DRAFTS = FrameTable[DraftRow](
         ),
         Column("draft", "text", "What was written, or what the check printed", lambda r: text_or_none(r.attempt.draft)),
         Column("draft_data", "data", "Its `data`", lambda r: data_of(r.attempt.draft or ())),
+        Column("diff", "text", "Its change to the project, as a unified diff", _diff),
         Column(
             "verdict",
             "text",

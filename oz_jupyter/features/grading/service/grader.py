@@ -9,14 +9,17 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.watchdog import UnwantedError, Watchdog
-from oz_jupyter.features.grading.feature import Ungraded
-from oz_jupyter.features.grading.service.hidden_tests import run_tests
+from oz_jupyter.features.grading.feature import Ungraded, may_retry
+from oz_jupyter.features.grading.service.hidden_tests import HandedIn, run_tests
 from oz_jupyter.features.grading.service.logged_code import logged_code
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import CodeSubmitted, TestsRun
 from oz_jupyter.features.procedure.state import HAND_IN, Block, progress_of
+from oz_jupyter.features.project.changes import whole
+from oz_jupyter.features.project.state import handed_in
 
 _NO_CODE = "No code was handed in, and the log has no notebook for this block."
+_NO_PROJECT = "The block's project could not be opened, so nothing was handed in."
 
 
 class Grader(Service):
@@ -43,7 +46,7 @@ class Grader(Service):
         """Tries again those that could not be run, and returns when none is left."""
         sessions = self._event_store.state.loaded()
         blocks = [(session, block) for session in sessions for block in progress_of(session).blocks]
-        self._again = [(s, block) for s, block in blocks if block.code and block.tests and block.tests.success is None]
+        self._again = [(session, block) for session, block in blocks if may_retry(block)]
         self.start()
         self._notice()
         if self._task:
@@ -87,25 +90,32 @@ class Grader(Service):
 
     async def _grade(self, session: SessionState, block: Block) -> None:
         assert block.task
-        if block.lacks_work:
+        if block.lacks_work and not block.has_project:
             work = await asyncio.to_thread(logged_code, self._study, session.id, *block.span)
             if work and not (block.code and block.task.unchanged(work.cells)):
                 replayed = [PendingEvent(CodeSubmitted(entry=block.entry, source="log", **work._asdict()))]
                 await self._event_store.record(session.id, lambda: replayed if block.lacks_work else [])
-        graded = block.code
-        result = TestsRun(entry=0, output=_NO_CODE)
-        if block.code and session.status != "withdrawn":
+        project = handed_in(session, block.entry)
+        graded = block.code, project and project.files
+        result = TestsRun(entry=0, output=_NO_PROJECT if block.has_project else _NO_CODE)
+        edited = project and (project.folder or project.history)
+        if (edited or (block.code and not block.has_project)) and session.status != "withdrawn":
             # Where tests can run is a fact about this computer, so the study file's latest word on it holds.
             latest = design_of(self._event_store.state).procedure.tests_run_in
             procedure = progress_of(session).design.procedure.model_copy(update={"tests_run_in": latest})
             async with self._busy:
-                run = run_tests(self._study, session.id, procedure, block.task, block.code.cells)
+                files = HandedIn(whole(session, project.files), [*project.start]) if project else None
+                cells = block.code.cells if block.code else [block.task.code]
+                run = run_tests(self._study, session.id, procedure, block.task, cells, files=files)
                 result = await self._watchdog.run(lambda: session.status != "withdrawn" and not self._closing, run)
         # If better code has come meanwhile, the block is still owed.
         events = [PendingEvent(result.model_copy(update={"entry": block.entry}))]
-        await self._event_store.record(session.id, lambda: events if block.code is graded else [])
+        await self._event_store.record(
+            session.id, lambda: events if (block.code, project and project.files) == graded else []
+        )
 
 
 def _wait_s(block: Block, now: datetime) -> float:
     """For the browser to hand in."""
-    return 0 if block.code or not block.ended_at else max((block.ended_at + HAND_IN - now).total_seconds(), 0)
+    complete = block.code or (block.has_project and block.outcome == "submitted")
+    return 0 if complete or not block.ended_at else max((block.ended_at + HAND_IN - now).total_seconds(), 0)

@@ -14,7 +14,7 @@ from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.written import Table, parse
 from oz_jupyter.features.procedure.design.procedure import Procedure, steps_of
-from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.procedure.design.tasks import StudyFiles, StudyReading, Task, TaskTable
 from oz_jupyter.features.procedure.forms.definition import Form, FormTable
 from oz_jupyter.features.procedure.forms.standard import standard_forms
@@ -68,7 +68,8 @@ def parse_design(
 
 def with_files(design: StudyDesign, version_of: Callable[[str], str | None]) -> StudyDesign:
     """Return the design with the content of the files that its settings name as part of its hash."""
-    names = sorted({name for settings in settings_by_arm(design, {}).values() for name in settings.files})
+    used = (*settings_by_arm(design, {}).values(), *settings_with_tasks(design, {}))
+    names = sorted({name for settings in used for name in settings.files})
     files = {name: version for name in names if (version := version_of(name))}
     design = design.model_copy(update={"files": files, "version": ""})
     return design.model_copy(update={"version": _version(design)})
@@ -94,6 +95,7 @@ def _check_settings(design: StudyDesign) -> None:
     for group, condition_name in design.arms:
         with at("conditions", condition_name or ""):
             opening_settings(design, *design.layers(group, condition_name))
+    settings_with_tasks(design, {})
 
 
 def _tasks(study: StudyFile[S], files: StudyFiles) -> dict[str, Task]:

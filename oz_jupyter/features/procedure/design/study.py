@@ -2,7 +2,7 @@
 
 from pydantic import Field, JsonValue
 
-from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.errors import OzError, at
 from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.settings.settings import Settings
@@ -52,6 +52,15 @@ def design_of(state: State) -> StudyDesign:
 def arm_name(group: str | None, condition: str | None) -> str:
     """Return the name of a group and a condition together."""
     return " and ".join(dict.fromkeys(filter(None, (group, condition))))
+
+
+def settings_with_tasks(design: StudyDesign, declared: RawConfig) -> list[Settings]:
+    """Return the settings of each arm with each task that has settings of its own."""
+    found = []
+    for task in (task for task in design.tasks.values() if task.settings):
+        with at("tasks", task.name):
+            found += [opening_settings(design, declared, *design.layers(*arm), task.settings) for arm in design.arms]
+    return found
 
 
 def settings_by_arm(design: StudyDesign, declared: RawConfig) -> dict[str, Settings]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Protocol
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.backend import RawConfig
@@ -13,6 +13,8 @@ from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.written import Reading, Table, Texts
 
 Minutes = Annotated[float, Field(gt=0, le=10_080, strict=True)]
+TASK_SETTINGS = ("project", "run")
+"""The settings that a task can have for its block."""
 
 
 class Task(Record):
@@ -29,6 +31,10 @@ class Task(Record):
     secrets: tuple[str, ...] = ()
     """The files that those two came from."""
     minutes: Minutes | None = None
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    """Those of `TASK_SETTINGS` that it sets, as they were written."""
+    solution_files: dict[str, str] = Field(default_factory=dict)
+    """A solution for a project: the text of each file that it changes."""
 
     def unchanged(self, cells: Iterable[str]) -> bool:
         """Whether that code is still the starter, of which only the page's copy has the Markdown cells as comments."""
@@ -60,7 +66,11 @@ class TaskTable(Table):
     tests: str | None = None
     """A Python file of hidden tests."""
     solution: str | None = None
-    """A Python file that passes them, for `oz rehearse`."""
+    """A Python file that passes them, for `oz rehearse`. For a project, a folder of the files that it changes."""
+    project: str | None = None
+    """A folder of files that the participant, the operator and the agents share."""
+    run: JsonValue = None
+    """The project's Run and Test buttons, as in the setting of this name."""
     minutes: Minutes | None = None
     """The time limit."""
 

@@ -1,0 +1,1 @@
+"""A folder of files that the participant, the operator and the agents share."""

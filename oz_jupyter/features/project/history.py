@@ -1,0 +1,125 @@
+"""What a project's history comes to: its files at a turn, each file of each change, and who wrote each line."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.project.contents import Listing
+from oz_jupyter.features.project.merging import lines_of, same_lines
+from oz_jupyter.features.project.state import (
+    Project,
+    Projects,
+    Revision,
+    SentChange,
+    change_in,
+    latest_project,
+    store_of,
+)
+
+_SHORTEST_MOVED = 12
+"""A shorter line, such as a closing brace, is more likely typed again than moved."""
+
+
+class ChangedFile(NamedTuple):
+    """One file in a participant's edit, or in a reply's change."""
+
+    project: int
+    seq: int
+    time: datetime | None
+    turn: TurnState | None
+    path: str
+    status: str
+    old: str | None
+    new: str | None
+    decided_at: datetime | None = None
+
+
+class Author(NamedTuple):
+    """Who wrote a line."""
+
+    by: str
+    turn: int | None = None
+
+
+class AuthoredLine(NamedTuple):
+    """One line of a project's file."""
+
+    path: str
+    number: int
+    text: str
+    author: Author
+
+
+def files_after(session: SessionState, turn: int | None) -> Listing:
+    """Return the project as it was after a turn, when the next one opened. With 0, before the first; with None, now."""
+    if session.status == "withdrawn":
+        raise OzError(f"Session {session.id!r} was withdrawn, and its content erased.")
+    if turn and turn not in session.turns:
+        raise OzError(f"Session {session.id!r} has no turn {turn}.")
+    copies, following = Projects.of(session).copies, session.turns.get((turn or 0) + 1)
+    own = session.turns.get(turn or 1)
+    earlier = [project for project in copies if own and project.opened < own.seq]
+    project = latest_project(session) if turn is None else earlier[-1] if earlier else next(iter(copies), None)
+    if project is None:
+        raise OzError(f'Session {session.id!r} has no project. Give it one with project = "FOLDER".')
+    return project.files_at(following.seq) if following and turn is not None else project.files
+
+
+def changed_files(session: SessionState) -> Iterator[ChangedFile]:
+    """Yield each file of each edit, and of each change that the participant was sent."""
+    for project in Projects.of(session).copies:
+        for edit in (revision for revision in project.history if revision.turn is None):
+            for path, new in edit.after.items():
+                yield ChangedFile(project.number, edit.seq, edit.time, None, path, "applied", edit.before[path], new)
+    for turn in session.turns.values():
+        sent = SentChange.of(turn)
+        if change := change_in(turn.reply.shown):
+            reply = (change.project, sent.seq, turn.reply.answered_at, turn)
+            for file in change.files:
+                status = sent.statuses.get(file.path, "proposed")
+                yield ChangedFile(*reply, file.path, status, file.old, file.new, sent.decided_at.get(file.path))
+
+
+def authored_lines(session: SessionState, project: Project) -> Iterator[AuthoredLine]:
+    """Yield each line of the text files that differ from the starter's."""
+    read = store_of(session).read_or_none
+    authors: dict[str, list[Author]] = {}
+    removed: dict[str, Author] = {}
+    """A line that comes back, by an undo or a move, is still its first writer's."""
+    for revision in project.history:
+        pairs = {
+            path: (lines_of(read(revision.before[path])) or [], lines_of(read(new)) or [])
+            for path, new in revision.after.items()
+        }
+        kept = {path: same_lines(*pair) for path, pair in pairs.items()}
+        before = {path: authors.get(path) or [Author("starter")] * len(old) for path, (old, _) in pairs.items()}
+        for path, (old, _) in pairs.items():
+            removed |= {line: before[path][at] for at, line in enumerate(old) if at not in kept[path]}
+        for path, (_, new) in pairs.items():
+            known = {at: before[path][was] for was, at in kept[path].items()}
+            returning = revision.status == "undone" or revision.after[path] in revision.before.values()
+            writers = _writers(session, revision, path, new)
+            authors[path] = [
+                known.get(at) or ((returning or len(line.strip()) >= _SHORTEST_MOVED) and removed.get(line)) or writer
+                for at, (line, writer) in enumerate(zip(new, writers, strict=True))
+            ]
+    for path in sorted(path for path in authors if project.files.get(path) != project.start.get(path)):
+        lines = lines_of(read(project.files.get(path))) or []
+        for number, (line, author) in enumerate(zip(lines, authors[path], strict=True), 1):
+            yield AuthoredLine(path, number, line.rstrip("\r\n"), author)
+
+
+def _writers(session: SessionState, revision: Revision, path: str, lines: list[str]) -> list[Author]:
+    """Return who each line is by, if the revision added it."""
+    participant, assistant = Author("participant"), Author("assistant", revision.turn)
+    if revision.turn is None or revision.status == "undone":
+        return [participant] * len(lines)
+    if path not in revision.by_hand:
+        return [assistant] * len(lines)
+    change = change_in(session.turns[revision.turn].reply.shown)
+    version = next((file.new for file in change.files if file.path == path), None) if change else None
+    offered = set(lines_of(store_of(session).read_or_none(version)) or ())
+    return [assistant if line in offered else participant for line in lines]
