@@ -148,7 +148,7 @@ def test_a_change_that_gives_the_backstage_away_is_held(session, study, folder):
 
 
 def test_a_backend_is_told_what_became_of_its_change_and_what_they_edited(session, model):
-    session.set(backend={"kind": "openai", "model": "m", "url": f"{model.url}/v1"}, level="auto")
+    session.set(backend={"kind": "openai", "model": "m", "url": model.url}, level="auto")
     first = session.send('[[tool write_file {"path": "a.txt", "content": "a"}]]')
     first.wait_reply(30)
     first.decline()
@@ -201,7 +201,7 @@ def test_a_check_stage_runs_on_the_project_as_it_would_be(session, study):
 def test_python_can_answer_turns_that_somebody_else_typed(session, study):
     from concurrent.futures import ThreadPoolExecutor
 
-    with pytest.raises(oz.OzTimeoutError):
+    with pytest.raises(TimeoutError):
         session.wait_turn(0.05)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(session.wait_turn, 30)

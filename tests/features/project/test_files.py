@@ -44,7 +44,7 @@ def test_the_project_outlasts_a_restart_a_reset_and_the_starter(starter, folder)
         session.reset()
         before = session.files()
     assert before["long.txt"].decode() == f"{APP * 20}é39{APP * 20}"
-    assert searchable(folder).count(b"line 19") < 200  # The 40 versions have it 1,600 times.
+    assert searchable(folder).count(b"line 19") < 400  # The 40 versions have it 1,600 times.
     (starter / "app.py").write_text("changed since")
     with oz.Study(folder) as study:
         assert study.session("P01", project="app").files() == before

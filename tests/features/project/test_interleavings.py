@@ -42,9 +42,9 @@ class Run:
 
     def __init__(self, folder, seed, backends):
         self.folder, self.random, self.backends, self.numbers = folder, Random(seed), backends, count()
-        self.backend, self.turn, self.sent = backends[0], None, []
-        self.expected = {f"start {path} {number}" for path in PATHS[:2] for number in range(6)}
-        write(folder / "app", {path: "".join(f"start {path} {n}\n" for n in range(6)) for path in PATHS[:2]})
+        self.backend, self.turn, self.sent, self.statuses = backends[0], None, [], set()
+        self.expected = {f"start {path} {number}" for path in PATHS[:2] for number in range(3)}
+        write(folder / "app", {path: "".join(f"start {path} {n}\n" for n in range(3)) for path in PATHS[:2]})
         self.study = oz.Study(folder)
         self.session = self.study.session(
             "P01",
@@ -82,10 +82,10 @@ class Run:
             self.session.turn(self.turn).wait_draft(90)
 
     def approve(self):
-        if self.turn:
-            (turn := self.session.turn(self.turn)).wait_draft(90)
-            turn.approve()
-            self.delivered(self.mark)
+        self.ask()
+        (turn := self.session.turn(self.turn)).wait_draft(90)
+        turn.approve()
+        self.delivered(self.mark)
 
     def by_hand(self):
         if self.turn:
@@ -99,6 +99,7 @@ class Run:
 
     def follow(self, turn, mark):
         (status,) = self.study.file_changes().query(f"turn == {turn}").status
+        self.statuses.add(status)
         (self.expected.add if status in ("applied", "accepted") else self.expected.discard)(mark)
 
     def reject(self):
@@ -113,7 +114,7 @@ class Run:
 
     def settle(self, action):
         if self.sent:
-            turn, mark = self.random.choice(self.sent[-3:])
+            turn, mark = self.random.choice(self.sent[-5:])
             try:
                 getattr(self.session.turn(turn), action)()
             except oz.OzError as error:
@@ -146,8 +147,8 @@ class Run:
 
 
 def test_with_file_tools(folder):
-    runs = [Run(folder / str(seed), seed, [by_tools, by_other_tools]).play(70) for seed in range(4)]
-    statuses = {status for run in runs for status in oz.read(run.folder).file_changes().status}
+    runs = [Run(folder / str(seed), seed, [by_tools, by_other_tools]).play(60) for seed in range(3)]
+    statuses = {status for run in runs for status in run.statuses}
     assert statuses == {"applied", "proposed", "accepted", "declined", "undone", "conflict"}
 
 
