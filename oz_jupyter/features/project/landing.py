@@ -18,7 +18,7 @@ Steps = Mapping[str, tuple[str | None, str | None]]
 """For each file, the version that a change goes from and the one that it goes to."""
 
 
-class Landing(NamedTuple):
+class MergeOutcome(NamedTuple):
     """What a change comes to in the project as it is now."""
 
     contents: dict[str, bytes | None]
@@ -30,7 +30,7 @@ def steps_of(change: ChangePart, paths: Collection[str] | None = None) -> Steps:
     return {file.path: (file.old, file.new) for file in change.files if paths is None or file.path in paths}
 
 
-def merged(session: SessionState, files: Listing, steps: Steps, resolved: Contents | None = None) -> Landing:
+def merged(session: SessionState, files: Listing, steps: Steps, resolved: Contents | None = None) -> MergeOutcome:
     """Return each file with its step merged in, and those for which that cannot be done."""
     read, contents, conflicts = store_of(session).read_or_none, dict(resolved or {}), []
     for path, (old, new) in steps.items():
@@ -44,7 +44,7 @@ def merged(session: SessionState, files: Listing, steps: Steps, resolved: Conten
     for path in clashes(kept, (path for path in contents if contents[path] is not None and path not in files)):
         del contents[path]
         conflicts.append(path)
-    return Landing(contents, conflicts)
+    return MergeOutcome(contents, conflicts)
 
 
 def as_it_would_be(session: SessionState, project: Project, change: ChangePart | None) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ import pytest
 import oz_jupyter as oz
 from tests.features.project.projects import APP, PNG, STARTER, edited, write
 from tests.log.files import searchable
-from tests.processes import wait_for
+from tests.processes import until
 
 KINDS = ("pi", "claude", "codex")
 SHELL = {"allow": ["shell"]}
@@ -123,7 +123,7 @@ def test_a_participant_cannot_configure_the_harness(harnesses, starter, study):
 def test_a_change_past_a_limit_fails_its_draft_and_the_next_one_works(harnesses, session, study):
     session.set(**agent("pi"), level="review")
     turn = session.send("[[shell head -c 3000000 /dev/zero > big.bin]]")
-    wait_for(lambda: "failed" in set(study.drafts().status))
+    until(lambda: "failed" in set(study.drafts().status))
     assert "big.bin is over the 2 MB" in study.drafts().note[0]
     turn.stop()
     assert drafted(session, "[[shell echo a > a]]").changes() == {"a": b"a\n"}
