@@ -33,6 +33,8 @@ export const session = (id: string, rest: Partial<SessionView> = {}): SessionVie
   open_turns: 0,
   waiting_since: null,
   need: null,
+  project: null,
+  project_commands: {},
   ...rest,
 });
 
@@ -43,6 +45,7 @@ export const turn = (number: number, rest: Partial<TurnView> = {}): TurnView => 
   prompt: parts(`prompt ${number}`),
   asked_at: null,
   shown: [],
+  files: {},
   separator: "",
   answered_at: null,
   prompt_place: number * 10,
