@@ -79,7 +79,19 @@ export const chat = (frame: Partial<Chat> = {}): Chat => {
 };
 
 export const message = (id: number, text: string, rest: Partial<Message> = {}): Message => {
-  return { id, author: "you", parts: parts(text), done: true, ref: null, rating: null, edits: {}, files: {}, ...rest };
+  return {
+    id,
+    author: "you",
+    parts: parts(text),
+    done: true,
+    ref: null,
+    rating: null,
+    plan: [],
+    cards: [],
+    edits: {},
+    files: {},
+    ...rest,
+  };
 };
 
 /** A Map, since jsdom's own storage starts timers that the tests would have to step over. */

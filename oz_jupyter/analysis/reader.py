@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 _CHARTS = ("latency", "automation", "scores", "learning", "timeline")
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
-    *("sessions", "events", "file_changes", "file_lines", "runs", "labels", "reruns", "drills", "codebook"),
+    *("sessions", "events", "file_changes", "file_lines", "runs", "permissions"),
+    *("labels", "reruns", "drills", "codebook"),
 )
 
 

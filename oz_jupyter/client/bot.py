@@ -13,11 +13,14 @@ from oz_jupyter.client.turn import Turn
 from oz_jupyter.core.commands import Permit
 from oz_jupyter.core.errors import OzError, OzTimeoutError
 from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.permission_requests import needs_operator
 from oz_jupyter.core.rules.waiting import holdup
 from oz_jupyter.core.settings.levels import BY_HAND
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.page import Item
+from oz_jupyter.core.views.work import request_ref
+from oz_jupyter.features.activity.commands import AnswerRequest
 from oz_jupyter.features.canned.settings import CannedSettings
 from oz_jupyter.features.canned.state import CannedReplies
 from oz_jupyter.features.pacing.feature import TurnPace
@@ -101,10 +104,13 @@ class Bot:
         if known not in session.waiting:
             return True
         for number, pending in list(session.requests.pending.items()):
-            if unattended:
+            if unattended and needs_operator(session, pending):
                 self._note("warning", f"The agent called {pending.asked.name}, which waited for a human at auto.")
             with suppress(OzError):  # Its wait ran out meanwhile.
-                self._session._request(Permit, request=number, allow=False)
+                if pending.asked.decider == "participant":  # It is isolated, so the rehearsal can see it through.
+                    self._session._request(AnswerRequest, request=request_ref(session, number), allow=True)
+                else:
+                    self._session._request(Permit, request=number, allow=False)
         if level in BY_HAND:
             # At shadow the backend gets its try first, so that a broken one shows.
             if level == "manual" or (known.attempts and not known.attempt("drafting")):

@@ -2,59 +2,29 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import get_args
 from uuid import uuid4
 
-from pydantic import JsonValue
-
 from oz_jupyter.analysis.display.summaries import of_turn
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.client.connection import Connection, LostError
+from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.project_files import GivenFiles, compose_change
 from oz_jupyter.core.columns import text_or_none
-from oz_jupyter.core.commands import Approve, Permit, Reject, Stop
+from oz_jupyter.core.commands import Approve, Reject, Request, Send, Stop
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
-from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.parts import extras_of
 from oz_jupyter.core.rules.waiting import NOUNS, Awaited, WaitResult, holdup, outcome
+from oz_jupyter.features.activity.commands import AskPermission, ShowCard, ShowPlan, TickStep
+from oz_jupyter.features.activity.requests import AskedKind, request_by_hand
+from oz_jupyter.features.activity.state import TurnActivity
 from oz_jupyter.features.project.changes import contents_of
 from oz_jupyter.features.project.commands import SettleChange
 from oz_jupyter.features.project.state import SentChange, change_as_listing, change_in
 from oz_jupyter.features.stages.commands import Steer
 from oz_jupyter.server.protocol import AwaitTurn
-
-
-class Permission:
-    """A tool call that waits to be allowed or denied. `turn.wait_permission` returns it."""
-
-    def __init__(self, connection: Connection, session: str, asked: PermissionAsked) -> None:
-        self._connection = connection
-        self._session = session
-        self._asked = asked
-
-    def __repr__(self) -> str:
-        return f"<Permission for {self.tool}: {', '.join(self._asked.subjects) or self.input}>"
-
-    @property
-    def tool(self) -> str:
-        """The kind of tool: "shell", "read" or "write" on every harness, or else the tool's own name."""
-        return self._asked.action if self._asked.action in ("shell", "read", "write") else self._asked.name
-
-    @property
-    def input(self) -> JsonValue:
-        """The arguments, as the model wrote them."""
-        return self._asked.input
-
-    def allow(self) -> None:
-        """Let this one call run."""
-        self._connection.request(Permit, session=self._session, request=self._asked.request, allow=True)
-
-    def deny(self) -> None:
-        """Refuse this call. The model is told so, and goes on without it."""
-        self._connection.request(Permit, session=self._session, request=self._asked.request, allow=False)
-
 
 LONGEST_WAIT_S = 60
 """Of one request. A longer wait is several."""
@@ -109,10 +79,10 @@ class Turn:
         return draft.text
 
     def wait_permission(self, timeout: float | None = None) -> Permission:
-        """Wait for a tool call of this turn that needs the operator, and return the oldest."""
+        """Wait for a tool call of this turn that needs permission, and return the oldest."""
         asked = self._wait("permission", timeout).permission
         assert asked
-        return Permission(self._connection, self._session, asked)
+        return Permission(self._connection, self._follower, self._session, asked)
 
     def changes(self) -> dict[str, bytes | None]:
         """Return the change to the project in the reply, or else in the draft, as `session.edit` takes it."""
@@ -174,6 +144,42 @@ class Turn:
     def stop(self) -> None:
         """End the turn without a reply. What the participant has already seen stays."""
         self._connection.request(Stop, session=self._session, turn=self._number)
+
+    def redirect(self, text: str) -> "Turn":
+        """As the participant, stop the work under way and say what to do instead. Returns the new turn."""
+        number = self._connection.request(Send, session=self._session, text=text, redirect=True).turn
+        assert number is not None
+        return Turn(self._connection, self._follower, self._session, number)
+
+    def show_plan(self, steps: Sequence[str], done: int = 0) -> None:
+        """As the operator, show a plan whose first `done` steps are ticked off."""
+        if isinstance(steps, str):
+            raise OzError('A plan is a list of steps, such as ["Read the tests", "Fix the bug"].')
+        self._by_hand(ShowPlan, plan={"steps": [{"text": text, "done": at < done} for at, text in enumerate(steps)]})
+
+    def tick(self, step: int | None = None) -> None:
+        """As the operator, tick off the plan's next step, or the one with that number, counted from 1."""
+        self._by_hand(TickStep, step=step)
+
+    def show_card(self, kind: str, subject: str, output: str = "", *, status: str = "ok") -> None:
+        """As the operator, show an action such as ("read", "app.py") or ("command", "pytest", "3 passed").
+
+        `status` is "ok", "error", "stopped" or "running". A later card of the same kind and subject ends a running one.
+        """
+        self._by_hand(ShowCard, kind=kind, subject=subject, output=output, status=status)
+
+    def ask_permission(self, subject: str, kind: AskedKind = "command") -> Permission:
+        """As the operator, ask the participant to allow a "command", a "read" or an "edit". Nothing is run."""
+        self._by_hand(AskPermission, kind=kind, subject=subject)
+        with self._follower.now() as state:
+            session = state.sessions[self._session]
+            number = TurnActivity.of(session.turns[self._number]).asked_by_hand
+            assert number is not None
+            asked = request_by_hand(number, kind, subject, session.settings.permissions.wait_s)
+        return Permission(self._connection, self._follower, self._session, asked)
+
+    def _by_hand(self, request: type[Request], /, **fields: object) -> None:
+        self._connection.request(request, session=self._session, turn=self._number, **fields)
 
     def _settle(self, action: str, paths: Iterable[str] | None) -> None:
         listed = None if paths is None else [paths] if isinstance(paths, str) else list(paths)

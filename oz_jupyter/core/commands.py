@@ -68,6 +68,8 @@ class Send(SessionCommand):
     context: ContextPart | None = None
     page: int | None = None
     """The step that it was written at. One that waited out a cut must not land in the next block."""
+    redirect: bool = False
+    """It stops the work under way, and says what to do instead."""
 
 
 class Stop(SessionCommand):

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from oz_jupyter.core.commands import SessionCommand
-from oz_jupyter.core.events import agents, drafts, sessions, turns
+from oz_jupyter.core.events import agents, drafts, sessions, turns, work
 from oz_jupyter.core.events.base import Body, Unrecognised
 from oz_jupyter.core.events.observed import Observed
 from oz_jupyter.core.events.sessions import UserLogged
@@ -69,7 +69,7 @@ class FeatureList(tuple[Feature, ...]):
     def bodies(self) -> dict[str, type[Body]]:
         """Every kind of event."""
         added = (feature.events or import_module(feature.__module__) for feature in self)
-        modules = (sessions, turns, drafts, agents, *added)
+        modules = (sessions, turns, drafts, agents, work, *added)
         classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
         return {body.kind: body for body in classes if issubclass(body, Body) and "kind" in vars(body)}
 

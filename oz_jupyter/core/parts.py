@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, JsonValue
@@ -11,6 +12,9 @@ from oz_jupyter.core.record import Record
 MAX_IMAGE = 2_000_000
 Id = Annotated[str, Field(min_length=1, max_length=100)]
 CellType = Literal["code", "markdown", "raw"]
+MAX_STEP, MAX_STEPS, MAX_CARD_TEXT = 200, 30, 4000
+CardKind = Literal["read", "list", "search", "edit", "move", "delete", "command", "tool"]
+CardStatus = Literal["running", "ok", "error", "stopped"]
 
 
 class _BothWays(Record):
@@ -116,10 +120,40 @@ class ImagePart(_BothWays):
     alt: str = ""
 
 
-Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart, Field(discriminator="type")]
+class PlanStep(_BothWays):
+    """One step of a plan."""
+
+    text: Annotated[str, Field(min_length=1, max_length=MAX_STEP)]
+    done: bool = False
+
+
+class PlanPart(_BothWays):
+    """What the assistant means to do. A turn has one plan, so a later version takes the earlier one's place."""
+
+    type: Literal["plan"] = "plan"
+    steps: Annotated[tuple[PlanStep, ...], Field(min_length=1, max_length=MAX_STEPS)]
+
+
+class CardPart(_BothWays):
+    """One action of the assistant, such as a command with its output."""
+
+    type: Literal["card"] = "card"
+    kind: CardKind
+    subject: Annotated[str, Field(max_length=MAX_CARD_TEXT)]
+    """The command, the file, or what was searched for."""
+    output: Annotated[str, Field(max_length=MAX_CARD_TEXT)] = ""
+    status: CardStatus = "ok"
+    id: Annotated[str, Field(max_length=100)] = ""
+    """Joins a running card to its result. Set on delivery if it is empty."""
+
+
+WorkPart = PlanPart | CardPart
+"""These are shown above a reply's text, and are no part of the reply that is logged."""
+Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart, Field(discriminator="type")]
 """What a reply can have besides text."""
 Part = Annotated[
-    TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart, Field(discriminator="type")
+    TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart,
+    Field(discriminator="type"),
 ]
 Parts = tuple[Part, ...]
 P = TypeVar("P", bound=Record)
@@ -149,6 +183,21 @@ def data_of(parts: Parts) -> JsonValue:
 def extras_of(parts: Parts) -> Parts:
     """Return all parts but the text."""
     return tuple(part for part in parts if not isinstance(part, TextPart))
+
+
+def work_of(parts: Iterable[Part]) -> tuple[WorkPart, ...]:
+    """Return the plans and cards."""
+    return tuple(part for part in parts if isinstance(part, WorkPart))
+
+
+def without_work(parts: Parts) -> Parts:
+    """Return all parts but the plans and cards."""
+    return tuple(part for part in parts if not isinstance(part, WorkPart))
+
+
+def work_key(part: WorkPart) -> str:
+    """Return what all versions of one plan or card have in common."""
+    return part.id if isinstance(part, CardPart) else part.type
 
 
 def fenced(code: str, language: str = "") -> str:

@@ -44,6 +44,8 @@ async def permit(
         if verdict() != "ask":
             return []
         number = len(session.requests.verdicts) + 1
+        # A participant is a stranger, so their Allow must do nothing on this computer itself.
+        contained = isolated and work is not None and work.attempt.role == "generate"
         asked = PermissionAsked(
             request=number,
             attempt=work.attempt.number if work else None,
@@ -51,6 +53,7 @@ async def permit(
             name=well_formed(action.tool),
             isolated=isolated,
             wait_s=wait_s,
+            decider=session.settings.permissions.ask if contained else "operator",
             input=redactor.json(action.input),
             subjects=tuple(map(redactor.text, action.subjects)),
         )
@@ -94,7 +97,7 @@ def _left_s(event_store: EventStore, session: SessionState, number: int) -> floa
         stopwatch_of(event_store.state, session),
         event_store.now(),
     )
-    if stopwatch and stopwatch.paused_at:
+    if pending.referred or (stopwatch and stopwatch.paused_at):  # The participant's clock is a timer.
         return None
     waited = stopwatch.seconds(pending.since, now) if stopwatch else (now - pending.since).total_seconds()
     return max(pending.asked.wait_s - waited, 0)

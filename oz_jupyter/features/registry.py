@@ -33,6 +33,7 @@ NAMES = (
     "telemetry",
     "proactive",
     "leak_check",
+    "activity",
     "training",
 )
 

@@ -15,8 +15,8 @@ from oz_jupyter.client.callbacks import CallbackEvent, Subscription
 from oz_jupyter.client.classroom import Classroom
 from oz_jupyter.client.joined import Joined
 from oz_jupyter.client.link import Link
+from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.reader import Reader
-from oz_jupyter.client.turn import Permission
 from oz_jupyter.core.prompt import Exchange, PastCall
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.files.study_schema import study_schema

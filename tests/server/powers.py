@@ -12,9 +12,19 @@ REQUESTS = {
 }
 READING = {"list files", "read files"}
 PARTICIPATING = {"send", "stop", "track", "complete", "note", "proceed", "hand in", "quit", "tell"}
-PARTICIPATING |= {"fetch", "recover", "execute", "edit files", "settle change", "run project", *READING}
+PARTICIPATING |= {
+    "fetch",
+    "recover",
+    "execute",
+    "edit files",
+    "settle change",
+    "run project",
+    "answer request",
+    *READING,
+}
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
 ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "try command", *READING}
+ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer"}
 MAY = {
     "open link": {"enrol"},
     "participant": PARTICIPATING | {"download"},

@@ -10,6 +10,7 @@ from tests.wire import Wire
 
 VALUES = {"visit": "0" * 32, "role": "operator", "seconds": 0, "to": "x", "reason": "x", "label": "x", "error": None}
 VALUES |= {"page": 1, "options": {}, "settings": {}, "input": {}, "data": {}, "files": {}, "versions": ["x"]}
+VALUES |= {"plan": {"steps": [{"text": "x"}]}}
 VALUES |= {name: [] for name in ("turns", "roster", "items", "cells")}
 
 

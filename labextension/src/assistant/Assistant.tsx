@@ -7,6 +7,7 @@ import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
+import { Redirect } from "./activity/Redirect";
 import { type ChatApi, openChat } from "./api";
 import { ChatContext, ChatStore } from "./chatStore";
 import { colours } from "./colours";
@@ -143,6 +144,7 @@ function StandardChat({ store }: { store: ChatStore }) {
         {!empty && <ChatStatus store={store} />}
         {!ended && <LastChange notebook={store.chat.notebook} />}
         {!ended && <ShareChoice store={store} />}
+        <Redirect store={store} />
         <Composer store={store} />
       </div>
     </>

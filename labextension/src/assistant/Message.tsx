@@ -6,6 +6,7 @@ import { Icon } from "../common/Icon";
 import { type CodeActions, Prose } from "../common/Prose";
 import { Bubble } from "../common/Transcript";
 import { only } from "../common/text";
+import { WorkRow } from "./activity/WorkRow";
 import type { ChatMessage } from "./api";
 import { ChatContext } from "./chatStore";
 import { EditCard } from "./notebook/EditCard";
@@ -14,7 +15,14 @@ import { SharedCells } from "./notebook/Sharing";
 
 export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
   const message = item.value;
-  if (message.author === "assistant") return <AssistantMessage message={message} />;
+  if (message.author === "assistant") {
+    return (
+      <>
+        <WorkRow message={message} />
+        <AssistantMessage message={message} />
+      </>
+    );
+  }
   const [shared] = only("context", message.parts);
   return message.text ? (
     <div class="cx-row cx-asked">

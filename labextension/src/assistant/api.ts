@@ -10,7 +10,7 @@ import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
 
 /** A message as a participant's interface gets it. */
-export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating"> {
+export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating" | "plan" | "cards"> {
   text: string;
   data: unknown;
 }
@@ -38,8 +38,10 @@ export interface ChatEvents {
 /** All that a participant's interface can do. The standard panel uses nothing else. */
 export interface ChatApi {
   /** Arrives once, whatever happens to the connection, or comes back as `refused`. Throws if it cannot be sent. */
-  send(text: string, data?: unknown, share?: ShareScope): void;
+  send(text: string, data?: unknown, share?: ShareScope, redirect?: boolean): void;
   stop(): void;
+  /** Allows or denies the request on a card. Rejects, in words for the participant, if it cannot be answered now. */
+  answer(request: string, allow: boolean): Promise<unknown>;
   log(kind: string, data: Record<string, unknown>): void;
   /** The page's Run button. Rejects, in words for the participant, if the code could not be run at all. */
   execute(source: string): Promise<{ output: string; error: string | null }>;
@@ -80,8 +82,8 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     greeted = true;
     // A message in the transcript has arrived, even if its `Ack` was lost.
     for (const { ref } of changed) if (ref !== null) socket.outbox.take(ref);
-    const messages = changed.map(({ id, author, parts, done, rating }) => {
-      return { id, author, parts, done, rating, text: textOf(parts), data: dataOf(parts) };
+    const messages = changed.map(({ id, author, parts, done, rating, plan, cards }) => {
+      return { id, author, parts, done, rating, plan, cards, text: textOf(parts), data: dataOf(parts) };
     });
     if (frame.fresh) history.clear();
     for (const message of messages) history.set(message.id, message);
@@ -137,11 +139,12 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     notebook,
     progress,
     enrolment,
-    send(text, data, share = "notebook") {
+    send(text, data, share = "notebook", redirect = false) {
       notebook.beforeSending();
-      socket.request({ type: "send", text, data, context: notebook.shared(share), page: page() });
+      socket.request({ type: "send", text, data, context: notebook.shared(share), page: page(), redirect });
     },
     stop: () => void socket.request({ type: "stop" }),
+    answer: (request, allow) => ask({ type: "answer request", request, allow }),
     log: (kind, data) => void socket.request({ type: "note", kind, data }),
     async execute(source) {
       const { text, error } = await ask({ type: "execute", source });

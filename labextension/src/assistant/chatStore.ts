@@ -102,10 +102,11 @@ export class ChatStore {
     this.chat.notebook.report({ type: "display", message, whole });
   }
 
-  send(): void {
+  /** With `redirect`, the message also stops the work under way. */
+  send(redirect = false): void {
     if (!this.text.value.trim()) return;
     try {
-      this.chat.send(this.text.value, null, this.share.value);
+      this.chat.send(this.text.value, null, this.share.value, redirect);
     } catch (error) {
       this.problem.value = (error as Error).message;
       return;

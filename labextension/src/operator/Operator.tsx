@@ -6,6 +6,8 @@ import { useCallback, useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Banner, Blank, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
 import { rejoin } from "../common/text";
+import { ActivityPane } from "./activity/ActivityPane";
+import { WorkUnderWay } from "./activity/WorkUnderWay";
 import { CompletionCard } from "./completions/CompletionCard";
 import { FocusBox } from "./controls/Action";
 import { Conversation } from "./conversation/Conversation";
@@ -126,6 +128,9 @@ function Operator({ store }: { store: OperatorStore }) {
                   {pane === "form" && kit && (kit.reply_schema || kit.profile.module) && (
                     <DataFormPane key={session.id} store={store} session={session} kit={kit} />
                   )}
+                  {pane === "activity" && kit && (kit.shows_cards || kit.asks_participant) && (
+                    <ActivityPane key={session.id} store={store} kit={kit} />
+                  )}
                   {pane === "notes" && <NotesPane store={store} session={session} kit={kit} />}
                   {pane === "steps" && kit && session.course && (
                     <StepsPane store={store} session={session} course={session.course} kit={kit.course} />
@@ -153,6 +158,7 @@ function Operator({ store }: { store: OperatorStore }) {
                         </Blank>
                       )}
                     </div>
+                    <WorkUnderWay store={store} session={session} />
                     <PermissionCard store={store} session={session} focusBox={focusBox} />
                     {kit && <CompletionCard key={session.id} store={store} session={session} kit={kit} />}
                     <OutgoingReplies store={store} session={session} />

@@ -4,6 +4,7 @@ import { batch } from "@preact/signals";
 import type { Backstage, ServerMessage, SessionView } from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
+import { ActivityForm } from "./activity/activityForm";
 import { CannedReplies } from "./canned/cannedReplies";
 import { PlannedFaults } from "./faults/plannedFaults";
 import { Panes } from "./layout/panes";
@@ -36,6 +37,7 @@ export class OperatorStore {
   readonly editor = new ReplyEditor(this.view, this.commands, this.box, this.target, this.stages);
   readonly canned = new CannedReplies(this.view, this.commands, this.box, this.target, this.editor);
   readonly faults = new PlannedFaults(this.box, this.target);
+  readonly activity = new ActivityForm(this.view, this.commands, this.target);
   readonly leakCheck = new LeakWarning(this.view, this.box);
   readonly restoreUnsent = new RestoreUnsent(this.view, this.commands, this.box);
   readonly sender = new ReplySender(
@@ -58,6 +60,7 @@ export class OperatorStore {
       receive: (frame) => this.receive(frame),
       answered: (request, answer) => {
         this.leakCheck.answered(request, answer);
+        this.activity.answered(request, answer);
         if (answer.type === "refused") this.restoreUnsent.refused(request, answer.message);
         else this.restoreUnsent.accepted(request);
       },
@@ -97,7 +100,8 @@ export class OperatorStore {
       this.canned.load(study);
       this.team.load(study);
     }
-    for (const { id, status } of sessions) if (status === "withdrawn") unsent.value.drop(id);
+    for (const { id, status } of sessions)
+      if (status === "withdrawn") for (const kept of [unsent.value, this.activity]) kept.drop(id);
     this.target.holdAim();
     if (this.view.watching.value !== null) return;
     // The only time that the panel chooses: before there is any recipient.

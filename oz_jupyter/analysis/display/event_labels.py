@@ -17,6 +17,7 @@ from oz_jupyter.core.events.turns import (
     TurnAsked,
     TurnStopped,
 )
+from oz_jupyter.core.events.work import PermissionShown, WorkShown
 from oz_jupyter.core.parts import worded
 from oz_jupyter.features.completions.events import SuggestionSent
 from oz_jupyter.features.faults.feature import FaultPlanned
@@ -39,6 +40,8 @@ _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     ReplyStreamed: "The reply appears",
     PartShown: "The reply appears",
     NoticeShown: "A step is shown",
+    WorkShown: "The plan or a card is shown",
+    PermissionShown: "The participant is asked for permission",
     SessionReset: "The chat starts afresh",
     BlockStarted: "The task starts",
     Snapshot: "The notebook is reported",

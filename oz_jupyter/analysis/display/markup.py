@@ -2,9 +2,21 @@
 
 import html
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from oz_jupyter.core.parts import ChangePart, ChoicesPart, DataPart, EditPart, ImagePart, Parts, TextPart
+from oz_jupyter.core.parts import (
+    CardPart,
+    ChangePart,
+    ChoicesPart,
+    DataPart,
+    EditPart,
+    ImagePart,
+    Parts,
+    PlanPart,
+    PlanStep,
+    TextPart,
+)
+from oz_jupyter.core.views.work import Card
 
 _LINE = "1px solid var(--jp-border-color2, #ddd)"
 _STYLE = f"""
@@ -62,6 +74,19 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(f"<small>Buttons: {words(' | '.join(part.options))}</small>")
             case ImagePart():
                 pieces.append(f'<img src="{html.escape(part.src)}" alt="{html.escape(part.alt)}">')
+            case PlanPart() | CardPart():
+                pieces.append(work(part.steps, ()) if isinstance(part, PlanPart) else work((), [part]))
+    return "".join(pieces)
+
+
+def work(plan: Sequence[PlanStep], cards: Iterable[Card | CardPart]) -> str:
+    """Return the HTML of a plan and of action cards."""
+    pieces = [f"<div>{'☑' if step.done else '☐'} {words(step.text)}</div>" for step in plan]
+    for action in cards:
+        permission = action.permission if isinstance(action, Card) else None
+        facts = [action.kind, permission, None if permission == "asked" or action.status == "ok" else action.status]
+        output = code(action.output) if action.output else ""
+        pieces.append(card(f"<small>{' · '.join(filter(None, facts))}</small> {words(action.subject)}{output}"))
     return "".join(pieces)
 
 

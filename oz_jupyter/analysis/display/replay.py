@@ -130,7 +130,8 @@ def _participant_view(chat: Chat) -> str:
     if not page or page.task:
         for message in chat.messages[-_MOST_SHOWN:]:
             typed = message.author == "you"
-            cards.append(markup.card(markup.said(message.parts, typed=typed), *["asked"] * typed))
+            body = markup.work(message.plan, message.cards) + markup.said(message.parts, typed=typed)
+            cards.append(markup.card(body, *["asked"] * typed))
         if chat.working:
             cards.append(f"<small>{markup.words(chat.steps[-1].text if chat.steps else 'Working…')}</small>")
     return "".join(cards) or "<small>Nothing has been said yet.</small>"

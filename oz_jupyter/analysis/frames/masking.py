@@ -25,7 +25,21 @@ _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
 _DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
-_FIXED = ("kind", "status", "level", "decision", "actor", "purpose", "role", "type", "outcome", "by", "when", "verdict")
+_FIXED = (
+    "kind",
+    "status",
+    "level",
+    "decision",
+    "actor",
+    "purpose",
+    "role",
+    "type",
+    "outcome",
+    "by",
+    "when",
+    "verdict",
+    "decider",
+)
 
 
 def listed(names: object) -> list[str]:

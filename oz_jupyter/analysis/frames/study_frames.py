@@ -22,6 +22,7 @@ from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.analysis.frames.row_cache import COUNTED, lines_of
 from oz_jupyter.core.columns import FrameTable
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.activity.frames import PERMISSIONS
 from oz_jupyter.features.annotation.feature import LABELS
 from oz_jupyter.features.completions.frames import SUGGESTIONS
 from oz_jupyter.features.procedure.design.counterbalance import plan_row
@@ -56,6 +57,10 @@ class Frames:
     def tool_calls(self, *, include: Include = ()) -> pd.DataFrame:
         """Return one row for each call of a tool."""
         return self._frame(TOOL_CALLS, include)
+
+    def permissions(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return one row for each request for permission, with its answer and the time taken to decide."""
+        return self._frame(PERMISSIONS, include)
 
     def code_events(self, *, include: Include = ()) -> pd.DataFrame:
         """Return one row for each edit, run, result, copy and paste."""

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from oz_jupyter.core.events.base import Body, Content
-from oz_jupyter.core.settings.permissions import ActionKind
+from oz_jupyter.core.settings.permissions import ActionKind, Decider
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.tools import Outcome
 
@@ -43,6 +43,7 @@ class PermissionAsked(Body):
     name: str
     isolated: bool
     wait_s: float
+    decider: Decider = "operator"
     input: Content[JsonValue] = None
     subjects: Content[tuple[str, ...]] = ()
 
@@ -53,7 +54,7 @@ class PermissionDecided(Body):
     kind = "permission.decided"
     request: int
     allowed: bool
-    cause: Literal["operator", "settings changed", "no answer", "call ended"]
+    cause: Literal["operator", "participant", "settings changed", "no answer", "call ended"]
     operator: str | None = None
 
 

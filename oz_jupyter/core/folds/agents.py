@@ -16,6 +16,7 @@ from oz_jupyter.core.events.agents import (
 )
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.folds.shared import note_version
+from oz_jupyter.core.folds.work import close_shown_request
 from oz_jupyter.core.state.agents import AgentState, PendingPermission
 from oz_jupyter.core.state.attempt import ToolCall
 from oz_jupyter.core.state.session import SessionState
@@ -60,7 +61,9 @@ def _permission_decided(session: SessionState, body: PermissionDecided, event: E
     waited = _count_wait(session, event)
     pending = session.requests.pending.pop(body.request, None)
     session.requests.verdicts[body.request] = body.allowed
-    if pending and pending.asked.attempt and body.cause == "operator":
+    if pending and pending.card:
+        close_shown_request(session, pending, body, event)
+    if pending and pending.asked.attempt and (body.cause == "operator" or pending.referred):
         turn_of(session, event).attempts[pending.asked.attempt - 1].excused_s += waited
 
 

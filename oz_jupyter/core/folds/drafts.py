@@ -11,7 +11,7 @@ from oz_jupyter.core.events.drafts import (
     DraftStarted,
     PartDrafted,
 )
-from oz_jupyter.core.parts import EditPart
+from oz_jupyter.core.parts import CardPart, EditPart
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.attempt import Attempt, AttemptStatus
 from oz_jupyter.core.state.session import SessionState
@@ -33,7 +33,8 @@ def _part_drafted(session: SessionState, body: PartDrafted, event: Event) -> Non
     extras = turn_of(session, event).attempts[body.attempt - 1].extras
     for part in body.parts:
         # Data and choices come once in a reply, so the later wins; as does a later version of one edit.
-        extras[part.id if isinstance(part, EditPart) else str(event.seq) if part.type == "image" else part.type] = part
+        key = str(event.seq) if part.type == "image" else part.type
+        extras[part.id if isinstance(part, EditPart | CardPart) else key] = part
 
 
 @folds.on(DraftReady)

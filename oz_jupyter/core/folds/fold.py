@@ -4,13 +4,13 @@ from oz_jupyter.core.errors import IF_DAMAGED, OzError
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.events.sessions import DesignRenewed, SessionEnded, SessionStarted, StudyDesigned
 from oz_jupyter.core.feature_list import features_of
-from oz_jupyter.core.folds import agents, drafts, sessions, turns
+from oz_jupyter.core.folds import agents, drafts, sessions, turns, work
 from oz_jupyter.core.state.outline import load
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 
 _CORE_FOLDS = {
-    kind: fold for module in (sessions, turns, drafts, agents) for kind, fold in module.folds.of_sessions.items()
+    kind: fold for module in (sessions, turns, drafts, agents, work) for kind, fold in module.folds.of_sessions.items()
 }
 
 

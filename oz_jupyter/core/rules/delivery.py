@@ -1,8 +1,8 @@
-"""The one way out. Nothing else makes an event that shows the participant a reply or a notice."""
+"""The one way out. Nothing else makes an event that shows the participant a reply, a notice or a card."""
 
 from collections.abc import Sequence
 
-from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.events.drafts import PartDrafted
 from oz_jupyter.core.events.turns import (
     Decision,
@@ -13,17 +13,32 @@ from oz_jupyter.core.events.turns import (
     TurnAnswered,
     TurnMerged,
 )
+from oz_jupyter.core.events.work import PermissionShown, WorkHeld, WorkShown
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import ChangePart, EditPart, Part, Parts, extras_of, parts_of, text_of
+from oz_jupyter.core.parts import (
+    CardPart,
+    ChangePart,
+    EditPart,
+    Part,
+    Parts,
+    WorkPart,
+    extras_of,
+    parts_of,
+    text_of,
+    without_work,
+    work_of,
+)
 from oz_jupyter.core.rules.continuing import continued, joined_draft
-from oz_jupyter.core.rules.holds import may_stream, objection, rewritten
+from oz_jupyter.core.rules.holds import may_stream, must_be_whole, objection, rewritten
 from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.work_order import merged
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.attempt import Attempt
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.core.state.work import TurnWork
 
 
 def stream(session: SessionState, work: Work, text: str) -> list[PendingEvent]:
@@ -44,10 +59,14 @@ def stream(session: SessionState, work: Work, text: str) -> list[PendingEvent]:
 
 
 def extend(session: SessionState, work: Work, part: Part) -> list[PendingEvent]:
-    """Add a part to a draft. Only an edit that needs nobody's word is shown ahead of the rest."""
+    """Add a part to a draft. Only an edit, a plan or a card that needs nobody's word is shown ahead of the rest."""
     if not session.doing(work):
         return []
     settings, turn, number = session.settings, work.turn, work.attempt.number
+    if isinstance(part, WorkPart) and may_stream(session, turn):
+        in_order = (*work_of(work.attempt.extras.values()), part)
+        if not objection(session, in_order, turn.model):
+            return show_work(turn.number, in_order, "backend", number)
     if isinstance(part, EditPart):
         part = part.model_copy(update={"new": rewritten(session, part.new)})
         ahead = settings.edits == "apply" and may_stream(session, turn) and part.id not in work.attempt.extras
@@ -67,6 +86,31 @@ def notify(
     if not allowed or turn.status != "open" or turn.on_screen.steps.get(text, -1) == percent:
         return []
     return [PendingEvent(NoticeShown(text=text, percent=percent), turn.number, "operator" if operator else "backend")]
+
+
+def show_work(turn: int, parts: Sequence[WorkPart], actor: Actor, attempt: int | None = None) -> list[PendingEvent]:
+    """Show a plan or cards. The caller has checked that the level and the holds let them through."""
+    return [PendingEvent(WorkShown(parts=tuple(parts), attempt=attempt), turn, actor)] if parts else []
+
+
+def work_by_hand(session: SessionState, turn: TurnState, parts: Sequence[WorkPart]) -> list[PendingEvent]:
+    """Show the operator's plan or cards. Where an agent's would wait for the reply, these wait too."""
+    if must_be_whole(session, turn):
+        return [PendingEvent(WorkHeld(parts=merged(turn.number, turn.work, parts)), turn.number, "operator")]
+    return show_work(turn.number, merged(turn.number, turn.work, (*turn.work.held.values(), *parts)), "operator")
+
+
+def ask_participant(session: SessionState, turn: TurnState, request: int, card: CardPart) -> list[PendingEvent]:
+    """Show a request for permission, after those cards that waited only for their time."""
+    number = session.requests.pending[request].asked.attempt
+    drafted = work_of(turn.attempts[number - 1].extras.values()) if number else ()
+    unreviewed = level_of(session, turn) == "auto" and not turn.pipeline and not turn.review.halted
+    earlier = drafted if unreviewed and not objection(session, drafted, turn.model) else ()
+    parts = merged(turn.number, turn.work, (*turn.work.held.values(), *earlier, card))
+    return [
+        *show_work(turn.number, parts, "backend" if number else "operator", number),
+        PendingEvent(PermissionShown(request=request, card=card.id), turn.number),
+    ]
 
 
 def hold_on(turn: TurnState, text: str) -> list[PendingEvent]:
@@ -175,6 +219,9 @@ def _send(
     undoable: bool = True,
 ) -> list[PendingEvent]:
     turns = _turns(session, (*covers, number))
+    held = [part for turn in turns for part in turn.work.held.values()]
+    work = merged(number, session.turns[number].work if turns else TurnWork(), (*held, *work_of(answer.parts)))
+    answer = answer.model_copy(update={"parts": (*without_work(answer.parts), *work)})
     delays = [delay for delay in features_of(session).ask(Feature.delay, session, turns) if delay is not None]
     undo_s = session.settings.undo_s if answer.operator and undoable else 0
     # Replies go out one at a time, so none may pass one that is on its way.
@@ -195,7 +242,9 @@ def _answer(
     session: SessionState, number: int, answer: TurnAnswered, covers: Sequence[int], *, faulty: bool, delayed: bool
 ) -> list[PendingEvent]:
     events = [PendingEvent(TurnMerged(into=number), covered, "operator") for covered in covers]
-    events.append(PendingEvent(answer, number, "operator" if answer.operator else "backend"))
+    actor: Actor = "operator" if answer.operator else "backend"
+    events += show_work(number, work_of(answer.parts), actor)
+    events.append(PendingEvent(answer.model_copy(update={"parts": without_work(answer.parts)}), number, actor))
     turns = _turns(session, (*covers, number))
     for feature in features_of(session).having(Feature.delivered):
         events += feature.delivered(turns, instructed=faulty, delayed=delayed)

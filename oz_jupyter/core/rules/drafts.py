@@ -4,7 +4,7 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.drafts import DraftFailed, DraftFlagged, DraftReady, DraftRejected, Failure
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import Parts, data_of, extras_of, parts_of, text_of
+from oz_jupyter.core.parts import Parts, data_of, extras_of, parts_of, text_of, without_work
 from oz_jupyter.core.rules.holds import objection, rewritten
 from oz_jupyter.core.settings.reply_schema import find_data, misfit
 from oz_jupyter.core.state.agents import Work
@@ -19,7 +19,7 @@ def draft_finished(session: SessionState, work: Work, text: str) -> list[Pending
         return events
     parts, problem = _read_draft(session, work, rewritten(session, text))
     number, turn = work.attempt.number, work.turn
-    if not problem and not text.strip() and not parts and not extras_of(turn.reply.shown):
+    if not problem and not text.strip() and not without_work(parts) and not extras_of(turn.reply.shown):
         return draft_failed(session, work, "The model's reply was empty. Try again, or answer by hand.")
     written = text if text != text_of(parts) and text.strip() else None
     ready = PendingEvent(DraftReady(attempt=number, parts=parts, written=written), turn.number, "backend")

@@ -29,4 +29,9 @@ def may_stream(session: SessionState, turn: TurnState) -> bool:
     """Return whether a backend's words go out as they come."""
     if turn.pipeline or turn.review.halted or turn not in session.waiting or level_of(session, turn) != "auto":
         return False
-    return not any(features_of(session).ask(Feature.forbids_streaming, session, turn))
+    return not must_be_whole(session, turn)
+
+
+def must_be_whole(session: SessionState, turn: TurnState) -> bool:
+    """Return whether a turn's reply must be finished before any of it is shown, whatever the level."""
+    return any(features_of(session).ask(Feature.forbids_streaming, session, turn))

@@ -15,13 +15,6 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 
-# What a participant is told of a tool. Never its name, which could give the harness away.
-_STEPS = {
-    "Reading": ("read_notebook", "read", "ls", "glob", "grep", "find"),
-    "Writing code": ("edit_cell", "insert_cell", "write", "edit", "notebookedit", "apply_patch"),
-    "Running code": ("run_cell", "bash", "shell", "exec_command"),
-}
-
 
 def next_step(state: State, session: SessionState) -> list[PendingEvent]:
     """Return the events that follow from the state. The engine applies this after every change, until none does."""
@@ -35,7 +28,7 @@ def next_step(state: State, session: SessionState) -> list[PendingEvent]:
 
 
 def _check(session: SessionState, work: Work) -> list[PendingEvent]:
-    """Cancel an attempt that is no longer wanted, or show what it is doing."""
+    """Cancel an attempt that is no longer wanted."""
     turn, attempt, level = work.turn, work.attempt, level_of(session, work.turn)
 
     def cancel(cause: Literal["turn closed", "settings changed", "overtaken"]) -> list[PendingEvent]:
@@ -52,13 +45,10 @@ def _check(session: SessionState, work: Work) -> list[PendingEvent]:
         kept = attempt.slot in (first_slot(session, turn.kind), "fallback")
     if level == "manual" or not kept or attempt.definition != session.settings.at(attempt.slot):
         return cancel("settings changed")
-    running = [tool.name.lower() for tool in attempt.tools.values() if tool.status == "running"]
+    running = any(tool.status == "running" for tool in attempt.tools.values())
     # A tool's result would go to the model in one more call. A draft that needs none is paid for, so it may finish.
     if running and out_of_tokens(session, attempt.slot):
         return [budget_failure(session, turn, attempt.number)]
-    if running and running[-1] not in ("show_progress", "offer_choices", "show_image"):
-        step = next((words for words, tools in _STEPS.items() if running[-1] in tools), "Looking into it")
-        return [] if step in turn.on_screen.steps else delivery.notify(session, turn, step, None, None)
     return []
 
 

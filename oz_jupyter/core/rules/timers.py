@@ -11,6 +11,7 @@ from oz_jupyter.core.parts import text_of
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.rules.holds import owes_pipeline
 from oz_jupyter.core.rules.levels import level_of
+from oz_jupyter.core.rules.work_order import next_in_paced_reply
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import Outgoing, TurnState
@@ -70,4 +71,6 @@ def _next_piece(session: SessionState, turn: TurnState, outgoing: Outgoing) -> T
         at = outgoing.starts_at
     else:
         at = outgoing.piece_at + timedelta(seconds=outgoing.piece_size / speed)
+    if speed and (part := next_in_paced_reply(turn.work, outgoing.decided.parts)):
+        return Timer(at, partial(delivery.show_work, turn.number, (part,), "oz"))
     return Timer(at, partial(delivery.go_on, session, turn, text[shown:end] if end < len(text) else None))

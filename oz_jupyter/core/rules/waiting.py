@@ -44,7 +44,9 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitRes
 
 def holdup(session: SessionState, turn: TurnState) -> str:
     """Return what a turn is waiting for, and what to do about it."""
-    if pending := _pending(session, turn):
+    if (pending := _pending(session, turn)) and pending.referred:
+        return "It waits for the participant to allow or deny. turn.wait_permission() can play them."
+    if pending:
         return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
     if failed := turn.attempt("failed"):
         return f"The backend failed, so it waits for the operator: {failed.reason}"

@@ -14,6 +14,7 @@ from oz_jupyter.core.written import Table, Texts, checked
 
 ActionKind = Literal["read", "write", "shell", "application", "cell", "other"]
 Verdict = Literal["allow", "ask", "deny"]
+Decider = Literal["operator", "participant"]
 
 LONGEST_WAIT_S = 600
 """A harness's own hook must be willing to wait longer than this."""
@@ -53,6 +54,8 @@ class Permissions(Table):
 
     allow: Annotated[Texts, checked(_check_rules)] = ()
     deny: Annotated[Texts, checked(_check_rules)] = ()
+    ask: Decider = "operator"
+    """Who allows or denies the rest. A participant is asked only about what runs in isolation."""
     wait_s: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S, strict=True)] = 60.0
     operator_links_run_code: StrictBool = False
     allow_everything_on_this_computer: StrictBool = False

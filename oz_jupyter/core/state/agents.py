@@ -78,6 +78,13 @@ class PendingPermission:
     asked: PermissionAsked
     turn: int | None
     since: datetime
+    """When its `wait_s` began to run."""
+    leak: str | None = None
+    """Why it may go to the participant only on a person's word."""
+    referred: bool = False
+    """It is the participant's to answer."""
+    card: str | None = None
+    """The id of the card that asks them, once that is shown."""
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.attempt import Attempt, AttemptStatus, Pipeline, ToolCall
 from oz_jupyter.core.state.slices import Erasable, Slice
 from oz_jupyter.core.state.tokens import Tally, total
+from oz_jupyter.core.state.work import TurnWork
 
 TurnStatus = Literal["open", "answered", "merged", "stopped", "unanswered"]
 
@@ -112,6 +113,7 @@ class TurnState(Erasable):
     review: Review = field(default_factory=Review)
     reply: ReplyState = field(default_factory=ReplyState)
     on_screen: OnScreen = field(default_factory=OnScreen)
+    work: TurnWork = field(default_factory=TurnWork)
     slices: dict[type[Slice], Slice] = field(default_factory=dict)
 
     def forget(self) -> None:

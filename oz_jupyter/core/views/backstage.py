@@ -13,13 +13,13 @@ from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.record import Record, combine, joined
 from oz_jupyter.core.rules.composing import may_run_cells
 from oz_jupyter.core.rules.levels import first_backend, first_slot, level_of, replaces_backend
-from oz_jupyter.core.rules.permission_requests import may_allow
+from oz_jupyter.core.rules.permission_requests import may_allow, needs_operator
 from oz_jupyter.core.rules.prompts import brief_for
 from oz_jupyter.core.rules.session_setup import backend_choices
 from oz_jupyter.core.rules.timers import is_held, stopwatch_of
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.levels import BY_HAND, LEVELS, Level
-from oz_jupyter.core.settings.permissions import ActionKind
+from oz_jupyter.core.settings.permissions import ActionKind, Decider
 from oz_jupyter.core.settings.settings import AgentSlot, Edits, KeyTrait
 from oz_jupyter.core.state.agents import AgentState, AgentStatus, PendingPermission
 from oz_jupyter.core.state.outline import outline_of
@@ -59,6 +59,11 @@ class RequestView(Record):
     isolated: bool
     until: datetime
     may_allow: bool
+    decider: Decider
+    leak: str | None
+    needs_operator: bool
+    shown: bool
+    """The participant has Allow and Deny."""
 
 
 class Toolkit(Record):
@@ -197,13 +202,17 @@ def _request_view(state: State, session: SessionState, pending: PendingPermissio
         isolated=asked.isolated,
         until=pending.since + timedelta(seconds=asked.wait_s + (stopwatch.paused_s(pending.since) if stopwatch else 0)),
         may_allow=may_allow(session, seat, asked),
+        decider=asked.decider,
+        leak=pending.leak,
+        needs_operator=needs_operator(session, pending),
+        shown=pending.card is not None,
     )
 
 
 def _need(session: SessionState) -> Need | None:
     levels = [(turn, level_of(session, turn)) for turn in session.waiting]
     turns = [turn for turn, level in levels if level != "shadow"]
-    if session.requests.pending:
+    if any(needs_operator(session, pending) for pending in session.requests.pending.values()):
         return "permission"
     if any(agent.status == "waiting" and agent.terminal for agent in session.pool.agents.values()):
         return "setup"

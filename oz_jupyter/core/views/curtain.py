@@ -8,12 +8,13 @@ from pydantic import Field
 
 from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
-from oz_jupyter.core.parts import Parts
+from oz_jupyter.core.parts import Parts, PlanStep
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.page import ProjectPage, Surround
 from oz_jupyter.core.views.profile import Profile, profile
+from oz_jupyter.core.views.work import Card, shown_cards, shown_plan
 
 EditStatus = Literal["applied", "accepted", "rejected", "undone", "conflict"]
 FileStatus = Literal["applied", "accepted", "declined", "undone", "conflict"]
@@ -34,6 +35,8 @@ class Message(Record):
     """What has become of those of its edits that are settled."""
     files: dict[str, FileStatus] = Field(default_factory=dict)
     """The same for the files of its change, by their paths."""
+    plan: tuple[PlanStep, ...] = ()
+    cards: list[Card] = Field(default_factory=list)
 
 
 class Step(Record):
@@ -102,6 +105,7 @@ def _messages(session: SessionState, turn: TurnState) -> Iterator[Message]:
         yield Message(id=screen.prompt_place, author="you", parts=turn.prompt or (), done=True, ref=screen.sent_as)
     if screen.reply_place is not None:
         values: Fields = {"id": screen.reply_place, "author": "assistant", "parts": turn.reply.shown, "ref": None}
+        values |= {"plan": shown_plan(turn), "cards": shown_cards(session, turn)}
         for feature in features_of(session).having(Feature.message_fields):
             values |= feature.message_fields(session, turn)
         yield Message.model_validate(values | {"done": turn.status != "open"})

@@ -26,6 +26,8 @@ class Profile(Record):
     context: Context
     edits: bool
     completions: bool
+    redirects: bool = False
+    """A message can stop the work under way."""
     features: tuple[ChatFeature, ...]
     record: tuple[Recorded, ...]
     editor: PageEditor | None

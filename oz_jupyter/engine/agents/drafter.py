@@ -142,6 +142,8 @@ class Drafter(Worker):
         session, event_store = self._session, self._context.event_store
         seconds = session.settings.deadline_s + work.attempt.excused_s
         stopwatch, now = stopwatch_of(event_store.state, session), event_store.now()
+        if any(pending.referred for pending in session.requests.pending.values()):
+            return math.inf  # The participant has all of `wait_s`, however long the work has taken.
         if stopwatch is None:
             return seconds
         if stopwatch.paused_at and session.requests.pending:

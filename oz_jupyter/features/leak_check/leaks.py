@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from oz_jupyter.core.parts import ChoicesPart, ContextPart, EditPart, ImagePart, Parts, only, worded
+from oz_jupyter.core.parts import CardPart, ChoicesPart, ContextPart, EditPart, ImagePart, Parts, PlanPart, only, worded
 from oz_jupyter.core.settings.patterns import matches_by_line
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.completions.state import suggestion_of
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _WORKSPACE = r"/agents/[\w-]*[0-9a-f]{16}[\w-]*(?:/[\w-]+)?/workspace"
 _ANY_FOLDER = r"(?<![\w/.+-])~?(?:/(?:Application Support|[^\s/\"'`]{1,100})){0,20}?"
+_INSIDE = r"(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))"
 _WHAT = {"identity": "says who wrote it", "residue": "holds terminal residue", "path": "holds a backstage path"}
 
 
@@ -30,6 +31,8 @@ def find_leak(
         return None
     extras = [*(part.new for part in only(EditPart, parts)), *(part.alt for part in only(ImagePart, parts))]
     extras += written_in(session, parts)
+    extras += [step.text for plan in only(PlanPart, parts) for step in plan.steps]
+    extras += [words for card in only(CardPart, parts) for words in (card.subject, card.output)]
     text = "\n".join([worded(parts), *extras, *(" ".join(part.options) for part in only(ChoicesPart, parts))])
     text = _without_ignored(text, check)
     for found in _signs(session, text, model):
@@ -49,8 +52,15 @@ def relative(session: SessionState, text: str) -> str:
     private = PrivatePaths.of(session).paths
     if not LeakSettings.of(session.settings).leak_check or not any(path in text for path in ("/workspace", *private)):
         return text
-    roots = _compiled(rf"{_roots(private)}(?:(?P<inside>/(?=[\w.]))|(?![\w-]|\.\w))")
+    roots = _compiled(_roots(private) + _INSIDE)
     return roots.sub(lambda root: root[0] if _in_their_cells(session, root[0]) else "" if root["inside"] else ".", text)
+
+
+def from_workspace(private_paths: tuple[str, ...], text: str) -> str:
+    """Return the text with paths in an agent's workspace made relative, whatever the settings."""
+    if "/workspace" not in text:
+        return text
+    return _compiled(_workspaces(private_paths) + _INSIDE).sub(lambda root: "" if root["inside"] else ".", text)
 
 
 def safe_start(session: SessionState, text: str, shown: int, model: str | None) -> str:
@@ -100,9 +110,12 @@ def _all_signs(models: frozenset[str], private_paths: tuple[str, ...]) -> "Patte
 
 def _roots(private_paths: tuple[str, ...]) -> str:
     """The first private path is the study's folder. The rest hold workspaces, as any folder on another host may."""
+    return f"(?:{'|'.join([_workspaces(private_paths), *map(re.escape, private_paths[:1])])})"
+
+
+def _workspaces(private_paths: tuple[str, ...]) -> str:
     homes = [rf"{re.escape(path)}/studies/[0-9a-f]{{16}}" for path in private_paths[1:]]
-    workspace = f"(?:{'|'.join([*homes, _ANY_FOLDER])}){_WORKSPACE}"
-    return f"(?:{'|'.join([workspace, *map(re.escape, private_paths[:1])])})"
+    return f"(?:{'|'.join([*homes, _ANY_FOLDER])}){_WORKSPACE}"
 
 
 def _compiled(pattern: str) -> "Pattern[str]":

@@ -6,10 +6,10 @@ import type { ChatApi, ChatMessage } from "../api";
 type ModuleListener = (value: never) => unknown;
 
 /** Returns a message in the form that a researcher's module gets. */
-export function moduleMessage({ id, author, text, data, done, parts }: Omit<ChatMessage, "rating">) {
+export function moduleMessage({ id, author, text, data, done, parts, plan, cards }: Omit<ChatMessage, "rating">) {
   const choices = only("choices", parts).flatMap(({ options }) => options);
   const images = only("image", parts).map(({ src, alt }) => ({ src, alt }));
-  return { id, author, text, data: structuredClone(data), done, choices, images };
+  return { id, author, text, data: structuredClone(data), done, choices, images, ...structuredClone({ plan, cards }) };
 }
 
 /** Returns the object that a researcher's module is given. It works until `signal` aborts. */
@@ -37,6 +37,7 @@ export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unkn
   return {
     send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
     stop: () => chat.stop(),
+    answer: (request: string, allow: boolean) => chat.answer(String(request), allow === true),
     log(kind: string, data: unknown = {}) {
       const length = [...String(kind ?? "")].length;
       if (!length || length > 100) throw new Error("oz.log needs a kind of 1 to 100 characters.");

@@ -8,6 +8,7 @@ import { Prose } from "../../common/Prose";
 import type { SessionView, TurnView } from "../../common/protocol";
 import { Bubble, Transcript } from "../../common/Transcript";
 import { count, textOf } from "../../common/text";
+import { Work } from "../../common/Work";
 import { SaveAsCanned } from "../canned/SaveAsCanned";
 import type { InSession, OperatorStore } from "../operatorStore";
 import { CueCard } from "../proactive/CueCard";
@@ -90,6 +91,7 @@ function Answered({ store, turn }: { store: OperatorStore; turn: TurnView }) {
   const tokens = (turn.input_tokens ?? 0) + (turn.output_tokens ?? 0);
   return (
     <div class="cx-row cx-answered" aria-busy={status === "open"}>
+      <Work plan={turn.plan} cards={turn.cards} working={status === "open"} />
       <Prose text={textOf(turn.shown)} streaming={status === "open"} />
       <MessageParts parts={turn.shown} edits={turn.edits} />
       <div class="op-tags">

@@ -3,6 +3,7 @@
 import { Diff } from "../../common/Diff";
 import type { Cell, EditPart, TurnView } from "../../common/protocol";
 import { count, type Part } from "../../common/text";
+import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
 import { Fold } from "../controls/Fold";
 
 interface Props {
@@ -10,16 +11,24 @@ interface Props {
   /** What has become of the edits, once they are sent. */
   edits?: TurnView["edits"];
   onRemove?(part: Part): void;
+  /** With it, plans and cards can be edited. */
+  onChange?(part: Part, changed: WorkPart): void;
 }
 
 /** All that a message has besides its text. */
-export function MessageParts({ parts, edits, onRemove }: Props) {
+export function MessageParts({ parts, edits, onRemove, onChange }: Props) {
   return (
     <>
       {parts.map((part, at) =>
         part.type === "text" ? null : (
           <div key={at} class="op-part">
-            <div>{drawn(part, edits)}</div>
+            <div>
+              {onChange && isWork(part) ? (
+                <EditableWork part={part} onChange={(changed) => onChange(part, changed)} />
+              ) : (
+                drawn(part, edits)
+              )}
+            </div>
             {onRemove && (
               <button
                 type="button"
@@ -64,6 +73,9 @@ function drawn(part: Exclude<Part, { type: "text" }>, edits: Props["edits"]) {
           <Diff before={part.old} after={part.new} />
         </>
       );
+    case "plan":
+    case "card":
+      return <UnsentWork parts={[part]} />;
     case "choices":
       return part.options.map((option) => (
         <span key={option} class="op-choice" dir="auto">

@@ -133,7 +133,16 @@ function dress(frame: HTMLIFrameElement, el: HTMLElement, signal: AbortSignal): 
 type Published = ReturnType<typeof moduleMessage>;
 
 function message(id: number, author: "you" | "assistant", parts: Part[]): Published {
-  return moduleMessage({ id, author, parts, done: true, text: textOf(parts), data: dataOf(parts) });
+  return moduleMessage({
+    plan: [],
+    cards: [],
+    id,
+    author,
+    parts,
+    done: true,
+    text: textOf(parts),
+    data: dataOf(parts),
+  });
 }
 
 /** What the module is given in a preview: the same history, and no way to act. */

@@ -33,7 +33,8 @@ export function Draft({ store, session }: Pick<Props, "store" | "session">) {
   if (attempt.status === "ready") return <ReadyDraft key={key} {...props} />;
   if (attempt.status === "failed") return <FailedDraft key={key} {...props} />;
   // While a request waits, it is the one thing to look at.
-  return attempt.status === "drafting" && !session.requests.length ? <DraftInProgress key={key} {...props} /> : null;
+  const asked = session.requests.some(({ needs_operator }) => needs_operator);
+  return attempt.status === "drafting" && !asked ? <DraftInProgress key={key} {...props} /> : null;
 }
 
 function DraftCard(

@@ -23,6 +23,11 @@ const GROUPS = {
     row("fault", "Tick the planned fault"),
     row("undo", "Undo a reply that has not begun"),
   ],
+  "Plans and cards": [
+    row("activity", "Open or close Activity. ↵ in a field shows the plan or the card"),
+    row("tick", "Tick off the next step"),
+    row("ask", "Ask the participant: an agent’s request, or else the card in Activity"),
+  ],
   Stages: [
     [`${signOf("candidate1")}…6`, "Pick a candidate. Also ← → in the empty box"],
     row("hold", "Hold"),

@@ -19,7 +19,7 @@ const LEVELS: Record<SessionView["level"], string> = {
   auto: "The backend answers, and you can take over",
 };
 
-const WITH_FIELDS: PaneName[] = ["notes", "researcher", "options", "tools", "form"];
+const WITH_FIELDS: PaneName[] = ["activity", "notes", "researcher", "options", "tools", "form"];
 
 const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
   none: "cx-calm",
@@ -98,6 +98,7 @@ function PaneButtons({ store, session }: InSession) {
     kit && kit.profile.context !== "chat" && toggle("notebook", "Notebook"),
     (kit?.reply_schema || kit?.profile.module) && toggle("form", kit.reply_schema ? "Form" : "Preview"),
     (session.terminals.length > 0 || open === "terminal") && toggle("terminal", "Terminal"),
+    operating && (kit?.shows_cards || kit?.asks_participant) && toggle("activity", "Activity", "activity"),
     kit?.tools[0] && toggle("tools", "Tools"),
     kit?.standings[0] && toggle("promotion", "Kinds"),
     (operating || kit?.remarks[0]) && toggle("notes", notes),

@@ -4,7 +4,17 @@ import { signal } from "@preact/signals";
 
 /** A pane that can open beside the conversation. */
 export type PaneName =
-  "terminal" | "tools" | "notebook" | "form" | "notes" | "promotion" | "options" | "keys" | "steps" | "researcher";
+  | "activity"
+  | "terminal"
+  | "tools"
+  | "notebook"
+  | "form"
+  | "notes"
+  | "promotion"
+  | "options"
+  | "keys"
+  | "steps"
+  | "researcher";
 
 /** Keeps which pane is open beside the conversation. */
 export class Panes {

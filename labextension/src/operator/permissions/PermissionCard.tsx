@@ -2,8 +2,10 @@
 
 import { Icon } from "../../common/Icon";
 import type { RequestView } from "../../common/protocol";
+import { PassOn } from "../activity/PassOn";
 import { Clock } from "../controls/Clock";
 import { Fold } from "../controls/Fold";
+import { LeakMark } from "../leak_check/LeakMark";
 import type { InSession } from "../operatorStore";
 
 const QUESTIONS: Record<RequestView["action"], string> = {
@@ -24,7 +26,8 @@ export function revealHidden(text: string): string {
 
 /** The oldest tool call that waits for permission. */
 export function PermissionCard({ store, session, focusBox }: InSession & { focusBox(): void }) {
-  const request = session.requests[0];
+  const requests = session.requests.filter(({ needs_operator }) => needs_operator);
+  const request = requests[0];
   if (!request) return null;
   const { number, action, name, input, subjects, isolated, may_allow } = request;
   const busy = store.commands.pending.value.some((each) => each.type === "permit" && each.request === number);
@@ -44,10 +47,11 @@ export function PermissionCard({ store, session, focusBox }: InSession & { focus
         {action !== "application" && <span>{isolated ? "isolated" : "not isolated"}</span>}
         {(lines > 3 || shown.length > 200) && <span>· {shown.length} characters, read to the end</span>}
         <span class="op-card-by">
-          {session.requests.length > 1 && `1 of ${session.requests.length} · `}
+          {requests.length > 1 && `1 of ${requests.length} · `}
           denied in <Clock since={request.until} view={store.view} down />
         </span>
       </div>
+      {request.leak && <LeakMark reason={request.leak} />}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
       <div class="op-card-body" tabIndex={0} translate={false}>
         <pre>{shown}</pre>
@@ -62,9 +66,13 @@ export function PermissionCard({ store, session, focusBox }: InSession & { focus
           <button type="button" class="cx-button" onClick={answer(false)}>
             Deny
           </button>
-          <button type="button" class="cx-button" disabled={!may_allow} onClick={answer(true)}>
-            Allow once
-          </button>
+          {request.decider === "participant" ? (
+            <PassOn store={store} session={session} request={request} />
+          ) : (
+            <button type="button" class="cx-button" disabled={!may_allow} onClick={answer(true)}>
+              Allow once
+            </button>
+          )}
           {!may_allow && <span class="cx-aside">Only the study's owner may allow this, since it is not isolated.</span>}
         </fieldset>
       )}

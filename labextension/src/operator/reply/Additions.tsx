@@ -69,7 +69,11 @@ export function Additions({ store, kit, focusBox }: { store: OperatorStore; kit:
     <>
       {attached.length > 0 && (
         <div class="op-card op-attached op-backstage">
-          <MessageParts parts={attached} onRemove={(part) => store.editor.detach(part)} />
+          <MessageParts
+            parts={attached}
+            onRemove={(part) => store.editor.detach(part)}
+            onChange={(part, changed) => store.editor.replace(part, changed)}
+          />
         </div>
       )}
       {store.commands.mayAct.value && features.some((each) => each !== "ratings") && (

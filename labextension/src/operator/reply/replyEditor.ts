@@ -50,6 +50,10 @@ export class ReplyEditor {
     this.setExtras(this.box.extras.value.filter((each) => each !== part));
   }
 
+  replace(part: Part, changed: Extra): void {
+    this.setExtras(this.box.extras.value.map((each) => (each === part ? changed : each)));
+  }
+
   edit(turn: TurnView, attempt: AttemptView): void {
     this.box.change({
       edit: editOf(turn, attempt.number, attempt.draft ?? "", attempt.extras as Extra[], editStage(turn)),

@@ -6,6 +6,9 @@ from datetime import datetime
 from oz_jupyter.core.columns import Column, FrameTable, SessionRecord, between
 from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Event, known
+from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.activity.vocabulary import StandardCall, standard_call
+from oz_jupyter.features.leak_check.state import PrivatePaths
 from oz_jupyter.features.procedure.placement import TURN, Placement, keys, placed_events
 
 
@@ -16,6 +19,7 @@ class CallRow:
     place: Placement
     event: Event
     called: ToolCalled
+    call: StandardCall
     finished: ToolFinished | None = None
     ended_at: datetime | None = None
 
@@ -24,11 +28,17 @@ def _calls(record: SessionRecord) -> list[CallRow]:
     calls, latest = [], {}
     for place, event in placed_events(record, (ToolCalled, ToolFinished)):
         if isinstance(body := event.body, ToolCalled):
-            latest[body.call] = CallRow(place, event, body)
+            latest[body.call] = CallRow(place, event, body, _standard(record.session, body))
             calls.append(latest[body.call])
         elif isinstance(body, ToolFinished) and (call := latest.get(body.call)):
             call.finished, call.ended_at = body, event.time
     return calls
+
+
+def _standard(session: SessionState, called: ToolCalled) -> StandardCall:
+    if called.application or session.start.imported:  # Those names are the researcher's own.
+        return StandardCall(called.name, called.input)
+    return standard_call(called.name, called.input, PrivatePaths.of(session).paths)
 
 
 def _outcome(row: CallRow) -> str | None:
@@ -47,11 +57,15 @@ TOOL_CALLS = FrameTable[CallRow](
         Column("turn", "int?", TURN, lambda r: r.event.turn),
         Column("attempt", "int?", "As in `drafts()`. Missing for a call outside any draft", lambda r: r.called.attempt),
         Column("actor", "text", "`backend` or `operator`", lambda r: r.event.actor),
-        Column("tool", "text", "Its name", lambda r: r.called.name),
+        Column(
+            "tool", "text", "Its name, [spelled one way](activity.md#as-data) for every backend", lambda r: r.call.tool
+        ),
         Column(
             "application", "bool", "It is the application's, and not the agent's own", lambda r: r.called.application
         ),
-        Column("input", "data", "Its arguments", lambda r: r.called.input),
+        Column("input", "data", "Its arguments, spelled one way too", lambda r: r.call.input),
+        Column("native_tool", "text", "Its name as the backend has it", lambda r: r.called.name),
+        Column("native_input", "data", "Its arguments as the model wrote them", lambda r: r.called.input),
         Column("output", "text", "What it gave back", lambda r: r.finished and r.finished.output),
         Column(
             "outcome",

@@ -1,0 +1,1 @@
+"""What the participant sees of the work: a plan, a card for each action, and requests for permission."""
