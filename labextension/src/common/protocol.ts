@@ -78,7 +78,13 @@ export type ClientMessage =
   | Steer
   | Complete
   | Suggest
-  | Track;
+  | Track
+  | ShowPlan
+  | TickStep
+  | ShowCard
+  | AskPermission
+  | Refer
+  | AnswerRequest;
 export type JsonValue = unknown;
 export type ServerMessage =
   | Chat
@@ -560,6 +566,7 @@ export interface Send {
   data?: unknown;
   context?: ContextPart | null;
   page?: number | null;
+  redirect?: boolean;
 }
 /**
  * What a message shares of the notebook.
@@ -612,7 +619,7 @@ export interface Reply {
   type: "reply";
   text: string;
   data?: unknown;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   turn?: number | null;
   checked?: boolean;
   faulty?: boolean;
@@ -669,6 +676,35 @@ export interface ImagePart {
   alt: string;
 }
 /**
+ * What the assistant means to do. A turn has one plan, so a later version takes the earlier one's place.
+ */
+export interface PlanPart {
+  type: "plan";
+  /**
+   * @minItems 1
+   * @maxItems 30
+   */
+  steps: [PlanStep, ...PlanStep[]];
+}
+/**
+ * One step of a plan.
+ */
+export interface PlanStep {
+  text: string;
+  done: boolean;
+}
+/**
+ * One action of the assistant, such as a command with its output.
+ */
+export interface CardPart {
+  type: "card";
+  kind: "read" | "list" | "search" | "edit" | "move" | "delete" | "command" | "tool";
+  subject: string;
+  output: string;
+  status: "running" | "ok" | "error" | "stopped";
+  id: string;
+}
+/**
  * Sends the draft, or `text` as an edit of it. `attempt` names the draft that the operator saw.
  */
 export interface Approve {
@@ -678,7 +714,7 @@ export interface Approve {
   turn: number;
   attempt?: number | null;
   text?: string | null;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart)[] | null;
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[] | null;
   checked?: boolean;
   faulty?: boolean | null;
 }
@@ -1222,6 +1258,73 @@ export interface InterfaceFailed {
   message?: string;
 }
 /**
+ * Shows a plan, in place of the turn's last one.
+ */
+export interface ShowPlan {
+  id: string;
+  session?: string | null;
+  turn: number;
+  checked?: boolean;
+  type: "show plan";
+  plan: PlanPart;
+}
+/**
+ * Ticks off a step of the plan, counted from 1, or with none named the first that is open.
+ */
+export interface TickStep {
+  id: string;
+  session?: string | null;
+  turn: number;
+  checked?: boolean;
+  type: "tick step";
+  step?: number | null;
+}
+/**
+ * Shows a card. If one of the same kind and subject is running, this is its result.
+ */
+export interface ShowCard {
+  id: string;
+  session?: string | null;
+  turn: number;
+  checked?: boolean;
+  type: "show card";
+  kind: "read" | "list" | "search" | "edit" | "move" | "delete" | "command" | "tool";
+  subject: string;
+  output?: string;
+  status?: "running" | "ok" | "error" | "stopped";
+}
+/**
+ * Asks the participant to allow an action, as an agent would.
+ */
+export interface AskPermission {
+  id: string;
+  session?: string | null;
+  turn: number;
+  checked?: boolean;
+  type: "ask permission";
+  kind: "command" | "read" | "edit";
+  subject: string;
+}
+/**
+ * Passes an agent's request on to the participant.
+ */
+export interface Refer {
+  id: string;
+  session?: string | null;
+  type: "refer";
+  request: number;
+}
+/**
+ * The participant's Allow or Deny. The first answer counts, so a second device's changes nothing.
+ */
+export interface AnswerRequest {
+  id: string;
+  session?: string | null;
+  type: "answer request";
+  request: string;
+  allow: boolean;
+}
+/**
  * The messages that are new or changed. With `fresh` they replace all that the client holds.
  */
 export interface Chat {
@@ -1244,7 +1347,7 @@ export interface Chat {
 export interface Message {
   id: number;
   author: "you" | "assistant";
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   done: boolean;
   ref: string | null;
   rating: ("up" | "down") | null;
@@ -1254,6 +1357,8 @@ export interface Message {
   files: {
     [k: string]: "applied" | "accepted" | "declined" | "undone" | "conflict";
   };
+  plan: PlanStep[];
+  cards: Card[];
 }
 /**
  * Words, in Markdown.
@@ -1261,6 +1366,17 @@ export interface Message {
 export interface TextPart {
   type: "text";
   text: string;
+}
+/**
+ * One action. It has no id, since that would tell who made it and what was dropped.
+ */
+export interface Card {
+  kind: "read" | "list" | "search" | "edit" | "move" | "delete" | "command" | "tool";
+  subject: string;
+  output: string;
+  status: "running" | "ok" | "error" | "stopped";
+  permission: ("asked" | "allowed" | "denied" | "unanswered") | null;
+  request: string | null;
 }
 /**
  * A step of the work on a reply.
@@ -1295,6 +1411,7 @@ export interface Profile {
   context: "chat" | "cell" | "notebook";
   edits: boolean;
   completions: boolean;
+  redirects: boolean;
   features: ("steps" | "choices" | "images" | "ratings")[];
   record: ("edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots")[];
   editor: PageEditor | null;
@@ -1496,6 +1613,10 @@ export interface RequestView {
   isolated: boolean;
   until: string;
   may_allow: boolean;
+  decider: "operator" | "participant";
+  leak: string | null;
+  needs_operator: boolean;
+  shown: boolean;
 }
 /**
  * Where a session is in its design.
@@ -1537,10 +1658,12 @@ export interface TurnView {
   number: number;
   chat: number;
   status: "open" | "answered" | "merged" | "stopped" | "unanswered";
-  prompt: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[] | null;
-  shared: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  prompt:
+    | (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[]
+    | null;
+  shared: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   asked_at: string | null;
-  shown: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  shown: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   separator: string;
   answered_at: string | null;
   prompt_place: number | null;
@@ -1573,6 +1696,9 @@ export interface TurnView {
   flow: FlowView | null;
   rating: ("up" | "down") | null;
   cue: string | null;
+  plan: PlanStep[];
+  cards: Card[];
+  held_work: (PlanPart | CardPart)[];
 }
 /**
  * One attempt at a turn.
@@ -1590,7 +1716,7 @@ export interface AttemptView {
   instructed: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
-  extras: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  extras: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   reason: string | null;
   note: string | null;
   tools: ToolView[];
@@ -1608,7 +1734,7 @@ export interface ToolView {
  * A reply that is on its way.
  */
 export interface OutgoingView {
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart)[];
+  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
   starts_at: string;
   begun: boolean;
   attempt: number | null;
@@ -1659,6 +1785,8 @@ export interface Toolkit {
   standings: Standing[];
   may_move: boolean;
   prepared_completions: string[];
+  shows_cards: boolean;
+  asks_participant: boolean;
 }
 /**
  * A tool as a model is told of it.
@@ -1809,6 +1937,7 @@ export interface PermissionAsked {
   name: string;
   isolated: boolean;
   wait_s: number;
+  decider: "operator" | "participant";
   input: unknown;
   subjects: string[];
 }

@@ -94,9 +94,9 @@ def _decided(session: SessionState, body: ReplyDecided, event: Event) -> None:
     _note_shadow(session, turn)
     turn.reply.outgoing = Outgoing(body, event.time + timedelta(seconds=body.undo_s) + timedelta(seconds=body.delay_s))
     turn.reply.decided_at = event.time
-    turn.work.held, turn.work.count = {}, turn.work.count + len(body.parts)  # The reply has them now.
+    turn.reply.work.held, turn.reply.work.count = {}, turn.reply.work.count + len(body.parts)  # The reply has them now.
     for number in body.covers:
-        session.turns[number].reply.covered, session.turns[number].work.held = True, {}
+        session.turns[number].reply.covered, session.turns[number].reply.work.held = True, {}
         session.changes.turns.touch(number, event.seq)
 
 

@@ -19,12 +19,12 @@ _PIECE_SIZE = 40
 def _shown(session: SessionState, body: WorkShown, event: Event) -> None:
     turn, changed = turn_of(session, event), False
     source = turn.attempts[body.attempt - 1].extras if body.attempt else {}
-    turn.work.count += len(body.parts)
+    turn.reply.work.count += len(body.parts)
     for part in work_of(body.parts):
-        for waiting in (source, turn.work.held):
+        for waiting in (source, turn.reply.work.held):
             waiting.pop(work_key(part), None)
-        if turn.work.is_news(part):
-            turn.work.shown[work_key(part)], changed = part, True
+        if turn.reply.work.is_news(part):
+            turn.reply.work.shown[work_key(part)], changed = part, True
     if outgoing := turn.reply.outgoing:
         outgoing.piece_at, outgoing.piece_size = event.time, _PIECE_SIZE
     if changed:
@@ -33,7 +33,7 @@ def _shown(session: SessionState, body: WorkShown, event: Event) -> None:
 
 @folds.on(WorkHeld)
 def _held(session: SessionState, body: WorkHeld, event: Event) -> None:
-    work = turn_of(session, event).work
+    work = turn_of(session, event).reply.work
     work.count += len(body.parts)
     work.held |= {work_key(part): part for part in work_of(body.parts)}
 
@@ -52,7 +52,7 @@ def _referred(session: SessionState, body: PermissionReferred, event: Event) -> 
 def _permission_shown(session: SessionState, body: PermissionShown, event: Event) -> None:
     turn, pending = turn_of(session, event), session.requests.pending[body.request]
     pending.card, pending.since = body.card, event.time
-    turn.work.requests[body.card] = ShownRequest(body.request, event.time)
+    turn.reply.work.requests[body.card] = ShownRequest(body.request, event.time)
     touch_cursor(session, turn)
 
 
@@ -61,13 +61,13 @@ def close_shown_request(
 ) -> None:
     """Take Allow and Deny off the card of a request that is over."""
     turn = turn_of(session, event)
-    if (request := turn.work.requests.get(pending.card or "")) is None:
+    if (request := turn.reply.work.requests.get(pending.card or "")) is None:
         return
     if body.cause == "participant":
         request.status = "allowed" if body.allowed else "denied"
         request.decision_s = max((event.time - pending.since).total_seconds(), 0)
     else:
         request.status = "unanswered" if body.cause == "no answer" else None
-    if not body.allowed and isinstance(card := turn.work.shown.get(pending.card or ""), CardPart):
-        turn.work.shown[card.id] = card.model_copy(update={"status": "stopped"})
+    if not body.allowed and isinstance(card := turn.reply.work.shown.get(pending.card or ""), CardPart):
+        turn.reply.work.shown[card.id] = card.model_copy(update={"status": "stopped"})
     touch_cursor(session, turn)

@@ -96,8 +96,10 @@ def show_work(turn: int, parts: Sequence[WorkPart], actor: Actor, attempt: int |
 def work_by_hand(session: SessionState, turn: TurnState, parts: Sequence[WorkPart]) -> list[PendingEvent]:
     """Show the operator's plan or cards. Where an agent's would wait for the reply, these wait too."""
     if must_be_whole(session, turn):
-        return [PendingEvent(WorkHeld(parts=merged(turn.number, turn.work, parts)), turn.number, "operator")]
-    return show_work(turn.number, merged(turn.number, turn.work, (*turn.work.held.values(), *parts)), "operator")
+        return [PendingEvent(WorkHeld(parts=merged(turn.number, turn.reply.work, parts)), turn.number, "operator")]
+    return show_work(
+        turn.number, merged(turn.number, turn.reply.work, (*turn.reply.work.held.values(), *parts)), "operator"
+    )
 
 
 def ask_participant(session: SessionState, turn: TurnState, request: int, card: CardPart) -> list[PendingEvent]:
@@ -106,7 +108,7 @@ def ask_participant(session: SessionState, turn: TurnState, request: int, card: 
     drafted = work_of(turn.attempts[number - 1].extras.values()) if number else ()
     unreviewed = level_of(session, turn) == "auto" and not turn.pipeline and not turn.review.halted
     earlier = drafted if unreviewed and not objection(session, drafted, turn.model) else ()
-    parts = merged(turn.number, turn.work, (*turn.work.held.values(), *earlier, card))
+    parts = merged(turn.number, turn.reply.work, (*turn.reply.work.held.values(), *earlier, card))
     return [
         *show_work(turn.number, parts, "backend" if number else "operator", number),
         PendingEvent(PermissionShown(request=request, card=card.id), turn.number),
@@ -219,8 +221,8 @@ def _send(
     undoable: bool = True,
 ) -> list[PendingEvent]:
     turns = _turns(session, (*covers, number))
-    held = [part for turn in turns for part in turn.work.held.values()]
-    work = merged(number, session.turns[number].work if turns else TurnWork(), (*held, *work_of(answer.parts)))
+    held = [part for turn in turns for part in turn.reply.work.held.values()]
+    work = merged(number, session.turns[number].reply.work if turns else TurnWork(), (*held, *work_of(answer.parts)))
     answer = answer.model_copy(update={"parts": (*without_work(answer.parts), *work)})
     delays = [delay for delay in features_of(session).ask(Feature.delay, session, turns) if delay is not None]
     undo_s = session.settings.undo_s if answer.operator and undoable else 0

@@ -71,6 +71,6 @@ def _next_piece(session: SessionState, turn: TurnState, outgoing: Outgoing) -> T
         at = outgoing.starts_at
     else:
         at = outgoing.piece_at + timedelta(seconds=outgoing.piece_size / speed)
-    if speed and (part := next_in_paced_reply(turn.work, outgoing.decided.parts)):
+    if speed and (part := next_in_paced_reply(turn.reply.work, outgoing.decided.parts)):
         return Timer(at, partial(delivery.show_work, turn.number, (part,), "oz"))
     return Timer(at, partial(delivery.go_on, session, turn, text[shown:end] if end < len(text) else None))

@@ -47,6 +47,8 @@ class ReplyState(Erasable):
     source: str | None = None
     operator: str | None = None
     merged_into: int | None = None
+    work: TurnWork = field(default_factory=TurnWork)
+    """The plan and the cards above it."""
 
 
 @dataclass(slots=True)
@@ -113,7 +115,6 @@ class TurnState(Erasable):
     review: Review = field(default_factory=Review)
     reply: ReplyState = field(default_factory=ReplyState)
     on_screen: OnScreen = field(default_factory=OnScreen)
-    work: TurnWork = field(default_factory=TurnWork)
     slices: dict[type[Slice], Slice] = field(default_factory=dict)
 
     def forget(self) -> None:

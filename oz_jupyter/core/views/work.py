@@ -27,17 +27,17 @@ def request_ref(session: SessionState, number: int) -> str:
 
 def shown_plan(turn: TurnState) -> tuple[PlanStep, ...]:
     """Return the steps of the plan that the participant has."""
-    plan = turn.work.shown.get("plan")
+    plan = turn.reply.work.shown.get("plan")
     return plan.steps if isinstance(plan, PlanPart) else ()
 
 
 def shown_cards(session: SessionState, turn: TurnState) -> list[Card]:
     """Return the cards that the participant has. None is left running once its turn is over."""
-    return [_card(session, turn, part) for part in turn.work.shown.values() if isinstance(part, CardPart)]
+    return [_card(session, turn, part) for part in turn.reply.work.shown.values() if isinstance(part, CardPart)]
 
 
 def _card(session: SessionState, turn: TurnState, part: CardPart) -> Card:
-    request, status = turn.work.requests.get(part.id), part.status
+    request, status = turn.reply.work.requests.get(part.id), part.status
     unsettled = request is not None and request.status == "asked"
     over = turn.status != "open"
     if over and status == "running":

@@ -97,23 +97,23 @@ def close_abandoned(turn: TurnState) -> list[PendingEvent]:
     """End the running cards of drafts that will never be sent. Their output was not approved, and stays backstage."""
     ended = [
         card.model_copy(update={"status": _status(call)})
-        for attempt in (turn.attempts if turn.work.shown else ())
+        for attempt in (turn.attempts if turn.reply.work.shown else ())
         if attempt.status in ("rejected", "failed", "cancelled")
         for index, call in enumerate(attempt.tools.values())
-        if isinstance(card := turn.work.shown.get(card_id(attempt, index)), CardPart) and card.status == "running"
+        if isinstance(card := turn.reply.work.shown.get(card_id(attempt, index)), CardPart) and card.status == "running"
     ]
     return delivery.show_work(turn.number, ended, "oz")
 
 
 def _news(session: SessionState, work: Work) -> Iterator[WorkPart]:
     full, new_plan = shows_cards(session.settings), TurnActivity.of(work.turn).new_plan
-    for index, (name, call) in enumerate(work.attempt.tools.items() if full or work.turn.work.shown else ()):
+    for index, (name, call) in enumerate(work.attempt.tools.items() if full or work.turn.reply.work.shown else ()):
         if full and new_plan == (work.attempt.number, name) and (plan := _plan(session, call)):
             yield plan
         known = _known(work, key := card_id(work.attempt, index))
         if call.status == "running" or (known and known.status != "running" and standard_name(call.name) != "patch"):
             continue
-        if known and key in work.turn.work.requests:  # It keeps the words that the participant allowed.
+        if known and key in work.turn.reply.work.requests:  # It keeps the words that the participant allowed.
             if known.status == "running":
                 yield wording.card(session, known.kind, known.subject, _output(session, call), _status(call), key)
         elif known or (full and call.status != "denied"):  # What was refused backstage never happened.
@@ -142,7 +142,7 @@ def _summarise(session: SessionState, work: Work) -> list[PendingEvent]:
 
 
 def _known(work: Work, key: str) -> CardPart | None:
-    card = work.attempt.extras.get(key) or work.turn.work.shown.get(key)
+    card = work.attempt.extras.get(key) or work.turn.reply.work.shown.get(key)
     return card if isinstance(card, CardPart) else None
 
 

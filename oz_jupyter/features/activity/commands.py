@@ -98,7 +98,7 @@ def _show_plan(state: State, session: SessionState, seat: Seat, command: ShowPla
 @commands.on(TickStep)
 def _tick_step(state: State, session: SessionState, seat: Seat, command: TickStep) -> list[PendingEvent]:
     turn = open_turn(session, command.turn, seat)
-    if not isinstance(plan := (turn.work.shown | turn.work.held).get("plan"), PlanPart):
+    if not isinstance(plan := (turn.reply.work.shown | turn.reply.work.held).get("plan"), PlanPart):
         raise OzError(f"Turn {turn.number} has no plan to tick off. Show one first.")
     number = command.step
     if number is None:
@@ -123,7 +123,7 @@ def _show_card(state: State, session: SessionState, seat: Seat, command: ShowCar
     if (card.kind, card.subject) in [(one.kind, one.subject) for one in map(partial(request_card, session), asking)]:
         raise OzError("The participant has not allowed that yet. Wait for their answer.")
     if (
-        work_key(merged(turn.number, turn.work, (card,))[0]) not in turn.work.requests
+        work_key(merged(turn.number, turn.reply.work, (card,))[0]) not in turn.reply.work.requests
     ):  # A request's card ends in any session.
         _require_cards(session)
     return delivery.work_by_hand(session, turn, (card,))

@@ -28,7 +28,9 @@ class RequestRow:
 
 def _requests(record: SessionRecord) -> list[RequestRow]:
     session, rows = record.session, dict[int, RequestRow]()
-    shown = {request.number: request for turn in session.turns.values() for request in turn.work.requests.values()}
+    shown = {
+        request.number: request for turn in session.turns.values() for request in turn.reply.work.requests.values()
+    }
     for place, event in placed_events(record, (PermissionAsked, PermissionDecided)):
         if isinstance(body := event.body, PermissionAsked):
             call = StandardCall(body.name, body.input)

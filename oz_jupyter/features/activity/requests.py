@@ -49,7 +49,8 @@ def request_card(session: SessionState, pending: PendingPermission) -> CardPart:
         calls = [
             (call.input != asked.input, index)
             for index, call in enumerate(attempt.tools.values())
-            if (call.status, call.name) == ("running", asked.name) and card_id(attempt, index) not in turn.work.requests
+            if (call.status, call.name) == ("running", asked.name)
+            and card_id(attempt, index) not in turn.reply.work.requests
         ]
         key = card_id(attempt, min(calls)[1]) if calls else key
     return wording.card(session, _KINDS.get(asked.action, "tool"), ", ".join(asked.subjects), "", "running", key)

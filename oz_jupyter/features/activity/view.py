@@ -21,7 +21,9 @@ class ActivityTurnView(TurnViewPart):
 
     @classmethod
     def of(cls, session: SessionState, turn: TurnState) -> Self:
-        return cls(plan=shown_plan(turn), cards=shown_cards(session, turn), held_work=list(turn.work.held.values()))
+        return cls(
+            plan=shown_plan(turn), cards=shown_cards(session, turn), held_work=list(turn.reply.work.held.values())
+        )
 
 
 class ActivityToolkit(SessionViewPart):

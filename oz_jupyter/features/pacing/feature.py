@@ -199,7 +199,7 @@ class PacingFeature(Feature):
         if (pacing := pacing_of(session.settings)) is None or session.sending:
             return
         turn = next((turn for turn in session.waiting if turn.asked_at), None)
-        if turn is None or turn.asked_at is None or turn.reply.shown or turn.work.shown:
+        if turn is None or turn.asked_at is None or turn.reply.shown or turn.reply.work.shown:
             return
         if (pace := TurnPace.of(turn)).target_s is not None and pace.holdings < len(pacing.holding):
             late = timedelta(seconds=pace.target_s + _LATE_S + pace.holdings * pacing.holding_s)

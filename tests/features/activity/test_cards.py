@@ -19,6 +19,7 @@ AGENT = f"{HOME}/studies/{'a' * 16}/agents/{'b' * 16}/1-297e83ae"
 
 
 def work(play):
+    PrivatePaths.of(play.session).paths = ("/srv/my study", HOME)
     play.send("Fix it")
     play.plan(["Look", "Test"])
     play.call("Read", "the file", file_path=f"{AGENT}/workspace/src/app.py")

@@ -10,6 +10,7 @@ from oz_jupyter.features.activity.commands import Refer
 from oz_jupyter.features.procedure.commands import Direct
 from tests.core.play import OWNER
 from tests.features.activity.working import ASKING, Working
+from tests.features.procedure.test_steps import BLOCKS
 
 
 def asked(command="pytest", **settings):
@@ -34,7 +35,7 @@ def test_at_auto_the_participant_is_asked_and_the_first_answer_counts():
     assert play.session.requests.verdicts == {1: True}
     play.end(call, "3 passed")
     assert play.cards("status", "permission", "output", "request")[1] == ("ok", "allowed", "3 passed", None)
-    assert play.session.turns[1].work.requests["1.1"].decision_s == 7 == play.session.work.attempt.excused_s
+    assert play.session.turns[1].reply.work.requests["1.1"].decision_s == 7 == play.session.work.attempt.excused_s
 
 
 def test_a_summary_shows_the_request_and_nothing_else():
@@ -99,7 +100,10 @@ def test_pacing_holds_a_request_and_the_cards_before_it_until_the_wait_is_over()
 
 
 def test_a_pause_stops_the_participants_clock():
-    play, _ = asked()
+    play = Working(BLOCKS, permissions=ASKING)
+    play.proceed("start")
+    play.send("Test it")
+    play.request("pytest")
     play.wait(2)
     play.do(Direct, action="pause")
     play.wait(300)
@@ -108,7 +112,7 @@ def test_a_pause_stops_the_participants_clock():
     play.do(Direct, action="resume")
     play.wait(3)
     play.answer(False)
-    [request] = play.session.turns[1].work.requests.values()
+    [request] = play.session.turns[1].reply.work.requests.values()
     assert (request.status, request.decision_s) == ("denied", 5)
 
 
