@@ -100,7 +100,7 @@ def test_pacing_holds_a_request_and_the_cards_before_it_until_the_wait_is_over()
 
 
 def test_a_pause_stops_the_participants_clock():
-    play = Working(BLOCKS, permissions=ASKING)
+    play = Working(BLOCKS | {"conditions": {"hand": {"persona": "A"}, "machine": {}}}, permissions=ASKING)
     play.proceed("start")
     play.send("Test it")
     play.request("pytest")
