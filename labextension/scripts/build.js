@@ -74,11 +74,14 @@ const bundles = await Promise.all([
   ...["chat", "console", "class", "widget"].map((host) =>
     bundle("markdown/typesetter.ts", `${STATIC}/${host}/math.js`, { define }),
   ),
+  ...["chat", "console", "class", "widget"].map((host) =>
+    bundle("project/fileEditor.ts", `${STATIC}/${host}/files.js`),
+  ),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { external: PROVIDED, minify: false }),
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
-for (const file of ["app", "editor", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
+for (const file of ["app", "editor", "files", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
 const html = readFileSync("src/hosts/page.html", "utf8");
 for (const [page, [title, icon]] of Object.entries(PAGES)) {
   writeFileSync(`${STATIC}/${page}/index.html`, html.replace("$TITLE", title).replace("$ICON", icon));

@@ -5,6 +5,7 @@ import json
 from pydantic import TypeAdapter
 
 from oz_jupyter.core.commands import MAX_TEXT
+from oz_jupyter.features.project.limits import LARGEST_FILE
 from oz_jupyter.server.protocol import MAX_FRAME, ClientMessage, ServerMessage
 
 roots, schema = TypeAdapter.json_schemas(
@@ -14,4 +15,5 @@ roots, schema = TypeAdapter.json_schemas(
     ]
 )
 definitions = schema["$defs"] | {name: root for (name, _), root in roots.items()}
-print(json.dumps({"definitions": definitions, "limits": {"MAX_TEXT": MAX_TEXT, "MAX_FRAME": MAX_FRAME}}))
+limits = {"MAX_TEXT": MAX_TEXT, "MAX_FRAME": MAX_FRAME, "LARGEST_FILE": LARGEST_FILE}
+print(json.dumps({"definitions": definitions, "limits": limits}))

@@ -123,7 +123,7 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
         with suppress(OzError):  # Its record then stays, for a withdrawal to find.
             await erase_remote(folder)
             await asyncio.to_thread(shutil.rmtree, own, ignore_errors=True)
-    output = output.replace(f"{site.workspace}/", "")
+    output = output.replace(f"{site.workspace}/", "").replace(str(site.workspace), ".")
     if len(output) > _LONGEST_OUTPUT:
         output = f"{output[:_LONGEST_OUTPUT]}\n[The rest of the output was cut.]"
     if code == _TIMED_OUT:

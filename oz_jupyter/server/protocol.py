@@ -24,6 +24,7 @@ from oz_jupyter.core.views.curtain import Chat
 from oz_jupyter.core.views.page import ProjectPage
 from oz_jupyter.core.views.turn_view import TurnView
 from oz_jupyter.features.project.contents import FileContent, ListingChange
+from oz_jupyter.features.project.messages import ConflictSides
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.events import ClassRole
 from oz_jupyter.features.training.results import Mark
@@ -250,6 +251,7 @@ class Ack(Record):
     files: ListingChange | None = None
     contents: dict[str, FileContent] | None = None
     change: ChangePart | None = None
+    conflict: ConflictSides | None = None
     exit_code: int | None = None
 
 

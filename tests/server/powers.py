@@ -20,6 +20,7 @@ PARTICIPATING |= {
     "settle change",
     "run project",
     "answer request",
+    "show conflict",
     *READING,
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}

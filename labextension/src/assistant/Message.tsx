@@ -12,6 +12,7 @@ import { ChatContext } from "./chatStore";
 import { EditCard } from "./notebook/EditCard";
 import type { NotebookBridge } from "./notebook/notebookBridge";
 import { SharedCells } from "./notebook/Sharing";
+import { ChangeCard } from "./project/ChangeCard";
 
 export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
   const message = item.value;
@@ -55,6 +56,9 @@ function AssistantMessage({ message }: { message: ChatMessage }) {
       ))}
       {only("edit", parts).map((edit) => (
         <EditCard key={edit.id} edit={edit} notebook={notebook} />
+      ))}
+      {only("change", parts).map((change) => (
+        <ChangeCard key="change" project={store.chat.project} message={id} change={change} />
       ))}
       {only("choices", parts).map(({ options }) => (
         <Choices key="choices" options={options} id={id} />

@@ -8,6 +8,7 @@ import { dataOf, textOf } from "../common/text";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
+import { ProjectStore } from "./project/projectStore";
 
 /** A message as a participant's interface gets it. */
 export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating" | "plan" | "cards"> {
@@ -48,6 +49,7 @@ export interface ChatApi {
   /** Returns the function that removes the listener. */
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
   readonly notebook: NotebookBridge;
+  readonly project: ProjectStore;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -60,7 +62,8 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const awaited = new Map<string, { resolve(answer: Ack): void; reject(error: Error): void }>();
   const page = (): number | null => progress.page.peek()?.id || null;
   const notebook = new NotebookBridge(() => socket, profile, page);
-  const progress: Progress = new Progress(() => socket, ask, notebook, address.key);
+  const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online");
+  const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
   let greeted = false;
 
@@ -74,6 +77,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
 
   function receive(chat: Chat): void {
     const { messages: changed, ...frame } = chat;
+    project.receive(chat);
     progress.receive(frame);
     latest.value = frame;
     const altered = frame.profile !== null && JSON.stringify(frame.profile) !== JSON.stringify(profile.peek());
@@ -129,7 +133,11 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     sending: JSON.parse(sending.value),
   }));
   const unsubscribe = state.subscribe((value) => emit("state", value));
-  addEventListener("pagehide", notebook.flush);
+  const flush = () => {
+    notebook.flush();
+    project.copy.save();
+  };
+  addEventListener("pagehide", flush);
 
   const current: { [K in keyof ChatEvents]?: () => ChatEvents[K] } = {
     messages: () => ({ messages: [...history.values()].sort((a, b) => a.id - b.id), fresh: true }),
@@ -137,10 +145,12 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   };
   return {
     notebook,
+    project,
     progress,
     enrolment,
     send(text, data, share = "notebook", redirect = false) {
       notebook.beforeSending();
+      project.copy.save();
       socket.request({ type: "send", text, data, context: notebook.shared(share), page: page(), redirect });
     },
     stop: () => void socket.request({ type: "stop" }),
@@ -158,8 +168,8 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     },
     close() {
       notebook.completions.close();
-      notebook.flush();
-      removeEventListener("pagehide", notebook.flush);
+      flush();
+      removeEventListener("pagehide", flush);
       unsubscribe();
       socket.close();
     },

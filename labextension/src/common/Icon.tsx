@@ -15,6 +15,10 @@ const PATHS = {
   pencil: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   prompt: "M5 7l5 5-5 5M12 18h7",
   ring: "M12 5a7 7 0 1 0 0 14 7 7 0 0 0 0-14z",
+  chevron: "M9 6l6 6-6 6",
+  plus: "M12 5v14M5 12h14",
+  close: "M6 6l12 12M18 6 6 18",
+  bin: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   talk: "M4 5h16v11H11l-4 4v-4H4z",
 };
 

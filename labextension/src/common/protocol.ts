@@ -19,6 +19,7 @@ export type ClientMessage =
   | Execute
   | ListFiles
   | ReadFiles
+  | ShowConflict
   | ComposeChange
   | RunProject
   | TryCommand
@@ -269,6 +270,16 @@ export interface ReadFiles {
    * @maxItems 5000
    */
   versions: [string, ...string[]];
+}
+/**
+ * The `Ack` has the `conflict` between a file as it is now and a reply's change to it.
+ */
+export interface ShowConflict {
+  id: string;
+  session?: string | null;
+  type: "show conflict";
+  message: number;
+  path: string;
 }
 /**
  * Stores the operator's files. The `Ack` has a `change` with them, to try or to send, unless nothing differs.
@@ -1917,6 +1928,7 @@ export interface Ack {
     [k: string]: FileContent;
   } | null;
   change?: ChangePart | null;
+  conflict?: ConflictSides | null;
   exit_code?: number | null;
 }
 /**
@@ -1966,6 +1978,14 @@ export interface Mark {
   contest: string | null;
   contest_open: boolean;
   note: string | null;
+}
+/**
+ * A file with all merged that can be, and each conflict decided for the participant or for the reply.
+ */
+export interface ConflictSides {
+  seen: string | null;
+  mine: FileContent | null;
+  suggested: FileContent | null;
 }
 /**
  * The answer to a request that was not carried out.
@@ -2164,3 +2184,4 @@ export interface Offer {
 
 export const MAX_TEXT = 200000;
 export const MAX_FRAME = 4194304;
+export const LARGEST_FILE = 2000000;

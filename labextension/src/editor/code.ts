@@ -1,11 +1,12 @@
 // A bundle of its own, fetched only by a page that has an editor.
-import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { isolateHistory } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import { tagHighlighter, tags } from "@lezer/highlight";
+import { indentUnit } from "@codemirror/language";
+import type { ChangeSpec } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
 import { inPlace } from "../assistant/notebook/inPlace";
 import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
+import { basics } from "./basics";
 import { ghostText } from "./completions";
 
 export interface Code {
@@ -15,14 +16,6 @@ export interface Code {
   remove(): void;
 }
 
-const COLOURS = tagHighlighter([
-  { tag: tags.keyword, class: "cx-keyword" },
-  { tag: tags.string, class: "cx-string" },
-  { tag: [tags.number, tags.bool, tags.null], class: "cx-number" },
-  { tag: tags.function(tags.definition(tags.variableName)), class: "cx-title" },
-  { tag: tags.comment, class: "cx-comment" },
-]);
-
 interface CodeOptions {
   notebook: NotebookBridge;
   cell: string;
@@ -30,6 +23,14 @@ interface CodeOptions {
   /** `rewound` is for an undo or redo. */
   changed(rewound: boolean): void;
   run(): void;
+}
+
+/** Returns the change that replaces only what differs, so that the cursor stays where it was. */
+function difference(before: string, after: string): ChangeSpec {
+  let [from, tail] = [0, 0];
+  while (from < before.length && before[from] === after[from]) from++;
+  while (tail < Math.min(before.length, after.length) - from && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from, to: before.length - tail, insert: after.slice(from, after.length - tail) };
 }
 
 export function openCode(parent: HTMLElement, { notebook, cell, text, changed, run }: CodeOptions): Code {
@@ -41,16 +42,8 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
     parent,
     doc: text,
     extensions: [
-      keymap.of([...["Mod-Enter", "Shift-Enter"].map((key) => ({ key, run: runKey })), indentWithTab]),
-      keymap.of([...defaultKeymap, ...historyKeymap]),
-      [lineNumbers(), history(), bracketMatching(), indentOnInput(), indentUnit.of("    ")],
-      [pythonLanguage, syntaxHighlighting(COLOURS)],
-      EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
-      EditorView.contentAttributes.of({
-        "aria-label": "Code",
-        tabindex: "0",
-        "aria-description": "Press Escape, then Tab, to leave",
-      }),
+      keymap.of(["Mod-Enter", "Shift-Enter"].map((key) => ({ key, run: runKey }))),
+      [basics("Code"), pythonLanguage, indentUnit.of("    ")],
       EditorView.updateListener.of(({ docChanged, transactions }) => {
         if (docChanged) changed(transactions.some((each) => each.isUserEvent("undo") || each.isUserEvent("redo")));
       }),
@@ -62,13 +55,7 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
     text: () => view.state.doc.toString(),
     selection: () => view.state.sliceDoc(view.state.selection.main.from, view.state.selection.main.to),
     set(insert) {
-      // Only what differs, so that the cursor stays where it was.
-      const before = view.state.doc.toString();
-      let [from, tail] = [0, 0];
-      while (from < before.length && before[from] === insert[from]) from++;
-      while (tail < Math.min(before.length, insert.length) - from && before.at(-1 - tail) === insert.at(-1 - tail))
-        tail++;
-      const changes = { from, to: before.length - tail, insert: insert.slice(from, insert.length - tail) };
+      const changes = difference(view.state.doc.toString(), insert);
       view.dispatch({ changes, annotations: isolateHistory.of("full") });
     },
     remove: () => view.destroy(),

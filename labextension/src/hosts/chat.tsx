@@ -6,11 +6,33 @@ import { mountAssistant } from "../assistant/Assistant";
 import type { ChatApi } from "../assistant/api";
 import { colours } from "../assistant/colours";
 import type { Progress } from "../assistant/procedure/progress";
+import { ProjectSide } from "../assistant/project/ProjectSide";
 import { withSeat } from "../common/links";
 import { Editor, forgetCode } from "../editor/Editor";
 import { runPage } from "./page";
 
-function TaskEditor({ chat, progress, seat }: { chat: ChatApi; progress: Progress; seat: string }) {
+interface Props {
+  chat: ChatApi;
+  progress: Progress;
+  seat: string;
+}
+
+/** What is beside the chat: the project, or else the editor, or nothing. */
+function Side({ chat, progress, seat }: Props) {
+  const { project } = chat;
+  const [page, tabs] = [project.files.page.value, project.tabs.value];
+  if (!page?.folder || !tabs) return <TaskEditor chat={chat} progress={progress} seat={seat} />;
+  return (
+    <div
+      class={progress.page.value?.paused ? "cx-side cx-held" : "cx-side"}
+      style={colours(chat.notebook.profile.value?.colour)}
+    >
+      <ProjectSide key={page.number} project={project} tabs={tabs} />
+    </div>
+  );
+}
+
+function TaskEditor({ chat, progress, seat }: Props) {
   const profile = chat.notebook.profile.value;
   const [coding, setCoding] = useState(false);
   if (!profile?.editor) return null;
@@ -54,7 +76,7 @@ runPage((root, address, onTitle) => {
   const onSeat = (seat: string) => location.replace(location.pathname + withSeat(location.hash, seat));
   const { chat, progress, remove } = mountAssistant(panel, address, { onTitle, onSeat });
   chat.on("state", ({ ended }) => ended && forgetCode(address.key));
-  render(<TaskEditor chat={chat} progress={progress} seat={address.key} />, side);
+  render(<Side chat={chat} progress={progress} seat={address.key} />, side);
   return () => {
     render(null, side);
     remove();

@@ -22,11 +22,12 @@ import { listenForKeys } from "./keyboard/shortcuts";
 import { Header } from "./layout/Header";
 import { OptionsPane } from "./layout/OptionsPane";
 import { NotebookPane } from "./notebook/NotebookPane";
-import { type InSession, OperatorStore } from "./operatorStore";
+import { type InSession, OperatorStore, PanelContext } from "./operatorStore";
 import { OutgoingReplies } from "./pacing/OutgoingReplies";
 import { PermissionCard } from "./permissions/PermissionCard";
 import { ResearcherPane } from "./procedure/ResearcherPane";
 import { StepLine, StepsPane } from "./procedure/StepsPane";
+import { ProjectPane } from "./project/ProjectPane";
 import { PromotionNotice, PromotionPane } from "./promotion/Promotion";
 import { Additions } from "./reply/Additions";
 import { ReplyBox } from "./reply/ReplyBox";
@@ -47,7 +48,12 @@ export function mountOperator(element: Element, address: Address, onTitle?: (tit
     const needy = store.view.byUrgency.value.filter(({ need }) => need).length;
     onTitle?.(`${needy ? `(${needy}) ` : ""}${store.view.role.value === "observer" ? "Observer" : "Operator"}`);
   });
-  render(<Operator store={store} />, element);
+  render(
+    <PanelContext.Provider value={store}>
+      <Operator store={store} />
+    </PanelContext.Provider>,
+    element,
+  );
   const stopKeys = listenForKeys(element);
   return () => {
     render(null, element);
@@ -65,6 +71,7 @@ function Operator({ store }: { store: OperatorStore }) {
   const { state, reason } = store.socket.connection.value;
   const session = store.view.session.value;
   const [pane, kit] = [store.panes.open.value, store.view.toolkit.value];
+  const project = store.projects.watched.value;
   const chatting = session?.course?.chatting ?? true;
   const replying = (session?.status === "open" && chatting) || Boolean(store.box.text.value);
   // The box comes back with each block, and the operator's hands should find it.
@@ -85,6 +92,9 @@ function Operator({ store }: { store: OperatorStore }) {
     if (kit && kit.profile.context !== "chat" && !kit.reply_schema && (main.current?.clientWidth ?? 0) >= ROOMY_PX)
       store.panes.offer("notebook");
   }, [Boolean(kit && kit.profile.context !== "chat")]);
+  useEffect(() => {
+    if (session?.project?.folder && (main.current?.clientWidth ?? 0) >= ROOMY_PX) store.panes.offer("project");
+  }, [Boolean(session?.project?.folder)]);
   useEffect(() => {
     const inPane = document.activeElement?.closest(".op-aside");
     if (session?.need === "setup" && !inPane) store.panes.open.value = "terminal";
@@ -124,6 +134,14 @@ function Operator({ store }: { store: OperatorStore }) {
                   <Conversation store={store} session={session} />
                   {pane === "notebook" && kit && kit.profile.context !== "chat" && (
                     <NotebookPane key={session.id} store={store} session={session} kit={kit} />
+                  )}
+                  {pane === "project" && project && (
+                    <ProjectPane
+                      key={`${session.id} ${project.number}`}
+                      store={store}
+                      session={session}
+                      project={project}
+                    />
                   )}
                   {pane === "form" && kit && (kit.reply_schema || kit.profile.module) && (
                     <DataFormPane key={session.id} store={store} session={session} kit={kit} />

@@ -1,6 +1,7 @@
 // The state of the operator's panel.
 
 import { batch } from "@preact/signals";
+import { createContext } from "preact";
 import type { Backstage, ServerMessage, SessionView } from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
@@ -9,6 +10,7 @@ import { CannedReplies } from "./canned/cannedReplies";
 import { PlannedFaults } from "./faults/plannedFaults";
 import { Panes } from "./layout/panes";
 import { LeakWarning } from "./leak_check/leakWarning";
+import { Projects } from "./project/projects";
 import { BoxContent } from "./reply/boxContent";
 import { ReplyEditor } from "./reply/replyEditor";
 import { ReplySender } from "./reply/replySender";
@@ -40,6 +42,7 @@ export class OperatorStore {
   readonly activity = new ActivityForm(this.view, this.commands, this.target);
   readonly leakCheck = new LeakWarning(this.view, this.box);
   readonly restoreUnsent = new RestoreUnsent(this.view, this.commands, this.box);
+  readonly projects: Projects = new Projects(this.view, this);
   readonly sender = new ReplySender(
     this.view,
     this.commands,
@@ -49,6 +52,7 @@ export class OperatorStore {
     this.stages,
     this.faults,
     this.leakCheck,
+    this.projects,
   );
   private readonly lastWatched: Stored<string>;
 
@@ -59,6 +63,7 @@ export class OperatorStore {
       resume: () => ({ ...this.view.resume(), name: this.team.chosen.value }),
       receive: (frame) => this.receive(frame),
       answered: (request, answer) => {
+        if (this.commands.answered(request, answer)) return;
         this.leakCheck.answered(request, answer);
         this.activity.answered(request, answer);
         if (answer.type === "refused") this.restoreUnsent.refused(request, answer.message);
@@ -72,7 +77,10 @@ export class OperatorStore {
     if (session === this.view.watching.value) return;
     this.lastWatched.write(session);
     this.target.chosen.value = null;
-    batch(() => this.view.watch(session));
+    batch(() => {
+      this.view.watch(session);
+      this.projects.follow(this.view.session.peek());
+    });
     this.socket.tell({ type: "watch", session });
   }
 
@@ -103,6 +111,7 @@ export class OperatorStore {
     for (const { id, status } of sessions)
       if (status === "withdrawn") for (const kept of [unsent.value, this.activity]) kept.drop(id);
     this.target.holdAim();
+    this.projects.follow(this.view.session.peek());
     if (this.view.watching.value !== null) return;
     // The only time that the panel chooses: before there is any recipient.
     const first = this.view.byUrgency.value;
@@ -116,3 +125,6 @@ export interface InSession {
   store: OperatorStore;
   session: SessionView;
 }
+
+/** Gives the parts of a message the panel that they are in. */
+export const PanelContext = createContext<OperatorStore>(null as never);

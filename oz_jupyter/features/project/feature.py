@@ -25,7 +25,14 @@ from oz_jupyter.features.project import events
 from oz_jupyter.features.project.changes import check_change
 from oz_jupyter.features.project.commands import commands
 from oz_jupyter.features.project.landing import land, steps_of
-from oz_jupyter.features.project.messages import ComposeChange, ListFiles, ReadFiles, RunProject, TryCommand
+from oz_jupyter.features.project.messages import (
+    ComposeChange,
+    ListFiles,
+    ReadFiles,
+    RunProject,
+    ShowConflict,
+    TryCommand,
+)
 from oz_jupyter.features.project.prompts import project_news, with_project
 from oz_jupyter.features.project.settings import ProjectSettings, has_project
 from oz_jupyter.features.project.state import (
@@ -45,7 +52,7 @@ class ProjectFeature(Feature):
     events = events
     folds = folds
     commands = commands
-    requests = (ListFiles, ReadFiles, ComposeChange, RunProject, TryCommand)
+    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand)
     session_view = ProjectSessionView
     turn_view = ProjectTurnView
     service = "oz_jupyter.features.project.service.session:ProjectService"

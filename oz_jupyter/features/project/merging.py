@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from oz_jupyter.features.project.contents import text_in
 
@@ -71,10 +71,12 @@ def unified_diff(path: str, old: bytes | None, new: bytes | None) -> str | None:
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in diff)
 
 
-def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
+def merge(
+    base: bytes | None, ours: bytes | None, theirs: bytes | None, prefer: Literal["ours", "theirs"] | None = None
+) -> Merged:
     """Return a file with the changes that each side has made to `base`. None is a file that does not exist.
 
-    Python's maintained library for this, merge3, is under the GPL.
+    With `prefer`, each conflict has only that side. Python's maintained library for this, merge3, is under the GPL.
     """
     if theirs in (base, ours):
         return Merged(ours, True)
@@ -82,13 +84,14 @@ def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merge
         return Merged(theirs, True)
     old, mine, other = map(lines_of, (base, ours, theirs))
     if ours is None or theirs is None or old is None or mine is None or other is None:
-        return Merged(ours, False)
+        return Merged(theirs if prefer == "theirs" else ours, False)
     merged, clean = list[str](), True
     for was, here, there in _stretches(old, mine, other):
         if there in (was, here) or here == was:
             merged += there if here == was else here
         else:
-            merged += ["<<<<<<< yours\n", *_ended(here), "=======\n", *_ended(there), ">>>>>>> other version\n"]
+            both = ["<<<<<<< yours\n", *_ended(here), "=======\n", *_ended(there), ">>>>>>> other version\n"]
+            merged += both if prefer is None else here if prefer == "ours" else there
             clean = False
     return Merged("".join(merged).encode(), clean)
 

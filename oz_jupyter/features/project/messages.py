@@ -6,7 +6,9 @@ from pydantic import Field
 
 from oz_jupyter.core.commands import Request, Role
 from oz_jupyter.core.parts import ChangePart
+from oz_jupyter.core.record import Record
 from oz_jupyter.features.project.commands import FileContents
+from oz_jupyter.features.project.contents import FileContent
 from oz_jupyter.features.project.limits import MOST_FILES
 from oz_jupyter.features.project.settings import ShellLine
 
@@ -32,6 +34,24 @@ class ReadFiles(ProjectRequest):
 
     type: Literal["read files"] = "read files"
     versions: Annotated[tuple[str, ...], Field(min_length=1, max_length=MOST_FILES)]
+
+
+class ShowConflict(ProjectRequest):
+    """The `Ack` has the `conflict` between a file as it is now and a reply's change to it."""
+
+    roles = ("participant",)
+    type: Literal["show conflict"] = "show conflict"
+    message: int
+    path: str
+
+
+class ConflictSides(Record):
+    """A file with all merged that can be, and each conflict decided for the participant or for the reply."""
+
+    seen: str | None
+    """The file's present version."""
+    mine: FileContent | None
+    suggested: FileContent | None
 
 
 class ComposeChange(ProjectRequest):

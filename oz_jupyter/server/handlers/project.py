@@ -13,16 +13,20 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.project.changes import check_change, compose
 from oz_jupyter.features.project.commands import EditFiles, no_project, open_project
 from oz_jupyter.features.project.contents import FileContent, bytes_of
+from oz_jupyter.features.project.landing import steps_of
+from oz_jupyter.features.project.merging import merge
 from oz_jupyter.features.project.messages import (
     ComposeChange,
+    ConflictSides,
     ListFiles,
     ProjectRequest,
     ReadFiles,
     RunProject,
+    ShowConflict,
     TryCommand,
 )
 from oz_jupyter.features.project.service.session import SessionProject
-from oz_jupyter.features.project.state import Project, Projects, shared_project, store_of
+from oz_jupyter.features.project.state import Project, Projects, change_in, shared_project, store_of
 from oz_jupyter.features.project.view import button_commands, project_page
 from oz_jupyter.server.handlers.base import Handler, SeatConnection
 from oz_jupyter.server.protocol import Ack, Hello
@@ -33,7 +37,7 @@ _AT_ONCE = 1_000_000
 class ProjectHandler(Handler):
     """Serves a session's project to its participant and to the backstage."""
 
-    requests = (ListFiles, ReadFiles, ComposeChange, RunProject, TryCommand)
+    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand)
 
     def __init__(self, connection: SeatConnection, hello: Hello) -> None:
         super().__init__(connection, hello)
@@ -46,6 +50,8 @@ class ProjectHandler(Handler):
                 return [self._list(session, request)]
             case ReadFiles():
                 return [self._read(session, request)]
+            case ShowConflict():
+                return [self._conflict(session, request)]
             case ComposeChange():
                 return [await self._compose(session, request)]
             case RunProject() | TryCommand():
@@ -92,6 +98,17 @@ class ProjectHandler(Handler):
                 break
             contents[version] = FileContent.of(store.read(version))
         return Ack(id=request.id, contents=contents)
+
+    def _conflict(self, session: SessionState, request: ShowConflict) -> Ack:
+        project, turn = self._project(session), session.turns.get(session.cursor.replies.get(request.message, 0))
+        change, read = change_in(turn.reply.shown if turn else None), store_of(session).read_or_none
+        if change is None or (step := steps_of(change).get(request.path)) is None:
+            raise OzError(UNAVAILABLE)
+        seen = project.files.get(request.path)
+        versions = read(step[0]), read(seen), read(step[1])
+        sides = merge(*versions, "ours").content, merge(*versions, "theirs").content
+        mine, suggested = (None if side is None else FileContent.of(side) for side in sides)
+        return Ack(id=request.id, conflict=ConflictSides(seen=seen, mine=mine, suggested=suggested))
 
     async def _compose(self, session: SessionState, request: ComposeChange) -> Ack:
         contents = {path: bytes_of(content) for path, content in request.files.items()}

@@ -9,6 +9,7 @@ import { Stored } from "../../common/storage";
 import { rejoin } from "../../common/text";
 import type { TaskFiles } from "../../docks/contract";
 import type { NotebookBridge } from "../notebook/notebookBridge";
+import type { ProjectStore } from "../project/projectStore";
 
 const LONG_AGO = "2000-01-01T00:00:00Z";
 
@@ -46,6 +47,7 @@ export class Progress {
     private readonly socket: () => Socket,
     private readonly ask: (request: NewRequest) => Promise<Ack>,
     readonly notebook: NotebookBridge,
+    readonly project: ProjectStore,
     readonly key: string,
   ) {
     this.filled = new Stored(`answers:${key}`);
@@ -114,6 +116,7 @@ export class Progress {
 
   async submit(page: Page): Promise<void> {
     const work = await (this.atDeadline ?? this.work(page));
+    await this.project.save();
     this.notebook.beforeSending();
     if (!this.busy.peek()) this.request({ type: "proceed", page: page.id, action: "next", ...work });
   }
@@ -153,7 +156,7 @@ export class Progress {
   /** The file that Submit hands in, if it is here. */
   handedIn(task: TaskPage): string | null {
     const host = this.notebook.host.value;
-    if (!task.notebook) return null;
+    if (!task.notebook) return this.project.files.page.value?.folder ? "the project" : null;
     return this.taskFiles.value?.notebook(task).split("/").at(-1) ?? (host?.kind === "page" ? host.name() : null);
   }
 

@@ -93,7 +93,7 @@ function Answered({ store, turn }: { store: OperatorStore; turn: TurnView }) {
     <div class="cx-row cx-answered" aria-busy={status === "open"}>
       <Work plan={turn.plan} cards={turn.cards} working={status === "open"} />
       <Prose text={textOf(turn.shown)} streaming={status === "open"} />
-      <MessageParts parts={turn.shown} edits={turn.edits} />
+      <MessageParts parts={turn.shown} edits={turn.edits} files={turn.files} />
       <div class="op-tags">
         <span>
           {turn.prompt_place === null ? `#${number} ${turn.cue ? `on ${turn.cue}` : "unprompted"}` : `#${number}`}

@@ -5,18 +5,21 @@ import type { Cell, EditPart, TurnView } from "../../common/protocol";
 import { count, type Part } from "../../common/text";
 import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
 import { Fold } from "../controls/Fold";
+import { ChangeView } from "../project/ChangeView";
 
 interface Props {
   parts: readonly Part[];
   /** What has become of the edits, once they are sent. */
   edits?: TurnView["edits"];
+  /** The same for the files of a change. */
+  files?: TurnView["files"];
   onRemove?(part: Part): void;
   /** With it, plans and cards can be edited. */
   onChange?(part: Part, changed: WorkPart): void;
 }
 
 /** All that a message has besides its text. */
-export function MessageParts({ parts, edits, onRemove, onChange }: Props) {
+export function MessageParts({ parts, edits, files, onRemove, onChange }: Props) {
   return (
     <>
       {parts.map((part, at) =>
@@ -26,7 +29,7 @@ export function MessageParts({ parts, edits, onRemove, onChange }: Props) {
               {onChange && isWork(part) ? (
                 <EditableWork part={part} onChange={(changed) => onChange(part, changed)} />
               ) : (
-                drawn(part, edits)
+                drawn(part, { edits, files })
               )}
             </div>
             {onRemove && (
@@ -46,7 +49,7 @@ export function MessageParts({ parts, edits, onRemove, onChange }: Props) {
   );
 }
 
-function drawn(part: Exclude<Part, { type: "text" }>, edits: Props["edits"]) {
+function drawn(part: Exclude<Part, { type: "text" }>, { edits, files }: Pick<Props, "edits" | "files">) {
   switch (part.type) {
     case "data":
       return (
@@ -76,6 +79,8 @@ function drawn(part: Exclude<Part, { type: "text" }>, edits: Props["edits"]) {
     case "plan":
     case "card":
       return <UnsentWork parts={[part]} />;
+    case "change":
+      return <ChangeView change={part} statuses={files} />;
     case "choices":
       return part.options.map((option) => (
         <span key={option} class="op-choice" dir="auto">

@@ -19,6 +19,7 @@ const GROUPS = {
     ["Tab", "The next slot of a canned reply"],
     row("expand", "Have the backend write them out"),
     row("preview", "Preview"),
+    row("project", "Open the project’s files, to change them"),
     row("save", "Save them, or the last reply, as canned"),
     row("fault", "Tick the planned fault"),
     row("undo", "Undo a reply that has not begun"),

@@ -14,6 +14,7 @@ const SHORTCUTS = {
   notes: "B",
   expand: "X",
   preview: "P",
+  project: "O",
   undo: "Z",
   save: "S",
   fault: "F",

@@ -19,7 +19,7 @@ const LEVELS: Record<SessionView["level"], string> = {
   auto: "The backend answers, and you can take over",
 };
 
-const WITH_FIELDS: PaneName[] = ["activity", "notes", "researcher", "options", "tools", "form"];
+const WITH_FIELDS: PaneName[] = ["activity", "project", "notes", "researcher", "options", "tools", "form"];
 
 const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
   none: "cx-calm",
@@ -95,6 +95,7 @@ function PaneButtons({ store, session }: InSession) {
   const toggles = [
     session.course && toggle("steps", "Steps"),
     (session.course || kit?.course.asides[0]) && toggle("researcher", "Researcher"),
+    session.project && toggle("project", "Project", "project"),
     kit && kit.profile.context !== "chat" && toggle("notebook", "Notebook"),
     (kit?.reply_schema || kit?.profile.module) && toggle("form", kit.reply_schema ? "Form" : "Preview"),
     (session.terminals.length > 0 || open === "terminal") && toggle("terminal", "Terminal"),

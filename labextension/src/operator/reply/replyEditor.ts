@@ -36,14 +36,20 @@ export class ReplyEditor {
 
   /** Adds a part to the reply, or replaces it. With a draft waiting and nothing typed, this edits the draft. */
   attach(part: Extra): void {
-    const [turn, draft] = [this.target.turn.value, this.target.ready.value];
-    if (turn && draft && !this.box.dirty.value) this.edit(turn, draft);
+    this.takeOver();
     const extras = this.box.extras.value;
     const at = extras.findIndex(
       (each) =>
         each.type === part.type && (each.type === "edit" ? each.id === (part as EditPart).id : each.type !== "image"),
     );
     this.setExtras(at < 0 ? [...extras, part] : extras.with(at, part));
+  }
+
+  /** Gets ready for the operator to change the reply. With a draft waiting and nothing typed, they edit the draft. */
+  takeOver(): void {
+    const [turn, draft] = [this.target.turn.value, this.target.ready.value];
+    if (turn && draft && !this.box.dirty.value) this.edit(turn, draft);
+    this.target.stepIn();
   }
 
   detach(part: Part): void {

@@ -6,6 +6,7 @@ import type { AttemptView, TurnView } from "../../common/protocol";
 import type { CannedReplies } from "../canned/cannedReplies";
 import type { PlannedFaults } from "../faults/plannedFaults";
 import type { LeakWarning } from "../leak_check/leakWarning";
+import type { Projects } from "../project/projects";
 import type { BackstageState } from "../server/backstageState";
 import type { Commands } from "../server/commands";
 import type { StageSteering } from "../stages/stageSteering";
@@ -28,10 +29,18 @@ export class ReplySender {
     private readonly stages: StageSteering,
     private readonly faults: PlannedFaults,
     private readonly leakCheck: LeakWarning,
+    private readonly projects: Projects,
   ) {}
 
   /** Sends what is in the box. */
   send({ pastStages = false } = {}): void {
+    const project = this.projects.watched.peek();
+    if (project?.behind) {
+      void project
+        .store()
+        .then((stored) => stored && project === this.projects.watched.peek() && this.send({ pastStages }));
+      return;
+    }
     if (!this.sendable.value) return;
     const [slot] = this.canned.unfilled.value;
     if (slot || !this.view.loaded.value) {

@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { NewRequest, Request } from "../../common/outbox";
+import type { Ack, Refused } from "../../common/protocol";
 import type { Socket } from "../../common/socket";
 import type { BackstageState } from "./backstageState";
 
@@ -17,6 +18,7 @@ export const sessionOf = (request: Request): string | null => ("session" in requ
 /** Sends the operator's commands, and keeps the last problem of each session. */
 export class Commands {
   private readonly problems = signal<ReadonlyMap<string | null, Problem | null>>(new Map());
+  private readonly awaited = new Map<string, { resolve(answer: Ack): void; reject(error: Error): void }>();
 
   /** What went wrong last in the watched session, while that still applies. */
   readonly problem = computed(() => {
@@ -52,6 +54,21 @@ export class Commands {
       this.report((error as Error).message);
       return null;
     }
+  }
+
+  /** Sends a request for a session, and resolves to its answer or rejects with the reason. */
+  ask(body: NewRequest, session: string): Promise<Ack> {
+    return new Promise((resolve, reject) => {
+      this.awaited.set(this.socket().request({ ...body, session } as NewRequest), { resolve, reject });
+    });
+  }
+
+  /** Returns whether the answer was to `ask`. */
+  answered(request: Request, answer: Ack | Refused): boolean {
+    const awaited = this.awaited.get(request.id);
+    if (answer.type === "ack") awaited?.resolve(answer);
+    else awaited?.reject(new Error(answer.message));
+    return this.awaited.delete(request.id);
   }
 
   /** Shows a problem, or with null clears it. A problem about a turn goes when that turn changes hands or closes. */

@@ -1,0 +1,22 @@
+// The project's Run and Test buttons.
+
+import { BUTTON_WORDS, type ProjectStore } from "./projectStore";
+
+export function RunButtons({ project }: { project: ProjectStore }) {
+  const running = project.running.value;
+  return (
+    <>
+      {project.files.page.value?.buttons.map((button, at) => (
+        <button
+          key={button}
+          type="button"
+          class={at ? "cx-button" : "cx-button cx-primary"}
+          aria-disabled={running !== null}
+          onClick={() => project.run(button)}
+        >
+          {running === button ? "Running…" : BUTTON_WORDS[button]}
+        </button>
+      ))}
+    </>
+  );
+}

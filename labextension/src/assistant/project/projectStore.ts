@@ -1,0 +1,79 @@
+// The participant's project: its files, their verdicts on changes, and its buttons.
+
+import { signal } from "@preact/signals";
+import type { Chat, ProjectPage, SettleChange } from "../../common/protocol";
+import type { Ran } from "../../project/Output";
+import { type Ask, ProjectFiles } from "../../project/projectFiles";
+import { Tabs } from "../../project/tabs";
+import { WorkingCopy } from "./workingCopy";
+
+export type ProjectButton = ProjectPage["buttons"][number];
+export const BUTTON_WORDS = { run: "Run", test: "Test" };
+
+/** Keeps a participant's project, whichever host shows it. */
+export class ProjectStore {
+  readonly files: ProjectFiles;
+  readonly copy: WorkingCopy;
+  readonly tabs = signal<Tabs | null>(null);
+  /** The status of each settled file, by the id of the reply that changed it. */
+  readonly statuses = signal<ReadonlyMap<number, Chat["messages"][number]["files"]>>(new Map());
+  readonly ended = signal(false);
+  readonly running = signal<ProjectButton | null>(null);
+  readonly ran = signal<Ran | null>(null);
+  /** The host's way to open a file, if it has one. */
+  readonly opener = signal<((path: string) => void) | null>(null);
+  /** A host that keeps the files elsewhere too. It resolves once their edits there have been sent. */
+  collect: (() => Promise<void>) | null = null;
+
+  constructor(
+    readonly ask: Ask,
+    private readonly key: string,
+    readonly offline: () => boolean,
+  ) {
+    this.files = new ProjectFiles(ask);
+    this.copy = new WorkingCopy(this.files, ask);
+  }
+
+  receive({ project, messages, fresh, ended }: Chat): void {
+    if (project?.number !== this.files.page.peek()?.number) {
+      this.copy.leave();
+      this.tabs.peek()?.forget();
+      [this.tabs.value, this.ran.value] = [project && new Tabs(`${this.key}:${project.number}`), null];
+    } else if (ended) this.copy.save();
+    this.ended.value = ended;
+    this.files.follow(project);
+    const changes = messages.filter(({ parts }) => parts.some(({ type }) => type === "change"));
+    if (fresh || changes.length)
+      this.statuses.value = new Map([
+        ...(fresh ? [] : this.statuses.peek()),
+        ...changes.map(({ id, files }) => [id, files] as const),
+      ]);
+  }
+
+  /** Resolves once all that they have typed is ahead of the next request. */
+  async save(): Promise<void> {
+    await this.collect?.();
+    this.copy.save();
+  }
+
+  /** Rejects with the reason if it cannot be done. */
+  async settle(verdict: Omit<SettleChange, "id" | "type">): Promise<void> {
+    await this.save();
+    await this.ask({ type: "settle change", ...verdict });
+  }
+
+  async run(button: ProjectButton): Promise<void> {
+    if (this.running.peek()) return;
+    const project = this.files.page.peek()?.number;
+    this.running.value = button;
+    try {
+      await this.save();
+      const { text, exit_code } = await this.ask({ type: "run project", button });
+      if (project === this.files.page.peek()?.number)
+        this.ran.value = { title: BUTTON_WORDS[button], output: text ?? "", exitCode: exit_code ?? 0 };
+    } catch (error) {
+      this.copy.report((error as Error).message);
+    }
+    this.running.value = null;
+  }
+}
