@@ -14,7 +14,7 @@ const SHORTCUTS = {
   notes: "B",
   expand: "X",
   preview: "P",
-  project: "O",
+  project: "L",
   undo: "Z",
   save: "S",
   fault: "F",
