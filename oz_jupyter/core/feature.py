@@ -11,7 +11,7 @@ from oz_jupyter.core.commands import Declare, SessionCommand
 from oz_jupyter.core.events.base import Body, PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.events.turns import TurnRouted
-from oz_jupyter.core.parts import Parts
+from oz_jupyter.core.parts import Part, Parts
 from oz_jupyter.core.prompt import Brief, Prompt
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.report import Results, ResultTopic, SetupTopic
@@ -156,6 +156,10 @@ class Feature:
 
     def is_prepared(self, state: State, session: SessionState, text: str, *, picked: bool) -> bool:
         """Return whether an operator's text was written beforehand."""
+        return False
+
+    def has_prepared(self, session: SessionState, part: Part) -> bool:
+        """Return whether some other part of an operator's reply was made beforehand."""
         return False
 
     def forbids_own_words(self, session: SessionState) -> str | None:

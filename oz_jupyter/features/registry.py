@@ -34,6 +34,7 @@ NAMES = (
     "proactive",
     "leak_check",
     "activity",
+    "prepared",
     "training",
 )
 

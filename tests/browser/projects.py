@@ -2,31 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.features.project.projects import write
-
-SHOP = {
-    "README.md": "A shop.\n",
-    "shop/prices.py": "TAX = 0.1\n",
-    "shop/cart.py": "from shop.prices import TAX\n\n\ndef total(prices):\n    return sum(prices)\n",
-    "tests/test_cart.py": "from shop.cart import total\n\n\ndef test_tax():\n    assert total([10]) == 12\n",
-}
-FIX = {
-    "shop/prices.py": "TAX = 0.2\n",
-    "shop/cart.py": SHOP["shop/cart.py"].replace("sum(prices)", "sum(prices) * (1 + TAX)"),
-    "shop/receipt.py": "HEADING = 'Receipt'\n",
-}
-FIX_BY_SHELL = (
-    "[[shell sed -i s/0.1/0.2/ shop/prices.py; sed -i 's/sum(prices)/& * (1 + TAX)/' shop/cart.py; "
-    "echo \"HEADING = 'Receipt'\" > shop/receipt.py]]"
-)
-HIDDEN = "from shop import cart, receipt\n\nassert (cart.total([20]), receipt.HEADING) == (24, 'Receipt')\n"
-
-
-def write_shop_study(folder):
-    """A task that takes a change to three files."""
-    write(folder / "shop", SHOP)
-    design = '[tasks.tax]\nprompt = "Add the tax."\nproject = "shop"\ntests = "hidden.py"\n'
-    write(folder, {"study.toml": design, "hidden.py": HIDDEN})
+from tests.features.project.projects import FIX, SHOP
 
 
 class Files:

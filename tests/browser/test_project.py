@@ -6,9 +6,20 @@ import pytest
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
-from tests.browser.projects import FIX, FIX_BY_SHELL, SHOP, Files, change_card, fix_by_hand, write_shop_study
+from tests.browser.projects import Files, change_card, fix_by_hand
 from tests.browser.relay import Relay
-from tests.features.project.projects import PNG, STARTER, coder, edited, write, writing
+from tests.features.project.projects import (
+    FIX,
+    FIX_BY_SHELL,
+    PNG,
+    SHOP,
+    STARTER,
+    coder,
+    edited,
+    write,
+    write_shop_study,
+    writing,
+)
 from tests.processes import until
 
 WIDE = {"viewport": {"width": 1280, "height": 800}}
@@ -170,3 +181,38 @@ def test_a_phone_shows_the_chat_or_the_code_and_an_ended_session_is_read_only(se
     session.withdraw()
     expect(editor).to_have_count(0)
     assert "app.py" not in assistant.page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+@pytest.mark.isolation
+def test_a_wizard_plays_a_prepared_change_and_turns_a_trial_into_a_card(session, folder, visit):
+    script = """
+    reply = "Done."
+    plan = ["Look", "Test"]
+    actions = [{read = "app.py"}, {command = "make", output = "built", ask = true}]
+    """
+    write(folder, {"changes/three/app.py": edited(l3="three"), "changes/three.toml": script})
+    session.set(prepared="changes", activity="full", permissions={"ask": "participant"})
+    assistant, operator = visit(session.link(), **WIDE), visit(session.link("operator"), **WIDE)
+    assistant.say("Please")
+    operator.shows("answers #1")
+    operator.root.get_by_label("Prepared change").select_option("three")
+    for step in ("Show the plan", "Show read: app.py", "Ask: make"):
+        operator.offers("Alt+G", step)
+        operator.press("Alt+g")
+    expect(operator.button("Waiting for their answer")).to_be_disabled()
+    assistant.button("Allow").click()
+    operator.button("Show command: make").click()
+    operator.press("Alt+l")
+    operator.root.get_by_label("Command to try").fill("grep three app.py")
+    operator.press("Enter")
+    operator.button("Show as a card").click(timeout=60_000)
+    assistant.shows("grep three app.py")
+    operator.box.press("Enter")
+    expect(change_card(assistant)).to_contain_text("three")
+    (turn,) = session.turns().itertuples()
+    assert [(card["subject"], card["output"]) for card in turn.cards] == [
+        ("app.py", ""),
+        ("make", "built"),
+        ("grep three app.py", "three"),
+    ]
+    assert ([step["done"] for step in turn.plan], turn.reply, turn.decision) == ([True, True], "Done.", "canned")

@@ -24,7 +24,7 @@ PARTICIPATING |= {
     *READING,
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
-ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "try command", *READING}
+ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "choose prepared", "try command", *READING}
 ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer"}
 MAY = {
     "open link": {"enrol"},

@@ -85,7 +85,8 @@ export type ClientMessage =
   | ShowCard
   | AskPermission
   | Refer
-  | AnswerRequest;
+  | AnswerRequest
+  | ChoosePrepared;
 export type JsonValue = unknown;
 export type ServerMessage =
   | Chat
@@ -1336,6 +1337,15 @@ export interface AnswerRequest {
   allow: boolean;
 }
 /**
+ * Takes up a prepared change. The toolkit then has it as a change to the project as it is now.
+ */
+export interface ChoosePrepared {
+  id: string;
+  session?: string | null;
+  type: "choose prepared";
+  name: string;
+}
+/**
  * The messages that are new or changed. With `fresh` they replace all that the client holds.
  */
 export interface Chat {
@@ -1798,6 +1808,8 @@ export interface Toolkit {
   prepared_completions: string[];
   shows_cards: boolean;
   asks_participant: boolean;
+  prepared: PreparedView[];
+  chosen: PreparedChosen | null;
 }
 /**
  * A tool as a model is told of it.
@@ -1874,6 +1886,30 @@ export interface Standing {
   bound: number;
   threshold: number;
   proposed: ("manual" | "shadow" | "review" | "veto" | "auto") | null;
+}
+/**
+ * A prepared change as the wizard plays it.
+ */
+export interface PreparedView {
+  name: string;
+  reply: string;
+  plan: PlanPart | null;
+  actions: PreparedCard[];
+}
+/**
+ * One action of a prepared change.
+ */
+export interface PreparedCard {
+  card: CardPart;
+  ask: boolean;
+}
+/**
+ * The operator has taken up a prepared change, which is merged with the project as it is now.
+ */
+export interface PreparedChosen {
+  name: string;
+  change: ChangePart | null;
+  conflicts: string[];
 }
 /**
  * All of the watched session's unfinished draft so far. Published, never stored.

@@ -25,6 +25,7 @@ import { NotebookPane } from "./notebook/NotebookPane";
 import { type InSession, OperatorStore, PanelContext } from "./operatorStore";
 import { OutgoingReplies } from "./pacing/OutgoingReplies";
 import { PermissionCard } from "./permissions/PermissionCard";
+import { PreparedBar } from "./prepared/PreparedBar";
 import { ResearcherPane } from "./procedure/ResearcherPane";
 import { StepLine, StepsPane } from "./procedure/StepsPane";
 import { ProjectPane } from "./project/ProjectPane";
@@ -183,6 +184,7 @@ function Operator({ store }: { store: OperatorStore }) {
                     <FaultNotice store={store} />
                     <Draft store={store} session={session} />
                     <ReplyPreview store={store} session={session} />
+                    {kit && <PreparedBar store={store} kit={kit} />}
                     {kit && <Additions store={store} kit={kit} focusBox={focusBox} />}
                     {session.status !== "open" && <Banner tone="calm">This session has ended.</Banner>}
                     {session.status === "open" && !chatting && (

@@ -10,6 +10,7 @@ import { CannedReplies } from "./canned/cannedReplies";
 import { PlannedFaults } from "./faults/plannedFaults";
 import { Panes } from "./layout/panes";
 import { LeakWarning } from "./leak_check/leakWarning";
+import { PreparedPlay } from "./prepared/preparedPlay";
 import { Projects } from "./project/projects";
 import { BoxContent } from "./reply/boxContent";
 import { ReplyEditor } from "./reply/replyEditor";
@@ -43,6 +44,7 @@ export class OperatorStore {
   readonly leakCheck = new LeakWarning(this.view, this.box);
   readonly restoreUnsent = new RestoreUnsent(this.view, this.commands, this.box);
   readonly projects: Projects = new Projects(this.view, this);
+  readonly prepared = new PreparedPlay(this.view, this.commands, this.box, this.target);
   readonly sender = new ReplySender(
     this.view,
     this.commands,

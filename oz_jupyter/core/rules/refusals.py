@@ -41,6 +41,13 @@ def forbids_own_words(session: SessionState) -> str | None:
     return first(features_of(session).ask(Feature.forbids_own_words, session))
 
 
+def check_own_parts(session: SessionState, parts: Parts) -> None:
+    """Refuse an operator's plan, cards or change if they were not prepared, and had to be."""
+    for part in parts if (reason := forbids_own_words(session)) else ():
+        if not any(features_of(session).ask(Feature.has_prepared, session, part)):
+            raise OzError(reason)
+
+
 def check_words(state: State, session: SessionState, text: str, *, picked: bool = False) -> bool:
     """Return whether an operator's text was prepared. Refuse it if it was not, and had to be."""
     prepared = any(features_of(session).ask(Feature.is_prepared, state, session, text, picked=picked))

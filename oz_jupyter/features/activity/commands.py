@@ -13,7 +13,7 @@ from oz_jupyter.core.events.work import PermissionReferred
 from oz_jupyter.core.parts import MAX_CARD_TEXT, CardKind, CardStatus, PlanPart, WorkPart, work_key, work_of
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.rules.holds import objection
-from oz_jupyter.core.rules.refusals import forbids_own_words, open_turn
+from oz_jupyter.core.rules.refusals import check_own_parts, open_turn
 from oz_jupyter.core.rules.work_order import merged
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.permissions import Action, judge
@@ -187,7 +187,6 @@ def _require_cards(session: SessionState) -> None:
 
 
 def _check_words(session: SessionState, parts: tuple[WorkPart, ...], *, checked: bool) -> None:
-    if reason := forbids_own_words(session):
-        raise OzError(reason)
+    check_own_parts(session, parts)
     if checked and (leak := objection(session, parts)):
         raise LeakError(f"Not sent. {leak} Send it again if that is meant.")

@@ -12,7 +12,7 @@ from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.parts import ChangePart, Parts, only
 from oz_jupyter.core.prompt import Brief, Prompt
 from oz_jupyter.core.report import SetupTopic
-from oz_jupyter.core.rules.refusals import forbids_own_words
+from oz_jupyter.core.rules.refusals import check_own_parts
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import AgentSlot, Settings
@@ -65,10 +65,8 @@ class ProjectFeature(Feature):
         check_change(session, changes[0])
         turn = session.turns.get(command.turn or 0)
         drafts = filter(None, (change_in(draft.draft) for draft in (turn.candidates if turn else ())))
-        if set(changes[0].files) - {file for draft in drafts for file in draft.files} and (
-            reason := forbids_own_words(session)
-        ):
-            raise OzError(reason)
+        if set(changes[0].files) - {file for draft in drafts for file in draft.files}:
+            check_own_parts(session, (changes[0],))
         return []
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:

@@ -1,11 +1,14 @@
 """Real harnesses work on their own copy, and a draft that does not go out leaves nothing there."""
 
+import re
+
 import pytest
 
 import oz_jupyter as oz
-from tests.features.project.projects import APP, PNG, STARTER, edited, write
+from tests.features.project.projects import APP, FIX, FIX_BY_SHELL, PNG, SHOP, STARTER, edited, write
 from tests.log.files import searchable
 from tests.processes import until
+from tests.wire import Wire
 
 KINDS = ("pi", "claude", "codex")
 SHELL = {"allow": ["shell"]}
@@ -127,3 +130,27 @@ def test_a_change_past_a_limit_fails_its_draft_and_the_next_one_works(harnesses,
     assert "big.bin is over the 2 MB" in study.drafts().note[0]
     turn.stop()
     assert drafted(session, "[[shell echo a > a]]").changes() == {"a": b"a\n"}
+
+
+@pytest.mark.parametrize("edits", ["propose", "apply"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_participants_frames_are_the_same_from_a_wizard_and_a_harness(harnesses, folder, kind, edits):
+    write(folder / "shop", SHOP)
+
+    def frames(session, answer):
+        with Wire.of(session.link()) as panel:
+            panel.ask("send", text=FIX_BY_SHELL)
+            answer()
+            last = panel.until(
+                lambda frame: any(one["author"] == "assistant" and one["done"] for one in frame.get("messages", ()))
+            )
+            panel.ask("settle change", message=last["messages"][-1]["id"], action="accept")
+            panel.ask("list files", project=1)
+        return re.sub(r'"[0-9a-f]{32}"|project-\w+', "ID", "\n".join(panel.raw))
+
+    with oz.Study(folder) as study:
+        same = {"project": "shop", "edits": edits, "pacing": {"wait_s": 0.2, "speed": 200}}
+        harness, wizard = study.session("A", **same, **agent(kind)), study.session("B", **same)
+        by_harness = frames(harness, lambda: harness.turn(1).wait_reply(90))
+        assert frames(wizard, lambda: wizard.reply(harness.turn(1).wait_reply(0), files=FIX)) == by_harness
+        assert wizard.files() == harness.files() == {path: text.encode() for path, text in (SHOP | FIX).items()}

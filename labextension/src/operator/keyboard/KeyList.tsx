@@ -20,6 +20,7 @@ const GROUPS = {
     row("expand", "Have the backend write them out"),
     row("preview", "Preview"),
     row("project", "Open the project’s files, to change them"),
+    row("play", "Show the next step of a prepared change"),
     row("save", "Save them, or the last reply, as canned"),
     row("fault", "Tick the planned fault"),
     row("undo", "Undo a reply that has not begun"),

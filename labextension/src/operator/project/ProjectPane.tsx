@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { composing } from "../../common/TextBox";
 import { sizeOf } from "../../project/ChangedFiles";
-import { Output } from "../../project/Output";
+import { Output, type Ran } from "../../project/Output";
 import { Workbench } from "../../project/Workbench";
 import type { InSession } from "../operatorStore";
 import type { ProjectChange } from "./projectChange";
@@ -20,6 +20,10 @@ export function ProjectPane({ store, session, project }: InSession & { project: 
     if (store.panes.askedFor && !app)
       (editor ?? pane.current?.querySelector<HTMLElement>(".cx-tree [tabindex='0']"))?.focus();
   }, [store.panes.focusRequests.value]);
+  const asCard = ({ title, output, exitCode }: Ran) => {
+    store.activity.change({ kind: "command", subject: title, output, failed: exitCode !== 0 });
+    store.activity.showCard();
+  };
   const commands = Object.entries(session.project_commands) as [keyof typeof WORDS, string][];
   return (
     <section class="op-aside op-project" aria-label="Project" ref={pane}>
@@ -47,7 +51,13 @@ export function ProjectPane({ store, session, project }: InSession & { project: 
           onClose={() => {
             project.tried.value = null;
           }}
-        />
+        >
+          {store.view.toolkit.value?.shows_cards && store.target.turn.value && (
+            <button type="button" class="op-quiet" onClick={() => asCard(tried)}>
+              Show as a card
+            </button>
+          )}
+        </Output>
       )}
       {acting && (
         <div class="op-aside-bar op-try">

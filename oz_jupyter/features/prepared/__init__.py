@@ -1,0 +1,1 @@
+"""Changes that a study ships for its wizard, each with its reply, its plan and its actions."""
