@@ -77,11 +77,19 @@ const bundles = await Promise.all([
   ...["chat", "console", "class", "widget"].map((host) =>
     bundle("project/fileEditor.ts", `${STATIC}/${host}/files.js`),
   ),
+  bundle("hosts/servedApp.ts", `${STATIC}/preview/app.js`, {
+    format: "iife",
+    supported: { "template-literal": false },
+  }),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { external: PROVIDED, minify: false }),
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
 for (const file of ["app", "editor", "files", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
+// On one line, so that the lines of the page that it is put in keep their numbers.
+const served = `${STATIC}/preview/app.js`;
+writeFileSync(served, readFileSync(served, "utf8").trim());
+escapeTelltales(served);
 const html = readFileSync("src/hosts/page.html", "utf8");
 for (const [page, [title, icon]] of Object.entries(PAGES)) {
   writeFileSync(`${STATIC}/${page}/index.html`, html.replace("$TITLE", title).replace("$ICON", icon));

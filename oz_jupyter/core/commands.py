@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, JsonValue
 
 from oz_jupyter.core.events.sessions import Purpose
-from oz_jupyter.core.parts import ContextPart, Extra
+from oz_jupyter.core.parts import AppErrors, ContextPart, Extra
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.levels import Level
 
@@ -66,6 +66,7 @@ class Send(SessionCommand):
     text: LongText
     data: JsonValue = None
     context: ContextPart | None = None
+    errors: AppErrors = ()
     page: int | None = None
     """The step that it was written at. One that waited out a cut must not land in the next block."""
     redirect: bool = False

@@ -58,6 +58,16 @@ class ContextPart(_BothWays):
     selection: str = ""
 
 
+AppErrors = Annotated[tuple[Annotated[str, Field(max_length=4000)], ...], Field(max_length=20)]
+
+
+class ErrorsPart(_BothWays):
+    """The errors of the participant's app that go with a message."""
+
+    type: Literal["errors"] = "errors"
+    errors: AppErrors
+
+
 class EditPart(_BothWays):
     """A change to one cell, or a new cell."""
 
@@ -152,7 +162,7 @@ WorkPart = PlanPart | CardPart
 Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart, Field(discriminator="type")]
 """What a reply can have besides text."""
 Part = Annotated[
-    TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart,
+    TextPart | DataPart | ContextPart | ErrorsPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart,
     Field(discriminator="type"),
 ]
 Parts = tuple[Part, ...]

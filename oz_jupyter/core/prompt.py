@@ -55,7 +55,7 @@ class Prompt:
     examples: tuple[Exchange, ...] = ()
     """Replies that the operator wrote or corrected, to take the manner from."""
     project: dict[str, JsonValue] | None = None
-    """What has happened to the project: the files that were `edited`, and the changes that are `not_in_project`."""
+    """Of the project: the files that were `edited`, the changes that are `not_in_project`, and `preview_errors`."""
 
 
 def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:

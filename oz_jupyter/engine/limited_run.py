@@ -85,7 +85,7 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
     from oz_jupyter.runner.places.plan import Program, Requirements
     from oz_jupyter.runner.places.ssh import erase_remote
 
-    home, job = StudyHome.of(study), _with_packages(job) if job.packages and job.place.kind == "sandbox" else job
+    home, job = StudyHome.of(study), with_packages(job) if job.packages and job.place.kind == "sandbox" else job
     own = Path(tempfile.mkdtemp(prefix="job-", dir=private_folder(home.agents(session))))
     site, folder = Environment(home.sockets(), f"job-{digest(str(own))}"), private_folder(own / "run-code")
     # A thread cannot be cancelled, and a withdrawal must find the folder at rest.
@@ -131,7 +131,7 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
     return code, output
 
 
-def _with_packages(job: Job) -> Job:
+def with_packages(job: Job) -> Job:
     """Return the job with Oz's Python shown in the sandbox, and used for `PYTHON`, `python` and `python3`."""
     # Started as `../venv/bin/python`, Python keeps the dots, and they lead through a folder that the sandbox lacks.
     executable, *prefixes = map(os.path.abspath, (sys.executable, sys.base_prefix, sys.prefix))

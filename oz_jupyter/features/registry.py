@@ -14,6 +14,7 @@ NAMES = (
     "custom_ui",
     "editor",
     "project",
+    "preview",
     "terminal",
     "team",
     "checks",

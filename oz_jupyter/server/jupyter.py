@@ -25,6 +25,11 @@ from oz_jupyter.files.home import JUPYTER_LINK, write_private
 from oz_jupyter.files.hub_link import on_a_hub
 from oz_jupyter.server.addresses import STATIC
 from oz_jupyter.server.lazy_host import LazyHost
+from oz_jupyter.server.preview.guarded import APP_ROUTE
+from oz_jupyter.server.preview.relayed import RelayedApp, RelayedApps
+
+_APPS: dict[str, RelayedApps] = {}
+"""The previews that this server's panels have open, by their keys."""
 
 
 class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
@@ -57,22 +62,26 @@ class PanelSocket(WebSocketMixin, WebSocketHandler, JupyterHandler):
             self._host.close()
 
     async def _connect(self, greeting: str | bytes) -> None:
-        from oz_jupyter.server.relay import open_seat
+        from oz_jupyter.server.relay import OpenSeat, open_seat
 
         opened = await open_seat(greeting)
-        if isinstance(opened, WebSocketClientConnection):
-            self._host = opened
-            self._relaying = asyncio.create_task(self._relay(opened))
+        if isinstance(opened, OpenSeat):
+            self._host = opened.socket
+            origin = self.request.headers.get("Origin", f"{self.request.protocol}://{self.request.host}")
+            apps = RelayedApps(opened.port, f"{origin}{self.base_url}preview/", _APPS)
+            self._relaying = asyncio.create_task(self._relay(opened.socket, apps))
             if self.ws_connection is None:  # The panel left meanwhile.
-                opened.close()
+                opened.socket.close()
         else:
             await self.write_message(opened.model_dump_json())
             self.close()
 
-    async def _relay(self, host: WebSocketClientConnection) -> None:
+    async def _relay(self, host: WebSocketClientConnection, apps: RelayedApps) -> None:
         with suppress(WebSocketError):
             while (frame := await host.read_message()) is not None:
+                apps.notice(frame)
                 await self.write_message(frame)
+        apps.close()
         host.close()
         self.close()
 
@@ -116,6 +125,7 @@ class OzExtension(ExtensionApp):
         files = {"path": [str(STATIC / "widget")], "no_cache_paths": ["/"]}
         self.handlers.extend([("/oz/socket", PanelSocket), ("/oz/static/(.*)", FileFindHandler, files)])
         self.handlers.append(("/oz/sessions", Sessions, {"extension": self}))
+        self.handlers.append((APP_ROUTE, RelayedApp, {"by_key": _APPS}))
 
     def studies(self) -> list[dict[str, object]]:
         host = self._standby and self._standby.host

@@ -1,4 +1,4 @@
-"""A study's own port: its pages and their socket, and no other route. The only port that is ever shared."""
+"""A study's own port: its pages, their socket and their previews, and no other route. The only port that is ever shared."""
 
 import asyncio
 import gzip
@@ -29,7 +29,7 @@ _PORTS = range(20_000, 30_000)
 _POLICY = (
     "default-src 'none'; script-src 'self' blob:{web}; style-src 'self' 'unsafe-inline'{web}; "
     "img-src 'self' data: blob:{web}; font-src 'self' data:{web}; media-src 'self' data: blob:{web}; "
-    "connect-src 'self'{web}; frame-src blob:{web}; base-uri 'none'; form-action 'none'"
+    "connect-src 'self'{web}; frame-src 'self' blob:{web}; base-uri 'none'; form-action 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY.format(web=""),

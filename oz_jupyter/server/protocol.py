@@ -23,6 +23,7 @@ from oz_jupyter.core.views.backstage import Drafting, SessionView, Toolkit
 from oz_jupyter.core.views.curtain import Chat
 from oz_jupyter.core.views.page import ProjectPage
 from oz_jupyter.core.views.turn_view import TurnView
+from oz_jupyter.features.preview.messages import AppStatus
 from oz_jupyter.features.project.contents import FileContent, ListingChange
 from oz_jupyter.features.project.messages import ConflictSides
 from oz_jupyter.features.registry import FEATURES
@@ -253,6 +254,8 @@ class Ack(Record):
     change: ChangePart | None = None
     conflict: ConflictSides | None = None
     exit_code: int | None = None
+    preview: AppStatus | None = None
+    storage: dict[str, str] | None = None
 
 
 class Refused(Record):

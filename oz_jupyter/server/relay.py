@@ -4,6 +4,8 @@ import asyncio
 import re
 import ssl
 from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import urljoin
 
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketClientConnection, WebSocketError, websocket_connect
@@ -14,14 +16,23 @@ from oz_jupyter.core.seats import INVALID_LINK, NOT_RUNNING
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.files.registry import read_record
+from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.pinning import NOW_ENCRYPTED, context_for, distrusted
+from oz_jupyter.server.preview.relayed import StudyPort
 from oz_jupyter.server.protocol import Denied, Hello
 
 _HUB = "hub"
 """In place of a link, for the seat that the Hub gives this user."""
 
 
-async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied:
+class OpenSeat(NamedTuple):
+    """A socket to the host that runs a study, and where that study's pages are."""
+
+    socket: WebSocketClientConnection
+    port: StudyPort
+
+
+async def open_seat(greeting: str | bytes) -> OpenSeat | Denied:
     """Open a socket to whichever host runs the study."""
     hello = Hello.model_validate_json(greeting)
     try:
@@ -35,7 +46,8 @@ async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied
         key = hello.study or ""
         record = read_record(StudyHome.keyed(key)) if re.fullmatch(r"[0-9a-f]+", key) else None
         if record and record.control:
-            return await _open(hello, record.control.url, record.control.key)
+            socket = await _open(hello, record.control.url, record.control.key)
+            return OpenSeat(socket, StudyPort(f"http://{LOOPBACK}:{record.port}/"))
     except OzError as error:
         return Denied(message=str(error))
     except (OSError, HTTPClientError, WebSocketError):
@@ -44,12 +56,13 @@ async def open_seat(greeting: str | bytes) -> WebSocketClientConnection | Denied
     return Denied(message=NOT_RUNNING, retry=True)
 
 
-async def _open_link(hello: Hello, text: str) -> WebSocketClientConnection:
+async def _open_link(hello: Hello, text: str) -> OpenSeat:
     """A link is opened from here, since a browser may be barred from its address, and cannot pin a certificate."""
     if (link := split_link(text.strip())) is None:
         raise OzError(INVALID_LINK)
     try:
-        return await _open(hello, link.socket, link.token, context_for(link))
+        port = StudyPort(urljoin(f"http{link.socket.removeprefix('ws')}", ".."), context_for(link))
+        return OpenSeat(await _open(hello, link.socket, link.token, port.tls), port)
     except ssl.SSLCertVerificationError:
         raise OzError(distrusted(link)) from None
     except HTTPClientError as error:

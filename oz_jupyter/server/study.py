@@ -28,6 +28,9 @@ from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.link_socket import Door, LinkSocket
 from oz_jupyter.server.listener import Listener, Route, page_routes
 from oz_jupyter.server.network import announce, is_local_name, leads_here, own_addresses, tunnel_address
+from oz_jupyter.server.preview.guarded import APP_ROUTE
+from oz_jupyter.server.preview.route import AppRoute
+from oz_jupyter.server.preview.views import AppView
 from oz_jupyter.server.protocol import Ack, GetLink, Revoke, Share
 from oz_jupyter.server.seats import Seats
 from oz_jupyter.server.socket import SeatSocket
@@ -45,6 +48,7 @@ class ServedStudy:
     def __init__(self, engine: Engine, host: str, control: Control, earlier: StudyRecord | None, port: int | None):
         self.engine = engine
         self.sockets: set[SeatSocket] = set()
+        self.app_views: dict[str, AppView] = {}
         self.seats = Seats(engine.home)
         self.enrolment = Enrolment(engine, self.seats)
         self.classroom = ClassroomDesk(engine, self.link)
@@ -137,7 +141,8 @@ class ServedStudy:
     def routes(self, prefix: str = "") -> list[Route]:
         routes: list[Route] = [
             ("/(?:chat|console|class)/socket", LinkSocket, {"door": self._door}),
-            *page_routes(self._custom),
+            (APP_ROUTE, AppRoute, {"views": self.app_views}),
+            *page_routes(self.custom),
         ]
         return [(re.escape(prefix) + path, handler, options) for path, handler, options in routes]
 
@@ -188,7 +193,8 @@ class ServedStudy:
             if socket.request.remote_ip != LOOPBACK and not (request.on and self._listener.admits(socket.request)):
                 socket.close()
 
-    def _custom(self) -> bool:
+    def custom(self) -> bool:
+        """Return whether its pages may have to show an interface of its own."""
         state = self.engine.state
         # The page is loaded once, and a later block may have one.
         planned = any(

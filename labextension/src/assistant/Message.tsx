@@ -7,6 +7,7 @@ import { type CodeActions, Prose } from "../common/Prose";
 import { Bubble } from "../common/Transcript";
 import { only } from "../common/text";
 import { WorkRow } from "./activity/WorkRow";
+import { SentErrors } from "../preview/ErrorList";
 import type { ChatMessage } from "./api";
 import { ChatContext } from "./chatStore";
 import { EditCard } from "./notebook/EditCard";
@@ -29,6 +30,7 @@ export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
     <div class="cx-row cx-asked">
       <Bubble text={message.text} />
       {shared && <SharedCells shared={shared} />}
+      <SentErrors parts={message.parts} />
     </div>
   ) : null;
 }

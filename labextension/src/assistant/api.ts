@@ -5,6 +5,7 @@ import type { NewRequest } from "../common/outbox";
 import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
+import { AppErrors } from "../preview/appErrors";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
@@ -50,6 +51,8 @@ export interface ChatApi {
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
   readonly notebook: NotebookBridge;
   readonly project: ProjectStore;
+  /** The preview's errors, which `send` includes if the participant wants. */
+  readonly appErrors: AppErrors;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -65,6 +68,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online");
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
+  const appErrors = new AppErrors();
   let greeted = false;
 
   function ask(request: NewRequest): Promise<Ack> {
@@ -146,12 +150,15 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   return {
     notebook,
     project,
+    appErrors,
     progress,
     enrolment,
     send(text, data, share = "notebook", redirect = false) {
       notebook.beforeSending();
       project.copy.save();
-      socket.request({ type: "send", text, data, context: notebook.shared(share), page: page(), redirect });
+      appErrors.sendWith((errors) =>
+        socket.request({ type: "send", text, data, errors, context: notebook.shared(share), page: page(), redirect }),
+      );
     },
     stop: () => void socket.request({ type: "stop" }),
     answer: (request, allow) => ask({ type: "answer request", request, allow }),

@@ -89,6 +89,8 @@ class ProjectPage(Record):
     folder: str | None
     """A name for its folder in Jupyter. None if it is only a task's `files`, which have no tree on the page."""
     buttons: list[Literal["run", "test"]]
+    preview: bool
+    """Whether its app is shown."""
 
 
 class Page(Record):

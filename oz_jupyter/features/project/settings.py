@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
-from oz_jupyter.core.errors import wrong
+from oz_jupyter.core.errors import OzError, at, wrong
 from oz_jupyter.core.settings.places import Place, RunsIn
 from oz_jupyter.core.settings.settings import FileName, Settings
-from oz_jupyter.core.written import Table, shorthand
+from oz_jupyter.core.written import Reading, Table, Texts, looked_up, parse, shorthand
+from oz_jupyter.features.project.limits import check_path
 
 ShellLine = Annotated[str, Field(max_length=10_000)]
+_APART = ("sandbox", "podman", "docker")
 
 
 class RunSettings(Table):
@@ -32,6 +34,34 @@ class RunSettings(Table):
 _COMMAND_ALONE = shorthand(lambda given: {"command": given} if isinstance(given, str) else given, RunSettings | str)
 
 
+class AppServerSettings(Table):
+    """The server whose pages a preview shows."""
+
+    command: Annotated[ShellLine, Field(min_length=1)]
+    """What starts it, in a shell, such as "node server.js"."""
+    port: Annotated[int, Field(ge=1024, le=65535, strict=True)]
+    """Where it listens, on 127.0.0.1. The command has it as $PORT."""
+    restart: StrictBool = True
+    """Start it again after a change. Set it to false for a server that watches its own files, such as Vite."""
+    dependencies: Texts = ("node_modules",)
+    """What it needs from the project's folder that the project ignores."""
+    runs_in: RunsIn | None = None
+    """By default, where `run` runs."""
+
+    def check_written(self) -> None:
+        with at("dependencies"):
+            for path in self.dependencies:
+                check_path(path.removesuffix("/"))
+
+
+def _written_preview(given: object, reading: Reading) -> AppServerSettings | bool:
+    if not isinstance(given, bool | dict):
+        raise OzError(
+            'Write true for the project\'s index.html, or a server as {command = "node app.js", port = 8000}.'
+        )
+    return given if isinstance(given, bool) else parse(AppServerSettings, given, reading)
+
+
 class ProjectSettings(Settings):
     """Gives a session a project."""
 
@@ -39,6 +69,8 @@ class ProjectSettings(Settings):
     """A folder of files that the participant, the operator and the agents share. Each session or block gets a copy."""
     run: Annotated[RunSettings, _COMMAND_ALONE] = RunSettings()
     """The project's Run and Test buttons, such as {command = "node app.js", test = "node --test"}."""
+    preview: Annotated[AppServerSettings | StrictBool, looked_up(_written_preview, AppServerSettings | bool)] = False
+    """Shows the running app: true for the project's index.html, or a server, as {command = "...", port = 8000}."""
 
     @property
     def files(self) -> list[str]:
@@ -49,8 +81,21 @@ class ProjectSettings(Settings):
         if self.project and self.workspace:
             cause = "With a project, an agent's workspace is its copy of that."
             raise wrong("workspace", f"{cause} Remove workspace, and put those files in the project's folder.")
+        if (
+            isinstance(server := self.preview, AppServerSettings)
+            and (server.runs_in or self.run.runs_in).kind not in _APART
+        ):
+            cure = 'Set its runs_in to "sandbox", "podman" or "docker".'
+            raise wrong(
+                "preview", f"A preview's server runs a participant's code, and needs a network of its own. {cure}"
+            )
 
 
 def has_project(settings: Settings) -> bool:
     """Return whether these settings name a project."""
     return ProjectSettings.of(settings).project is not None
+
+
+def preview_of(settings: Settings) -> AppServerSettings | bool:
+    """Return the server that these settings show, or whether they show the project's own pages."""
+    return has_project(settings) and ProjectSettings.of(settings).preview

@@ -10,7 +10,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.views.curtain import FileStatus
 from oz_jupyter.core.views.page import ProjectPage
-from oz_jupyter.features.project.settings import ProjectSettings
+from oz_jupyter.features.project.settings import ProjectSettings, preview_of
 from oz_jupyter.features.project.state import Project, SentChange, jupyter_folder, shared_project
 
 Button = Literal["run", "test"]
@@ -38,6 +38,7 @@ def project_page(session: SessionState, project: Project | None) -> ProjectPage 
         revision=len(project.history),
         folder=jupyter_folder(session, project.number) if project.folder else None,
         buttons=list(button_commands(session, project)),
+        preview=bool(project.folder and preview_of(session.settings)),
     )
 
 

@@ -12,6 +12,7 @@ from oz_jupyter.engine.engine import Engine
 from oz_jupyter.server.classroom import ClassroomDesk
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.feeds import Feed
+from oz_jupyter.server.preview.views import AppView
 from oz_jupyter.server.protocol import Ack, GetLink, Hello, Revoke, Share
 from oz_jupyter.server.storage.importing import Importer
 
@@ -23,6 +24,9 @@ class Served(Protocol):
     enrolment: Enrolment
     classroom: ClassroomDesk
     importer: Importer
+    app_views: dict[str, AppView]
+
+    def custom(self) -> bool: ...
 
     def administer(self, request: GetLink | Revoke | Share) -> Ack: ...
 

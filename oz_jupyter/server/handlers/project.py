@@ -8,7 +8,7 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.rules.refusals import session_ended
-from oz_jupyter.core.seats import UNAVAILABLE
+from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.project.changes import check_change, compose
 from oz_jupyter.features.project.commands import EditFiles, no_project, open_project
@@ -44,7 +44,7 @@ class ProjectHandler(Handler):
         self._behind = self.engine.event_store.now() - hello.clock if hello.clock else timedelta()
 
     async def handle(self, request: ProjectRequest) -> list[Record]:
-        session = await self._session(request)
+        session = await session_for(self.connection, request)
         match request:
             case ListFiles():
                 return [self._list(session, request)]
@@ -64,22 +64,8 @@ class ProjectHandler(Handler):
             return command.model_copy(update={"typed_at": command.typed_at + self._behind})
         return command
 
-    async def _session(self, request: ProjectRequest) -> SessionState:
-        name = request.session or self.connection.seat.session or ""
-        if not self.connection.seat.sees(name) or name not in self.engine.state.sessions:
-            raise OzError(UNAVAILABLE)
-        await self.engine.load(name)
-        return self.engine.state.sessions[name]
-
-    def _project(self, session: SessionState) -> Project:
-        seat = self.connection.seat
-        project = open_project(session, seat) if seat.role == "participant" else shared_project(session)
-        if project is None:
-            raise no_project(session, seat)
-        return project
-
     def _list(self, session: SessionState, request: ListFiles) -> Ack:
-        if (project := self._project(session)).number != request.project:
+        if (project := project_for(self.connection.seat, session)).number != request.project:
             raise OzError(UNAVAILABLE)
         files = dict(project.files) if request.since is None else project.changed_since(max(request.since, 0))
         return Ack(id=request.id, project=project_page(session, project), files=files)
@@ -87,7 +73,7 @@ class ProjectHandler(Handler):
     def _read(self, session: SessionState, request: ReadFiles) -> Ack:
         store, contents, size = store_of(session), dict[str, FileContent](), 0
         if self.connection.seat.role == "participant":
-            allowed = self._project(session).known.issuperset(request.versions)
+            allowed = project_for(self.connection.seat, session).known.issuperset(request.versions)
         else:
             shared = session.settings.context != "chat" or Projects.of(session).named
             allowed = bool(shared) and all(version in store for version in request.versions)
@@ -121,14 +107,16 @@ class ProjectHandler(Handler):
                 raise session_ended(session)
             if request.onto:
                 check_change(session, request.onto)
-            stored, change = compose(session, self._project(session), contents, "operator", request.onto, request.bases)
+            stored, change = compose(
+                session, project_for(self.connection.seat, session), contents, "operator", request.onto, request.bases
+            )
             return stored
 
         await self.engine.event_store.apply(session.id, rule)
         return Ack(id=request.id, change=change)
 
     async def _run(self, session: SessionState, request: RunProject | TryCommand) -> Ack:
-        project, runner = self._project(session), self._service(session).runner
+        project, runner = project_for(self.connection.seat, session), self._service(session).runner
         if isinstance(request, TryCommand):
             if request.change:
                 check_change(session, request.change)
@@ -144,3 +132,20 @@ class ProjectHandler(Handler):
         if session.status != "open" or (runtime := self.engine.wake(session.id)) is None:
             raise OzError(UNAVAILABLE) if self.connection.seat.role == "participant" else session_ended(session)
         return runtime.context.service(SessionProject)
+
+
+async def session_for(connection: SeatConnection, request: ProjectRequest) -> SessionState:
+    """Return the session that a request is about, if its seat may see that."""
+    engine, name = connection.study.engine, request.session or connection.seat.session or ""
+    if not connection.seat.sees(name) or name not in engine.state.sessions:
+        raise OzError(UNAVAILABLE)
+    await engine.load(name)
+    return engine.state.sessions[name]
+
+
+def project_for(seat: Seat, session: SessionState) -> Project:
+    """Return the project that a seat may see now, or refuse."""
+    project = open_project(session, seat) if seat.role == "participant" else shared_project(session)
+    if project is None:
+        raise no_project(session, seat)
+    return project

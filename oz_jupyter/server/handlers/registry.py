@@ -7,6 +7,7 @@ from oz_jupyter.server.handlers.function_bridge import FunctionBridge
 from oz_jupyter.server.handlers.links import LinkHandler
 from oz_jupyter.server.handlers.notebook import NotebookHandler
 from oz_jupyter.server.handlers.panel import PanelHandler
+from oz_jupyter.server.handlers.preview import PreviewHandler
 from oz_jupyter.server.handlers.procedure import EnrolmentHandler, TaskHandler
 from oz_jupyter.server.handlers.project import ProjectHandler
 from oz_jupyter.server.handlers.terminal import TerminalHandler
@@ -21,6 +22,7 @@ HANDLERS: tuple[type[Handler], ...] = (
     NotebookHandler,
     EditorHandler,
     ProjectHandler,
+    PreviewHandler,
     TerminalHandler,
     TaskHandler,
     EnrolmentHandler,

@@ -3,6 +3,7 @@
 import { Diff } from "../../common/Diff";
 import type { Cell, EditPart, TurnView } from "../../common/protocol";
 import { count, type Part } from "../../common/text";
+import { SentErrors } from "../../preview/ErrorList";
 import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
 import { Fold } from "../controls/Fold";
 import { ChangeView } from "../project/ChangeView";
@@ -57,6 +58,8 @@ function drawn(part: Exclude<Part, { type: "text" }>, { edits, files }: Pick<Pro
           <pre>{JSON.stringify(part.data, null, 2)}</pre>
         </Fold>
       );
+    case "errors":
+      return <SentErrors parts={[part]} open />;
     case "context": {
       const active = part.cells.find(({ id }) => id === part.active);
       const more = [active?.error && "an error", part.selection && "a selection"].filter(Boolean).join(" and ");

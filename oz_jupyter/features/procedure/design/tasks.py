@@ -13,7 +13,7 @@ from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.written import Reading, Table, Texts
 
 Minutes = Annotated[float, Field(gt=0, le=10_080, strict=True)]
-TASK_SETTINGS = ("project", "run", "prepared")
+TASK_SETTINGS = ("project", "run", "preview", "prepared")
 """The settings that a task can have for its block."""
 
 
@@ -73,6 +73,8 @@ class TaskTable(Table):
     """The project's Run and Test buttons, as in the setting of this name."""
     prepared: str | None = None
     """A folder of changes for the wizard to send."""
+    preview: JsonValue = None
+    """The project's running app, as in the setting of this name."""
     minutes: Minutes | None = None
     """The time limit."""
 

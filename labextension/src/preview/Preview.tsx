@@ -1,0 +1,109 @@
+// The running app of a project.
+
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { Blank, Dots } from "../common/Panel";
+import type { AppStatus, ChangePart, ProjectPage } from "../common/protocol";
+import { AppWindow } from "./AppWindow";
+import { LONGEST_ERROR } from "./contract";
+import { type Ask, LiveApp } from "./liveApp";
+
+interface Props {
+  /** Sends over the panel's socket. */
+  ask: Ask;
+  /** Given by a panel that can see several. */
+  session?: string;
+  project: ProjectPage;
+  /** Shows the app as it would be with this in it. Not for a participant. */
+  change?: ChangePart | null;
+  /** Called with the app's errors since it last loaded, whenever those change. */
+  onErrors?(errors: readonly string[]): void;
+}
+
+/** Fills its parent with the app, and loads that again after each change to the project. */
+export function Preview(props: Props) {
+  return <OneApp key={`${props.project.number} ${props.session}`} {...props} />;
+}
+
+function OneApp({ ask, session, project, change = null, onErrors }: Props) {
+  const latest = useRef({ ask, onErrors });
+  latest.current = { ask, onErrors };
+  const app = useMemo(() => new LiveApp((request) => latest.current.ask(request), session, project.number), []);
+  const holder = useRef<HTMLDivElement>(null);
+  const status = app.status.value;
+  const ready = status?.state === "ready";
+  useLayoutEffect(() => void app.open(change), [JSON.stringify(change)]);
+  useLayoutEffect(() => {
+    if (ready && holder.current) app.frame.show(holder.current, app.source(status));
+    else app.frame.hide();
+  }, [ready, status?.key, status?.stamp, status?.nested]);
+  const crash = status?.state === "failed" ? status.output.slice(-LONGEST_ERROR) : "";
+  const errors = app.frame.errors.value;
+  useLayoutEffect(() => latest.current.onErrors?.(crash ? [crash] : errors), [crash, errors]);
+  useLayoutEffect(
+    () => () => {
+      app.close();
+      latest.current.onErrors?.([]);
+    },
+    [],
+  );
+  const restart = () => void app.open(change, true);
+  return (
+    <AppWindow frame={app.frame} holder={holder} onReload={() => (ready ? app.frame.load() : restart())}>
+      {!ready && <NoApp status={status} problem={app.problem.value} restart={restart} />}
+    </AppWindow>
+  );
+}
+
+function NoApp({ status, problem, restart }: { status: AppStatus | null; problem: string | null; restart(): void }) {
+  const again = (
+    <button type="button" class="cx-button" onClick={restart}>
+      Start again
+    </button>
+  );
+  const output = status?.output && (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
+    <pre class="cx-app-output" tabIndex={0}>
+      <span>{status.output}</span>
+    </pre>
+  );
+  switch (status?.state) {
+    case "missing":
+      return (
+        <Blank icon="spark" title="Nothing to show yet">
+          The preview shows index.html, and the project has no such file.
+        </Blank>
+      );
+    case "starting":
+      return (
+        <>
+          <Blank icon="spark" title="Starting the app…">
+            <Dots />
+          </Blank>
+          {output}
+        </>
+      );
+    case "failed":
+      return (
+        <>
+          <Blank icon="alert" title={output ? "The app has stopped" : "The app cannot be started just now"}>
+            {again}
+          </Blank>
+          {output}
+        </>
+      );
+    case "resting":
+      return (
+        <Blank icon="spark" title="The app is not running">
+          {again}
+        </Blank>
+      );
+    default:
+      return status || problem ? (
+        <Blank icon="hidden" title="The preview is not available">
+          {problem}
+        </Blank>
+      ) : (
+        <Blank icon="spark" title="Loading…" />
+      );
+  }
+}

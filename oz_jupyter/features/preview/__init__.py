@@ -1,0 +1,1 @@
+"""The running app of a project: its own pages, or a server in isolation."""

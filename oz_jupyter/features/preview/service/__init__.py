@@ -1,0 +1,1 @@
+"""Runs a project's server, and keeps what its app stores."""
