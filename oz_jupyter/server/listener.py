@@ -1,4 +1,4 @@
-"""A study's own port: its pages, their socket and their previews, and no other route. The only port that is ever shared."""
+"""A study's own port: its pages, their socket and previews, and nothing else. The only port that is ever shared."""
 
 import asyncio
 import gzip

@@ -10,8 +10,8 @@ REQUESTS = {
     for each in get_args(get_args(ClientMessage)[0])
     if "id" in each.model_fields
 }
-READING = {"list files", "read files"}
-PARTICIPATING = {"send", "stop", "track", "complete", "note", "proceed", "hand in", "quit", "tell"}
+READING = {"list files", "read files", "open preview", "watch preview", "close preview"}
+PARTICIPATING = {"keep storage", "send", "stop", "track", "complete", "note", "proceed", "hand in", "quit", "tell"}
 PARTICIPATING |= {
     "fetch",
     "recover",

@@ -7,8 +7,8 @@ import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
-import { Redirect } from "./activity/Redirect";
 import { ErrorChoice } from "../preview/ErrorChoice";
+import { Redirect } from "./activity/Redirect";
 import { type ChatApi, openChat } from "./api";
 import { ChatContext, ChatStore } from "./chatStore";
 import { colours } from "./colours";
@@ -146,7 +146,7 @@ function StandardChat({ store }: { store: ChatStore }) {
         {!ended && <LastChange notebook={store.chat.notebook} />}
         {!ended && <ShareChoice store={store} />}
         <Redirect store={store} />
-        {!ended && <ErrorChoice errors={store.chat.appErrors} />}
+        {!ended && <ErrorChoice errors={store.chat.project.appErrors} />}
         <Composer store={store} />
       </div>
     </>

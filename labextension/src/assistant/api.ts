@@ -5,7 +5,6 @@ import type { NewRequest } from "../common/outbox";
 import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
-import { AppErrors } from "../preview/appErrors";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
@@ -51,8 +50,6 @@ export interface ChatApi {
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
   readonly notebook: NotebookBridge;
   readonly project: ProjectStore;
-  /** The preview's errors, which `send` includes if the participant wants. */
-  readonly appErrors: AppErrors;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -68,7 +65,6 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online");
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
-  const appErrors = new AppErrors();
   let greeted = false;
 
   function ask(request: NewRequest): Promise<Ack> {
@@ -150,13 +146,12 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   return {
     notebook,
     project,
-    appErrors,
     progress,
     enrolment,
     send(text, data, share = "notebook", redirect = false) {
       notebook.beforeSending();
       project.copy.save();
-      appErrors.sendWith((errors) =>
+      project.appErrors.sendWith((errors) =>
         socket.request({ type: "send", text, data, errors, context: notebook.shared(share), page: page(), redirect }),
       );
     },

@@ -23,6 +23,10 @@ export type ClientMessage =
   | ComposeChange
   | RunProject
   | TryCommand
+  | OpenPreview
+  | WatchPreview
+  | ClosePreview
+  | KeepStorage
   | Look
   | Hold
   | Press
@@ -346,6 +350,60 @@ export interface TryCommand {
   change?: ChangePart | null;
 }
 /**
+ * Opens a view of the app, or gives one another change. The `Ack` has `preview`, and a participant's `storage`.
+ */
+export interface OpenPreview {
+  id: string;
+  session?: string | null;
+  type: "open preview";
+  view: string;
+  project: number;
+  base: string;
+  change?: ChangePart | null;
+  restart?: boolean;
+}
+/**
+ * Acknowledged when a view is no longer as it was `seen`, or after a while. With no `preview`, open it again.
+ */
+export interface WatchPreview {
+  id: string;
+  session?: string | null;
+  type: "watch preview";
+  view: string;
+  seen: AppStatus;
+}
+/**
+ * How an app stands.
+ */
+export interface AppStatus {
+  key: string;
+  state: "ready" | "missing" | "starting" | "failed" | "resting" | "unavailable";
+  stamp: string;
+  output: string;
+  nested: boolean;
+}
+/**
+ * The panel no longer shows a view.
+ */
+export interface ClosePreview {
+  id: string;
+  session?: string | null;
+  type: "close preview";
+  view: string;
+}
+/**
+ * Changes what the participant's app has in `localStorage`. None removes an item.
+ */
+export interface KeepStorage {
+  id: string;
+  session?: string | null;
+  type: "keep storage";
+  project: number;
+  items: {
+    [k: string]: string | null;
+  };
+}
+/**
  * Shows one agent's terminal on this socket, in place of any other. With no `session`, none.
  */
 export interface Look {
@@ -577,6 +635,142 @@ export interface Send {
   text: string;
   data?: unknown;
   context?: ContextPart | null;
+  /**
+   * @maxItems 20
+   */
+  errors?:
+    | []
+    | [string]
+    | [string, string]
+    | [string, string, string]
+    | [string, string, string, string]
+    | [string, string, string, string, string]
+    | [string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string, string, string]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ];
   page?: number | null;
   redirect?: boolean;
 }
@@ -1368,7 +1562,18 @@ export interface Chat {
 export interface Message {
   id: number;
   author: "you" | "assistant";
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  parts: (
+    | TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | PlanPart
+    | CardPart
+  )[];
   done: boolean;
   ref: string | null;
   rating: ("up" | "down") | null;
@@ -1387,6 +1592,148 @@ export interface Message {
 export interface TextPart {
   type: "text";
   text: string;
+}
+/**
+ * The errors of the participant's app that go with a message.
+ */
+export interface ErrorsPart {
+  type: "errors";
+  /**
+   * @maxItems 20
+   */
+  errors:
+    | []
+    | [string]
+    | [string, string]
+    | [string, string, string]
+    | [string, string, string, string]
+    | [string, string, string, string, string]
+    | [string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string, string]
+    | [string, string, string, string, string, string, string, string, string, string, string, string, string, string]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ]
+    | [
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string,
+        string
+      ];
 }
 /**
  * One action. It has no id, since that would tell who made it and what was dropped.
@@ -1421,6 +1768,7 @@ export interface ProjectPage {
   revision: number;
   folder: string | null;
   buttons: ("run" | "test")[];
+  preview: boolean;
 }
 /**
  * How the participant's panel looks, and what it may see and record.
@@ -1680,11 +2028,44 @@ export interface TurnView {
   chat: number;
   status: "open" | "answered" | "merged" | "stopped" | "unanswered";
   prompt:
-    | (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[]
+    | (
+        | TextPart
+        | DataPart
+        | ContextPart
+        | ErrorsPart
+        | EditPart
+        | ChangePart
+        | ChoicesPart
+        | ImagePart
+        | PlanPart
+        | CardPart
+      )[]
     | null;
-  shared: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  shared: (
+    | TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | PlanPart
+    | CardPart
+  )[];
   asked_at: string | null;
-  shown: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  shown: (
+    | TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | PlanPart
+    | CardPart
+  )[];
   separator: string;
   answered_at: string | null;
   prompt_place: number | null;
@@ -1737,7 +2118,18 @@ export interface AttemptView {
   instructed: boolean;
   status: "drafting" | "ready" | "rejected" | "failed" | "cancelled";
   draft: string | null;
-  extras: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  extras: (
+    | TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | PlanPart
+    | CardPart
+  )[];
   reason: string | null;
   note: string | null;
   tools: ToolView[];
@@ -1755,7 +2147,18 @@ export interface ToolView {
  * A reply that is on its way.
  */
 export interface OutgoingView {
-  parts: (TextPart | DataPart | ContextPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  parts: (
+    | TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | PlanPart
+    | CardPart
+  )[];
   starts_at: string;
   begun: boolean;
   attempt: number | null;
@@ -1966,6 +2369,10 @@ export interface Ack {
   change?: ChangePart | null;
   conflict?: ConflictSides | null;
   exit_code?: number | null;
+  preview?: AppStatus | null;
+  storage?: {
+    [k: string]: string;
+  } | null;
 }
 /**
  * One moment of a session's replay.

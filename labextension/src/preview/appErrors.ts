@@ -1,6 +1,7 @@
 // The errors that can go with the participant's next message.
 
 import { computed, signal } from "@preact/signals";
+import type { Send } from "../common/protocol";
 
 /** Keeps the preview's errors, and the participant's choice to send them. */
 export class AppErrors {
@@ -16,9 +17,9 @@ export class AppErrors {
   };
 
   /** Calls `send` with those that are to go. Unless it throws, they are not offered again. */
-  sendWith(send: (errors: string[]) => void): void {
+  sendWith(send: (errors: Send["errors"]) => void): void {
     const errors = this.wanted.peek() ? this.unsent.peek() : [];
-    send(errors);
+    send(errors as Send["errors"]);
     this.sent.value = [...this.sent.peek(), ...errors];
   }
 }

@@ -10,6 +10,7 @@ from oz_jupyter.core.parts import (
     ChoicesPart,
     DataPart,
     EditPart,
+    ErrorsPart,
     ImagePart,
     Parts,
     PlanPart,
@@ -66,6 +67,8 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(words(part.text) if typed else prose(part.text))
             case DataPart():
                 pieces.append(code(json.dumps(part.data, ensure_ascii=False)))
+            case ErrorsPart():
+                pieces.append("<small>Errors from the preview</small>" + code("\n".join(part.errors)))
             case EditPart():
                 pieces.append(f"<small>{'A new cell' if part.old is None else 'An edit'}</small>{code(part.new)}")
             case ChangePart():

@@ -22,7 +22,7 @@ class Exchange:
         """Send the request, and return the status and headers of the answer."""
         sized = [*headers, ("content-length", str(len(body)))] if body or method not in ("GET", "HEAD") else headers
         try:
-            encoded = [(name, value.encode("latin-1")) for name, value in sized]
+            encoded = [(name.encode(), value.encode("latin-1")) for name, value in sized]
             events = h11.Request(method=method, target=target, headers=encoded), h11.Data(body), h11.EndOfMessage()
             self._writer.write(b"".join(self._http.send(event) or b"" for event in events))
         except (h11.ProtocolError, UnicodeError) as error:

@@ -27,6 +27,7 @@ def test_a_panel_lists_and_reads_the_files_and_hears_of_each_change(session):
             "revision": 0,
             "folder": None,
             "buttons": ["test"],
+            "preview": False,
         }
         assert set(panel.ask("list files", project=1)["files"]) == set(STARTER)
         session.edit({"app.py": None, "main.py": "new"})

@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
+import { Preview } from "../../preview/Preview";
 import { Output } from "../../project/Output";
 import type { Tabs } from "../../project/tabs";
 import { Workbench } from "../../project/Workbench";
@@ -12,7 +13,8 @@ import "./projectSide.css";
 type Part = "Code" | "Preview";
 
 export function ProjectSide({ project, tabs }: { project: ProjectStore; tabs: Tabs }) {
-  const [ended, preview] = [project.ended.value, null];
+  const [ended, page] = [project.ended.value, project.files.page.value];
+  const preview = page?.preview && <Preview ask={project.ask} project={page} onErrors={project.appErrors.set} />;
   // A phone has room for one thing, and a larger screen for all that is not put away.
   const [front, setFront] = useState<Part | "Chat">("Chat");
   const [away, setAway] = useState<Part | null>(null);

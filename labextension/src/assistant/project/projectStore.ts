@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Chat, ProjectPage, SettleChange } from "../../common/protocol";
+import { AppErrors } from "../../preview/appErrors";
 import type { Ran } from "../../project/Output";
 import { type Ask, ProjectFiles } from "../../project/projectFiles";
 import { Tabs } from "../../project/tabs";
@@ -17,6 +18,8 @@ export class ProjectStore {
   readonly tabs = signal<Tabs | null>(null);
   /** The status of each settled file, by the id of the reply that changed it. */
   readonly statuses = signal<ReadonlyMap<number, Chat["messages"][number]["files"]>>(new Map());
+  /** The preview's errors, which go with a message if the participant wants. */
+  readonly appErrors = new AppErrors();
   readonly ended = signal(false);
   readonly running = signal<ProjectButton | null>(null);
   readonly ran = signal<Ran | null>(null);
