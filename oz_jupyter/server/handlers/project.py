@@ -86,7 +86,10 @@ class ProjectHandler(Handler):
         return Ack(id=request.id, contents=contents)
 
     def _conflict(self, session: SessionState, request: ShowConflict) -> Ack:
-        project, turn = self._project(session), session.turns.get(session.cursor.replies.get(request.message, 0))
+        project, turn = (
+            project_for(self.connection.seat, session),
+            session.turns.get(session.cursor.replies.get(request.message, 0)),
+        )
         change, read = change_in(turn.reply.shown if turn else None), store_of(session).read_or_none
         if change is None or (step := steps_of(change).get(request.path)) is None:
             raise OzError(UNAVAILABLE)
