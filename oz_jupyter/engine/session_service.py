@@ -1,6 +1,6 @@
 """What a feature can run beside one session."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from pydantic import JsonValue
 
@@ -13,6 +13,8 @@ from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.tools import ToolResult
 from oz_jupyter.runner.workspace import Workspace
+
+Rest = Callable[[], Awaitable[None]]
 
 
 class SessionService:
@@ -54,11 +56,12 @@ class SessionService:
         """Return the prompt with whatever must be logged before the agent has it."""
         return prompt
 
-    async def before_draft(self, work: Work, workspace: Workspace | None) -> None:
-        """Get an attempt's files ready. `workspace` is None for an agent that uses no folder."""
+    async def before_draft(self, work: Work, workspace: Workspace | None) -> Rest | None:
+        """Get an attempt's files ready, and return what can wait for its first tool. Some agents use no folder."""
+        return None
 
-    async def after_draft(self, work: Work) -> None:
-        """Add to a finished draft what its agent has done besides writing. An `OzError` fails the draft."""
+    async def after_draft(self, work: Work, *, wrote: bool) -> None:
+        """Add to a finished draft what else its agent did. `wrote` is whether that may have changed its workspace."""
 
     async def restore(self, workspace: Workspace, backend: Backend) -> None:
         """Take out of a workspace all that a draft which never went out has left there."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import hashlib
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeVar
@@ -34,6 +35,8 @@ class Workspace:
 
     def __init__(self, ask: Ask, root: PurePath, folder: PurePath) -> None:
         """`folder` is the agent's own, and holds the checkpoint."""
+        self.last_seen: dict[str, str] | None = None
+        """Its files at the last scan, with what Oz has written since. The agent may have changed them."""
         self._ask = ask
         self._root = str(root)
         self._checkpoint = str(folder / CHECKPOINT)
@@ -54,7 +57,9 @@ class Workspace:
 
     async def scan(self, folders: Collection[str], largest: int) -> Scan:
         """Return what is at the top, and in those folders."""
-        return _checked(_SCAN, await self._ask("scan", self._root, list(folders), largest))
+        scan = _checked(_SCAN, await self._ask("scan", self._root, list(folders), largest))
+        self.last_seen = dict(scan.files)
+        return scan
 
     async def read(self, paths: Collection[str], largest: int, most: int) -> dict[str, bytes]:
         """Return these files, each cut one byte past `largest`. It stops early once they are past `most` together."""
@@ -71,6 +76,9 @@ class Workspace:
         """Write files, and first delete whatever is at each path that has None."""
         batch, size = dict[str, str | None](), 0
         for path, content in sorted(files.items(), key=lambda item: item[1] is not None):
+            if self.last_seen is not None:
+                self.last_seen.pop(path, None)
+                self.last_seen |= {} if content is None else {path: hashlib.sha256(content).hexdigest()}
             batch[path] = None if content is None else base64.b64encode(content).decode()
             if (size := size + len(content or b"")) >= _AT_ONCE:
                 await self._ask("put", self._root, batch)

@@ -42,6 +42,7 @@ class AgentInstance:
         self.rollback: Rollback | None = None
         """None for an agent that uses no folder."""
         self._workspace: Workspace | None = None
+        self._laying_out: list[asyncio.Future[None]] = []
         self._seeded = False
         self._context = context
         self._wake = wake
@@ -79,12 +80,30 @@ class AgentInstance:
 
     async def prepare(self, work: Work) -> None:
         """Get the agent's files ready for an attempt."""
-        if self.rollback:
-            await self.rollback.settle(work)
-        for service in self._context.services:
-            await service.before_draft(work, self._workspace)
+        await self.settle(work)
+        rest = [await service.before_draft(work, self._workspace) for service in self._context.services]
+        self._laying_out = [asyncio.ensure_future(finish()) for finish in rest if finish]
         if self.rollback and self.spec.backend.kind not in HARNESSES:  # No gate tells of its first change.
+            await self._files_ready()
             await self.rollback.before_change(work)
+
+    async def collect(self, work: Work) -> None:
+        """Make what the agent did besides writing a part of its finished draft."""
+        if wrote := bool(self.rollback and self.rollback.is_for(work)):
+            await self._files_ready()
+        for service in self._context.services:
+            await service.after_draft(work, wrote=wrote)
+
+    async def settle(self, next_up: Work | None = None) -> None:
+        """Keep or take back what the last attempt did to the workspace."""
+        if self._laying_out:
+            await asyncio.shield(asyncio.gather(*self._laying_out, return_exceptions=True))
+        if self.rollback:
+            await self.rollback.settle(next_up)
+
+    async def _files_ready(self) -> None:
+        for task in self._laying_out:
+            await asyncio.shield(task)
 
     def remember(self, turn: int, written: str, told: Mapping[int, str]) -> None:
         self.memory = self.memory.after(turn, written, told)
@@ -92,8 +111,9 @@ class AgentInstance:
             self._folders.remember({**told, turn: written})
 
     async def close(self) -> None:
-        if self._preparing:
-            await asyncio.gather(self._preparing, return_exceptions=True)
+        for task in self._laying_out:
+            task.cancel()
+        await asyncio.gather(*filter(None, [self._preparing, *self._laying_out]), return_exceptions=True)
         if self.agent:
             await self.agent.close()
 
@@ -125,11 +145,13 @@ class AgentInstance:
             return REFUSAL
         work = self.work
         refusal = await self._context.permit(work, action, isolated=self.spec.backend.runs_in.isolated)
-        if refusal is None and work and self.rollback and action.kind != "read":
+        if refusal is None and work and self.rollback:
             try:
-                await self.rollback.before_change(work)
+                await self._files_ready()
+                if action.kind != "read":
+                    await self.rollback.before_change(work)
             except OSError as error:
-                self._context.warn(f"A tool call was refused, since the workspace could not be saved first: {error}")
+                self._context.warn(f"A tool call was refused, since the agent's workspace was not ready: {error}")
                 return REFUSAL
         return refusal
 

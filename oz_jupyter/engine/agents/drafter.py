@@ -86,7 +86,9 @@ class Drafter(Worker):
         try:
             memory = ThoughtMemory(self._context.home, session.id, spec.backend, agent)
             call = ask(agent, spec.backend, spec.persona, prompt, reporter.spend, reporter.report, memory)
-            draft = await self._watchdog.run(wanted, self._with_work(call, work), lambda: self._deadline_s(work, began))
+            draft = await self._watchdog.run(
+                wanted, self._with_work(instance, call, work), lambda: self._deadline_s(work, began)
+            )
             text = self._context.redactor.text(draft)
         except UnwantedError:
             written, cut_short = reporter.text, True
@@ -127,12 +129,11 @@ class Drafter(Worker):
             await self._fail(work, instance.gone, "", "error")
         return wanted()
 
-    async def _with_work(self, call: Awaitable[str], work: Work) -> str:
+    async def _with_work(self, instance: AgentInstance, call: Awaitable[str], work: Work) -> str:
         """Return the agent's text, once whatever else it has done is part of the draft."""
         text = await call
         try:
-            for service in self._context.services:
-                await service.after_draft(work)
+            await instance.collect(work)
         except OSError as error:
             raise _about_files(error) from None
         return text

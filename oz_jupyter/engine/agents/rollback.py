@@ -30,6 +30,10 @@ class Rollback:
         """Whether the attempt that changed the workspace has met its fate."""
         return self._changed_by is not None and _fate(self._context.session, *self._changed_by) != "undecided"
 
+    def is_for(self, work: Work) -> bool:
+        """Return whether that attempt may have changed the workspace."""
+        return self._changed_by == (work.turn.number, work.attempt.number)
+
     async def before_change(self, work: Work) -> None:
         """Get ready for an attempt to change the workspace. A draft that calls no tool never comes here."""
         async with self._lock:
@@ -53,9 +57,9 @@ class Rollback:
         self._changed_by = None
 
     def _mark(self, work: Work) -> None:
-        if self._changed_by != (attempt := (work.turn.number, work.attempt.number)):
-            self._marker.write_text(f"{attempt[0]} {attempt[1]}")
-            self._changed_by = attempt
+        if not self.is_for(work):
+            self._marker.write_text(f"{work.turn.number} {work.attempt.number}")
+            self._changed_by = work.turn.number, work.attempt.number
 
 
 def _fate(session: SessionState, number: int, attempt_number: int) -> Fate:

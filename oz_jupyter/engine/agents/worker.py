@@ -13,7 +13,6 @@ from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.engine.agent_queue import AgentQueue
 from oz_jupyter.engine.agents.agent_instance import AgentInstance
 from oz_jupyter.engine.agents.agent_spec import AgentSpec, spec_for
-from oz_jupyter.engine.agents.rollback import Rollback
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.watchdog import UnwantedError, Watchdog
 
@@ -119,7 +118,7 @@ class Worker(ABC):
             elif instance and self._due and not self._context.occupied(self.slot):
                 await self._serve(instance)
             elif instance and instance.rollback and instance.rollback.owed:
-                await self._roll_back(instance, instance.rollback)
+                await self._roll_back(instance)
             elif instance and self._queue and self._queue.wanted and not self._needed:
                 self._resting = True
             else:
@@ -166,10 +165,10 @@ class Worker(ABC):
             return False
         return True
 
-    async def _roll_back(self, instance: AgentInstance, rollback: Rollback) -> None:
+    async def _roll_back(self, instance: AgentInstance) -> None:
         try:
             deadline_s = self._session.settings.deadline_s
-            await self._watchdog.run(lambda: self._spec == instance.spec, rollback.settle(), lambda: deadline_s)
+            await self._watchdog.run(lambda: self._spec == instance.spec, instance.settle(), lambda: deadline_s)
         except (OSError, UnwantedError) as error:  # It is still owed, so the next agent does it.
             instance.gone = f"The agent's workspace could not be put back after a draft. {error}"
 

@@ -141,4 +141,7 @@ def text_in(content: bytes) -> str | None:
 
 def changed(files: Listing, change: ListingChange) -> Listing:
     """Return the listing after a change."""
-    return {path: version for path, version in (files | change).items() if version is not None}
+    after = files | {path: version for path, version in change.items() if version is not None}
+    for path in (path for path, version in change.items() if version is None):
+        after.pop(path, None)
+    return after

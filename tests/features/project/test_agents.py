@@ -92,6 +92,15 @@ def test_only_a_draft_that_goes_out_leaves_a_trace(harnesses, starter, study, ki
     assert ("trace" in seen, "kept.txt" in seen, f"{APP}x" in seen, APP in seen) == (False, True, False, True)
 
 
+def test_what_changes_between_two_drafts_is_part_of_neither(harnesses, session, oz_home):
+    session.set(**agent("pi"), level="auto", edits="apply")
+    session.send("[[shell echo a > a]]").wait_reply(90)
+    (workspace,) = oz_home.glob("studies/*/agents/*/*/workspace")
+    write(workspace, {"app.py": "by a process that was left running", "stray.txt": ""})
+    turn = session.send(LOOK)
+    assert (APP in turn.wait_reply(90), "stray" in turn.wait_reply(0), turn.changes()) == (True, False, {})
+
+
 def test_a_restart_takes_back_a_draft_that_was_dropped_meanwhile(harnesses, starter, folder):
     with oz.Study(folder) as study:
         drafted(study.session("P01", **agent("pi"), level="review", workspace="app"), "[[shell touch trace]]")

@@ -42,15 +42,25 @@ class AgentCopy:
         self.written: dict[str, bytes | None] = {}
         self._session = session
         self._workspace = workspace
+        if workspace:
+            self.files = changed(self.files, self._withheld())
         self._folders: set[str] = set()
         self._own: Collection[str] = ()
         """Beside a task's `files`: those of the workspace that are the agent's alone."""
 
+    async def catch_up(self) -> bool:
+        """Write the files that differ from what the workspace last had. Return False if that is not known."""
+        if self._workspace is None or (seen := self._workspace.last_seen) is None:
+            return False
+        gone = seen.keys() - self.files.keys()
+        stale = dict.fromkeys(gone and gone & self._ever_had()) | dict(self.files.items() - seen.items())
+        await self._workspace.write(contents_of(self._session, stale))
+        return True
+
     async def lay_out(self) -> None:
-        """Make the workspace hold these files."""
+        """Make the workspace hold these files, whatever has happened to it."""
         if self._workspace is None:
             return
-        self.files = changed(self.files, self._withheld())
         innermost = {path[: path.rfind("/") + 1] for path in self.files}
         self._folders = {folder for start in innermost for folder in folders_of(start)}
         found, others = await self._workspace.scan(self._folders, LARGEST_FILE)
@@ -59,15 +69,14 @@ class AgentCopy:
             rules = self._rules({}) if strays else None
             strays = [path for path in strays if rules and not rules.ignores(path)]
         else:
-            sent = {path for turn in self._session.turns.values() for path in _paths_in(change_in(turn.reply.shown))}
-            once = {*self.project.start, *self.project.changed_since(0), *sent}
+            once = self._ever_had()
             self._own, strays = set(strays) - once, [path for path in strays if path in once]
         stale = {path: version for path, version in self.files.items() if found.get(path) != version}
         await self._workspace.write(dict.fromkeys(strays) | contents_of(self._session, stale))
 
-    async def changes(self) -> dict[str, bytes | None]:
+    async def changes(self, *, on_disk: bool) -> dict[str, bytes | None]:
         """Return what the agent has changed, by tool or by shell. Raises `OzError` past a limit."""
-        changes = (await self._on_disk(self._workspace) if self._workspace else {}) | self.written
+        changes = (await self._on_disk(self._workspace) if self._workspace and on_disk else {}) | self.written
         added = [path for path in self.written if path not in self.files]
         rules = self._rules(changes) if added else None
         ignored = {path for path in added if rules and rules.ignores(path)}
@@ -98,6 +107,10 @@ class AgentCopy:
         for path, content in contents.items():
             check_size(path, len(content))
         return dict.fromkeys(self._deleted(scan)) | contents
+
+    def _ever_had(self) -> set[str]:
+        sent = {path for turn in self._session.turns.values() for path in _paths_in(change_in(turn.reply.shown))}
+        return {*self.project.start, *self.project.changed_since(0), *sent}
 
     def _takes(self, rules: IgnoreRules, path: str) -> bool:
         """Beside a task's `files`, an agent's new file is its scratch work, unless the task's code could import it."""

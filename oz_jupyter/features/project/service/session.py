@@ -15,7 +15,7 @@ from oz_jupyter.core.tools import ToolResult
 from oz_jupyter.engine.named_files import FileRequest, LoadedFiles
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
-from oz_jupyter.engine.session_service import SessionService
+from oz_jupyter.engine.session_service import Rest, SessionService
 from oz_jupyter.features.project.changes import compose
 from oz_jupyter.features.project.merging import lines_of
 from oz_jupyter.features.project.service.agent_copy import AgentCopy
@@ -79,21 +79,27 @@ class SessionProject(SessionService):
     async def settle(self) -> None:
         await self.ready()
 
-    async def before_draft(self, work: Work, workspace: Workspace | None) -> None:
+    async def before_draft(self, work: Work, workspace: Workspace | None) -> Rest | None:
         self._copies.pop(work.attempt.slot, None)
         if project := shared_project(self._session):
             judges_or_revises = work.attempt.stage or (work.turn.pipeline and work.turn.pipeline.feedback is not None)
             carried = carried_change(work.turn) if judges_or_revises else None
             copy = AgentCopy(self._session, project, work.attempt.definition, workspace, carried)
             self._copies[work.attempt.slot] = work, copy
+            if await copy.catch_up():
+                return copy.lay_out  # Looking at every file takes a while, and seldom finds anything.
             await copy.lay_out()
+        return None
 
-    async def after_draft(self, work: Work) -> None:
+    async def after_draft(self, work: Work, *, wrote: bool) -> None:
         (_, copy), session = self._copies.pop(work.attempt.slot, (None, None)), self._session
         if copy is None or work.attempt.role != "generate" or session.settings.edits == "off":
             return
         try:
-            changes = {path: self._cleaned(copy, path, content) for path, content in (await copy.changes()).items()}
+            changes = {
+                path: self._cleaned(copy, path, content)
+                for path, content in (await copy.changes(on_disk=wrote)).items()
+            }
             bases = {path: copy.files.get(path) for path in changes}
             stored, change = compose(session, copy.project, changes, "backend", copy.carried, bases)
         except OzError as error:
