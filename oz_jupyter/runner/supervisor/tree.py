@@ -31,29 +31,23 @@ def scan(root: str, folders: list[str], largest: int) -> tuple[dict[str, str], l
         others: list[str] = []
         while pending:
             start = pending.pop()
-            for entry in _entries(f"{root}/{start}"):
-                path = start + entry.name
-                if not (path.isascii() or _is_text(path)):
+            for name, found in _stats(f"{root}/{start}"):
+                path, stamp = start + name, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+                cached = known.get(path)
+                if cached and cached[0] == stamp:
+                    files[path], fresh[path] = cached[1], cached
+                elif not _is_text(name):
                     continue
-                try:
-                    found = entry.stat(follow_symlinks=False)
-                    if stat.S_ISDIR(found.st_mode):
-                        (pending if path in wanted else others).append(path + "/")
-                    elif stat.S_ISREG(found.st_mode):
-                        stamp, cached = (
-                            (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns),
-                            known.get(path),
-                        )
-                        if cached is None or cached[0] != stamp:
-                            small = found.st_size <= largest
-                            cached = stamp, hashlib.sha256(_read(entry.path, largest)).hexdigest() if small else ""
-                        files[path] = cached[1]
+                elif stat.S_ISDIR(found.st_mode):
+                    (pending if path in wanted else others).append(path + "/")
+                elif stat.S_ISREG(found.st_mode):
+                    with suppress(FileNotFoundError):
+                        small = found.st_size <= largest
+                        files[path] = hashlib.sha256(_read(f"{root}/{path}", largest)).hexdigest() if small else ""
                         if found.st_ctime_ns < settled:
-                            fresh[path] = cached
-                    else:
-                        others.append(path)
-                except FileNotFoundError:
-                    continue
+                            fresh[path] = stamp, files[path]
+                else:
+                    others.append(path)
         _hashes.clear()
         _hashes[root] = fresh
         return files, others
@@ -141,6 +135,23 @@ def _mirror(source: Path, target: Path, live: int) -> None:
             if entry.is_symlink() or entry.is_file(follow_symlinks=False):
                 _unlock(source / name)
                 shutil.copy2(source / name, target / name, follow_symlinks=False)
+
+
+def _stats(folder: str) -> list[tuple[str, os.stat_result]]:
+    """Return what is in a folder. Asking by its handle spares the system from following a long path for each file."""
+    _unlock(Path(folder))
+    handle = os.open(folder, os.O_RDONLY) if os.scandir in os.supports_fd else None
+    found = []
+    try:
+        for entry in list(os.scandir(folder if handle is None else handle)):
+            try:  # noqa: SIM105
+                found.append((entry.name, entry.stat(follow_symlinks=False)))
+            except FileNotFoundError:
+                pass
+    finally:
+        if handle is not None:
+            os.close(handle)
+    return found
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
