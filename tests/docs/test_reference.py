@@ -16,7 +16,7 @@ from tests.docs.manual import PAGES, ROOT
 def test_the_reference_names_every_public_call():
     reference = (ROOT / "docs" / "sessions.md").read_text()
     calls = {name for kind in (oz.Study, oz.Session, oz.Turn) for name in dir(kind) if not name.startswith("_")}
-    assert calls <= set(re.findall(r"\.(\w+)\(", reference))
+    assert calls <= set(re.findall(r"\.(\w+)[(`]", reference))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,20 +7,52 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from oz_jupyter.core.commands import Reply
+from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import SessionEnded
 from oz_jupyter.core.folds.fold import fold
 from oz_jupyter.core.state.slices import Slice
+from oz_jupyter.features.activity.commands import ShowCard
+from oz_jupyter.features.prepared.feature import ChoosePrepared
+from oz_jupyter.features.prepared.state import PreparedChange, PreparedChanges, PreparedLoaded
+from oz_jupyter.features.project.commands import EditFiles
+from oz_jupyter.features.project.contents import FileStore
+from oz_jupyter.features.project.events import FilesStored, ProjectOpened
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.format import COLUMNS, from_row, to_event
+from oz_jupyter.log.format import COLUMNS, from_row, to_event, to_row, to_stored
+from tests.core.play import Play
 
 # It has every kind of event of its release.
 SAMPLE = max(Path(__file__).parents[1].glob("releases/*/study/log.sqlite"))
 
 
-def withdrawn_state(*, erased):
-    """The sample's state once everybody has withdrawn, folded from whole events or from erased ones."""
+def released_rows():
     with closing(sqlite3.connect(f"{SAMPLE.as_uri()}?immutable=1", uri=True)) as db:
-        rows = db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq").fetchall()
+        return db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq").fetchall()
+
+
+def newer_rows():
+    """A session with the features that no release has yet."""
+    play = Play(project="app", prepared="changes", edits="apply", activity="full")
+    stored = [FileStore().to_store(content) for content in (b"start", b"prepared")]
+    start, prepared = ({"secret.txt": file.version} for file in stored)
+    loaded = PreparedLoaded(changes=[PreparedChange(name="one", script={"reply": "Prepared words"}, files=prepared)])
+    opened = ProjectOpened(entry=0, folder="app", files=start)
+    play.commit([PendingEvent(body) for body in (FilesStored(files=stored), opened, loaded)])
+    play.do(EditFiles, files={"private.txt": {"text": "Their own"}})
+    play.send("Please")
+    play.do(ShowCard, turn=1, kind="command", subject="cat private.txt", output="Their own")
+    play.do(ChoosePrepared, name="one")
+    play.do(Reply, text="Done", extras=[PreparedChanges.of(play.session).chosen.change])
+    return [to_row(to_stored(event)) for event in play.events]
+
+
+def withdrawn_state(*, erased):
+    """The states of both logs once everybody has withdrawn, folded from whole events or from erased ones."""
+    return [withdrawn(rows(), erased=erased) for rows in (released_rows, newer_rows)]
+
+
+def withdrawn(rows, *, erased):
     state = FEATURES.new_state()
     for row in rows:
         fold(state, last := to_event(from_row((*row[:-1], None) if erased and row[2] else row)))
@@ -49,13 +81,15 @@ def reachable(root):
 
 
 def texts(state):
-    return {value for value in reachable(state) if isinstance(value, str)}
+    return {value for value in reachable(state) if isinstance(value, str | bytes)}
 
 
 def test_no_text_is_left_that_the_erased_log_does_not_have():
     forgotten = withdrawn_state(erased=False)
     # An agent's version is logged outside the content, but it takes the erased settings to say whose it is.
-    versions = {version for session in forgotten.sessions.values() for version in session.pool.versions}
+    versions = {
+        version for state in forgotten for session in state.sessions.values() for version in session.pool.versions
+    }
     assert texts(forgotten) - texts(withdrawn_state(erased=True)) <= versions
 
 

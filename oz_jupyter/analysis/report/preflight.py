@@ -52,7 +52,7 @@ def foreseen(design: StudyDesign) -> Iterator[Finding]:
     for name in design.conditions.keys() - {*procedure.within, *procedure.between}:
         yield Finding("warning", f"condition {name}", "Neither within nor between names it, so nobody gets it.")
     for task in map(design.tasks.__getitem__, procedure.tasks):
-        if task.tests and task.solution is None:
+        if task.tests and task.solution is None and not task.solution_files:
             yield Finding(
                 "warning", f"task {task.name}", "It has no solution, so nothing shows that its tests can pass."
             )

@@ -8,7 +8,7 @@ from oz_jupyter.core.settings.backend import IN_TMUX
 from oz_jupyter.core.settings.settings import KeyTrait, Settings
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
-from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
 
 _SEEN = {"chat": "the chat", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
@@ -41,14 +41,15 @@ def statement(design: StudyDesign, state: State) -> str:
         for session in real
         if not design.conditions and session.control.declared
     }
-    everything = [*arms.values(), *(session.settings for session in real)]
+    used = [*arms.values(), *settings_with_tasks(design, {}), *(session.settings for session in real)]
+    everything = list(used)
     everything += [
         FEATURES.settings_type(backend=backend) for session in real for backend in session.control.backends.values()
     ]
     sections: dict[str, Iterable[str]] = {
         "Procedure": FEATURES.describe(design, everything, "steps"),
         "Who writes the replies": _writers(design, arms | plain),
-        "What is recorded": _recorded(design, [*arms.values(), *(session.settings for session in real)]),
+        "What is recorded": _recorded(design, used),
         "Where it is kept": _kept(everything),
         "What is sent elsewhere": _sent(design, everything),
         "Leaving and withdrawal": _leaving(design),

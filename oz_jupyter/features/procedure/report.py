@@ -161,8 +161,10 @@ def described(topic: SetupTopic, design: StudyDesign) -> Iterator[str]:
         if not procedure.debrief:
             yield "**The software shows no debrief.** If participants are misled, they must be told in another way."
     elif topic == "answers":
-        if any(task.notebook for task in design.tasks.values()):
+        if any(task.notebook or task.tests for task in design.tasks.values()):
             yield "The code that is handed in for each task, and the result of any tests on it."
+        if any(task.files and task.tests for task in design.tasks.values()):
+            yield "Each saved version of the files that come with a task that has tests."
         if forms := distinct(form.name for form in design.forms.values() if form.items):
             yield f"Answers to these forms: {forms}."
         if key := procedure.recruiter_id:

@@ -120,8 +120,9 @@ def written_in(session: SessionState, parts: Parts) -> list[str]:
 def diff_of(session: SessionState, change: ChangePart | None) -> str | None:
     """Return a whole change as a unified diff."""
     read = store_of(session).read_or_none
-    diffs = (
-        unified_diff(file.path, read(file.old), read(file.new)) or f"The binary file {file.path} differs.\n"
-        for file in (change.files if change else ())
-    )
-    return "".join(diffs) or None
+    return "".join(file_diff(file.path, read(file.old), read(file.new)) for file in change.files) if change else None
+
+
+def file_diff(path: str, old: bytes | None, new: bytes | None) -> str:
+    """Return one file's part of a unified diff."""
+    return unified_diff(path, old, new) or f"The binary file {path} differs.\n"

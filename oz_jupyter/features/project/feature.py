@@ -70,7 +70,7 @@ class ProjectFeature(Feature):
         return []
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
-        return with_project(session, slot, brief)
+        return with_project(session.settings, session.settings.at(slot), brief)
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
         news = project_news(session, work.turn)

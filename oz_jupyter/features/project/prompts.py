@@ -5,8 +5,8 @@ from dataclasses import replace
 from pydantic import JsonValue
 
 from oz_jupyter.core.prompt import Brief
-from oz_jupyter.core.settings.backend import IN_TMUX
-from oz_jupyter.core.settings.settings import AgentSlot
+from oz_jupyter.core.settings.backend import IN_TMUX, Backend
+from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.project.settings import has_project
@@ -30,12 +30,11 @@ _NEWS = (
 )
 
 
-def with_project(session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
+def with_project(settings: Settings, backend: Backend, brief: Brief) -> Brief:
     """Return an agent's brief with the project's instructions, and with file tools if it has none of its own."""
-    settings = session.settings
     if not has_project(settings):
         return brief
-    own_tools, taken = settings.at(slot).kind in IN_TMUX, {tool.name for tool in brief.tools}
+    own_tools, taken = backend.kind in IN_TMUX, {tool.name for tool in brief.tools}
     tools = () if own_tools else tuple(tool for tool in file_tools(settings) if tool.name not in taken)
     instruction = f"{_WHERE[own_tools]} {_EDITS[settings.edits]} {_NEWS}"
     return replace(brief, instructions=(*brief.instructions, instruction), tools=(*brief.tools, *tools))

@@ -14,7 +14,7 @@ _PATH = 'From the top of the project, such as "src/app.py".'
 class ListFilesCall(Record):
     """List every file in the project."""
 
-    path: str = Field("", description="A folder, to list only what is in it.")
+    path: str = Field(".", description="A folder, to list only what is in it.")
 
 
 class ReadFileCall(Record):

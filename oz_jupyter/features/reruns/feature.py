@@ -36,6 +36,7 @@ class Rerun(Body):
     output_tokens: int | None = None
     cost_usd: float | None = None
     text: Content[str | None] = None
+    diff: Content[str | None] = None
     error: Content[str | None] = None
 
 
@@ -77,6 +78,7 @@ RERUNS = FrameTable[RerunRow](
         Column("reply", "text", "The real reply", lambda r: text_or_none(r.turn.reply.shown)),
         Column("source", "text", "Who wrote that", lambda r: r.turn.reply.source),
         Column("draft", "text", "What the other backend wrote", lambda r: r.rerun.text),
+        Column("diff", "text", "What it changed in its copy of the project", lambda r: r.rerun.diff),
         Column("error", "text", "Why it wrote nothing", lambda r: r.rerun.error),
         Column(
             "edit_distance",

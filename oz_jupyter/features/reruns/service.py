@@ -10,7 +10,7 @@ from oz_jupyter.backends import contract as c
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import TokensUsed
 from oz_jupyter.core.events.base import PendingEvent
-from oz_jupyter.core.prompt import Memory, Prompt
+from oz_jupyter.core.prompt import Brief, Memory, Prompt
 from oz_jupyter.core.rules.destinations import destination
 from oz_jupyter.core.rules.prompts import opening_prompt
 from oz_jupyter.core.settings.backend import RawConfig
@@ -26,6 +26,8 @@ from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.redaction import Redactor
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
+from oz_jupyter.features.project.prompts import with_project
+from oz_jupyter.features.project.service.past_copy import PastCopy
 from oz_jupyter.features.reruns.feature import Rerun, TurnReruns
 
 
@@ -84,7 +86,8 @@ class Rerunner:
         self._settings = settings
         self._redactor = Redactor(session, lambda: settings)
         self._agent: c.Agent | None = None
-        self._cast: tuple[int, str] | None = None
+        self._cast: tuple[int, Brief] | None = None
+        self._project = PastCopy(session, settings.backend)
         self._memory = Memory()
 
     async def run(self, run: int, turns: Sequence[TurnState], persona: str | None) -> None:
@@ -92,7 +95,8 @@ class Rerunner:
         try:
             for turn in turns:
                 if all(rerun.run != run for rerun in TurnReruns.of(turn).reruns):
-                    cast = (turn.chat, turn.settings.persona if persona is None else persona)
+                    brief = Brief((turn.settings.persona if persona is None else persona,), (), label="", warm=False)
+                    cast = (turn.chat, with_project(turn.settings, self._settings.backend, brief))
                     agent = self._agent if self._agent and cast == self._cast else await self._start(turn, cast)
                     events = [PendingEvent(await self._draft(agent, run, turn), turn.number, "backend")]
                     await self._event_store.record(self._session.id, events.copy)
@@ -102,13 +106,20 @@ class Rerunner:
                 with suppress(asyncio.CancelledError):
                     await asyncio.shield(closing)
 
-    async def _start(self, turn: TurnState, cast: tuple[int, str]) -> c.Agent:
+    async def _start(self, turn: TurnState, cast: tuple[int, Brief]) -> c.Agent:
         await self._close()
         number = TurnPlacement.of(turn).block
         block = next((block for block in progress_of(self._session).blocks if block.number == number), None)
         materials = block.task.materials if block and block.task else ()
         self._agent = await lone_agent(
-            self._study, self._session.id, self._settings.backend, cast[1], self._lenders, materials
+            self._study,
+            self._session.id,
+            self._settings.backend,
+            _persona(cast[1]),
+            self._lenders,
+            materials,
+            cast[1].tools,
+            self._project.call_tool,
         )
         self._cast, self._memory = cast, Memory()
         await start_within(self._agent, self._settings.backend, self._settings.deadline_s)
@@ -116,14 +127,19 @@ class Rerunner:
 
     async def _draft(self, agent: c.Agent, run: int, turn: TurnState) -> Rerun:
         prompt, told = _prompt_again(turn, self._session, self._memory)
-        reports, began, text, error = list[Tokens](), time.monotonic(), None, None
+        reports, began, text, diff, error = list[Tokens](), time.monotonic(), None, None, None
         try:
-            call = ask(agent, self._settings.backend, self._cast[1] if self._cast else "", prompt, reports.append)
+            await self._project.lay_out(agent, turn)
+            began = time.monotonic()
+            call = ask(
+                agent, self._settings.backend, _persona(self._cast[1]) if self._cast else "", prompt, reports.append
+            )
             text = self._redactor.text(await asyncio.wait_for(call, self._settings.deadline_s))
             self._memory = self._memory.after(turn.number, text, told)
+            diff = (changed := await self._project.diff()) and self._redactor.text(changed)
         except TimeoutError:
             error = f"No draft came within {self._settings.deadline_s:g} s."
-        except OzError as failure:
+        except (OzError, OSError) as failure:
             error = self._redactor.text(str(failure))
         seconds, used = time.monotonic() - began, [report for report in reports if isinstance(report, TokensUsed)]
         tally = total(Tally.of(call) for call in used) or Tally()
@@ -139,6 +155,7 @@ class Rerunner:
             output_tokens=tally.output_tokens,
             cost_usd=tally.cost_usd,
             text=text,
+            diff=diff,
             error=error,
         )
 
@@ -147,6 +164,10 @@ class Rerunner:
         if agent:
             with suppress(OzError):
                 await agent.close()
+
+
+def _persona(brief: Brief) -> str:
+    return "\n\n".join(filter(None, brief.instructions))
 
 
 def _prompt_again(turn: TurnState, session: SessionState, memory: Memory) -> tuple[Prompt, dict[int, str]]:

@@ -1,5 +1,6 @@
 """Real harnesses work on their own copy, and a draft that does not go out leaves nothing there."""
 
+import json
 import re
 
 import pytest
@@ -163,3 +164,23 @@ def test_the_participants_frames_are_the_same_from_a_wizard_and_a_harness(harnes
         by_harness = frames(harness, lambda: harness.turn(1).wait_reply(90))
         assert frames(wizard, lambda: wizard.reply(harness.turn(1).wait_reply(0), files=FIX)) == by_harness
         assert wizard.files() == harness.files() == {path: text.encode() for path, text in (SHOP | FIX).items()}
+
+
+def test_a_rerun_gets_the_project_as_it_was_at_each_turn(harnesses, session, study):
+    session.set(edits="apply")
+    for number in (1, 2):
+        call = {"path": "app.py", "edits": [{"oldText": "line 20", "newText": "the end"}]}
+        session.send(f"[[tool edit {json.dumps(call)}]]")
+        session.reply("Done", files={"app.py": edited(l19=f"after turn {number}")})
+
+    def reader(text, tools):
+        tools["delete_file"](path="logo.png")
+        return tools["read_file"](path="app.py").splitlines()[18]
+
+    study.rerun(reader)
+    study.rerun({"kind": "pi", "model": "rehearsal"})
+    reruns = study.reruns()
+    assert reruns.draft.tolist()[:2] == ["line 19", "after turn 1"]
+    assert reruns["diff"][0] == "The binary file logo.png differs.\n"
+    assert reruns["diff"][3].endswith(" after turn 1\n-line 20\n+the end\n")
+    assert session.files() == STARTER | {"app.py": edited(l19="after turn 2").encode()}

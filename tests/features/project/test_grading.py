@@ -46,6 +46,7 @@ def test_each_block_has_its_own_project_and_is_graded_on_it(starter, folder):
         },
     )
     with oz.Study(folder) as study:
+        assert "Every saved version of each file" in study.statement()
         session = hand_in(study, "P01", {"src/pkg/util.py": FIXED, "extra.py": "NAME = 'x'"})
         assert session.files() == STARTER
         session.edit({"src/pkg/util.py": FIXED})

@@ -10,6 +10,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record, build
 from oz_jupyter.core.settings.permissions import Action
 from oz_jupyter.core.state.agents import Work
+from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.core.tools import ToolResult
 from oz_jupyter.engine.agents.reporter import tool_event
@@ -39,30 +40,41 @@ async def call_file_tool(
     call = f"call-{secrets.token_hex(6)}"
     await context.record(lambda: [tool_event(ToolStart(call, name, arguments), work, context.redactor)])
     try:
-        if not isinstance(arguments, dict):
-            raise OzError("The arguments are no JSON object.")
-        given = {key: value for key, value in arguments.items() if value is not None}
-        paths = {key: _tidied(path) for key, path in given.items() if key in ("path", "to") and isinstance(path, str)}
-        parsed = build(FILE_TOOLS[name], given | paths)
-        action = Action("read" if name in READING else "write", name, arguments, (*paths.values(),) or (".",), True)
+        parsed = read_call(name, arguments)
+        paths = tuple(path for key, path in parsed if key in ("path", "to"))
+        action = Action("read" if name in READING else "write", name, arguments, paths, harmless=True)
         refusal = await context.permit(work, action, isolated=False)
-        result = ToolResult("denied", refusal) if refusal else ToolResult("ok", _Files(context, copy).carry_out(parsed))
+        result = (
+            ToolResult("denied", refusal)
+            if refusal
+            else ToolResult("ok", FileTools(context.session, copy).carry_out(parsed))
+        )
     except OzError as error:
         result = ToolResult("error", str(error))
     await context.record(lambda: [tool_event(ToolEnd(call, result.outcome, result.output), work, context.redactor)])
     return result
 
 
-def _tidied(path: str) -> str:
-    return posixpath.normpath(path) if path else "."
+def read_call(name: str, arguments: JsonValue) -> Record:
+    """Return a call's arguments, checked and with their paths tidied."""
+    if not isinstance(arguments, dict):
+        raise OzError("The arguments are no JSON object.")
+    given = {key: value for key, value in arguments.items() if value is not None}
+    paths = {
+        key: posixpath.normpath(path) for key, path in given.items() if key in ("path", "to") and isinstance(path, str)
+    }
+    return build(FILE_TOOLS[name], given | paths)
 
 
-class _Files:
-    def __init__(self, context: SessionContext, copy: AgentCopy) -> None:
-        self._store = store_of(context.session)
+class FileTools:
+    """The file tools, on one copy of a project."""
+
+    def __init__(self, session: SessionState, copy: AgentCopy) -> None:
+        self._store = store_of(session)
         self._copy = copy
 
     def carry_out(self, call: Record) -> str:
+        """Return the call's result, or raise `OzError` with what to tell the model."""
         match call:
             case ListFilesCall():
                 start, written = "" if call.path in ("", ".", "/") else f"{call.path}/", self._copy.written
