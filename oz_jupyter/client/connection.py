@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Annotated
@@ -205,3 +206,10 @@ def _without_missing(value: object) -> object:
     if isinstance(value, list | tuple | set):
         return [_without_missing(item) for item in value]
     return None if type(value).__name__ in ("NAType", "NaTType") else value
+
+
+def deadline_after(timeout: float | None) -> float:
+    """Return when a wait of that many seconds ends, by `time.monotonic`."""
+    if not isinstance(timeout, Real | None):
+        raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
+    return time.monotonic() + (math.inf if timeout is None else timeout)

@@ -1,12 +1,11 @@
 """A request for permission."""
 
-import math
 import time
 
 from pydantic import JsonValue
 
 from oz_jupyter.analysis.frames.follower import Follower
-from oz_jupyter.client.connection import Connection
+from oz_jupyter.client.connection import Connection, deadline_after
 from oz_jupyter.core.commands import Permit
 from oz_jupyter.core.errors import OzTimeoutError
 from oz_jupyter.core.events.agents import PermissionAsked
@@ -57,7 +56,7 @@ class Permission:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until the request is over, and return whether it was allowed."""
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        deadline = deadline_after(timeout)
         while True:
             with self._follower.now() as state:
                 session = state.sessions[self._session]

@@ -12,10 +12,11 @@ from oz_jupyter.analysis.display.summaries import of_session
 from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
+from oz_jupyter.client.connection import deadline_after
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.project_files import GivenFiles, compose_change, in_batches
 from oz_jupyter.client.settings_view import SettingsView
-from oz_jupyter.client.turn import LONGEST_WAIT_S, Turn, deadline_after
+from oz_jupyter.client.turn import LONGEST_WAIT_S, Turn
 from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.core.report import counted

@@ -1,15 +1,13 @@
 """A participant's message, and what becomes of it."""
 
-import math
 import time
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import get_args
 from uuid import uuid4
 
 from oz_jupyter.analysis.display.summaries import of_turn
 from oz_jupyter.analysis.frames.follower import Follower
-from oz_jupyter.client.connection import Connection, LostError
+from oz_jupyter.client.connection import Connection, LostError, deadline_after
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.project_files import GivenFiles, compose_change
 from oz_jupyter.core.columns import text_or_none
@@ -28,13 +26,6 @@ from oz_jupyter.server.protocol import AwaitTurn
 
 LONGEST_WAIT_S = 60
 """Of one request. A longer wait is several."""
-
-
-def deadline_after(timeout: float | None) -> float:
-    """Return when a wait of that many seconds ends, by `time.monotonic`."""
-    if not isinstance(timeout, Real | None):
-        raise OzError(f"The timeout is a number of seconds, and {timeout!r} is not one.")
-    return time.monotonic() + (math.inf if timeout is None else timeout)
 
 
 class Turn:

@@ -44,6 +44,7 @@ def test_a_wizard_plans_asks_and_shows_cards_by_keyboard_alone(both, visit, stud
     desk.press("Tab")
     desk.page.keyboard.type("1 failed\n")
     expect(actions(chat)).to_have_text(["Ran pytest <tests>Allowed1 failed"])
+    expect(desk.root.get_by_role("textbox", name="Command")).to_be_focused()
 
     chat.box.fill("Just explain it")
     chat.button("Interrupt and do this instead").click()

@@ -81,8 +81,9 @@ def with_earlier_work(session: SessionState, work: Work, prompt: Prompt) -> Prom
 
 def _account(session: SessionState, turn: TurnState, *, unshown: bool) -> dict[str, JsonValue]:
     cards = {card.id: card for card in only(CardPart, tuple(turn.reply.work.shown.values()))}
-    for attempt in turn.attempts if unshown else ():
-        for index, call in enumerate(attempt.tools.values() if attempt.role == "generate" else ()):
+    own = (attempt for attempt in turn.attempts if attempt.role == "generate" and attempt.status != "rejected")
+    for attempt in own if unshown else ():
+        for index, call in enumerate(attempt.tools.values()):
             cards |= {card.id: card for card in cards_of(session, call, card_id(attempt, index))}
     actions: list[JsonValue] = [
         {

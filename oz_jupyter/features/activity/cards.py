@@ -1,5 +1,6 @@
 """Turns an agent's tool calls into a plan and cards, or into the few words of a summary."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
@@ -29,7 +30,10 @@ _KINDS: dict[str, CardKind] = {
 }
 _IN_NOTEBOOK = {"read_notebook": "notebook", "edit_cell": "cell", "insert_cell": "new cell", RUN_CELL: "cell"}
 # These are speech, or a harness's own housekeeping.
-_NO_ACTIONS = ("plan", "show_progress", "offer_choices", "show_image", "send_message_to_user_async", "write_stdin")
+_NO_ACTION = re.compile(
+    r"plan|show_progress|offer_choices|show_image|send_message_to_user_async|write_stdin"
+    r"|\w*curr_time|\w+_mcp_resource\w*"
+)
 _SUMMARIES: dict[CardKind, str] = {
     **dict.fromkeys(("read", "list", "search"), "Reading"),
     **dict.fromkeys(("edit", "move", "delete"), "Writing code"),
@@ -49,7 +53,7 @@ def kind_of(call: ToolCall) -> CardKind | None:
     if call.application and call.name != RUN_CELL:
         return "tool"
     name = standard_name(call.name)
-    return None if name in _NO_ACTIONS else _KINDS.get(name, "tool")
+    return None if _NO_ACTION.fullmatch(name) else _KINDS.get(name, "tool")
 
 
 def cards_of(session: SessionState, call: ToolCall, key: str) -> list[CardPart]:
@@ -60,9 +64,11 @@ def cards_of(session: SessionState, call: ToolCall, key: str) -> list[CardPart]:
     if kind == "tool":
         subject = call.name.replace("_", " ") if call.application else ""
     elif standard.tool == "patch":
+        files = patched_files(standard.text("patch"))
+        keys = [*(f"{key}.{at}" for at in range(1, len(files))), key]  # With the last card, the call is done.
         return [
-            wording.card(session, "delete" if deleted else "edit", path, "", status, f"{key}.{at}" if at else key)
-            for at, (path, deleted) in enumerate(patched_files(standard.text("patch")))
+            wording.card(session, "delete" if deleted else "edit", path, "", status, own)
+            for own, (path, deleted) in zip(keys, files, strict=False)
         ]
     elif kind == "move":
         subject = f"{standard.text('path')} → {standard.text('to')}"
@@ -111,11 +117,10 @@ def _news(session: SessionState, work: Work) -> Iterator[WorkPart]:
         if full and new_plan == (work.attempt.number, name) and (plan := _plan(session, call)):
             yield plan
         known = _known(work, key := card_id(work.attempt, index))
-        if call.status == "running" or (known and known.status != "running" and standard_name(call.name) != "patch"):
+        if call.status == "running" or (known and known.status != "running"):
             continue
         if known and key in work.turn.reply.work.requests:  # It keeps the words that the participant allowed.
-            if known.status == "running":
-                yield wording.card(session, known.kind, known.subject, _output(session, call), _status(call), key)
+            yield wording.card(session, known.kind, known.subject, _output(session, call), _status(call), key)
         elif known or (full and call.status != "denied"):  # What was refused backstage never happened.
             for card in cards_of(session, call, key):
                 if (earlier := _known(work, card.id)) is None or earlier.status == "running":

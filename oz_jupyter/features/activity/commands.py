@@ -1,6 +1,5 @@
 """The operator's plans, cards and requests by hand, and the participant's Allow and Deny."""
 
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,7 +9,17 @@ from oz_jupyter.core.errors import LeakError, OzError
 from oz_jupyter.core.events.agents import PermissionDecided
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.work import PermissionReferred
-from oz_jupyter.core.parts import MAX_CARD_TEXT, CardKind, CardStatus, PlanPart, WorkPart, work_key, work_of
+from oz_jupyter.core.parts import (
+    MAX_CARD_TEXT,
+    CardKind,
+    CardPart,
+    CardStatus,
+    PlanPart,
+    WorkPart,
+    only,
+    work_key,
+    work_of,
+)
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.rules.holds import objection
 from oz_jupyter.core.rules.refusals import check_own_parts, open_turn
@@ -19,6 +28,7 @@ from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.permissions import Action, judge
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
+from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Commands
 from oz_jupyter.core.views.work import request_ref
 from oz_jupyter.features.activity import wording
@@ -112,19 +122,12 @@ def _tick_step(state: State, session: SessionState, seat: Seat, command: TickSte
 @commands.on(ShowCard)
 def _show_card(state: State, session: SessionState, seat: Seat, command: ShowCard) -> list[PendingEvent]:
     turn = open_turn(session, command.turn, seat)
-    if command.output.strip() and command.kind != "command":
-        raise OzError(
-            "Only a command's card has output. An agent's other cards have none, so this one would stand out."
-        )
     output = command.output if shows_cards(session.settings) else ""
     card = wording.card(session, command.kind, command.subject, output, command.status, "")
     _check_words(session, (card,), checked=command.checked)
-    asking = (pending for pending in session.requests.pending.values() if pending.turn == turn.number)
-    if (card.kind, card.subject) in [(one.kind, one.subject) for one in map(partial(request_card, session), asking)]:
-        raise OzError("The participant has not allowed that yet. Wait for their answer.")
-    if (
-        work_key(merged(turn.number, turn.reply.work, (card,))[0]) not in turn.reply.work.requests
-    ):  # A request's card ends in any session.
+    _refuse_unanswered(session, turn, card)
+    [named] = merged(turn.number, turn.reply.work, (card,))
+    if work_key(named) not in turn.reply.work.requests:  # A request's card can be ended in a summary too.
         _require_cards(session)
     return delivery.work_by_hand(session, turn, (card,))
 
@@ -136,6 +139,7 @@ def _ask(state: State, session: SessionState, seat: Seat, command: AskPermission
         raise OzError('This session does not ask the participant. It takes permissions = {ask = "participant"}.')
     card = wording.card(session, command.kind, command.subject, "", "running", "")
     _check_words(session, (card,), checked=command.checked)
+    _refuse_unanswered(session, turn, card)
     asked = request_by_hand(len(session.requests.verdicts) + 1, command.kind, card.subject, permissions.wait_s)
     action = Action(asked.action, asked.name, subjects=asked.subjects)
     if judge(permissions, action, isolated=True, automatic=False) == "deny":
@@ -179,6 +183,16 @@ def check_reply(session: SessionState, command: Reply | Approve) -> None:
     if own := tuple(part for part in work_of(command.extras or ()) if part not in drafted):
         _require_cards(session)
         _check_words(session, own, checked=command.checked)
+    for card in only(CardPart, own):
+        shown = turn.reply.work.shown.get(card.id) if turn else None
+        if isinstance(shown, CardPart) and (shown.kind, shown.subject) != (card.kind, card.subject):
+            raise OzError(f"The participant already has the card for {shown.subject!r}. Change only its output.")
+
+
+def _refuse_unanswered(session: SessionState, turn: TurnState, card: CardPart) -> None:
+    waiting = (request_card(session, one) for one in session.requests.pending.values() if one.turn == turn.number)
+    if any((asked.kind, asked.subject) == (card.kind, card.subject) for asked in waiting):
+        raise OzError("The participant has not allowed that yet. Wait for their answer.")
 
 
 def _require_cards(session: SessionState) -> None:
@@ -187,6 +201,8 @@ def _require_cards(session: SessionState) -> None:
 
 
 def _check_words(session: SessionState, parts: tuple[WorkPart, ...], *, checked: bool) -> None:
+    if any(card.output and card.kind != "command" for card in only(CardPart, parts)):
+        raise OzError("Only a command's card has output. An agent's others have none, so this one would stand out.")
     check_own_parts(session, parts)
     if checked and (leak := objection(session, parts)):
         raise LeakError(f"Not sent. {leak} Send it again if that is meant.")

@@ -23,7 +23,7 @@ from oz_jupyter.features.activity.frames import COLUMNS, PERMISSIONS
 from oz_jupyter.features.activity.report import describe, report
 from oz_jupyter.features.activity.requests import pass_on, request_timers
 from oz_jupyter.features.activity.settings import ActivitySettings, shows_cards
-from oz_jupyter.features.activity.state import TurnRedirected
+from oz_jupyter.features.activity.state import TurnActivity, TurnRedirected
 from oz_jupyter.features.activity.view import ActivityToolkit, ActivityTurnView
 
 
@@ -50,8 +50,9 @@ class ActivityFeature(Feature):
         return with_plan_tool(brief) if shows_cards(session.settings) else brief
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
-        told = shows_cards(session.settings) and work.attempt.role == "generate"
-        return with_earlier_work(session, work, prompt) if told else prompt
+        before = session.turns.get(work.turn.number - 1)
+        told = shows_cards(session.settings) or (before is not None and TurnActivity.of(before).redirected)
+        return with_earlier_work(session, work, prompt) if told and work.attempt.role == "generate" else prompt
 
     def next_step(self, state: State, session: SessionState) -> list[PendingEvent]:
         return (

@@ -12,17 +12,21 @@ _CUT = "…"
 _MOST_READ = 4 * MAX_CARD_TEXT
 """Of each end of a long text. Paths shrink, so more is read than is kept."""
 _IN_PATH = r"[^\s\"'`:;,=()<>|]"
+_HOMES = r"(?:^-\w|(?<![\w.@~]))/(?:(?:home|Users)/\w|root(?:/|$))"
 # Besides Oz's files: an agent's folders on another host, a sandbox's own, and anybody's home.
-_PRIVATE = rf"{OWN_FILES}|/agents/[\w-]*[0-9a-f]{{16}}|/harnesses/|^/tmp/run/|^/(?:home|Users|root)(?:/|$)"
-_CONTROL = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|[\x00-\x08\x0b-\x1f\x7f]")
-# What each harness adds to a command's output for its model, and the participant reads in its place.
+_PRIVATE = rf"{OWN_FILES}|/agents/[\w-]*[0-9a-f]{{16}}|/harnesses/|^/tmp/run/|{_HOMES}"
+# A terminal's codes, and the characters that would make a command read in another order than it runs.
+_CONTROL = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]"
+)
+# What each harness adds to a command's output for its model, and what the participant reads in its place.
 _REMARKS = (
-    (r"(?s)\s*<system-reminder>.*?</system-reminder>", ""),
+    (r"(?s)<system-reminder>.{0,2000}?</system-reminder>", ""),
     (r"\A(?:Exit code \d+|<tool_use_error>.*)\n?", ""),
-    (r"\s*^(?:Command (?:exited with code|timed out after|aborted)|Shell cwd was reset to).*\Z", ""),
+    (r"^(?:Command (?:exited with code|timed out after|aborted)|Shell cwd was reset to).*\Z", ""),
     (r"\A\((?:no output|\w+ completed with no output)\)\s*\Z", ""),
     (r"(?s)\A<persisted-output>.*?^Preview[^\n]*\n(.*?)(?:\n\.\.\.)?\s*</persisted-output>", rf"\1\n{_CUT}"),
-    (r"(?s)\A(.*?)\s*^\[Showing (?:lines|last) [^\n]*\]\s*\Z", rf"{_CUT}\n\1"),
+    (r"(?s)\A(.*)^\[Showing (?:lines|last) [^\n]*\]\s*\Z", rf"{_CUT}\n\1"),
     (r"^(?:\S{0,200}/allowed/[0-9a-f]{16}|(?:/usr)?(?:/bin/)?(?:ba|z|da)?sh)(?:: -c)?: (?:line )?\d+: ", "sh: "),
     (r"^(sh: .*): not found$", r"\1: command not found"),
 )

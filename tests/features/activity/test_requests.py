@@ -3,7 +3,7 @@
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.core.commands import Halt, Permit, Reject, Stop, Switch
+from oz_jupyter.core.commands import Approve, Halt, Permit, Reject, Stop, Switch
 from oz_jupyter.core.views.backstage import session_view
 from oz_jupyter.core.views.work import request_ref
 from oz_jupyter.features.activity.commands import Refer
@@ -67,6 +67,9 @@ def test_at_review_the_operator_passes_it_on_and_cannot_allow_it():
     play.answer(True)
     play.end(call, "unapproved", "error")
     play.finish("Done")
+    result = play.session.turns[1].offered.draft[-1]
+    with pytest.raises(OzError, match="Change only its output"):
+        play.do(Approve, turn=1, extras=[result.model_copy(update={"subject": "what they never allowed"})])
     play.do(Reject, turn=1)
     assert play.cards("subject", "status", "output") == [("pytest", "error", "")]
 

@@ -94,6 +94,11 @@ function CardForm({ store, kit }: { store: OperatorStore; kit: Toolkit }) {
   ];
   const running = cards.findLast((card) => card.kind === kind && card.subject === subject.trim())?.status === "running";
   const send = onEnter(() => (kit.shows_cards || running ? form.showCard() : form.ask()));
+  const field = useRef<HTMLInputElement>(null);
+  // Once a card has gone, the keyboard is ready for the next.
+  useLayoutEffect(() => {
+    if (!subject && document.activeElement?.id === `${id}-output`) field.current?.focus();
+  }, [subject]);
   // An agent's request that waits has the key first.
   const agentAsks = store.view.session.value?.requests.some(({ needs_operator }) => needs_operator);
   return (
@@ -114,6 +119,7 @@ function CardForm({ store, kit }: { store: OperatorStore; kit: Toolkit }) {
         <div class="op-field">
           <label for={`${id}-subject`}>{SUBJECTS[kind]}</label>
           <input
+            ref={field}
             id={`${id}-subject`}
             autocomplete="off"
             spellcheck={false}
