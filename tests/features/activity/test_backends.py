@@ -12,7 +12,8 @@ from tests.wire import Wire
 
 HARNESSES = ["pi", "claude", "codex"]
 STEPS = ["Fix the total", "Run the tests"]
-COMMAND = "cat cart.py; pwd; echo $HOME; nosuch"
+# Codex reads the two streams apart, and so in either order.
+COMMAND = "exec 2>&1; cat cart.py; pwd; echo $HOME; nosuch"
 OUTPUT = "total = 2\n.\n…\nsh: nosuch: command not found"
 EDITS = {
     "pi": {"path": "cart.py", "edits": [{"oldText": "1", "newText": "2"}]},
