@@ -48,6 +48,23 @@ def test_run_a_study_rehearses_and_scores_a_pilot(run):
     assert len(study.blocks(include="bot")) > len(study.blocks())
 
 
+def test_change_an_app_makes_a_change_and_shows_who_wrote_what(run):
+    changes = run("change-an-app.ipynb", "app-study").file_changes()
+    assert changes[["path", "by"]].values.tolist() == [
+        ["app.js", "assistant"],
+        ["index.html", "assistant"],
+        ["README.md", "participant"],
+    ]
+
+
+def test_the_agent_fixes_both_repositories_whether_it_asks_or_not(harnesses, run):
+    study = run("agent-asks-first.ipynb", "agent-study")
+    assert study.blocks().query("participant == 'scripted'").success.tolist() == [True, True]
+    assert study.permissions().condition.tolist() == ["asks_first"] * 2
+    assert [len(cards) for cards in study.turns().cards] == [7, 7]
+    assert study.turns().reply.str.endswith("The tests pass now.").all()
+
+
 def test_analyse_goes_from_simulated_data_to_a_method_section(run, tmp_path):
     assert len(run("analyse.ipynb", "simulated").blocks()) == 16
     assert "they are no results" in (tmp_path / "simulated-report-method.md").read_text()

@@ -8,15 +8,19 @@ from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.files.design import STUDY_FILE
 from oz_jupyter.files.study_schema import study_schema
 from oz_jupyter.files.task_loader import notebook_of
+from oz_jupyter.files.template_changes import SOURCES, prepared_files
 
 TEMPLATES = {
     "wizard": "a wizard against a reviewed agent against an automatic one",
     "iterative": "automatic against iterative assistance",
+    "app": "asking for changes to a small web app, and watching it change",
+    "agent": "a coding agent on a repository with failing tests, which asks first or acts alone",
     "pilot": "a product pilot, by one open link",
     "blank": "a plain chat, with examples to uncomment",
 }
 SCHEMA_FILE = "study.schema.json"
-_SOURCES = Path(__file__).parent.parent / "templates"
+_PREPARED = {"app": {"app": "changes"}, "agent": {"cart": "changes/cart", "library": "changes/library"}}
+"""For a template, the folder of prepared changes for each of its projects."""
 
 
 def create_study(folder: Path, template: str) -> list[str]:
@@ -30,7 +34,7 @@ def create_study(folder: Path, template: str) -> list[str]:
                 raise OzError(f"{folder / name} exists already, so nothing was written. Name a new folder.")
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / name).write_text(text, encoding="utf-8", newline="\n")
     except OSError as error:
         raise OzError(f"Cannot write {error.filename}: {error.strerror}. Name another folder.") from None
     return list(files)
@@ -46,9 +50,18 @@ def _files(template: str) -> dict[str, str]:
         if name in (*design.get("tasks", tasks), design["practice"]):
             files[f"tasks/{name}.ipynb"] = notebook_of(task["code"], task["prompt"])
             files |= {f"tasks/test_{name}.py": task["tests"], f"tasks/solution_{name}.py": task["solution"]}
+    files |= folder_files(template)
+    for project, prepared in _PREPARED.get(template, {}).items():
+        files |= prepared_files(files, project, prepared)
     # Last, so that a folder which has it has the rest.
     return files | {STUDY_FILE: f"#:schema ./{SCHEMA_FILE}\n{study}"}
 
 
+def folder_files(template: str) -> dict[str, str]:
+    """Return the files that a template has beside its study file, such as its projects."""
+    paths = sorted(path for path in (SOURCES / template).rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(SOURCES / template).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+
+
 def _source(name: str) -> str:
-    return (_SOURCES / name).read_text(encoding="utf-8")
+    return (SOURCES / name).read_text(encoding="utf-8")

@@ -8,7 +8,8 @@ import openai
 import pytest
 
 from oz_jupyter.backends.contract import BackendError, Text, ToolEnd, ToolStart, Usage
-from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, ScriptedCall, default_script
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, default_script
 from oz_jupyter.backends.rehearsal.server import RehearsalServer
 from tests.processes import until
 

@@ -9,7 +9,8 @@ import pytest
 from oz_jupyter.backends.contract import DraftInterruptedError, ToolEnd, ToolStart
 from oz_jupyter.backends.harness import gate
 from oz_jupyter.backends.harness.mcp_http import ToolServer
-from oz_jupyter.backends.rehearsal.script import Answer, ScriptedCall
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall
+from oz_jupyter.backends.rehearsal.script import Answer
 from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Sleeper, always
 from tests.backends.orphan import doomed_engine

@@ -27,7 +27,9 @@ def complaints(text):
 
 @pytest.mark.parametrize("template", TEMPLATES)
 @pytest.mark.usually("pilot", "blank")
-def test_a_new_study_fits_its_schema_and_rehearses_with_nothing_broken(template, folder):
+def test_a_new_study_fits_its_schema_and_rehearses_with_nothing_broken(template, folder, request):
+    if template == "agent":
+        request.getfixturevalue("harnesses")
     made = command("new", folder, "--template", template)
     assert made.returncode == 0 and "oz rehearse" in made.stdout
     text = (folder / "study.toml").read_text()
@@ -50,7 +52,7 @@ def test_the_lines_that_it_prints_open_the_new_study_from_any_folder(folder, mon
         assert study.sessions().step.tolist() == ["consent"]
 
 
-@pytest.mark.parametrize(("template", "people"), [("wizard", 6), ("iterative", 4)])
+@pytest.mark.parametrize(("template", "people"), [("wizard", 6), ("iterative", 4), ("app", 4), ("agent", 4)])
 def test_a_template_is_balanced_for_as_many_people_as_it_says(template, people, folder):
     create_study(folder, template)
     with oz.Study(folder) as study:

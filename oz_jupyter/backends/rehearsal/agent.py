@@ -25,6 +25,7 @@ class RehearsalAgent:
         request = RehearsalRequest(
             prompt.text, self._setup.persona, prompt.rejected, prompt.shown, texts=(prompt.note or "",)
         )
+        request = replace(request, asked=prompt.text, tools=tuple(tool.name for tool in self._setup.tools))
         draft = ""
         while True:
             given = answer(default_script, request)
@@ -44,7 +45,7 @@ class RehearsalAgent:
                 call, result = f"call-{next(self._calls)}", _NO_TOOL
                 report(ToolStart(call, given.call.name, given.call.input))
                 report(ToolEnd(call, "ok", result))
-            request = replace(request, results=(result,))
+            request = replace(request, results=(result,), all_results=(*request.all_results, result))
 
     async def interrupt(self) -> bool:
         return True

@@ -15,6 +15,7 @@ class _Voice:
     openings: tuple[str, ...]
     advice: str
     closing: str
+    done: str = "{report}"
 
 
 _PLAIN = _Voice(
@@ -59,6 +60,7 @@ _WIZARD = _Voice(
         "3. **Courage**, to try the smallest step today."
     ),
     closing="*The great Oz has spoken!*",
+    done="**BEHOLD, IT IS DONE!** {report}",
 )
 
 # The first pattern that the message matches picks the example.
@@ -93,12 +95,21 @@ _EXAMPLES = {
 
 
 def improvise(message: str, system: str, rejected: str | None, shown: str) -> str:
-    voice = _WIZARD if "wizard of oz" in system.lower() else _PLAIN
+    voice = _voice(system)
     if shown:
         return f"\n\n{voice.closing}"
     drafts = _drafts(voice, message)
     before = (rejected or "").strip()
     return drafts[(drafts.index(before) + 1) % len(drafts)] if before in drafts else drafts[rejected is not None]
+
+
+def announce(report: str, system: str) -> str:
+    """Return the report of a change to a project, in the persona's voice."""
+    return _voice(system).done.format(report=report)
+
+
+def _voice(system: str) -> _Voice:
+    return _WIZARD if "wizard of oz" in system.lower() else _PLAIN
 
 
 def _drafts(voice: _Voice, message: str) -> list[str]:

@@ -7,8 +7,9 @@ from uuid import uuid4
 
 from pydantic import BaseModel, JsonValue
 
-from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, ScriptedCall, count_tokens
-from oz_jupyter.backends.rehearsal.wire import compose
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, count_tokens
+from oz_jupyter.backends.rehearsal.wire import Heard, compose
 
 
 class _Part(BaseModel):
@@ -53,17 +54,17 @@ class _ResponsesBody(BaseModel):
 def parse_request(raw: bytes, key: str | None) -> RehearsalRequest:
     written = json.loads(raw)
     body = _ResponsesBody.model_validate(written)
-    system, texts, results = _texts(body.instructions), list[str](), list[str]()
+    system, heard = _texts(body.instructions), Heard()
     for item in body.items:
         if item.role == "assistant" or item.type.endswith("_call"):
-            texts, results = [], []
+            heard.model_spoke()
         elif item.type.endswith("_call_output"):
-            results.append("\n".join(_texts(item.output)))
+            heard.result("\n".join(_texts(item.output)))
         elif item.role == "user":
-            texts += _texts(item.content)
+            heard.user(_texts(item.content))
         else:
             system += _texts(item.content)
-    return compose(system, texts, results, list(body.offered), written, key)
+    return compose(system, heard, list(body.offered), written, key)
 
 
 def _texts(content: str | list[_Part] | None) -> list[str]:

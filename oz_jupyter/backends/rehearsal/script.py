@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.rehearsal.replies import improvise
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall, asks_for_change, next_move, shell_call
+from oz_jupyter.backends.rehearsal.replies import announce, improvise
 from oz_jupyter.backends.rehearsal.structured import by_instruction
 from oz_jupyter.core.parts import fenced
 from oz_jupyter.core.settings.backend import REHEARSAL
+from oz_jupyter.features.project.prompts import ABOUT_PROJECT
 from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION
 
 _DIRECTIVE = re.compile(r"\[\[(say|slow|fail|hang|tool|shell)(?:\s(.*?))?\]\](?!\])", re.DOTALL)
@@ -37,6 +39,9 @@ class RehearsalRequest:
     """One that is offered in a namespace is written `NAMESPACE__NAME`."""
     texts: tuple[str, ...] = ()
     """Each text that was sent since the model last spoke, as it arrived."""
+    asked: str = ""
+    all_results: tuple[str, ...] = ()
+    """The participant's last words, also after a tool call, and what every tool has given back since."""
     body: JsonValue = field(default=None, repr=False)
     key: str | None = field(default=None, repr=False)
 
@@ -45,14 +50,6 @@ class RehearsalRequest:
         same = (tool for tool in self.tools if tool.lower() == name.lower())
         prefixed = (tool for tool in self.tools if tool.lower().endswith(f"__{name.lower()}"))
         return next(same, None) or next(prefixed, None)
-
-
-@dataclass(frozen=True)
-class ScriptedCall:
-    """A tool call that the rehearsal model makes."""
-
-    name: str
-    input: JsonValue
 
 
 @dataclass(frozen=True)
@@ -97,6 +94,11 @@ def count_tokens(text: str) -> int:
 
 
 def default_script(request: RehearsalRequest) -> Answer:
+    if _is_editing(request):
+        move = next_move(request.asked, request.offered, request.all_results)
+        if isinstance(move, ScriptedCall):
+            return Answer(call=move)
+        return _paced(announce(move, request.system) if move else improvise(request.asked, request.system, None, ""))
     if request.results:
         return Answer((f"Here is what I found:\n\n{fenced(request.results[-1].strip())}",))
     if REVIEW_INSTRUCTION in request.system:
@@ -108,6 +110,11 @@ def default_script(request: RehearsalRequest) -> Answer:
     if not directed and (shaped := by_instruction(request.system, request.message)):
         return Answer((shaped,))
     return directed or _paced(improvise(request.message, request.system, request.rejected, request.shown))
+
+
+def _is_editing(request: RehearsalRequest) -> bool:
+    writes = ABOUT_PROJECT in request.system and REVIEW_INSTRUCTION not in request.system
+    return writes and "[[" not in request.asked and asks_for_change(request.asked)
 
 
 def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | None:
@@ -124,7 +131,7 @@ def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | Non
     if word == "hang":
         return Answer(hang=True)
     if word == "shell" and argument:
-        return Answer(("Let me check.",), call=_shell(argument, request))
+        return Answer(("Let me check.",), call=shell_call(argument, request.offered))
     if word == "tool" and (tool := _TOOL.match(directive.string, directive.start())):
         # The JSON may itself hold "]]", so it decides where the directive ends.
         rest = directive.string[tool.end() :]
@@ -134,14 +141,6 @@ def _follow(directive: re.Match[str], request: RehearsalRequest) -> Answer | Non
             return None
         return Answer(("Let me check.",), call=ScriptedCall(tool[1], arguments))
     return None
-
-
-def _shell(command: str, request: RehearsalRequest) -> ScriptedCall:
-    if request.offered("exec_command"):
-        return ScriptedCall("exec_command", {"cmd": command})
-    if request.offered("exec"):  # Codex offers its newer models one tool, whose JavaScript calls the others.
-        return ScriptedCall("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
-    return ScriptedCall(request.offered("bash") or "shell", {"command": command})
 
 
 def _paced(text: str) -> Answer:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
 from uuid import uuid4
 
 from pydantic import BaseModel, JsonValue
@@ -37,29 +38,50 @@ class _ChatBody(BaseModel):
     tools: list[_ChatTool] = []
 
 
+@dataclass
+class Heard:
+    """Gathers what a conversation has told the model since it last spoke, and since the user last did."""
+
+    texts: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    asked: str = ""
+    all_results: list[str] = field(default_factory=list)
+
+    def model_spoke(self) -> None:
+        self.texts, self.results = [], []
+
+    def result(self, output: str) -> None:
+        self.results.append(output)
+        self.all_results.append(output)
+
+    def user(self, texts: list[str]) -> None:
+        self.texts += texts
+        for text in (text for text in texts if not text.startswith(_HARNESS_NOTES)):
+            self.asked, self.all_results = text, []
+
+
 def parse_request(raw: bytes, key: str | None) -> RehearsalRequest:
     written = json.loads(raw)
     body = _ChatBody.model_validate(written)
-    system, texts, results = _texts(body.system), list[str](), list[str]()
+    system, heard = _texts(body.system), Heard()
     for message in body.messages:
         if message.role == "assistant":
-            texts, results = [], []
+            heard.model_spoke()
         elif message.role == "tool":
-            results.append("\n".join(_texts(message.content)))
+            heard.result("\n".join(_texts(message.content)))
         elif message.role == "user":
-            texts += _texts(message.content)
-            blocks = message.content if isinstance(message.content, list) else []
-            results += ["\n".join(_texts(block.content)) for block in blocks if block.type == "tool_result"]
+            for block in message.content if isinstance(message.content, list) else []:
+                if block.type == "tool_result":
+                    heard.result("\n".join(_texts(block.content)))
+            heard.user(_texts(message.content))
         else:
             system += _texts(message.content)
     tools = [(tool.function or tool).name for tool in body.tools]
-    return compose(system, texts, results, tools, written, key)
+    return compose(system, heard, tools, written, key)
 
 
-def compose(
-    system: list[str], texts: list[str], results: list[str], tools: list[str], body: JsonValue, key: str | None
-) -> RehearsalRequest:
-    said = [text for text in texts if not text.startswith(_HARNESS_NOTES)]
+def compose(system: list[str], heard: Heard, tools: list[str], body: JsonValue, key: str | None) -> RehearsalRequest:
+    said = [text for text in heard.texts if not text.startswith(_HARNESS_NOTES)]
     words, background = unseal(said[-1] if said else "")
     rejected = background.get("rejected_draft")
     return RehearsalRequest(
@@ -68,9 +90,11 @@ def compose(
         rejected=None if rejected is None else str(rejected),
         shown=str(background.get("already_shown", "")),
         # A new message after a stopped tool call is not that call's result.
-        results=() if said else tuple(results),
+        results=() if said else tuple(heard.results),
         tools=tuple(tools),
-        texts=tuple(texts),
+        texts=tuple(heard.texts),
+        asked=unseal(heard.asked)[0],
+        all_results=tuple(heard.all_results),
         body=body,
         key=key,
     )

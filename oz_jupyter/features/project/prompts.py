@@ -14,9 +14,10 @@ from oz_jupyter.features.project.state import SentChange, change_in, shared_proj
 from oz_jupyter.features.project.tools import file_tools
 
 _LISTED = 50
+ABOUT_PROJECT = "a copy of the project that this person is working on."
 _WHERE = {
-    True: "Your working directory is a copy of the project that this person is working on.",
-    False: "The file tools work on a copy of the project that this person is working on.",
+    True: f"Your working directory is {ABOUT_PROJECT}",
+    False: f"The file tools work on {ABOUT_PROJECT}",
 }
 _EDITS = {
     "propose": "To change it, edit its files. They get your changes with your answer, to accept or decline.",
