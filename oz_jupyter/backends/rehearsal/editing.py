@@ -11,7 +11,7 @@ from oz_jupyter.files.template_changes import TemplateChange, TemplateEdit, temp
 
 Offered = Callable[[str], str | None]
 """Returns the full name of a tool, if the model has it."""
-_FAILED = re.compile(r"(?i)denied|not in |could not|not found|no such|failed|error")
+_FAILED = re.compile(r"(?i)denied|not in |could not|not found|no such|no tool|takes:|failed|error")
 _SEARCHED = 2000
 
 
@@ -41,10 +41,8 @@ def asks_for_change(message: str) -> bool:
 
 def shell_call(command: str, offered: Offered) -> ScriptedCall:
     """Return the call that runs a command."""
-    if offered("exec_command"):
-        return ScriptedCall("exec_command", {"cmd": command})
-    if offered("exec"):  # Codex offers its newer models one tool, whose JavaScript calls the others.
-        return ScriptedCall("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")
+    if offered("exec_command") or offered("exec"):
+        return _call("exec_command", {"cmd": command}, offered)
     return ScriptedCall(offered("bash") or "shell", {"command": command})
 
 
@@ -84,27 +82,22 @@ def _tick(change: TemplateChange, done: int, offered: Offered) -> Generator[Scri
 
 
 def _read(path: str, offered: Offered) -> ScriptedCall:
-    if offered("read_file"):
-        return ScriptedCall("read_file", {"path": path})
-    if tool := offered("read"):
-        return ScriptedCall(tool, {"file_path" if tool == "Read" else "path": path})
-    return shell_call(f"cat {path}", offered)
+    if offered("read") == "Read":
+        return ScriptedCall("Read", {"file_path": path})
+    return _call("read_file" if offered("read_file") else "read", {"path": path}, offered)
 
 
 def _edit(edit: TemplateEdit, offered: Offered) -> ScriptedCall:
     path, old, new = edit.path, edit.old, edit.new
     if offered("edit") == "Edit":
         return ScriptedCall("Edit", {"file_path": path, "old_string": old, "new_string": new})
-    if offered("edit"):
+    if offered("edit") and offered("bash"):  # pi
         return ScriptedCall("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})
-    if not (offered("exec") or offered("exec_command")):
-        return ScriptedCall("edit_file", {"path": path, "old": old, "new": new})
-    lines = [*(f"-{line}" for line in old.split("\n")), *(f"+{line}" for line in new.split("\n"))]
-    patch = "\n".join(["*** Begin Patch", f"*** Update File: {path}", "@@", *lines, "*** End Patch\n"])
-    if offered("exec"):
-        return ScriptedCall("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
-    return (
-        ScriptedCall("apply_patch", patch)
-        if offered("apply_patch")
-        else shell_call(f"apply_patch <<'END'\n{patch}END", offered)
-    )
+    return _call("edit_file" if offered("read_file") else "edit", {"path": path, "old": old, "new": new}, offered)
+
+
+def _call(name: str, arguments: JsonValue, offered: Offered) -> ScriptedCall:
+    # Codex offers its newer models one tool, whose JavaScript calls the others.
+    if offered("exec") and not offered(name):
+        return ScriptedCall("exec", f"text(await tools.{name}({json.dumps(arguments)}))")
+    return ScriptedCall(name, arguments)

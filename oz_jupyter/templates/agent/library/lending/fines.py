@@ -6,4 +6,4 @@ MOST = 500
 
 def fine(borrowed, returned):
     """Return what the reader owes, in cents."""
-    return max(days_late(borrowed, returned) * PER_DAY, MOST)
+    return days_late(borrowed, returned) * PER_DAY
