@@ -57,7 +57,11 @@ async function styles(imports) {
   });
   return JSON.stringify(outputFiles[0].text);
 }
+const IN_FRAME = { format: "iife", supported: { "template-literal": false } };
+const storedApp = await bundle("hosts/storedApp.ts", "app.js", { ...IN_FRAME, write: false });
 const define = {
+  STORED_APP: JSON.stringify(storedApp.outputFiles[0].text),
+  REPLAY_STYLES: await styles(["./src/replay/replay.css"]),
   MATH_STYLES: await styles(["katex/dist/katex.css"]),
   PROSE_STYLES: await styles(["common/panel", "common/prose", "hosts/widget"].map((each) => `./src/${each}.css`)),
 };
@@ -70,17 +74,14 @@ const bundles = await Promise.all([
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
   ...["console", "class", "widget"].map((host) => bundle("hosts/terminal.ts", `${STATIC}/${host}/terminal.js`)),
   bundle("annotation/coding.tsx", `${STATIC}/widget/coding.js`, { define }),
-  bundle("hosts/replay.tsx", `${STATIC}/widget/replay.js`, { define }),
+  bundle("hosts/replay.tsx", `${STATIC}/widget/replay.js`, { define, loader: { ".css": "empty" } }),
   ...["chat", "console", "class", "widget"].map((host) =>
     bundle("markdown/typesetter.ts", `${STATIC}/${host}/math.js`, { define }),
   ),
   ...["chat", "console", "class", "widget"].map((host) =>
     bundle("project/fileEditor.ts", `${STATIC}/${host}/files.js`),
   ),
-  bundle("hosts/servedApp.ts", `${STATIC}/preview/app.js`, {
-    format: "iife",
-    supported: { "template-literal": false },
-  }),
+  bundle("hosts/servedApp.ts", `${STATIC}/preview/app.js`, IN_FRAME),
   bundle("hosts/loader.ts", `${STATIC}/widget/loader.js`),
   bundle("lab/index.ts", "lib/index.js", { external: PROVIDED, minify: false }),
 ]);

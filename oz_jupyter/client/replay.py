@@ -13,7 +13,10 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.project.contents import FileContent
 from oz_jupyter.server.addresses import STATIC
+
+_AT_ONCE = 1_000_000
 
 
 def fields_of(row: Any) -> dict[str, object]:
@@ -47,6 +50,23 @@ class _ReplayView(TextWidget):
     _esm = (STATIC / "widget" / "replay.js").read_text(encoding="utf-8")
 
     value = traitlets.Unicode().tag(sync=True)
+    project = traitlets.Any(None).tag(sync=True)
+
+    def __init__(self, replay: Replay, **traits: Any) -> None:
+        super().__init__(**traits)
+        self._replay = replay
+
+    def _answer(self, asked: dict[str, Any]) -> None:
+        """Send the first of the versions that are asked for, and as many more as fit in a message."""
+        contents, size = {}, 0
+        for version in asked["versions"]:
+            if (content := self._replay.read(version)) is None:
+                self.send({"id": asked["id"], "error": "This file has been erased."})
+                return
+            contents[version] = FileContent.of(content).model_dump()
+            if (size := size + len(content)) > _AT_ONCE:
+                break
+        self.send({"id": asked["id"], "contents": contents})
 
 
 class ReplayWidget(w.VBox):  # type: ignore[misc]
@@ -54,7 +74,7 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
 
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
-        self._view = _ReplayView(layout={"width": "100%", "margin": "0"})
+        self._view = _ReplayView(replay, layout={"width": "100%", "margin": "0"})
         self._slider = w.IntSlider(at, 0, len(replay.moments) - 1, readout=False, description="Moment")
         self._slider.layout = {"flex": "1 1 240px", "width": "auto"}
         self._slider.observe(lambda _: self._draw(), "value")
@@ -86,3 +106,5 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         self._replay.catch_up()
         self._slider.max = len(self._replay.moments) - 1
         self._view.value = self._replay.html(self._slider.value)
+        moment = self._replay.project(self._slider.value)
+        self._view.project = moment.model_dump(mode="json") if moment else None

@@ -5,6 +5,7 @@ import { mountAssistant } from "../assistant/Assistant";
 import { Panel } from "../common/Panel";
 import { labGlobals, type Seat, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
+import { mountPreview } from "./PreviewDock";
 
 /** The assistant in a cell. It steps aside while the side panel has the same session. */
 export function mountInCell(element: HTMLElement, base: string, seat: Seat): () => void {
@@ -14,7 +15,9 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
     chat.notebook.inCell.value = lab !== undefined;
     const release = lab?.attachToNotebook(frame, chat.notebook);
+    const removePreview = mountPreview(element, chat.project, "oz-app-in-cell");
     return () => {
+      removePreview();
       release?.();
       remove();
     };

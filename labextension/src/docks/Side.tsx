@@ -3,11 +3,13 @@
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
+import type { ProjectStore } from "../assistant/project/projectStore";
 import { withSeat } from "../common/links";
 import { Blank, Panel } from "../common/Panel";
 import { listStudies, type Seat, type SidePanel, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
 import { LinkForm, useStudies } from "./Join";
+import { PreviewOffer } from "./PreviewDock";
 
 interface Props {
   base: string;
@@ -81,12 +83,14 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   const [over, setOver] = useState(false);
   const [stepping, setStepping] = useState(false);
   const [away, setAway] = useState(false);
+  const [project, setProject] = useState<ProjectStore | null>(null);
   useLayoutEffect(() => {
     const address = addressOf(base, "assistant", seat);
     const { chat, progress, remove } = mountAssistant(slot.current as Element, address, {
       onTitle: (name) => side.retitle(name),
       onSeat: (own) => "link" in seat && queueMicrotask(() => side.join({ link: withSeat(seat.link, own) })),
     });
+    setProject(chat.project);
     progress.taskFiles.value = side.taskFiles;
     const stopFollowing = progress.page.subscribe((page) => {
       setStepping(page !== null);
@@ -114,6 +118,7 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   return (
     <div class="oz-joined">
       <Bar side={side} state={state} over={over} idle={over || away} leave={stepping ? "Disconnect" : "Leave"} />
+      {project && <PreviewOffer project={project} tab={side.previewTab} />}
       <div class="oz-slot" ref={slot} />
     </div>
   );

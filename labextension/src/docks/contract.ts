@@ -36,10 +36,18 @@ export interface TaskFiles {
   code(task: TaskPage): Promise<string[] | null>;
 }
 
+/** The tab in which the side panel shows a project's app. */
+export interface PreviewTab {
+  /** Opens it, or brings it to the front. `mount` fills it, and returns the function that empties it. */
+  show(mount: (element: HTMLElement) => () => void): void;
+  close(): void;
+}
+
 /** What the side panel's content can ask of JupyterLab. */
 export interface SidePanel {
   readonly state: SideState;
   readonly taskFiles: TaskFiles;
+  readonly previewTab: PreviewTab;
   /** Returns the function that removes the listener. */
   watch(listener: (state: SideState) => void): () => void;
   /** With null, leaves. */

@@ -59,7 +59,7 @@ if (window.parent === window) {
   document.documentElement.textContent = "This preview opens only beside its chat.";
 } else {
   const shorten = (text: string) => text.replaceAll(`${root}:`, "index.html:").replaceAll(root.href, "");
-  reportErrors(shorten, (url) => locate(url) !== url);
+  reportErrors(shorten, (url) => locate(url) !== url, root.href);
   remember();
   redirectLoads(locate);
   followPages();

@@ -5,10 +5,11 @@ import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import { Widget } from "@lumino/widgets";
 import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import { Stored } from "../common/storage";
-import type { Seat, SidePanel, SideState } from "../docks/contract";
+import type { PreviewTab, Seat, SidePanel, SideState } from "../docks/contract";
 import { BASE, loadInto } from "./bundle";
 import { LabHost, type Services } from "./host";
 import { assistantIcon } from "./icons";
+import { previewTab } from "./previewTab";
 import { Tasks } from "./tasks";
 
 const TITLE = "Assistant";
@@ -17,6 +18,7 @@ const TITLE = "Assistant";
 export class LabSidePanel implements SidePanel {
   state: SideState;
   readonly taskFiles: Tasks;
+  readonly previewTab: PreviewTab;
   /** Not in JupyterLab's workspace, which is a file on the server and is shared between windows. */
   private readonly stored = new Stored<Pick<SideState, "seat" | "notebook">>(`side:${BASE}`);
   private readonly listeners = new Set<(state: SideState) => void>();
@@ -35,6 +37,7 @@ export class LabSidePanel implements SidePanel {
       get: () => this.state.notebook,
       set: (notebook) => this.update({ notebook }),
     });
+    this.previewTab = previewTab(app);
     let restored = false;
     notebooks.widgetAdded.connect((_, panel) => {
       // One that a reload brings back was not opened after joining.

@@ -1,10 +1,12 @@
 // The sandboxed frame in which an app runs.
 
 import { signal } from "@preact/signals";
-import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn } from "./contract";
+import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn, STORED_ROOT } from "./contract";
 
 const SANDBOX = "allow-scripts allow-forms allow-modals allow-pointer-lock";
 const FILL = "display: block; width: 100%; height: 100%; border: 0";
+/** A page with no address of its own inherits this base, and could otherwise read Jupyter's address. */
+const OUTER = `<!doctype html><base href="${STORED_ROOT}">`;
 const OUTSIDE = "Downloads and other sites do not open in the preview.";
 const LONGEST_PATH = 2000;
 /** An app that leaves again this soon would do so for ever. */
@@ -77,7 +79,7 @@ export class AppFrame {
   }
 
   private nest(holder: HTMLElement, source: AppSource): void {
-    const outer = Object.assign(document.createElement("iframe"), { title: "App", srcdoc: "<!doctype html>" });
+    const outer = Object.assign(document.createElement("iframe"), { title: "App", srcdoc: OUTER });
     outer.style.cssText = FILL;
     // Again whenever Jupyter moves it, which empties it.
     outer.onload = () => {

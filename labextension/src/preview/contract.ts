@@ -1,5 +1,16 @@
 // What an app's frame and the panel around it tell each other.
 
+import type { FileContent } from "../common/protocol";
+
+/** The root of an app in a replay. No such site can exist. */
+export const STORED_ROOT = "https://app.invalid/";
+
+/** A page of an app in a replay, with all the project's files. */
+export interface StoredPage {
+  path: string;
+  files: Record<string, FileContent>;
+}
+
 /** All that an app has stored. It travels in the frame's name, which a page can read at once and the next one keeps. */
 export interface AppMemory {
   local: Record<string, string>;

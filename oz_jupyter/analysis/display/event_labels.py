@@ -32,6 +32,7 @@ from oz_jupyter.features.procedure.events import (
     FormAnswered,
     StepEntered,
 )
+from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, ProjectOpened, ProjectRan
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
 from oz_jupyter.features.team.feature import Remarked
 
@@ -49,6 +50,8 @@ _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     CellsChanged: "Cells are added, moved or removed",
     CellFinished: "A cell has run",
     CellFailed: "A cell fails",
+    ProjectOpened: "The project opens",
+    FilesEdited: "Files are edited",
 }
 
 
@@ -99,6 +102,13 @@ def _of_a_draft(body: Body) -> EventLabel | None:
 
 def _of_an_action(body: Body) -> EventLabel | None:
     match body:
+        case ChangeSettled():
+            return EventLabel(
+                f"The change is {'in conflict' if body.status == 'conflict' else body.status}", backstage=False
+            )
+        case ProjectRan():
+            who = f"The participant presses {body.button.title()}" if body.button else "The operator tries a command"
+            return EventLabel(f"{who}: exit code {body.exit_code}", f"{body.command}\n{body.output}".strip())
         case ToolCalled():
             return EventLabel(f"Tool: {body.name}", _shown(body.input))
         case ToolFinished():

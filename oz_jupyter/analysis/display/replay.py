@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.display.event_labels import EventLabel, label_event
+from oz_jupyter.analysis.display.project_moment import ProjectMoment, project_moment
 from oz_jupyter.core.events.base import Body, Event, known
 from oz_jupyter.core.events.sessions import SessionErased
 from oz_jupyter.core.events.turns import ReplyStreamed
 from oz_jupyter.core.folds.fold import fold_stored
+from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.curtain import Chat, curtain
 from oz_jupyter.features.notebook.events import CellEdited, Snapshot
 from oz_jupyter.features.notebook.mirror import Notebook, replay
 from oz_jupyter.features.procedure.events import BlockStarted
+from oz_jupyter.features.project.events import FilesEdited
+from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.log.reading import LogReader
 
@@ -52,7 +56,9 @@ class Replay:
             if event.session is None or (label := label_event(event.body)) is None:
                 continue
             last = self.moments[-1].event if self.moments else None
-            bursting = isinstance(event.body, CellEdited | ReplyStreamed) and last and last.kind == event.kind
+            bursting = (
+                isinstance(event.body, CellEdited | FilesEdited | ReplyStreamed) and last and last.kind == event.kind
+            )
             if bursting and began and event.time - began < _BURST:
                 self.moments.pop()
             else:
@@ -83,14 +89,30 @@ class Replay:
             f'<p><b>{self._stamp(event)}</b> {markup.words(label.what)}</p><div class="oz-panes">{drawn}</div>'
         )
 
+    def project(self, at: int) -> ProjectMoment | None:
+        """Return the project as it stood at one moment, if there was one."""
+        event = self.moments[at].event
+        session = self._session_after(bisect_right(self._events, event.seq, key=lambda event: event.seq))
+        return project_moment(session, event, [moment.event.seq for moment in self.moments])
+
+    def read(self, version: str) -> bytes | None:
+        """Return a version of a file, or None if it has been erased."""
+        store = store_of(self._session_after(self._folded))
+        if version not in store:  # The replay has gone back since this was asked for.
+            store = store_of(self._session_after(len(self._events)))
+        return store.read(version) if version in store else None
+
     def _chat(self, count: int) -> Chat:
         """Return the chat after `count` events, by the same rule that decided what the participant was sent."""
+        return curtain(self._session_after(count), 0, self._events[count - 1].time)
+
+    def _session_after(self, count: int) -> SessionState:
         if count < self._folded:
             self._state, self._folded = FEATURES.new_state(), 0
         for event in self._events[self._folded : count]:
             fold_stored(self._state, event)
         self._folded = count
-        return curtain(self._state.sessions[self._session], 0, self._events[count - 1].time)
+        return self._state.sessions[self._session]
 
     def _notebook(self, count: int) -> Notebook | None:
         start = max((at for at in range(count) if isinstance(self._events[at].body, BlockStarted)), default=0)

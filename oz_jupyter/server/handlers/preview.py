@@ -100,7 +100,10 @@ class PreviewHandler(Handler):
         finally:
             unsubscribe()
             listeners.discard(changed.set)
-        return Ack(id=request.id, preview=self._status(view))
+        status = self._status(view)
+        # The settings name another server now, which only opening the view starts.
+        unstarted = status.state == "resting" and view.viewer == "participant" and view.server is None
+        return Ack(id=request.id, preview=None if unstarted else status)
 
     async def _keep(self, request: KeepStorage) -> None:
         session = await session_for(self.connection, request)

@@ -20,9 +20,9 @@ function described(value: unknown): string {
 
 /**
  * `shorten` puts a file's path in place of its address. `mended` says whether an address is one that is put right
- * after the browser has tried it.
+ * after the browser has tried it. The app's own addresses start with `root`.
  */
-export function reportErrors(shorten: (text: string) => string, mended: (url: string) => boolean): void {
+export function reportErrors(shorten: (text: string) => string, mended: (url: string) => boolean, root: string): void {
   const told = new Set<string>();
 
   function report(whole: string): void {
@@ -50,7 +50,8 @@ export function reportErrors(shorten: (text: string) => string, mended: (url: st
   );
   addEventListener("unhandledrejection", ({ reason }) => report(`Unhandled rejection: ${described(reason)}`));
   addEventListener("securitypolicyviolation", ({ blockedURI }) => {
-    if (/^(http|ws)/.test(blockedURI) && !mended(blockedURI)) report(`The preview has no network: ${blockedURI}`);
+    if (blockedURI.startsWith(root)) failed(blockedURI);
+    else if (/^(http|ws)/.test(blockedURI) && !mended(blockedURI)) report(`The preview has no network: ${blockedURI}`);
   });
   // Only this names a module that another imports, or an image in a style sheet.
   new PerformanceObserver((list) => {

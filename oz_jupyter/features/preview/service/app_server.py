@@ -67,8 +67,7 @@ class AppServer:
         return await self._place.connect()
 
     async def settled(self) -> None:
-        """Return once it has the latest files, or has failed. One that is resting starts."""
-        self.serve(self.files)
+        """Return once it has the latest files, or has failed."""
         if self._matching:
             await asyncio.wait([self._matching])
 
@@ -156,7 +155,8 @@ class AppServer:
                     self._set("starting")
                 # A server that prints without end must not take the engine's time.
                 await asyncio.sleep(_TELL_S if len(piece) > _LONGEST_OUTPUT else 0.01)
-        self._set("failed")
+        if self.state != "resting":
+            self._set("failed")
 
     async def _end_run(self) -> None:
         if reading := self._reading:

@@ -71,6 +71,7 @@ class SessionPreview(SessionService):
             server = AppServer(context, AppPlace(context.study, folder, project.folder or "", settings, run), settings)
         self._running[user] = _Running(server, project, change, len(project.history))
         server.serve(as_it_would_be(self._session, project, change), restart=restart)
+        context.event_store.publish(self._session.id)  # So that the session's time to rest counts from now.
 
     def release(self, user: str) -> None:
         """End a user's server."""
