@@ -53,7 +53,7 @@ reference: .venv/.package
 pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample
 
-BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change class_load
+BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change preview class_load
 bench: test-tools
 	@missed=; for each in $(BENCH); do echo "== $$each"; \
 		$(TESTING) $(BIN)/python -m tests.benchmarks.$$each || missed="$$missed $$each"; done; \

@@ -114,3 +114,18 @@ def test_a_server_is_shown_with_its_sockets_and_its_crash_can_go_with_a_message(
     expect(chat.root.get_by_role("checkbox", name="Include 1 error")).to_be_checked()
     session.edit({"server.js": SERVER["server.js"].replace("visits = 0", "visits = 10")})
     expect(app.locator("h1")).to_have_text("Hello 11")
+
+
+def test_a_reload_keeps_the_scroll_and_the_keyboard_and_gets_past_a_file_that_is_no_page(show):
+    page = '<h1>{}</h1><a href="a.txt">Text</a><input style="margin-bottom: 5000px"><script>{}</script>'
+    session, chat, app = show({"index.html": page.format("One", "scrollTo(0, 300)"), "a.txt": "Plain"})
+    expect(app.locator("h1")).to_have_text("One")
+    chat.box.click()
+    session.edit({"index.html": page.format("Two", "document.querySelector('input').focus()")})
+    expect(app.locator("h1")).to_have_text("Two")
+    expect(app.locator("body")).to_have_js_property("scrollTop", 300)
+    expect(chat.box).to_be_focused()
+    app.get_by_role("link").click()
+    expect(app.locator("body")).to_have_text("Plain")
+    session.edit({"index.html": page.format("Three", "")})
+    expect(app.locator("h1")).to_have_text("Three")

@@ -7,11 +7,13 @@ from tests.browser.chromium import LAN_NAME
 from tests.browser.engines import firefox, webkit
 from tests.browser.notebook import Notebook, write_notebook
 from tests.browser.previews import app_in, is_confined, other_site, trying_app
+from tests.browser.test_hub import hub, in_lab, log_in  # noqa: F401
 from tests.browser.test_proxy import proxy  # noqa: F401
 from tests.features.preview.apps import COUNTER, NODE, SERVER
 from tests.features.project.projects import write
 from tests.processes import until
 
+RARER = ("loopback", "plain http", "own certificate", "own interface")
 WIDE = {"width": 1400, "height": 800}
 
 
@@ -28,7 +30,7 @@ def counts(app):
     expect(app.locator("output")).to_have_text("1")
 
 
-@pytest.mark.parametrize("way", ["loopback", "proxy", "plain http", "own certificate", "own interface"])
+@pytest.mark.parametrize("way", ["proxy", *(pytest.param(way, marks=pytest.mark.full) for way in RARER)])
 def test_an_app_on_a_page_works_and_is_confined(study, folder, new_page, other, way, request):
     (folder / "app").mkdir()
     (folder / "ui.js").write_text("export default { render() {} }")
@@ -55,6 +57,7 @@ def test_an_app_on_a_page_works_and_is_confined(study, folder, new_page, other, 
     assert tab.evaluate("origin") == "null" and other[1] == []
 
 
+@pytest.mark.full
 def test_a_servers_pages_and_sockets_pass_the_proxy(study, folder, new_page, proxy):  # noqa: F811
     write(folder / "app", SERVER)
     study.share(proxy)
@@ -82,7 +85,6 @@ def test_the_side_panel_shows_another_servers_app_in_a_tab_with_none_of_jupyters
     expect(tab).to_have_count(0)
     notebook.side.button("Show preview").click()
     expect(app.locator("output")).to_have_text("1")
-    notebook.page.screenshot(path="/tmp/wt-b/lab.png")
 
     session.set(preview=NODE)
     expect(app.locator("p")).to_have_text("Echo")
@@ -93,6 +95,7 @@ def test_the_side_panel_shows_another_servers_app_in_a_tab_with_none_of_jupyters
     expect(tab).to_have_count(0)
 
 
+@pytest.mark.full
 def test_a_cell_shows_the_app_and_a_replay_shows_it_with_no_engine(jupyterlab, new_page, other):
     lab = jupyterlab()
     write(lab.root / "s" / "app", COUNTER)
@@ -121,11 +124,9 @@ def test_a_cell_shows_the_app_and_a_replay_shows_it_with_no_engine(jupyterlab, n
     moment.get_by_role("button", name="First page").click()
     moment.get_by_role("treeitem", name="data.json").click()
     expect(moment.get_by_role("region", name="Files")).to_contain_text("Zähler")
-    page.screenshot(path="/tmp/wt-b/replay0.png")
     page.get_by_role("button", name="Next turn").click()
     expect(moment.get_by_role("region", name="Change").locator("ins").first).to_contain_text('<p id="known">')
     is_confined(app, moment, other[1], lab.token, lab.url)
-    page.screenshot(path="/tmp/wt-b/replay.png")
     assert "Zähler" not in notebook.save() and "Z\\u00e4hler" not in notebook.save()
 
 
@@ -153,3 +154,14 @@ def test_an_app_works_and_is_confined_in_other_engines(study, folder, tmp_path, 
         session.edit({"try.js": f"location.href = '{other[0]}'"})
         shows("other sites do not open in the preview")
     assert other[1] == []
+
+
+@pytest.mark.full
+@pytest.mark.timeout(600)
+def test_an_app_on_a_hub_is_confined_on_the_services_page_and_in_the_users_own_jupyter(hub, new_page, other):  # noqa: F811
+    write(hub.folder / "app", trying_app(other[0], f"{hub.url}/hub/api"))
+    write(hub.folder, {"study.toml": '[assistant]\nproject = "app"\npreview = true'})
+    page = log_in(hub, new_page, "guest", "/services/oz/")
+    is_confined(page.frame_locator("iframe[title=Preview]"), page.locator(".cx-app"), other[1], "jupyterhub", "_xsrf")
+    in_lab(page, hub).button("Join with my account").click()
+    is_confined(app_in(page), page.locator("#project-preview"), other[1], "jupyterhub", "_xsrf")

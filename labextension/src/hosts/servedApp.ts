@@ -4,7 +4,7 @@
 import { afterApp, onLink, redirectLoads } from "../preview/inside/addresses";
 import { reportErrors } from "../preview/inside/errors";
 import { remember } from "../preview/inside/memory";
-import { tell } from "../preview/inside/panel";
+import { leaveFocusOutside, onReload, tell } from "../preview/inside/panel";
 
 const root = new URL(/^.*?\/preview\/[0-9a-f]{32}\//.exec(location.href)?.[0] ?? location.href);
 
@@ -60,7 +60,19 @@ if (window.parent === window) {
 } else {
   const shorten = (text: string) => text.replaceAll(`${root}:`, "index.html:").replaceAll(root.href, "");
   reportErrors(shorten, (url) => locate(url) !== url, root.href);
-  remember();
+  const keepScroll = remember();
+  let leaving = false;
+  onReload(() => {
+    // One that is on its way out may have asked for its files already, so the panel must make a new frame.
+    if (leaving) return;
+    leaving = true;
+    tell({ kind: "reloading" });
+    keepScroll();
+    // A reload would send a form again, but it is the only way to load an address that has a hash.
+    if (location.href.includes("#")) location.reload();
+    else location.replace(location.href);
+  });
+  leaveFocusOutside();
   redirectLoads(locate);
   followPages();
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);

@@ -4,7 +4,7 @@ import { STORED_ROOT, type StoredPage } from "../preview/contract";
 import { afterApp, locateElement, locateStyles, onLink, redirectLoads } from "../preview/inside/addresses";
 import { reportErrors } from "../preview/inside/errors";
 import { remember } from "../preview/inside/memory";
-import { tell } from "../preview/inside/panel";
+import { leaveFocusOutside, tell } from "../preview/inside/panel";
 
 const TYPES: Record<string, string> = {
   js: "text/javascript",
@@ -97,6 +97,7 @@ reportErrors(
   STORED_ROOT,
 );
 remember();
+leaveFocusOutside();
 redirectLoads(locate);
 for (const method of ["pushState", "replaceState"] as const) {
   const usual = history[method].bind(history);

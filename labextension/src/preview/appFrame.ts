@@ -1,7 +1,7 @@
 // The sandboxed frame in which an app runs.
 
 import { signal } from "@preact/signals";
-import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn, STORED_ROOT } from "./contract";
+import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn, RELOAD, STORED_ROOT } from "./contract";
 
 const SANDBOX = "allow-scripts allow-forms allow-modals allow-pointer-lock";
 const FILL = "display: block; width: 100%; height: 100%; border: 0";
@@ -11,6 +11,7 @@ const OUTSIDE = "Downloads and other sites do not open in the preview.";
 const LONGEST_PATH = 2000;
 /** An app that leaves again this soon would do so for ever. */
 const LOOP_MS = 1000;
+const ANSWER_MS = 300;
 
 /** Where an app's pages come from. */
 export interface AppSource {
@@ -18,7 +19,7 @@ export interface AppSource {
   allowed: string;
   /** The document that the frame is in may frame other sites, so it needs one of its own. */
   nested: boolean;
-  page(path: string): { src: string } | { srcdoc: string };
+  page(path: string): { src?: string; srcdoc?: string };
 }
 
 /**
@@ -37,20 +38,24 @@ export class AppFrame {
   private source: AppSource | null = null;
   private listening = new AbortController();
   private scroll: [number, number] | undefined;
-  private stoppedAt = 0;
+  private stoppedAt = Number.NEGATIVE_INFINITY;
+  /** The address of the app's first page, when the frame was made. */
+  private root: string | undefined;
+  private overdue: ReturnType<typeof setTimeout> | undefined;
 
   /** Loads the page that it was on afresh, in `holder`. */
   show(holder: HTMLElement, source: AppSource): void {
     const same = this.source?.nested === source.nested && this.source.allowed === source.allowed;
     if (!same) this.hide();
     this.source = source;
-    if (same) this.load();
+    if (same) this.reload();
     else if (source.nested) this.nest(holder, source);
     else this.settleIn(holder, source);
   }
 
   hide(): void {
     this.listening.abort();
+    clearTimeout(this.overdue);
     this.frame?.remove();
     this.outer?.remove();
     this.frame = this.around = this.source = this.outer = null;
@@ -63,8 +68,20 @@ export class AppFrame {
     this.load();
   }
 
+  /** Asks the page to reload itself, which is quicker than a new frame, and shows no blank in between. */
+  private reload(): void {
+    const unanswered = this.overdue !== undefined;
+    if (!this.root || this.root !== this.source?.page("").src || unanswered) {
+      this.load();
+    } else {
+      this.frame?.contentWindow?.postMessage(RELOAD, "*");
+      this.overdue = setTimeout(() => this.load(), ANSWER_MS);
+    }
+  }
+
   load(): void {
     if (!this.around || !this.source) return;
+    this.root = this.source.page("").src;
     const frame = this.around.ownerDocument.createElement("iframe");
     frame.setAttribute("sandbox", SANDBOX);
     frame.style.cssText = `${FILL}; background: white; color-scheme: light`;
@@ -74,6 +91,12 @@ export class AppFrame {
     this.frame?.remove();
     this.around.append(frame);
     this.frame = frame;
+    this.startAfresh();
+  }
+
+  private startAfresh(): void {
+    clearTimeout(this.overdue);
+    this.overdue = undefined;
     this.errors.value = [];
     this.notice.value = null;
   }
@@ -122,13 +145,13 @@ export class AppFrame {
   private stopped(address: string): void {
     const looping = performance.now() - this.stoppedAt < LOOP_MS;
     const own = address.startsWith(`${location.origin}/`);
-    if (own && !looping) {
+    if (own) {
       this.go(address.slice(location.origin.length + 1));
     } else {
       if (!looping) this.load();
       this.notice.value = OUTSIDE;
+      this.stoppedAt = performance.now();
     }
-    this.stoppedAt = own ? this.stoppedAt : performance.now();
   }
 
   private receive(message: FromApp): void {
@@ -136,6 +159,8 @@ export class AppFrame {
       const path = String(message.path).slice(0, LONGEST_PATH);
       if (path !== this.path.peek()) this.scroll = undefined;
       this.path.value = path;
+    } else if (message.kind === "reloading") {
+      this.startAfresh();
     } else if (message.kind === "go") {
       this.go(String(message.path));
     } else if (message.kind === "outside") {

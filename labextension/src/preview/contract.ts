@@ -24,10 +24,14 @@ export interface AppMemory {
 export type FromApp =
   | { kind: "page"; path: string }
   | { kind: "go"; path: string }
+  | { kind: "reloading" }
   | { kind: "outside" }
   | { kind: "error"; text: string }
   | { kind: "scroll"; to: [number, number] }
   | { kind: "memory"; name: string };
+
+/** All that the panel ever says to an app. */
+export const RELOAD = "preview: reload";
 
 /** The server's limits. */
 export const LARGEST_STORAGE = 1_000_000;

@@ -97,7 +97,7 @@ class Replay:
 
     def read(self, version: str) -> bytes | None:
         """Return a version of a file, or None if it has been erased."""
-        store = store_of(self._session_after(self._folded))
+        store = store_of(self._session_after(self._folded or len(self._events)))
         if version not in store:  # The replay has gone back since this was asked for.
             store = store_of(self._session_after(len(self._events)))
         return store.read(version) if version in store else None

@@ -128,7 +128,9 @@ def test_a_place_that_fails_is_the_operators_to_know(folder, study):
 @pytest.mark.full
 def test_it_runs_in_a_container(folder, study, podman):  # noqa: F811
     write(folder / "app", {"index.html": "One"})
-    session = study.session("P01", project="app", preview=PYTHON, run={"runs_in": podman})
+    session = study.session(
+        "P01", project="app", preview=PYTHON, run={"runs_in": podman.model_dump(exclude_defaults=True)}
+    )
     with Viewer.of(session.link()) as panel:
         panel.show()
         assert panel.get().text == "One"

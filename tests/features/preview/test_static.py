@@ -77,7 +77,7 @@ def test_an_address_opens_no_seat_and_ends_with_its_panel_its_link_or_a_withdraw
     with Viewer.of(link := session.link("observer")) as observer:
         observer.show()
         assert observer.get().status == 200
-        study.revoke(link)
+        link.revoke()
         assert observer.get().status == 404
     session.withdraw()
     assert panel.get().status == 404
@@ -121,27 +121,29 @@ def test_storage_outlasts_a_restart_is_apart_for_each_project_and_is_erased(fold
 def test_errors_reach_the_backend_and_the_log_beside_the_words_until_a_withdrawal(session, study, panel):
     prompts = []
 
-    def backend(text, prompt):
-        prompts.append(prompt)
+    def backend(text, project):
+        prompts.append((text, project))
         return "Seen"
 
     session.set(backend=backend, level="auto")
     panel.ask("send", text="Fix it", errors=["TypeError: wombat"])
     session.turn(1).wait_reply(30)
-    assert (prompts[0].text, prompts[0].project) == ("Fix it", {"preview_errors": ["TypeError: wombat"]})
+    assert prompts[0] == ("Fix it", {"preview_errors": ["TypeError: wombat"]})
     assert study.turns().prompt.tolist() == ["Fix it"] and "wombat" in str(study.events().data.tolist())
     session.withdraw()
-    assert "wombat" not in str(study.events(include="all").data.tolist())
+    assert "wombat" not in str(study.events(include="withdrawn").data.tolist())
 
 
 def test_a_task_has_its_own_preview(folder):
-    design = '[tasks.one]\nproject = "app"\npreview = true\n[design]\ntasks = ["one"]'
+    design = '[tasks.one]\nproject = "app"\npreview = true\nprompt = "Try it."'
     write_design(folder, {"app/index.html": "Hello", "study.toml": design})
     with oz.Study(folder) as study, Viewer.of(study.session("P01").link()) as panel:
         assert panel.show()["type"] == "refused"
-        panel.ask("proceed", page=panel.first["surround"]["page"]["id"], action="next")
+        panel.ask("proceed", page=panel.first["surround"]["page"]["id"], action="start")
         until(lambda: panel.show()["type"] == "ack")
         assert panel.get().text == "Hello"
+        study.session("P01").proceed()
+        assert panel.get().status == 404
 
 
 @pytest.mark.parametrize(

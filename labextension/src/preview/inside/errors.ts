@@ -32,7 +32,9 @@ export function reportErrors(shorten: (text: string) => string, mended: (url: st
     tell({ kind: "error", text });
   }
 
-  const failed = (url: string) => mended(url) || report(`Failed to load ${url}`);
+  // Any other address is named by the breach of the policy.
+  const failed = (url: string) =>
+    (url.startsWith(root) || url.startsWith("data:")) && !mended(url) && report(`Failed to load ${url}`);
   addEventListener(
     "error",
     (event: Event) => {

@@ -40,8 +40,11 @@ function storageOf(items: Items, changed: () => void): Storage {
   });
 }
 
-/** Gives the page what it had stored and its place on the screen, and tells the panel of each change. */
-export function remember(): void {
+/**
+ * Gives the page what it had stored and its place on the screen, and tells the panel of each change. Returns the way
+ * to hand that place on to the next page.
+ */
+export function remember(): () => void {
   const { scroll, ...kept } = memoryIn(window.name);
   const itemsOf = (table: Record<string, string>): Items => new Map(Object.entries(table));
   const all = { local: itemsOf(kept.local), session: itemsOf(kept.session), cookies: itemsOf(kept.cookies) };
@@ -50,9 +53,11 @@ export function remember(): void {
   Object.defineProperty(window, "name", { value: "", writable: true, configurable: true });
   let owed = false;
 
-  function save(): void {
+  function save(scroll?: [number, number]): void {
     owed = false;
-    const name = JSON.stringify(all, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value));
+    const name = JSON.stringify({ ...all, scroll }, (_, value) =>
+      value instanceof Map ? Object.fromEntries(value) : value,
+    );
     rename?.(name);
     tell({ kind: "memory", name });
   }
@@ -81,4 +86,5 @@ export function remember(): void {
     addEventListener("load", () => scrollTo({ left: scroll[0], top: scroll[1], behavior: "instant" }));
   }
   addEventListener("scroll", () => tell({ kind: "scroll", to: [scrollX, scrollY] }), { passive: true });
+  return () => save([scrollX, scrollY]);
 }
