@@ -26,7 +26,7 @@ async def erase_agents(agents: Path, keep_epoch: int | None = None) -> None:
             unreached = error
     with deleting_withdrawn():
         for path in [agents] if keep_epoch is None else older:
-            await asyncio.to_thread(_delete, path)
+            await asyncio.to_thread(delete_folder, path)
     if unreached:
         raise OzError(f"The session is withdrawn, but {unreached}\nThen withdraw the session again.")
 
@@ -37,10 +37,11 @@ async def erase_files(study: Path, session: SessionState, jupyter_root: Path | N
         await asyncio.to_thread(erase_set_aside, study, session.id)
         for folder in [jupyter_root / name for name in session.erasure.task_folders] if jupyter_root else []:
             if not folder.is_symlink():
-                await asyncio.to_thread(_delete, folder)
+                await asyncio.to_thread(delete_folder, folder)
 
 
-def _delete(agents: Path) -> None:
+def delete_folder(agents: Path) -> None:
+    """Delete a folder that an agent or a job has had, all but its records of other hosts. Blocks."""
     records = {
         path: path.read_bytes() for path in (*agents.glob("*/run-*/remote-*.json"), *agents.glob("remote-*.json"))
     }

@@ -3,9 +3,10 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Blank, Dots } from "../common/Panel";
 import type { AppStatus, ChangePart, ProjectPage } from "../common/protocol";
+import type { Ask } from "../project/projectFiles";
 import { AppWindow } from "./AppWindow";
 import { LONGEST_ERROR } from "./contract";
-import { type Ask, LiveApp } from "./liveApp";
+import { LiveApp } from "./liveApp";
 
 interface Props {
   /** Sends over the panel's socket. */

@@ -3,9 +3,8 @@
 import { signal } from "@preact/signals";
 import { type NewRequest, newId } from "../common/outbox";
 import type { Ack, AppStatus, ChangePart } from "../common/protocol";
+import type { Ask } from "../project/projectFiles";
 import { AppFrame, type AppSource } from "./appFrame";
-
-export type Ask = (request: NewRequest) => Promise<Ack>;
 
 const SAVE_MS = 500;
 const RETRY_MS = 3000;

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from oz_jupyter.engine.erasure import delete_folder
 from oz_jupyter.engine.limited_run import PYTHON, Job, with_packages
 from oz_jupyter.engine.workspaces import find_seed, seed_workspace
 from oz_jupyter.features.project.settings import AppServerSettings, RunSettings
@@ -101,18 +102,16 @@ class AppPlace:
     async def delete(self) -> None:
         """End it, and remove the copy."""
         await self.close()
-        await _to_the_end(self._remove)
+        with suppress(OSError):  # A withdrawal tries again, and says so if it cannot.
+            await _to_the_end(lambda: delete_folder(self._folder))
 
     def _open_site(self) -> Environment:
         if self._site is None or not self.is_open:
             raise ConnectionError("the server's place has ended")
         return self._site
 
-    def _remove(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
-
     def _seed(self, files: Mapping[str, bytes]) -> None:
-        self._remove()
+        delete_folder(self._folder)  # What a crash has left may hold links, which a copy would follow.
         workspace, starter = (
             private_folder(self._folder) / "workspace",
             find_seed(self._study, self._starter, "project"),
@@ -123,8 +122,7 @@ class AppPlace:
             if (starter / name).is_dir():
                 shutil.copytree(starter / name, workspace / name, symlinks=True, dirs_exist_ok=True)
             elif (starter / name).is_file():
-                with suppress(FileExistsError):
-                    (workspace / name).parent.mkdir(parents=True)
+                (workspace / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(starter / name, workspace / name)
 
 
