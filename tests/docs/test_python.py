@@ -42,6 +42,12 @@ def application_tool(run, request):
     assert session.send("What is the price of lamp?").wait_reply(60) == "It costs 12.5 euros."
 
 
+def preview(run, request):
+    study = request.getfixturevalue("study")
+    write(request.getfixturevalue("folder"), {"app/index.html": "Hello"})
+    assert run(study=study)["session"].settings["preview"] is True
+
+
 def drill(run, request):
     assert len(run()["study"].sessions(include="practice")) == 1
 
@@ -56,6 +62,7 @@ SCENES = {
     ("backends", "def shout"): function_backend,
     ("tools", "wait_permission"): permission,
     ("tools", "def price"): application_tool,
+    ("preview", "preview=True"): preview,
     ("training", "study.drill("): drill,
 }
 

@@ -11,6 +11,8 @@ from tests.wire import Wire
 VALUES = {"visit": "0" * 32, "role": "operator", "seconds": 0, "to": "x", "reason": "x", "label": "x", "error": None}
 VALUES |= {"page": 1, "options": {}, "settings": {}, "input": {}, "data": {}, "files": {}, "versions": ["x"]}
 VALUES |= {"plan": {"steps": [{"text": "x"}]}}
+VALUES |= {"base": "http://x/", "stored": {}}
+VALUES |= {"seen": {"key": "x", "state": "ready", "stamp": "x", "output": "", "nested": False}}
 VALUES |= {name: [] for name in ("turns", "roster", "items", "cells")}
 
 

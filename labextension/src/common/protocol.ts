@@ -399,7 +399,7 @@ export interface KeepStorage {
   session?: string | null;
   type: "keep storage";
   project: number;
-  items: {
+  stored: {
     [k: string]: string | null;
   };
 }

@@ -108,8 +108,8 @@ export class LiveApp {
     const keys = [...new Set([...saved.keys(), ...now.keys()])].filter((key) => saved.get(key) !== now.get(key));
     if (!keys.length) return false;
     this.saved = now;
-    const items = Object.fromEntries(keys.map((key) => [key, now.get(key) ?? null]));
-    void this.tell({ type: "keep storage", project: this.project, items }).then((done) => {
+    const stored = Object.fromEntries(keys.map((key) => [key, now.get(key) ?? null]));
+    void this.tell({ type: "keep storage", project: this.project, stored }).then((done) => {
       if (!done) this.saved = saved;
     });
     return true;

@@ -63,4 +63,4 @@ class KeepStorage(ProjectRequest):
     roles = ("participant",)
     type: Literal["keep storage"] = "keep storage"
     project: int
-    items: dict[str, str | None]
+    stored: dict[str, str | None]

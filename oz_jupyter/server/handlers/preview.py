@@ -110,7 +110,7 @@ class PreviewHandler(Handler):
         project, runtime = numbered(session, request.project), self.engine.wake(session.id)
         if project is None or runtime is None or not preview_of(session.settings):
             raise OzError(UNAVAILABLE)
-        await runtime.context.service(SessionPreview).keep_storage(project, request.items)
+        await runtime.context.service(SessionPreview).keep_storage(project, request.stored)
 
     def _status(self, view: AppView) -> AppStatus:
         state: AppState = "unavailable"

@@ -86,13 +86,13 @@ def test_an_address_opens_no_seat_and_ends_with_its_panel_its_link_or_a_withdraw
 def test_the_backstage_sees_a_draft_that_the_participant_cannot_reach(session, study, panel):
     session.set(backend=coder, level="review")
     session.send(writing(data__json="Draft")).wait_draft(30)
-    panel.ask("keep storage", project=1, items={"count": "7"})
+    panel.ask("keep storage", project=1, stored={"count": "7"})
     with Viewer.of(session.link("operator")) as console, Viewer.of(session.link("observer")) as observer:
         change = console.ask("compose change", files={"data.json": {"text": "Draft"}, "logo.png": None})["change"]
         for backstage in (console, observer):
             assert "storage" not in backstage.show(change=change)
             assert (backstage.get("data.json").text, backstage.get("logo.png").status) == ("Draft", 404)
-            assert backstage.ask("keep storage", project=1, items={"count": "0"})["type"] == "refused"
+            assert backstage.ask("keep storage", project=1, stored={"count": "0"})["type"] == "refused"
         assert panel.get("data.json").text == COUNTER["data.json"]
         assert console.status["key"] not in "".join(panel.raw)
     assert panel.show(change=change)["message"] == UNAVAILABLE
@@ -104,16 +104,16 @@ def test_the_backstage_sees_a_draft_that_the_participant_cannot_reach(session, s
 def test_storage_outlasts_a_restart_is_apart_for_each_project_and_is_erased(folder, oz_home):
     write(folder, {"app/index.html": "", "other/index.html": ""})
     with oz.Study(folder) as study, Viewer.of(study.session("P01", project="app", preview=True).link()) as panel:
-        panel.ask("keep storage", project=1, items={"note": "quokka", "gone": "x"})
-        panel.ask("keep storage", project=1, items={"gone": None})
-        assert "1,000,000" in panel.ask("keep storage", project=1, items={"big": "x" * 10**6})["message"]
+        panel.ask("keep storage", project=1, stored={"note": "quokka", "gone": "x"})
+        panel.ask("keep storage", project=1, stored={"gone": None})
+        assert "1,000,000" in panel.ask("keep storage", project=1, stored={"big": "x" * 10**6})["message"]
     with oz.Study(folder) as study, Viewer.of((session := study.session("P01")).link()) as panel:
         assert panel.show()["storage"] == {"note": "quokka"}
         session.set(project="other")
         session.files()
         assert panel.get().status == 404 and panel.show(project=2)["storage"] == {}
         session.withdraw()
-        assert panel.ask("keep storage", project=1, items={"note": "quokka"})["type"] == "refused"
+        assert panel.ask("keep storage", project=1, stored={"note": "quokka"})["type"] == "refused"
     files = [path for root in (folder, oz_home) for path in root.rglob("*") if path.is_file()]
     assert [path for path in files if b"quokka" in path.read_bytes()] == []
 
