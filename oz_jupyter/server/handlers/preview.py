@@ -6,6 +6,7 @@ from contextlib import suppress
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE
+from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.preview.messages import (
     AppState,
     AppStatus,
@@ -44,24 +45,25 @@ class PreviewHandler(Handler):
         self._served = connection.study.app_views
 
     async def handle(self, request: OpenPreview | WatchPreview | ClosePreview | KeepStorage) -> list[Record]:
+        session = await session_for(self.connection, request)
         match request:
             case OpenPreview():
-                return [await self._open(request)]
+                return [await self._open(session, request)]
             case WatchPreview():
                 self.connection.answer_later(request, self._watch(request))
                 return []
             case ClosePreview():
                 self._close(request.view)
             case KeepStorage():
-                await self._keep(request)
+                await self._keep(session, request)
         return [Ack(id=request.id)]
 
     def close(self) -> None:
         for name in list(self._views):
             self._close(name, _RECONNECT_S)
 
-    async def _open(self, request: OpenPreview) -> Ack:
-        seat, session = self.connection.seat, await session_for(self.connection, request)
+    async def _open(self, session: SessionState, request: OpenPreview) -> Ack:
+        seat = self.connection.seat
         project, own = project_for(seat, session), seat.role == "participant"
         if project.number != request.project or not preview_of(session.settings) or (own and request.change):
             raise OzError(UNAVAILABLE)
@@ -105,8 +107,7 @@ class PreviewHandler(Handler):
         unstarted = status.state == "resting" and view.viewer == "participant" and view.server is None
         return Ack(id=request.id, preview=None if unstarted else status)
 
-    async def _keep(self, request: KeepStorage) -> None:
-        session = await session_for(self.connection, request)
+    async def _keep(self, session: SessionState, request: KeepStorage) -> None:
         project, runtime = numbered(session, request.project), self.engine.wake(session.id)
         if project is None or runtime is None or not preview_of(session.settings):
             raise OzError(UNAVAILABLE)
