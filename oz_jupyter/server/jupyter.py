@@ -24,6 +24,7 @@ from oz_jupyter.core.links import mask_links
 from oz_jupyter.files.home import JUPYTER_LINK, write_private
 from oz_jupyter.files.hub_link import on_a_hub
 from oz_jupyter.server.addresses import STATIC
+from oz_jupyter.server.folder.handler import FOLDER_ROUTE, FolderHandler
 from oz_jupyter.server.lazy_host import LazyHost
 from oz_jupyter.server.preview.guarded import APP_ROUTE
 from oz_jupyter.server.preview.relayed import RelayedApp, RelayedApps
@@ -125,6 +126,7 @@ class OzExtension(ExtensionApp):
         files = {"path": [str(STATIC / "widget")], "no_cache_paths": ["/"]}
         self.handlers.extend([("/oz/socket", PanelSocket), ("/oz/static/(.*)", FileFindHandler, files)])
         self.handlers.append(("/oz/sessions", Sessions, {"extension": self}))
+        self.handlers.append((FOLDER_ROUTE, FolderHandler))
         self.handlers.append((APP_ROUTE, RelayedApp, {"by_key": _APPS}))
 
     def studies(self) -> list[dict[str, object]]:

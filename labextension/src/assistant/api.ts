@@ -151,6 +151,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     send(text, data, share = "notebook", redirect = false) {
       notebook.beforeSending();
       project.copy.save();
+      if (project.collect) socket.holdUntil(project.save());
       project.appErrors.sendWith((errors) =>
         socket.request({ type: "send", text, data, errors, context: notebook.shared(share), page: page(), redirect }),
       );

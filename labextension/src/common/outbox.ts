@@ -7,8 +7,8 @@ import { Stored } from "./storage";
 /** A message that the server answers with an ack or a refusal. */
 export type Request = Extract<ClientMessage, { id: string }>;
 type WithoutId<R> = R extends unknown ? Omit<R, "id"> : never;
-/** A request before it is given its id. */
-export type NewRequest = WithoutId<Request>;
+/** A request before it is given its id. One that brings its own is kept by its sender, and is never held back. */
+export type NewRequest = WithoutId<Request> & { id?: string };
 
 const LARGEST_KEPT_REPORT = 200_000;
 
@@ -29,14 +29,22 @@ export class Outbox {
 
   /** Throws, in words for the person who typed it, if the server could never take it. */
   add(body: NewRequest): Request {
-    const request: Request = { ...body, id: newId() };
+    const request: Request = { ...body, id: body.id ?? newId() };
     checkSize(request);
     this.requests.value = [...this.requests.value, request];
+    if (body.id) return request;
     // A large notebook would crowd the messages out of the storage, and is reported afresh after a reload.
     if (request.type === "track" && encode(request).length > LARGEST_KEPT_REPORT) return request;
     // Another panel in this tab may use the same key, so the stored list is changed rather than replaced.
     this.stored?.write([...(this.stored.read() ?? []), request]);
     return request;
+  }
+
+  /** Puts these behind all the others, and returns those that are still unanswered. */
+  moveLast(ids: ReadonlySet<string>): Request[] {
+    const moved = this.requests.value.filter(({ id }) => ids.has(id));
+    this.requests.value = [...this.requests.value.filter(({ id }) => !ids.has(id)), ...moved];
+    return moved;
   }
 
   take(id: string): Request | undefined {

@@ -1553,6 +1553,7 @@ export interface Chat {
   steps: Step[];
   completion: Completion | null;
   project: ProjectPage | null;
+  erased_folders: string[];
   profile: Profile | null;
   surround: Surround | null;
 }
@@ -1823,7 +1824,6 @@ export interface Page {
   may_leave: boolean;
   may_erase: boolean;
   erased: boolean;
-  erased_folders: string[];
   recruiter_id: string | null;
   contact: string | null;
 }

@@ -47,6 +47,8 @@ export class Socket {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private failures = 0;
   private silences = 0;
+  private holds = 0;
+  private readonly held = new Set<string>();
 
   constructor(
     private readonly address: Address,
@@ -63,8 +65,20 @@ export class Socket {
     const { state, reason } = this.connection.value;
     if (state === "denied") throw new Error(reason ?? "");
     const request = this.outbox.add(body);
-    this.tell(request);
+    if (this.holds && !body.id) this.held.add(request.id);
+    else this.tell(request);
     return request.id;
+  }
+
+  /** Keeps new requests in the outbox until then, in order, so that those with their own ids go ahead of them. */
+  holdUntil(ready: Promise<unknown>): void {
+    const release = () => {
+      if (--this.holds) return;
+      for (const request of this.outbox.moveLast(this.held)) this.tell(request);
+      this.held.clear();
+    };
+    this.holds += 1;
+    ready.then(release, release);
   }
 
   /** Sends now or never. */
@@ -114,7 +128,7 @@ export class Socket {
     if (this.connection.value.state !== "online") {
       this.failures = this.silences = 0;
       this.connection.value = { state: "online", reason: null };
-      for (const request of this.outbox.requests.value) this.tell(request);
+      for (const request of this.outbox.requests.value) if (!this.held.has(request.id)) this.tell(request);
     }
     if (frame.type === "ack" || frame.type === "refused") this.settle(frame);
     else this.client.receive(frame);

@@ -1,7 +1,9 @@
 // Shows the assistant in a notebook's cell.
 
+import { computed, signal } from "@preact/signals";
 import { render } from "preact";
 import { mountAssistant } from "../assistant/Assistant";
+import type { ProjectStore } from "../assistant/project/projectStore";
 import { Panel } from "../common/Panel";
 import { labGlobals, type Seat, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
@@ -11,12 +13,20 @@ import { mountPreview } from "./PreviewDock";
 export function mountInCell(element: HTMLElement, base: string, seat: Seat): () => void {
   const lab = labGlobals.ozJupyterLab;
   const frame = shieldedFrame(element, "oz-frame oz-assistant");
+  const project = signal<ProjectStore | null>(null);
+  const moveWords = computed(() =>
+    project.value?.files.page.value?.folder
+      ? "Move to the side panel, to get the project’s files in a folder"
+      : "Move to the side panel",
+  );
   const open = () => {
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
     chat.notebook.inCell.value = lab !== undefined;
     const release = lab?.attachToNotebook(frame, chat.notebook);
     const removePreview = mountPreview(element, chat.project, "oz-app-in-cell");
+    project.value = chat.project;
     return () => {
+      project.value = null;
       removePreview();
       release?.();
       remove();
@@ -38,7 +48,7 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
     render(
       <Panel kind="">
         <button type="button" class="oz-quiet" onClick={move}>
-          {moved ? "This chat is in the side panel" : "Move to the side panel"}
+          {moved ? "This chat is in the side panel" : moveWords}
         </button>
       </Panel>,
       offer,

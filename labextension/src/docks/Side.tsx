@@ -10,6 +10,8 @@ import { listStudies, type Seat, type SidePanel, type SideState } from "./contra
 import { addressOf, shieldedFrame } from "./frame";
 import { LinkForm, useStudies } from "./Join";
 import { PreviewOffer } from "./PreviewDock";
+import { ProjectBar, type ProjectBarProps } from "./ProjectBar";
+import { ProjectFolder } from "./projectFolder";
 
 interface Props {
   base: string;
@@ -84,21 +86,21 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   const [stepping, setStepping] = useState(false);
   const [away, setAway] = useState(false);
   const [project, setProject] = useState<ProjectStore | null>(null);
+  const [bar, setBar] = useState<ProjectBarProps | null>(null);
   useLayoutEffect(() => {
     const address = addressOf(base, "assistant", seat);
-    const { chat, progress, remove } = mountAssistant(slot.current as Element, address, {
+    const mounted = mountAssistant(slot.current as Element, address, {
       onTitle: (name) => side.retitle(name),
       onSeat: (own) => "link" in seat && queueMicrotask(() => side.join({ link: withSeat(seat.link, own) })),
     });
+    const { chat, progress, remove } = mounted;
+    const folder = new ProjectFolder(mounted, side);
     setProject(chat.project);
+    setBar({ project: chat.project, progress, folder, folders: side.folders });
     progress.taskFiles.value = side.taskFiles;
     const stopFollowing = progress.page.subscribe((page) => {
       setStepping(page !== null);
-      if (page?.erased)
-        side.taskFiles.erase(page.erased_folders).catch((error) => {
-          progress.problem.value = `Your task's files on this computer could not be deleted. Please tell the researcher. ${error}`;
-        });
-      else if (page) side.taskFiles.moveTo(page.task?.started ? page.task : null);
+      if (page && !page.erased) side.taskFiles.moveTo(page.task?.started ? page.task : null);
       setAway(!progress.chatting.peek());
     });
     // Not in the middle of a redraw, since it changes the state that is being drawn.
@@ -111,13 +113,21 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
     return () => {
       stop();
       stopFollowing();
+      folder.stop();
       accompany(false);
       remove();
     };
   }, []);
   return (
     <div class="oz-joined">
-      <Bar side={side} state={state} over={over} idle={over || away} leave={stepping ? "Disconnect" : "Leave"} />
+      <Bar
+        side={side}
+        state={state}
+        over={over}
+        idle={over || away || (state.notebook === null && Boolean(project?.files.page.value?.folder))}
+        leave={stepping ? "Disconnect" : "Leave"}
+      />
+      {bar && <ProjectBar {...bar} />}
       {project && <PreviewOffer project={project} tab={side.previewTab} />}
       <div class="oz-slot" ref={slot} />
     </div>

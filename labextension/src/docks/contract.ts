@@ -2,6 +2,7 @@
 
 import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import type { TaskFile, TaskPage } from "../common/protocol";
+import type { ProjectFolders } from "./folderContract";
 
 /** A pasted link, or a study of this server's. */
 export type Seat = { link: string; query?: string } | { study: string; session: string | null };
@@ -30,6 +31,8 @@ export interface TaskFiles {
   erase(folders: string[]): Promise<void>;
   /** Copies the files that are not there yet, and opens the notebook. */
   open(task: TaskPage, read: (file: TaskFile) => Promise<Blob>): Promise<void>;
+  /** Resolves once `open` has copied a task's files to that folder. */
+  copied(folder: string): Promise<void>;
   /** The path of the one to hand in: the task's own, or a copy or new name of it that they have chosen to share. */
   notebook(task: TaskPage): string;
   /** Its code cells as they stand, whether or not it is open. */
@@ -48,6 +51,7 @@ export interface SidePanel {
   readonly state: SideState;
   readonly taskFiles: TaskFiles;
   readonly previewTab: PreviewTab;
+  readonly folders: ProjectFolders;
   /** Returns the function that removes the listener. */
   watch(listener: (state: SideState) => void): () => void;
   /** With null, leaves. */

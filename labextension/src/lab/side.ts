@@ -10,6 +10,7 @@ import { BASE, loadInto } from "./bundle";
 import { LabHost, type Services } from "./host";
 import { assistantIcon } from "./icons";
 import { previewTab } from "./previewTab";
+import { LabProjectFolders } from "./projectFolders";
 import { Tasks } from "./tasks";
 
 const TITLE = "Assistant";
@@ -19,6 +20,7 @@ export class LabSidePanel implements SidePanel {
   state: SideState;
   readonly taskFiles: Tasks;
   readonly previewTab: PreviewTab;
+  readonly folders: LabProjectFolders;
   /** Not in JupyterLab's workspace, which is a file on the server and is shared between windows. */
   private readonly stored = new Stored<Pick<SideState, "seat" | "notebook">>(`side:${BASE}`);
   private readonly listeners = new Set<(state: SideState) => void>();
@@ -38,6 +40,7 @@ export class LabSidePanel implements SidePanel {
       set: (notebook) => this.update({ notebook }),
     });
     this.previewTab = previewTab(app);
+    this.folders = new LabProjectFolders(app);
     let restored = false;
     notebooks.widgetAdded.connect((_, panel) => {
       // One that a reload brings back was not opened after joining.

@@ -1,11 +1,12 @@
 // Copies a task's files into the participant's Jupyter, and opens them.
 
 import type { JupyterFrontEnd } from "@jupyterlab/application";
-import type { INotebookTracker } from "@jupyterlab/notebook";
+import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { TaskFile, TaskPage } from "../common/protocol";
 import { Stored } from "../common/storage";
 import type { TaskFiles } from "../docks/contract";
 import { BASE } from "./bundle";
+import { askFolder } from "./folderServer";
 
 interface SavedTask {
   cells: { cell_type: string; source: string | string[] }[];
@@ -20,6 +21,7 @@ export class Tasks implements TaskFiles {
   /** Kept, so that a task which ended while the window was away is still put away. */
   private readonly current = new Stored<string>(`task:${BASE}`);
   private jobs = Promise.resolve();
+  private readonly copies = new Map<string, { done: Promise<void>; finish(): void }>();
 
   /** `shared` is the path of the session's notebook. */
   constructor(
@@ -43,6 +45,7 @@ export class Tasks implements TaskFiles {
       }
       await contents.save(path, { type: "file", format: "base64", content: await base64(await read(file)) });
     }
+    this.copying(task.folder).finish();
     if (!task.notebook || this.current.read() !== task.folder) return;
     // Named here, or JupyterLab would ask which kernel to use in place of the researcher's.
     const wanted = (await this.saved(own)).metadata?.kernelspec?.name ?? "";
@@ -51,6 +54,10 @@ export class Tasks implements TaskFiles {
     await this.app.commands.execute("docmanager:open", { path: own, factory: "Notebook", kernel: { name } });
     if (this.app.commands.hasCommand(GO_TO))
       void this.app.commands.execute(GO_TO, { path: task.folder, dontShowBrowser: true });
+  }
+
+  copied(folder: string): Promise<void> {
+    return this.copying(folder).done;
   }
 
   async code(task: TaskPage): Promise<string[] | null> {
@@ -86,10 +93,10 @@ export class Tasks implements TaskFiles {
         await this.app.commands.execute(GO_TO, { path: "/", dontShowBrowser: true });
       for (const folder of folders) {
         await this.putAway(folder, { save: false });
-        // The server deletes them too if it runs the study, and may get there first.
-        await this.remove(folder).catch(async (error) => {
-          if (await this.exists(folder)) throw error;
-        });
+        const widgets = [...this.app.shell.widgets("main")] as Partial<Pick<NotebookPanel, "context" | "dispose">>[];
+        for (const widget of widgets) if (widget.context?.path.startsWith(`${folder}/`)) widget.dispose?.();
+        // Not through Jupyter's contents, which moves files to the trash and passes over hidden ones.
+        await askFolder(folder, "erase", {});
       }
     });
   }
@@ -105,16 +112,14 @@ export class Tasks implements TaskFiles {
     return this.jobs;
   }
 
-  /** Jupyter moves what it deletes to the trash, so each file is emptied first. */
-  private async remove(path: string): Promise<void> {
-    const { contents } = this.app.serviceManager;
-    if ((await contents.get(path, { content: false })).type === "directory") {
-      for (const child of (await contents.get(path)).content as { path: string }[]) await this.remove(child.path);
-    } else {
-      await contents.save(path, { type: "file", format: "text", content: "" });
-      for (const { id } of await contents.listCheckpoints(path)) await contents.deleteCheckpoint(path, id);
-    }
-    await contents.delete(path);
+  private copying(folder: string): { done: Promise<void>; finish(): void } {
+    let finish = () => {};
+    const done = new Promise<void>((resolve) => {
+      finish = resolve;
+    });
+    const copy = this.copies.get(folder) ?? { done, finish };
+    this.copies.set(folder, copy);
+    return copy;
   }
 
   private async putAway(folder: string, { save }: { save: boolean }): Promise<void> {

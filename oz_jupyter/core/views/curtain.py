@@ -66,6 +66,8 @@ class Chat(Record):
     steps: list[Step]
     completion: Completion | None
     project: ProjectPage | None
+    erased_folders: list[str]
+    """After a withdrawal, the folders that a side panel should delete."""
     profile: Profile | None
     """If it has changed."""
     surround: Surround | None
@@ -92,6 +94,7 @@ def curtain(session: SessionState, position: int, now: datetime) -> Chat:
         "profile": profile(session) if fresh or position < cursor.profile_at else None,
         "completion": None,
         "project": None,
+        "erased_folders": list(session.erasure.task_folders),
         "surround": None,
     }
     for feature in features_of(session).having(Feature.chat_fields):

@@ -119,8 +119,6 @@ class Page(Record):
     may_erase: bool = False
     erased: bool = False
     """The browser should drop all that it keeps."""
-    erased_folders: list[str] = Field(default_factory=list)
-    """The task folders that a side panel should delete."""
     recruiter_id: str | None = None
     """For the tab to keep, if `redirect` needs it. After an erasure the last page's `url` has the bare slot."""
     contact: str | None = None

@@ -57,7 +57,6 @@ def _page(session: SessionState, now: datetime) -> Page | None:
             "may_leave": progress.admitted and session.status == "open",
             "may_erase": progress.admitted and session.status != "withdrawn",
             "erased": session.status == "withdrawn",
-            "erased_folders": list(session.erasure.task_folders),
             "recruiter_id": progress.recruiter_id if "{recruiter_id}" in (procedure.redirect or "") else None,
             "contact": procedure.contact,
         }

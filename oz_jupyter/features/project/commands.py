@@ -92,6 +92,8 @@ def _edit(state: State, session: SessionState, seat: Seat, command: EditFiles) -
         check_path(path)
         content, now = bytes_of(written), project.files.get(path)
         base = command.bases.get(path, now)
+        if base is None and now and not project.folder:  # The side panel has copied it from the task.
+            base = project.start.get(path)
         theirs = versions.add(path, content, base if base in project.known else now)
         if base != now and theirs != now:
             sent += filter(None, [theirs])

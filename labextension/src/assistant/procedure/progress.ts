@@ -167,6 +167,7 @@ export class Progress {
     if (!page?.task?.started || page.paused || remaining === null) return;
     this.alarm = setTimeout(() => {
       this.atDeadline = this.work(page);
+      void this.project.save();
     }, remaining * 1000);
   }
 

@@ -10,6 +10,8 @@ import { WorkingCopy } from "./workingCopy";
 
 export type ProjectButton = ProjectPage["buttons"][number];
 export const BUTTON_WORDS = { run: "Run", test: "Test" };
+/** A Jupyter that hangs must not keep them from the chat. */
+const PATIENCE_MS = 10_000;
 
 /** Keeps a participant's project, whichever host shows it. */
 export class ProjectStore {
@@ -21,6 +23,8 @@ export class ProjectStore {
   /** The preview's errors, which go with a message if the participant wants. */
   readonly appErrors = new AppErrors();
   readonly ended = signal(false);
+  /** After a withdrawal, the folders to delete. Null until the server has first answered. */
+  readonly erasedFolders = signal<readonly string[] | null>(null);
   readonly running = signal<ProjectButton | null>(null);
   readonly ran = signal<Ran | null>(null);
   /** The host's way to open a file, if it has one. */
@@ -37,13 +41,14 @@ export class ProjectStore {
     this.copy = new WorkingCopy(this.files, ask);
   }
 
-  receive({ project, messages, fresh, ended }: Chat): void {
+  receive({ project, messages, fresh, ended, erased_folders }: Chat): void {
     if (project?.number !== this.files.page.peek()?.number) {
       this.copy.leave();
       this.tabs.peek()?.forget();
       [this.tabs.value, this.ran.value] = [project && new Tabs(`${this.key}:${project.number}`), null];
     } else if (ended) this.copy.save();
     this.ended.value = ended;
+    if (erased_folders.length !== this.erasedFolders.peek()?.length) this.erasedFolders.value = erased_folders;
     this.files.follow(project);
     const changes = messages.filter(({ parts }) => parts.some(({ type }) => type === "change"));
     if (fresh || changes.length)
@@ -55,7 +60,7 @@ export class ProjectStore {
 
   /** Resolves once all that they have typed is ahead of the next request. */
   async save(): Promise<void> {
-    await this.collect?.();
+    if (this.collect) await Promise.race([this.collect(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
     this.copy.save();
   }
 

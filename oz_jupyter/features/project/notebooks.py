@@ -1,0 +1,114 @@
+"""Compares and merges notebooks by their cells, so that outputs and execution counts are never an edit."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from oz_jupyter.features.project.merging import merge
+
+Json = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    """What a person writes of a cell."""
+
+    id: str | None
+    kind: str
+    source: str
+
+
+def as_edit(saved: bytes, base: bytes | None) -> bytes:
+    """Return `base` with the cells of a saved notebook. All else, down to the layout of the JSON, stays as it was."""
+    if (notebook := _parsed(saved)) is None:
+        return saved
+    old = _parsed(base) or {**notebook, "cells": []}
+    before, after = _cells(old), _cells(notebook)
+    if base and before and [cell[1:] for cell in before] == [cell[1:] for cell in after]:
+        return base
+    origins, cells = _origins(before, after), []
+    for at, (cell, written) in enumerate(zip(after, notebook["cells"], strict=True)):
+        if at in origins and before[origins[at]].kind == cell.kind:
+            made = dict(old["cells"][origins[at]])
+            if before[origins[at]].source != cell.source:
+                made["source"] = written["source"]
+        else:
+            made = written | ({"outputs": [], "execution_count": None} if cell.kind == "code" else {})
+            if old.get("nbformat_minor") in range(5):
+                made.pop("id", None)
+        cells.append(made)
+    return _written(old | {"cells": cells}, base)
+
+
+def with_outputs(content: bytes, saved: bytes) -> bytes:
+    """Return a notebook with the outputs that its cells have in a saved one."""
+    notebook, old = _parsed(content), _parsed(saved)
+    if notebook is None or old is None:
+        return content
+    for at, origin in _origins(_cells(old), _cells(notebook)).items():
+        cell, was = notebook["cells"][at], old["cells"][origin]
+        if cell["cell_type"] == was["cell_type"] == "code" and was.get("execution_count"):
+            cell |= {"outputs": was.get("outputs", []), "execution_count": was["execution_count"]}
+    return content if notebook == _parsed(content) else _written(notebook, content)
+
+
+def merge_cells(base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cell]) -> list[tuple[int | None, Cell]]:
+    """Return the cells with both sides' changes, each with its place in `mine` if it has one."""
+    mine_keys, their_keys = _keys(base, mine, "mine"), _keys(base, theirs, "theirs")
+    kept = [at for side, at in mine_keys if side == "base"]
+    order, other = (list(their_keys), mine_keys) if kept == sorted(kept) else (list(mine_keys), their_keys)
+    for at, key in enumerate(other):
+        if key not in order:
+            order.insert(order.index(other[at - 1]) + 1 if at else 0, key)
+    merged: list[tuple[int | None, Cell]] = []
+    for key in order:
+        was = base[key[1]] if key[0] == "base" else None
+        place = mine_keys.index(key) if key in mine_keys else None
+        here = None if place is None else mine[place]
+        there = theirs[their_keys.index(key)] if key in their_keys else None
+        if was and here and there:
+            source = merge(*(cell.source.encode() for cell in (was, here, there))).content or b""
+            merged.append((place, Cell(here.id, there.kind if here.kind == was.kind else here.kind, source.decode())))
+        elif (cell := here or there) and (was is None or cell[1:] != was[1:]):
+            merged.append((place, cell))
+    return merged
+
+
+def _keys(base: Sequence[Cell], cells: Sequence[Cell], side: str) -> list[tuple[str, int]]:
+    origins = _origins(base, cells)
+    return [("base", origins[at]) if at in origins else (side, at) for at in range(len(cells))]
+
+
+def _origins(old: Sequence[Cell], new: Sequence[Cell]) -> dict[int, int]:
+    """Return where each of the new cells was among the old: by its id, its text, or else the cell above it."""
+    found, free = dict[int, int](), dict(enumerate(old))
+    for part in (slice(0, 1), slice(1, 3)):
+        for at, cell in enumerate(new):
+            same = (origin for origin, was in free.items() if was[part] == cell[part] != (None,))
+            if at not in found and (origin := next(same, None)) is not None:
+                found[at] = origin
+                del free[origin]
+    for at in range(len(new)):
+        if at not in found and (origin := found.get(at - 1, -1) + 1) in free:
+            found[at] = origin
+            del free[origin]
+    return found
+
+
+def _cells(notebook: Json) -> list[Cell]:
+    return [Cell(cell.get("id"), cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
+
+
+def _parsed(content: bytes | None) -> Json | None:
+    try:
+        notebook: Json = json.loads(content or b"")
+        _cells(notebook)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return None
+    return notebook
+
+
+def _written(notebook: Json, like: bytes | None) -> bytes:
+    second_line = (like or b"").partition(b"\n")[2]
+    indent = len(second_line) - len(second_line.lstrip(b" ")) or 1
+    ending = "" if like and not like.endswith(b"\n") else "\n"
+    return (json.dumps(notebook, indent=indent, ensure_ascii=False) + ending).encode(errors="replace")

@@ -1,0 +1,87 @@
+"""What a side panel asks of a project's folder. `docks/folderContract.ts` has the other end."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from oz_jupyter.core.record import Record
+from oz_jupyter.features.project.contents import FileContent
+from oz_jupyter.features.project.notebooks import Cell
+
+
+class Scan(Record):
+    """Looks for the participant's edits."""
+
+    type: Literal["scan"]
+    project: int
+    have: list[str] = Field(default_factory=list)
+    """The offers that this panel is sending already."""
+    only: list[str] | None = None
+    """In a task's folder, the files that are handed in."""
+    since_s: float | None = None
+    """How long ago the panel began to collect all edits, if it did. Even a file that is still changing is taken."""
+
+
+class Offer(Record):
+    """Edits for the panel to send to the study, under this id."""
+
+    id: str
+    files: dict[str, FileContent | None]
+    bases: dict[str, str | None]
+    age_s: float
+
+
+class Scanned(Record):
+    """The answer to a scan."""
+
+    offers: list[Offer]
+    problems: list[str]
+    revision: int | None
+    """None if the folder lacks some of that revision."""
+
+
+class Settle(Record):
+    """The study's answer to an offer."""
+
+    type: Literal["settle"]
+    project: int
+    offer: str
+    revision: int = 0
+    refusal: str | None = None
+
+
+class Plan(Record):
+    """Asks which of the project's files the folder needs."""
+
+    type: Literal["plan"]
+    project: int
+    revision: int
+    files: dict[str, str]
+
+
+class Write(Record):
+    """Brings those files."""
+
+    type: Literal["write"]
+    project: int
+    revision: int
+    files: dict[str, FileContent | None]
+
+
+class Merge(Record):
+    """Merges an open document with its file. A text is one cell."""
+
+    type: Literal["merge"]
+    base: list[Cell]
+    mine: list[Cell]
+    theirs: list[Cell]
+
+
+class Erase(Record):
+    """Deletes the folder for good."""
+
+    type: Literal["erase"]
+
+
+FolderRequest = Scan | Settle | Plan | Write | Merge | Erase
+REQUESTS: TypeAdapter[FolderRequest] = TypeAdapter(Annotated[FolderRequest, Field(discriminator="type")])
