@@ -33,11 +33,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def fetch(url, **headers):
+def fetch(url, data=None, **headers):
     """The status and body, or status 0 if nothing listens."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with opener.open(urllib.request.Request(url, headers=headers), timeout=20) as response:
+        with opener.open(urllib.request.Request(url, data, headers), timeout=20) as response:
             return response.status, response.read()
     except urllib.error.HTTPError as error:
         return error.code, error.read()

@@ -43,6 +43,21 @@ test("only unanswered requests are sent again, in order and with the same ids", 
   expect(second.requests).toEqual([first.requests[1], expect.objectContaining({ text: "typed offline" })]);
 });
 
+test("held messages keep their order behind the edits, through a cut, and are kept for a reload", async () => {
+  const { socket } = open();
+  const first = Wire.last.accept(chat());
+  const collected = Promise.resolve();
+  socket.holdUntil(collected);
+  socket.request({ type: "send", text: "one" });
+  socket.request({ type: "send", text: "two" });
+  socket.request({ type: "edit files", id: "edit", files: {} });
+  expect(open().socket.outbox.requests.value).toMatchObject([{ text: "one" }, { text: "two" }]);
+  expect(first.requests).toMatchObject([{ id: "edit" }]);
+  const second = first.cut().accept(chat());
+  await collected;
+  expect(second.requests).toMatchObject([{ id: "edit" }, { text: "one" }, { text: "two" }]);
+});
+
 test("an unanswered request outlives a reload", () => {
   const { socket } = open();
   const before = Wire.last.accept(chat());

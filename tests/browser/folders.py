@@ -4,7 +4,7 @@ import secrets
 
 from playwright.sync_api import expect
 
-from tests.browser.notebook import Side, eventually
+from tests.browser.notebook import Side, eventually, write_settings
 
 FIND = "[...jupyterapp.shell.widgets('main')].find(widget => widget.context?.path === path)"
 
@@ -14,6 +14,7 @@ class Window:
 
     def __init__(self, page, lab, link, route=None):
         self.page, self.lab, self.side = page, lab, Side(page.locator(".oz-side"))
+        write_settings(lab)
         page.goto(f"{lab.url}{route or f'lab/workspaces/{secrets.token_hex(4)}'}?token={lab.token}")
         page.wait_for_function("window.jupyterapp?.commands.hasCommand('oz-jupyter:assistant')", timeout=90_000)
         page.evaluate("async () => { await jupyterapp.restored; jupyterapp.commands.execute('oz-jupyter:assistant') }")
@@ -52,7 +53,7 @@ class Window:
     def press(self, name):
         self.side.root.get_by_role("button", name=name, exact=True).click()
 
-    def submit(self, word="Submit"):
-        self.press(word)
-        self.press(f"{word} now")
+    def submit(self):
+        self.press("Submit")
+        self.press("Submit now")
         expect(self.side.box).to_have_count(0)

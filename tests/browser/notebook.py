@@ -15,6 +15,13 @@ SETTINGS = {
 }
 
 
+def write_settings(lab):
+    for plugin, values in SETTINGS.items():
+        file = lab.settings / f"{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+
+
 def write_notebook(path, *sources):
     """The cells' ids are c0, c1 and so on. One that opens with "## " is Markdown."""
     code = {"cell_type": "code", "outputs": [], "execution_count": None}
@@ -49,10 +56,7 @@ class Side(Assistant):
 class Notebook:
     def __init__(self, page, lab, name, route="lab/tree"):
         self.page, self.path, self._root = page, lab.root / name, lab.root
-        for plugin, values in SETTINGS.items():
-            file = lab.settings / f"{plugin}.jupyterlab-settings"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(values))
+        write_settings(lab)
         page.goto(f"{lab.url}{route}/{name}?token={lab.token}")
         # A shared workspace first restores whichever notebook was in front before.
         in_front = "name => window.jupyterapp?.shell.currentWidget?.context?.path === name"

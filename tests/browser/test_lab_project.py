@@ -86,7 +86,7 @@ def test_a_wizard_alone_does_the_same(folder, visit, join):
         accept_and_hand_in(window, study)
 
 
-def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them(session, study, join):
+def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them(session, join):
     window = join(session.link())
     folder = window.find_folder()
     assert {path: (folder / path).read_bytes() for path in STARTER} == STARTER
@@ -116,11 +116,12 @@ def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them
     assert sorted(files) == [".gitignore", "app.py", "tests/icon.png", "tests/test_util.py"]
 
     shutil.rmtree(folder)
-    window.has("tests/icon.png", PNG)
+    for path, content in files.items():
+        window.has(path, content)
     assert session.files() == files
 
     window.type("app.py", "unsaved")
-    study.withdraw("P01")
+    session.withdraw()
     until(lambda: not folder.exists())
     window.shows("app.py", None)
     assert folder.name not in window.page.evaluate("JSON.stringify(sessionStorage)")
@@ -172,12 +173,12 @@ def test_an_unsaved_fix_to_a_tasks_listed_file_is_handed_in(folder, join, shared
         session, before = study.session("P01"), set(shared_lab.root.iterdir())
         window = join(session.link())
         window.press("Start")
-        window.side.shows("The files are in")
+        window.side.shows("Working in task.ipynb")
         (window.folder,) = set(shared_lab.root.iterdir()) - before
         write(window.folder, {"extra.py": "M = 3", "notes.txt": "private"})
         window.type("util.py", "2")
         if ending == "submit":
-            window.submit("Finish")
+            window.submit()
         expect(window.side.box).to_have_count(0, timeout=30_000)
         has(session, "util.py", "N = 12")
         assert sorted(session.files()) == ["extra.py", "util.py"]

@@ -88,7 +88,9 @@ function ChatScreen({ store }: { store: ChatStore }) {
           {!custom && <h2 dir="auto">{name ?? "Chat"}</h2>}
           {seen && <small>{seen}</small>}
         </div>
-        {!store.state.value.ended && <RecordingNotice notebook={notebook} />}
+        {!store.state.value.ended && (
+          <RecordingNotice notebook={notebook} project={store.chat.project.files.page.value} />
+        )}
       </div>
       <ChatContext.Provider value={store}>
         {custom ? <CustomInterface store={store} source={module} /> : <StandardChat store={store} />}

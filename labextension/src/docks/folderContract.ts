@@ -16,7 +16,7 @@ export type Cell = [id: string | null, kind: string, source: string];
 export interface FolderRequests {
   scan: [
     { project: number; have: string[]; only: string[] | null; since_s: number | null },
-    { offers: Offer[]; problems: string[]; revision: number | null },
+    { offers: Offer[]; problems: string[]; files: number | null },
   ];
   settle: [{ project: number; offer: string; revision?: number; refusal?: string }, null];
   plan: [{ project: number; revision: number; files: Record<string, string> }, [string, string | null][]];

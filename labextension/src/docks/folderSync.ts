@@ -91,7 +91,7 @@ export class FolderSync {
       const found = await this.folders.ask(name, "scan", { project, only, since_s, have: [...this.sending] });
       for (const offer of found.offers) this.send(offer);
       if (found.problems.join() !== this.problems.peek().join()) this.problems.value = found.problems;
-      if (found.revision === null) this.behind = true;
+      if (found.files !== this.listing.size) this.behind = true;
     });
     this.scanning = done.catch(() => {});
     return done;
@@ -129,7 +129,7 @@ export class FolderSync {
         files: Object.fromEntries(this.listing),
       });
       // A project with no files still gets its folder.
-      for (let at = 0; at < (wanted.length || Number(!this.filled.peek())); at += FILES_AT_ONCE) {
+      for (let at = 0; at < (wanted.length || Number(!this.listing.size || !this.filled.peek())); at += FILES_AT_ONCE) {
         const reading = wanted
           .slice(at, at + FILES_AT_ONCE)
           .map(async ([path, version]) => [path, version && (await this.project.files.read(version))]);

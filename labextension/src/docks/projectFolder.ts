@@ -70,8 +70,16 @@ export class ProjectFolder {
     const { project } = this.mounted.chat;
     this.sync.peek()?.stop();
     this.sync.value = sync;
-    project.collect = sync && (() => sync.collect());
-    project.opener.value = sync && ((path) => void sync.pull().then(() => this.side.folders.open(sync.place, path)));
+    [project.collect, project.opener.value] = [null, null];
+    if (!sync) return;
+    project.collect = () => {
+      project.copy.problem.value = null;
+      return sync.collect();
+    };
+    project.opener.value = async (path) => {
+      if (!project.offline()) await sync.pull();
+      this.side.folders.open(sync.place, path);
+    };
   }
 
   private erase(folders: readonly string[]): void {

@@ -18,7 +18,11 @@ export class LabProjectFolders implements ProjectFolders {
   private place: FolderPlace | null = null;
   private jobs: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly app: JupyterFrontEnd) {
+  /** `onClosed` is told of a folder that has been put away. */
+  constructor(
+    private readonly app: JupyterFrontEnd,
+    private readonly onClosed: (folder: string) => void,
+  ) {
     const createNew = (_: unknown, context: unknown) => this.follow(context as Context);
     for (const factory of ["Editor", "Notebook"]) app.docRegistry.addWidgetExtension(factory, { createNew });
     let elsewhere: FolderPlace | null = null;
@@ -56,10 +60,14 @@ export class LabProjectFolders implements ProjectFolders {
   }
 
   async close(place: FolderPlace): Promise<void> {
+    // A reload may still be bringing them back.
+    const widgets = [...this.app.shell.widgets("main")] as Viewer[];
+    await Promise.all(widgets.map(({ context }) => context && this.holds(place, context) && context.ready));
     await this.save(place);
     this.tabs.postMessage(null);
     for (const viewer of this.viewers(place)) viewer.dispose();
     if (place.only) return;
+    this.onClosed(place.name);
     const { sessions } = this.app.serviceManager;
     await sessions.refreshRunning();
     for (const { id, path } of [...sessions.running()])

@@ -40,7 +40,9 @@ export class LabSidePanel implements SidePanel {
       set: (notebook) => this.update({ notebook }),
     });
     this.previewTab = previewTab(app);
-    this.folders = new LabProjectFolders(app);
+    this.folders = new LabProjectFolders(app, (folder) => {
+      if (this.state.notebook?.startsWith(`${folder}/`)) this.update({ notebook: null });
+    });
     let restored = false;
     notebooks.widgetAdded.connect((_, panel) => {
       // One that a reload brings back was not opened after joining.

@@ -21,6 +21,8 @@ from oz_jupyter.server.folder.record import RecordStore
 Versions = dict[str, str | None]
 _COARSEST_CLOCK_S = 2
 """A file that was written so recently can change again and keep its stamp."""
+_UPLOAD_PIECE, _UPLOAD_PAUSE_S = 2**20, 60
+"""JupyterLab uploads in pieces, so a new file of just this size is probably the start of a larger one."""
 
 
 @dataclass
@@ -60,6 +62,8 @@ class EditFinder:
         count, size = len(sizes), sum(sizes.values())
         for path, stamp in found.files.items():
             if self._unchanged.get(path) == (stamp, bases.get(path)):
+                continue
+            if stamp.size == _UPLOAD_PIECE and time.time() - stamp.changed_ns / 1e9 < _UPLOAD_PAUSE_S:
                 continue
             try:
                 check_path(path)

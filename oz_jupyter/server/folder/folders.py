@@ -39,7 +39,10 @@ class Folders:
         if isinstance(request, Erase):
             self._erased.add(name)
             self._open = {key: synced for key, synced in self._open.items() if key[0] != name}
-            return shutil.rmtree(folder) if folder.is_dir() and not folder.is_symlink() else folder.unlink(True)
+            shutil.rmtree(folder, ignore_errors=True)  # A study on this server is deleting it too.
+            if folder.is_symlink() or folder.exists():
+                raise OzError(f"{name} is still there.")
+            return None
         if name in self._erased:  # Another tab may not have heard yet.
             raise OzError("The folder has been erased.")
         synced = self._open.setdefault((name, request.project), SyncedFolder(folder, request.project))

@@ -36,8 +36,8 @@ class Scanned(Record):
 
     offers: list[Offer]
     problems: list[str]
-    revision: int | None
-    """None if the folder lacks some of that revision."""
+    files: int | None
+    """How many the folder has of the project's. None if it is new, or a change could not be written."""
 
 
 class Settle(Record):

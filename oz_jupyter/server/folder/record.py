@@ -40,13 +40,19 @@ class RecordStore:
 
     def __init__(self, root: Path, project: int) -> None:
         self._root, self._place = root, f".oz/project-{project}"
+        self._existed = False
 
     def exists(self) -> bool:
         """Return whether there is a record."""
         return (self._root / self._place / "record.json").is_file()
 
+    def vanished(self) -> bool:
+        """Return whether the folder has gone since the record was loaded."""
+        return self._existed and not self.exists()
+
     def load(self) -> FolderRecord:
         """Return the record, or an empty one, with which nothing is deleted or written over."""
+        self._existed = self.exists()
         try:
             return FolderRecord.model_validate_json(self.content("record.json") or b"")
         except ValidationError:
@@ -54,6 +60,8 @@ class RecordStore:
 
     def save(self, record: FolderRecord) -> None:
         """Write the record, and drop the contents that it no longer needs."""
+        if self.vanished():
+            return
         self.keep("record.json", record.model_dump_json().encode())
         write_file(self._root, ".oz/.gitignore", b"*\n")
         offered = (edit.version for offer in record.offers.values() for edit in offer.values())

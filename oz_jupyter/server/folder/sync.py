@@ -46,7 +46,7 @@ class SyncedFolder:
         return Scanned(
             offers=[self._as_sent(name, edits) for name, edits in record.offers.items() if name not in request.have],
             problems=[why.encode(errors="replace").decode() for why in dict.fromkeys(problems)],
-            revision=record.revision if record.agreed and not self._unwritten else None,
+            files=len(record.agreed) if self._store.exists() and not self._unwritten else None,
         )
 
     def settle(self, request: Settle) -> None:
@@ -124,7 +124,7 @@ class SyncedFolder:
             changes = self._finder.find(bases, only)
         else:
             changes = first
-        if bases and not self._store.exists():
+        if self._store.vanished():
             return changes
         edits, shown = self._edits(changes), {path for path in bases if not path.startswith(".")}
         if changes.missing != first.missing:

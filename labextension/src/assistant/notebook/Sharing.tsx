@@ -1,7 +1,7 @@
 // Tells the participant what is shared and recorded of their notebook.
 
 import { useId, useState } from "preact/hooks";
-import type { ContextPart, Profile } from "../../common/protocol";
+import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
 import { count } from "../../common/text";
 import type { ChatStore } from "../chatStore";
 import type { NotebookBridge, ShareScope } from "./notebookBridge";
@@ -22,7 +22,7 @@ const IN_NOTEBOOK: typeof ALWAYS = {
 const list = (words: string[]) => new Intl.ListFormat("en-GB").format(words);
 
 /** Says that recording is on, and of what. */
-export function RecordingNotice({ notebook }: { notebook: NotebookBridge }) {
+export function RecordingNotice({ notebook, project }: { notebook: NotebookBridge; project: ProjectPage | null }) {
   const [profile, host] = [notebook.profile.value, notebook.host.value];
   const words = (kinds: typeof ALWAYS) => profile?.record.flatMap((kind) => kinds[kind] ?? []) ?? [];
   const [always, inNotebook] = [words(ALWAYS), host ? words(IN_NOTEBOOK) : []];
@@ -32,6 +32,12 @@ export function RecordingNotice({ notebook }: { notebook: NotebookBridge }) {
       <summary>Recording</summary>
       <div>
         <p>This conversation is saved{always.length ? `, with ${list(always)}` : ""}.</p>
+        {project && (
+          <p>
+            So is each saved version of{" "}
+            {project.folder ? "the project’s files" : "the task’s files, and of new Python files in its folder"}.
+          </p>
+        )}
         {inNotebook.length > 0 && (
           <p>
             From {host?.kind === "page" ? "your code" : <b>{host?.name()}</b>}: {list(inNotebook)}. Nothing is saved
