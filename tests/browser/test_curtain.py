@@ -9,7 +9,7 @@ MARKER = "zq7marker"
 
 def test_the_participants_files_hold_no_telltale_word():
     files = {path.name: path.read_text() for path in (STATIC / "chat").iterdir()}
-    assert sorted(files) == ["app.css", "app.js", "editor.js", "index.html", "math.js"]
+    assert sorted(files) == ["app.css", "app.js", "editor.js", "files.js", "index.html", "math.js"]
     assert {name: TELLTALES.findall(text) for name, text in files.items()} == {name: [] for name in files}
     assert "sourceMappingURL" not in "".join(files.values())
 

@@ -203,3 +203,21 @@ def test_a_real_harness_reads_edits_and_runs_as_far_as_the_level_and_permissions
     expect(side.replies.last).to_contain_text("Tell me more")
     expect(side.prompts).to_have_count(6)
     eventually(lambda: session.turns().source.tolist(), ["pi"] * 7)
+
+
+@pytest.mark.isolation
+def test_the_wizard_tries_an_edit_on_a_copy_and_the_participants_kernel_runs_nothing(joined, visit, logged):
+    session, notebook = joined("n = 2", "## Sort the rows", BROKEN, "print('below')", context="notebook")
+    desk = visit(session.link("operator"), viewport={"width": 1300, "height": 900})
+    row = mirror_of(desk).get_by_role("listitem").nth(2)
+    output = row.get_by_role("status", name="Output")
+    press(row, "Try it")
+    expect(output).to_contain_text("has no attribute 'sorted'", timeout=60_000)
+    write(desk, 0, "n = 3", send=False)
+    write(desk, 2, FIXED, send=False)
+    write(desk, 2, "sum(rows) * n", below=True, send=False)
+    press(row, "Try it")
+    expect(output).to_have_text("18", timeout=60_000)
+    assert desk.violations() == []
+    notebook.reads("n = 2", "## Sort the rows", BROKEN, "print('below')")
+    assert logged("cell.finished") + logged("cell.failed") == []

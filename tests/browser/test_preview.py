@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.panels import Assistant
+from tests.browser.projects import Files
 from tests.features.preview.apps import COUNTER, NODE, SERVER
-from tests.features.project.projects import write
+from tests.features.project.projects import coder, write, writing
 
 WIDE = {"width": 1400, "height": 800}
 
@@ -49,6 +50,27 @@ def test_an_app_with_modules_pages_and_storage_works_and_follows_each_change(sho
     expect(app.locator("output")).to_have_text("2")
     session.edit({"index.html": None})
     chat.shows("the project has no such file")
+
+
+def test_the_operator_sees_a_drafts_app_before_the_participant_does(show, visit):
+    session, _, app = show(COUNTER, backend=coder, level="review", edits="apply")
+    desk = visit(session.link("operator"), viewport=WIDE)
+    drafted = desk.page.frame_locator("iframe[title=Preview]")
+    session.send(writing(data__json='{"title": "Draft"}'))
+    desk.button("See the app").click()
+    expect(drafted.locator("h1")).to_have_text("Draft")
+    desk.button("Reject").click()
+    desk.set_level("manual")
+    expect(drafted.locator("h1")).to_have_text("Zähler")
+    expect(app.locator("h1")).to_have_text("Zähler")
+    desk.button("Files").click()
+    files = Files(desk)
+    files.replace(files.open("data.json"), '{"title": "By hand"}')
+    desk.button("App").click()
+    expect(drafted.locator("h1")).to_have_text("By hand")
+    assert desk.violations() == []
+    desk.say("Done.")
+    expect(app.locator("h1")).to_have_text("By hand")
 
 
 def test_what_an_apps_code_does_with_paths_from_the_root_works_too(show):

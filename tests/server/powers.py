@@ -25,7 +25,7 @@ PARTICIPATING |= {
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
 ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "choose prepared", "try command", *READING}
-ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer"}
+ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer", "try cells"}
 MAY = {
     "open link": {"enrol"},
     "participant": PARTICIPATING | {"download"},

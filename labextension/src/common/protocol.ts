@@ -23,6 +23,7 @@ export type ClientMessage =
   | ComposeChange
   | RunProject
   | TryCommand
+  | TryCells
   | OpenPreview
   | WatchPreview
   | ClosePreview
@@ -347,6 +348,19 @@ export interface TryCommand {
   session?: string | null;
   type: "try command";
   command: string;
+  change?: ChangePart | null;
+}
+/**
+ * Runs cells in order, beside a scratch copy of any files. The `Ack` has what the last one showed.
+ */
+export interface TryCells {
+  id: string;
+  session?: string | null;
+  type: "try cells";
+  /**
+   * @minItems 1
+   */
+  cells: [string, ...string[]];
   change?: ChangePart | null;
 }
 /**

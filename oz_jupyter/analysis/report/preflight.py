@@ -69,7 +69,10 @@ def _waiting_tools(settings: Settings) -> Iterator[str]:
         return
     waiting = []
     for backend in backends:
-        actions = dict(_OWN_TOOLS) if backend.kind in IN_TMUX and backend.kind != "terminal" else {}
+        asks_participant = settings.permissions.ask == "participant" and backend.runs_in.isolated
+        actions = (
+            dict(_OWN_TOOLS) if backend.kind in IN_TMUX and backend.kind != "terminal" and not asks_participant else {}
+        )
         if any(tool.name == "run_cell" for tool in notebook_tools(settings)) and backend.kind not in (
             "script",
             "check",

@@ -31,6 +31,7 @@ from oz_jupyter.features.project.messages import (
     ReadFiles,
     RunProject,
     ShowConflict,
+    TryCells,
     TryCommand,
 )
 from oz_jupyter.features.project.prompts import project_news, with_project
@@ -52,7 +53,7 @@ class ProjectFeature(Feature):
     events = events
     folds = folds
     commands = commands
-    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand)
+    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand, TryCells)
     session_view = ProjectSessionView
     turn_view = ProjectTurnView
     service = "oz_jupyter.features.project.service.session:ProjectService"

@@ -80,3 +80,12 @@ class TryCommand(ProjectRequest):
     type: Literal["try command"] = "try command"
     command: ShellLine
     change: ChangePart | None = None
+
+
+class TryCells(ProjectRequest):
+    """Runs cells in order, beside a scratch copy of any files. The `Ack` has what the last one showed."""
+
+    roles = ("operator",)
+    type: Literal["try cells"] = "try cells"
+    cells: Annotated[tuple[str, ...], Field(min_length=1)]
+    change: ChangePart | None = None

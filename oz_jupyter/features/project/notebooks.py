@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from oz_jupyter.features.project.merging import merge
@@ -66,7 +67,7 @@ def merge_cells(base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cel
         here = None if place is None else mine[place]
         there = theirs[their_keys.index(key)] if key in their_keys else None
         if was and here and there:
-            source = merge(*(cell.source.encode() for cell in (was, here, there))).content or b""
+            source = merge(was.source.encode(), here.source.encode(), there.source.encode()).content or b""
             merged.append((place, Cell(here.id, there.kind if here.kind == was.kind else here.kind, source.decode())))
         elif (cell := here or there) and (was is None or cell[1:] != was[1:]):
             merged.append((place, cell))
@@ -81,16 +82,16 @@ def _keys(base: Sequence[Cell], cells: Sequence[Cell], side: str) -> list[tuple[
 def _origins(old: Sequence[Cell], new: Sequence[Cell]) -> dict[int, int]:
     """Return where each of the new cells was among the old: by its id, its text, or else the cell above it."""
     found, free = dict[int, int](), dict(enumerate(old))
-    for part in (slice(0, 1), slice(1, 3)):
+    for key in (attrgetter("id"), attrgetter("kind", "source")):
         for at, cell in enumerate(new):
-            same = (origin for origin, was in free.items() if was[part] == cell[part] != (None,))
+            same = (origin for origin, was in free.items() if key(cell) and key(was) == key(cell))
             if at not in found and (origin := next(same, None)) is not None:
                 found[at] = origin
                 del free[origin]
     for at in range(len(new)):
-        if at not in found and (origin := found.get(at - 1, -1) + 1) in free:
-            found[at] = origin
-            del free[origin]
+        if at not in found and (below := found.get(at - 1, -1) + 1) in free:
+            found[at] = below
+            del free[below]
     return found
 
 

@@ -23,6 +23,7 @@ from oz_jupyter.features.project.messages import (
     ReadFiles,
     RunProject,
     ShowConflict,
+    TryCells,
     TryCommand,
 )
 from oz_jupyter.features.project.service.session import SessionProject
@@ -37,7 +38,7 @@ _AT_ONCE = 1_000_000
 class ProjectHandler(Handler):
     """Serves a session's project to its participant and to the backstage."""
 
-    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand)
+    requests = (ListFiles, ReadFiles, ShowConflict, ComposeChange, RunProject, TryCommand, TryCells)
 
     def __init__(self, connection: SeatConnection, hello: Hello) -> None:
         super().__init__(connection, hello)
@@ -54,7 +55,7 @@ class ProjectHandler(Handler):
                 return [self._conflict(session, request)]
             case ComposeChange():
                 return [await self._compose(session, request)]
-            case RunProject() | TryCommand():
+            case RunProject() | TryCommand() | TryCells():
                 self.connection.answer_later(request, self._run(session, request))
         return []
 
@@ -118,13 +119,15 @@ class ProjectHandler(Handler):
         await self.engine.event_store.apply(session.id, rule)
         return Ack(id=request.id, change=change)
 
-    async def _run(self, session: SessionState, request: RunProject | TryCommand) -> Ack:
-        project, runner = project_for(self.connection.seat, session), self._service(session).runner
-        if isinstance(request, TryCommand):
-            if request.change:
-                check_change(session, request.change)
-            result = await runner.run(project, request.command, None, request.change)
-        elif command := button_commands(session, project).get(request.button):
+    async def _run(self, session: SessionState, request: RunProject | TryCommand | TryCells) -> Ack:
+        seat, runner = self.connection.seat, self._service(session).runner
+        if not isinstance(request, RunProject) and request.change:
+            check_change(session, request.change)
+        if isinstance(request, TryCells):
+            result = await runner.try_cells(request.cells, request.change)
+        elif isinstance(request, TryCommand):
+            result = await runner.run(project_for(seat, session), request.command, None, request.change)
+        elif command := button_commands(session, project := project_for(seat, session)).get(request.button):
             result = await runner.run(project, command, request.button, None)
         else:
             raise OzError(UNAVAILABLE)

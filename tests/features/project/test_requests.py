@@ -110,6 +110,29 @@ def test_the_buttons_and_the_operators_trials_run_in_isolation_and_change_nothin
 
 
 @pytest.mark.isolation
+def test_the_operator_tries_cells_beside_a_tasks_files_as_the_participant_has_them(folder):
+    task = '[assistant]\ncontext = "notebook"\n[tasks.a]\nfiles = ["util.py", "rows.csv"]\ntests = "hidden.py"\n'
+    write(folder, {"study.toml": task, "util.py": "N = 1", "rows.csv": "n\n3\n4\n", "hidden.py": "assert 1"})
+    with oz.Study(folder) as study, Wire.of((session := study.session("P01")).link()) as panel:
+        panel.ask("proceed", page=1, action="start")
+        session.edit({"util.py": "N = 10"})
+        above = [
+            "import csv, os, util\nprint('earlier')\nos.remove('util.py')",
+            "1 / 0",
+            "%time rows = open('rows.csv')",
+        ]
+        with Wire.of(session.link("operator")) as console:
+            tried = console.ask(
+                "try cells", cells=[*above, "print(os.path.exists('hidden.py'))\nutil.N * len([*rows])"]
+            )
+            failed = console.ask("try cells", cells=["x = 1", "x.y"])
+        assert tried["text"] == "[Code cell 2 failed first: ZeroDivisionError: division by zero]\nFalse\n30\n"
+        assert (tried["exit_code"], failed["exit_code"]) == (0, 1)
+        assert failed["text"].startswith('Traceback (most recent call last):\n  File "this cell", line 1')
+        assert session.files()["util.py"] == b"N = 10" and study.runs().empty
+
+
+@pytest.mark.isolation
 def test_a_task_is_hidden_until_it_starts_and_an_edit_that_was_on_its_way_still_counts(starter, folder):
     tasks = "".join(f'[tasks.{name}]\nproject = "app"\ntests = "hidden.py"\n' for name in "ab")
     write(folder, {"study.toml": tasks, "hidden.py": "assert open('app.py').read() == 'in time'"})

@@ -7,6 +7,7 @@ import type { Cell, EditPart, Toolkit } from "../../common/protocol";
 import { only } from "../../common/text";
 import { CellText } from "../conversation/MessageParts";
 import type { InSession } from "../operatorStore";
+import { useTryCell } from "./TryCell";
 
 interface Props extends InSession {
   kit: Toolkit;
@@ -47,12 +48,12 @@ export function NotebookPane({ store, session, kit }: Props) {
       <ol tabIndex={0}>
         {cells.map((cell) => (
           <li key={cell.id} aria-current={cell.id === shared?.active} ref={cell.id === shared?.active ? active : null}>
-            <CellRow store={store} kit={kit} cell={cell} edits={edits} />
+            <CellRow store={store} session={session} kit={kit} cell={cell} edits={edits} />
           </li>
         ))}
         {astray.map((edit) => (
           <li key={edit.id}>
-            <CellEditor store={store} kit={kit} edit={edit} />
+            <CellEditor store={store} session={session} kit={kit} edit={edit} />
           </li>
         ))}
       </ol>
@@ -60,9 +61,10 @@ export function NotebookPane({ store, session, kit }: Props) {
   );
 }
 
-function CellRow({ store, kit, cell, edits }: Omit<Props, "session"> & { cell: Cell; edits: EditPart[] }) {
+function CellRow({ store, session, kit, cell, edits }: Props & { cell: Cell; edits: EditPart[] }) {
   const own = edits.find((edit) => edit.old !== null && edit.cell === cell.id);
   const below = edits.filter((edit) => edit.old === null && edit.after === cell.id);
+  const tried = useTryCell({ store, session }, cell.id);
   const begin = (fields: Partial<EditPart>) => {
     const id = newId();
     const blank = {
@@ -79,10 +81,14 @@ function CellRow({ store, kit, cell, edits }: Omit<Props, "session"> & { cell: C
   };
   return (
     <>
-      {own ? <CellEditor store={store} kit={kit} edit={own} now={cell.source} /> : <CellText cell={cell} />}
-      {store.commands.mayAct.value && kit.edits !== "off" && (
+      {own ? (
+        <CellEditor store={store} session={session} kit={kit} edit={own} now={cell.source} />
+      ) : (
+        <CellText cell={cell} />
+      )}
+      {store.commands.mayAct.value && (
         <div class="op-cell-actions">
-          {!own && (
+          {kit.edits !== "off" && !own && (
             <button
               type="button"
               class="op-quiet"
@@ -91,12 +97,13 @@ function CellRow({ store, kit, cell, edits }: Omit<Props, "session"> & { cell: C
               Change this cell
             </button>
           )}
-          {store.view.mirror.value?.host !== "page" && (
+          {kit.edits !== "off" && store.view.mirror.value?.host !== "page" && (
             <button type="button" class="op-quiet" onClick={() => begin({ after: cell.id })}>
               New cell below
             </button>
           )}
-          {kit.may_run_cells && cell.type === "code" && !own && (
+          {cell.type === "code" && !own && tried.button}
+          {kit.edits !== "off" && kit.may_run_cells && cell.type === "code" && !own && (
             <button
               type="button"
               class="op-quiet"
@@ -109,15 +116,17 @@ function CellRow({ store, kit, cell, edits }: Omit<Props, "session"> & { cell: C
           )}
         </div>
       )}
+      {!own && tried.output}
       {below.map((edit) => (
-        <CellEditor key={edit.id} store={store} kit={kit} edit={edit} />
+        <CellEditor key={edit.id} store={store} session={session} kit={kit} edit={edit} />
       ))}
     </>
   );
 }
 
-function CellEditor({ store, kit, edit, now }: Omit<Props, "session"> & { edit: EditPart; now?: string }) {
+function CellEditor({ store, session, kit, edit, now }: Props & { edit: EditPart; now?: string }) {
   const field = useRef<HTMLTextAreaElement>(null);
+  const tried = useTryCell({ store, session }, edit.cell);
   useLayoutEffect(() => {
     if (edit.new === (edit.old ?? "")) field.current?.focus();
   }, []);
@@ -148,10 +157,12 @@ function CellEditor({ store, kit, edit, now }: Omit<Props, "session"> & { edit: 
             Then run it
           </label>
         )}
+        {edit.cell_type === "code" && tried.button}
         <button type="button" class="op-quiet" onClick={() => store.editor.detach(edit)}>
           Discard
         </button>
       </div>
+      {tried.output}
     </div>
   );
 }

@@ -32,7 +32,12 @@ export function ChangeView({ change, statuses }: { change: ChangePart; statuses?
   );
   return (
     <section class="op-change" aria-label="Change to the project">
-      <small>Change to the project · {sizeOf(change)}</small>
+      <small>
+        Change to the project · {sizeOf(change)}
+        {change === project.change.value &&
+          store.view.session.value?.project?.preview &&
+          button("See the app", "See the app", () => show())}
+      </small>
       <ChangedFiles files={project.files} change={change} open={!statuses} beside={beside} />
     </section>
   );

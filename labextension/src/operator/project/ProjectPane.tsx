@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { composing } from "../../common/TextBox";
+import { Preview } from "../../preview/Preview";
 import { sizeOf } from "../../project/ChangedFiles";
 import { Output, type Ran } from "../../project/Output";
 import { Workbench } from "../../project/Workbench";
@@ -13,7 +14,7 @@ const WORDS = { run: "Try Run", test: "Try Test" };
 export function ProjectPane({ store, session, project }: InSession & { project: ProjectChange }) {
   const pane = useRef<HTMLElement>(null);
   const [change, tried] = [project.change.value, project.tried.value];
-  const [acting, app] = [store.commands.mayAct.value, false];
+  const [acting, app] = [store.commands.mayAct.value, !!session.project?.preview && project.app.value];
   const locked = !store.target.mayAnswer.value || !store.view.toolkit.value?.profile.edits || store.canned.only.value;
   useLayoutEffect(() => {
     const editor = pane.current?.querySelector<HTMLElement>(".cx-open-file:not([hidden]) .cm-content");
@@ -35,7 +36,28 @@ export function ProjectPane({ store, session, project }: InSession & { project: 
             `As ${session.id} has it${locked || app ? "" : ". Your edits go with your reply"}`
           )}
         </span>
+        {session.project?.preview && (
+          <fieldset class="op-segments" aria-label="Show">
+            {["Files", "App"].map((part) => (
+              <button
+                key={part}
+                type="button"
+                aria-pressed={app === (part === "App")}
+                onClick={() => {
+                  project.app.value = part === "App";
+                }}
+              >
+                {part}
+              </button>
+            ))}
+          </fieldset>
+        )}
       </div>
+      {app && session.project && (
+        <div class="op-project-part">
+          <Preview ask={project.ask} session={session.id} project={session.project} change={change} />
+        </div>
+      )}
       <div class="op-project-part" hidden={app}>
         <Workbench
           editable={project}

@@ -1,19 +1,22 @@
-"""Runs a command on a scratch copy of a project, in isolation."""
+"""Runs a command, or a notebook's cells, on a scratch copy of a project, in isolation."""
 
 import asyncio
+import json
 import logging
 import time
+from collections.abc import Callable, Coroutine, Sequence
 from typing import NamedTuple
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.parts import ChangePart
-from oz_jupyter.engine.limited_run import Job, run_limited
+from oz_jupyter.engine import test_runner
+from oz_jupyter.engine.limited_run import PYTHON, Job, run_limited
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.features.project.events import ProjectRan
 from oz_jupyter.features.project.landing import as_it_would_be
 from oz_jupyter.features.project.settings import ProjectSettings
-from oz_jupyter.features.project.state import Project
+from oz_jupyter.features.project.state import Project, shared_project
 from oz_jupyter.features.project.view import Button
 
 _log = logging.getLogger(__name__)
@@ -35,12 +38,19 @@ class ProjectRunner:
 
     async def run(self, project: Project, command: str, button: Button | None, change: ChangePart | None) -> RunResult:
         """Run a shell command and log it. With a `button` it is the participant's, and errors are worded for them."""
+        return await self._alone(button, lambda: self._run(project, command, button, change))
+
+    async def try_cells(self, cells: Sequence[str], change: ChangePart | None) -> RunResult:
+        """Run a notebook's cells for the operator. Nothing is logged, since a study may record none of a notebook."""
+        return await self._alone(None, lambda: self._run_cells(cells, change))
+
+    async def _alone(self, button: Button | None, run: Callable[[], Coroutine[None, None, RunResult]]) -> RunResult:
         context, theirs = self._context, button is not None
         if context.closing:
             raise OzError("This conversation has ended.")
         if (last := self._running.get(theirs)) and not last.done():
             raise OzError("The last command is still running.")
-        self._running[theirs] = task = asyncio.create_task(self._run(project, command, button, change))
+        self._running[theirs] = task = asyncio.create_task(run())
         try:
             return await task
         except (OzError, OSError) as error:
@@ -73,3 +83,19 @@ class ProjectRunner:
         )
         await context.record(lambda: [PendingEvent(ran, actor="participant" if button else "operator")])
         return RunResult(exit_code, output)
+
+    async def _run_cells(self, cells: Sequence[str], change: ChangePart | None) -> RunResult:
+        session, listed = self._context.session, f"{test_runner.FOLDER}/cells.json"
+        run, project = ProjectSettings.of(session.settings).run, shared_project(session)
+        job = Job(
+            run.runs_in,
+            session.settings.workspace,
+            {listed: json.dumps(cells), **test_runner.program_files()},
+            (PYTHON, "-u", "-c", test_runner.command("last_cell"), listed),
+            run.seconds,
+            run.memory_mb,
+            () if project and project.folder else session.phase.materials,
+            packages=True,
+            project=as_it_would_be(session, project, change) if project else None,
+        )
+        return RunResult(*await run_limited(self._context.study, session.id, job))
