@@ -4,6 +4,7 @@ Run it as `python -m tests.browser.screenshot`, after `make test` has installed 
 """
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -15,12 +16,13 @@ from tests.harness_fixtures import INSTALLED
 from tests.processes import Lab
 
 TARGET = Path(__file__).parents[2] / "docs" / "screenshot.png"
+APP = Path(__file__).parents[2] / "oz_jupyter" / "templates" / "app" / "app"
 PANELS = """\
 import ipywidgets, oz_jupyter as oz
 
 study = oz.Study("pilot")
 session = study.session("P01", backend={"kind": "pi", "model": "rehearsal"}, level="review",
-                        persona="You are the green, scary wizard of oz.")
+                        project="app", preview=True, edits="apply")
 ipywidgets.HBox([session.assistant(), session.operator()])"""
 TURNS = 'study.turns()[["turn", "status", "source", "decision", "prompt", "reply", "latency_s"]]'
 # Without this the picture would depend on what the machine calls its system font.
@@ -34,12 +36,11 @@ def stage(notebook):
         notebook.command("application:toggle-left-area")
     notebook.command("statusbar:toggle")
     notebook.command("notebook:run-all-cells")
-    chat.say("Hello, who are you?")
-    desk.button("Edit").click(timeout=90_000)
-    desk.say(desk.box.input_value().replace("be *quick* about it", "I shall grant it"))
+    chat.say("Make my list emerald green.")
+    desk.button("Approve").click(timeout=90_000)
     expect(chat.replies).to_have_count(1)
-    chat.say("How do I sort a table by date?")
-    expect(desk.button("Approve")).to_be_visible()
+    chat.say("Now call it Wishes.")
+    expect(desk.button("See the app")).to_be_visible()
     notebook.start(TURNS)
     expect(notebook.page.locator("table.dataframe")).to_be_visible()
     notebook.save()
@@ -55,11 +56,11 @@ def main():
         (scratch / "harnesses").symlink_to(INSTALLED)
         lab = Lab(scratch / "notebooks", scratch / "jupyter")
         write_notebook(lab.root / "pilot.ipynb", PANELS)
-        (lab.root / "pilot").mkdir()  # Or the picture would show the path of a new folder.
+        shutil.copytree(APP, lab.root / "pilot" / "app")
         try:
             lab.start()
             with chromium() as browser:
-                page = browser.new_page(viewport={"width": 1320, "height": 1020}, device_scale_factor=1.5)
+                page = browser.new_page(viewport={"width": 1320, "height": 1300}, device_scale_factor=1.5)
                 stage(Notebook(page, lab, "pilot.ipynb"))
                 page.screenshot(path=TARGET, animations="disabled")
         finally:

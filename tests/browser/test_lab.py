@@ -13,6 +13,7 @@ from tests.browser.markup import HTML
 from tests.browser.notebook import Notebook, write_notebook
 from tests.processes import until
 
+EMERALD = "rgb(5, 150, 105)"
 QUICKSTART = Path(__file__).parents[2] / "notebooks" / "quickstart.ipynb"
 START = 'import oz_jupyter as oz\nstudy = oz.Study("pilot")\nsession = study.session("P01")'
 
@@ -23,7 +24,7 @@ def page(new_page):
     return new_page(viewport={"width": 1200, "height": 3000}, permissions=["clipboard-read", "clipboard-write"])
 
 
-def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, jupyterlab, page):
+def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row_and_a_changed_app(harnesses, jupyterlab, page):
     lab = jupyterlab()
     shutil.copy(QUICKSTART, lab.root)
     notebook = Notebook(page, lab, "quickstart.ipynb")
@@ -53,12 +54,15 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row(harnesses, 
         'import os, time\nprint("BUSY", 1)\ntime.sleep(10)\nwhile not os.path.exists("done"): time.sleep(0.05)'
     )
     expect(page.get_by_text("BUSY 1")).to_be_attached()
-    chat.say('[[tool ls {"path": "."}]]')
-    desk.button("Approve").wait_for()
-    expect(desk.draft.get_by_role("list", name="Tool calls")).to_contain_text("ls")
+    chat.say("Make my list emerald green.")
+    expect(desk.draft.get_by_role("region", name="Change to the project")).to_contain_text("style.css")
+    expect(desk.draft.get_by_role("list", name="Tool calls")).to_contain_text("edit")
     desk.shows("tokens")
+    heading = page.locator(".oz-app-in-cell").frame_locator("iframe[title=Preview]").locator("h1")
+    expect(heading).not_to_have_css("color", EMERALD)
     desk.button("Approve").click()
     expect(chat.replies).to_have_count(2)
+    expect(heading).to_have_css("color", EMERALD)
     assert notebook.busy()
     (lab.root / "done").touch()
 
