@@ -1,6 +1,7 @@
 """Real `oz serve` and JupyterLab processes, and waiting for a condition."""
 
 import os
+import re
 import secrets
 import signal
 import socket
@@ -25,6 +26,11 @@ def until(condition, timeout=30):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
         time.sleep(0.02)
     return value
+
+
+def without_progress(printed):
+    """What a script printed, less the line that a slow machine shows while Oz loads."""
+    return re.sub(r"(\s*Loading Oz( \(\d+ s\))?)+\s*", "", printed)
 
 
 def free_port():

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.test_demo import Demo
+from tests.processes import without_progress
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(1500)]
 ROOT = Path(__file__).parent.parent
@@ -51,7 +52,7 @@ def assert_it_works(demo, programs, elsewhere):
     assert b"green, scary wizard" in demo.get("api/contents/quickstart.ipynb")[1]
     assert b'"name": "oz-jupyter"' in demo.get("lab")[1]
     said = run(programs / "python", "-c", TURN, cwd=elsewhere)
-    assert said == f"It works.\nMade a new, empty study in {elsewhere.resolve() / 'pilot'}\n"
+    assert without_progress(said) == f"It works.\nMade a new, empty study in {elsewhere.resolve() / 'pilot'}\n"
 
 
 @pytest.mark.parametrize("way", ["path", "wheel", "git"])

@@ -10,6 +10,7 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.analysis.frames import export
 from oz_jupyter.analysis.reader import EXPORTS
+from oz_jupyter.files.home import digest
 
 TEXTS = ["two\nlines", "é’ 👩‍👧", "007", "N/A", "=1+1", "+49 30", "-x", "@here", "\t=1", "'=quoted"]
 
@@ -55,6 +56,12 @@ def test_every_frame_exports_shareable_with_no_id_address_or_name(study, tmp_pat
         assert not re.search(r"\bada\b|lovelace|example\.org|babbage", text, re.I), frame
         assert frame != "turns" or ("S001" in text and "I am [name] ([name]), [e-mail]" in text)
     assert "read the file" in capsys.readouterr().out
+
+
+def test_a_shareable_export_has_no_account_name_and_no_hash_of_an_id(study, tmp_path):
+    study.session("P01").send(f'File "/Users/alovelace/Library/oz-jupyter/agents/{digest("P01")}/a.py"')
+    exported = pd.read_parquet(study.export(tmp_path / "turns.parquet", shareable=True))
+    assert exported.prompt.item() == 'File "[home]/Library/oz-jupyter/agents/[name]/a.py"'
 
 
 def test_a_failed_export_leaves_the_old_file_and_no_other(said, tmp_path, monkeypatch):

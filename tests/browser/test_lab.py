@@ -58,7 +58,7 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row_and_a_chang
     expect(desk.draft.get_by_role("region", name="Change to the project")).to_contain_text("style.css")
     expect(desk.draft.get_by_role("list", name="Tool calls")).to_contain_text("edit")
     desk.shows("tokens")
-    heading = page.locator(".oz-app-in-cell").frame_locator("iframe[title=Preview]").locator("h1")
+    heading = page.frame_locator(".oz-app-in-cell iframe").frame_locator("iframe").locator("h1")
     expect(heading).not_to_have_css("color", EMERALD)
     desk.button("Approve").click()
     expect(chat.replies).to_have_count(2)

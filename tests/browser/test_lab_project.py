@@ -153,6 +153,7 @@ def test_an_open_notebook_takes_a_change_and_keeps_its_outputs_and_typing(folder
     sources = ["print(6 * 7)", "b = 2", "new = 1", "c = 10"]
     expect(editors).to_have_text(sources)
     expect(output).to_have_text("42")
+    eventually(lambda: study.code_events().query("by == 'file'").text.str.contains("2").any(), True)
     window.page.keyboard.press("Control+s")
     eventually(
         lambda: ["".join(cell["source"]) for cell in json.loads(session.files()["work.ipynb"])["cells"]], sources

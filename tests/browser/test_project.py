@@ -155,7 +155,7 @@ def test_a_conflict_shows_both_sides_and_is_settled_place_by_place(session, visi
 
 
 def test_the_operator_drops_one_file_of_a_draft_and_edits_another(session, study, visit):
-    session.set(backend=coder, level="review", edits="apply")
+    session.set(backend=coder, level="review", edits="apply", activity="full")
     operator = visit(session.link("operator"), **WIDE)
     session.send(writing(a__txt="a", b__txt="b", app__py=edited(l3="three")))
     operator.button("Drop b.txt").click()
@@ -165,6 +165,7 @@ def test_the_operator_drops_one_file_of_a_draft_and_edits_another(session, study
     has(session, "a.txt", "and more")
     assert (session.files()["app.py"].decode(), "b.txt" in session.files()) == (edited(l3="three"), False)
     assert study.turns().decision.tolist() == ["edited"]
+    assert [card["subject"] for card in study.turns().cards[0]] == ["a.txt", "app.py"]
 
 
 def test_a_phone_shows_the_chat_or_the_code_and_an_ended_session_is_read_only(session, visit):
@@ -216,3 +217,43 @@ def test_a_wizard_plays_a_prepared_change_and_turns_a_trial_into_a_card(session,
         ("grep three app.py", "three"),
     ]
     assert ([step["done"] for step in turn.plan], turn.reply, turn.decision) == ([True, True], "Done.", "canned")
+
+
+def test_prepared_changes_add_to_hand_edits_and_outlast_a_reload_and_an_interruption(session, folder, visit):
+    for name, line in (("three", "l3"), ("nine", "l9"), ("twelve", "l12")):
+        script = f'reply = "Did {name}."\nactions = [{{read = "{name}.py"}}]'
+        write(folder, {f"changes/{name}/app.py": edited(**{line: name}), f"changes/{name}.toml": script})
+    session.set(prepared="changes", activity="full", edits="apply")
+    operator = visit(session.link("operator"), **WIDE)
+
+    def choose(name):
+        operator.root.get_by_label("Prepared change").select_option(name)
+        operator.offers("Alt+G", f"Show read: {name}.py")
+
+    turn = session.send("Please")
+    operator.shows("answers #1")
+    choose("twelve")
+    turn.redirect("No, the others")
+    operator.shows("#1 was closed")
+    choose("three")
+    operator.press("Alt+l")
+    files = Files(operator)
+    files.replace(files.open("app.py"), edited(l3="three", l15="by hand"))
+    choose("nine")
+    operator.page.reload()
+    operator.offers("Alt+G", "Show read: nine.py")
+    operator.box.press("Enter")
+    has(session, "app.py", edited(l3="three", l9="nine", l15="by hand"))
+    assert session.turns().reply.iloc[-1] == "Did three.\n\nDid nine."
+
+
+def test_submit_says_that_a_waiting_change_will_be_left_out(folder, study, visit):
+    write(folder, {"app/a.py": "1", "study.toml": '[tasks.one]\nprompt = "Go"\nproject = "app"'})
+    session = study.session("P01")
+    turn = session.send("Please")
+    session.reply("Done", files={"a.py": "2"})
+    assistant = visit(session.link(), **WIDE)
+    assistant.button("Submit").click()
+    assistant.shows("as it is now? A suggested change is still waiting")
+    turn.accept()
+    assistant.shows("as it is now? You cannot come back")

@@ -12,7 +12,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 import oz_jupyter as oz
-from tests.processes import fetch, until
+from tests.processes import fetch, until, without_progress
 
 
 def test_re_running_a_cell_applies_only_what_changed_and_says_what_differs(study, capsys):
@@ -137,7 +137,7 @@ def test_a_script_that_never_closes_its_study_exits_cleanly(folder):
     script = f"import oz_jupyter as oz; session = oz.Study({str(folder)!r}).session('P01', backend='rehearsal'); "
     script += "session.send('hi').wait_reply(30)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, f"Made a new, empty study in {folder}\n")
+    assert (done.returncode, without_progress(done.stderr)) == (0, f"Made a new, empty study in {folder}\n")
     assert oz.read(folder).events().kind.iloc[-1] == "agent.stopped"
 
 

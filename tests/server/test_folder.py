@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -150,6 +152,16 @@ def test_an_erased_folder_stays_away(panel):
     assert list(panel.root.iterdir()) == []
 
 
+def test_an_erasure_takes_its_own_files_out_of_the_trash_and_no_other(panel, tmp_path, monkeypatch):
+    write(panel.root, {f"{NAME}/my notes/é.txt": "private", f"{NAME}/a b.txt": "private", "theirs.txt": "kept"})
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    (tmp_path / "data").mkdir()
+    deleted = [panel.folder / "my notes", panel.folder / "a b.txt", panel.root / "theirs.txt"]
+    subprocess.run([sys.executable, "-m", "send2trash", *deleted], check=True)
+    panel.ask("erase")
+    assert sorted(path.name for path in tmp_path.glob("data/Trash/*/*")) == ["theirs.txt", "theirs.txt.trashinfo"]
+
+
 def test_a_notebooks_outputs_are_no_edit_and_outlast_a_change(panel):
     panel.pull(STARTER | {"n.ipynb": notebook("a", "b")}, 1)
     write(panel.folder, {"n.ipynb": notebook("a", "b", ran=True)})
@@ -158,6 +170,24 @@ def test_a_notebooks_outputs_are_no_edit_and_outlast_a_change(panel):
     assert (panel.read("n.ipynb"), panel.edits()) == (notebook("a", "B", ran=True), {})
     write(panel.folder, {"n.ipynb": notebook("new", "a", "B!", ran=True)})
     assert panel.edits() == {"n.ipynb": notebook("new", "a", "B!")}
+
+
+def test_pasted_pictures_and_tags_outlast_a_change_to_a_closed_notebook(panel):
+    def dressed(content, kernel):
+        made = json.loads(content)
+        made["cells"][0] |= {"attachments": {"a.png": {"image/png": "AAAA"}}, "metadata": {"tags": ["mine"]}}
+        return made | {"metadata": {"kernelspec": {"name": kernel}, "author": "me"}}
+
+    panel.pull(STARTER | {"n.ipynb": notebook("a", "b")}, 1)
+    write(panel.folder, {"n.ipynb": json.dumps(dressed(notebook("a", "b"), "python3"))})
+    changed = json.loads(notebook("a", "B")) | {"metadata": {"kernelspec": {"name": "ir"}}}
+    panel.pull(STARTER | {"n.ipynb": json.dumps(changed).encode()}, 2)
+    assert (json.loads(panel.read("n.ipynb")), panel.edits()) == (dressed(notebook("a", "B"), "ir"), {})
+
+
+def test_a_virtual_environment_is_no_edit(panel):
+    write(panel.folder, {"venv/pyvenv.cfg": "home = /usr/bin", "env/lib/python3/site-packages/pip.py": "x"})
+    assert panel.edits() == {}
 
 
 @pytest.mark.parametrize(

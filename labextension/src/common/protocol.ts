@@ -1330,7 +1330,7 @@ export interface CellEdited {
   client_time: string;
   view: string;
   type: "edit";
-  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface" | "file";
   start: number;
   end: number;
   cell?: string;
@@ -1343,7 +1343,7 @@ export interface CellsChanged {
   client_time: string;
   view: string;
   type: "cells";
-  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface" | "file";
   order?: string[];
   added?: Cell[];
 }
@@ -1363,7 +1363,7 @@ export interface CellRun {
   client_time: string;
   view: string;
   type: "run";
-  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface";
+  by: "typing" | "assistant" | "completion" | "code block" | "undo" | "interface" | "file";
   cell?: string;
   source?: string;
 }
@@ -1552,6 +1552,7 @@ export interface ChoosePrepared {
   session?: string | null;
   type: "choose prepared";
   name: string;
+  onto?: ChangePart | null;
 }
 /**
  * The messages that are new or changed. With `fresh` they replace all that the client holds.

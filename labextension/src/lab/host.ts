@@ -32,6 +32,15 @@ interface History {
 const historyOf = (shared: object) => (shared as { undoManager?: History | null }).undoManager;
 const rewinding = (shared: object) => Boolean(historyOf(shared)?.undoing || historyOf(shared)?.redoing);
 
+const bridges = new WeakMap<object, NotebookBridge>();
+
+/** Makes a change to a document from its file, so that a notebook's record does not take it for typing. */
+export function fromFile(context: object, change: () => void): void {
+  const bridge = bridges.get(context);
+  if (bridge?.host.peek()) bridge.acting("file", change);
+  else change();
+}
+
 /** A notebook of JupyterLab's that has finished loading, attached to a notebook bridge until `detach`. */
 export class LabHost implements NotebookHost {
   private readonly model: INotebookModel;
@@ -61,6 +70,7 @@ export class LabHost implements NotebookHost {
     this.runs = new Runs(panel, this.index, notebookBridge, executor);
     this.ghost = inline && new NotebookCompletions(inline, panel, this.index, notebookBridge);
     notebookBridge.attach(this);
+    bridges.set(panel.context, notebookBridge);
     this.diffs = new Diffs(this.index, notebookBridge);
 
     const keepIds = () => notebookBridge.leading.peek() && queueMicrotask(() => this.index.keepIds());
@@ -83,6 +93,7 @@ export class LabHost implements NotebookHost {
 
   detach(): void {
     this.attached = false;
+    bridges.delete(this.panel.context);
     this.runs.abandon();
     this.ghost?.dispose();
     this.diffs.dispose();

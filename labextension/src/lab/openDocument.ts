@@ -5,6 +5,7 @@ import type { INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
 import { diffLines } from "diff";
 import type { Cell } from "../docks/folderContract";
 import { askFolder } from "./folderServer";
+import { fromFile } from "./host";
 
 export type Context = NotebookPanel["context"];
 type Contents = JupyterFrontEnd["serviceManager"]["contents"];
@@ -61,7 +62,7 @@ export class OpenDocument {
       const merged = await askFolder(context.path.split("/")[0] ?? "", "merge", { base: this.base, mine, theirs });
       if (context.isDisposed || !same(mine, this.cells())) continue;
       const dirty = context.model.dirty;
-      this.put(merged);
+      fromFile(context, () => this.put(merged));
       // JupyterLab's only public way to note the file's new hash is a reload, which would drop their typing.
       (context as unknown as { _updateContentsModel(model: object): void })._updateContentsModel(file);
       this.beginFrom(theirs);

@@ -44,7 +44,9 @@ export class OperatorStore {
   readonly leakCheck = new LeakWarning(this.view, this.box);
   readonly restoreUnsent = new RestoreUnsent(this.view, this.commands, this.box);
   readonly projects: Projects = new Projects(this.view, this);
-  readonly prepared = new PreparedPlay(this.view, this.commands, this.box, this.target);
+  readonly prepared = new PreparedPlay(this.view, this.commands, this.box, this.target, async () =>
+    this.projects.watched.peek()?.store(),
+  );
   readonly sender = new ReplySender(
     this.view,
     this.commands,

@@ -14,13 +14,16 @@ from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
 from oz_jupyter.features.training.state import Training
+from oz_jupyter.files.home import digest
 
 NOTICE = (
-    "Ids are replaced, and e-mail addresses and the names that you listed are masked. Free text, code and times can "
-    "still identify somebody: read the file before you share it."
+    "Ids are replaced, and e-mail addresses, home folders and the names that you listed are masked. Free text, code "
+    "and times can still identify somebody: read the file before you share it."
 )
 _LETTER = r"\w\u0300-\u036f"  # An accent may be a character of its own.
 _EMAIL = rf"(?<![{_LETTER}.+%-])[{_LETTER}.+%-]+@[{_LETTER}-]+(?:\.[{_LETTER}-]+)*\.[^\W\d_]{{2,}}"
+_HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s\"']+")
+"""A path in a tool's output or a traceback names its owner's account."""
 _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
 _DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
@@ -75,6 +78,7 @@ class Masker:
         }
         # An id such as 7 would take every 7 in the text with it.
         words = {word for word in ids if len(word) >= (6 if word.isdigit() else 3 if word.isalpha() else 2)}
+        words |= set(map(digest, sessions.session))  # In an agent's paths. Anybody could hash P01 to find it.
         for name in names:
             words |= {name.strip(), *(part for part in re.split(r"[\s,]+", name) if len(part) > 2)}
         forms = {unicodedata.normalize(form, word) for word in words - {""} for form in ("NFC", "NFD")}
@@ -114,6 +118,7 @@ class Masker:
         return known.get(value) or (nested and self._people.get(value)) or self._text(value)
 
     def _text(self, text: str) -> str:
+        text = _HOME.sub("[home]", text)
         return self._names.sub("[name]", re.sub(_EMAIL, "[e-mail]", text) if "@" in text else text)
 
 

@@ -9,6 +9,8 @@ from oz_jupyter.analysis.report.differences import differences
 from oz_jupyter.analysis.report.report_data import ReportData
 from oz_jupyter.analysis.stats.measures import JUDGED, edit_distances, sent_back
 from oz_jupyter.core.report import counted, escaped, gap, name_list, quartiles, span, tally, were, with_counts
+from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.registry import FEATURES
 
 _SEEN = {"chat": "the chat only", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
@@ -94,11 +96,15 @@ def _wizards(of: ReportData) -> Iterator[str]:
     else:
         yield "No person sent a reply."
     if settings := [used for own in of.settings.values() for used in own]:
-        text = f"The backstage could see {' or '.join(dict.fromkeys(_SEEN[used.context] for used in settings))}."
+        text = f"The backstage could see {' or '.join(dict.fromkeys(map(_seen, settings)))}."
         yield " ".join([text, *FEATURES.describe(of.design, settings, "wizards' freedom")])
     else:
         yield gap("what the wizards could see and say")
     yield from FEATURES.report(of, "planned errors", "accidental errors", "training")
+
+
+def _seen(settings: Settings) -> str:
+    return "the chat and every file of the project" if has_project(settings) else _SEEN[settings.context]
 
 
 def _measures(of: ReportData) -> Iterator[str]:

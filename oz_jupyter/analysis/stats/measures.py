@@ -96,6 +96,14 @@ def _of(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame) -> Iter
     kept = blocks.surviving_chars.sum()
     yield _ratio("final code from the assistant", kept, blocks.code_chars.sum(), "characters of final code, pooled")
     yield _ratio("assistant's code surviving", kept, blocks.inserted_chars.sum(), "characters that it put in, pooled")
+    yield _ratio("files accepted", blocks.files_accepted.sum(), blocks.files_proposed.sum(), "proposed files, pooled")
+    lines = blocks.assistant_lines.sum()
+    yield _ratio(
+        "new lines from the assistant",
+        lines,
+        lines + blocks.participant_lines.sum(),
+        "new or changed lines of the final project, pooled",
+    )
     done = finished(blocks)
     yield _rate("success", done.success.dropna(), "submitted or timed-out blocks whose tests were run")
     yield _rate("timed out", done.timed_out, "submitted or timed-out blocks")

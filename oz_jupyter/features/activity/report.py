@@ -34,8 +34,9 @@ def report(topic: ResultTopic, of: Results) -> Iterator[str]:
     sentences = [f"Participants saw {counted(len(cards), 'action card')}."] if cards else []
     if answers:
         sentences.append(
-            f"Of {counted(len(answers), 'request')} for permission, they allowed {answers.count('allowed')}, denied "
-            f"{answers.count('denied')} and left {answers.count('unanswered')} unanswered."
+            f"Of {counted(len(answers), 'request')} for permission (less any cut short), they allowed "
+            f"{answers.count('allowed')}, denied {answers.count('denied')} and left {answers.count('unanswered')} "
+            "unanswered."
         )
     if redirected := int(of.turns.redirected.sum()):
         sentences.append(f"{were(redirected, 'turn')} interrupted and redirected.")

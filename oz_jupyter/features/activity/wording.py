@@ -13,8 +13,8 @@ _MOST_READ = 4 * MAX_CARD_TEXT
 """Of each end of a long text. Paths shrink, so more is read than is kept."""
 _IN_PATH = r"[^\s\"'`:;,=()<>|]"
 _HOMES = r"(?:^-\w|(?<![\w.@~]))/(?:(?:home|Users)/\w|root(?:/|$))"
-# Besides Oz's files: an agent's folders on another host, a sandbox's own, and anybody's home.
-_PRIVATE = rf"{OWN_FILES}|/agents/[\w-]*[0-9a-f]{{16}}|/harnesses/|^/tmp/run/|{_HOMES}"
+# Besides Oz's files: an agent's folders on another host, a sandbox's own, Oz's Python and anybody's home.
+_PRIVATE = rf"{OWN_FILES}|/agents/[\w-]*[0-9a-f]{{16}}|/harnesses/|^/tmp/run/|^/.*/\.?venv/|{_HOMES}"
 # A terminal's codes, and the characters that would make a command read in another order than it runs.
 _CONTROL = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]"

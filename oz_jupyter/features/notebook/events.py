@@ -9,7 +9,7 @@ from oz_jupyter.core.events.observed import Observed
 from oz_jupyter.core.parts import Cell, Id
 from oz_jupyter.core.views.curtain import EditStatus
 
-Author = Literal["typing", "assistant", "completion", "code block", "undo", "interface"]
+Author = Literal["typing", "assistant", "completion", "code block", "undo", "interface", "file"]
 """`undo` takes back an edit of the assistant's, and `interface` is a researcher's own module."""
 _Offset = Annotated[int, Field(ge=0, le=2**31)]
 

@@ -72,7 +72,7 @@ def replay(events: Iterable[Event]) -> dict[str, Notebook]:
 
 
 IN_JUPYTER = (
-    "If they worked in Jupyter: their own notebooks, IPython's history, and on another Jupyter server their "
-    "task folders, until its side panel next opens their link."
+    "If they worked in Jupyter: their own notebooks, IPython's history, the trash on macOS or Windows, and on "
+    "another Jupyter server their task folders, until its side panel next opens their link."
 )
 """What a withdrawal cannot reach of a notebook."""

@@ -10,6 +10,7 @@ from oz_jupyter.core.feature import Feature, SessionViewPart
 from oz_jupyter.core.parts import CardPart, ChangePart, Part, PlanPart
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.report import SetupTopic
+from oz_jupyter.core.rules.refusals import check_own_parts
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
@@ -20,11 +21,11 @@ from oz_jupyter.features.activity import wording
 from oz_jupyter.features.prepared import state as prepared_state
 from oz_jupyter.features.prepared.settings import PreparedSettings
 from oz_jupyter.features.prepared.state import PreparedChange, PreparedChanges, PreparedChosen
-from oz_jupyter.features.project.changes import compose
+from oz_jupyter.features.project.changes import check_change, compose
 from oz_jupyter.features.project.contents import Listing, changed
 from oz_jupyter.features.project.landing import merged
-from oz_jupyter.features.project.merging import merge
-from oz_jupyter.features.project.state import shared_project, store_of
+from oz_jupyter.features.project.notebooks import merge_file
+from oz_jupyter.features.project.state import change_as_listing, shared_project, store_of
 
 commands = Commands()
 
@@ -34,6 +35,8 @@ class ChoosePrepared(OperatorCommand):
 
     type: Literal["choose prepared"] = "choose prepared"
     name: str
+    onto: ChangePart | None = None
+    """The change that the operator has made so far, to which this one is added."""
 
 
 @commands.on(ChoosePrepared)
@@ -45,13 +48,17 @@ def _choose(state: State, session: SessionState, seat: Seat, command: ChoosePrep
         return [PendingEvent(PreparedChosen(name=prepared.name), actor="operator")]
     base = _written_on(known, prepared, project.start)
     steps = {path: (base.get(path), new) for path, new in prepared.listing.items() if base.get(path) != new}
-    contents, conflicts = merged(session, project.files, steps)
+    if command.onto:
+        check_change(session, command.onto)
+        check_own_parts(session, (command.onto,))
+    files = changed(project.files, change_as_listing(command.onto))
+    contents, conflicts = merged(session, files, steps)
     read = store_of(session).read_or_none
     for path in conflicts:  # As an agent would, it rewrites those lines. The operator is told.
-        contents[path] = merge(
-            read(base.get(path)), read(project.files.get(path)), read(steps[path][1]), "theirs"
+        contents[path] = merge_file(
+            path, read(base.get(path)), read(files.get(path)), read(steps[path][1]), "theirs"
         ).content
-    stored, change = compose(session, project, contents, "operator")
+    stored, change = compose(session, project, contents, "operator", command.onto)
     chosen = PreparedChosen(name=prepared.name, change=change, conflicts=tuple(conflicts))
     return [*stored, PendingEvent(chosen, actor="operator")]
 

@@ -41,7 +41,7 @@ from oz_jupyter.features.procedure.events import (
 from oz_jupyter.features.procedure.state import FormAnswers, SaidAside, SessionProgress, TurnPlacement, progress_of
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.settings import has_project
-from oz_jupyter.features.project.state import end_projects, numbered
+from oz_jupyter.features.project.state import end_projects, give_back, numbered
 from oz_jupyter.features.waits.feature import TurnWait
 
 folds = Folds()
@@ -240,6 +240,7 @@ def _deviated(session: SessionState, body: Deviated, event: Event) -> None:
         for turn in session.open_turns.values():
             TurnWait.of(turn).paused = True
     elif body.action == "resume":
+        give_back(session, progress.paused_at or event.time, event.time)
         _resume(progress, event)
     elif body.action == "extend" and block and block.limit_s:
         block.limit_s += (body.minutes or 0) * 60

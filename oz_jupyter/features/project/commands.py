@@ -21,7 +21,7 @@ from oz_jupyter.features.project.contents import FileContent, ListingChange, byt
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited
 from oz_jupyter.features.project.landing import land, steps_of
 from oz_jupyter.features.project.limits import MOST_FILES, check_path
-from oz_jupyter.features.project.merging import merge
+from oz_jupyter.features.project.notebooks import merge_file
 from oz_jupyter.features.project.state import Project, SentChange, change_in, numbered, project_of, store_of
 
 commands = Commands()
@@ -113,7 +113,7 @@ def _reconciled(
     """Return the files that keep both an edit and what has changed since its base. Nobody is there to be asked."""
     read = store_of(session).read_or_none
     now = read(project.files.get(path))
-    merged, clean = merge(read(base) if base in project.known else None, content, now)
+    merged, clean = merge_file(path, read(base) if base in project.known else None, content, now)
     if clean or now is None:
         return {path: merged}
     if content is None:

@@ -47,6 +47,8 @@ from oz_jupyter.features.project.state import (
 )
 from oz_jupyter.features.project.view import ProjectSessionView, ProjectTurnView, project_page
 
+_DELIVERED = {"propose": "proposed as a diff to accept or decline", "apply": "applied at once", "off": "turned off"}
+
 
 class ProjectFeature(Feature):
     settings = ProjectSettings
@@ -101,6 +103,11 @@ class ProjectFeature(Feature):
         return CopiesListed(copies=(IN_JUPYTER,), task_folders=folders) if folders else None
 
     def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
+        if topic == "delivery" and (shared := [settings for settings in used if has_project(settings)]):
+            ways = " or ".join(dict.fromkeys(_DELIVERED[settings.edits] for settings in shared))
+            yield f"Participants worked on a project of files, in which the assistant's changes were {ways}."
+            if any(ProjectSettings.of(settings).preview for settings in shared):
+                yield "They saw the running app beside the chat."
         if topic == "activity" and any(map(has_project, used)):
             yield (
                 "Every saved version of each file in the participant's project is recorded, with the output of each "

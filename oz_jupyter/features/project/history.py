@@ -1,14 +1,17 @@
 """What a project's history comes to: its files at a turn, each file of each change, and who wrote each line."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.parts import EditPart, only
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.project.contents import Listing
 from oz_jupyter.features.project.merging import lines_of, same_lines
+from oz_jupyter.features.project.notebooks import source_line
 from oz_jupyter.features.project.state import (
     Project,
     Projects,
@@ -34,7 +37,7 @@ class ChangedFile(NamedTuple):
     status: str
     old: str | None
     new: str | None
-    decided_at: datetime | None = None
+    decided_s: float | None = None
 
 
 class Author(NamedTuple):
@@ -51,6 +54,27 @@ class AuthoredLine(NamedTuple):
     number: int
     text: str
     author: Author
+
+
+class ProjectCounts(NamedTuple):
+    """How much of a block's project came from each side."""
+
+    proposed: int
+    accepted: int
+    assistant_lines: int
+    participant_lines: int
+
+
+def project_counts(session: SessionState, project: Project) -> ProjectCounts:
+    """Return the counts of proposed files, and of the lines in the final project that are not blank."""
+    proposed = [
+        SentChange.of(turn).statuses.get(file.path)
+        for turn in session.turns.values()
+        if (change := change_in(turn.reply.shown)) and change.project == project.number and not change.at_once
+        for file in change.files
+    ]
+    writers = Counter(line.author.by for line in authored_lines(session, project) if line.text.strip())
+    return ProjectCounts(len(proposed), proposed.count("accepted"), writers["assistant"], writers["participant"])
 
 
 def files_after(session: SessionState, turn: int | None) -> Listing:
@@ -80,7 +104,7 @@ def changed_files(session: SessionState) -> Iterator[ChangedFile]:
             reply = (change.project, sent.seq, turn.reply.answered_at, turn)
             for file in change.files:
                 status = sent.statuses.get(file.path, "proposed")
-                yield ChangedFile(*reply, file.path, status, file.old, file.new, sent.decided_at.get(file.path))
+                yield ChangedFile(*reply, file.path, status, file.old, file.new, sent.decided_s.get(file.path))
 
 
 def authored_lines(session: SessionState, project: Project) -> Iterator[AuthoredLine]:
@@ -115,6 +139,9 @@ def authored_lines(session: SessionState, project: Project) -> Iterator[Authored
 def _writers(session: SessionState, revision: Revision, path: str, lines: list[str]) -> list[Author]:
     """Return who each line is by, if the revision added it."""
     participant, assistant = Author("participant"), Author("assistant", revision.turn)
+    if revision.turn is None and path.endswith(".ipynb"):
+        edited = _lines_from_cell_edits(session, revision)
+        return [edited.get(source_line(line), participant) for line in lines]
     if revision.turn is None or revision.status == "undone":
         return [participant] * len(lines)
     if path not in revision.by_hand:
@@ -123,3 +150,16 @@ def _writers(session: SessionState, revision: Revision, path: str, lines: list[s
     version = next((file.new for file in change.files if file.path == path), None) if change else None
     offered = set(lines_of(store_of(session).read_or_none(version)) or ())
     return [assistant if line in offered else participant for line in lines]
+
+
+def _lines_from_cell_edits(session: SessionState, revision: Revision) -> dict[str | None, Author]:
+    """Return the lines that replies had added to cells. They reach the project when the participant's Jupyter saves."""
+    opened = max(project.opened for project in Projects.of(session).copies if project.opened < revision.seq)
+    return {
+        line: Author("assistant", turn.number)
+        for turn in session.turns.values()
+        if opened < turn.seq < revision.seq
+        for edit in only(EditPart, turn.reply.shown)
+        for line in set(edit.new.splitlines()) - set((edit.old or "").splitlines())
+        if line.strip()
+    }

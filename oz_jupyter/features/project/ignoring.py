@@ -1,4 +1,4 @@
-"""Which files stay out of a project: those that its `.gitignore` files name, and what tools leave behind."""
+"""Which files stay out of a project: those that its `.gitignore` files name, secrets, and what tools leave behind."""
 
 import re
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 IGNORE_FILE = ".gitignore"
 _ALWAYS = re.compile(
-    r"(?i)\.git|\.oz|__pycache__|\.ipynb_checkpoints|\.(pytest|mypy|ruff)_cache|node_modules|\.venv|"
-    r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\._.*|\.~.*|~\$.*"
+    r"(?i)\.git|\.oz|__pycache__|\.ipynb_checkpoints|\.(pytest|mypy|ruff)_cache|node_modules|\.?venv|"
+    r"site-packages|\.env(\.(\w+\.)?local)?|\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\._.*|\.~.*|~\$.*"
 )
 _MOST_WILDCARDS, _MOST_LINES = 3, 2000
 """Matching takes time by the power of the first, and a participant can write these files."""

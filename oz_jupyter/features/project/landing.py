@@ -11,7 +11,7 @@ from oz_jupyter.features.project.changes import Contents, NewVersions
 from oz_jupyter.features.project.contents import Listing, ListingChange, changed
 from oz_jupyter.features.project.events import ChangeSettled
 from oz_jupyter.features.project.limits import LARGEST_FILE, clashes
-from oz_jupyter.features.project.merging import merge
+from oz_jupyter.features.project.notebooks import merge_file
 from oz_jupyter.features.project.state import Project, store_of
 
 Steps = Mapping[str, tuple[str | None, str | None]]
@@ -35,7 +35,7 @@ def merged(session: SessionState, files: Listing, steps: Steps, resolved: Conten
     read, contents, conflicts = store_of(session).read_or_none, dict(resolved or {}), []
     for path, (old, new) in steps.items():
         if path not in contents:
-            content, clean = merge(read(old), read(files.get(path)), read(new))
+            content, clean = merge_file(path, read(old), read(files.get(path)), read(new))
             if clean and len(content or b"") <= LARGEST_FILE:
                 contents[path] = content
             else:

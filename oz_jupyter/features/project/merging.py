@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from oz_jupyter.features.project.contents import text_in
 
+Side = Literal["ours", "theirs"]
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _MOST_PAIRS = 400_000_000
 """Comparing takes a bit for each pair of lines that differ. Past this, they count as all changed."""
@@ -71,9 +72,7 @@ def unified_diff(path: str, old: bytes | None, new: bytes | None) -> str | None:
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in diff)
 
 
-def merge(
-    base: bytes | None, ours: bytes | None, theirs: bytes | None, prefer: Literal["ours", "theirs"] | None = None
-) -> Merged:
+def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None, prefer: Side | None = None) -> Merged:
     """Return a file with the changes that each side has made to `base`. None is a file that does not exist.
 
     With `prefer`, each conflict has only that side. Python's maintained library for this, merge3, is under the GPL.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from oz_jupyter.features.project.merging import merge
+from oz_jupyter.features.project.merging import Merged, Side, merge
 
 Json = dict[str, Any]
 
@@ -40,19 +40,63 @@ def as_edit(saved: bytes, base: bytes | None) -> bytes:
     return _written(old | {"cells": cells}, base)
 
 
-def with_outputs(content: bytes, saved: bytes) -> bytes:
-    """Return a notebook with the outputs that its cells have in a saved one."""
-    notebook, old = _parsed(content), _parsed(saved)
-    if notebook is None or old is None:
+def with_local_parts(content: bytes, base: bytes | None, saved: bytes) -> bytes:
+    """Return a notebook with what only a saved one has: outputs, and the attachments and metadata since `base`."""
+    notebook, local = _parsed(content), _parsed(saved)
+    if notebook is None or local is None:
         return content
-    for at, origin in _origins(_cells(old), _cells(notebook)).items():
-        cell, was = notebook["cells"][at], old["cells"][origin]
-        if cell["cell_type"] == was["cell_type"] == "code" and was.get("execution_count"):
-            cell |= {"outputs": was.get("outputs", []), "execution_count": was["execution_count"]}
+    old = _parsed(base) or {"cells": []}
+    in_old = _origins(_cells(old), _cells(notebook))
+    _keep_local(notebook, old, local)
+    for at, origin in _origins(_cells(local), _cells(notebook)).items():
+        cell, was = notebook["cells"][at], local["cells"][origin]
+        if cell["cell_type"] == was["cell_type"]:
+            _keep_local(cell, old["cells"][in_old[at]] if at in in_old else {}, was)
+            if cell["cell_type"] == "code" and was.get("execution_count"):
+                cell |= {"outputs": was.get("outputs", []), "execution_count": was["execution_count"]}
     return content if notebook == _parsed(content) else _written(notebook, content)
 
 
-def merge_cells(base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cell]) -> list[tuple[int | None, Cell]]:
+def _keep_local(new: Json, old: Json, local: Json) -> None:
+    for table in ("metadata", "attachments"):
+        now, before, own = (part.get(table) or {} for part in (new, old, local))
+        if own and all(isinstance(part, dict) for part in (now, before, own)):
+            new[table] = own | {key: value for key, value in now.items() if value != before.get(key)}
+
+
+def merge_file(
+    path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None, prefer: Side | None = None
+) -> Merged:
+    """Like `merge`, but a notebook whose lines conflict is merged by its cells, so that it still opens."""
+    by_lines = merge(base, ours, theirs, prefer)
+    if not path.endswith(".ipynb") or (by_lines.clean and _parsed(by_lines.content)):
+        return by_lines
+    old, mine, other = _parsed(base) or {"cells": []}, _parsed(ours), _parsed(theirs)
+    if mine is None or other is None:
+        return by_lines
+    sides, cells = (_cells(old), _cells(mine), _cells(other)), []
+    for place, cell in merge_cells(*sides, prefer):
+        written = other["cells"][sides[2].index(cell)] if place is None else mine["cells"][place]
+        if written["cell_type"] != cell.kind:
+            bare = {key: value for key, value in written.items() if key in ("id", "metadata")}
+            written = bare | ({"outputs": [], "execution_count": None} if cell.kind == "code" else {})
+        cells.append(written | {"cell_type": cell.kind, "source": cell.source.splitlines(keepends=True)})
+    clean = merge_cells(*sides, "ours") == merge_cells(*sides, "theirs")
+    return Merged(_written(mine | {"cells": cells}, ours), clean)
+
+
+def source_line(line: str) -> str | None:
+    """Return the line of a cell that a line of a notebook's JSON holds, if it is one."""
+    try:
+        text = json.loads(line.strip().removesuffix(","))
+    except (ValueError, RecursionError):
+        return None
+    return text.rstrip("\n") if isinstance(text, str) else None
+
+
+def merge_cells(
+    base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cell], prefer: Side | None = None
+) -> list[tuple[int | None, Cell]]:
     """Return the cells with both sides' changes, each with its place in `mine` if it has one."""
     mine_keys, their_keys = _keys(base, mine, "mine"), _keys(base, theirs, "theirs")
     kept = [at for side, at in mine_keys if side == "base"]
@@ -67,7 +111,7 @@ def merge_cells(base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cel
         here = None if place is None else mine[place]
         there = theirs[their_keys.index(key)] if key in their_keys else None
         if was and here and there:
-            source = merge(was.source.encode(), here.source.encode(), there.source.encode()).content or b""
+            source = merge(was.source.encode(), here.source.encode(), there.source.encode(), prefer).content or b""
             merged.append((place, Cell(here.id, there.kind if here.kind == was.kind else here.kind, source.decode())))
         elif (cell := here or there) and (was is None or cell[1:] != was[1:]):
             merged.append((place, cell))

@@ -1,7 +1,7 @@
 """A session's projects, with their histories, and the changes that its replies carried."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from oz_jupyter.core.events.base import Event
@@ -15,6 +15,7 @@ from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Folds, turn_of
 from oz_jupyter.core.views.curtain import FileStatus
+from oz_jupyter.features.outages.feature import Outage
 from oz_jupyter.features.project.contents import FileStore, Listing, ListingChange, changed
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, FilesStored, ProjectOpened
 from oz_jupyter.features.project.settings import ProjectSettings
@@ -86,7 +87,9 @@ class SentChange(Slice):
     seq: int = 0
     """Sequence number of the event that delivered it."""
     statuses: dict[str, FileStatus] = field(default_factory=dict)
-    decided_at: dict[str, datetime] = field(default_factory=dict)
+    decided_s: dict[str, float] = field(default_factory=dict)
+    lost_s: float = 0
+    """The time since it was delivered in which the session was paused or the server was away."""
     settled_in: int = 0
     """How many turns there were when a status last changed."""
     landed: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
@@ -166,6 +169,19 @@ def end_projects(session: SessionState, time: datetime) -> None:
         project.ended_at = project.ended_at or time
 
 
+def give_back(session: SessionState, since: datetime, until: datetime) -> None:
+    """Take a pause or an outage out of the participant's time to decide on the changes that they have."""
+    for turn in session.turns.values():
+        if change_in(turn.reply.shown) and (sent_at := turn.reply.answered_at):
+            SentChange.of(turn).lost_s += max((until - max(since, sent_at)).total_seconds(), 0)
+
+
+@folds.on(Outage)
+def _outage(session: SessionState, body: Outage, event: Event) -> None:
+    if not session.phase.paused_at:
+        give_back(session, body.since, body.since + timedelta(seconds=body.seconds))
+
+
 @folds.on(SessionEnded)
 def _ended(session: SessionState, body: SessionEnded, event: Event) -> None:
     end_projects(session, event.time)
@@ -209,11 +225,11 @@ def _settled(session: SessionState, body: ChangeSettled, event: Event) -> None:
     projects.unapplied = [number for number in projects.unapplied if number != turn.number]
     touch_cursor(session, turn)
     if (change := change_in(turn.reply.shown)) and (project := numbered(session, change.project)):
-        sent = SentChange.of(turn)
+        sent, until = SentChange.of(turn), session.phase.paused_at or event.time
         for path in body.paths:
             sent.statuses[path] = body.status
-            if not change.at_once:
-                sent.decided_at.setdefault(path, event.time)
+            if not change.at_once and (sent_at := turn.reply.answered_at):
+                sent.decided_s.setdefault(path, max((until - sent_at).total_seconds() - sent.lost_s, 0))
             if body.status in ("applied", "accepted"):
                 sent.landed[path] = (project.files.get(path), body.files.get(path, project.files.get(path)))
         sent.settled_in = session.last_turn

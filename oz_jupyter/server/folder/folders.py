@@ -11,6 +11,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.project.notebooks import merge_cells
 from oz_jupyter.server.folder.messages import REQUESTS, Erase, FolderRequest, Merge, Plan, Scan, Settle
 from oz_jupyter.server.folder.sync import SyncedFolder
+from oz_jupyter.server.folder.trash import erase_trashed
 
 _NAME = re.compile(r"(project|task-\d+|practice)-[0-9a-f]{6}")
 """A study names the folder, so it must not be able to name one of the participant's own."""
@@ -42,6 +43,7 @@ class Folders:
             shutil.rmtree(folder, ignore_errors=True)  # A study on this server is deleting it too.
             if folder.is_symlink() or folder.exists():
                 raise OzError(f"{name} is still there.")
+            erase_trashed(folder)
             return None
         if name in self._erased:  # Another tab may not have heard yet.
             raise OzError("The folder has been erased.")

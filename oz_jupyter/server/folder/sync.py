@@ -8,7 +8,7 @@ from pathlib import Path
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.project.contents import FileContent, bytes_of, version_of
 from oz_jupyter.features.project.limits import LARGEST_PROJECT, check_path
-from oz_jupyter.features.project.notebooks import with_outputs
+from oz_jupyter.features.project.notebooks import with_local_parts
 from oz_jupyter.server.folder.disk import read_file, write_file
 from oz_jupyter.server.folder.edits import Changes, EditFinder, Versions
 from oz_jupyter.server.folder.messages import Offer, Plan, Scan, Scanned, Settle, Write
@@ -102,7 +102,8 @@ class SyncedFolder:
             return False
         if version and content and path.endswith(".ipynb"):
             self._store.keep(version, content)
-            content = with_outputs(content, read_file(self._root, path, LARGEST_PROJECT) or b"")
+            saved = read_file(self._root, path, LARGEST_PROJECT) or b""
+            content = with_local_parts(content, self._store.content(base), saved)
         if present != version:
             write_file(self._root, path, content)
         _agree(record, path, version)

@@ -14,7 +14,6 @@ from oz_jupyter.features.project.changes import check_change, compose
 from oz_jupyter.features.project.commands import EditFiles, no_project, open_project
 from oz_jupyter.features.project.contents import FileContent, bytes_of
 from oz_jupyter.features.project.landing import steps_of
-from oz_jupyter.features.project.merging import merge
 from oz_jupyter.features.project.messages import (
     ComposeChange,
     ConflictSides,
@@ -26,6 +25,7 @@ from oz_jupyter.features.project.messages import (
     TryCells,
     TryCommand,
 )
+from oz_jupyter.features.project.notebooks import merge_file
 from oz_jupyter.features.project.service.session import SessionProject
 from oz_jupyter.features.project.state import Project, Projects, change_in, shared_project, store_of
 from oz_jupyter.features.project.view import button_commands, project_page
@@ -95,8 +95,8 @@ class ProjectHandler(Handler):
         if change is None or (step := steps_of(change).get(request.path)) is None:
             raise OzError(UNAVAILABLE)
         seen = project.files.get(request.path)
-        versions = read(step[0]), read(seen), read(step[1])
-        sides = merge(*versions, "ours").content, merge(*versions, "theirs").content
+        versions = request.path, read(step[0]), read(seen), read(step[1])
+        sides = merge_file(*versions, "ours").content, merge_file(*versions, "theirs").content
         mine, suggested = (None if side is None else FileContent.of(side) for side in sides)
         return Ack(id=request.id, conflict=ConflictSides(seen=seen, mine=mine, suggested=suggested))
 

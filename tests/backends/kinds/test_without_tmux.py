@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from tests.processes import without_progress
+
 PROGRAM = """
 import sys, time
 sys.modules["ptyprocess"] = sys.modules["libtmux"] = None
@@ -29,5 +31,8 @@ def test_without_tmux_and_ptyprocess_everything_but_a_harness_works(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", PROGRAM], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (0, f"Made a new, empty study in {tmp_path.resolve() / 'pilot'}\n")
+    assert (done.returncode, without_progress(done.stderr)) == (
+        0,
+        f"Made a new, empty study in {tmp_path.resolve() / 'pilot'}\n",
+    )
     assert "A harness needs tmux" in done.stdout

@@ -184,6 +184,4 @@ def test_the_replay_and_the_method_section_tell_of_the_work(study, folder):
     assert all(words in front for words in ("☑", "Look &lt;here&gt;", "command · denied", "3 passed"))
     method = study.report(folder / "report.html").method.read_text()
     assert "Participants saw the assistant's plan and a card for each of its actions" in method
-    assert (
-        "Of 1 request for permission, they allowed 0, denied 1 and left 0 unanswered. 1 turn was interrupted" in method
-    )
+    assert "they allowed 0, denied 1 and left 0 unanswered. 1 turn was interrupted" in method

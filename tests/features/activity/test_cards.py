@@ -112,12 +112,12 @@ def test_no_card_has_a_backstage_path(leak_check):
     printed = [
         f'File "{AGENT}/workspace/tests/test_a.py", line 3',
         f"HOME={AGENT}/run-0/sandbox/home",
-        "/srv/my study/answers.csv /home/ada/.venv/lib/x.py /tmp/oz-abc/sock",
+        "/srv/my study/answers.csv /home/ada/.venv/lib/x.py /tmp/oz-abc/sock /srv/oz/.venv/bin/python",
         "src/home/page.js -I/Users/ada/include file:///home/ada/a.html",
         "\x1b[31m/usr/bin/python3\x1b[0m",
     ]
     play.call("bash", "\n".join(printed), command=f"cd {AGENT}/workspace && env")
-    expected = 'File "tests/test_a.py", line 3\nHOME=…\n… … …\nsrc/home/page.js … file:…\n/usr/bin/python3'
+    expected = 'File "tests/test_a.py", line 3\nHOME=…\n… … … …\nsrc/home/page.js … file:…\n/usr/bin/python3'
     assert play.cards("subject", "output") == [("cd . && env", expected)]
 
 

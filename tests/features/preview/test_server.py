@@ -1,6 +1,7 @@
 """A project's own server, in isolation."""
 
 import json
+import os
 
 import psutil
 import pytest
@@ -31,6 +32,11 @@ def panel(session):
 def running(home):
     """The processes that work in a folder under it."""
     return [each for each in psutil.process_iter(["cwd"]) if str(home) in (each.info["cwd"] or "")]
+
+
+def copies(home):
+    """Not by `rglob`, which fails on a folder that is deleted under it."""
+    return sum("server.js" in names for _, _, names in os.walk(home))
 
 
 def test_it_restarts_for_its_own_code_and_keeps_its_memory_for_a_page(session, panel):
@@ -91,7 +97,7 @@ def test_the_operator_has_a_server_of_their_own_and_an_observer_none(session, pa
         console.show(change=console.ask("compose change", files=draft)["change"])
         assert (console.get("count").text, panel.get("count").text) == ("Hello 51", "Hello 1")
         console.ask("close preview", view="1")
-        until(lambda: len(list(oz_home.rglob("server.js"))) == 1)
+        until(lambda: copies(oz_home) == 1)
     assert panel.get("count").text == "Hello 2"
 
 
@@ -110,7 +116,7 @@ def test_it_leaves_nothing(session, panel, folder, oz_home, how):
     (folder / "other").mkdir()
     assert running(oz_home)
     session.set(project="other") if how == "another project" else getattr(session, how)()
-    until(lambda: not running(oz_home) and not list(oz_home.rglob("server.js")), 0.01 if how == "withdraw" else 30)
+    until(lambda: not running(oz_home) and not copies(oz_home), 0.01 if how == "withdraw" else 30)
     assert panel.get().status == 404
 
 

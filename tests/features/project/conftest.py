@@ -13,6 +13,7 @@ def starter(folder):
         ".git/config": "x",
         "src/__pycache__/a.pyc": "x",
         ".DS_Store": "x",
+        ".env": "KEY=secret",
     }
     write(folder / "app", STARTER | clutter)
     return folder / "app"

@@ -243,3 +243,29 @@ def test_the_frames_say_what_changed_and_who_wrote_each_line(session, study):
     assert set(lines.path) == {"renamed.py"}
     assert lines.by.tolist() == ["participant", "starter", "assistant", *["starter"] * 17]
     assert (lines.turn[2], lines.source[2], lines.text[2]) == (1, "human", "three")
+
+
+def test_a_blocks_figures_and_the_method_section_count_the_project(session, study, folder):
+    turn = answered(session, app__py=edited(l3="three", l4="four"), other__py="x = 1")
+    turn.accept("app.py")
+    session.edit({"mine.py": "y = 2\n\n"})
+    counts = study.blocks()[["files_proposed", "files_accepted", "assistant_lines", "participant_lines"]]
+    assert counts.values.tolist() == [[2, 1, 2, 1]]
+    measures = study.measures(by=None).set_index("measure").value
+    assert (measures["files accepted"], measures["new lines from the assistant"]) == (0.5, 2 / 3)
+    method = study.report(folder / "report.html").method.read_text()
+    assert "could see the chat and every file of the project" in method and "proposed as a diff" in method
+
+
+def test_a_pause_is_no_part_of_the_time_to_decide(starter, folder, study):
+    (folder / "study.toml").write_text('[tasks.one]\nprompt = "Go"\nproject = "app"')
+    session = study.session("P01")
+    turn = answered(session, app__py=edited(l3="three"))
+    session.direct("pause")
+    session.direct("resume")
+    turn.accept()
+    events = study.events()
+    sent, paused, resumed, accepted = events[events.kind.str.contains("answered|deviat|change.settled")].time
+    assert study.file_changes().decided_s.item() == pytest.approx(
+        ((paused - sent) + (accepted - resumed)).total_seconds(), abs=1e-5
+    )

@@ -21,6 +21,9 @@ export function Task({ progress, page, task }: Props) {
   const [finishing, setFinishing] = useState(false);
   const taskFiles = progress.taskFiles.value;
   const file = progress.handedIn(task);
+  const waiting = progress.project.undecided.value.size
+    ? "A suggested change is still waiting for you, and will be left out. "
+    : "";
   const downloads = taskFiles ? [] : task.files;
   return (
     <section class="cx-task" aria-label={page.title}>
@@ -39,7 +42,7 @@ export function Task({ progress, page, task }: Props) {
       </div>
       {finishing && (
         <Confirm
-          question={`${file ? `Hand in ${file} as it is now?` : "Finish this part?"} You cannot come back to it.`}
+          question={`${file ? `Hand in ${file} as it is now?` : "Finish this part?"} ${waiting}You cannot come back to it.`}
           choices={[[`${page.yes} now`, () => void progress.submit(page)]]}
           back="Keep working"
           onBack={() => setFinishing(false)}

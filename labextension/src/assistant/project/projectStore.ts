@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Chat, ProjectPage, SettleChange } from "../../common/protocol";
+import { only } from "../../common/text";
 import { AppErrors } from "../../preview/appErrors";
 import type { Ran } from "../../project/Output";
 import { type Ask, ProjectFiles } from "../../project/projectFiles";
@@ -20,6 +21,8 @@ export class ProjectStore {
   readonly tabs = signal<Tabs | null>(null);
   /** The status of each settled file, by the id of the reply that changed it. */
   readonly statuses = signal<ReadonlyMap<number, Chat["messages"][number]["files"]>>(new Map());
+  /** The ids of the replies whose change has a file that they have yet to accept or decline. */
+  readonly undecided = signal<ReadonlySet<number>>(new Set());
   /** The preview's errors, which go with a message if the participant wants. */
   readonly appErrors = new AppErrors();
   readonly ended = signal(false);
@@ -51,11 +54,18 @@ export class ProjectStore {
     if (erased_folders.length !== this.erasedFolders.peek()?.length) this.erasedFolders.value = erased_folders;
     this.files.follow(project);
     const changes = messages.filter(({ parts }) => parts.some(({ type }) => type === "change"));
-    if (fresh || changes.length)
-      this.statuses.value = new Map([
-        ...(fresh ? [] : this.statuses.peek()),
-        ...changes.map(({ id, files }) => [id, files] as const),
-      ]);
+    if (!fresh && !changes.length) return;
+    this.statuses.value = new Map([
+      ...(fresh ? [] : this.statuses.peek()),
+      ...changes.map(({ id, files }) => [id, files] as const),
+    ]);
+    const undecided = new Set(fresh ? [] : this.undecided.peek());
+    for (const { id, parts, files } of changes) {
+      const paths = only("change", parts).flatMap((change) => change.files.map(({ path }) => path));
+      if (paths.some((path) => (files?.[path] ?? "conflict") === "conflict")) undecided.add(id);
+      else undecided.delete(id);
+    }
+    this.undecided.value = undecided;
   }
 
   /** Resolves once all that they have typed is ahead of the next request. */

@@ -1,50 +1,17 @@
 // Plays a prepared change: its plan, its cards and its requests one at a time, and then its reply.
 
-import { computed, signal } from "@preact/signals";
-import type { NewRequest } from "../../common/outbox";
-import type { PreparedView, Toolkit } from "../../common/protocol";
+import { computed } from "@preact/signals";
+import { only } from "../../common/text";
 import type { BoxContent } from "../reply/boxContent";
 import type { ReplyTarget } from "../reply/replyTarget";
 import type { BackstageState } from "../server/backstageState";
 import type { Commands } from "../server/commands";
-
-interface Step {
-  words: string;
-  requests: NewRequest[];
-  /** What it must not go ahead on if the participant has not allowed it. */
-  asked?: string;
-}
-
-interface Playing {
-  turn: number;
-  steps: readonly Step[];
-}
-
-/** Returns what an agent that did this would show in this session, with the plan's ticks spread among the cards. */
-function stepsOf({ plan, actions }: PreparedView, kit: Toolkit, turn: number): Step[] {
-  const planned = kit.shows_cards ? (plan?.steps.length ?? 0) : 0;
-  const ticked = (done: number) => Math.floor((done * planned) / (actions.length || 1));
-  const ticks = (count: number) => Array.from({ length: count }, (): NewRequest => ({ type: "tick step", turn }));
-  const steps: Step[] =
-    plan && planned ? [{ words: "Show the plan", requests: [{ type: "show plan", turn, plan }] }] : [];
-  for (const [at, { card, ask }] of actions.entries()) {
-    const { kind, subject, output, status } = card;
-    const asks = ask && kit.asks_participant && (kind === "command" || kind === "read" || kind === "edit");
-    if (asks) steps.push({ words: `Ask: ${subject}`, requests: [{ type: "ask permission", turn, kind, subject }] });
-    if (!asks && !kit.shows_cards) continue;
-    const requests: NewRequest[] = [{ type: "show card", turn, kind, subject, output, status }];
-    requests.push(...ticks(ticked(at + 1) - ticked(at)));
-    steps.push({ words: `Show ${kind}: ${subject}`, requests, asked: asks ? subject : undefined });
-  }
-  return actions.length || !planned ? steps : [...steps, { words: "Tick off the plan", requests: ticks(planned) }];
-}
+import { stepsOf } from "./steps";
 
 export class PreparedPlay {
-  private readonly playing = signal<ReadonlyMap<string | null, Playing>>(new Map());
-
   /** What is still to be shown before the reply. */
   readonly steps = computed(() => {
-    const playing = this.playing.value.get(this.view.watching.value);
+    const playing = this.box.typed.value?.playing;
     return playing && playing.turn === this.target.turn.value?.number ? playing.steps : [];
   });
   /** The participant's answer, if the next step needs one. Undefined while there is none. */
@@ -62,15 +29,24 @@ export class PreparedPlay {
     private readonly commands: Commands,
     private readonly box: BoxContent,
     private readonly target: ReplyTarget,
+    /** Resolves once the box has all that has been typed in the project's files. */
+    private readonly storeEdits: () => Promise<unknown>,
   ) {}
 
-  /** Puts its reply and its change in the box. */
+  /** Adds its reply and its change to what is in the box. */
   async choose(name: string): Promise<void> {
     const session = this.view.watching.peek();
-    if (session === null) return;
+    await this.storeEdits();
+    if (session === null || session !== this.view.watching.peek()) return;
+    const [inBox = null] = only("change", this.box.extras.peek());
+    // An earlier choice for a turn that has since closed is no part of the answer to the next.
+    const stale = this.target.closed.peek();
+    const untouched = JSON.stringify(inBox?.files) === JSON.stringify(this.view.toolkit.peek()?.chosen?.change?.files);
+    const onto = stale && untouched ? null : inBox;
+    if (stale) this.box.change({ aim: null });
     this.target.stepIn();
     try {
-      await this.commands.ask({ type: "choose prepared", name }, session);
+      await this.commands.ask({ type: "choose prepared", name, onto }, session);
     } catch (error) {
       return this.commands.report((error as Error).message, session);
     }
@@ -79,16 +55,18 @@ export class PreparedPlay {
     if (session !== this.view.watching.peek() || !kit || !prepared || kit.chosen?.name !== name) return;
     const { change, conflicts } = kit.chosen;
     const { text = "", extras = [] } = this.box.typed.peek() ?? {};
-    const own = kit.prepared.some(({ reply }) => reply === text) ? "" : text;
+    const earlier = kit.prepared.some(({ reply }) => reply === text);
+    const both = earlier && onto && !kit.canned_only && text !== prepared.reply;
+    const words = both ? `${text}\n\n${prepared.reply}`.trim() : (!earlier && text) || prepared.reply;
     const parts = [...extras.filter(({ type }) => type !== "change"), ...(change ? [change] : [])];
     this.box.change({
-      text: own || prepared.reply,
+      text: words,
       extras: parts,
       edit: null,
       searching: false,
       aim: this.target.aim.peek(),
+      playing: turn && { turn: turn.number, steps: stepsOf(prepared, kit, turn.number) },
     });
-    this.set({ turn: turn?.number ?? 0, steps: turn ? stepsOf(prepared, kit, turn.number) : [] });
     const lost = `${name} replaces lines of ${conflicts.join(", ")} that have changed since it was prepared. Read the diff first.`;
     this.commands.report(conflicts.length ? lost : null);
   }
@@ -98,10 +76,6 @@ export class PreparedPlay {
     const [[step, ...rest], answer, turn] = [this.steps.peek(), this.answer.peek(), this.target.turn.peek()];
     if (!step || !answer || !turn) return;
     if (answer === "allowed") for (const request of step.requests) this.commands.send(request);
-    this.set({ turn: turn.number, steps: answer === "allowed" ? rest : [] });
-  }
-
-  private set(playing: Playing): void {
-    this.playing.value = new Map(this.playing.peek()).set(this.view.watching.peek(), playing);
+    this.box.change({ playing: { turn: turn.number, steps: answer === "allowed" ? rest : [] } });
   }
 }

@@ -17,6 +17,7 @@ import { Tabs } from "../../project/tabs";
 import type { BoxContent } from "../reply/boxContent";
 import type { ReplyEditor } from "../reply/replyEditor";
 import type { ReplyTarget } from "../reply/replyTarget";
+import type { Extra } from "../reply/unsent";
 import type { Commands } from "../server/commands";
 
 /** The parts of the operator's panel that a change works with. */
@@ -28,6 +29,9 @@ export interface Panel {
 }
 
 const PAUSE_MS = 400;
+
+const changes = (part: Extra, path?: string) =>
+  part.type === "card" && (part.kind === "edit" || part.kind === "delete") && part.subject === path;
 
 /** One project of one session, as it would be with the reply box's change, or else with the draft's. */
 export class ProjectChange implements Editable {
@@ -85,13 +89,13 @@ export class ProjectChange implements Editable {
     this.panel.commands.report(problem, this.session);
   }
 
-  /** Takes one file out of the change. */
+  /** Takes one file out of the change, with the cards that say it was changed. */
   drop(path: string): void {
     this.panel.editor.takeOver();
     this.discard([path]);
     const change = this.inBox();
     const [first, ...rest] = change?.files.filter((file) => file.path !== path) ?? [];
-    this.put(change && first ? { ...change, files: [first, ...rest] } : null);
+    this.put(change && first ? { ...change, files: [first, ...rest] } : null, path);
   }
 
   /** Resolves to whether the reply box now has all that has been typed in the files. */
@@ -153,10 +157,11 @@ export class ProjectChange implements Editable {
     );
   }
 
-  private put(change: ChangePart | null): void {
+  private put(change: ChangePart | null, dropped?: string): void {
     const { box, target } = this.panel;
     const { edit, extras = [] } = box.unsent.peek()?.get(this.session) ?? {};
-    const parts = [...(edit?.extras ?? extras).filter(({ type }) => type !== "change"), ...(change ? [change] : [])];
+    const others = (edit?.extras ?? extras).filter((part) => part.type !== "change" && !changes(part, dropped));
+    const parts = [...others, ...(change ? [change] : [])];
     // A stage takes only text from the operator, so an edit of the rest goes straight out.
     box.change(edit ? { edit: { ...edit, extras: parts, stage: null } } : { extras: parts }, this.session);
     target.holdAim();

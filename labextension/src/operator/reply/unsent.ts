@@ -5,6 +5,7 @@ import type { Reply, TurnView } from "../../common/protocol";
 import { Stored } from "../../common/storage";
 import { textOf } from "../../common/text";
 import type { Braces } from "../canned/slots";
+import type { Playing } from "../prepared/steps";
 
 /** What a reply can have besides text. */
 export type Extra = NonNullable<Reply["extras"]>[number];
@@ -49,13 +50,15 @@ export interface Typed {
   picked?: Braces[] | null;
   /** What the operator has said of a turn's planned fault. */
   fault?: { turn: number; on: boolean } | null;
+  /** What is left to show of a prepared change. */
+  playing?: Playing | null;
   /** What is in the notes box. */
   remark?: string;
   /** What is in the researcher's box. */
   toParticipant?: string;
 }
 
-export const EMPTY_BOX = { text: "", extras: [], aim: null, searching: false, picked: null };
+export const EMPTY_BOX = { text: "", extras: [], aim: null, searching: false, picked: null, playing: null };
 const NOTHING: Typed = { ...EMPTY_BOX, edit: null, fault: null, remark: "", toParticipant: "" };
 
 /** Typed text by session, kept through a reload. */
@@ -75,7 +78,13 @@ export class Unsent {
     const typed = { ...this.get(session), ...change };
     this.held.set(session, typed);
     this.stored(session).write(
-      typed.text || typed.extras.length || typed.edit || typed.remark || typed.toParticipant || typed.fault
+      typed.text ||
+        typed.extras.length ||
+        typed.edit ||
+        typed.remark ||
+        typed.toParticipant ||
+        typed.fault ||
+        typed.playing
         ? typed
         : null,
     );

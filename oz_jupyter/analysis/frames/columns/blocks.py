@@ -17,6 +17,8 @@ from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.placement import SESSION, Placement, keys, placed_events
 from oz_jupyter.features.procedure.state import Block, TurnPlacement, progress_of
+from oz_jupyter.features.project.history import ProjectCounts, project_counts
+from oz_jupyter.features.project.state import handed_in
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.waits.feature import TurnWait
 
@@ -31,6 +33,7 @@ class BlockRow(NamedTuple):
     code: Authorship | None
     suggestions: list[str]
     """The status of each."""
+    project: ProjectCounts | None
 
 
 class AskedScale(NamedTuple):
@@ -47,13 +50,17 @@ def _block_rows(record: SessionRecord) -> Iterator[BlockRow]:
         turns = [t for t in session.turns.values() if TurnPlacement.of(t).block == number and t.seq > entered]
         recorded = RecordSettings.of(turns[-1].settings if turns else session.settings).record
         own = (event.body for place, event in events if place.block == number and event.seq > entered)
+        project = handed_in(session, block.entry)
+        # Characters are traced through one notebook, which would be only a part of a project.
+        traced = session.status != "withdrawn" and "edits" in recorded and not (project and project.folder)
         yield BlockRow(
             Placement(session, number, block.condition, block.task_name),
             block,
             [attempt for attempt in progress_of(session).blocks if attempt.number == number] or [block],
             turns,
-            authorship(own) if session.status != "withdrawn" and "edits" in recorded else None,
+            authorship(own) if traced else None,
             [row.status for row in suggestions if row.place.block == number and row.seq > entered],
+            project_counts(session, project) if project and project.folder else None,
         )
 
 
@@ -144,7 +151,8 @@ BLOCKS = FrameTable[BlockRow](
         Column(
             "code_chars",
             "int?",
-            "Characters in the final code cells, less white space. Needs `snapshots` and `edits` in `record`",
+            "Characters in the final code cells, less white space. Needs `snapshots` and `edits` in `record`, "
+            "and no project",
             lambda r: r.code and r.code.total,
         ),
         Column(
@@ -165,6 +173,30 @@ BLOCKS = FrameTable[BlockRow](
             "float",
             "`surviving_chars` out of `inserted_chars`",
             lambda r: r.code and _share(r.code.kept, r.code.inserted),
+        ),
+        Column(
+            "files_proposed",
+            "int?",
+            "With a project, the files in the changes that were proposed",
+            lambda r: r.project and r.project.proposed,
+        ),
+        Column(
+            "files_accepted",
+            "int?",
+            "Those that they accepted, and did not undo",
+            lambda r: r.project and r.project.accepted,
+        ),
+        Column(
+            "assistant_lines",
+            "int?",
+            "Lines of the final project that the assistant wrote, as in `file_lines()`, less blank ones",
+            lambda r: r.project and r.project.assistant_lines,
+        ),
+        Column(
+            "participant_lines",
+            "int?",
+            "The same for the participant",
+            lambda r: r.project and r.project.participant_lines,
         ),
         Column("started_at", "time", "When they pressed Start, or first wrote", lambda r: r.block.started_at),
         Column("ended_at", "time", "When it ended", lambda r: r.block.ended_at and known(r.block.ended_at)),

@@ -147,7 +147,7 @@ CODE_EVENTS = FrameTable[EventRun](
             "by",
             "text",
             "Who made an edit or a run: `typing`, `assistant`, `completion`, `code block` (its buttons), `undo` (of an "
-            "assistant's edit, or its redo) or `interface` (your own)",
+            "assistant's edit, or its redo), `interface` (your own) or `file` (a change to a project's file)",
             _field("by"),
         ),
         Column("cell", "text", "The cell's id", _field("cell")),

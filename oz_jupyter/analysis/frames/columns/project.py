@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from oz_jupyter.core.columns import Column, FrameTable, SessionRecord, between
+from oz_jupyter.core.columns import Column, FrameTable, SessionRecord
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
@@ -105,8 +105,8 @@ FILE_CHANGES = FrameTable[FileChangeRow](
         Column(
             "decided_s",
             "float",
-            "From then until a proposal was first accepted or declined",
-            lambda r: between(r.file.time, r.file.decided_at),
+            "From then until a proposal was first accepted or declined, less pauses and outages",
+            lambda r: r.file.decided_s,
         ),
     ),
     _change_rows,
