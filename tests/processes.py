@@ -29,8 +29,8 @@ def until(condition, timeout=30):
 
 
 def without_progress(printed):
-    """What a script printed, less the line that a slow machine shows while Oz loads."""
-    return re.sub(r"(\s*Loading Oz( \(\d+ s\))?)+\s*", "", printed)
+    """What a script printed, less the line that a slow machine shows while Oz loads and opens a study."""
+    return re.sub(r"(\s*(Loading Oz|Opening the study)[^\r\n]*)+\s*", "", printed)
 
 
 def free_port():

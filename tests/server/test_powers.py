@@ -25,6 +25,7 @@ def valid(kind, session):
         elif field.is_required() and name != "id":
             choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
             fields[name] = VALUES.get(name, next(iter(choices), {int: 1, bool: True}.get(field.annotation, "x")))
+    fields |= {"cells": ["x"]} if kind == "try cells" else {}
     REQUESTS[kind].model_validate({"id": "x", **fields})
     return fields
 

@@ -25,7 +25,7 @@ _NOT_FOUND = (
 )
 
 
-class Answer(NamedTuple):
+class SiteAnswer(NamedTuple):
     """What a site says to a request."""
 
     status: int
@@ -53,16 +53,16 @@ class Site:
             self._changed = own | contents
         return self._changed[path] if path in self._changed else store.read_or_none(project.files.get(path))
 
-    def answer(self, target: str, *, navigating: bool) -> Answer:
+    def answer(self, target: str, *, navigating: bool) -> SiteAnswer:
         """Return the answer for a path and query."""
         written, mark, query = target.removeprefix("/").partition("?")
         path = unquote(written)
         for name in [path + INDEX] if path.endswith("/") or not path else [path, f"{path}.html"]:
             if (content := self.read(name)) is not None:
-                return Answer(200, type_of(name, content), content)
+                return SiteAnswer(200, type_of(name, content), content)
         if self.read(f"{path}/{INDEX}") is not None:
-            return Answer(307, "text/plain", b"", f"{quote(path)}/{mark}{query}")
-        return Answer(404, "text/html", _NOT_FOUND) if navigating else Answer(404, "text/plain", b"Not found")
+            return SiteAnswer(307, "text/plain", b"", f"{quote(path)}/{mark}{query}")
+        return SiteAnswer(404, "text/html", _NOT_FOUND) if navigating else SiteAnswer(404, "text/plain", b"Not found")
 
 
 def type_of(path: str, content: bytes) -> str:

@@ -10,7 +10,7 @@ from oz_jupyter.features.project.merging import Merged, Side, merge
 Json = dict[str, Any]
 
 
-class Cell(NamedTuple):
+class WrittenCell(NamedTuple):
     """What a person writes of a cell."""
 
     id: str | None
@@ -95,8 +95,8 @@ def source_line(line: str) -> str | None:
 
 
 def merge_cells(
-    base: Sequence[Cell], mine: Sequence[Cell], theirs: Sequence[Cell], prefer: Side | None = None
-) -> list[tuple[int | None, Cell]]:
+    base: Sequence[WrittenCell], mine: Sequence[WrittenCell], theirs: Sequence[WrittenCell], prefer: Side | None = None
+) -> list[tuple[int | None, WrittenCell]]:
     """Return the cells with both sides' changes, each with its place in `mine` if it has one."""
     mine_keys, their_keys = _keys(base, mine, "mine"), _keys(base, theirs, "theirs")
     kept = [at for side, at in mine_keys if side == "base"]
@@ -104,7 +104,7 @@ def merge_cells(
     for at, key in enumerate(other):
         if key not in order:
             order.insert(order.index(other[at - 1]) + 1 if at else 0, key)
-    merged: list[tuple[int | None, Cell]] = []
+    merged: list[tuple[int | None, WrittenCell]] = []
     for key in order:
         was = base[key[1]] if key[0] == "base" else None
         place = mine_keys.index(key) if key in mine_keys else None
@@ -112,18 +112,20 @@ def merge_cells(
         there = theirs[their_keys.index(key)] if key in their_keys else None
         if was and here and there:
             source = merge(was.source.encode(), here.source.encode(), there.source.encode(), prefer).content or b""
-            merged.append((place, Cell(here.id, there.kind if here.kind == was.kind else here.kind, source.decode())))
+            merged.append(
+                (place, WrittenCell(here.id, there.kind if here.kind == was.kind else here.kind, source.decode()))
+            )
         elif (cell := here or there) and (was is None or cell[1:] != was[1:]):
             merged.append((place, cell))
     return merged
 
 
-def _keys(base: Sequence[Cell], cells: Sequence[Cell], side: str) -> list[tuple[str, int]]:
+def _keys(base: Sequence[WrittenCell], cells: Sequence[WrittenCell], side: str) -> list[tuple[str, int]]:
     origins = _origins(base, cells)
     return [("base", origins[at]) if at in origins else (side, at) for at in range(len(cells))]
 
 
-def _origins(old: Sequence[Cell], new: Sequence[Cell]) -> dict[int, int]:
+def _origins(old: Sequence[WrittenCell], new: Sequence[WrittenCell]) -> dict[int, int]:
     """Return where each of the new cells was among the old: by its id, its text, or else the cell above it."""
     found, free = dict[int, int](), dict(enumerate(old))
     for key in (attrgetter("id"), attrgetter("kind", "source")):
@@ -139,8 +141,8 @@ def _origins(old: Sequence[Cell], new: Sequence[Cell]) -> dict[int, int]:
     return found
 
 
-def _cells(notebook: Json) -> list[Cell]:
-    return [Cell(cell.get("id"), cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
+def _cells(notebook: Json) -> list[WrittenCell]:
+    return [WrittenCell(cell.get("id"), cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
 
 
 def _parsed(content: bytes | None) -> Json | None:

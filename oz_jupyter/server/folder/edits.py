@@ -26,7 +26,7 @@ _UPLOAD_PIECE, _UPLOAD_PAUSE_S = 2**20, 60
 
 
 @dataclass
-class Changes:
+class FolderChanges:
     """How a folder differs from its record."""
 
     found: Found
@@ -48,7 +48,7 @@ class EditFinder:
         content = read_file(self._root, path, LARGEST_PROJECT if notebook else LARGEST_FILE)
         return as_edit(content, self._store.content(base)) if notebook and content else content
 
-    def find(self, bases: Versions, only: list[str] | None) -> Changes:
+    def find(self, bases: Versions, only: list[str] | None) -> FolderChanges:
         """Return the changes that the project can take. With `only`, other new files count if they are Python."""
         found = list_folder(self._root, {*bases, *(only or ())})
 
@@ -56,7 +56,7 @@ class EditFinder:
             return only is None or path in bases or path in only or path.endswith(".py")
 
         found.files = {path: stamp for path, stamp in found.files.items() if wanted(path)}
-        changes = Changes(found, problems={path: why for path, why in found.unusable.items() if wanted(path)})
+        changes = FolderChanges(found, problems={path: why for path, why in found.unusable.items() if wanted(path)})
         changes.missing = {path for path in bases.keys() - found.files.keys() if bases[path] and not found.hides(path)}
         sizes = {path: min(stamp.size, LARGEST_FILE) for path, stamp in found.files.items() if path in bases}
         count, size = len(sizes), sum(sizes.values())

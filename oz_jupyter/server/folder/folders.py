@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.project.notebooks import merge_cells
-from oz_jupyter.server.folder.messages import REQUESTS, Erase, FolderRequest, Merge, Plan, Scan, Settle
+from oz_jupyter.server.folder.messages import REQUESTS, Erase, FolderRequest, Merge, Plan, ScanFolder, Settle
 from oz_jupyter.server.folder.sync import SyncedFolder
 from oz_jupyter.server.folder.trash import erase_trashed
 
@@ -49,7 +49,7 @@ class Folders:
             raise OzError("The folder has been erased.")
         synced = self._open.setdefault((name, request.project), SyncedFolder(folder, request.project))
         match request:
-            case Scan():
+            case ScanFolder():
                 return synced.scan(request)
             case Settle():
                 synced.settle(request)

@@ -6,10 +6,10 @@ from pydantic import Field, TypeAdapter
 
 from oz_jupyter.core.record import Record
 from oz_jupyter.features.project.contents import FileContent
-from oz_jupyter.features.project.notebooks import Cell
+from oz_jupyter.features.project.notebooks import WrittenCell
 
 
-class Scan(Record):
+class ScanFolder(Record):
     """Looks for the participant's edits."""
 
     type: Literal["scan"]
@@ -22,7 +22,7 @@ class Scan(Record):
     """How long ago the panel began to collect all edits, if it did. Even a file that is still changing is taken."""
 
 
-class Offer(Record):
+class EditOffer(Record):
     """Edits for the panel to send to the study, under this id."""
 
     id: str
@@ -34,7 +34,7 @@ class Offer(Record):
 class Scanned(Record):
     """The answer to a scan."""
 
-    offers: list[Offer]
+    offers: list[EditOffer]
     problems: list[str]
     files: int | None
     """How many the folder has of the project's. None if it is new, or a change could not be written."""
@@ -72,9 +72,9 @@ class Merge(Record):
     """Merges an open document with its file. A text is one cell."""
 
     type: Literal["merge"]
-    base: list[Cell]
-    mine: list[Cell]
-    theirs: list[Cell]
+    base: list[WrittenCell]
+    mine: list[WrittenCell]
+    theirs: list[WrittenCell]
 
 
 class Erase(Record):
@@ -83,5 +83,5 @@ class Erase(Record):
     type: Literal["erase"]
 
 
-FolderRequest = Scan | Settle | Plan | Write | Merge | Erase
+FolderRequest = ScanFolder | Settle | Plan | Write | Merge | Erase
 REQUESTS: TypeAdapter[FolderRequest] = TypeAdapter(Annotated[FolderRequest, Field(discriminator="type")])

@@ -10,8 +10,8 @@ from oz_jupyter.features.project.contents import FileContent, bytes_of, version_
 from oz_jupyter.features.project.limits import LARGEST_PROJECT, check_path
 from oz_jupyter.features.project.notebooks import with_local_parts
 from oz_jupyter.server.folder.disk import read_file, write_file
-from oz_jupyter.server.folder.edits import Changes, EditFinder, Versions
-from oz_jupyter.server.folder.messages import Offer, Plan, Scan, Scanned, Settle, Write
+from oz_jupyter.server.folder.edits import EditFinder, FolderChanges, Versions
+from oz_jupyter.server.folder.messages import EditOffer, Plan, ScanFolder, Scanned, Settle, Write
 from oz_jupyter.server.folder.record import FileEdit, FolderRecord, RecordStore
 
 _SETTLING_S = 0.15
@@ -30,7 +30,7 @@ class SyncedFolder:
         self._unwritten: dict[str, str | None] = {}
         """The project's changes that are not on the disk, each with the error if there was one."""
 
-    def scan(self, request: Scan) -> Scanned:
+    def scan(self, request: ScanFolder) -> Scanned:
         """Turn what has changed into offers, and return those that the panel does not have."""
         latest = time.time() - request.since_s if request.since_s is not None else None
         record = self._store.load()
@@ -109,7 +109,7 @@ class SyncedFolder:
         _agree(record, path, version)
         return True
 
-    def _edits(self, changes: Changes) -> dict[str, bytes | None]:
+    def _edits(self, changes: FolderChanges) -> dict[str, bytes | None]:
         edits: dict[str, bytes | None] = {**dict.fromkeys(changes.missing), **changes.contents}
         return {
             path: content
@@ -117,7 +117,9 @@ class SyncedFolder:
             if path not in self._refused or self._refused[path][0] != _version(content)
         }
 
-    def _offer(self, record: FolderRecord, first: Changes, only: list[str] | None, latest: float | None) -> Changes:
+    def _offer(
+        self, record: FolderRecord, first: FolderChanges, only: list[str] | None, latest: float | None
+    ) -> FolderChanges:
         """Offer what a second look finds the same, since a file may be half written, or the folder half deleted."""
         bases = record.latest()
         if first.missing or not latest:
@@ -145,14 +147,14 @@ class SyncedFolder:
         self._store.save(record)
         return changes
 
-    def _as_sent(self, name: str, edits: dict[str, FileEdit]) -> Offer:
+    def _as_sent(self, name: str, edits: dict[str, FileEdit]) -> EditOffer:
         files: dict[str, FileContent | None] = {}
         for path, edit in edits.items():
             content = self._store.content(edit.version)
             if content is not None or edit.version is None:
                 files[path] = None if content is None else FileContent.of(content)
         age_s = time.time() - max(edit.time for edit in edits.values())
-        return Offer(id=name, files=files, bases={path: edits[path].base for path in files}, age_s=age_s)
+        return EditOffer(id=name, files=files, bases={path: edits[path].base for path in files}, age_s=age_s)
 
 
 def _batches(edits: dict[str, bytes | None]) -> Iterator[dict[str, bytes | None]]:

@@ -11,7 +11,7 @@ SWITCHING = 101
 _PIECE = 2**16
 
 
-class Exchange:
+class ForwardedRequest:
     """Each method raises `OSError` if the other end breaks off, or does not speak HTTP."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

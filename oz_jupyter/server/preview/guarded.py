@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
-from oz_jupyter.server.preview.forwarding import Exchange, Headers
+from oz_jupyter.server.preview.forwarding import ForwardedRequest, Headers
 
 APP_ROUTE = r"/preview/([0-9a-f]{32})/.*"
 LARGEST_BODY = 4 * 2**20
@@ -57,7 +57,7 @@ class GuardedApp(RequestHandler):
     """The app's root as the browser knows it, with a slash at the end."""
     target: str
     """The path and query that the app is asked for."""
-    _exchange: Exchange | None = None
+    _exchange: ForwardedRequest | None = None
 
     def find(self, key: str) -> str | None:
         """Return the address of the app with that key, if there is one."""
@@ -131,7 +131,7 @@ class GuardedApp(RequestHandler):
         """Return those of the request's headers that an app may see."""
         return [(name.lower(), value) for name, value in self.request.headers.get_all() if _ASKED.fullmatch(name)]
 
-    async def forward(self, exchange: Exchange, target: str, headers: Headers) -> tuple[int, Headers]:
+    async def forward(self, exchange: ForwardedRequest, target: str, headers: Headers) -> tuple[int, Headers]:
         """Pass the request on, and return the status and headers of the answer."""
         self._exchange = exchange
         if self.request.headers.get("Upgrade", "").lower() == "websocket":
@@ -155,13 +155,13 @@ class GuardedApp(RequestHandler):
             self.set_header("Content-Security-Policy", policy(self.address))
         return bool(page)
 
-    async def pass_on(self, exchange: Exchange) -> None:
+    async def pass_on(self, exchange: ForwardedRequest) -> None:
         """Send the rest of an answer as it comes."""
         while piece := await exchange.read():
             self.write(piece)
             await self.flush()
 
-    async def carry_socket(self, exchange: Exchange, headers: Headers) -> None:
+    async def carry_socket(self, exchange: ForwardedRequest, headers: Headers) -> None:
         """Join the browser to a WebSocket that the other end has accepted."""
         with suppress(OSError):
             await exchange.splice(self.detach(), headers)

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 
-from oz_jupyter.server.preview.forwarding import SWITCHING, Exchange
+from oz_jupyter.server.preview.forwarding import SWITCHING, ForwardedRequest
 from oz_jupyter.server.preview.guarded import GuardedApp
 
 _CONNECT_S = 10
@@ -59,7 +59,9 @@ class RelayedApp(GuardedApp):
         url = urlsplit(self._port.url)
         tls = (self._port.tls or True) if url.scheme == "https" else None
         async with asyncio.timeout(_CONNECT_S):
-            exchange = Exchange(*await asyncio.open_connection(url.hostname, url.port or (443 if tls else 80), ssl=tls))
+            exchange = ForwardedRequest(
+                *await asyncio.open_connection(url.hostname, url.port or (443 if tls else 80), ssl=tls)
+            )
         headers = [
             *self.asked_headers(),
             ("host", url.netloc),

@@ -8,10 +8,10 @@ from urllib.parse import urljoin
 
 from tornado.web import HTTPError
 
-from oz_jupyter.features.preview.service.app_server import AppServer
+from oz_jupyter.features.preview.service.app_server import PreviewServer
 from oz_jupyter.features.project.contents import text_in
 from oz_jupyter.features.project.limits import LARGEST_FILE
-from oz_jupyter.server.preview.forwarding import SWITCHING, Exchange, Headers
+from oz_jupyter.server.preview.forwarding import SWITCHING, ForwardedRequest, Headers
 from oz_jupyter.server.preview.guarded import GuardedApp
 from oz_jupyter.server.preview.rewriting import fit_page, fit_styles
 from oz_jupyter.server.preview.views import AppView
@@ -50,9 +50,9 @@ class AppRoute(GuardedApp):
         moved = [("location", self.root + location)] if location else []
         await self._write(content, page=self.begin(status, [("content-type", kind), *moved]))
 
-    async def _from_server(self, server: AppServer) -> None:
+    async def _from_server(self, server: PreviewServer) -> None:
         await server.settled()
-        exchange, headers = Exchange(*await server.connect()), self._headers_for(server)
+        exchange, headers = ForwardedRequest(*await server.connect()), self._headers_for(server)
         status, answered = await self.forward(exchange, self.target, headers)
         _keep_cookies(server.cookies, [value for name, value in answered if name == "set-cookie"])
         if status == SWITCHING:
@@ -76,7 +76,7 @@ class AppRoute(GuardedApp):
             await self.flush()
             await self.pass_on(exchange)
 
-    def _headers_for(self, server: AppServer) -> Headers:
+    def _headers_for(self, server: PreviewServer) -> Headers:
         host = f"localhost:{server.settings.port}"
         headers = [(name.removeprefix("x-app-"), value) for name, value in self.asked_headers()]
         headers += [("host", host), *[("origin", f"http://{host}")] * ("Origin" in self.request.headers)]
@@ -99,8 +99,8 @@ def _keep_cookies(cookies: dict[str, str], lines: list[str]) -> None:
             cookies[name] = value
 
 
-async def _read_again(server: AppServer, target: str, headers: Headers) -> bytes:
-    exchange = Exchange(*await server.connect())
+async def _read_again(server: PreviewServer, target: str, headers: Headers) -> bytes:
+    exchange = ForwardedRequest(*await server.connect())
     try:
         await exchange.ask("GET", target, headers)
         return await exchange.read_all(LARGEST_FILE)

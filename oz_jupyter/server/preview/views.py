@@ -8,7 +8,7 @@ from typing import Literal
 from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.engine import Engine
-from oz_jupyter.features.preview.service.app_server import AppServer
+from oz_jupyter.features.preview.service.app_server import PreviewServer
 from oz_jupyter.features.preview.service.session import PARTICIPANT, SessionPreview
 from oz_jupyter.features.preview.site import Site
 from oz_jupyter.features.project.settings import AppServerSettings, preview_of
@@ -57,6 +57,6 @@ class AppView:
         return context.service(SessionPreview) if context and not context.closing else None
 
     @property
-    def server(self) -> AppServer | None:
+    def server(self) -> PreviewServer | None:
         """The server that it shows, if it has one."""
         return self.service.server(self.user) if self.service else None

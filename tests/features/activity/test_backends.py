@@ -5,7 +5,8 @@ import re
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.backends.rehearsal.script import Answer, ScriptedCall, _shell
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall, shell_call
+from oz_jupyter.backends.rehearsal.script import Answer
 from tests.designs import write
 from tests.processes import until
 from tests.wire import Wire
@@ -41,7 +42,9 @@ def script(kind, command=COMMAND):
         if name is None:
             return "It is fixed."
         return Answer(
-            call=_shell(command, request) if name == "shell" else ScriptedCall(request.offered(name), arguments)
+            call=shell_call(command, request.offered)
+            if name == "shell"
+            else ScriptedCall(request.offered(name), arguments)
         )
 
     return answer

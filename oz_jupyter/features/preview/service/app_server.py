@@ -20,7 +20,7 @@ _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f]")
 _log = logging.getLogger(__name__)
 
 
-class AppServer:
+class PreviewServer:
     """One server. It starts when it is first given files, and one task makes it match them from then on."""
 
     def __init__(self, context: SessionContext, place: AppPlace, settings: AppServerSettings) -> None:

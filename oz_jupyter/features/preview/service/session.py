@@ -13,7 +13,7 @@ from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
 from oz_jupyter.features.preview.messages import LARGEST_STORAGE
-from oz_jupyter.features.preview.service.app_server import AppServer
+from oz_jupyter.features.preview.service.app_server import PreviewServer
 from oz_jupyter.features.preview.service.place import AppPlace
 from oz_jupyter.features.project.landing import as_it_would_be
 from oz_jupyter.features.project.settings import AppServerSettings, ProjectSettings, preview_of
@@ -28,7 +28,7 @@ _Items = RootModel[dict[str, str]]
 
 @dataclass
 class _Running:
-    server: AppServer
+    server: PreviewServer
     project: Project
     change: ChangePart | None
     revision: int
@@ -52,7 +52,7 @@ class SessionPreview(SessionService):
         self._made = 0
         self._storing = asyncio.Lock()
 
-    def server(self, user: str) -> AppServer | None:
+    def server(self, user: str) -> PreviewServer | None:
         """Return a user's server, if they have one."""
         return self._running[user].server if user in self._running else None
 
@@ -68,7 +68,9 @@ class SessionPreview(SessionService):
             self._made += 1
             folder = context.home.agents(self._session.id) / f"preview-{self._made}-{digest(user)}"
             run = ProjectSettings.of(self._session.settings).run
-            server = AppServer(context, AppPlace(context.study, folder, project.folder or "", settings, run), settings)
+            server = PreviewServer(
+                context, AppPlace(context.study, folder, project.folder or "", settings, run), settings
+            )
         self._running[user] = _Running(server, project, change, len(project.history))
         server.serve(as_it_would_be(self._session, project, change), restart=restart)
         context.event_store.publish(self._session.id)  # So that the session's time to rest counts from now.
