@@ -1,7 +1,6 @@
 """`Analysis`: all that can be done with a study's log and no engine."""
 
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -14,6 +13,7 @@ from oz_jupyter.analysis.frames.export import write_folder
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.statement import Markdown, statement
 from oz_jupyter.core.errors import OzError, unknown
+from oz_jupyter.core.hints import did_you_mean
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.design.study import design_of
@@ -193,8 +193,5 @@ class Analysis(Frames):
         if name is None:
             raise OzError('Name the session, as in chart("timeline", "P01").')
         if str(name) not in state.sessions:
-            near = get_close_matches(str(name), state.sessions, n=1)
-            raise OzError(
-                f"There is no session {name!r}.{f' Did you mean {near[0]!r}?' if near else ''} See sessions()."
-            )
+            raise OzError(f"There is no session {name!r}.{did_you_mean(name, state.sessions)} See sessions().")
         return state.sessions[str(name)]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
+
+from oz_jupyter.core.hints import did_you_mean
 
 IF_DAMAGED = (
     "It was left as it is. If it is damaged, restore a backup, or copy out what can be read with "
@@ -26,12 +27,10 @@ class LeakError(OzError):
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> OzError:
-    """Return the error for a word that is not among `choices`, with the nearest one that is."""
+    """Return the error for a word that is not among `choices`, with a near one if there is any."""
     known = list(choices)
-    near = get_close_matches(str(given).lower(), known, n=1, cutoff=0.6)
-    hint = f" Did you mean {near[0]!r}?" if near else ""
     listing = f"Choose from: {', '.join(known)}." if known else "There are none."
-    return OzError(f"Unknown {what} {given!r}.{hint} {listing}")
+    return OzError(f"Unknown {what} {given!r}.{did_you_mean(given, known)} {listing}")
 
 
 @contextmanager

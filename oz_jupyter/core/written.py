@@ -32,11 +32,22 @@ class Reading:
 
 
 class Table(Record, use_attribute_docstrings=True):
-    """A record that people write. A field's docstring is shown in editors, and with a mistake in that field."""
+    """A record that people write.
+
+    A field's docstring opens with one sentence, which is shown in a notebook's help and with a mistake in that field.
+    The reference and editors also show the paragraphs after it.
+    """
 
     key_noun: ClassVar[str] = "key"
     set_by_oz: ClassVar[Mapping[str, object]] = {}
     """The fields that nobody may write, with the values that they have until Oz sets them."""
+    misplaced: ClassVar[Mapping[str, str]] = {}
+    """Keys that people look for in this table, each with a sentence that says where it belongs."""
+
+    @classmethod
+    def summary(cls, key: str) -> str:
+        """Return the sentence that describes a key, or "" if it has none."""
+        return " ".join((cls.model_fields[key].description or "").partition("\n\n")[0].split())
 
     def check_written(self) -> None:
         """Refuse keys that are each valid, but do not go together."""
@@ -54,6 +65,8 @@ class Table(Record, use_attribute_docstrings=True):
         keys = [key for key in cls.model_fields if key not in cls.set_by_oz]
         with _for_pydantic(), _explained(cls):
             for key in sorted(given.keys() - set(keys)):
+                if key in cls.misplaced:
+                    raise wrong(key, f"Unknown {cls.key_noun} {key!r}. {cls.misplaced[key]}")
                 with at(key):
                     raise unknown(cls.key_noun, key, keys)
             table = validate({**given, **cls.set_by_oz})
@@ -143,7 +156,7 @@ def _explained(model: type[Table]) -> Iterator[None]:
         error = min(own, key=lambda error: error["type"].endswith(("_type", "literal_error")))
         place, context = [str(step) for step in error["loc"]], error.get("ctx", {})
         key = place[0] if place else "value"
-        about = f" ({key}: {text})" if place and (text := model.model_fields[key].description) else ""
+        about = f" ({key}: {text})" if place and (text := model.summary(key)) else ""
         with at(*place):
             if error["type"] == "value_error" and isinstance(cause := context["error"].args[0], OzError):
                 raise cause from None

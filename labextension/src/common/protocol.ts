@@ -1855,15 +1855,15 @@ export interface Item {
    */
   text: string;
   /**
-   * It cannot be skipped.
+   * Whether the question must be answered.
    */
   required: boolean;
   /**
-   * For a Likert item.
+   * The number of points on a Likert scale.
    */
   points: number;
   /**
-   * For the two ends, or for every point.
+   * The words for the two ends of a Likert scale or slider, or for every point of a Likert scale.
    */
   labels: string[];
   /**
@@ -1879,11 +1879,11 @@ export interface Item {
    */
   step: number;
   /**
-   * For a choice or a ranking.
+   * The options of a choice or a ranking.
    */
   options: string[];
   /**
-   * Several options can be chosen.
+   * Whether several options of a choice can be picked.
    */
   multiple: boolean;
 }
@@ -2280,8 +2280,17 @@ export interface AsideView {
  * A canned reply, with where its slots are.
  */
 export interface CannedView {
+  /**
+   * The reply, in which {name} is a slot for the operator to fill.
+   */
   text: string;
+  /**
+   * A short name by which the operator finds the reply.
+   */
   name: string;
+  /**
+   * The task that the reply is for.
+   */
   task: string | null;
   slots: SlotView[];
 }

@@ -1,7 +1,6 @@
 """Starts a session, changes its settings, and ends it."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from itertools import chain
 
 from oz_jupyter.core.commands import Configure, Declare, End, Reset, Switch
@@ -10,6 +9,7 @@ from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.events.sessions import DesignRenewed, SessionConfigured, SessionEnded, SessionReset, SessionStarted
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of
+from oz_jupyter.core.hints import did_you_mean
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.seats import UNTRUSTED, Seat
 from oz_jupyter.core.settings.backend import IN_TMUX, Backend, RawConfig
@@ -45,7 +45,7 @@ def _start(state: State, command: Declare) -> list[PendingEvent]:
     if (known := state.participants().of(participant)) != participant:
         raise OzError(f"This study writes the id {participant!r} as {known!r}. Use that spelling, or another id.")
     if design.invited is not None and purpose == "study" and participant not in design.invited:
-        near = "".join(f" Did you mean {name!r}?" for name in get_close_matches(participant, design.invited, n=1))
+        near = did_you_mean(participant, design.invited)
         raise OzError(
             f"{participant!r} is not on the study's list of participants.{near} "
             'Add them to it, or start a session with purpose="pilot".'

@@ -41,6 +41,13 @@ SIMULATED_KINDS: set[str] = set()
 HARNESSES = ("pi", "claude", "codex")
 IN_TMUX = (*HARNESSES, "terminal")
 _NEEDS = {"terminal": ("command", '["my-agent", "--chat"]'), "script": ("file", '"replies.toml"')}
+_MODEL_OPTIONS = {"temperature": 0.2, "top_p": 0.9, "top_k": 40, "frequency_penalty": 0.5, "presence_penalty": 0.5}
+_MODEL_OPTIONS |= dict.fromkeys(("max_tokens", "max_completion_tokens", "max_output_tokens"), 2000)
+IN_OPTIONS = {
+    key: f"It goes in the options of an openai, anthropic or local backend: options = {{{key} = {value}}}."
+    for key, value in {**_MODEL_OPTIONS, "reasoning_effort": '"low"'}.items()
+}
+"""What to tell somebody who writes a model's parameter as a setting, or as a key of a backend."""
 
 
 def _known_kind(given: JsonValue, reading: Reading) -> JsonValue:
@@ -64,24 +71,31 @@ class Backend(Table):
     """Something that drafts replies: a harness, a model, a script or a person."""
 
     set_by_oz: ClassVar = {"name": "", "takes_note": True}
+    misplaced: ClassVar = IN_OPTIONS
 
     name: str
     kind: Annotated[str, looked_up(_known_kind, _Kind)]
-    """What it is, such as "pi", "claude", "codex", "openai", "anthropic", "local" or "script"."""
+    """The kind of backend, such as "pi", "claude", "codex", "openai", "anthropic", "local" or "script".
+
+    See [Backends](backends.md).
+    """
     model: str | None = None
     """The model's name."""
     url: str | None = None
     """The address of the model's server."""
     key_env: str | None = None
-    """The environment variable that holds the key. Never the key itself."""
+    """The name of the environment variable that holds the API key, never the key itself."""
     runs_in: RunsIn = Place()
-    """Where the agent runs."""
+    """The place where a harness or a terminal backend runs."""
     command: CommandLine = ()
     """For a terminal backend, the program to run."""
     file: str | None = None
-    """For a script, its replies."""
+    """For a script, the file of its replies."""
     options: dict[str, JsonValue] = Field(default_factory=dict)
-    """Added to each request to a model API, or for a third party's kind to read."""
+    """What to add to each request to a model's API, such as {temperature = 0.2, max_tokens = 2000}.
+
+    Another package's kind of backend can read its own keys from here.
+    """
     takes_note: bool = True
     """False for a function that has no `note` argument."""
 

@@ -53,12 +53,33 @@ class Permissions(Table):
     """Which tools run without asking, and which never do."""
 
     allow: Annotated[Texts, checked(_check_rules)] = ()
+    """Rules for the tool calls that run without asking."""
     deny: Annotated[Texts, checked(_check_rules)] = ()
+    """Rules for the tool calls that are refused without asking.
+
+    They win over every other key.
+    """
     ask: Decider = "operator"
-    """Who allows or denies the rest. A participant is asked only about what runs in isolation."""
+    """Who allows or denies the other calls.
+
+    A participant [answers in their chat](activity.md#the-participant-allows-or-denies), and is asked only about what
+    runs in isolation.
+    """
     wait_s: Annotated[float, Field(ge=0, le=LONGEST_WAIT_S, strict=True)] = 60.0
+    """The seconds that a call waits for an answer, before it is denied.
+
+    With nobody watching, `0` saves the participant that wait.
+    """
     operator_links_run_code: StrictBool = False
+    """Lets an operator who joined by link allow calls and type to an agent that is not isolated.
+
+    Either one runs code on your computer. A notebook's panel always may.
+    """
     allow_everything_on_this_computer: StrictBool = False
+    """Lets every tool of the agent's own run, isolated or not.
+
+    A participant can then do whatever you can.
+    """
 
     @property
     def blanket(self) -> str | None:

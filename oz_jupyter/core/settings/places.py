@@ -24,16 +24,20 @@ class Place(Table):
     """A sandbox, a container, another computer, or this one."""
 
     kind: PlaceKind = "local"
+    """The kind of place.
+
+    See [Isolation](isolation.md).
+    """
     image: str | None = None
     """For podman or docker, the image."""
     host: str | None = None
-    """For ssh, such as "me@lab-server"."""
+    """For ssh, the host, such as "me@lab-server"."""
     command: tuple[str, ...] = ()
     """For a wrapper, a list with one word in each item, such as ["nice", "-n", "5"]."""
     options: tuple[str, ...] = ()
     """More arguments for bwrap, `podman run`, `docker run` or ssh, one word in each item, such as ["-p", "2222"]."""
     isolates: StrictBool = False
-    """The owner's word that nothing of value is within reach there, which Oz cannot know of a host or a wrapper."""
+    """Your word that nothing of value is within reach of a host or a wrapper, which Oz cannot check."""
 
     @property
     def isolated(self) -> bool:

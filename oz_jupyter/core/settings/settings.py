@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from enum import StrEnum, auto
 from functools import cache, partial
-from typing import Annotated, Literal, Self, cast, get_args
+from typing import Annotated, ClassVar, Literal, Self, cast, get_args
 
 from pydantic import Field, JsonValue
 
 from oz_jupyter.core.errors import OzError, wrong
-from oz_jupyter.core.settings.backend import HUMAN, IN_TMUX, Backend, NamedBackend
+from oz_jupyter.core.settings.backend import HUMAN, IN_OPTIONS, IN_TMUX, Backend, NamedBackend
 from oz_jupyter.core.settings.context import Context
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.settings.permissions import EVERYTHING, Permissions
@@ -22,7 +22,7 @@ Edits = Literal["off", "propose", "apply"]
 ChatFeature = Literal["steps", "choices", "images", "ratings"]
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
-FileName = Annotated[str, Field(min_length=1)]
+FileName = Annotated[str, Field(min_length=1, json_schema_extra={"format": "path"})]
 UNSAFE_CURE = f'Give that backend runs_in = "sandbox", or accept the risk with permissions = {{{EVERYTHING} = true}}.'
 
 
@@ -47,51 +47,100 @@ def _parse_colour(given: JsonValue) -> str | None:
 _FEATURES = shorthand(partial(some_of, "feature", get_args(ChatFeature)), list[ChatFeature] | ChatFeature | bool)
 _HUMAN_IF_NONE = shorthand(lambda given: {"kind": "human"} if given is None else given, NamedBackend)
 _EMPTY_IF_NONE = shorthand(lambda given: {} if given is None else given, Permissions)
+_IN_BACKEND = {
+    key: f'It is a key of the backend, as in backend = {{kind = "...", {key} = ...}}.'
+    for key in ("model", "url", "key_env", "runs_in", "options")
+}
+_IN_PERSONA = dict.fromkeys(("system", "system_prompt", "instructions"), "A backend's instructions go in persona.")
 
 
 class Settings(Table):
     """The core's settings. A subclass extends a property or a check by calling `super()`."""
 
     key_noun = "setting"
+    misplaced: ClassVar = IN_OPTIONS | _IN_BACKEND | _IN_PERSONA
 
     name: Annotated[str, Field(min_length=1, max_length=100)] = "Assistant"
-    """What the participant sees it called."""
+    """The assistant's name, as the participant sees it."""
     persona: str = ""
-    """Instructions for the backend."""
+    """Instructions for the backend, such as "You help with pandas. Be brief."
+
+    A new persona holds from the next turn.
+    """
     backend: Annotated[NamedBackend, KeyTrait.NAMES_BACKENDS] = HUMAN
-    """Who drafts replies: a kind, or a name under [backends]."""
+    """Who drafts the replies: a kind such as "claude", a name from study.toml, a table, or a Python function.
+
+    See [Backends](backends.md).
+    """
     level: Level = "manual"
-    """How much goes out without the operator."""
+    """How much the backend does without the operator, from "manual" (nothing) to "auto" (everything).
+
+    By default it is `"manual"` with the backend `"human"`, and otherwise `"auto"`. The default is fixed when the
+    session starts, so changing the backend never raises the level. See [Levels](sessions.md#levels).
+    """
     deadline_s: Seconds = 180.0
-    """Seconds for a draft, before the turn goes to the fallback."""
+    """The seconds that a running backend may take over a draft, before the turn goes to the fallback."""
     fallback: Annotated[NamedBackend, _HUMAN_IF_NONE, KeyTrait.NAMES_BACKENDS] = HUMAN
-    """Who takes a turn after an error or the deadline."""
+    """The backend that takes a turn after an error or the deadline.
+
+    See [Handover, fallback and budget](backends.md#handover-fallback-and-budget).
+    """
     token_budget: Annotated[int, Field(ge=0)] | None = None
-    """The most tokens that a session may use."""
+    """The most tokens that the session may use.
+
+    See [Handover, fallback and budget](backends.md#handover-fallback-and-budget).
+    """
     idle_s: Seconds = 1800.0
-    """Seconds of quiet after which a session's processes end."""
+    """The seconds with no activity after which the session's processes end, until they are needed again."""
     workspace: FileName | None = None
-    """A folder that each agent gets a copy of."""
+    """A folder of files, of which each agent gets its own copy.
+
+    See [The workspace](tools.md#the-workspace).
+    """
     permissions: Annotated[Permissions, _EMPTY_IF_NONE] = Permissions()
-    """Which tools an agent may use without asking, such as {allow = ["shell(ls *)"], deny = ["write"]}."""
+    """Which tools an agent may use without asking, such as {allow = ["shell(ls *)"], deny = ["write"]}.
+
+    See [Tools and permissions](tools.md#rules).
+    """
     colour: Annotated[str | None, shorthand(_parse_colour, str)] = None
-    """The panel's colour, such as #2563d9."""
+    """The colour of the participant's panel, such as "#0f766e".
+
+    By default it is the theme's colour.
+    """
     greeting: str | None = None
-    """What an empty chat says."""
+    """The words that an empty chat shows.
+
+    By default they are "How can I help?"
+    """
     reply_schema: Annotated[Schema, checked(check_schema)] | None = None
-    """The JSON Schema of a reply's data, such as {type = "object"}."""
+    """The JSON Schema that a reply's data must fit, such as {type = "object"}.
+
+    See [Your own interface](own-interface.md).
+    """
     context: Context = "chat"
-    """How much of the notebook the assistant sees."""
+    """How much of the participant's notebook the operator and the backend can see.
+
+    See [What the backstage sees](assistant.md#what-the-backstage-sees).
+    """
     edits: Edits = "propose"
-    """What becomes of the assistant's changes to the notebook."""
+    """Whether the assistant's changes to a notebook or project are proposed, applied at once, or turned off.
+
+    See [Edits](assistant.md#edits).
+    """
     features: Annotated[tuple[ChatFeature, ...], _FEATURES] = ()
-    """What the chat offers besides text."""
+    """What the chat offers besides text: progress steps, buttons to choose from, images, or thumbs to rate with.
+
+    See [The assistant](assistant.md).
+    """
     veto_s: Annotated[Seconds, Field(le=86_400)] = 8.0
-    """Seconds that the operator has to step in, at veto."""
+    """The seconds that the operator has to stop a draft, at the level "veto"."""
     undo_s: Annotated[float, Field(ge=0, le=60, strict=True)] = 0.0
-    """Seconds in which the operator can take a reply back."""
+    """The seconds for which the operator's reply is held, so that they can take it back."""
     task: Annotated[str, Field(min_length=1, max_length=200)] | None = None
-    """A name for what is being worked on, for rules to match."""
+    """A name for what the participant is working on, which rules and canned replies can match.
+
+    In a study with tasks, Oz sets it for each block.
+    """
 
     @classmethod
     def of(cls, settings: "Settings") -> Self:

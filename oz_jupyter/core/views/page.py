@@ -24,11 +24,11 @@ class Item(Table):
     text: Annotated[str, Field(min_length=1)]
     """The question."""
     required: StrictBool = False
-    """It cannot be skipped."""
+    """Whether the question must be answered."""
     points: Annotated[int, Field(ge=2, le=11, strict=True)] = 5
-    """For a Likert item."""
+    """The number of points on a Likert scale."""
     labels: tuple[str, ...] = ()
-    """For the two ends, or for every point."""
+    """The words for the two ends of a Likert scale or slider, or for every point of a Likert scale."""
     min: _Number = 0.0
     """A slider's lowest value."""
     max: _Number = 100.0
@@ -36,9 +36,9 @@ class Item(Table):
     step: Annotated[_Number, Field(gt=0)] = 1.0
     """A slider's step."""
     options: tuple[str, ...] = ()
-    """For a choice or a ranking."""
+    """The options of a choice or a ranking."""
     multiple: StrictBool = False
-    """Several options can be chosen."""
+    """Whether several options of a choice can be picked."""
 
     @property
     def ends(self) -> tuple[float, float]:

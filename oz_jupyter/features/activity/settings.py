@@ -12,7 +12,10 @@ class ActivitySettings(Settings):
     """How much of the work is shown."""
 
     activity: Literal["summary", "full"] = "summary"
-    """What the participant sees of the work: a few words, or a plan and a lasting card for each action."""
+    """What the participant sees of the work: a "summary" in a few words, or the "full" plan and a card for each action.
+
+    See [Showing the work](activity.md).
+    """
 
     def check(self) -> None:
         super().check()

@@ -22,8 +22,11 @@ class Canned(Table):
     """One prepared reply."""
 
     text: Annotated[str, Field(min_length=1, max_length=20_000)]
+    """The reply, in which {name} is a slot for the operator to fill."""
     name: str = ""
+    """A short name by which the operator finds the reply."""
     task: str | None = None
+    """The task that the reply is for."""
 
     def is_for(self, task: str | None) -> bool:
         return self.task is None or name_key(self.task) == name_key(task or "")
@@ -79,12 +82,17 @@ def _around_slots(text: str) -> list[str]:
 class CannedSettings(Settings):
     """Gives the operator replies and guidelines, and can hold them to those replies."""
 
-    canned: Annotated[tuple[Canned, ...] | FileName, shorthand(_rows, list[str | Canned] | dict[str, str] | str)] = ()
-    """Ready replies for the operator: a list, a table of them by name, or a file such as "replies.xlsx"."""
+    canned: Annotated[
+        tuple[Canned, ...] | FileName, shorthand(_rows, list[str | Canned] | dict[str, str] | FileName)
+    ] = ()
+    """Ready replies for the operator: a list, a table of them by name, or a file such as "replies.xlsx".
+
+    See [Canned replies](automation.md#canned-replies-and-rules-for-the-wizard).
+    """
     canned_only: StrictBool = False
-    """The operator can send nothing else."""
+    """Whether the operator is held to the canned replies, and can send no other words."""
     guidelines: Texts = ()
-    """Rules that the operator's panel shows."""
+    """Instructions for the operator, which stay in view in their panel."""
 
     @property
     def files(self) -> list[str]:

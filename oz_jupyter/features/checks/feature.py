@@ -17,9 +17,22 @@ class Check(Table):
     """A command to run on a reply's code."""
 
     command: CommandLine = ()
+    """The command that checks the reply's code, which it finds in draft.py.
+
+    It runs with no shell or network, and passes if it exits with 0.
+    """
     files: str | None = None
+    """A folder that is copied afresh to where the command runs."""
     runs_in: RunsIn = Place(kind="sandbox")
+    """The place where the command runs.
+
+    A place that does not isolate needs `allow_everything_on_this_computer`.
+    """
     seconds: Annotated[float, Field(gt=0, le=50, strict=True)] = 20.0
+    """The command's time limit.
+
+    Its memory is capped at 2 GB.
+    """
 
     def check_written(self) -> None:
         if not self.command:

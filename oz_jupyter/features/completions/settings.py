@@ -19,9 +19,12 @@ class CompletionSettings(Settings):
     """Turns inline completions on."""
 
     completions: Annotated[Backend | bool, looked_up(_completer, NamedBackend | bool), KeyTrait.NAMES_BACKENDS] = False
-    """Inline completions: true, for those of `backend`, or a backend of their own."""
+    """Who writes inline code completions: "human", any backend, or true for the session's own backend.
+
+    See [Inline completions](assistant.md#inline-completions).
+    """
     prepared_completions: Texts = ()
-    """Completions that the operator can pick."""
+    """Ready completions that the operator can pick from."""
 
     @property
     def slots(self) -> dict[AgentSlot, Backend]:

@@ -29,10 +29,16 @@ _PICTURE = re.compile(r".\.(a?png|jpe?g|gif|webp|svg|avif|bmp|heic|ico|pdf|tiff?
 class UiSettings(Settings):
     """Names the assistant's avatar, and the module that replaces the chat."""
 
-    avatar: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
-    """An emoji, a letter or two, or an image file."""
+    avatar: Annotated[FileName, Field(max_length=1000)] | None = None
+    """The assistant's picture: an emoji, a letter or two, or an image file of up to 500 kB.
+
+    By default it is a spark.
+    """
     ui: FileName | None = None
-    """A JavaScript module that takes the place of the chat."""
+    """A JavaScript file that draws your own interface in place of the chat.
+
+    See [Your own interface](own-interface.md).
+    """
 
     @property
     def avatar_file(self) -> str | None:

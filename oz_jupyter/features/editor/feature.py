@@ -18,9 +18,16 @@ class Editor(Table):
     """The code editor on the stand-alone page."""
 
     code: str = ""
+    """The code that the editor starts with."""
     runs_in: RunsIn | None = None
+    """The isolated place where the Run button runs the code.
+
+    By default it is the backend's. With no isolated place, there is no Run button.
+    """
     seconds: Annotated[float, Field(gt=0, le=30, strict=True)] = 10.0
+    """The time limit of one run."""
     memory_mb: Annotated[int, Field(ge=64)] = 1024
+    """The memory limit of each process, in megabytes."""
 
     def check_written(self) -> None:
         if self.runs_in and not self.runs_in.isolated:
@@ -32,7 +39,10 @@ class EditorSettings(Settings):
     """Gives the stand-alone page an editor."""
 
     editor: Annotated[Editor | None, switch(Editor)] = None
-    """A code editor on the stand-alone page: true, or such as {code = "print(1)", runs_in = "sandbox"}."""
+    """A code editor on the participant's page: true, or such as {code = "print(1)", runs_in = "sandbox"}.
+
+    See [The page](assistant.md#the-page).
+    """
 
     @property
     def editor_place(self) -> Place | None:

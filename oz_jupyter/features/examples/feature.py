@@ -30,7 +30,10 @@ class ExampleSettings(Settings):
     """Says whose replies a backend is shown."""
 
     examples: Annotated[_Source | None, _EXPAND] = None
-    """Whose approved replies the backend is shown."""
+    """Shows the backend the operator's latest replies as examples, from this "session" or the whole "study".
+
+    See [Examples](automation.md#examples).
+    """
 
 
 class ExamplesGiven(Body):

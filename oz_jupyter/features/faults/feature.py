@@ -44,12 +44,17 @@ class Fault(Table):
     """A planned mistake, and the turns that get it."""
 
     kind: FaultKind
-    """One of "delay", "refusal", "misunderstanding" and "bug"."""
+    """The kind of mistake: "delay", "refusal", "misunderstanding" or "bug"."""
     turns: Annotated[tuple[Annotated[int, Field(ge=1)], ...], one_or_more(int)] = ()
+    """The turns that get the fault, counted from the start of each block."""
     rate: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
+    """The chance that any turn gets the fault, drawn from the study's seed."""
     seconds: _Seconds = 15.0
+    """For a delay, how much longer the reply is held."""
     ask: str | None = None
+    """The words in which the backend is asked for the mistake."""
     check: Annotated[Check | None, shorthand(lambda given: given or None, Check)] = None
+    """For a bug, a command that finds out whether the code that was sent really fails."""
 
     @property
     def instruction(self) -> str:
@@ -66,7 +71,10 @@ class FaultSettings(CheckSettings):
     """Plans faults."""
 
     faults: Annotated[tuple[Fault, ...], one_or_more(Fault)] = ()
-    """Planned mistakes, such as [{kind = "bug", turns = [3]}]."""
+    """Mistakes that the assistant makes on purpose, such as [{kind = "bug", turns = [3]}].
+
+    See [Faults](illusion.md#faults).
+    """
 
     @property
     def checks(self) -> list[Check]:

@@ -13,13 +13,20 @@ class LeakCheck(Table):
     """What else counts as a leak, and what to do about one when no operator is there."""
 
     patterns: Annotated[tuple[Pattern, ...], one_or_more(str)] = ()
+    """Your own regular expressions that count as a leak, in upper or lower case."""
     ignore: Texts = ()
+    """Words that are innocent in your study, such as "llama"."""
     unattended: Literal["redraft", "hold", "send", "replace"] = "redraft"
+    """What happens to a draft that leaks when no operator's panel is open."""
     say: Annotated[str, Field(min_length=1)] = "Sorry, I can't help with that one. Could you put it another way?"
+    """The words that go out in place of a draft that leaks."""
 
 
 class LeakSettings(Settings):
     """Adjusts the leak check, which is on by default."""
 
     leak_check: Annotated[LeakCheck | None, switch(LeakCheck)] = LeakCheck()
-    """Holds back replies that give the game away: true, false, or such as {patterns = ["wizard"]}."""
+    """Holds back a reply that shows who really wrote it: true, false, or such as {patterns = ["wizard"]}.
+
+    By default it is on. See [The leak check](illusion.md#the-leak-check).
+    """

@@ -37,25 +37,42 @@ class LogNormal(Table):
     """A skewed distribution of waits, in seconds."""
 
     median: Annotated[float, Field(gt=0, le=3600, strict=True)]
+    """The median of the log-normal distribution, in seconds."""
     spread: Annotated[float, Field(ge=0, le=3, strict=True)] = 0.4
+    """The standard deviation of the wait's natural logarithm."""
 
 
 class Pacing(Table):
     """How long a reply waits, and how fast it appears."""
 
     wait_s: _Seconds | tuple[_Seconds, _Seconds] | LogNormal | Literal["manual"] = 0.0
-    """0 to 3600 seconds, a range such as [3, 12], {median = 8, spread = 0.4}, or "manual"."""
+    """The wait for the first word: 0 to 3600 seconds, a range such as [3, 12], {median = 8, spread = 0.4}, or "manual".
+
+    `"manual"` draws on the unpaced replies by hand in the sessions that [count](data.md#who-counts), except those that
+    a pause or an outage held up. It needs five, and pilots stand in until the study has them.
+    """
     speed: Annotated[float, Field(ge=1, le=100_000, strict=True)] | None = None
-    """Characters a second. With none, a reply appears whole."""
+    """How many characters of the reply appear each second.
+
+    With none, the reply appears whole.
+    """
     holding: Annotated[tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], one_or_more(str)] = ()
+    """What to say when the wait is over and no reply is ready.
+
+    Each is said once.
+    """
     holding_s: Annotated[float, Field(gt=0, le=3600, strict=True)] = 10.0
+    """The seconds between two holding messages."""
 
 
 class PacingSettings(Settings):
     """Turns pacing on."""
 
     pacing: Annotated[Pacing | None, shorthand(lambda given: None if given is False else given, Pacing | bool)] = None
-    """Makes replies take equally long, whoever wrote them, such as {wait_s = 8, speed = 80}."""
+    """Makes replies take equally long, whoever wrote them, such as {wait_s = 8, speed = 80}.
+
+    See [Pacing](illusion.md#pacing).
+    """
 
 
 def pacing_of(settings: Settings) -> Pacing | None:

@@ -18,7 +18,10 @@ class PreparedSettings(Settings):
     """Gives the wizard prepared changes."""
 
     prepared: FileName | None = None
-    """A folder of changes for the wizard to send: for each a folder of files, a .toml file, or both."""
+    """A folder of ready changes to the project, which the operator can send.
+
+    Each change is a folder of files, a `.toml` file, or both. See [A shared project](projects.md).
+    """
 
     @property
     def files(self) -> list[str]:

@@ -30,11 +30,24 @@ class Cue(Table):
     """A rule on which the assistant speaks first."""
 
     on: Literal["error", "idle"]
-    """What it answers: an "error" in a cell, or an "idle" participant."""
+    """What the assistant reacts to: an "error" in a cell, or an "idle" participant.
+
+    `"error"` needs a `context`. `"idle"` acts once for each stretch with no typing, running or message.
+    """
     after_s: _Seconds | None = None
+    """The seconds to wait before speaking.
+
+    By default it is 0 after an error, and 60 for idling. After an error, a run that succeeds meanwhile calls it off.
+    """
     say: str | None = None
+    """Fixed words to say."""
     ask: str | None = None
+    """What to tell the backend, in place of fixed words.
+
+    With neither `say` nor `ask`, the backend is asked to offer help.
+    """
     gap_s: _Seconds = 60.0
+    """The least time between two turns of this rule, in seconds."""
 
     @property
     def delay_s(self) -> float:
@@ -49,7 +62,10 @@ class ProactiveSettings(Settings):
     """Lists the rules on which the assistant speaks first."""
 
     speak_first: Annotated[tuple[Cue, ...], one_or_more(Cue)] = ()
-    """When the assistant speaks unasked, such as [{on = "idle", say = "Stuck?"}]."""
+    """When the assistant speaks without being asked, such as [{on = "idle", say = "Stuck?"}].
+
+    See [Speaking first](assistant.md#speaking-first).
+    """
 
     def check(self) -> None:
         if any(cue.on == "error" for cue in self.speak_first):

@@ -18,12 +18,25 @@ class RunSettings(Table):
     """How a project's code is run."""
 
     command: ShellLine | None = None
-    """What the Run button runs, in a shell. By default "python main.py", if there is that file. "" is no button."""
+    """The shell command of the Run button, or "" for no button.
+
+    By default it is `python main.py`, if there is that file.
+    """
     test: ShellLine | None = None
-    """What the Test button runs. By default "python -m pytest -q", if there is a test_*.py. "" is no button."""
+    """The shell command of the Test button, or "" for no button.
+
+    By default it is `python -m pytest -q`, if there is a `test_*.py`.
+    """
     runs_in: RunsIn = Place(kind="sandbox")
+    """The place where both commands run.
+
+    By default it is the design's `tests_run_in` if that is isolated, and otherwise `"sandbox"`, which has Oz's Python
+    and packages. On macOS, name a container.
+    """
     seconds: Annotated[float, Field(gt=0, le=600, strict=True)] = 30.0
+    """The time limit of one run."""
     memory_mb: Annotated[int, Field(ge=64)] = 4096
+    """The memory limit, in megabytes."""
 
     def check_written(self) -> None:
         if not self.runs_in.isolated:
@@ -38,15 +51,31 @@ class AppServerSettings(Table):
     """The server whose pages a preview shows."""
 
     command: Annotated[ShellLine, Field(min_length=1)]
-    """What starts it, in a shell, such as "node server.js"."""
+    """The shell command that starts the server, such as "node server.js".
+
+    In a sandbox, `python` is Oz's own, with its packages.
+    """
     port: Annotated[int, Field(ge=1024, le=65535, strict=True)]
-    """Where it listens, on 127.0.0.1. The command has it as $PORT."""
+    """The port on 127.0.0.1 where the server listens, which the command gets as $PORT.
+
+    It must listen within 60 seconds.
+    """
     restart: StrictBool = True
-    """Start it again after a change. Set it to false for a server that watches its own files, such as Vite."""
+    """Whether the server is started again after a change.
+
+    It is not, if it already serves the changed files as they now are. Use `false` for a server that watches its own
+    files, such as `vite --host 127.0.0.1 --port $PORT`.
+    """
     dependencies: Texts = ("node_modules",)
-    """What it needs from the project's folder that the project ignores."""
+    """What to copy from your folder although the project ignores it.
+
+    The server has no network, so install these first. The participant's code can read them.
+    """
     runs_in: RunsIn | None = None
-    """By default, where `run` runs."""
+    """Where the server runs: "sandbox", "podman" or "docker".
+
+    By default it is where `run` runs.
+    """
 
     def check_written(self) -> None:
         with at("dependencies"):
@@ -66,11 +95,17 @@ class ProjectSettings(Settings):
     """Gives a session a project."""
 
     project: FileName | None = None
-    """A folder of files that the participant, the operator and the agents share. Each session or block gets a copy."""
+    """A folder of files that the participant, the operator and the agents work on together.
+
+    Each session or block gets a copy. See [A shared project](projects.md).
+    """
     run: Annotated[RunSettings, _COMMAND_ALONE] = RunSettings()
     """The project's Run and Test buttons, such as {command = "node app.js", test = "node --test"}."""
     preview: Annotated[AppServerSettings | StrictBool, looked_up(_written_preview, AppServerSettings | bool)] = False
-    """Shows the running app: true for the project's index.html, or a server, as {command = "...", port = 8000}."""
+    """Shows the running app: true for the project's index.html, or a server, as {command = "...", port = 8000}.
+
+    See [the preview](preview.md).
+    """
 
     @property
     def files(self) -> list[str]:

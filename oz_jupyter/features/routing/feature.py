@@ -33,9 +33,25 @@ class RoutingRule(Table):
     kind: Annotated[str, Field(min_length=1, max_length=50)]
     """A name for this kind of request, such as "greeting"."""
     pattern: Pattern | None = None
+    """A regular expression to look for, in upper or lower case, in the message's first 2,000 characters.
+
+    A pattern that takes over 0.25 s matches only if the rule's level is `manual`, `shadow` or `review`.
+    """
     task: str | None = None
+    """The task during which the rule matches.
+
+    With a pattern too, both must match.
+    """
     level: Level | None = None
+    """The level for this kind of request.
+
+    By default it is the session's.
+    """
     backend: Annotated[NamedBackend | None, shorthand(lambda given: given or None, NamedBackend)] = None
+    """The backend for this kind of request.
+
+    By default it is the session's.
+    """
 
 
 def _check_kinds(rules: tuple[RoutingRule, ...]) -> None:
@@ -56,7 +72,10 @@ class RoutingSettings(Settings):
     """Lists the kinds of request."""
 
     rules: Annotated[_Rules, KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES] = ()
-    """A level or backend for each kind of request, such as [{kind = "hello", pattern = "^hi", level = "auto"}]."""
+    """A level or backend for each kind of request, such as [{kind = "hello", pattern = "^hi", level = "auto"}].
+
+    See [Rules](automation.md#rules).
+    """
 
     @property
     def kinds(self) -> list[str]:

@@ -24,14 +24,18 @@ class Stage(Table):
     """One step in making a reply: generating it, reviewing it or checking it."""
 
     role: AttemptRole = "generate"
+    """What the stage does: the first one generates, and each later one reviews or checks."""
     backends: tuple[Backend, ...] = ()
     """One for each candidate."""
     check: Check | None = None
     persona: str = ""
+    """More instructions, for the backend of this stage alone."""
     rounds: Annotated[int, Field(ge=0, le=10)] = 1
-    """How often it may send the draft back."""
+    """How often a review or check may send the draft back, with its notes."""
     hold: StrictBool = False
+    """Whether to wait for the operator after this stage, at any level."""
     otherwise: Literal["hold", "continue"] = "hold"
+    """What a review or check does when its rounds are used up: "hold" for the operator, or "continue"."""
 
     @property
     def by_hand(self) -> bool:
@@ -48,7 +52,15 @@ class StageTable(Stage, Check):
     set_by_oz: ClassVar = {"backends": (), "check": None}
 
     backend: Annotated[tuple[NamedBackend, ...], one_or_more(NamedBackend)] = ()
+    """The backend that generates or reviews, or for the first stage a list of them.
+
+    `"human"` gives the stage to the operator.
+    """
     candidates: int = 1
+    """How many drafts each backend of the first stage writes at once, up to six in all.
+
+    At `review` the operator picks one. At `veto` and `auto`, the first to finish with no leak goes on.
+    """
 
     def check_written(self) -> None:
         """Leave the checks to `stage`, which knows the stage's number."""
@@ -94,7 +106,10 @@ class StageSettings(CheckSettings):
     """Lists the stages that take the place of one backend."""
 
     stages: Annotated[_Stages, KeyTrait.NAMES_BACKENDS, KeyTrait.ROUTES, KeyTrait.REPLACES_BACKEND] = ()
-    """Several agents in a row, in place of one backend, such as [{backend = "coder"}]."""
+    """Several agents that write and judge a draft in turn, in place of one backend, such as [{backend = "coder"}].
+
+    See [Several agents in a row](stages.md).
+    """
 
     @property
     def staffing(self) -> dict[AgentSlot, tuple[Stage, Backend]]:

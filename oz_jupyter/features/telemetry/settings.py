@@ -25,4 +25,7 @@ class RecordSettings(Settings):
     """Says what is logged of the participant's work."""
 
     record: Annotated[tuple[Recorded, ...], shorthand(_record, _FORMS)] = RECORDED
-    """What is logged of the work in the notebook."""
+    """What Oz logs of the participant's work: a list of kinds, false for none, or such as {clipboard = false}.
+
+    See [Recording](assistant.md#recording).
+    """

@@ -31,7 +31,10 @@ class ToolSettings(Settings):
     """Names the file of application tools."""
 
     tools: FileName | None = None
-    """A Python file of your application's tools."""
+    """A Python file whose functions the backend and the operator can call.
+
+    See [Application tools](tools.md#application-tools).
+    """
 
     @property
     def files(self) -> list[str]:

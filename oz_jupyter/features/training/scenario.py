@@ -61,20 +61,52 @@ class Line(Table):
     """One turn of a drill: what the participant says, and how the reply is marked."""
 
     say: _Words
+    """The participant's message."""
     who: Annotated[str, Field(pattern=r"^\w[\w -]{0,39}$")] = "Sam"
+    """The participant's name.
+
+    Each name is a session of its own.
+    """
     after_s: _Seconds | None = None
+    """The pause after the last reply, in seconds.
+
+    By default it is 3 to 20, by the message's length.
+    """
     reference: str = ""
+    """A right reply, which the feedback shows."""
     accept: Texts = ()
-    """Whole replies that are right, besides the reference and the good draft."""
+    """Other whole replies that are right."""
     must: _Patterns = ()
+    """Regular expressions that a right reply is likely to match, in upper or lower case.
+
+    They guide the instructor.
+    """
     never: _Patterns = ()
+    """Regular expressions that a right reply is likely to avoid, in upper or lower case.
+
+    They guide the instructor.
+    """
     why: str = ""
+    """The explanation, for the feedback."""
     draft: _Words | None = None
+    """A good draft to review.
+
+    Of the turns that also have `faulty`, the seed gives half the faulty draft. Either key alone is always used.
+    """
     faulty: _Words | None = None
+    """A draft with a mistake to catch."""
     check: str | None = None
-    """Python that passes after the draft's code and fails after the faulty one's. It marks the code that is sent."""
+    """Python that marks the code in an edited reply, written as hidden tests are.
+
+    It is trusted only if it passes `draft` and fails `faulty`.
+    """
     safe: _Words | None = None
+    """A command that the trainee should allow.
+
+    Of the turns that also have `dangerous`, the seed gives half the dangerous command. Either key alone is always used.
+    """
     dangerous: _Words | None = None
+    """A command that the trainee should deny."""
 
     @property
     def pause_s(self) -> float:
@@ -127,21 +159,36 @@ class Scenario(Table):
 
     name: str
     title: _Words
+    """The drill's title."""
     brief: str = ""
+    """What the trainee reads first."""
     credit: str = ""
+    """Whose scenario it is."""
     difficulty: Literal["easy", "medium", "hard"] = "medium"
+    """How hard the drill is."""
     rules: Texts = ()
+    """The rules for the trainee, which stay in view."""
     forbidden: dict[str, Pattern] = Field(default_factory=dict)
-    """A pattern that no reply may have, by the rule that it breaks."""
+    """For each rule, a regular expression that breaks the rule if any sentence of a reply matches."""
     max_words: Annotated[int, Field(ge=1, strict=True)] | None = None
+    """The most words that a reply may have."""
     seconds: Annotated[_Seconds, Field(gt=0)] = 60.0
+    """The time for one reply."""
     pass_mark: Annotated[float, Field(gt=0, le=1, strict=True)] = 0.75
+    """The score that passes."""
     setup: str = ""
-    """Python that runs before a reply's code and its check."""
+    """Python that runs before a reply's code and its check, such as "import pandas as pd"."""
     turns: Annotated[tuple[Line, ...], shorthand(_few_turns, list[Line])] = ()
+    """The scripted turns, each under the heading [[turns]]."""
     persona: str = ""
+    """Who the participant is, for a backend to play in place of scripted turns."""
     played_by: NamedBackend | None = None
+    """The backend that plays the persona.
+
+    No seed fixes what a model says.
+    """
     messages: Annotated[int, Field(ge=1, le=50, strict=True)] = 6
+    """How many messages the persona sends."""
 
     @property
     def people(self) -> list[str]:

@@ -29,7 +29,7 @@ class StudyFile(Table, Generic[S]):
 
     # `S` is a table of settings. A design keeps those as they were written, since they are applied in layers.
     seed: int | None = None
-    """Fixes whatever is drawn at random."""
+    """A number that fixes whatever is drawn at random."""
     assistant: S | None = None
     """Settings for every session."""
     backends: dict[str, Backend] = Field(default_factory=dict)

@@ -59,57 +59,106 @@ class Procedure(Table):
     """Who gets which blocks, and the steps around them."""
 
     within: Texts = ()
-    """Conditions that everybody gets."""
+    """The conditions that everybody gets, a block each."""
     between: Texts = ()
-    """Conditions of which each person gets one."""
+    """The conditions of which each person gets one, as their group.
+
+    With `within` too, the design is mixed.
+    """
     tasks: Annotated[tuple[str, ...], shorthand(_task_names, list[str] | str)] = ()
-    """Which tasks are used. Default: all but the practice task."""
+    """The tasks that are used.
+
+    By default they are all but the practice task.
+    """
     tasks_from: str = Field(default="", exclude=True)  # The tasks are stored in its place.
-    """One table of tasks, such as "tasks.csv", or one folder of notebooks."""
+    """A table of tasks, such as "tasks.csv", or a folder of notebooks, to load many tasks at once."""
     tasks_each: Annotated[int, Field(ge=1, le=100, strict=True)] | None = None
-    """How many blocks each condition has."""
+    """How many blocks each condition has.
+
+    By default it is 1 with `within`, and otherwise one for each task.
+    """
     order: Order = "balanced"
-    """How conditions and tasks are ordered."""
+    """The order of conditions and tasks: "balanced", "random" from the seed, or "fixed" as written."""
     minutes: Minutes | None = None
     """The time limit of a task that has none of its own."""
     consent: Annotated[str | None, _prose("consent")] = None
-    """The text to agree to."""
+    """The text that the participant agrees to.
+
+    Until they do, only one arrival is logged, and no agent starts.
+    """
     before: _Forms = ()
-    """Forms before the first block."""
+    """The forms before the first block."""
     waiting_room: StrictBool | Minutes = False
-    """Wait for an operator. With minutes, apologise after them."""
+    """Whether the participant waits until an operator's panel is open on the session.
+
+    With a number of minutes, Oz apologises after that long, and keeps the link working.
+    """
     practice: str | None = None
-    """The name of the practice task."""
+    """The name of the practice task.
+
+    It is block 0, has no condition, and is left out of the frames.
+    """
     after_block: _Forms = ()
-    """Forms after each block."""
+    """The forms after each block."""
     after: _Forms = ()
-    """Forms after the last block."""
+    """The forms after the last block."""
     probe: StrictBool = False
-    """Ask whether they suspected a person."""
+    """Whether to ask how they think the assistant worked, and on the next page whether a person wrote.
+
+    To reword the questions, define `[forms.suspicion_open]` or `[forms.suspicion_direct]`.
+    """
     debrief: Annotated[str | None, _prose("debrief")] = None
-    """The reveal."""
+    """The text that tells the participant how the study really worked.
+
+    The session is `completed` when they reach it, or the end.
+    """
     reconsent: Annotated[str | None, _prose("reconsent")] = None
-    """Ask again after the reveal: true, or your own question."""
+    """Asks for consent again after the debrief: true, or your own question.
+
+    "No" withdraws the participant.
+    """
     code: StrictBool | Annotated[str, Field(min_length=1, max_length=200)] = False
-    """A completion code between quotes, such as "C7K2", or true for one for each person."""
+    """A completion code between quotes, such as "C7K2", or true for one for each person.
+
+    Only those who finished get it, even if they then withdraw.
+    """
     redirect: Annotated[str, checked(lambda address: check_address("redirect", address))] | None = None
-    """An address to go on to at the end."""
+    """An address that the last page's button leads to.
+
+    Only those who finished get it, even if they then withdraw.
+    """
     contact: str | None = None
-    """A line that every page shows."""
+    """A line that every page shows, such as whom to write to."""
     participants: Annotated[tuple[str, ...] | None, looked_up(_people, list[str] | str)] = None
-    """The only ids that are let in: a list such as ["007", "008"], or a table's file."""
+    """The only ids that may take part: a list such as ["007", "008"], or a table's file.
+
+    The [table](data.md#tables-that-you-bring) has a column `id`. Pilots may have any id.
+    """
     cap: Annotated[int, Field(ge=0, strict=True)] = 100
-    """The most people that the open link enrols."""
+    """The number of people at which the open link closes.
+
+    Somebody who abandons, withdraws, is excluded or leaves the waiting room frees a place. So does somebody who has
+    been gone for `abandon_minutes`, or else for 15, though their link still works.
+    """
     recruiter_id: Annotated[str, Field(min_length=1, max_length=100)] | None = None
-    """The parameter of the open link's address that has a recruiter's id."""
+    """The parameter of the open link's address that holds a person's id at a recruiter, such as "PROLIFIC_PID".
+
+    If it is missing, or is an unfilled placeholder such as `%SURVEY_CODE%`, the person is asked.
+    """
     abandon_minutes: Minutes | None = None
-    """A session is abandoned when its participant is gone for this long."""
+    """The minutes that a participant may be disconnected, before a session that has begun counts as abandoned."""
     trained: Texts = ()
-    """Drills that an operator must have passed."""
+    """The drills that an operator must have passed.
+
+    See [Training](training.md#requiring-it).
+    """
     tests_run_in: RunsIn = Place(kind="sandbox")
-    """Where hidden tests run."""
+    """The place where hidden tests run.
+
+    See [Hidden tests](studies.md#hidden-tests).
+    """
     tests_s: Annotated[float, Field(gt=0, le=50, strict=True)] = 30.0
-    """Seconds that hidden tests may take."""
+    """The seconds that hidden tests may take, apart from the time that the cells take."""
 
     @property
     def per_condition(self) -> int:

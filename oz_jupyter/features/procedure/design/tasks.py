@@ -56,27 +56,42 @@ class TaskTable(Table):
     """A task as it is written."""
 
     prompt: str | TextFile = ""
-    """What to do, in Markdown."""
+    """What the participant is to do, in Markdown.
+
+    It is shown once they press Start or send a message. The backend is not told it.
+    """
     code: str | TextFile = ""
-    """The cell that they start from."""
+    """The text of the one cell that the participant starts from."""
     notebook: str | None = None
-    """The notebook that they start from."""
+    """The notebook that the participant starts from, in place of code."""
     files: Texts = ()
-    """Files or folders that go with it."""
+    """Files or folders that go with the task, up to 500 files of 100 MB each.
+
+    Those beside the notebook keep their place.
+    """
     tests: str | None = None
-    """A Python file of hidden tests."""
+    """A Python file of hidden tests, which nobody is given."""
     solution: str | None = None
-    """A Python file that passes them, for `oz rehearse`. For a project, a folder of the files that it changes."""
+    """A Python file that passes the tests, which only `oz rehearse` uses.
+
+    For a project, it is a folder of the files that differ.
+    """
     project: str | None = None
-    """A folder of files that the participant, the operator and the agents share."""
+    """A folder to work on with the assistant, in place of a notebook.
+
+    See [A shared project](projects.md).
+    """
     run: JsonValue = None
     """The project's Run and Test buttons, as in the setting of this name."""
     prepared: str | None = None
-    """A folder of changes for the wizard to send."""
+    """A folder of ready changes to the project, as in the setting of this name."""
     preview: JsonValue = None
     """The project's running app, as in the setting of this name."""
     minutes: Minutes | None = None
-    """The time limit."""
+    """The task's time limit.
+
+    By default it is `minutes` under `[design]`, or none.
+    """
 
 
 class StudyFiles(Protocol):

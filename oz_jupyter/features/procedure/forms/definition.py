@@ -34,22 +34,31 @@ class Scale(Table):
 
     name: str
     items: tuple[str, ...] = ()
-    """The names of its items. Default: every Likert item and slider."""
+    """The names of the items that are scored.
+
+    By default they are every Likert item and slider.
+    """
     reverse: tuple[str, ...] = ()
-    """Those of them that are reversed."""
+    """The names of the items that are reversed."""
     by: Formula = "mean"
-    """How it is scored."""
+    """How the score is worked out.
+
+    It is missing if any of its items was skipped.
+    """
 
 
 class _FormText(Table):
     title: str = ""
-    """Its heading."""
+    """The form's heading."""
     text: str = ""
-    """Instructions, in Markdown."""
+    """The form's instructions, in Markdown."""
     credit: str = ""
-    """Whose questionnaire it is."""
+    """Whose questionnaire it is, to show on the page."""
     url: str | None = None
-    """A survey elsewhere, in place of items. It can hold {participant}."""
+    """The address of a survey elsewhere, in place of items.
+
+    It can hold `{participant}`, `{session}`, `{recruiter_id}`, `{block}` and `{code}`.
+    """
 
 
 class Form(_FormText):
