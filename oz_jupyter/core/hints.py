@@ -21,6 +21,6 @@ def _slips(word: str, choice: str) -> int | None:
     if all(numbers) and numbers[0] != numbers[1]:  # P07 is another person than P01.
         return None
     slips, length = OSA.distance(word, choice), max(len(word), len(choice))
-    allowed = 0 if length < 3 else 1 if length < 7 else 2
+    allowed = 0 if length < 3 else 1 if len(word) < 7 else 2
     is_part = len(word) > 3 and word in re.split(r"[_. -]", choice)  # As budget is of token_budget.
     return slips if slips <= allowed or is_part else None
