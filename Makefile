@@ -20,7 +20,7 @@ help:
 	@echo "make lint        ruff, mypy, import-linter, Biome and tsc"
 	@echo "make bench       measure each speed beside its baseline (or one: make bench BENCH=starting)"
 	@echo "make faults      kill a busy server 100 times, and check that nothing is lost"
-	@echo "make reference   remake docs/frames.md from the columns' declarations"
+	@echo "make reference   remake the reference and the settings' types from their declarations"
 	@echo "make pins        for a release: pin the manual's names, and write a sample study"
 	@echo "make screenshot  remake the README's picture"
 
@@ -47,8 +47,8 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(NPM) lint
 
-reference: .venv/.package
-	$(BIN)/python -m oz_jupyter.analysis.codebook > docs/frames.md
+reference: .venv/.dev
+	$(BIN)/python -m scripts.reference
 
 pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample

@@ -49,7 +49,3 @@ def reference_page() -> str:
         own = (column for column in table.columns if (column.name, column.meaning) not in shared)
         lines += ["", *head, *(f"| `{column.name}` | `{DTYPES[column.kind]}` | {column.meaning} |" for column in own)]
     return "\n".join(lines) + "\n"
-
-
-if __name__ == "__main__":
-    print(reference_page(), end="")

@@ -52,7 +52,11 @@ class Analysis(Frames):
             return of_study(derived.log.folder.name, design_of(derived.study), sessions, self.turns())
 
     def codebook(self) -> pd.DataFrame:
-        """Return one row for each column of each frame, with its dtype and meaning."""
+        """Return a row for each column of each frame, with its type and meaning.
+
+        Example:
+            study.codebook().query("frame == 'turns'")
+        """
         from oz_jupyter.analysis.codebook import codebook
 
         with self._derived.now() as derived:
@@ -60,13 +64,25 @@ class Analysis(Frames):
 
     @progress("Reading the study")
     def statement(self) -> Markdown:
-        """Return an account for an ethics board of what this study records, and what it sends where."""
+        """Return a text for an ethics board, on what this study records and where it sends data.
+
+        Example:
+            study.statement()
+        """
         design = self._design()
         with self._follower.now() as state:
             return Markdown(statement(design, state))
 
     def measures(self, by: str | None = "condition", *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each summary figure in each condition, with what it is out of."""
+        """Return summary figures, such as waits and success rates, each with the number that it is based on.
+
+        Args:
+            by: What to split by: "condition", "group", "task", "participant", "session", "block" or None.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.measures(by="task")
+        """
         from oz_jupyter.analysis.stats.measures import measures
 
         named = sorted(Inclusion.of(include).named)
@@ -87,7 +103,20 @@ class Analysis(Frames):
         test: str = "t",
         include: Include = (),
     ) -> pd.DataFrame:
-        """Return a test for each measure and pair of conditions, on participants' means. Paired where the design is."""
+        """Test each pair of conditions, and return a row for each measure and pair.
+
+        The tests use each participant's mean, and are paired where the design is. Holm's correction covers the table.
+
+        Args:
+            measures: One or more numeric columns of `blocks()` or `turns()`, or of `data`.
+            data: Your own table, with the columns participant and condition.
+            by: The column that holds what is compared. In a mixed design, "group" compares the `between` conditions.
+            test: "t" for t tests, or "rank" for Wilcoxon and Mann-Whitney tests.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.compare("latency_s")
+        """
         from oz_jupyter.analysis.stats.compare import compare
 
         names = list(measures) if isinstance(measures, Iterable) and not isinstance(measures, str) else measures
@@ -97,28 +126,60 @@ class Analysis(Frames):
 
     @progress("Testing")
     def detectability(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return tests of whether a reply's wait or length shows that it was by hand, reviewed or automatic."""
+        """Test whether a reply's wait or length shows that it was written by hand, reviewed or automatic.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.detectability()
+        """
         from oz_jupyter.analysis.stats.detectability import detectability
 
         return detectability(self.turns(include=include))
 
     @progress("Testing")
     def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
-        """Return a row for each kind of request: how its drafts fared in review, and how near they came at shadow."""
+        """Return a row for each kind of request, with how often its drafts were good enough to send unedited.
+
+        Args:
+            threshold: The share of unedited drafts that the lower 95% bound must reach, for the kind to be ready.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.readiness(threshold=0.9)
+        """
         from oz_jupyter.analysis.stats.readiness import readiness
 
         return readiness(self.turns(include=include), self.drafts(include=include), threshold)
 
     @progress("Testing")
     def agreement(self, level: str = "nominal", *, include: Include = ()) -> pd.DataFrame:
-        """Return Cohen's kappa for each pair of coders and Krippendorff's alpha for all, for each scheme of labels."""
+        """Return Cohen's kappa for each pair of coders and Krippendorff's alpha for all, for each scheme of labels.
+
+        Args:
+            level: The labels' level of measurement: "nominal", "ordinal", "interval" or "ratio".
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.agreement()
+        """
         from oz_jupyter.analysis.stats.agreement import agreement
 
         return agreement(self.labels(include=include), level)
 
     @progress("Drawing")
     def chart(self, name: str, session: str | None = None, *, include: Include = ()) -> "Chart":
-        """Return an Altair chart: "latency", "automation", "scores", "learning", or one session's "timeline"."""
+        """Return an Altair chart. Its `save("figure.svg")` writes it to a file.
+
+        Args:
+            name: "latency", "automation", "scores", trainees' "learning", or one session's "timeline".
+            session: The id of the one session to draw. A timeline needs it.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.chart("timeline", "P01")
+        """
         from oz_jupyter.analysis.charts import plots, timeline
 
         if name not in _CHARTS:
@@ -140,7 +201,15 @@ class Analysis(Frames):
 
     @progress("Writing the report")
     def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "ReportFiles":
-        """Write a self-contained HTML report, and beside it a draft of the method section in Markdown."""
+        """Write a report as one HTML file, and a draft of the method section in Markdown. Returns both paths.
+
+        Args:
+            path: The file to write, which ends in .html. By default it is named after the study.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.report("report.html")
+        """
         from oz_jupyter.analysis.frames.export import file_path
         from oz_jupyter.analysis.report.html_report import report
 
@@ -156,7 +225,18 @@ class Analysis(Frames):
         names: Iterable[str] = (),
         include: Include = (),
     ) -> Path:
-        """Write a frame as .parquet, .csv, .xlsx or .jsonl. `shareable` replaces ids, and masks e-mail and `names`."""
+        """Write a frame to a file, and return its path.
+
+        Args:
+            path: The file to write, which ends in .parquet, .csv, .xlsx or .jsonl.
+            frame: The name of the frame, such as "blocks", or "codebook".
+            shareable: True replaces ids and masks e-mail addresses. Free text can still identify somebody.
+            names: People's names to mask. Giving any also does all that `shareable` does.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.export("blocks.csv", "blocks", shareable=True)
+        """
         from oz_jupyter.analysis.frames import export, masking
 
         target = export.file_path(path, export.SUFFIXES)
@@ -172,7 +252,16 @@ class Analysis(Frames):
         return target
 
     def write_project(self, session: str, folder: str | PathLike[str], turn: int | None = None) -> Path:
-        """Write a session's project to a new folder: as it is, as it was after a `turn`, or with 0 before the first."""
+        """Write a session's project to a new folder, and return its path.
+
+        Args:
+            session: The session's id.
+            folder: The folder to make.
+            turn: Writes the project as it was after this turn, or with 0 before the first. By default it is the latest.
+
+        Example:
+            study.write_project("P01", "P01-at-the-start", turn=0)
+        """
         with self._follower.now() as state:
             known = self._session(state, session)
             files = whole(known, files_after(known, turn))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from oz_jupyter.backends.script import read_script
 from oz_jupyter.client.study import Study
@@ -32,7 +33,8 @@ class ScratchStudy:
 
     def load(self, key: str, path: str) -> None:
         session = self._study.session(next(self._names))
-        session.set(**{key: str(path_in(self._folder, path))})
+        setting: dict[str, Any] = {key: str(path_in(self._folder, path))}
+        session.set(**setting)
         session.end()
 
     def ask(self, backend: Backend) -> str:

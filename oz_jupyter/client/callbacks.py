@@ -71,7 +71,12 @@ class Subscription:
         threading.Thread(target=self._run, args=(follower, after, kind, callback), name="oz-on", daemon=True).start()
 
     def close(self) -> None:
-        """Stop calling back."""
+        """Stop calling the function.
+
+        Example:
+            subscription = study.on("turn.asked", print)
+            subscription.close()
+        """
         self._closed = True
         if _subscriptions.get(self._key) is self:
             del _subscriptions[self._key]

@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 import segno
@@ -13,6 +13,8 @@ from oz_jupyter.analysis.frames import export
 from oz_jupyter.analysis.frames.dataframe import typed
 from oz_jupyter.analysis.frames.gradebook import gradebook, marks
 from oz_jupyter.client.connected_study import ConnectedStudy
+from oz_jupyter.client.setting_keywords import SettingKeywords
+from oz_jupyter.client.takes_settings import takes_settings
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import split_link
 from oz_jupyter.features.training.classroom import next_roles, rooms_now
@@ -71,7 +73,11 @@ class Classroom:
             return f"<Classroom: {len(rooms)} students in {len(set(rooms))} rooms, round {Training.of(state).round}>"
 
     def seats(self) -> pd.DataFrame:
-        """Return a row for each student: their private link, and their room and role in this round or the next."""
+        """Return a row for each student: their private link, and their room and role in this round or the next.
+
+        Example:
+            classroom.seats()
+        """
         links = self._request(Enlist, roster=[]).links or {}
         with self._study._follower.now() as state:
             training = Training.of(state)
@@ -84,7 +90,14 @@ class Classroom:
         return typed(rows, name="text", room="int", role="text", link="text")
 
     def handout(self, path: str | PathLike[str]) -> Path:
-        """Write a page to print and cut up, with each student's link and its QR code."""
+        """Write a page to print and cut up, with each student's link and its QR code. Returns its path.
+
+        Args:
+            path: The file to write, which ends in .html. Keep it private.
+
+        Example:
+            classroom.handout("seats.html")
+        """
         target, seats = export.file_path(path, (".html", ".htm")), self.seats()
         with self._study._follower.now() as state:
             students = Training.of(state).students.values()
@@ -104,36 +117,94 @@ class Classroom:
         return target
 
     def board(self) -> "DOMWidget":
-        """Return the instructor's board, as a widget."""
+        """Return the instructor's board, as a widget.
+
+        Example:
+            classroom.board()
+        """
         return self._study._panel("board", None)
 
     def start(self, drill: str | PathLike[str], *, seed: int = 1, speed: float = 1) -> None:
-        """Give everybody who is present the same drill, in place of what they were doing."""
+        """Give everybody who is present the same drill, in place of what they were doing.
+
+        Args:
+            drill: The name of a drill, a scenario's .toml file, or the id of a session to replay.
+            seed: Picks which turns have a fault.
+            speed: 2 halves the pauses between messages.
+
+        Example:
+            classroom.start("first-replies")
+        """
         self._request(StartDrill, drill=drill_name(drill, self._study._folder), seed=seed, speed=speed)
 
-    def next_round(self, brief: str = "", **settings: object) -> None:
-        """End what is under way, and start a paired round with the roles moved on."""
+    @takes_settings
+    def next_round(self, brief: str = "", **settings: Unpack[SettingKeywords]) -> None:
+        """End what is under way, and start a round in which students play participant and operator for each other.
+
+        Each role goes to whoever has had it least.
+
+        Args:
+            brief: Instructions for the students.
+            **settings: Settings for this round, on top of those in study.toml. The level is "manual" unless you set it.
+
+        Example:
+            classroom.next_round("Ask for help with a bug.", level="review")
+        """
         self._request(StartRound, brief=brief, settings=settings)
 
     def end(self) -> None:
-        """End the drill or round, so that everybody gets their feedback."""
+        """End the drill or round, so that everybody gets their feedback.
+
+        Example:
+            classroom.end()
+        """
         self._request(Manage, action="end")
 
     def absent(self, name: str, absent: bool = True) -> None:
-        """Leave a student out of later drills and rounds, or with False take them back."""
+        """Leave a student out of later drills and rounds.
+
+        Args:
+            name: The student's name, as in `seats()`.
+            absent: False takes the student back.
+
+        Example:
+            classroom.absent("Student 2")
+        """
         self._request(Manage, action="absent" if absent else "present", text=name)
 
     def marks(self) -> pd.DataFrame:
-        """Return a row for each turn of each finished attempt. `right` is missing until the turn is judged."""
+        """Return a row for each turn of each finished attempt. `right` is missing until the turn is judged.
+
+        Example:
+            classroom.marks()
+        """
         with self._study._follower.now() as state:
             return marks(Training.of(state))
 
     def judge(self, session: str, turn: int, right: bool, note: str = "") -> None:
-        """Set or change the mark of a turn in `marks()`. The trainee sees the note."""
+        """Set or change the mark of a turn in `marks()`.
+
+        Args:
+            session: The row's session.
+            turn: The row's turn.
+            right: Whether the reply was right.
+            note: Feedback, which the student sees.
+
+        Example:
+            row = classroom.marks().iloc[0]
+            classroom.judge(row.session, row.turn, False, "The reply came too late.")
+        """
         self._request(Regrade, session=session, turn=turn, right=right, note=note)
 
     def gradebook(self, path: str | PathLike[str] | None = None) -> pd.DataFrame:
-        """Return a row for each student, with their best score at each drill. With a path, also write it there."""
+        """Return a row for each student, with their first and best score at each drill.
+
+        Args:
+            path: A file to write it to as well, such as a .csv or .xlsx.
+
+        Example:
+            classroom.gradebook("gradebook.xlsx")
+        """
         with self._study._follower.now() as state:
             book = gradebook(Training.of(state))
         if path is not None:

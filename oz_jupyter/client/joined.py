@@ -38,15 +38,29 @@ class Joined:
         return "<Seat: see .turns(), .drafts() and .drills()>"
 
     def turns(self) -> pd.DataFrame:
-        """Return the turns: a student's from finished drills and rounds, a participant's with only prompt and reply."""
+        """Return the turns that the link may see.
+
+        A student gets those of finished drills and rounds. A participant gets only the prompts and replies.
+
+        Example:
+            oz.join(link).turns()
+        """
         return self._frame("turns")
 
     def drafts(self) -> pd.DataFrame:
-        """Return the drafts behind the turns in `turns()`."""
+        """Return the drafts of the turns in `turns()`.
+
+        Example:
+            oz.join(link).drafts()
+        """
         return self._frame("drafts")
 
     def drills(self) -> pd.DataFrame:
-        """Return a student's own scores, or everybody's for an instructor."""
+        """Return a student's own scores, or everybody's for an instructor.
+
+        Example:
+            oz.join(link).drills()
+        """
         return self._frame("drills")
 
     def _frame(self, name: str) -> pd.DataFrame:
@@ -82,5 +96,12 @@ class Joined:
 
 
 def join(link: str | None = None) -> Joined:
-    """Return the frames that a link's seat may see. On a JupyterHub that runs Oz, leave the link out."""
+    """Connect to a study that runs elsewhere, to read the frames that your link may see.
+
+    Args:
+        link: The link that you were given. On a JupyterHub that runs Oz, leave it out.
+
+    Example:
+        oz.join(link).turns()
+    """
     return Joined(hub_link() if link is None else link)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Link(str):
-    """A URL that opens a seat. It is shown masked; `print(link)` gives all of it."""
+    """A private address, which `session.link` and `study.link` return. A notebook masks it; `print` shows it all."""
 
     _panel: "Callable[[], Widget]"
     _revoke: Callable[[str], object]
@@ -29,7 +29,11 @@ class Link(str):
         return link
 
     def revoke(self) -> None:
-        """Make it open nothing, and disconnect whoever is using it. Asking for the link again gives a new one."""
+        """Make the link stop working, and disconnect whoever is using it. Asking for the link again gives a new one.
+
+        Example:
+            session.link().revoke()
+        """
         self._revoke(self.partition("#")[2].partition("-")[0])
 
     def __repr__(self) -> str:

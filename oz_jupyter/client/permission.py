@@ -39,23 +39,43 @@ class Permission:
 
     @property
     def decider(self) -> str:
-        """Whose it is to allow: "operator" or "participant". `allow` and `deny` act as that person."""
+        """Who is asked: "operator" or "participant". `allow` and `deny` act as that person."""
         return self._asked.decider
 
     def allow(self) -> None:
-        """Let this one call run."""
+        """Let this one call run.
+
+        Example:
+            permission.allow()
+        """
         self._answer(allow=True)
 
     def deny(self) -> None:
-        """Refuse this call. The model is told so, and goes on without it."""
+        """Refuse this call. The model is told so, and goes on without it.
+
+        Example:
+            permission.deny()
+        """
         self._answer(allow=False)
 
     def pass_on(self) -> None:
-        """Put the request to the participant, as the operator does at `review`."""
+        """Pass the request on to the participant, as the operator does at the level "review".
+
+        Example:
+            permission.pass_on()
+        """
         self._connection.request(Refer, session=self._session, request=self._asked.request)
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Wait until the request is over, and return whether it was allowed."""
+        """Wait until the request is answered or has run out of time, and return whether it was allowed.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            permission.allow()
+            assert permission.wait(60)
+        """
         deadline = deadline_after(timeout)
         while True:
             with self._follower.now() as state:

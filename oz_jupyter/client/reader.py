@@ -18,7 +18,15 @@ class Reader(Analysis):
 
     @progress("Reading the session")
     def replay(self, row: object, turn: int | None = None) -> "DOMWidget":
-        """Scrub through a session. Give its id, or a row of any frame to open at."""
+        """Return a widget that replays a session.
+
+        Args:
+            row: A session's id, or a row of any frame to open at.
+            turn: The turn to open at.
+
+        Example:
+            study.replay("P01", turn=1)
+        """
         from oz_jupyter.analysis.display.replay import Replay
         from oz_jupyter.client.replay import ReplayWidget, fields_of, opening_moment
 
@@ -31,7 +39,14 @@ class Reader(Analysis):
 
     @progress("Drawing")
     def dashboard(self, *, include: Include = ()) -> "DOMWidget":
-        """Return a widget with the sessions and charts, which updates as turns arrive."""
+        """Return a widget with the sessions and charts, which updates as turns arrive.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.dashboard()
+        """
         from oz_jupyter.client.dashboard import dashboard
 
         return dashboard(self._follower.source, include)
@@ -39,5 +54,12 @@ class Reader(Analysis):
 
 @progress("Opening the study")
 def read(folder: str | PathLike[str]) -> Reader:
-    """Return a study's frames and analysis, with no engine. It changes no data, and works on a read-only folder."""
+    """Open a study only to read its frames and analyse them. It starts nothing, and works on a read-only folder.
+
+    Args:
+        folder: The study's folder.
+
+    Example:
+        oz.read("pilot").turns()
+    """
     return Reader(checked_reader(folder_path(folder)))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Unpack, get_args
 from uuid import uuid4
 
 import pandas as pd
@@ -15,7 +15,9 @@ from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import deadline_after
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.project_files import GivenFiles, compose_change, in_batches
+from oz_jupyter.client.setting_keywords import SettingKeywords
 from oz_jupyter.client.settings_view import SettingsView
+from oz_jupyter.client.takes_settings import takes_settings
 from oz_jupyter.client.turn import LONGEST_WAIT_S, Turn
 from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """One participant's sitting, to drive as participant or operator. `study.session` returns it."""
+    """One participant's visit, in which you can act as the participant or the operator. `study.session` returns it."""
 
     def __init__(self, study: ConnectedStudy, session: str) -> None:
         self._study = study
@@ -60,7 +62,7 @@ class Session:
 
     @property
     def status(self) -> str:
-        """It is "open", or has ended as "completed", "abandoned" or "withdrawn"."""
+        """The session's status: "open", "completed", "abandoned" or "withdrawn"."""
         with self._study._follower.now() as state:
             return state.sessions[self._id].status
 
@@ -73,38 +75,75 @@ class Session:
 
     @property
     def settings(self) -> SettingsView:
-        """The settings as they are now, to read by key or as attributes."""
+        """The settings as they are now. Read one as `session.settings.level` or `session.settings["level"]`."""
         with self._study._follower.now() as state:
             return SettingsView(state.sessions[self._id].settings)
 
     def assistant(self) -> "DOMWidget":
-        """Return the participant's panel, as a widget."""
+        """Return the participant's chat, as a widget.
+
+        Example:
+            session.assistant()
+        """
         return self._study._panel("assistant", self._id)
 
     def operator(self) -> "DOMWidget":
-        """Return the operator's panel for this session, as a widget."""
+        """Return the operator's panel for this session, as a widget.
+
+        Example:
+            session.operator()
+        """
         return self._study._panel("operator", self._id)
 
     def link(self, role: str = "participant") -> Link:
-        """Return a URL that opens this session with no login, for a "participant", "operator" or "observer"."""
+        """Return a link that opens this session with no login.
+
+        Args:
+            role: Whom the link is for: "participant", "operator" or "observer".
+
+        Example:
+            session.link()
+        """
         return self._study._link(self._id, role)
 
     def send(self, text: str, data: object = None) -> Turn:
-        """Speak as the participant. Returns once the message is logged."""
+        """Send a message as the participant, and return its turn. It does not wait for the reply.
+
+        Args:
+            text: The message, of at most 200,000 characters.
+            data: Any JSON value to send with the message, up to 4 MB in all.
+
+        Example:
+            turn = session.send("How do I sort a table?")
+        """
         number = self._request(Send, text=text, data=data).turn
         assert number is not None
         return self._turn(number)
 
     def reply(self, text: str, data: object = None, *, merge: bool = False, files: GivenFiles | None = None) -> None:
-        """Speak as the operator: answer the oldest open turn, all of them with `merge`, or unprompted if none is.
+        """Answer the oldest open turn as the operator. If no turn is open, the assistant speaks first.
 
-        `files` is a change to the project that goes with the reply, in the form that `edit` takes.
+        Args:
+            text: The reply, in Markdown.
+            data: Any JSON value to send with the reply, for your own interface.
+            merge: True answers every open turn with this one reply.
+            files: A change to the project that goes with the reply, in the form that `edit` takes.
+
+        Example:
+            session.reply("Use `sort_values`.")
         """
         change = compose_change(self._study._connection, self._id, files) if files else None
         self._request(Reply, text=text, data=data, merge=merge, extras=[change] if change else [])
 
     def turn(self, number: int) -> Turn:
-        """Return a turn by its number, which counts from 1. It may have been typed in a browser."""
+        """Return a turn by its number. Its message may have been typed in a browser.
+
+        Args:
+            number: The turn's number, counted from 1.
+
+        Example:
+            session.turn(1).prompt
+        """
         with self._study._follower.now() as state:
             turns = state.sessions[self._id].turns
             if isinstance(number, bool) or not isinstance(number, Integral) or int(number) not in turns:
@@ -112,7 +151,14 @@ class Session:
         return self._turn(int(number))
 
     def wait_turn(self, timeout: float | None = None) -> Turn:
-        """Return the oldest turn that waits for a reply. If there is none, wait for the participant's next message."""
+        """Return the oldest turn that has no reply. If there is none, wait for the participant's next message.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            turn = session.wait_turn(60)
+        """
         deadline = deadline_after(timeout)
         while True:
             with self._study._follower.now() as state:
@@ -128,72 +174,173 @@ class Session:
                 return self._turn(answer.turn)
 
     def files(self, turn: int | None = None) -> dict[str, bytes]:
-        """Return the participant's project: each file's bytes, by its path. With `turn`, as it was after that."""
+        """Return the participant's project, as a dict from each file's path to its bytes.
+
+        Args:
+            turn: Gives the project as it was after this turn, or with 0 before the first. By default it is the latest.
+
+        Example:
+            session.files()["main.py"].decode()
+        """
         with self._study._follower.now() as state:
             session = state.sessions[self._id]
             return whole(session, files_after(session, turn))
 
     def edit(self, files: GivenFiles) -> None:
-        """Change the project as the participant. `files` maps a path to text, to bytes, or to None to delete it."""
+        """Change the project as the participant.
+
+        Args:
+            files: A dict from a path to text, to bytes, or to None to delete the file.
+
+        Example:
+            session.edit({"notes.md": "My notes", "main.py": None})
+        """
         for batch in in_batches(files):
             self._request(EditFiles, files=batch)
 
-    def set(self, **settings: object) -> None:
-        """Change settings live, mid-turn included."""
-        with self._study._sendable(self._id, settings) as sendable:
+    @takes_settings
+    def set(self, **settings: Unpack[SettingKeywords]) -> None:
+        """Change this session's settings at once, even in the middle of a turn.
+
+        Args:
+            **settings: The settings to change.
+
+        Example:
+            session.set(level="auto", persona="Explain each step.")
+        """
+        with self._study._sendable(self._id, dict(settings)) as sendable:
             self._request(Configure, settings=sendable)
 
     def reset(self) -> None:
-        """Start a fresh chat and agent in the same panels. The log keeps the earlier turns."""
+        """Start an empty chat and a new agent in the same panels. The log keeps the earlier turns.
+
+        Example:
+            session.reset()
+        """
         self._request(Reset)
 
     def proceed(self, answers: Mapping[str, object] | None = None, *, code: str | None = None) -> None:
-        """Act as the participant on the current step: agree, send `answers` to a form, or submit `code` for a task."""
+        """Finish the current step as the participant: give consent, send a form, or submit a task.
+
+        Args:
+            answers: For a form, each item's answer by the item's name.
+            code: For a task, the code to submit.
+
+        Example:
+            session.proceed()  # Agrees to the consent text.
+            session.proceed(code="rows.sort()")
+            session.proceed({"useful": 4})
+        """
         self._request(Proceed, page=None, answers=answers or {}, cells=None if code is None else [code])
 
     def direct(self, action: str, *, minutes: float | None = None, reason: str | None = None) -> None:
-        """Depart from the design, on the record: "pause", "resume", "extend", "skip", "repeat", "back" or "stop"."""
+        """Depart from the study's design for this participant. The log records it as a deviation.
+
+        Args:
+            action: "pause", "resume", "extend", "skip", "repeat", "back" or "stop".
+            minutes: For "extend", the time to add to the block.
+            reason: Your reason, for the record.
+
+        Example:
+            session.direct("pause", reason="Fire alarm")
+        """
         if action not in get_args(Direction):
             raise unknown("action", action, get_args(Direction))
         self._request(Direct, action=action, minutes=minutes, reason=reason)
 
     def tell(self, text: str) -> None:
-        """Write to the participant as the researcher, apart from the assistant's chat."""
+        """Write to the participant as the researcher, apart from the assistant's chat.
+
+        Args:
+            text: Your message.
+
+        Example:
+            session.tell("Five minutes are left.")
+        """
         self._request(Tell, text=text)
 
     def end(self, status: str = "completed") -> None:
-        """End the session and its agent. As "abandoned", it frees its row of the plan for a replacement."""
+        """End the session and its agent, once any reply that is on its way has been sent.
+
+        Args:
+            status: "completed", or "abandoned" to give this row of the plan to the next participant.
+
+        Example:
+            session.end()
+        """
         if status not in ("completed", "abandoned"):
             raise unknown("status", status, ("completed", "abandoned"))
         self._request(End, status=status)
 
     def exclude(self, reason: str | None) -> None:
-        """Leave it out of analysis and free its row of the plan, or with None take that back."""
+        """Leave the session out of the results, and give its row of the plan to the next participant.
+
+        Args:
+            reason: Your reason, for the record. None takes the exclusion back.
+
+        Example:
+            session.exclude("Did not follow the task")
+        """
         if reason is not None and not (isinstance(reason, str) and reason.strip()):
             raise OzError('Give the reason, as in session.exclude("did not follow the task"), or None to take it back.')
         self._request(Exclude, reason=reason)
 
     @progress("Erasing")
     def withdraw(self) -> list[str]:
-        """End and erase every sitting of this participant, for good. Returns the copies that are out of reach."""
+        """End every session of this participant and erase their content. This cannot be undone.
+
+        Returns a list of the copies that Oz cannot erase.
+
+        Example:
+            copies = session.withdraw()
+        """
         self._request(Withdraw)
         with self._study._follower.now() as state:
             return list(state.sessions[self._id].erasure.copies)
 
     def log(self, kind: str, /, **data: object) -> None:
-        """Add an event of your own, as `user.KIND`."""
+        """Add an event of your own to the log.
+
+        Args:
+            kind: A name for the event. It is logged as `user.KIND`.
+            **data: Any JSON values to store with the event.
+
+        Example:
+            session.log("observation", note="Read the reply aloud")
+        """
         self._request(Note, kind=kind, data=data)
 
     def label(self, turn: int, label: str | None, *, coder: str, scheme: str = "label") -> None:
-        """Give a turn a coder's label, in place of their last one in that scheme, or with None take that back."""
+        """Give a turn a coder's label, in place of that coder's last label in the same scheme.
+
+        Args:
+            turn: The turn's number.
+            label: The label. None removes it.
+            coder: The coder's name.
+            scheme: A name for this set of labels, if the study has several.
+
+        Example:
+            session.label(1, "question", coder="coder 1")
+        """
         self._request(Label, turn=turn, label=None if label is None else str(label), coder=coder, scheme=scheme)
 
     def replay(self, turn: int | None = None) -> "DOMWidget":
-        """Scrub through front stage, backstage and code, from the start or from that turn."""
+        """Return a widget that replays what the participant saw, what the operator did, and the code.
+
+        Args:
+            turn: The turn to open at. By default it opens at the start.
+
+        Example:
+            session.replay()
+        """
         return self._study.replay(self._id, turn)
 
     def turns(self) -> pd.DataFrame:
-        """Return a row for each turn of this session."""
+        """Return a row for each turn of this session, whether or not the session counts in the results.
+
+        Example:
+            session.turns()[["prompt", "reply"]]
+        """
         with self._study._follower.now() as state:
             session = state.sessions[self._id]
             return frame(TURNS, (turn_row(session, turn) for turn in session.turns.values()))

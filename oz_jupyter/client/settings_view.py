@@ -23,6 +23,9 @@ class SettingsView(Mapping[str, object]):
             raise AttributeError(key if key.startswith("_") else unknown("setting", key, self._values))
         return self._values[key]
 
+    def __dir__(self) -> list[str]:
+        return [*self._values, *super().__dir__()]
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 

@@ -6,7 +6,7 @@ from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, get_args
+from typing import TYPE_CHECKING, Self, Unpack, get_args
 
 import pandas as pd
 
@@ -16,6 +16,8 @@ from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import plain
 from oz_jupyter.client.link import Link, show_qr
 from oz_jupyter.client.session import Session
+from oz_jupyter.client.setting_keywords import SettingKeywords
+from oz_jupyter.client.takes_settings import takes_settings
 from oz_jupyter.core.commands import Declare
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.events.sessions import Purpose
@@ -47,9 +49,16 @@ _STUDY = _Default("study")
 
 
 class Study(ConnectedStudy):
-    """Opens the study in `folder`, which is made if it is missing.
+    """Open a study, to run sessions and read their data.
 
-    It attaches to the engine that owns the folder, else to this kernel's Jupyter server, else runs one in this process.
+    In JupyterLab the study runs in the Jupyter server, so its sessions go on while a cell runs or the kernel restarts.
+    If the study is running already, this connects to it. Otherwise it runs in this process.
+
+    Args:
+        folder: The study's folder, which is made if it is missing.
+
+    Example:
+        study = oz.Study("pilot")
     """
 
     def __repr__(self) -> str:
@@ -66,14 +75,36 @@ class Study(ConnectedStudy):
 
     @progress("Closing the study")
     def close(self) -> None:
-        """Disconnect, and stop the engine and its agents if this object started them. The frames still work."""
+        """Disconnect from the study. The frames can still be read.
+
+        If this object started the study, the study and its agents stop too. A `with` block calls this at its end.
+
+        Example:
+            study.close()
+        """
         self._connection.close()
         self._function_host.close()
         if self._host:
             self._host.stop()
 
-    def session(self, participant: str, *, sitting: int = 1, purpose: str = _STUDY, **settings: object) -> Session:
-        """Start that session, or return it. Called again, it applies only the settings that changed in the call."""
+    @takes_settings
+    def session(
+        self, participant: str, *, sitting: int = 1, purpose: str = _STUDY, **settings: Unpack[SettingKeywords]
+    ) -> Session:
+        """Start a participant's session, or return it if it exists.
+
+        Calling it again applies only the settings that changed in the call, so a cell is safe to run twice.
+
+        Args:
+            participant: The participant's id, such as "P01".
+            sitting: 2 for the same person's second visit, and so on.
+            purpose: "study", or "pilot", "practice" or "bot" for a session that the results leave out. It cannot be
+                changed later.
+            **settings: Settings for this session, on top of those in study.toml.
+
+        Example:
+            session = study.session("P02", backend="rehearsal", level="review", persona="Be brief.")
+        """
         if purpose not in get_args(Purpose):
             raise unknown("purpose", purpose, get_args(Purpose))
         if not isinstance(participant, Integral | str):
@@ -85,9 +116,9 @@ class Study(ConnectedStudy):
         session = build(
             Declare, {"id": "-", **plain({"participant": participant, "sitting": sitting}), "settings": {}}
         ).session
-        with self._sendable(session, settings) as settings:
+        with self._sendable(session, dict(settings)) as sendable:
             said = None if purpose is _STUDY else purpose
-            self._connection.request(Declare, participant=participant, sitting=sitting, purpose=said, settings=settings)
+            self._connection.request(Declare, participant=participant, sitting=sitting, purpose=said, settings=sendable)
         with self._follower.now() as state:
             status, settled = state.sessions[session].status, state.sessions[session].settings
             unasked = (
@@ -96,7 +127,7 @@ class Study(ConnectedStudy):
                 and not progress_of(state.sessions[session]).keys
             )
             ruled = [rule.kind for rule in RoutingSettings.of(settled).rules if rule.level in UNREVIEWED]
-            differences = overridden(state, state.sessions[session], plain(settings))
+            differences = overridden(state, state.sessions[session], plain(sendable))
             pilot = state.sessions[session].purpose == "pilot" and said is None
             withdrew = Inclusion().left_out(state).get(session) == "withdrawn"
         if status == "open" and pilot:
@@ -114,8 +145,16 @@ class Study(ConnectedStudy):
             print(f"Rules still answer {', '.join(ruled)} in session {session} unreviewed. Add rules=[] to stop that.")
         return Session(self, session)
 
-    def set(self, **settings: object) -> None:
-        """Change settings live in every session that is open."""
+    @takes_settings
+    def set(self, **settings: Unpack[SettingKeywords]) -> None:
+        """Change settings in every open session, at once.
+
+        Args:
+            **settings: The settings to change.
+
+        Example:
+            study.set(level="manual")
+        """
         with self._follower.now() as state:
             sessions = [session.id for session in state.sessions.values() if session.status == "open"]
         for session in sessions:
@@ -125,7 +164,14 @@ class Study(ConnectedStudy):
                 raise OzError(f"Session {session} and those after it were not changed. {error}") from None
 
     def promote(self, kind: str) -> None:
-        """Confirm the step, up or down, that `automation()` proposes for a kind of request."""
+        """Confirm the change of level, up or down, that `automation()` proposes for a kind of request.
+
+        Args:
+            kind: The kind of request, as it is named in `rules`.
+
+        Example:
+            study.promote("greeting")
+        """
         with self._follower.now() as state:
             session = leading(state)
         if session is None:
@@ -133,7 +179,16 @@ class Study(ConnectedStudy):
         self._connection.request(Move, session=session.id, kind=kind)
 
     def link(self, role: str = "participant", *, purpose: str = "study") -> Link:
-        """Return the open link, which enrols whoever agrees. An "operator" or "observer" link opens every session."""
+        """Return a link to the whole study. Whoever has the link needs no login.
+
+        Args:
+            role: "participant" for the open link, which gives a session to everybody who consents. An "operator" or
+                "observer" link shows every session.
+            purpose: "study", or "pilot" for an open link whose sessions are pilots.
+
+        Example:
+            study.link("observer")
+        """
         if purpose not in ("study", "pilot"):
             raise unknown("purpose", purpose, ("study", "pilot"))
         self._design()  # A mistake in it must show before the link is handed out.
@@ -141,12 +196,25 @@ class Study(ConnectedStudy):
 
     @progress("Running tests")
     def grade(self) -> None:
-        """Wait until all hidden tests and drills' checks have been run, trying again those that could not be."""
+        """Wait until all hidden tests and drills' checks have run. Any that could not run are tried again.
+
+        Example:
+            study.grade()
+        """
         self._connection.request(Grade)
 
     @progress("Rehearsing")
     def rehearse(self, n: int | None = None) -> pd.DataFrame:
-        """Run `n` scripted participants and a scripted operator through the design. One row for each finding."""
+        """Run bots through the whole study, and return a row for each problem that they find.
+
+        The bots use your real backends, at their real cost. Their data is left out of the results.
+
+        Args:
+            n: The number of bots. By default there are enough for every condition and task.
+
+        Example:
+            study.rehearse(1)
+        """
         from oz_jupyter.client.rehearsal import rehearse
 
         return rehearse(self, n, partial(self.session, purpose="bot"))
@@ -161,7 +229,21 @@ class Study(ConnectedStudy):
         speakers: Mapping[str, str] | None = None,
         prefix: str = "",
     ) -> None:
-        """Add a "star", "realhumaneval" or "transcript" file. A second time adds nothing, and nor does a bad file."""
+        """Add sessions from a transcript, or from another tool's log.
+
+        Importing a file twice adds nothing, and nor does a file with a mistake.
+
+        Args:
+            path: The file or folder to import.
+            format: "transcript" for a table with the columns speaker and text, or "star" or "realhumaneval".
+            dates: How to read a time with two meanings: "dmy" or "mdy" for 3/4/2025, and "hm" or "ms" for 12:30.
+            timezone: The zone of times that name none, such as "Europe/Berlin". By default it is UTC.
+            speakers: The role of each speaker that Oz does not know: "participant", "wizard", "model" or "note".
+            prefix: Text to put before each id, if the ids are taken.
+
+        Example:
+            study.import_log("interview.csv", "transcript", speakers={"Ann": "participant"})
+        """
         if not isinstance(path, str | PathLike) or not str(path).isprintable():
             raise OzError(f"Give the path of the file to import. {path!r} is not one.")
         file = path_in(Path(), path)
@@ -174,7 +256,19 @@ class Study(ConnectedStudy):
     def rerun(
         self, backend: object, turns: pd.DataFrame | None = None, *, persona: str | None = None, deadline_s: float = 180
     ) -> pd.DataFrame:
-        """Have another backend draft a reply to each logged message, or to those in `turns`. One row for each."""
+        """Have another backend draft replies to logged messages, and return them beside the real replies.
+
+        This sends participants' words to that backend, so check that their consent covers it.
+
+        Args:
+            backend: The backend to try, written like the setting `backend`.
+            turns: Rows of `turns()` to use. By default it is all of them.
+            persona: Instructions for the backend, in place of each session's own.
+            deadline_s: The seconds that each draft may take.
+
+        Example:
+            study.rerun("rehearsal", study.turns().head(3), persona="Answer in one line.")
+        """
         from oz_jupyter.client.rerun import rerun
 
         told = {} if persona is None else {"persona": persona}
@@ -189,13 +283,34 @@ class Study(ConnectedStudy):
         scheme: str = "label",
         replies: bool = True,
     ) -> "DOMWidget":
-        """Return a widget to label every turn, or those in `turns`, blind to condition and to other coders."""
+        """Return a widget in which a coder labels turns, without seeing the condition or other coders' labels.
+
+        Args:
+            coder: The coder's name.
+            labels: The labels to choose from.
+            turns: Rows of `turns()` to label. By default it is all of them.
+            scheme: A name for this set of labels, if the study has several.
+            replies: False hides the replies, in case their style shows the condition.
+
+        Example:
+            study.coding("coder 1", ["question", "request", "other"])
+        """
         from oz_jupyter.client.coding import Coding
 
         return Coding(self, coder, labels, turns, scheme, replies)
 
     def drill(self, trainee: str, drill: str | PathLike[str], *, seed: int = 1, speed: float = 1) -> Link:
-        """Give one trainee a drill: one by name, a scenario file, or a session's id. Returns the link to their page."""
+        """Give a trainee operator a drill with a simulated participant, and return the link to their page.
+
+        Args:
+            trainee: The trainee's name.
+            drill: The name of a drill, a scenario's .toml file, or the id of a session to replay.
+            seed: Picks which turns have a fault.
+            speed: 2 halves the pauses between messages.
+
+        Example:
+            study.drill("Student 1", "review-python")
+        """
         student, name = roster_of([trainee], self._folder)[0], drill_name(drill, self._folder)
         url = self._connection.request(StartDrill, drill=name, trainee=student, seed=seed, speed=speed).url or ""
         return Link(url, partial(self._panel, "link", student.name, "trainee"), self._revoke)
@@ -208,7 +323,19 @@ class Study(ConnectedStudy):
         agents: int | None = None,
         token_budget: int | None = None,
     ) -> Classroom:
-        """Seat a class in rooms of 2 or 3. Called again, it keeps every seat and adds whoever is new."""
+        """Put a class of students in rooms, and return the classroom.
+
+        Calling it again keeps everybody's link, and adds whoever is new.
+
+        Args:
+            roster: A CSV or xlsx file with a column of names, or a list of names.
+            size: 2 for pairs, which is the default, or 3 to add an observer.
+            agents: The most harnesses that run at once. By default it is 8.
+            token_budget: The most tokens that each student may use.
+
+        Example:
+            classroom = study.classroom(["Student 1", "Student 2"])
+        """
         limits = {"size": size, "agents": agents, "token_budget": token_budget}
         students = roster_of(roster, self._folder)
         self._connection.request(Enlist, roster=students, **limits)
@@ -219,21 +346,39 @@ class Study(ConnectedStudy):
         return Classroom(self)
 
     def operator(self) -> "DOMWidget":
-        """Return the operator's panel with every session, as a widget."""
+        """Return the operator's panel for every session, as a widget.
+
+        Example:
+            study.operator()
+        """
         return self._panel("operator", None)
 
     def on(self, kind: str, callback: Callback) -> Subscription:
-        """Call `callback(event)` on a background thread for each new event of that kind, until the handle is closed.
+        """Call a function for each new event of one kind, on a background thread. Returns a handle with `close()`.
 
-        A later callback of the same name replaces it, so a cell can be re-run.
+        A later function with the same name replaces the first, so a cell is safe to run twice.
+
+        Args:
+            kind: The kind of event, such as "turn.asked" or "turn.answered".
+            callback: A function of one argument, the event, which has the columns of `events()` as attributes.
+
+        Example:
+            seen = []
+            subscription = study.on("turn.asked", seen.append)
         """
         self._connection.require()
         return Subscription(self._connection, self._follower, kind, callback)
 
     def share(self, url: str | None = None) -> None:
-        """Let other devices open this study's links: over the local network, or through the tunnel at `url`.
+        """Let other devices open this study's links, and print the address.
 
-        The network's traffic is encrypted, unless `url` is this computer's own address with `http://`.
+        Traffic on the local network is encrypted, unless `url` is this computer's own address with `http://`.
+
+        Args:
+            url: The address of your tunnel or proxy. By default the study is shared on the local network.
+
+        Example:
+            study.share("https://study.example.org")
         """
         shared = self._connection.request(Share, url=url)
         assert shared.url is not None
@@ -241,5 +386,9 @@ class Study(ConnectedStudy):
         show_qr(shared.url)
 
     def unshare(self) -> None:
-        """Make links local again. A tunnel works for as long as it runs, so stop that too."""
+        """Make the links work on this computer only. A tunnel works for as long as it runs, so stop that too.
+
+        Example:
+            study.unshare()
+        """
         self._connection.request(Share, on=False)

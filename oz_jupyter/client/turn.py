@@ -50,7 +50,7 @@ class Turn:
 
     @property
     def number(self) -> int:
-        """Counts from 1 through the session."""
+        """The turn's number in its session, counted from 1."""
         return self._number
 
     @property
@@ -60,23 +60,51 @@ class Turn:
             return text_or_none(state.sessions[self._session].turns[self._number].prompt)
 
     def wait_reply(self, timeout: float | None = None) -> str:
-        """Wait for the reply, and return it as the participant saw it. A merged turn gets the reply that covered it."""
+        """Wait for the reply, and return its text as the participant saw it.
+
+        If the turn has ended with no reply, it raises an error at once. A merged turn gets the reply that covered it.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            session.set(level="auto")
+            reply = turn.wait_reply(60)
+        """
         return self._wait("reply", timeout).text
 
     def wait_draft(self, timeout: float | None = None) -> str:
-        """Wait for the backend's finished draft, and return it. It is never a rejected one."""
+        """Wait for the backend's finished draft, and return its text. A rejected draft is never returned.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            draft = turn.wait_draft(60)
+        """
         draft = self._wait("draft", timeout)
         self._seen = draft.attempt
         return draft.text
 
     def wait_permission(self, timeout: float | None = None) -> Permission:
-        """Wait for a tool call of this turn that needs permission, and return the oldest."""
+        """Wait until a tool call of this turn needs permission, and return the oldest such request.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            permission = turn.wait_permission(60)
+        """
         asked = self._wait("permission", timeout).permission
         assert asked
         return Permission(self._connection, self._follower, self._session, asked)
 
     def changes(self) -> dict[str, bytes | None]:
-        """Return the change to the project in the reply, or else in the draft, as `session.edit` takes it."""
+        """Return the reply's change to the project, or else the draft's, in the form that `session.edit` takes.
+
+        Example:
+            turn.changes()["main.py"].decode()
+        """
         with self._follower.now() as state:
             session = state.sessions[self._session]
             turn = session.turns[session.turns[self._number].reply.merged_into or self._number]
@@ -86,9 +114,15 @@ class Turn:
             return contents_of(session, change_as_listing(change_in(parts)))
 
     def approve(self, text: str | None = None, *, files: GivenFiles | None = None) -> None:
-        """Send the draft, or `text` as an edit of it. Refused if the draft that `wait_draft` gave is outdated.
+        """Send the draft as the operator. It is refused if the draft has changed since `wait_draft` returned it.
 
-        `files` takes the place of the draft's change. To drop a file, give `changes()` without it.
+        Args:
+            text: Your edit, to send in place of the draft's text.
+            files: A change to the project, in place of the draft's. To drop a file, give `changes()` without it.
+
+        Example:
+            draft = turn.wait_draft(60)
+            turn.approve(draft + " Does that help?")
         """
         seen, extras = self._seen, None
         if files is not None:
@@ -105,7 +139,14 @@ class Turn:
         )
 
     def accept(self, paths: Iterable[str] | None = None) -> list[str]:
-        """As the participant, accept the reply's change or some of its files. Returns those that are in conflict."""
+        """Accept the reply's change as the participant. Returns the paths that conflict with their own edits.
+
+        Args:
+            paths: The files to accept. By default it is all of them.
+
+        Example:
+            conflicts = turn.accept()
+        """
         self._settle("accept", paths)
         with self._follower.now() as state:
             session = state.sessions[self._session]
@@ -113,19 +154,50 @@ class Turn:
             return [path for path, status in SentChange.of(turn).statuses.items() if status == "conflict"]
 
     def decline(self, paths: Iterable[str] | None = None) -> None:
-        """As the participant, decline the reply's change or some of its files."""
+        """Decline the reply's change as the participant.
+
+        Args:
+            paths: The files to decline. By default it is all of them.
+
+        Example:
+            turn.decline(["main.py"])
+        """
         self._settle("decline", paths)
 
     def undo(self, paths: Iterable[str] | None = None) -> None:
-        """As the participant, take the reply's change, or some of its files, out of the project again."""
+        """Take the reply's change out of the project again, as the participant.
+
+        Args:
+            paths: The files to restore. By default it is all of them.
+
+        Example:
+            turn.accept()
+            turn.undo()
+        """
         self._settle("undo", paths)
 
     def reject(self, note: str | None = None) -> None:
-        """Ask the backend for another draft, or to try again after a failure."""
+        """Ask the backend for another draft, or to try again after a failure.
+
+        Args:
+            note: What the backend should do differently. The participant does not see it.
+
+        Example:
+            turn.wait_draft(60)
+            turn.reject("Make it shorter.")
+        """
         self._connection.request(Reject, session=self._session, turn=self._number, note=note)
 
     def steer(self, action: str, text: str | None = None) -> None:
-        """Step in at the current stage: "hold", "continue", "skip", "rerun", or with text "revise" or "edit"."""
+        """Step in at the current stage, in a session with `stages`.
+
+        Args:
+            action: "hold", "continue", "skip", "rerun", "revise" or "edit".
+            text: For "revise", notes for the draft's writer. For "edit", the new draft.
+
+        Example:
+            turn.steer("edit", "Use `sort_values`.")
+        """
         if action not in (actions := get_args(Steer.model_fields["action"].annotation)):
             raise unknown("action", action, actions)
         self._connection.request(Steer, session=self._session, turn=self._number, action=action, text=text)
@@ -133,34 +205,76 @@ class Turn:
             self._seen = None
 
     def stop(self) -> None:
-        """End the turn without a reply. What the participant has already seen stays."""
+        """End the turn with no reply. What the participant has already seen stays.
+
+        Example:
+            turn.stop()
+        """
         self._connection.request(Stop, session=self._session, turn=self._number)
 
     def redirect(self, text: str) -> "Turn":
-        """As the participant, stop the work under way and say what to do instead. Returns the new turn."""
+        """Interrupt the assistant as the participant, and return the new turn.
+
+        Args:
+            text: What the assistant should do instead.
+
+        Example:
+            turn = turn.redirect("Sort by name instead.")
+        """
         number = self._connection.request(Send, session=self._session, text=text, redirect=True).turn
         assert number is not None
         return Turn(self._connection, self._follower, self._session, number)
 
     def show_plan(self, steps: Sequence[str], done: int = 0) -> None:
-        """As the operator, show a plan whose first `done` steps are ticked off."""
+        """Show the participant a plan, as the operator. It needs `activity="full"`.
+
+        Args:
+            steps: The text of each step.
+            done: How many steps are ticked off already.
+
+        Example:
+            turn.show_plan(["Read the code", "Run the tests"])
+        """
         if isinstance(steps, str):
             raise OzError('A plan is a list of steps, such as ["Read the tests", "Fix the bug"].')
         self._by_hand(ShowPlan, plan={"steps": [{"text": text, "done": at < done} for at, text in enumerate(steps)]})
 
     def tick(self, step: int | None = None) -> None:
-        """As the operator, tick off the plan's next step, or the one with that number, counted from 1."""
+        """Tick off a step of the plan, as the operator.
+
+        Args:
+            step: The step's number, counted from 1. By default it is the next one.
+
+        Example:
+            turn.show_plan(["Read the code", "Run the tests"])
+            turn.tick()
+        """
         self._by_hand(TickStep, step=step)
 
     def show_card(self, kind: str, subject: str, output: str = "", *, status: str = "ok") -> None:
-        """As the operator, show an action such as ("read", "app.py") or ("command", "pytest", "3 passed").
+        """Show the participant an action, as the operator. Nothing is run. It needs `activity="full"`.
 
-        `status` is "ok", "error", "stopped" or "running". A later card of the same kind and subject ends a running one.
+        Args:
+            kind: The kind of action, such as "read", "edit" or "command".
+            subject: The file or command.
+            output: What the action gave.
+            status: "ok", "error", "stopped" or "running". A later card of the same kind and subject ends a running one.
+
+        Example:
+            turn.show_card("command", "pytest", "3 passed")
         """
         self._by_hand(ShowCard, kind=kind, subject=subject, output=output, status=status)
 
     def ask_permission(self, subject: str, kind: AskedKind = "command") -> Permission:
-        """As the operator, ask the participant to allow a "command", a "read" or an "edit". Nothing is run."""
+        """Ask the participant to allow an action, as the operator, and return the request. Nothing is run.
+
+        Args:
+            subject: The command or file.
+            kind: "command", "read" or "edit".
+
+        Example:
+            permission = turn.ask_permission("pytest")
+        """
         self._by_hand(AskPermission, kind=kind, subject=subject)
         with self._follower.now() as state:
             session = state.sessions[self._session]

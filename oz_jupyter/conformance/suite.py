@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Set
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pytest
 
@@ -37,7 +37,7 @@ class Conformance:
             if not needed <= set(cls.abilities):
                 setattr(cls, name, None)
 
-    def settings(self, url: str, folder: Path) -> Mapping[str, object]:
+    def settings(self, url: str, folder: Path) -> Mapping[str, Any]:
         """Return settings whose backend calls the scripted model at `url`. `folder` is the study's folder."""
         raise NotImplementedError
 

@@ -14,7 +14,16 @@ READ_ONLY = "__oz_read_only__"
 
 
 def read_only(function: F) -> F:
-    """Mark a function in a `tools` file as one that changes nothing, so that it runs at every level."""
+    """Mark a function in a `tools` file as one that changes nothing, so that it runs at every level.
+
+    Args:
+        function: The tool.
+
+    Example:
+        @oz.read_only
+        def price(item: str) -> float:
+            return {"lamp": 12.5}[item]
+    """
     setattr(function, READ_ONLY, True)
     return function
 

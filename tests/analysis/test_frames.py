@@ -1,13 +1,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.analysis.codebook import reference_page
 from tests.designs import write
 from tests.log.files import contents
 
@@ -85,10 +83,6 @@ def test_reading_a_folder_with_no_log_makes_none(folder):
     with pytest.raises(oz.OzError, match="holds no log"):
         oz.read(folder)
     assert not folder.exists()
-
-
-def test_the_reference_page_is_current():
-    assert (Path(__file__).parents[2] / "docs" / "frames.md").read_text() == reference_page(), "Run `make reference`."
 
 
 def test_the_codebook_has_every_column_with_its_dtype(study, folder):

@@ -42,7 +42,7 @@ MADE_BY_USERS = (oz.Study, backends.Text, backends.Data, backends.ToolStart, bac
 
 
 def signature(name, function):
-    found = inspect.signature(function)
+    found = inspect.signature(inspect.unwrap(function))  # With `**settings`, whose keys `study.toml` pins.
     bare = [each.replace(annotation=each.empty) for each in found.parameters.values() if each.name != "self"]
     prefix = "async " if inspect.iscoroutinefunction(function) else ""
     return f"{prefix}{name}{inspect.Signature(bare)}"

@@ -47,23 +47,58 @@ class Frames:
         self._derived = DerivedRows(source)
 
     def turns(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each turn, in order."""
+        """Return a row for each turn: a message, its draft and its reply.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.turns()[["participant", "prompt", "reply"]]
+        """
         return self._frame(TURNS, include)
 
     def drafts(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each attempt at a draft, and for each review or check of one."""
+        """Return a row for each attempt at a draft, and for each review or check of a draft.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.drafts().query("sent")
+        """
         return self._frame(DRAFTS, include)
 
     def tool_calls(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each call of a tool."""
+        """Return a row for each call of a tool.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.tool_calls().tool.value_counts()
+        """
         return self._frame(TOOL_CALLS, include)
 
     def permissions(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each request for permission, with its answer and the time taken to decide."""
+        """Return a row for each request for permission, with its answer and the time taken to decide.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.permissions()
+        """
         return self._frame(PERMISSIONS, include)
 
     def code_events(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each edit, run, result, copy and paste."""
+        """Return a row for each edit, run, result, copy and paste in a participant's notebook.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.code_events().kind.value_counts()
+        """
         inclusion = Inclusion.of(include)
 
         def choose(runs: Iterable[EventRun]) -> Iterator[EventRun]:
@@ -73,49 +108,117 @@ class Frames:
             return event_frame(derived, CODE_EVENTS, self._counted(inclusion), OF_CODE, choose)
 
     def file_changes(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each file in each change to a project."""
+        """Return a row for each file in each change to a project.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.file_changes()[["path", "by", "added", "removed"]]
+        """
         return self._frame(FILE_CHANGES, include)
 
     def file_lines(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each line of the changed files in each final project, with who wrote it."""
+        """Return a row for each line of the changed files in each final project, with who wrote it.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.file_lines()
+        """
         return self._frame(FILE_LINES, include)
 
     def runs(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each command that was run on a project."""
+        """Return a row for each command that was run on a project.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.runs()
+        """
         return self._frame(RUNS, include)
 
     def suggestions(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each request for an inline completion."""
+        """Return a row for each request for an inline completion.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.suggestions()
+        """
         return self._frame(SUGGESTIONS, include)
 
     def labels(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each coder's label for each turn."""
+        """Return a row for each label that a coder gave a turn.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.labels().label.value_counts()
+        """
         return self._frame(LABELS, include)
 
     def reruns(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each draft that `rerun` has had written, beside the real reply."""
+        """Return a row for each draft that `rerun` asked for, beside the real reply.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.reruns()
+        """
         return self._frame(RERUNS, include).sort_values("run", kind="stable", ignore_index=True)
 
     def drills(self) -> pd.DataFrame:
-        """Return one row for each finished attempt at a drill, and for each paired round."""
+        """Return a row for each finished attempt at a drill, and for each paired round of a class.
+
+        Example:
+            study.drills()
+        """
         with self._follower.now() as state:
             return frame(DRILLS, attempts_of(Training.of(state)))
 
     def automation(self) -> pd.DataFrame:
-        """Return one row for each kind of request, by the settings of the latest session that has `promote`."""
+        """Return a row for each kind of request, with its level and any change that Oz proposes.
+
+        It goes by the settings of the latest session that has `promote`.
+
+        Example:
+            study.automation()
+        """
         with self._follower.now() as state:
             latest = leading(state)
             return frame(AUTOMATION, standings(state, latest) if latest else [])
 
     def sessions(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each session. `left_out` marks those that the other frames leave out."""
+        """Return a row for each session. The column `left_out` marks those that the other frames leave out.
+
+        Args:
+            include: What else to list, such as "practice" or "bot".
+
+        Example:
+            study.sessions()[["participant", "status", "left_out"]]
+        """
         inclusion = Inclusion.of(include)
         with self._derived.now() as derived:
             rows, left_out = self._chosen(derived.of(SESSIONS), inclusion.listing()), self._left_out(inclusion)
         return from_arrow(SESSIONS, rows, left_out=pd.array(list(map(left_out.get, rows["session"].to_pylist())), TEXT))
 
     def blocks(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each block of each session, with a column for each scale. A session's score repeats."""
+        """Return a row for each block of each session, with a column for each questionnaire score.
+
+        A score that is asked for once in a session is repeated in each of its blocks.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.blocks()[["participant", "condition", "task", "success"]]
+        """
         inclusion = Inclusion.of(include)
         with self._derived.now() as derived:
             rows, scores, scales = (self._chosen(derived.of(table), inclusion) for table in (BLOCKS, SCORES, SCALES))
@@ -128,15 +231,36 @@ class Frames:
         return blocks
 
     def answers(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each item of each form that was sent. A skipped item has no value."""
+        """Return a row for each item of each form that was sent. A skipped item has no value.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.answers()
+        """
         return self._frame(ANSWERS, include)
 
     def scores(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each scale of each form that was sent."""
+        """Return a row for each scale of each form that was sent.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.scores().groupby(["scale", "condition"]).score.mean()
+        """
         return self._frame(SCORES, include)
 
     def plan(self, n: int) -> pd.DataFrame:
-        """Return the first `n` rows of the allocation, with a line for each block."""
+        """Return the conditions and tasks that the first participants get, with a row for each block.
+
+        Args:
+            n: The number of participants.
+
+        Example:
+            study.plan(4).pivot(index="row", columns="position", values="condition")
+        """
         if isinstance(n, bool) or not isinstance(n, Integral) or not 0 <= int(n) <= 100_000:
             raise OzError(f"plan takes the number of participants, such as 24, and {n!r} is not one.")
         design = self._design()
@@ -144,12 +268,27 @@ class Frames:
         return frame(PLAN, (PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1)))
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each event in the log, also of the sessions and blocks that do not count."""
+        """Return a row for each event in the log, also of the sessions and blocks that do not count.
+
+        Args:
+            include: What else to list, such as "practice" or "bot".
+
+        Example:
+            study.events().query("kind == 'turn.asked'")
+        """
         with self._derived.now() as derived:
             return event_frame(derived, EVENTS, [OWN, *self._counted(Inclusion.of(include).listing())])
 
     def cells(self, seq: int | None = None, *, include: Include = ()) -> pd.DataFrame:
-        """Return one row for each cell of each block's notebook, replayed from the log, or as far as event `seq`."""
+        """Return a row for each cell of each block's notebook, rebuilt from the log.
+
+        Args:
+            seq: The number of an event in `events()`, to get the cells as they were then. By default it is the last.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.cells()
+        """
         if not isinstance(seq, Integral | None):
             raise OzError(f"seq is the number of an event, from events(), and {seq!r} is not one.")
         inclusion = Inclusion.of(include)

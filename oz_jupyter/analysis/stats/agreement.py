@@ -15,9 +15,14 @@ _LEVELS = ("nominal", "ordinal", "interval", "ratio")
 
 
 def cohen_kappa(a: Iterable[object], b: Iterable[object]) -> float:
-    """Return Cohen's kappa for two coders' labels of the same units, in order. Units that either skipped are left out.
+    """Return Cohen's kappa for two coders. It is NaN if they share no unit, or both used only one label.
 
-    NaN if there are none, or if both only ever used one label.
+    Args:
+        a: The first coder's label for each unit, with None where they skipped one.
+        b: The second coder's labels, in the same order. A unit that either coder skipped is left out.
+
+    Example:
+        oz.analysis.cohen_kappa(["yes", "no", "yes"], ["yes", "no", "no"])
     """
     first, second = _labels(a), _labels(b)
     if len(first) != len(second):
@@ -29,9 +34,14 @@ def cohen_kappa(a: Iterable[object], b: Iterable[object]) -> float:
 
 
 def krippendorff_alpha(coders_by_units: Iterable[Iterable[object]] | pd.DataFrame, level: str = "nominal") -> float:
-    """Return Krippendorff's alpha, from a row for each coder and a column for each unit.
+    """Return Krippendorff's alpha for any number of coders. It is NaN if nothing varies.
 
-    Put None or NaN where a coder skipped a unit. The result is NaN if nothing varies.
+    Args:
+        coders_by_units: A row for each coder and a column for each unit, with None or NaN where a coder skipped one.
+        level: The labels' level of measurement: "nominal", "ordinal", "interval" or "ratio".
+
+    Example:
+        oz.analysis.krippendorff_alpha([[1, 2, 3], [1, 2, None], [1, 3, 3]], "ordinal")
     """
     if level not in _LEVELS:
         raise unknown("level", level, _LEVELS)

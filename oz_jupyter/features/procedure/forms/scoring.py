@@ -11,18 +11,39 @@ from oz_jupyter.features.procedure.forms.definition import Form, Scale
 
 
 def sus(answers: Iterable[object]) -> float:
-    """Return the System Usability Scale, 0 to 100, from its ten answers of 1 to 5 in order."""
+    """Return the score of the System Usability Scale, from 0 to 100.
+
+    Args:
+        answers: The ten answers from 1 to 5, in order. If one is None, the score is NaN.
+
+    Example:
+        assert oz.analysis.sus([4, 2, 4, 2, 4, 2, 4, 2, 4, 2]) == 75
+    """
     given = _numbers("SUS", answers, 10, 1, 5)
     return 2.5 * sum(answer - 1 if at % 2 == 0 else 5 - answer for at, answer in enumerate(given))
 
 
 def umux_lite(answers: Iterable[object]) -> float:
-    """Return UMUX-Lite, 0 to 100, from its two answers of 1 to 7. It is not adjusted towards SUS."""
+    """Return the score of UMUX-Lite, from 0 to 100. It is not adjusted towards SUS.
+
+    Args:
+        answers: The two answers from 1 to 7. If one is None, the score is NaN.
+
+    Example:
+        assert oz.analysis.umux_lite([7, 4]) == 75
+    """
     return (sum(_numbers("UMUX-Lite", answers, 2, 1, 7)) - 2) / 12 * 100
 
 
 def tlx(ratings: Iterable[object]) -> float:
-    """Return raw NASA-TLX: the mean of six ratings of 0 to 100. Performance runs from perfect (0), unreversed."""
+    """Return the raw NASA-TLX score, which is the mean of the ratings.
+
+    Args:
+        ratings: The six ratings from 0 to 100. Performance runs from perfect (0), and is not reversed.
+
+    Example:
+        assert oz.analysis.tlx([60, 10, 40, 20, 50, 30]) == 35
+    """
     return sum(_numbers("NASA-TLX", ratings, 6, 0, 100)) / 6
 
 

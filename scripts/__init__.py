@@ -1,0 +1,1 @@
+"""Makes what is generated from the source. None of it is installed."""
