@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -14,15 +16,34 @@ from oz_jupyter.cli.new import new, rehearse
 from oz_jupyter.cli.serve import classroom, hub, serve
 from oz_jupyter.cli.transfer import export, import_, report
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.version import VERSION
 
 app = typer.Typer(
     help="Wizard-of-Oz studies in Jupyter.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for command in (demo, new, rehearse, serve, install, login, doctor, attach, classroom, hub):
-    app.command()(command)
-app.command("import")(import_)
-for on_a_log in (export, report, backup, salvage):
-    app.command()(on_a_log)
+_BY_TASK: dict[str, tuple[Callable[..., None], ...]] = {
+    "Get started": (demo, new),
+    "Set up an agent": (install, login, doctor),
+    "Run a study": (rehearse, serve, attach),
+    "Work with the data": (report, export, import_, backup, salvage),
+    "Teach a class": (classroom, hub),
+}
+for task, commands in _BY_TASK.items():
+    for command in commands:
+        app.command(command.__name__.removesuffix("_"), rich_help_panel=task)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"oz-jupyter {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show Oz's version.")] = False,
+) -> None:
+    """Declare the options that go before a subcommand."""
 
 
 def main() -> None:

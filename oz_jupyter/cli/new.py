@@ -11,7 +11,7 @@ import typer
 from oz_jupyter.cli.transfer import Folder
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.files.design import STUDY_FILE, folder_path, read_design
-from oz_jupyter.files.templates import TEMPLATES, create_study
+from oz_jupyter.files.templates import NOTEBOOK, TEMPLATES, create_study
 
 _CHOICES = " ".join(f"{name}: {about}." for name, about in TEMPLATES.items())
 
@@ -20,19 +20,19 @@ def new(
     folder: Annotated[Path, typer.Argument(help="The study's folder, which is made if it is missing.")],
     template: Annotated[str, typer.Option("--template", "-t", help=_CHOICES)] = "wizard",
 ) -> None:
-    """Start a study from a template. It never writes over your files."""
+    """Start a study from a template, with a notebook that runs it. It never writes over your files."""
     path = folder_path(folder)
     files = create_study(path, template)
     # After `make demo`, oz is not on the PATH.
-    oz = "oz" if shutil.which("oz") else shlex.join([sys.executable, "-m", "oz_jupyter"])
+    oz, lab = ("oz", "jupyter lab") if shutil.which("oz") else (_by_python("oz_jupyter"), _by_python("jupyterlab"))
     print(f"Made {folder}, with {len(files)} files: {TEMPLATES[template]}.")
     print(f"1. Edit {folder / STUDY_FILE}" + (", consent.md and debrief.md" if "consent.md" in files else ""))
     print(f"2. Check it: {oz} rehearse {shlex.quote(str(folder))}")
-    print("3. Try it in a notebook, with a cell for each line:")
-    # The whole path, since from a notebook in another folder the bare name would make a new, empty study.
-    print(f"     import oz_jupyter as oz; study = oz.Study({str(path.resolve())!r})")
-    print('     study.session("me", purpose="pilot").link()  # the participant\'s page')
-    print("     study.operator()  # your panel")
+    print(f"3. Run it from its notebook: {lab} {shlex.quote(str(folder / NOTEBOOK))}")
+
+
+def _by_python(module: str) -> str:
+    return shlex.join([sys.executable, "-m", module])
 
 
 def rehearse(

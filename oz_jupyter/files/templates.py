@@ -19,6 +19,7 @@ TEMPLATES = {
     "blank": "a plain chat, with examples to uncomment",
 }
 SCHEMA_FILE = "study.schema.json"
+NOTEBOOK = "study.ipynb"
 _PREPARED = {"app": {"app": "changes"}, "agent": {"cart": "changes/cart", "library": "changes/library"}}
 """For a template, the folder of prepared changes for each of its projects."""
 
@@ -43,7 +44,7 @@ def create_study(folder: Path, template: str) -> list[str]:
 def _files(template: str) -> dict[str, str]:
     study = _source(f"{template}.toml")
     design = tomllib.loads(study).get("design", {})
-    files = {SCHEMA_FILE: json.dumps(study_schema(), indent=1) + "\n"}
+    files = {SCHEMA_FILE: json.dumps(study_schema(), indent=1) + "\n", NOTEBOOK: _source(NOTEBOOK)}
     files |= {f"{key}.md": _source(f"{key}.md") for key in ("consent", "debrief") if key in design}
     tasks = tomllib.loads(_source("tasks.toml")) if "tasks_from" in design else {}
     for name, task in tasks.items():

@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import subprocess
 import tomllib
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from jsonschema import Draft7Validator
+from nbclient import NotebookClient
 
 import oz_jupyter as oz
 from oz_jupyter.features.procedure.design.parsing import StudyFile
@@ -42,14 +44,19 @@ def test_a_new_study_fits_its_schema_and_rehearses_with_nothing_broken(template,
     assert "**A scripted stand-in" in oz.read(folder).statement() or template == "blank"
 
 
-def test_the_lines_that_it_prints_open_the_new_study_from_any_folder(folder, monkeypatch):
-    made = subprocess.run(["oz", "new", "it's mine"], cwd=folder.parent, capture_output=True, text=True)
-    monkeypatch.chdir(folder.parent / "it's mine" / "tasks")
-    names = {}
-    for line in made.stdout.splitlines()[-3:]:
-        exec(line.strip(), names)
-    with names["study"] as study:
-        assert study.sessions().step.tolist() == ["consent"]
+@pytest.mark.parametrize("template", TEMPLATES)
+@pytest.mark.usually("blank")
+def test_the_notebook_that_it_names_runs_the_new_study(template, tmp_path, monkeypatch, request):
+    if template == "agent":
+        request.getfixturevalue("harnesses")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.chdir(tmp_path)
+    *_, lab, named = shlex.split(command("new", "it's mine", "-t", template).stdout.splitlines()[-1])
+    assert lab == "lab"
+    folder = Path(named).parent
+    NotebookClient(nbformat.read(named, 4), timeout=150, resources={"metadata": {"path": folder}}).execute()
+    assert oz.read(folder).sessions()[["participant", "purpose"]].values.tolist() == [["me", "pilot"]]
+    assert "bot" in oz.read(folder).sessions(include="bot").purpose.tolist()
 
 
 @pytest.mark.parametrize(("template", "people"), [("wizard", 6), ("iterative", 4), ("app", 4), ("agent", 4)])
