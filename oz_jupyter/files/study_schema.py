@@ -7,7 +7,7 @@ from oz_jupyter.features.procedure.design.parsing import StudyFile
 from oz_jupyter.features.registry import FEATURES
 
 
-class _ForToml(GenerateJsonSchema):
+class ForToml(GenerateJsonSchema):
     """Leaves out what nobody can write: null, the fields that Oz sets, and defaults in their stored form."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
@@ -27,4 +27,4 @@ def study_schema() -> JsonSchemaValue:
     """Return the schema, with the settings of every feature."""
     model = StudyFile[FEATURES.settings_type]  # type: ignore[name-defined]
     header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An oz-jupyter study"}
-    return model.model_json_schema(schema_generator=_ForToml) | header
+    return model.model_json_schema(schema_generator=ForToml) | header

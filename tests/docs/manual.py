@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
 
 
 class Block(NamedTuple):
@@ -16,12 +17,16 @@ class Block(NamedTuple):
     text: str
 
 
-BLOCKS = [
-    Block(page.stem, token.info, token.content)
-    for page in PAGES
-    for token in MarkdownIt().parse(page.read_text(encoding="utf-8"))
-    if token.type == "fence"
-]
+def blocks_in(pages):
+    return [
+        Block(page.stem, token.info, token.content)
+        for page in pages
+        for token in MarkdownIt().parse(page.read_text(encoding="utf-8"))
+        if token.type == "fence"
+    ]
+
+
+BLOCKS = blocks_in(PAGES)
 # These need more around them. The test that is named reads so many blocks of that language from the page.
 RUN_ELSEWHERE = {
     ("architecture", "python"): (1, "test_architecture"),

@@ -8,6 +8,7 @@ import pytest
 import oz_jupyter as oz
 from scripts.reference.calls import CALLS, SECTIONS
 from tests.designs import write
+from tests.docs.manual import REFERENCE, blocks_in
 from tests.features.training.trainee import Trainee
 
 FILES = {
@@ -53,6 +54,11 @@ def test_every_call_has_a_summary_its_arguments_and_an_example_of_itself():
         return None if f".{call.name.rpartition('.')[2]}" in call.example else "an Example that calls it"
 
     assert {call.name: lack for call in CALLS if (lack := lacks(call))} == {}
+
+
+def test_the_blocks_in_the_reference_are_the_examples_that_are_run_here():
+    examples = [f"{call.example}\n" for call in CALLS if not call.is_property]
+    assert [block.text for block in blocks_in(REFERENCE)] == examples
 
 
 def asked(study, **settings):

@@ -4,39 +4,26 @@ import re
 
 import pytest
 
-import oz_jupyter as oz
-from oz_jupyter.features.procedure.design.procedure import Procedure
-from oz_jupyter.features.procedure.design.tasks import TaskTable
-from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.features.training.service.scenario_files import SHIPPED
-from tests.docs.manual import PAGES, ROOT
+from oz_jupyter.files.study_schema import study_schema
+from tests.docs.manual import PAGES, REFERENCE, ROOT
 
 
-def test_the_reference_names_every_public_call():
-    reference = (ROOT / "docs" / "sessions.md").read_text()
-    calls = {name for kind in (oz.Study, oz.Session, oz.Turn) for name in dir(kind) if not name.startswith("_")}
-    assert calls <= set(re.findall(r"\.(\w+)[(`]", reference))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, *REFERENCE], ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#=]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_names_every_setting():
-    assert set(FEATURES.settings_type.model_fields) <= set(
-        re.findall(r"`(\w+)`", (ROOT / "docs" / "sessions.md").read_text())
-    )
+def test_the_reference_describes_every_key_of_a_study_and_a_drill():
+    page, schema = (ROOT / "docs" / "reference" / "settings.md").read_text(), study_schema()
+    keys = {key for table in (schema, *schema["$defs"].values()) for key in table.get("properties", ())}
+    described = re.findall(r"(?m)^### `(\w+)`\n\n[A-Z]", page) + re.findall(r"(?m)^\| `(\w+)` \|.*\S \|$", page)
+    assert {*keys, *Scenario.model_fields, *Line.model_fields} - set(described) == set()
+    assert not re.search(r"(?m)\|  \|$", page), "A key has no docstring."
 
 
-def test_the_manual_names_every_key_of_a_design():
-    pages = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("studies", "sharing"))
-    assert {*Procedure.model_fields, *TaskTable.model_fields} <= set(re.findall(r"`(\w+)", pages))
-
-
-def test_the_manual_names_every_drill_and_every_key_of_a_scenario():
+def test_the_manual_names_every_drill():
     page = (ROOT / "docs" / "training.md").read_text()
-    named = {*Scenario.model_fields, *Line.model_fields, *(each.stem for each in SHIPPED.glob("*.toml"))}
-    assert named <= set(re.findall(r"`([\w-]+)`", page))
+    assert {each.stem for each in SHIPPED.glob("*.toml")} <= set(re.findall(r"`([\w-]+)`", page))

@@ -20,7 +20,7 @@ from oz_jupyter.client.reader import Reader
 from oz_jupyter.core.prompt import Exchange, PastCall
 from oz_jupyter.features.training.scenario import Line, Scenario
 from oz_jupyter.files.study_schema import study_schema
-from tests.docs.manual import PAGES
+from tests.docs.manual import PAGES, REFERENCE
 from tests.releases.frames import FRAMES
 
 # No name leads to these classes, so each is pinned under the word that the manual has for its objects.
@@ -104,7 +104,9 @@ def offered():
 
 def shown_in_manual():
     """Return the commands and flags, which `--help` shows, and each line whose last name the manual has as code."""
-    text = "".join(page.read_text() for page in PAGES if page.stem not in ("architecture", "contributing"))
+    text = "".join(
+        page.read_text() for page in (*PAGES, *REFERENCE) if page.stem not in ("architecture", "contributing")
+    )
     words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
     shown = {line for line in offered() if re.findall(r"[\w-]+", re.sub(r"\([^)].*", "", line))[-1] in words}
     return (shown - NAMESAKES) | set(command_line())

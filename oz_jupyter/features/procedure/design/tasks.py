@@ -50,6 +50,7 @@ class TextFile(Table):
     """A text that is kept in a file."""
 
     file: str
+    """The file that has the text."""
 
 
 class TaskTable(Table):
