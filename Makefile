@@ -1,4 +1,4 @@
-.PHONY: help demo test-fast test test-full lint bench faults reference pins screenshot test-tools front-end
+.PHONY: help demo test-fast test test-full lint bench faults reference docs pins screenshot test-tools front-end
 
 NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
@@ -21,6 +21,7 @@ help:
 	@echo "make bench       measure each speed beside its baseline (or one: make bench BENCH=starting)"
 	@echo "make faults      kill a busy server 100 times, and check that nothing is lost"
 	@echo "make reference   remake the reference and the settings' types from their declarations"
+	@echo "make docs        build the manual as a site, which oz docs opens; fails on a broken link"
 	@echo "make pins        for a release: pin the manual's names, and write a sample study"
 	@echo "make screenshot  remake the README's picture"
 
@@ -31,11 +32,11 @@ test-fast: .venv/.fast
 	$(BIN)/pytest -n 2 -m "rules and not full" tests/core tests/features
 
 # Three at a time, since most tests wait on another process for much of theirs.
-test: test-tools
+test: test-tools docs
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 3
 
-test-full: test-tools
+test-full: test-tools docs
 	$(TESTING) $(BIN)/python -m tests.backends.kinds.small_model
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 3 -m "full or not full"
@@ -49,6 +50,9 @@ lint: .venv/.dev
 
 reference: .venv/.dev
 	$(BIN)/python -m scripts.reference
+
+docs: .venv/.dev
+	$(BIN)/python scripts/site/build.py
 
 pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample

@@ -18,7 +18,9 @@ from tests.docs.manual import ROOT, example
 
 SOURCE = ROOT / "oz_jupyter"
 MODULES = {
-    path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py") if "templates" not in path.parts
+    path: ast.parse(path.read_text(encoding="utf-8"))
+    for path in SOURCE.rglob("*.py")
+    if path.relative_to(SOURCE).parts[0] not in ("templates", "manual")
 }
 STUDY = """
 import oz_jupyter as oz
@@ -33,7 +35,7 @@ with oz.Study("study") as study:
 
 @pytest.fixture
 def copy(tmp_path):
-    shutil.copytree(SOURCE, tmp_path / "oz_jupyter", ignore=shutil.ignore_patterns("labextension"))
+    shutil.copytree(SOURCE, tmp_path / "oz_jupyter", ignore=shutil.ignore_patterns("labextension", "manual"))
     return tmp_path
 
 

@@ -49,6 +49,7 @@ def run(*command, cwd=None):
 def assert_it_works(demo, programs, elsewhere):
     assert demo.get("oz/static/app.js")[0] == 200
     assert b"green, scary wizard" in demo.get("api/contents/quickstart.ipynb")[1]
+    assert b"veto_s" in demo.get("oz/manual/docs/reference/settings.html")[1]
     assert b'"name": "oz-jupyter"' in demo.get("lab")[1]
     said = run(programs / "python", "-c", TURN, cwd=elsewhere)
     assert said == f"It works.\nMade a new, empty study in {elsewhere.resolve() / 'pilot'}\n"

@@ -6,12 +6,13 @@ from oz_jupyter.analysis.frames.columns.blocks import scales_of, score_columns
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
 from oz_jupyter.analysis.frames.tables import TABLES
 from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.files.manual import without_links
 
 
 def codebook(design: StudyDesign) -> pd.DataFrame:
     """Return a row for each column of each frame, with the design's own scales."""
     rows = [
-        (table.name, column.name, str(DTYPES[column.kind]), column.meaning)
+        (table.name, column.name, str(DTYPES[column.kind]), without_links(column.meaning))
         for table in TABLES
         for column in table.columns
     ]

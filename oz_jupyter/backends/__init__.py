@@ -1,4 +1,4 @@
-"""Backends, which write drafts. These names are the public contract, which docs/own-backend.md explains."""
+"""Backends, which write drafts. These names are the public contract, which `oz docs own-backend` explains."""
 
 from oz_jupyter.backends.contract import (
     Agent,

@@ -10,6 +10,7 @@ import typer
 from oz_jupyter.cli.attach import attach
 from oz_jupyter.cli.backup import backup, salvage
 from oz_jupyter.cli.demo import demo
+from oz_jupyter.cli.docs import docs
 from oz_jupyter.cli.doctor import doctor
 from oz_jupyter.cli.install import install, login
 from oz_jupyter.cli.new import new, rehearse
@@ -22,7 +23,7 @@ app = typer.Typer(
     help="Wizard-of-Oz studies in Jupyter.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 _BY_TASK: dict[str, tuple[Callable[..., None], ...]] = {
-    "Get started": (demo, new),
+    "Get started": (demo, new, docs),
     "Set up an agent": (install, login, doctor),
     "Run a study": (rehearse, serve, attach),
     "Work with the data": (report, export, import_, backup, salvage),

@@ -108,7 +108,7 @@ def hub(
     operators: Annotated[str, typer.Option(help="The group that gets the study's operator panel.")] = "operators",
     participants: Annotated[str, typer.Option(help="The group whose members each get a session.")] = "participants",
 ) -> None:
-    """Run a study or class as a JupyterHub service. The Hub starts this: see the manual's jupyterhub_config.py."""
+    """Run a study or class as a JupyterHub service. The Hub starts this: see `oz docs hub`."""
     if not {"JUPYTERHUB_SERVICE_URL", "JUPYTERHUB_SERVICE_PREFIX", "JUPYTERHUB_API_TOKEN"} <= os.environ.keys():
         raise OzError("JupyterHub starts this command, as one of its services. Without a Hub, use `oz serve`.")
     if find_spec("jupyterhub") is None:

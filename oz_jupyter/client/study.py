@@ -98,8 +98,8 @@ class Study(ConnectedStudy):
         Args:
             participant: The participant's id, such as "P01".
             sitting: 2 for the same person's second visit, and so on.
-            purpose: "study", or "pilot", "practice" or "bot" for a session that the results leave out. It cannot be
-                changed later.
+            purpose: "study", "pilot", "practice" or "bot". Only the first counts in the results, though pilots count
+                until the study has a participant. It cannot be changed later.
             **settings: Settings for this session, on top of those in study.toml.
 
         Example:

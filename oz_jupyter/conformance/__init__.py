@@ -1,4 +1,4 @@
-"""The tests that every backend kind passes, for pytest. See docs/own-backend.md."""
+"""The tests that every backend kind passes, for pytest. See `oz docs own-backend`."""
 
 import pytest
 

@@ -5,6 +5,7 @@ from pydantic_core import core_schema
 
 from oz_jupyter.features.procedure.design.parsing import StudyFile
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.files.manual import without_links
 
 
 class ForToml(GenerateJsonSchema):
@@ -19,6 +20,9 @@ class ForToml(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         table, hidden = super().model_schema(schema), schema["cls"].set_by_oz
         table["properties"] = {key: shape for key, shape in table["properties"].items() if key not in hidden}
+        for shape in table["properties"].values():
+            if "description" in shape:  # An editor shows it, where a link to the manual would lead nowhere.
+                shape["description"] = without_links(shape["description"])
         table.pop("required", None)  # A table that is still being typed is no mistake.
         return table | {"additionalProperties": False}
 

@@ -163,7 +163,7 @@ class Environment(EnvironmentOps):
         where = requirements.place.host or f"the image {requirements.place.image}"
         raise PlaceError(
             f"This computer's {requirements.program.name} cannot run on another kind of system, and {where} has none "
-            f"on its PATH ({self.path}). Install it there: see docs/isolation.md."
+            f"on its PATH ({self.path}). Install it there: see `oz docs isolation`."
         )
 
     def _load_record(self) -> None:

@@ -23,6 +23,7 @@ from tornado.websocket import WebSocketClientConnection, WebSocketError, WebSock
 from oz_jupyter.core.links import mask_links
 from oz_jupyter.files.home import JUPYTER_LINK, write_private
 from oz_jupyter.files.hub_link import on_a_hub
+from oz_jupyter.files.manual import MANUAL
 from oz_jupyter.server.addresses import STATIC
 from oz_jupyter.server.folder.handler import FOLDER_ROUTE, FolderHandler
 from oz_jupyter.server.lazy_host import LazyHost
@@ -125,6 +126,7 @@ class OzExtension(ExtensionApp):
     def initialize_handlers(self) -> None:
         files = {"path": [str(STATIC / "widget")], "no_cache_paths": ["/"]}
         self.handlers.extend([("/oz/socket", PanelSocket), ("/oz/static/(.*)", FileFindHandler, files)])
+        self.handlers.append(("/oz/manual/(.*)", FileFindHandler, {"path": [str(MANUAL)], "no_cache_paths": ["/"]}))
         self.handlers.append(("/oz/sessions", Sessions, {"extension": self}))
         self.handlers.append((FOLDER_ROUTE, FolderHandler))
         self.handlers.append((APP_ROUTE, RelayedApp, {"by_key": _APPS}))

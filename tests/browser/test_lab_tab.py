@@ -14,7 +14,7 @@ session = study.session("P01", context="notebook")
 session.assistant()"""
 
 
-def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyterlab, new_page):
+def test_the_operator_has_a_tab_and_a_manual_that_a_participants_window_is_not_offered(jupyterlab, new_page):
     lab = jupyterlab(base_url="/user/a/")
     write_notebook(lab.root / "research.ipynb", START)
     write_notebook(lab.root / "task.ipynb", "mine = 1")
@@ -35,6 +35,13 @@ def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyte
     expect(researcher.assistant.prompts).to_have_text(["From a cell"])
     researcher.command("notebook:clear-all-cell-outputs")
     researcher.save()
+
+    page.get_by_role("menuitem", name="Help").click()
+    with page.context.expect_page() as opened:
+        page.get_by_role("menuitem", name="Oz Manual").click()
+    opened.value.locator(".sidebar-tree").get_by_role("link", name="The Python API").click()
+    expect(opened.value.locator("article")).to_contain_text("study.session")
+    opened.value.close()
 
     researcher.command("launcher:create")
     page.locator(".jp-LauncherCard", has_text="Operator").click()
@@ -64,6 +71,9 @@ def test_the_operator_has_a_tab_that_a_participants_window_is_not_offered(jupyte
     participant.command("launcher:create")
     expect(participant.page.locator(".jp-LauncherCard", has_text="Assistant").last).to_be_visible()
     expect(participant.page.locator("body")).not_to_contain_text("Operator")
+    participant.page.get_by_role("menuitem", name="Help").click()
+    expect(participant.page.get_by_role("menuitem", name="About JupyterLab")).to_be_visible()
+    expect(participant.page.get_by_role("menuitem", name="Oz Manual")).to_be_hidden()
     assert lab.token not in participant.page.url
 
 

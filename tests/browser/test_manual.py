@@ -1,7 +1,8 @@
-"""The manual's own interface, as it is written there."""
+"""The manual as a site, and the own interface that is written there."""
 
 from playwright.sync_api import expect
 
+from oz_jupyter.files.manual import page_path
 from tests.designs import write
 from tests.docs.manual import example
 from tests.processes import until
@@ -15,3 +16,12 @@ def test_the_module_sends_its_data_and_shows_the_reply(study, folder, visit):
     until(lambda: session.turns().prompt_data.tolist() == [{"mood": "bold"}])
     session.reply("Boo!")
     expect(chat.page.locator(".cx-custom p")).to_have_text("Boo!")
+
+
+def test_the_site_is_searched_with_no_server(new_page):
+    page = new_page(viewport={"width": 1400, "height": 900})
+    page.goto(page_path().as_uri())
+    page.get_by_placeholder("Search").fill("abandon_minutes")
+    page.keyboard.press("Enter")
+    page.locator("#search-results").get_by_role("link", name="Settings and study.toml").click()
+    expect(page.locator("article")).to_contain_text("The minutes that a participant may be disconnected")

@@ -10,6 +10,7 @@ import { attachToNotebook } from "./attach";
 import { BUNDLE } from "./bundle";
 import { InlineProvider } from "./completions";
 import { assistantIcon } from "./icons";
+import { manual } from "./manual";
 import { operator } from "./operator";
 import { LabSidePanel } from "./side";
 
@@ -66,4 +67,4 @@ const restartNotice: JupyterFrontEndPlugin<void> = {
   },
 };
 
-export default [assistant, operator, restartNotice];
+export default [assistant, operator, manual, restartNotice];

@@ -28,7 +28,7 @@ async def plan(requirements: Requirements, link: Path) -> LaunchPlan:
     if program.folder and not SAME_KERNEL and not place.image:
         raise PlaceError(
             f"A container cannot run this computer's {program.name}. Build an image that has python3 and "
-            f'{program.name} (see docs/isolation.md), and write: runs_in = {{kind = "{place.kind}", image = "NAME"}}'
+            f'{program.name} (see `oz docs isolation`), and set: runs_in = {{kind = "{place.kind}", image = "NAME"}}'
         )
     variables = users_variables("DOCKER_", "CONTAINER", "DBUS_SESSION", "REGISTRY_AUTH", "SSH_AUTH_SOCK")
     name, image = f"oz-{digest(str(link))}", place.image or IMAGE

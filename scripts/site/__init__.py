@@ -1,0 +1,1 @@
+"""Builds the manual as a site, for `make docs` and for the package."""
