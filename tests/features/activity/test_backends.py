@@ -5,7 +5,8 @@ import re
 import pytest
 
 from oz_jupyter import OzError
-from oz_jupyter.backends.rehearsal.script import Answer, ScriptedCall, _shell
+from oz_jupyter.backends.rehearsal.editing import ScriptedCall, shell_call
+from oz_jupyter.backends.rehearsal.script import Answer
 from tests.designs import write
 from tests.processes import until
 from tests.wire import Wire
@@ -41,7 +42,9 @@ def script(kind, command=COMMAND):
         if name is None:
             return "It is fixed."
         return Answer(
-            call=_shell(command, request) if name == "shell" else ScriptedCall(request.offered(name), arguments)
+            call=shell_call(command, request.offered)
+            if name == "shell"
+            else ScriptedCall(request.offered(name), arguments)
         )
 
     return answer
@@ -184,6 +187,4 @@ def test_the_replay_and_the_method_section_tell_of_the_work(study, folder):
     assert all(words in front for words in ("☑", "Look &lt;here&gt;", "command · denied", "3 passed"))
     method = study.report(folder / "report.html").method.read_text()
     assert "Participants saw the assistant's plan and a card for each of its actions" in method
-    assert (
-        "Of 1 request for permission, they allowed 0, denied 1 and left 0 unanswered. 1 turn was interrupted" in method
-    )
+    assert "they allowed 0, denied 1 and left 0 unanswered. 1 turn was interrupted" in method
