@@ -1,4 +1,4 @@
-.PHONY: help demo test-fast test test-full lint bench faults reference docs pins screenshot test-tools front-end
+.PHONY: help demo test-fast test test-full lint bench faults reference docs pins pictures test-tools front-end
 
 NEW_ENOUGH = import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
@@ -23,7 +23,7 @@ help:
 	@echo "make reference   remake the reference and the settings' types from their declarations"
 	@echo "make docs        build the manual as a site, which oz docs opens; fails on a broken link"
 	@echo "make pins        for a release: pin the manual's names, and write a sample study"
-	@echo "make screenshot  remake the README's picture"
+	@echo "make pictures    remake the pictures in the README and the manual"
 
 demo: front-end
 	@$(BIN)/oz demo
@@ -66,8 +66,8 @@ bench: test-tools
 faults: .venv/.dev
 	$(TESTING) $(BIN)/python -m tests.reliability.campaign
 
-screenshot: test-tools
-	$(TESTING) $(BIN)/python -m tests.browser.screenshot
+pictures: test-tools
+	$(TESTING) $(BIN)/python -m tests.browser.pictures
 
 test-tools: .venv/.dev front-end
 	@$(TESTING) $(BIN)/python -m tests.prepare

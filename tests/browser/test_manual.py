@@ -3,6 +3,8 @@
 from playwright.sync_api import expect
 
 from oz_jupyter.files.manual import page_path
+import oz_jupyter as oz
+from tests.browser.tutorial import follow_tutorial
 from tests.designs import write
 from tests.docs.manual import example
 from tests.processes import until
@@ -25,3 +27,15 @@ def test_the_site_is_searched_with_no_server(new_page):
     page.keyboard.press("Enter")
     page.locator("#search-results").get_by_role("link", name="Settings and study.toml").click()
     expect(page.locator("article")).to_contain_text("The minutes that a participant may be disconnected")
+
+
+def test_the_tutorial_goes_from_nothing_to_a_table_of_results(jupyterlab, new_page):
+    lab = jupyterlab()
+    notebook = follow_tutorial(lab, new_page(viewport={"width": 1400, "height": 2000}))
+    study = oz.read(lab.root / "first-study")
+    assert study.blocks()[["condition", "task", "messages", "helpfulness"]].values.tolist() == [
+        ["checked", "total", 1, 6],
+        ["unchecked", "longest", 1, 3.5],
+    ]
+    assert study.turns().decision.tolist() == ["edited", "automatic"]
+    expect(notebook.page.locator("table.dataframe").last).to_contain_text("How do I add up a list?")
