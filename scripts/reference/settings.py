@@ -138,10 +138,12 @@ def _meaning(field: FieldInfo) -> str:
 
 def _default(field: FieldInfo) -> str:
     """Return the default as it is written, or "" if it is empty or the description has it."""
+    if "By default" in (field.description or ""):
+        return ""
     if field.is_required():
         return "required"
     value = field.get_default(call_default_factory=True)
     value = value.kind if isinstance(value, Backend | Place) else value
-    if "By default" in (field.description or "") or isinstance(value, Table) or value in (None, "", (), {}):
+    if isinstance(value, Table) or value in (None, "", (), {}):
         return ""
     return f"`{value:g}`" if isinstance(value, float) else f"`{json.dumps(value, ensure_ascii=False)}`"

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import oz_jupyter as oz
+from oz_jupyter.conformance.rig import scripted_model
 from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
 from tests.features.training.trainee import Trainee, board_link
@@ -55,6 +56,14 @@ debrief = "A person checked the replies."
         "007,way,assistant,À gauche 👈\n"
     ),
     "canned.csv": "name,reply\nhello,Hello there.\n",
+    "drills/code.toml": """[[turns]]
+say = "Write double(x)."
+faulty = "```python\\ndef double(x): return x\\n```"
+why = "It returns x."
+check = "def test_two(): assert double(2) == 4"
+""",
+    "app/main.py": 'print("Hello")\n',
+    "changes/greet/main.py": 'print("Hello, world")\n',
     "ui.js": "export default { render() {} };\n",
 }
 TELEMETRY = [
@@ -218,6 +227,39 @@ def terminal(study):
     session.end("abandoned")
 
 
+def project(study):
+    session = begin(study, "P10")
+    session.set(project="app", prepared="changes", level="manual", activity="full", permissions={"ask": "participant"})
+    logged(study, "prepared.loaded")
+    session.edit({"notes.md": "My notes"})
+    turn = session.send("Greet the world.")
+    turn.show_plan(["Read the code", "Change it"])
+    turn.show_card("read", "main.py")
+    turn.ask_permission("python main.py").allow()
+    with Wire.of(session.link()) as page, Wire.of(session.link("operator")) as operator:
+        ask(operator, "choose prepared", name="greet")
+        session.reply("Done.", files={"main.py": 'print("Hello, world")\n'})
+        turn.accept()
+        ask(page, "run project", button="run")
+    session.set(pacing={"wait_s": 60})
+    (turn := session.send("Add a test.")).show_plan(["Write a test"])
+    turn.redirect("Add a comment instead.").stop()
+    session.set(pacing=None, leak_check=True, level="auto")
+    session.set(backend={"kind": "pi", "model": "rehearsal", "runs_in": "sandbox"})
+    session.send("[[shell echo I am Claude]]").wait_permission(120)
+    logged(study, "permission.flagged")
+    session.end("abandoned")
+
+
+def models(study):
+    session = begin(study, "P11")
+    with scripted_model() as model:
+        session.set(backend={"kind": "openai", "model": "o3", "url": model.url, "options": {"temperature": 0}})
+        session.send("[[say From an API.]]").wait_draft(60)
+    logged(study, "options.dropped")
+    session.end("abandoned")
+
+
 def examples_and_promotion(study):
     gone, kept = begin(study, "P02"), begin(study, "P07")
     for session in (gone, kept):
@@ -236,6 +278,9 @@ def training(study):
     trainee = Trainee(study.drill("T01", "short", speed=10_000))
     trainee.play(lambda prompt, draft: "Until five.")
     ask(trainee.page, "dispute", session=trainee.session, turn=1, text="I was in time.")
+    with closing(Trainee(study.drill("T06", "code", speed=10_000))) as coder:
+        coder.play(lambda prompt, draft: "```python\ndef double(x): return x + x\n```")
+    logged(study, "mark.checked")
     classroom = study.classroom(["T01", "T02", "T03", "T04"], agents=1)
     with Wire.of(board_link(study), board=True) as board:
         ask(board, "regrade", session=trainee.session, turn=1, right=True, note="Agreed.")
@@ -259,7 +304,7 @@ def before_restart(study, folder):
     first.label(1, "stock", coder="model")
     study.rerun("rehearsal", first.turns().iloc[1:2])
     study.import_log(folder / "talk.csv", "transcript")
-    for part in (operating, notebook, terminal, examples_and_promotion, training):
+    for part in (operating, notebook, terminal, project, models, examples_and_promotion, training):
         part(study)
     (unfinished := begin(study, "P03")).send("[[say Still waiting.]]").wait_draft(30)
     unfinished.link()

@@ -3,6 +3,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.server.storage.filing import open_store
+from tests.docs.manual import example
 from tests.log.files import searchable
 from tests.releases.frames import EVERYBODY, FRAMES, rows
 from tests.wire import Wire
@@ -24,9 +27,16 @@ def sample(request, folder):
     return request.param
 
 
-def query(folder, sql):
-    with closing(sqlite3.connect(folder / "log.sqlite")) as db, db:
-        return db.execute(sql).fetchall()
+def stored_events(folder):
+    """Returns each event's kind and fields, read without Oz."""
+    if (folder / "log.sessions").exists():
+        script = example("format", "python") + "import sys; print(json.dumps(list(read_events(Path(sys.argv[1])))))"
+        read = json.loads(subprocess.check_output([sys.executable, "-I", "-S", "-c", script, folder]))
+        events = sorted(read, key=lambda event: event["seq"])
+        return [(event["kind"], event["data"] | (event["content"] or {})) for event in events]
+    with closing(sqlite3.connect(folder / "log.sqlite")) as db:
+        found = db.execute("SELECT kind, data, coalesce(content, '{}') FROM events ORDER BY seq")
+        return [(kind, json.loads(data) | json.loads(content)) for kind, data, content in found]
 
 
 def migrate(folder):
@@ -48,7 +58,7 @@ def test_this_version_has_a_sample():
 
 
 def test_the_sample_has_every_kind_of_event_of_its_release(sample, folder):
-    stored = {"user" if kind.startswith("user.") else kind for (kind,) in query(folder, "SELECT kind FROM events")}
+    stored = {"user" if kind.startswith("user.") else kind for kind, _ in stored_events(folder)}
     assert stored == set((sample / "kinds.txt").read_text().split())
 
 
@@ -67,13 +77,15 @@ def test_every_frame_has_the_rows_that_it_had(sample, folder, migrated):
 
 @pytest.mark.parametrize("migrated", [False, True], ids=["as it is", "migrated"])
 def test_every_stored_field_is_read(sample, folder, migrated):
-    stored = query(folder, "SELECT kind, data, coalesce(content, '{}') FROM events ORDER BY seq")
+    stored = stored_events(folder)
     if migrated:
         migrate(folder)
-    for now, (kind, data, content) in zip(oz.read(folder).events(include=EVERYBODY).data, stored, strict=True):
-        then = json.loads(data) | json.loads(content)
+    shown = oz.read(folder).events(include=EVERYBODY).data
+    for now, event, (kind, then) in zip(shown, LogReader(folder).events(), stored, strict=True):
         if kind.startswith("user."):
             then = then.get("data", {})
+        elif kind.startswith(("project.", "prepared.", "change.")):  # `events()` only sums up their files.
+            now = event.body.model_dump(mode="json")
         elif parts := then.pop("parts", None):  # `events()` gives a message's text and data apart from its other parts.
             then["text"] = "".join(part["text"] for part in parts if part["type"] == "text")
             then["data"] = next((part["data"] for part in parts if part["type"] == "data"), None)
@@ -99,7 +111,7 @@ def test_an_unfinished_session_carries_on_through_its_old_link(sample, folder, o
 
 def test_each_participant_can_be_erased(sample, folder):
     words = ["Three pens.", "Try a list.", "They seem lost.", "Backstage.", "x = 3", "Still waiting.", "calm"]
-    assert all(word.encode() in (folder / "log.sqlite").read_bytes() for word in words)
+    assert all(word.encode() in searchable(folder) for word in words)
     with oz.Study(folder) as study:
         people = study.sessions(include=EVERYBODY).query("purpose == 'study' and status != 'withdrawn'").participant
         for person in people:

@@ -159,7 +159,10 @@ class Scenario(Table):
 
     name: str
     title: _Words
-    """The drill's title."""
+    """The drill's title.
+
+    By default it is the file's name.
+    """
     brief: str = ""
     """What the trainee reads first."""
     credit: str = ""

@@ -1,0 +1,3 @@
+def stock(item: str) -> int:
+    """How many there are."""
+    return 3
