@@ -1,9 +1,9 @@
 """A withdrawal takes from memory all that erasure takes from the log, whichever feature holds it."""
 
-import sqlite3
-from contextlib import closing
+import shutil
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
@@ -19,20 +19,21 @@ from oz_jupyter.features.project.commands import EditFiles
 from oz_jupyter.features.project.contents import FileStore
 from oz_jupyter.features.project.events import FilesStored, ProjectOpened
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.log.format import COLUMNS, from_row, to_event, to_row, to_stored
+from oz_jupyter.log.format import from_row, to_event, to_row, to_stored
+from oz_jupyter.log.reading import LogReader
 from tests.core.play import Play
 
 # It has every kind of event of its release.
-SAMPLE = max(Path(__file__).parents[1].glob("releases/*/study/log.sqlite"))
+SAMPLE = max(Path(__file__).parents[1].glob("releases/*/study"))
 
 
 def released_rows():
-    with closing(sqlite3.connect(f"{SAMPLE.as_uri()}?immutable=1", uri=True)) as db:
-        return db.execute(f"SELECT {COLUMNS} FROM events ORDER BY seq").fetchall()
+    with TemporaryDirectory() as scratch:  # SQLite may leave files beside a log that it reads.
+        return [to_row(event) for event in LogReader(shutil.copytree(SAMPLE, Path(scratch, "study"))).stored()]
 
 
 def newer_rows():
-    """A session with the features that no release has yet."""
+    """A session with states that the sample does not reach."""
     play = Play(project="app", prepared="changes", edits="apply", activity="full")
     stored = [FileStore().to_store(content) for content in (b"start", b"prepared")]
     start, prepared = ({"secret.txt": file.version} for file in stored)
