@@ -104,7 +104,7 @@ def classroom(
 def hub(
     folder: Folder,
     instructors: Annotated[str, typer.Option(help="The Hub's group that gets the board.")] = "instructors",
-    students: Annotated[str, typer.Option(help="The group whose members get a seat in the class.")] = "students",
+    students: Annotated[str, typer.Option(help="The group whose members join the class.")] = "students",
     operators: Annotated[str, typer.Option(help="The group that gets the study's operator panel.")] = "operators",
     participants: Annotated[str, typer.Option(help="The group whose members each get a session.")] = "participants",
 ) -> None:

@@ -35,7 +35,7 @@ class Joined:
         self._ask(None)
 
     def __repr__(self) -> str:
-        return "<Seat: see .turns(), .drafts() and .drills()>"
+        return "<Joined study: see .turns(), .drafts() and .drills()>"
 
     def turns(self) -> pd.DataFrame:
         """Return the turns that the link may see.

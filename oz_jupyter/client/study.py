@@ -133,7 +133,7 @@ class Study(ConnectedStudy):
         if status == "open" and pilot:
             print(f"Session {session} is a pilot. For a real participant, use another id.")
         elif status == "open" and withdrew:
-            print(f"{participant} has withdrawn, so this sitting is left out too. If they rejoin, use another id.")
+            print(f"{participant} has withdrawn, so this session is left out too. If they rejoin, use another id.")
         if status != "open":
             print(f"Session {session} is {status}. To start another, pass a new participant id or sitting.")
         elif differences:

@@ -11,7 +11,7 @@ INVALID_LINK = "This link is not valid. Check that it is complete, or ask for a 
 NOT_RUNNING = "This conversation is not running just now. It will carry on when it is started again."
 UNTRUSTED = (
     "This agent is not isolated, so that would run code on the study's computer, which this link may not. "
-    'The owner can set runs_in = "sandbox", or permissions = {operator_links_run_code = true}.'
+    'The researcher can set runs_in = "sandbox", or permissions = {operator_links_run_code = true}.'
 )
 
 

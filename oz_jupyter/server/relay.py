@@ -39,7 +39,7 @@ async def open_seat(greeting: str | bytes) -> OpenSeat | Denied:
         if hello.link == _HUB:
             link = await asyncio.to_thread(hub_link)
             if "/console/" in link:
-                raise OzError("Your seat is an operator's. Open it from the Hub's Services menu.")
+                raise OzError("You are an operator. Open your panel from the Hub's Services menu.")
             hello = hello.model_copy(update={"link": link, "part": "participant"})
         if hello.link is not None:
             return await _open_link(hello, hello.link)

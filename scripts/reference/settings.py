@@ -26,7 +26,7 @@ or in a call such as `study.session("P01", level="review")`. In Python, a table 
 `{"wait_s": 8}`, and `true` is `True`."""
 _SECTIONS = {
     "Backend": "Backends",
-    "Place": "Places",
+    "Place": "Environments",
     "TaskTable": "Tasks",
     "FormTable": "Forms",
     "Procedure": "The design",
@@ -36,7 +36,7 @@ _SECTIONS = {
 """The heading of each table that has a section. Any other table follows the first key that takes it."""
 _OPENINGS = {
     "Backend": "Write these under `[backends.NAME]`, or as a table wherever a backend is named.",
-    "Place": "A place is where a program runs. Give its kind alone, a wrapper's command as a list, or this table.",
+    "Place": "Where a program runs. Give its kind alone, a wrapper's command as a list, or this table.",
     "TaskTable": "Write these under `[tasks.NAME]`.",
     "FormTable": "Write these under `[forms.NAME]`. A key that an item also has sets the default for the form's items.",
     "Procedure": "Write these under `[design]`.",
@@ -97,7 +97,7 @@ class _Page:
             return "any value" if name == "JsonValue" else self._link(name, path)
         if forms := shape.get("anyOf"):
             if {"$ref": "#/$defs/Place"} in forms:
-                return "[a place](#places)"
+                return "[an environment](#environments)"
             listed = next((form for form in forms if "items" in form), None)
             item = listed["items"] if listed else {}
             singles = item.get("anyOf", [item])

@@ -135,7 +135,8 @@ def test_an_open_notebook_takes_a_change_and_keeps_its_outputs_and_typing(folder
     window = join(session.link())
     window.find_folder()
     window.open("work.ipynb")
-    eventually(lambda: window.document("work.ipynb", "context.sessionContext.kernelDisplayStatus"), "idle")
+    # JupyterLab 4.4 can show a new kernel as busy until it has run something.
+    until(lambda: window.document("work.ipynb", "context.sessionContext.kernelDisplayStatus") in ("idle", "busy"))
     editors, output = window.page.locator(".jp-Cell .cm-content"), window.page.locator(".jp-OutputArea-output")
     editors.first.click()
     window.page.keyboard.press("Control+Enter")

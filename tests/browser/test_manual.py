@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from oz_jupyter.files.manual import page_path
 import oz_jupyter as oz
+from oz_jupyter.files.manual import page_path
 from tests.browser.tutorial import follow_tutorial
 from tests.designs import write
 from tests.docs.manual import example

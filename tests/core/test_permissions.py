@@ -74,7 +74,7 @@ def test_allowing_everything_on_the_bare_machine_takes_the_explicit_setting(rule
 
 
 def test_an_agent_whose_tools_cannot_be_gated_must_be_isolated():
-    with pytest.raises(OzError, match="cannot gate"):
+    with pytest.raises(OzError, match="cannot check the tools"):
         Play(backend={"kind": "terminal", "command": "aider --yes"})
     play = Play(backend={"kind": "terminal", "command": "aider --yes", "runs_in": "sandbox"})
     assert play.session.settings.backend.command == ("aider", "--yes")

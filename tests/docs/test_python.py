@@ -17,7 +17,7 @@ def first_session(run, request):
 
 
 def reviewed_turn(run, request):
-    assert run()["study"].turns().decision.tolist() == ["edited"]
+    assert run(study=request.getfixturevalue("study"))["study"].turns().decision.tolist() == ["edited"]
 
 
 def function_backend(run, request):

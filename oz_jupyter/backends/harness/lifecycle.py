@@ -163,7 +163,9 @@ class HarnessLifecycle(ExitWatcher):
         try:
             await asyncio.wait_for(self._environment.open(requirements), START_S)
         except TimeoutError:
-            raise AgentGoneError(await self._with_output(f"had no place to run after {START_S:.0f} s")) from None
+            raise AgentGoneError(
+                await self._with_output(f"had no environment to run in after {START_S:.0f} s")
+            ) from None
 
     async def _choose(self, earlier: ConversationRecord | None) -> ConversationRecord:
         if earlier and self.origin != "new":

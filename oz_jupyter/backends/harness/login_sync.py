@@ -76,7 +76,7 @@ async def sync_login(release: Release, environment: Environment) -> AsyncIterato
     except (FileNotFoundError, ValueError):
         token = " `claude setup-token` makes a key from your plan." if release.name == "claude" else ""
         raise BackendError(
-            f"{release.title} keeps its login in the keychain, from where Oz cannot lend it to another place. "
+            f"{release.title} keeps its login in the keychain, which an isolated agent cannot use. "
             f"Name a key's variable in key_env.{token}"
         ) from None
     comparing = asyncio.create_task(sync.keep_comparing())

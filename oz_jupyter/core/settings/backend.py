@@ -86,7 +86,7 @@ class Backend(Table):
     key_env: str | None = None
     """The name of the environment variable that holds the API key, never the key itself."""
     runs_in: RunsIn = Place()
-    """The place where a harness or a terminal backend runs."""
+    """The environment where a harness or a terminal backend runs."""
     command: CommandLine = ()
     """For a terminal backend, the program to run."""
     file: str | None = None

@@ -24,7 +24,7 @@ class Place(Table):
     """A sandbox, a container, another computer, or this one."""
 
     kind: PlaceKind = "local"
-    """The kind of place.
+    """The kind of environment.
 
     See [Isolation](isolation.md).
     """

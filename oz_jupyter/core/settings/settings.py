@@ -187,7 +187,7 @@ class Settings(Table):
             if backend.kind not in IN_TMUX or backend.runs_in.isolated or permissions.allow_everything_on_this_computer:
                 continue
             if backend.kind == "terminal":
-                cause = f"Oz cannot gate the tools of a terminal backend, and {backend.name} is not isolated."
+                cause = f"Oz cannot check the tools of a terminal backend, and {backend.name} is not isolated."
                 raise wrong("backend", f"{cause} {UNSAFE_CURE}")
             if rule := permissions.blanket:
                 cause = f"The rule {rule!r} lets a participant use this computer through {backend.name}."

@@ -24,9 +24,9 @@ class Check(Table):
     files: str | None = None
     """A folder that is copied afresh to where the command runs."""
     runs_in: RunsIn = Place(kind="sandbox")
-    """The place where the command runs.
+    """The environment where the command runs.
 
-    A place that does not isolate needs `allow_everything_on_this_computer`.
+    An environment that does not isolate needs `allow_everything_on_this_computer`.
     """
     seconds: Annotated[float, Field(gt=0, le=50, strict=True)] = 20.0
     """The command's time limit.

@@ -55,7 +55,7 @@ async def run_check(context: SessionContext, check: Check, parts: Parts) -> tupl
     await context.note_files(check.files)
     status, output = await run_limited(context.study, context.session.id, job)
     if status == NOT_FOUND and not output:
-        raise OzError(f"{check.command[0]} is not in that place. See runs_in's options, to bring a program in.")
+        raise OzError(f"{check.command[0]} is not in that environment. See runs_in's options, to bring a program in.")
     output = context.redactor.text(output)
     if status and not change and "draft.py" not in output and (broken := _BROKEN.search(output)):
         raise OzError(broken[0].strip())  # The check's own trouble says nothing about the draft.

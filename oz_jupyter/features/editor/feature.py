@@ -20,9 +20,9 @@ class Editor(Table):
     code: str = ""
     """The code that the editor starts with."""
     runs_in: RunsIn | None = None
-    """The isolated place where the Run button runs the code.
+    """The isolated environment where the Run button runs the code.
 
-    By default it is the backend's. With no isolated place, there is no Run button.
+    By default it is the backend's. With no isolated environment, there is no Run button.
     """
     seconds: Annotated[float, Field(gt=0, le=30, strict=True)] = 10.0
     """The time limit of one run."""

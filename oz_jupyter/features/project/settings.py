@@ -28,7 +28,7 @@ class RunSettings(Table):
     By default it is `python -m pytest -q`, if there is a `test_*.py`.
     """
     runs_in: RunsIn = Place(kind="sandbox")
-    """The place where both commands run.
+    """The environment where both commands run.
 
     By default it is the design's `tests_run_in` if that is isolated, and otherwise `"sandbox"`, which has Oz's Python
     and packages. On macOS, name a container.

@@ -61,7 +61,7 @@ def test_a_check_that_cannot_run_leaves_the_turn_with_the_operator(study):
     stages = [{"backend": lambda text: GOOD}, {"role": "check", "command": "no-such-program"}]
     turn = study.session("P01", stages=stages).send("Double it")
     until(lambda: "failed" in study.drafts().status.tolist(), 60)
-    with pytest.raises(TimeoutError, match="no-such-program is not in that place"):
+    with pytest.raises(TimeoutError, match="no-such-program is not in that environment"):
         turn.wait_reply(0)
 
 

@@ -73,7 +73,9 @@ export function PermissionCard({ store, session, focusBox }: InSession & { focus
               Allow once
             </button>
           )}
-          {!may_allow && <span class="cx-aside">Only the study's owner may allow this, since it is not isolated.</span>}
+          {!may_allow && (
+            <span class="cx-aside">This is not isolated, so allow it from the researcher's notebook.</span>
+          )}
         </fieldset>
       )}
     </section>

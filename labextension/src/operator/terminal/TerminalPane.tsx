@@ -9,7 +9,7 @@ import { Key } from "../controls/Key";
 import type { InSession } from "../operatorStore";
 
 type Drawn = ReturnType<typeof draw>;
-const UNTRUSTED = "This agent is not isolated, so only the study's owner may type in its terminal.";
+const UNTRUSTED = "This agent is not isolated, so you can type to it only from the researcher's notebook.";
 
 /** Shows an agent's terminal, and lets the operator take its keyboard. */
 export function TerminalPane({ store, session }: InSession) {

@@ -126,7 +126,10 @@ BLOCKS = FrameTable[BlockRow](
             lambda r: max(sum(bool(attempt.started_at) for attempt in r.goes), 1),
         ),
         Column(
-            "deviations", "int", "Departures from the design, in every go", lambda r: sum(b.deviations for b in r.goes)
+            "deviations",
+            "int",
+            "Departures from the design, in every attempt",
+            lambda r: sum(b.deviations for b in r.goes),
         ),
         Column(
             "messages",

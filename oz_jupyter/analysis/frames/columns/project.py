@@ -144,7 +144,7 @@ RUNS = FrameTable[RunRow](
         Column("exit_code", "int", "0 if it succeeded, and 124 if its time ran out", lambda r: r.ran.exit_code),
         Column("output", "text", "What it printed", lambda r: r.ran.output),
         Column("time", "time", "When it ended", lambda r: r.event.time),
-        Column("duration_s", "float", "How long it took, with the start of its place", lambda r: r.ran.seconds),
+        Column("duration_s", "float", "How long it took, with the start of its sandbox", lambda r: r.ran.seconds),
     ),
     _run_rows,
     lambda r: r.event.seq,

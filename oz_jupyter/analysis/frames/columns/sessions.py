@@ -10,7 +10,7 @@ from oz_jupyter.features.procedure.state import progress_of
 
 SESSIONS = FrameTable[SessionState](
     "sessions",
-    "a participant's sitting",
+    "a participant's session",
     (
         Column("session", "text", SESSION, lambda s: s.id),
         Column("participant", "text", PARTICIPANT, lambda s: s.participant),

@@ -67,7 +67,7 @@ TURNS = FrameTable[TurnRow](
         Column(
             "source",
             "text",
-            "Who really wrote the reply: `human`, a backend's name, or `rule` for a cue's fixed words. "
+            "Who really wrote the reply: `human`, a backend's name, or `rule` for `speak_first`'s words. "
             "An edited draft counts as the backend's",
             lambda r: r.turn.reply.source,
         ),

@@ -68,7 +68,7 @@ async def command_in(environment: Environment, setup: Setup) -> list[str]:
             text = None
         if text is None:
             raise AgentGoneError(
-                f"Oz copies only text files of up to 1 MB to another place. Install {path.name} there."
+                f"Oz copies only text files of up to 1 MB to a sandbox or host. Install {path.name} there."
             )
         copy = environment.folder / "program" / path.as_posix().removeprefix(f"{setup.study.absolute()}/").lstrip("/")
         await environment.write(copy, text, executable=True)

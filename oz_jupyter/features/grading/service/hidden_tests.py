@@ -21,7 +21,7 @@ _KEPT = 1000
 _START_S = 60
 _MOST_RUNS = 12
 _CURE = (
-    'Under [design], set tests_run_in to a place that works here, or to "local" to run participants\' code on this '
+    'Under [design], set tests_run_in to a container that works here, or to "local" to run participants\' code on this '
     "computer with no isolation. Then call study.grade()."
 )
 

@@ -107,7 +107,7 @@ class AppPlace:
 
     def _open_site(self) -> Environment:
         if self._site is None or not self.is_open:
-            raise ConnectionError("the server's place has ended")
+            raise ConnectionError("the server's environment has ended")
         return self._site
 
     def _seed(self, files: Mapping[str, bytes]) -> None:

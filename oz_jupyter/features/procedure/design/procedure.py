@@ -153,7 +153,7 @@ class Procedure(Table):
     See [Training](training.md#requiring-it).
     """
     tests_run_in: RunsIn = Place(kind="sandbox")
-    """The place where hidden tests run.
+    """The environment where hidden tests run.
 
     See [Hidden tests](studies.md#hidden-tests).
     """
