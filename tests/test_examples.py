@@ -67,7 +67,7 @@ def test_the_agent_fixes_both_repositories_whether_it_asks_or_not(harnesses, run
 
 def test_analyse_goes_from_simulated_data_to_a_method_section(run, tmp_path):
     assert len(run("analyse.ipynb", "simulated").blocks()) == 16
-    assert "they are no results" in (tmp_path / "simulated-report-method.md").read_text()
+    assert "do not report them" in (tmp_path / "simulated-report-method.md").read_text()
 
 
 def test_the_training_lab_runs_and_a_student_does_the_worksheet(run, tmp_path):

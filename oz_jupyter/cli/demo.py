@@ -30,7 +30,8 @@ def demo(
     print(
         f'For your own Claude Code: `{oz} install claude && {oz} login claude`, then backend="claude" in the notebook.'
     )
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}"]
+    os.chdir(folder)  # JupyterLab's terminals start here, so what they make shows in its file browser.
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={Path.cwd()}"]
     command.append(f"--LabApp.default_url=/lab/tree/{_NOTEBOOK}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")

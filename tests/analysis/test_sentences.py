@@ -54,3 +54,24 @@ def test_the_method_section_has_the_features_sentences(study, session, tmp_path)
         "Operators tagged these moments: slip 1",
         "The leak check stopped 1 draft.",
     )
+
+
+def test_the_operators_rules_are_those_of_the_conditions_in_which_they_replied(study, folder, tmp_path):
+    (folder / "study.toml").write_text(
+        """
+        conditions.wizard = {canned = ["Hello"], canned_only = true}
+        conditions.model = {backend = "rehearsal", level = "auto"}
+        tasks.one.prompt = "Go"
+        design.between = ["wizard", "model"]
+        """
+    )
+    wizard, model = study.session("P01"), study.session("P02")
+    wizard.send("Hi")
+    wizard.reply("Hello")
+    model.send("Hi").wait_reply(30)
+    assert in_order(
+        study.report(tmp_path / "report.html").method.read_text(),
+        "Participants were assigned to groups in turn.",
+        "Operators wrote or approved 1 reply. For 1, the operator gave no name.",
+        "Operators were held to canned replies.",
+    )

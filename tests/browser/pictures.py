@@ -1,4 +1,4 @@
-"""Makes the pictures in docs/pictures, from real JupyterLab with real pi on the rehearsal model. Run `make pictures`."""
+"""Makes the pictures in docs/pictures, from real JupyterLab with real pi on the rehearsal model."""
 
 import os
 import shutil

@@ -23,7 +23,7 @@ from tests.browser.panels import Operator, Panel
 from tests.browser.test_training import paired_round
 from tests.designs import write
 from tests.features.training.trainee import Trainee
-from tests.processes import until
+from tests.processes import until, without_progress
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(600)]
 CONFIG = Path(__file__).parents[2] / "docs" / "jupyterhub_config.py"
@@ -141,7 +141,7 @@ def in_kernel(page, code):
         await future.done;
         return said.join('');
     }"""
-    return json.loads(page.evaluate(run, code))
+    return json.loads(without_progress(page.evaluate(run, code)))
 
 
 def test_a_class_runs_on_a_hub_and_a_students_kernel_reaches_only_their_own(hub, new_page):

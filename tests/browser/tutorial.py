@@ -1,14 +1,10 @@
-"""Follows docs/tutorial.md in real JupyterLab, with the page's own commands, file and cells."""
-
-import shlex
-import subprocess
+"""Follows docs/tutorial.md in real JupyterLab, with the page's own file and cells."""
 
 from playwright.sync_api import expect
 
 from tests.browser.notebook import Notebook, write_notebook
 from tests.browser.panels import Assistant
 from tests.docs.manual import BLOCKS, example
-from tests.processes import OZ
 
 QUESTION, ANSWER = "How do I add up a list?", "Use `sum(numbers)`."
 CELLS = [block.text.strip() for block in BLOCKS if block[:2] == ("tutorial", "python")]
@@ -17,12 +13,14 @@ PROBLEMS = ".jp-OutputArea [data-mime-type$='.error'], .jp-OutputArea [data-mime
 
 def follow_tutorial(lab, page, picture=lambda name, page, *parts: None):
     """Returns the notebook. `picture` is given each picture's name, its page and the parts that it shows."""
-    subprocess.run([OZ, *shlex.split(example("tutorial", "sh"))[1:]], cwd=lab.root, check=True)
-    (lab.root / "first-study" / "study.toml").write_text(example("tutorial", "toml"))
-    *before_the_pilot, blocks, turns, report = CELLS
-    write_notebook(lab.root / "Untitled.ipynb", *before_the_pilot)
+    new_study, *before_the_pilot, blocks, turns, report = CELLS
+    write_notebook(lab.root / "Untitled.ipynb", new_study)
     notebook = Notebook(page, lab, "Untitled.ipynb")
     notebook.command("notebook:run-all-cells")
+    (lab.root / "first-study" / "study.toml").write_text(example("tutorial", "toml"))
+    for source in before_the_pilot:
+        notebook.start(source)
+    expect(notebook.link).to_be_visible(timeout=90_000)
     with page.context.expect_page() as opened:
         notebook.link.get_by_text("Open", exact=True).click()
     opened.value.set_viewport_size({"width": 1100, "height": 520})

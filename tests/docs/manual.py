@@ -36,7 +36,7 @@ RUN_ELSEWHERE = {
     ("own-interface", "js"): (1, "browser.test_manual"),
     ("sharing", "nginx"): (1, "browser.test_proxy"),
     ("terminal", "sh"): (1, "backends.test_terminal"),
-    ("tutorial", "python"): (7, "browser.test_manual"),
+    ("tutorial", "python"): (8, "browser.test_manual"),
 }
 
 

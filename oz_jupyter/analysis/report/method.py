@@ -14,7 +14,13 @@ from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.registry import FEATURES
 
 _SEEN = {"chat": "the chat only", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
-_PARTS = ("queue", "generation", "permission", "review", "added")
+_PARTS = {
+    "queue": "in a queue",
+    "generation": "drafting",
+    "permission": "waiting for permission",
+    "review": "with an operator",
+    "added": "added on purpose",
+}
 
 
 def method(data: ReportData) -> str:
@@ -60,7 +66,11 @@ def _system(of: ReportData) -> Iterator[str]:
         yield text + (" The scripted rehearsal model wrote some of the replies." if of.turns.rehearsal.any() else "")
     for condition, opening, turns in _by_condition(of):
         text = f"{opening}, {were(len(turns), 'turn')} assigned the level {with_counts(turns.level)}."
-        text += f" Replies were really written by {writers}." if (writers := with_counts(turns.source.dropna())) else ""
+        text += (
+            f" Replies were written or drafted by {writers}." if (writers := with_counts(turns.source.dropna())) else ""
+        )
+        if edited := (turns.decision == "edited").sum():
+            text += f" An operator edited {edited:,} of those drafts before sending."
         if settings := of.settings.get(condition):
             text += f" The assistant was named {name_list(used.name for used in settings)}."
             text = " ".join([text, *FEATURES.describe(of.design, settings, "delivery")])
@@ -87,17 +97,22 @@ def _system(of: ReportData) -> Iterator[str]:
 
 def _wizards(of: ReportData) -> Iterator[str]:
     if len(handled := of.turns.operator.dropna()):
-        counts, unnamed = handled.value_counts(), handled.isin(["owner", "operator", "wizard"]).sum()
-        text = (
-            f"{counted(len(handled), 'reply was', 'replies were')} sent by people, under {counted(len(counts), 'name')}"
-        )
-        text += f" ({span(counts.min(), counts.max())} each)." if len(counts) > 1 else "."
-        yield text + (f" {unnamed:,} carry only a role. {gap('how many people that was')}" if unnamed else "")
+        counts = handled[~handled.isin(["owner", "operator", "wizard"])].value_counts()
+        text = f"Operators wrote or approved {counted(len(handled), 'reply', 'replies')}."
+        if len(counts):
+            text += f" {counted(len(counts), 'named operator')} sent {span(counts.min(), counts.max())}"
+            text += " each." if len(counts) > 1 else "."
+        if unnamed := len(handled) - counts.sum():
+            text += f" For {unnamed:,}, the operator gave no name. {gap('how many operators there were')}"
+        yield text
     else:
         yield "No person sent a reply."
     if settings := [used for own in of.settings.values() for used in own]:
-        text = f"The backstage could see {' or '.join(dict.fromkeys(map(_seen, settings)))}."
-        yield " ".join([text, *FEATURES.describe(of.design, settings, "wizards' freedom")])
+        text = f"Operators and backends could see {' or '.join(dict.fromkeys(map(_seen, settings)))}."
+        # The rules of a condition in which no operator replied say nothing of what operators did.
+        operated = of.turns.condition[handled.index].fillna("").unique()
+        ruled = [used for condition in operated for used in of.settings.get(condition, ())] or settings
+        yield " ".join([text, *FEATURES.describe(of.design, ruled, "wizards' freedom")])
     else:
         yield gap("what the wizards could see and say")
     yield from FEATURES.report(of, "planned errors", "accidental errors", "training")
@@ -113,7 +128,7 @@ def _measures(of: ReportData) -> Iterator[str]:
             yield f"{opening}, {were(left_out, 'wait')} left out of the times for holding a pause or an outage."
         turns = uninterrupted(turns)
         if len(timed := turns.dropna(subset="latency_s")):
-            parts = ", ".join(f"{timed[f'{name}_s'].mean():.1f} s {name}" for name in _PARTS)
+            parts = ", ".join(f"{timed[f'{name}_s'].mean():.1f} s {words}" for name, words in _PARTS.items())
             text = f"{opening}, the wait for {counted(len(timed), 'reply', 'replies')} was {quartiles(timed.latency_s)}"
             yield f"{text} seconds" + (f"; on average it was {parts}." if of.settings else ".")
         if merged := (turns.status == "merged").sum():

@@ -78,7 +78,7 @@ def gather(frames: Frames, include: Include) -> ReportData:
         usages = [state.sessions[name].turns[n].usage for name, n in zip(turns.session, turns.turn, strict=True)]
         return ReportData(
             design=progress_of(own[-1]).design if own else design_of(state),
-            caveat=f"These figures include {' and '.join(others)} sessions, so they are no results." if others else "",
+            caveat=f"These figures include {' and '.join(others)} sessions, so do not report them." if others else "",
             everybody=listed[~pilots],
             enrolled=sum(bool(facts.visit(state.sessions[name])) for name in listed.session[~pilots]),
             pilots=int(pilots.sum()),

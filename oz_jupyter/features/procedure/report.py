@@ -44,7 +44,7 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
         text += f" only look or decline. {gap('how many were invited')}"
     if everybody.consent.notna().sum() > of.enrolled:
         text += f" {everybody.consent.sum()} consented"
-        text += f"{', and on links of their own' if of.enrolled else ' and'} {(~everybody.consent).sum()} declined."
+        text += f" and {(~everybody.consent).sum()} declined{' (declines at the open link are not counted)' if of.enrolled else ''}."
     elif everybody.consent.notna().any():
         text += f" {everybody.consent.sum()} consented."
     if everybody.excluded.any():
@@ -75,6 +75,9 @@ def _design(of: Results, design: StudyDesign) -> Iterator[str]:
     ]
     if factors:
         text = f"Conditions varied {' and '.join(factors)}."
+        if procedure.between:
+            drawn = procedure.order == "random"
+            text += f" Participants were assigned to groups {'by seeded block randomisation' if drawn else 'in turn'}."
         yield text + (f" The order of blocks was {_ORDERS[procedure.order]}." if procedure.blocks > 1 else "")
     elif blocks.condition.notna().any():
         yield f"The conditions were {name_list(blocks.condition.dropna())}. {gap('how they were assigned')}"
@@ -100,7 +103,7 @@ def _as_run(of: Results, design: StudyDesign) -> Iterator[str]:
         limits = [task.minutes or procedure.minutes for name, task in design.tasks.items() if name in procedure.tasks]
         timed = [limit for limit in limits if limit]
         limit = f", with a limit of {span(min(timed), max(timed))} minutes" if timed else ""
-        yield f"The tasks were {name_list(blocks.task.dropna())}{limit}."
+        yield f"The tasks were named {name_list(blocks.task.dropna())}{limit}."
     if steps := steps_of(procedure):
         yield f"The steps were: {', '.join(escaped(step.label) for step in steps[:-1])}."
     if len(versions := of.sessions.design.dropna()):

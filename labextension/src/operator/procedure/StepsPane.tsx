@@ -45,7 +45,7 @@ export function StepLine({ store, session, course }: Props) {
         <span>{course.deviations === 1 ? "1 deviation" : `${course.deviations} deviations`}</span>
       )}
       {course.keys.length > 0 && session.status === "open" && (
-        <small>The design fixes {course.keys.join(", ")}. A change is logged as a deviation.</small>
+        <small>Changing {course.keys.join(", ")} is logged as a deviation from the design.</small>
       )}
     </section>
   );
