@@ -44,7 +44,7 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
         text += f" only look or decline. {gap('how many were invited')}"
     if everybody.consent.notna().sum() > of.enrolled:
         text += f" {everybody.consent.sum()} consented"
-        text += f" and {(~everybody.consent).sum()} declined{' (declines at the open link are not counted)' if of.enrolled else ''}."
+        text += f" and {(~everybody.consent).sum()} declined{' a personal link' if of.enrolled else ''}."
     elif everybody.consent.notna().any():
         text += f" {everybody.consent.sum()} consented."
     if everybody.excluded.any():
