@@ -39,5 +39,5 @@ def test_the_tutorial_goes_from_nothing_to_a_table_of_results(jupyterlab, new_pa
     ]
     assert study.turns().decision.tolist() == ["edited", "automatic"]
     assert "An operator edited 1 of those drafts" in (lab.root / "first-report-method.md").read_text()
-    expect(notebook.cell(2)).not_to_contain_text("warning", ignore_case=True)
+    expect(notebook.cell(2)).to_contain_text("0 would break, 1 to check")
     expect(notebook.page.locator("table.dataframe").last).to_contain_text("How do I add up a list?")
