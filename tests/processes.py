@@ -1,7 +1,6 @@
 """Real `oz serve` and JupyterLab processes, and waiting for a condition."""
 
 import os
-import re
 import secrets
 import signal
 import socket
@@ -30,7 +29,8 @@ def until(condition, timeout=30):
 
 def without_progress(printed):
     """What a script printed, less the line that a slow machine shows while Oz loads and opens a study."""
-    return re.sub(r"(\s*(Loading Oz|Opening the study)[^\r\n]*)+\s*", "", printed)
+    lines = (line for line in printed.splitlines() if line.strip())
+    return "".join(f"{line}\n" for line in lines if not line.startswith(("Loading Oz", "Opening the study")))
 
 
 def free_port():
