@@ -86,6 +86,7 @@ def test_the_quickstart_goes_from_a_message_through_real_pi_to_a_row_and_a_chang
     assert [secret for secret in (token, lab.token, control.key) if secret in saved] == []
 
 
+@pytest.mark.full
 def test_panels_in_cells_keep_keys_and_markup_to_themselves_in_both_themes(jupyterlab, page, images):
     lab = jupyterlab(base_url="/user/a/")
     write_notebook(lab.root / "panels.ipynb", START, "session.assistant()", "study.operator()", "session.link()")

@@ -25,6 +25,7 @@ def reload(notebook):
     notebook.side.shows("Working in")
 
 
+@pytest.mark.full
 def test_panels_in_cells_use_the_cell_that_the_participant_was_working_in(jupyterlab, new_page):
     lab, page = jupyterlab(), new_page(viewport={"width": 1200, "height": 2600})
     start = 'import oz_jupyter as oz\nsession = oz.Study("s").session("P01", context="cell", completions="human")'

@@ -115,6 +115,10 @@ def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them
     files = session.files()
     assert sorted(files) == [".gitignore", "app.py", "tests/icon.png", "tests/test_util.py"]
 
+    # JupyterLab's file browser says so, if it looks while the folder is gone.
+    window.page.add_locator_handler(
+        window.dialog.filter(has_text="Directory not found"), lambda dialog: dialog.get_by_role("button").last.click()
+    )
     shutil.rmtree(folder)
     for path, content in files.items():
         window.has(path, content)

@@ -57,6 +57,7 @@ def seconds_left(chat):
     return int(minutes) * 60 + int(seconds)
 
 
+@pytest.mark.full
 def test_one_person_goes_from_consent_to_completion_code_with_a_reload_at_every_step(study, folder, visit):
     create_study(folder, "wizard")
     session = study.session("P01")

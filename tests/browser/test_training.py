@@ -33,6 +33,7 @@ def room(study, visit):
     return pages
 
 
+@pytest.mark.full
 def test_a_paired_round_and_then_the_roles_move_on(study, room):
     board, ann, bo, cy = room
     ann.shows("You are in the right place")

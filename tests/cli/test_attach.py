@@ -46,6 +46,7 @@ def test_the_only_agent_needs_no_arguments_and_outlives_the_visit(harnesses, stu
     assert session.send("[[say afterwards]]").wait_reply(30) == "afterwards"
 
 
+@pytest.mark.full
 def test_with_several_agents_the_choices_are_commands_that_work(harnesses, study, folder, own_tmux):
     start_agent(study, "P01")
     start_agent(study, "Zoë B")

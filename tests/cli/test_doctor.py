@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import oz_jupyter as oz
 from tests.processes import OZ, free_port
 
@@ -53,6 +55,7 @@ def test_each_failure_of_a_study_comes_with_its_cure_and_its_log_is_untouched(fo
     assert (folder / "log.sqlite").read_bytes() == before
 
 
+@pytest.mark.full
 def test_without_tmux_a_study_that_needs_none_is_sound(folder):
     folder.mkdir()
     assert "neither a study.toml nor a log" in doctor(folder)[1]

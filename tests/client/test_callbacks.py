@@ -75,6 +75,7 @@ def test_a_callbacks_error_is_shown_and_the_next_event_still_arrives(study, caps
     assert "ZeroDivisionError" in capsys.readouterr().err
 
 
+@pytest.mark.full
 def test_callbacks_carry_on_after_a_restart(folder, serve):
     server, got = serve(folder), []
     with oz.Study(folder) as study:

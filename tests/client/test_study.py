@@ -133,6 +133,7 @@ def test_a_dropped_study_object_lasts_as_long_as_its_turns_and_no_longer(study, 
     assert study.turns().status.tolist() == ["stopped"]
 
 
+@pytest.mark.full
 def test_a_script_that_never_closes_its_study_exits_cleanly(folder):
     script = f"import oz_jupyter as oz; session = oz.Study({str(folder)!r}).session('P01', backend='rehearsal'); "
     script += "session.send('hi').wait_reply(30)"

@@ -104,6 +104,7 @@ def test_a_study_that_is_renamed_while_it_runs_opens_under_its_new_name(jupyterl
     assert not (lab.root / "quickstart").exists()
 
 
+@pytest.mark.full
 def test_a_damaged_study_does_not_keep_another_from_reopening(jupyterlab, monkeypatch):
     lab = jupyterlab()
     as_its_kernel(lab, monkeypatch)

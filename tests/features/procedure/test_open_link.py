@@ -3,6 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import pytest
 from websockets.exceptions import ConnectionClosed
 
 import oz_jupyter as oz
@@ -46,6 +47,7 @@ def test_an_open_link_enrols_up_to_its_cap_and_stores_nothing_before_consent(stu
         assert person.frames[-2]["surround"]["page"]["url"] == "https://r.example/?p=a%26b%20%3Dc"
 
 
+@pytest.mark.full
 def test_a_visit_resumes_after_a_restart_and_a_revoked_link_opens_nothing(folder, serve):
     write(folder, {"study.toml": STUDY})
     server, visit = serve(folder), secrets.token_hex(16)
