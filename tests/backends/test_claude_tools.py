@@ -13,9 +13,9 @@ from oz_jupyter.backends.harness import lifecycle
 from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
-from oz_jupyter.backends.rehearsal.script import count_tokens
 from oz_jupyter.core.tools import Tool
 from oz_jupyter.features.tools.service.process import call
+from oz_jupyter.model_api.api import count_tokens
 from tests.backends.driver import always
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 
 import psutil
 import pytest
@@ -18,7 +17,7 @@ from oz_jupyter.backends.contract import (
 from oz_jupyter.backends.harness.codex.turns import TurnProgress, TurnTracker
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder
 from oz_jupyter.backends.local import discovery
-from oz_jupyter.backends.rehearsal import responses
+from oz_jupyter.backends.rehearsal import server
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.tools import Tool
 from tests.backends.driver import Sleeper, always
@@ -247,12 +246,8 @@ def test_a_prompt_that_waits_in_the_terminal_stays_out_of_the_turn_after_a_stop(
 def test_turns_that_follow_at_once_are_all_kept_whole_whether_or_not_the_answer_is_marked_final(
     request, monkeypatch, marked
 ):
-    async def unmarked(*arguments, stream=responses.stream):
-        async for event in stream(*arguments):
-            yield re.sub(r', "phase": "\w+"', "", event)
-
     if not marked:
-        monkeypatch.setattr(responses, "stream", unmarked)
+        monkeypatch.setattr(server, "phase_of", lambda answer: None)
     model, codex = map(request.getfixturevalue, ("model", "codex"))
     assert [codex.draft(f"[[say reply {number}]]") for number in range(4)] == [f"reply {n}" for n in range(4)]
     history = model.requests[-1].body["input"]

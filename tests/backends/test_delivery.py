@@ -9,8 +9,9 @@ from oz_jupyter.backends.harness import lifecycle
 from oz_jupyter.backends.harness.access import ModelSource
 from oz_jupyter.backends.keys import DUMMY_KEY
 from oz_jupyter.backends.local.llama import CONTEXT
-from oz_jupyter.backends.rehearsal.script import Answer, count_tokens
+from oz_jupyter.backends.rehearsal.script import Answer
 from oz_jupyter.core.prompt import Exchange
+from oz_jupyter.model_api.api import count_tokens
 from tests.backends.covering import usually_on
 from tests.processes import until
 

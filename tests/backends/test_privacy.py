@@ -12,7 +12,7 @@ from oz_jupyter.backends.contract import AgentGoneError, BackendError
 from oz_jupyter.backends.harness.login import login_file
 from oz_jupyter.backends.harness.login_sync import renewed
 from oz_jupyter.backends.harness.releases import RELEASES
-from oz_jupyter.backends.rehearsal import wire
+from oz_jupyter.backends.rehearsal import server
 from oz_jupyter.files.home import write_private
 from oz_jupyter.runner.environment import Environment
 from tests.backends.covering import usually_in
@@ -91,8 +91,8 @@ def test_an_agent_gets_no_variable_of_ours_not_even_the_key_for_its_url(kind, ma
 
 def test_a_key_that_the_server_quotes_is_left_out_of_the_error(kind, make_agent, model, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
-    refusal = wire.refusal
-    monkeypatch.setattr(wire, "refusal", lambda status, _: refusal(status, f"Incorrect API key: {KEY}"))
+    refusal = server.refusal
+    monkeypatch.setattr(server, "refusal", lambda status, _: refusal(status, f"Incorrect API key: {KEY}"))
     agent = make_agent(kind=kind, url=model.url, key_env="MY_KEY").start()
     with pytest.raises(BackendError, match="Check the key in MY_KEY") as raised:
         agent.draft("[[fail 401]]")

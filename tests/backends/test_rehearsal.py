@@ -101,7 +101,7 @@ def test_closing_the_server_ends_an_answer_that_hangs(background):
         return RehearsalServer(record=True)
 
     server = background.run(serve())
-    body = json.dumps({"messages": [{"role": "user", "content": "[[hang]]"}]}).encode()
+    body = json.dumps({"messages": [{"role": "user", "content": "[[hang]]"}], "stream": True}).encode()
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{server.url}/messages", body) as response:
         until(lambda: server.requests)
         background.run(server.close())

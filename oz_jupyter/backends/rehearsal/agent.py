@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import count
 
 from oz_jupyter.backends.contract import BackendError, Report, Setup, Text, ToolEnd, ToolStart, Usage
-from oz_jupyter.backends.rehearsal.script import RehearsalRequest, answer, count_tokens, default_script
+from oz_jupyter.backends.rehearsal.script import RehearsalRequest, answer, default_script
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.backend import REHEARSAL
+from oz_jupyter.model_api.api import count_tokens
 
 _NO_TOOL = "Nothing was run."
 

@@ -88,11 +88,6 @@ def answer(script: RehearsalScript, request: RehearsalRequest) -> Answer:
     return Answer((given,)) if isinstance(given, str) else given
 
 
-def count_tokens(text: str) -> int:
-    """Return a rough count of tokens, so that a dry run has figures of the right size."""
-    return len(text) // 4 + 1
-
-
 def default_script(request: RehearsalRequest) -> Answer:
     if _is_editing(request):
         move = next_move(request.asked, request.offered, request.all_results)

@@ -1,26 +1,21 @@
 """The rehearsal model as a server on loopback, for a real harness to call."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import json
+import time
 from contextlib import suppress
+from uuid import uuid4
 
 from tornado.iostream import StreamClosedError
 from tornado.web import RequestHandler
 
 from oz_jupyter.backends.loopback import CancellingHandler, LoopbackServer
-from oz_jupyter.backends.rehearsal import responses, wire
-from oz_jupyter.backends.rehearsal.script import (
-    Answer,
-    RehearsalRequest,
-    RehearsalScript,
-    answer,
-    count_tokens,
-    default_script,
-)
+from oz_jupyter.backends.rehearsal.listening import heard_in
+from oz_jupyter.backends.rehearsal.script import Answer, RehearsalRequest, RehearsalScript, answer, default_script
 from oz_jupyter.core.settings.backend import REHEARSAL
-
-_Parse = Callable[[bytes, str | None], RehearsalRequest]
-_Api = Callable[[RehearsalRequest, Answer, int], AsyncIterator[str]]
+from oz_jupyter.model_api.api import AnswerWriter, ApiCall, ModelApi, count_tokens, refusal
+from oz_jupyter.model_api.registry import APIS
+from oz_jupyter.model_api.responses import ResponsesWriter
 
 
 class RehearsalServer:
@@ -32,12 +27,7 @@ class RehearsalServer:
         """Filled only with `record`, since requests hold what participants wrote."""
         self._record = record
         self._streams: set[asyncio.Task[None]] = set()
-        apis = (
-            ("/v1/messages", wire.parse_request, wire.anthropic_messages),
-            ("/v1/chat/completions", wire.parse_request, wire.chat_completions),
-            ("/v1/responses", responses.parse_request, responses.stream),
-        )
-        routes = ((path, _ModelHandler, {"server": self, "parse": parse, "api": api}) for path, parse, api in apis)
+        routes = ((f"/v1{api.path}", _ModelHandler, {"server": self, "api": api}) for api in APIS.values())
         self._http = LoopbackServer(*routes, ("/v1/models", _Models, {}))
         self.url = f"{self._http.url}/v1"
 
@@ -66,38 +56,58 @@ class _Models(RequestHandler):
 
 
 class _ModelHandler(CancellingHandler):
-    def initialize(self, server: RehearsalServer, parse: _Parse, api: _Api) -> None:
+    def initialize(self, server: RehearsalServer, api: ModelApi) -> None:
         self._server = server
-        self._parse = parse
         self._api = api
 
     async def post(self) -> None:
         headers = self.request.headers
         key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ") or None
         try:
-            request = self._parse(self.request.body, key)
+            request = self._api.read_request(body := json.loads(self.request.body))
         except ValueError:
             self._refuse(400, "The request must be JSON with a list of messages.")
             return
-        given = self._server.answer(request)
+        heard = heard_in(request, body, key)
+        given = self._server.answer(heard)
         for name, value in given.headers.items():
             self.set_header(name, value)
         if given.status != 200:
             self._refuse(given.status, f"The rehearsal model was told to fail, with status {given.status}.")
             return
-        self.set_header("content-type", "text/event-stream")
-        events = self._api(request, given, count_tokens(self.request.body.decode(errors="replace")))
-        self.work = asyncio.create_task(self._send(events, at_once=not (given.gap_s or given.hang)))
+        tokens = count_tokens(self.request.body.decode(errors="replace"))
+        writer = self._api.writer(request, given.model, tokens, int(time.time()))
+        if isinstance(writer, ResponsesWriter):
+            writer.phase = phase_of(given)
+        call = given.call
+        calls = [ApiCall(heard.offered(call.name) or call.name, call.input, uuid4().hex)] if call else []
+        self.work = asyncio.create_task((self._stream if request.stream else self._whole)(writer, given, calls))
         self._server.watch(self.work)
         with suppress(asyncio.CancelledError, StreamClosedError):
             await self.work
 
-    async def _send(self, events: AsyncIterator[str], *, at_once: bool) -> None:
-        async for event in events:
-            self.write(event)
-            if not at_once:
+    async def _stream(self, writer: AnswerWriter, given: Answer, calls: list[ApiCall]) -> None:
+        async def send(events: str) -> None:
+            self.write(events)
+            if given.gap_s or given.hang:
                 await self.flush()
+
+        self.set_header("content-type", "text/event-stream")
+        await send(writer.start())
+        async for piece in given.stream():
+            await send(writer.text(piece))
+        await send(writer.finish(calls))
+
+    async def _whole(self, writer: AnswerWriter, given: Answer, calls: list[ApiCall]) -> None:
+        async for piece in given.stream():
+            writer.text(piece)
+        self.write(writer.whole(calls))
 
     def _refuse(self, status: int, message: str) -> None:
         self.set_status(status, "Refused")
-        self.write(wire.refusal(status, message))
+        self.write(refusal(status, message))
+
+
+def phase_of(given: Answer) -> str | None:
+    """Return how a response marks an answer's text, as OpenAI's newer models do."""
+    return "commentary" if given.call else "final_answer"
