@@ -149,8 +149,9 @@ class ResponsesWriter(AnswerWriter):
         read, written = self.input_tokens, self.output_tokens(calls)
         usage: JsonObject = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
         usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
-        messages: list[JsonValue] = [self._message()] if self._opened or not calls else []
-        return {**self._response("completed"), "output": [*messages, *map(self._call, calls)], "usage": usage}
+        output: list[JsonValue] = [self._message()] if self._opened or not calls else []
+        output.extend(map(self._call, calls))
+        return {**self._response("completed"), "output": output, "usage": usage}
 
     def _response(self, status: str) -> JsonObject:
         return {
