@@ -161,7 +161,8 @@ class ResponsesWriter(AnswerWriter):
 
     def _message(self) -> JsonObject:
         message: JsonObject = {"id": f"msg_{self.id}", "type": "message", "role": "assistant", "status": "completed"}
-        return message | {"content": [self._part()]} | ({"phase": self.phase} if self.phase else {})
+        message["content"] = [self._part()]
+        return {**message, "phase": self.phase} if self.phase else message
 
     def _part(self) -> JsonObject:
         return {"type": "output_text", "text": self.written, "annotations": []}
