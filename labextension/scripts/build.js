@@ -8,7 +8,14 @@ const PROVIDED = ["@jupyterlab/*", "@lumino/*", "@codemirror/*", "@lezer/*"];
 const TARGET = ["es2022", "chrome111", "firefox113", "safari16.4"];
 const SPARK = "fill='%232563d9' d='M12 1c1 6 5 10 11 11-6 1-10 5-11 11-1-6-5-10-11-11 6-1 10-5 11-11z'";
 const CURTAIN = "fill='%238b5cf6' d='M2 2h20v20h-5c0-6-1-10-5-14-4 4-5 8-5 14H2z'";
-const PAGES = { chat: ["Chat", SPARK], console: ["Operator", CURTAIN], class: ["Training", CURTAIN] };
+const PAGES = {
+  chat: ["Chat", SPARK],
+  embed: ["Assistant", SPARK],
+  console: ["Operator", CURTAIN],
+  class: ["Training", CURTAIN],
+};
+/** rrweb's packages have these built in, and have no licence file. */
+const INSIDE_RRWEB = ["@xstate/fsm", "base64-arraybuffer", "mitt", "nanoid", "picocolors", "postcss"];
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -37,9 +44,11 @@ function escapeTelltales(file) {
 function licences(bundles) {
   const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  for (const name of INSIDE_RRWEB) folders.add(`node_modules/${name}`);
   return [...folders].sort().map((folder) => {
-    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `# ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${file}`, "utf8")}\n`;
+    const own = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    const file = folder.includes("@rrweb/") ? "licences/rrweb.txt" : `${folder}/${own}`;
+    return `# ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(file, "utf8")}\n`;
   });
 }
 
@@ -69,6 +78,10 @@ const define = {
 const bundles = await Promise.all([
   bundle("hosts/chat.tsx", `${STATIC}/chat/app.js`),
   bundle("editor/code.ts", `${STATIC}/chat/editor.js`),
+  bundle("hosts/embedded.tsx", `${STATIC}/embed/app.js`),
+  bundle("hosts/embed.ts", `${STATIC}/embed/embed.js`, { format: "iife" }),
+  bundle("hosts/recorder.ts", `${STATIC}/embed/recorder.js`, { format: "iife" }),
+  ...["console", "class", "widget"].map((host) => bundle("recording/player.ts", `${STATIC}/${host}/player.js`)),
   bundle("hosts/console.tsx", `${STATIC}/console/app.js`),
   bundle("hosts/class.tsx", `${STATIC}/class/app.js`),
   bundle("hosts/widget.tsx", `${STATIC}/widget/app.js`),
@@ -87,6 +100,7 @@ const bundles = await Promise.all([
 ]);
 writeFileSync(`${STATIC}/LICENSES.txt`, licences(bundles).join("\n"));
 for (const file of ["app", "editor", "files", "math"]) escapeTelltales(`${STATIC}/chat/${file}.js`);
+for (const file of ["app", "embed", "recorder"]) escapeTelltales(`${STATIC}/embed/${file}.js`);
 // On one line, so that the lines of the page that it is put in keep their numbers.
 const served = `${STATIC}/preview/app.js`;
 writeFileSync(served, readFileSync(served, "utf8").trim());

@@ -90,6 +90,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "data": prompt.data,
         "notebook": prompt.notebook,
         "project": prompt.project,
+        "page": prompt.page,
     }
     return {key: value for key, value in everything.items() if value is not None}
 

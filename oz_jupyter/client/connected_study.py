@@ -47,13 +47,13 @@ class ConnectedStudy(Reader):
     def _design(self) -> StudyDesign:
         return read_design(self._folder)
 
-    def _link(self, session: str | None, role: str, *, pilot: bool = False) -> Link:
+    def _link(self, session: str | None, role: str, *, pilot: bool = False, app: str | None = None) -> Link:
         if role not in get_args(LinkRole):
             raise unknown("role", role, get_args(LinkRole))
         role = "pilot" if pilot and role == "participant" else role
-        url = self._connection.request(GetLink, session=session, role=role).url
+        url = self._connection.request(GetLink, session=session, role=role, app=app).url
         assert url is not None
-        panel = partial(self._panel, "link", session, role)
+        panel = partial(self._panel, "link", session, role, app)
         return Link(url, panel, self._revoke)
 
     def _revoke(self, token: str) -> None:
@@ -86,7 +86,7 @@ class ConnectedStudy(Reader):
                     named[key] = Path(path).resolve() if path and Path(path).exists() else path
             yield named
 
-    def _panel(self, panel: str, session: str | None, role: str | None = None) -> "DOMWidget":
+    def _panel(self, panel: str, session: str | None, role: str | None = None, app: str | None = None) -> "DOMWidget":
         from oz_jupyter.client.widgets import PanelWidget
 
         def link() -> str:
@@ -95,6 +95,6 @@ class ConnectedStudy(Reader):
             return self._connection.request(GetLink, session=session, role=seat).url or ""
 
         seat = "participant" if panel == "assistant" else "operator"
-        widget = PanelWidget(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role)
+        widget = PanelWidget(panel=panel, study=StudyHome.of(self._folder).key, session=session, role=role, app=app)
         widget.answer_with(None if panel == "link" else lambda: for_a_frame(link()))
         return widget

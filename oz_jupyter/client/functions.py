@@ -21,7 +21,7 @@ from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 BackendFunction = Callable[..., object]
-_OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "project", "draft", "examples")
+_OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "project", "page", "draft", "examples")
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
 _hosts: dict[tuple[Path, str, str], "FunctionHost"] = {}
@@ -182,6 +182,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
         "examples": [(example.prompt, example.reply) for example in call.prompt.examples],
         "notebook": call.prompt.notebook,
         "project": call.prompt.project,
+        "page": call.prompt.page,
     }
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import segno
 
-from oz_jupyter.core.links import LinkParts, mask_links, split_link
+from oz_jupyter.core.links import LinkParts, mask_links, split_link, token_of
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.network import qr_in_text
 
@@ -34,7 +34,7 @@ class Link(str):
         Example:
             session.link().revoke()
         """
-        self._revoke(self.partition("#")[2].partition("-")[0])
+        self._revoke(token_of(self))
 
     def __repr__(self) -> str:
         return "<private link: print() it to see it>"

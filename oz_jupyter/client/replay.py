@@ -51,12 +51,21 @@ class _ReplayView(TextWidget):
 
     value = traitlets.Unicode().tag(sync=True)
     project = traitlets.Any(None).tag(sync=True)
+    page = traitlets.Int(None, allow_none=True).tag(sync=True)
 
     def __init__(self, replay: Replay, **traits: Any) -> None:
         super().__init__(**traits)
         self._replay = replay
 
     def _answer(self, asked: dict[str, Any]) -> None:
+        if "page" in asked:
+            self.send({"id": asked["id"], "text": self._replay.recording(asked["page"])})
+        elif "player" in asked:
+            self.send({"id": asked["id"], "text": (STATIC / "widget" / "player.js").read_text(encoding="utf-8")})
+        else:
+            self._send_files(asked)
+
+    def _send_files(self, asked: dict[str, Any]) -> None:
         """Send the first of the versions that are asked for, and as many more as fit in a message."""
         contents, size = {}, 0
         for version in asked["versions"]:
@@ -108,3 +117,4 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         self._view.value = self._replay.html(self._slider.value)
         moment = self._replay.project(self._slider.value)
         self._view.project = moment.model_dump(mode="json") if moment else None
+        self._view.page = self._replay.page(self._slider.value)

@@ -95,16 +95,17 @@ class Session:
         """
         return self._study._panel("operator", self._id)
 
-    def link(self, role: str = "participant") -> Link:
+    def link(self, role: str = "participant", *, app: str | None = None) -> Link:
         """Return a link that opens this session with no login.
 
         Args:
             role: Whom the link is for: "participant", "operator" or "observer".
+            app: The address of [your own web app](embedding.md), for a participant's link to open.
 
         Example:
             session.link()
         """
-        return self._study._link(self._id, role)
+        return self._study._link(self._id, role, app=app)
 
     def send(self, text: str, data: object = None) -> Turn:
         """Send a message as the participant, and return its turn. It does not wait for the reply.

@@ -35,7 +35,7 @@ from oz_jupyter.features.training.messages import Enlist, StartDrill
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
 from oz_jupyter.progress import progress
-from oz_jupyter.server.protocol import Share
+from oz_jupyter.server.protocol import GetAddress, Share
 
 if TYPE_CHECKING:
     from ipywidgets import DOMWidget
@@ -178,13 +178,14 @@ class Study(ConnectedStudy):
             raise OzError("No session has the promote setting, so nothing is proposed.")
         self._connection.request(Move, session=session.id, kind=kind)
 
-    def link(self, role: str = "participant", *, purpose: str = "study") -> Link:
+    def link(self, role: str = "participant", *, purpose: str = "study", app: str | None = None) -> Link:
         """Return a link to the whole study. Whoever has the link needs no login.
 
         Args:
             role: "participant" for the open link, which gives a session to everybody who consents. An "operator" or
                 "observer" link shows every session.
             purpose: "study", or "pilot" for an open link whose sessions are pilots.
+            app: The address of [your own web app](embedding.md), for a participant's link to open.
 
         Example:
             study.link("observer")
@@ -192,7 +193,17 @@ class Study(ConnectedStudy):
         if purpose not in ("study", "pilot"):
             raise unknown("purpose", purpose, ("study", "pilot"))
         self._design()  # A mistake in it must show before the link is handed out.
-        return self._link(None, role, pilot=purpose == "pilot")
+        return self._link(None, role, pilot=purpose == "pilot", app=app)
+
+    def embed_url(self) -> str:
+        """Return the address of this study's embed.js, for the script tag of [your own web app](embedding.md).
+
+        It is no secret. It changes with `share`, as links do.
+
+        Example:
+            study.embed_url()
+        """
+        return f"{self._connection.request(GetAddress).url}/embed.js"
 
     @progress("Running tests")
     def grade(self) -> None:

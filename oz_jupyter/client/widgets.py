@@ -20,6 +20,7 @@ class PanelWidget(anywidget.AnyWidget):
     study = traitlets.Unicode().tag(sync=True)
     session = traitlets.Unicode(None, allow_none=True).tag(sync=True)
     role = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+    app = traitlets.Unicode(None, allow_none=True).tag(sync=True)
 
     def answer_with(self, link: Callable[[], str] | None) -> None:
         """Set the link that the front end gets where there is no Oz extension. It cannot ask for another."""

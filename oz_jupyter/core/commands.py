@@ -67,6 +67,8 @@ class Send(SessionCommand):
     data: JsonValue = None
     context: ContextPart | None = None
     errors: AppErrors = ()
+    state: JsonValue = None
+    """Of the web page that holds the assistant."""
     page: int | None = None
     """The step that it was written at. One that waited out a cut must not land in the next block."""
     redirect: bool = False

@@ -10,7 +10,8 @@ _PAGES = "(?:chat|console|class)"
 _LINK = re.compile(rf"(https?://[^\s#?@/]+(?:/[^\s#?]*)?/{_PAGES}/)#([0-9a-f]+)(?:-([0-9a-f]{{{PIN_DIGITS}}}))?")
 # A whole token, a student's shorter one, or one that a table has cut off. LaTeX puts a backslash before the #.
 SECRET = (
-    r"(?:(?<=/chat/#)|(?<=/console/#)|(?<=/class/#)|(?<=/chat/\\#)|(?<=/console/\\#)|(?<=/class/\\#))"
+    r"(?:(?<=/chat/#)|(?<=/console/#)|(?<=/class/#)|(?<=/chat/\\#)|(?<=/console/\\#)|(?<=/class/\\#)"
+    r"|(?<=[#&]assistant=))"
     r"(?:[0-9a-f]{32}|[0-9a-f]{14}(?![0-9a-f])|[0-9a-f]{1,31}(?=\.\.\.|…))"
 )
 
@@ -39,12 +40,22 @@ def split_link(link: str) -> LinkParts | None:
     return LinkParts(*found.groups()) if found else None
 
 
+def link_to_app(address: str, token: str) -> str:
+    """Return a link that opens a web page of the researcher's own, whose `embed.js` takes the token from it."""
+    return f"{address}{'&' if '#' in address else '#'}assistant={token}"
+
+
+def token_of(link: str) -> str:
+    """Return the token of a link to one of Oz's pages or to an app."""
+    return link.partition("#")[2].rpartition("assistant=")[2].partition("-")[0]
+
+
 def mask_links(value: T) -> T:
     """Return text, or lists and dicts of it, with the secret of each link starred out at its own length."""
     if isinstance(value, dict):
         return cast(T, {key: mask_links(item) for key, item in value.items()})
     if isinstance(value, list):
         return cast(T, [mask_links(item) for item in value])
-    if isinstance(value, str) and ("/#" in value or "/\\#" in value):
+    if isinstance(value, str) and ("/#" in value or "/\\#" in value or "assistant=" in value):
         return cast(T, re.sub(SECRET, lambda found: "*" * len(found[0]), value))
     return value

@@ -68,6 +68,13 @@ class ErrorsPart(_BothWays):
     errors: AppErrors
 
 
+class PageStatePart(_BothWays):
+    """What the web page that holds the assistant said of itself, as a message was sent."""
+
+    type: Literal["page"] = "page"
+    state: JsonValue
+
+
 class EditPart(_BothWays):
     """A change to one cell, or a new cell."""
 
@@ -162,7 +169,16 @@ WorkPart = PlanPart | CardPart
 Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart, Field(discriminator="type")]
 """What a reply can have besides text."""
 Part = Annotated[
-    TextPart | DataPart | ContextPart | ErrorsPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart,
+    TextPart
+    | DataPart
+    | ContextPart
+    | ErrorsPart
+    | PageStatePart
+    | EditPart
+    | ChangePart
+    | ChoicesPart
+    | ImagePart
+    | WorkPart,
     Field(discriminator="type"),
 ]
 Parts = tuple[Part, ...]

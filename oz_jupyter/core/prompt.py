@@ -56,6 +56,8 @@ class Prompt:
     """Replies that the operator wrote or corrected, to take the manner from."""
     project: dict[str, JsonValue] | None = None
     """Of the project: the files that were `edited`, the changes that are `not_in_project`, and `preview_errors`."""
+    page: JsonValue = None
+    """The state of the web page that holds the assistant, as the page gave it."""
 
 
 def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:

@@ -36,6 +36,7 @@ NAMES = (
     "leak_check",
     "activity",
     "prepared",
+    "embedding",
     "training",
 )
 

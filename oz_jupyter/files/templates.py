@@ -15,6 +15,7 @@ TEMPLATES = {
     "iterative": "automatic against iterative assistance",
     "app": "asking for changes to a small web app, and watching it change",
     "agent": "a coding agent on a repository with failing tests, which asks first or acts alone",
+    "board": "an assistant inside a web app of your own, here a to-do board",
     "pilot": "a product pilot, by one open link",
     "blank": "a plain chat, with examples to uncomment",
 }

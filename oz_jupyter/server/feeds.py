@@ -129,7 +129,7 @@ class BackstageFeed:
         if context is None:
             return []
         session, live, before = context.session, context.service(SessionNotebook).live, self._mirrored
-        visible = session.settings.context if session.status == "open" else "chat"
+        visible = session.settings.notebook_context if session.status == "open" else "chat"
         # Within "chat", even the rhythm of empty frames would tell of typing.
         self._mirrored = None if visible == "chat" else (session.id, live.version, visible)
         if before == self._mirrored:

@@ -6,7 +6,7 @@ import os
 import random
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
@@ -88,12 +88,14 @@ class Unencrypted(Guarded):
 
 
 class StaticPage(Guarded):
-    """The files of one page: the chat, the console or the class."""
+    """The files of one page: the chat, the console, the class, or the chat inside a researcher's web page."""
 
-    def initialize(self, folder: Path, custom: Callable[[], bool]) -> None:
+    def initialize(
+        self, folder: Path, custom: Callable[[], bool], framers: Callable[[], Collection[str]] = lambda: ["'self'"]
+    ) -> None:
         self._folder = folder
         # A survey platform may frame the participant's page. Nobody else's site may frame a backstage one.
-        framing = "" if folder.name == "chat" else "; frame-ancestors 'self'"
+        framing = "" if folder.name == "chat" else "; frame-ancestors " + (" ".join(sorted(framers())) or "'none'")
         self.set_header("Content-Security-Policy", _POLICY.format(web=" https:" if custom() else "") + framing)
 
     async def get(self, name: str) -> None:
@@ -120,6 +122,16 @@ def page_routes(custom: Callable[[], bool]) -> list[Route]:
     """Return the routes of the pages. `custom` says whether the study's own interface may load from the web."""
     files = {name: {"folder": STATIC / name, "custom": custom} for name in ("chat", "console", "class")}
     return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", StaticPage, options) for name, options in files.items())]
+
+
+def embed_routes(custom: Callable[[], bool], origins: Callable[[], Collection[str]]) -> list[Route]:
+    """Return the routes of `embed.js` and of the page that it frames, which only `origins` may do."""
+    options = {"folder": STATIC / "embed", "custom": custom, "framers": origins}
+    return [
+        (r"/(embed\.js)", StaticPage, options),
+        (r"/embed/(math\.js|files\.js)", StaticPage, options | {"folder": STATIC / "chat"}),
+        (r"/embed/(|[\w.-]+)", StaticPage, options),
+    ]
 
 
 class _When(Matcher):

@@ -23,6 +23,7 @@ from oz_jupyter.core.views.backstage import Drafting, SessionView, Toolkit
 from oz_jupyter.core.views.curtain import Chat
 from oz_jupyter.core.views.page import ProjectPage
 from oz_jupyter.core.views.turn_view import TurnView
+from oz_jupyter.features.embedding.messages import LivePageView
 from oz_jupyter.features.preview.messages import AppStatus
 from oz_jupyter.features.project.contents import FileContent, ListingChange
 from oz_jupyter.features.project.messages import ConflictSides
@@ -62,6 +63,8 @@ class Hello(Record):
     """What the browser takes the time to be."""
     patches: bool = False
     """It can take a large frame as a change to an earlier one."""
+    embedder: Annotated[str, Field(max_length=300)] | None = None
+    """The origin of the web page that holds this panel through `embed.js`."""
 
 
 class Watch(Record):
@@ -84,6 +87,14 @@ class GetLink(Request):
     session: str | None
     role: LinkRole | Literal["pilot", "trainee"]
     """With no session, a participant's or a pilot's is the open link. For a trainee, `session` is their name."""
+    app: Annotated[str, Field(max_length=2000)] | None = None
+    """The address of a web page that holds the assistant, for the link to open."""
+
+
+class GetAddress(Request):
+    """Asks for the address at which links open the study."""
+
+    type: Literal["address"] = "address"
 
 
 class Revoke(Request):
@@ -256,6 +267,7 @@ class Ack(Record):
     exit_code: int | None = None
     preview: AppStatus | None = None
     storage: dict[str, str] | None = None
+    live_page: LivePageView | None = None
 
 
 class Refused(Record):
@@ -290,7 +302,7 @@ class Pong(Record):
 
 
 _FROM_CLIENT = (
-    *(Hello, Watch, Ping, GetLink, Revoke, Share, AwaitTurn, AwaitMessage, AwaitEvents),
+    *(Hello, Watch, Ping, GetLink, GetAddress, Revoke, Share, AwaitTurn, AwaitMessage, AwaitEvents),
     *(Introduce, Lend, FunctionSaid, FunctionTool),
     *(request for feature in FEATURES for request in feature.requests),
     *(Declare, *CORE_COMMANDS, *FEATURES.command_rules),

@@ -12,10 +12,11 @@ from urllib.parse import urlsplit
 import segno
 
 from oz_jupyter.core.errors import OzError, unknown
-from oz_jupyter.core.links import LinkParts
+from oz_jupyter.core.links import LinkParts, link_to_app
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.custom_ui.feature import has_ui
+from oz_jupyter.features.embedding.origins import check_app, study_origins
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.registry import FEATURES
@@ -26,12 +27,12 @@ from oz_jupyter.server.certificate import certificate_of
 from oz_jupyter.server.classroom import ClassroomDesk
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.link_socket import Door, LinkSocket
-from oz_jupyter.server.listener import Listener, Route, page_routes
+from oz_jupyter.server.listener import Listener, Route, embed_routes, page_routes
 from oz_jupyter.server.network import announce, is_local_name, leads_here, own_addresses, tunnel_address
 from oz_jupyter.server.preview.guarded import APP_ROUTE
 from oz_jupyter.server.preview.route import AppRoute
 from oz_jupyter.server.preview.views import AppView
-from oz_jupyter.server.protocol import Ack, GetLink, Revoke, Share
+from oz_jupyter.server.protocol import Ack, GetAddress, GetLink, Revoke, Share
 from oz_jupyter.server.seats import Seats
 from oz_jupyter.server.socket import SeatSocket
 from oz_jupyter.server.storage.filer import Filer
@@ -106,7 +107,9 @@ class ServedStudy:
         fingerprint = self._certificate.fingerprint if self._certificate else None
         return announce(self.address, self.port, network=self.sharing.network, fingerprint=fingerprint)
 
-    def administer(self, request: GetLink | Revoke | Share) -> Ack:
+    def administer(self, request: GetLink | GetAddress | Revoke | Share) -> Ack:
+        if isinstance(request, GetAddress):
+            return Ack(id=request.id, url=self.address)
         if isinstance(request, Share):
             self._share(request)
             return Ack(id=request.id, url=self.address, text=self.announcement)
@@ -127,7 +130,10 @@ class ServedStudy:
             seat = Seat(role="visitor", pilot=role == "pilot")
         else:
             seat = Seat(role=role, session=request.session)
+        if request.app is not None:
+            check_app(self.engine.state, seat, request.app)
         url = self.link(seat)
+        url = url if request.app is None else link_to_app(request.app, self.seats.token(seat))
         return Ack(id=request.id, url=url, qr=segno.make_qr(url).svg_data_uri(scale=5, light="white"))
 
     def link(self, seat: Seat) -> str:
@@ -140,9 +146,10 @@ class ServedStudy:
 
     def routes(self, prefix: str = "") -> list[Route]:
         routes: list[Route] = [
-            ("/(?:chat|console|class)/socket", LinkSocket, {"door": self._door}),
+            ("/(?:chat|console|class|embed)/socket", LinkSocket, {"door": self._door}),
             (APP_ROUTE, AppRoute, {"views": self.app_views}),
             *page_routes(self.custom),
+            *embed_routes(self.custom, lambda: study_origins(self.engine.state)),
         ]
         return [(re.escape(prefix) + path, handler, options) for path, handler, options in routes]
 

@@ -30,6 +30,7 @@ BLOCKS = blocks_in(PAGES)
 # These need more around them. The test that is named reads so many blocks of that language from the page.
 RUN_ELSEWHERE = {
     ("architecture", "python"): (1, "test_architecture"),
+    ("embedding", "html"): (2, "browser.test_embedding"),
     ("format", "python"): (1, "log.test_session_folder"),
     ("own-backend", "python"): (2, "backends.kinds.test_third_party"),
     ("own-backend", "toml"): (1, "backends.kinds.test_third_party"),

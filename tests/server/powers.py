@@ -21,22 +21,23 @@ PARTICIPATING |= {
     "run project",
     "answer request",
     "show conflict",
+    "finish call",
     *READING,
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
 ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "choose prepared", "try command", *READING}
-ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer", "try cells"}
+ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer", "try cells", "watch page"}
 MAY = {
     "open link": {"enrol"},
     "participant": PARTICIPATING | {"download"},
-    "observer": {"download", *READING},
+    "observer": {"download", "watch page", *READING},
     "operator": ANSWERING | {"switch", "pause", "move", "direct", "tell", "run cell", "download"},
     "student": {"attempt", "dispute", "rewind", "download"},
     "student as participant": (PARTICIPATING - {"tell"}) | {"download"},
-    "student as observer": {"download", *READING},
+    "student as observer": {"download", "watch page", *READING},
     "student as operator": ANSWERING | {"download"},
     "instructor": {"start drill", "start round", "manage", "regrade", "show marks", "rewind", "download"},
-    "instructor looking in": {"download", *READING},
+    "instructor looking in": {"download", "watch page", *READING},
 }
 
 

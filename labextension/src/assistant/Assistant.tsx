@@ -13,6 +13,7 @@ import { type ChatApi, openChat } from "./api";
 import { ChatContext, ChatStore } from "./chatStore";
 import { colours } from "./colours";
 import { CustomInterface } from "./custom_ui/CustomInterface";
+import { FoldButton } from "./embedding/FoldButton";
 import { MessageRow } from "./Message";
 import { LastChange } from "./notebook/LastChange";
 import { watchPresence } from "./notebook/presence";
@@ -25,7 +26,9 @@ import "./assistant.css";
 export interface Mounted {
   /** A host with a notebook beside the panel attaches it to `chat.notebook`. */
   chat: ChatApi;
+  store: ChatStore;
   progress: Progress;
+  enrolment: Enrolment;
   remove(): void;
 }
 
@@ -45,12 +48,17 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
     if (chat.notebook.host.peek()?.contains(node)) return "notebook";
     return element.contains(node) ? "chat" : "elsewhere";
   };
-  watchPresence(placeOf, (item) => chat.notebook.observing.peek() && chat.notebook.report(item), removed.signal);
+  const observing = () => chat.notebook.observing.peek() && !chat.page.unseen.peek();
+  const around = address.hello.embedder ? chat.page : undefined;
+  watchPresence(placeOf, (item) => observing() && chat.notebook.report(item), removed.signal, around);
   chat.on("state", ({ name }) => name && onTitle?.(name));
-  render(<Assistant store={new ChatStore(chat, address.key)} progress={progress} enrolment={enrolment} />, element);
+  const store = new ChatStore(chat, address.key);
+  render(<Assistant store={store} progress={progress} enrolment={enrolment} />, element);
   return {
     chat,
+    store,
     progress,
+    enrolment,
     remove() {
       removed.abort();
       render(null, element);
@@ -75,8 +83,8 @@ function Assistant({ store, progress, enrolment }: { store: ChatStore; progress:
 
 function ChatScreen({ store }: { store: ChatStore }) {
   const { name, profile } = store.state.value;
-  const { notebook } = store.chat;
-  const seen = visibleToAssistant(notebook);
+  const { notebook, page } = store.chat;
+  const seen = page.allowed.value?.shares_state ? "Can see this page" : visibleToAssistant(notebook);
   const module = profile?.module;
   const custom = typeof module === "string";
   return (
@@ -89,8 +97,9 @@ function ChatScreen({ store }: { store: ChatStore }) {
           {seen && <small>{seen}</small>}
         </div>
         {!store.state.value.ended && (
-          <RecordingNotice notebook={notebook} project={store.chat.project.files.page.value} />
+          <RecordingNotice notebook={notebook} project={store.chat.project.files.page.value} page={page} />
         )}
+        <FoldButton page={page} />
       </div>
       <ChatContext.Provider value={store}>
         {custom ? <CustomInterface store={store} source={module} /> : <StandardChat store={store} />}

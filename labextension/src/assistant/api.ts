@@ -5,6 +5,7 @@ import type { NewRequest } from "../common/outbox";
 import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
+import { PageBridge } from "./embedding/pageBridge";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
@@ -50,6 +51,7 @@ export interface ChatApi {
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
   readonly notebook: NotebookBridge;
   readonly project: ProjectStore;
+  readonly page: PageBridge;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -63,6 +65,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const page = (): number | null => progress.page.peek()?.id || null;
   const notebook = new NotebookBridge(() => socket, profile, page);
   const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online");
+  const webPage = new PageBridge(() => socket, profile, page);
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
   let greeted = false;
@@ -102,6 +105,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     },
     receive(frame) {
       if (frame.type === "chat") receive(frame);
+      if (frame.type === "page call") webPage.receive(frame);
       if (frame.type === "welcome") enrolment.receive(frame);
       if (frame.type === "lead" || frame.type === "run") notebook.receive(frame);
     },
@@ -146,6 +150,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   return {
     notebook,
     project,
+    page: webPage,
     progress,
     enrolment,
     send(text, data, share = "notebook", redirect = false) {
@@ -153,7 +158,16 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
       project.copy.save();
       if (project.collect) socket.holdUntil(project.save());
       project.appErrors.sendWith((errors) =>
-        socket.request({ type: "send", text, data, errors, context: notebook.shared(share), page: page(), redirect }),
+        socket.request({
+          type: "send",
+          text,
+          data,
+          errors,
+          context: notebook.shared(share),
+          state: webPage.state,
+          page: page(),
+          redirect,
+        }),
       );
     },
     stop: () => void socket.request({ type: "stop" }),

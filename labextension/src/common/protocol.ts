@@ -6,6 +6,7 @@ export type ClientMessage =
   | Watch
   | Ping
   | GetLink
+  | GetAddress
   | Revoke
   | Share
   | AwaitTurn
@@ -37,6 +38,11 @@ export type ClientMessage =
   | Grade
   | Import
   | RunAgain
+  | OfferPage
+  | UsePage
+  | ReportPageState
+  | FinishPageCall
+  | WatchPage
   | Enlist
   | StartDrill
   | StartRound
@@ -109,6 +115,7 @@ export type ServerMessage =
   | Screen
   | Holding
   | Welcome
+  | PageCall
   | Station
   | Board;
 
@@ -132,6 +139,7 @@ export interface Hello {
   board?: boolean;
   clock?: string | null;
   patches?: boolean;
+  embedder?: string | null;
 }
 /**
  * Shows another session's turns in this panel.
@@ -154,6 +162,14 @@ export interface GetLink {
   type: "link";
   session: string | null;
   role: ("participant" | "operator" | "observer") | ("pilot" | "trainee");
+  app?: string | null;
+}
+/**
+ * Asks for the address at which links open the study.
+ */
+export interface GetAddress {
+  id: string;
+  type: "address";
 }
 /**
  * Makes a link open nothing.
@@ -512,6 +528,65 @@ export interface RunAgain {
   };
 }
 /**
+ * This panel is in a web page that has these tools. It is sent on connecting, at each step and on each change.
+ */
+export interface OfferPage {
+  type: "offer page";
+  view: string;
+  page: number | null;
+  /**
+   * @maxItems 1000
+   */
+  tools: RegisteredTool[];
+  /**
+   * @maxItems 1000
+   */
+  removed?: string[];
+}
+/**
+ * A tool as a page describes it, before any check.
+ */
+export interface RegisteredTool {
+  name: string;
+  description: string;
+  schema_text: string;
+  read_only: boolean;
+}
+/**
+ * The participant has turned to this page, or has pressed a key or clicked in it.
+ */
+export interface UsePage {
+  type: "use page";
+}
+/**
+ * The page's state, for the operator to see. Published, never stored.
+ */
+export interface ReportPageState {
+  type: "page state";
+  state: JsonValue;
+}
+/**
+ * The result of a `PageCall`.
+ */
+export interface FinishPageCall {
+  id: string;
+  type: "finish call";
+  call: string;
+  outcome: "ok" | "error";
+  output: string;
+}
+/**
+ * Acknowledged with `live_page` when that is no longer the version that was `seen`, or after a while.
+ */
+export interface WatchPage {
+  id: string;
+  type: "watch page";
+  session: string;
+  seen?: string;
+  take?: string | null;
+  pieces?: number;
+}
+/**
  * The `Ack` has each student's link as `links`, and as `url` the board's.
  */
 export interface Enlist {
@@ -785,6 +860,7 @@ export interface Send {
         string,
         string
       ];
+  state?: unknown;
   page?: number | null;
   redirect?: boolean;
 }
@@ -1309,6 +1385,7 @@ export interface Track {
     | EditSettled
     | SuggestionSettled
     | InterfaceFailed
+    | PageRecorded
   )[];
 }
 /**
@@ -1478,6 +1555,19 @@ export interface InterfaceFailed {
   message?: string;
 }
 /**
+ * A piece of rrweb's recording of the web page that holds the assistant.
+ *
+ * A take starts with a copy of the whole page. Its pieces, joined in order, are rrweb's events as lines of JSON.
+ */
+export interface PageRecorded {
+  client_time: string;
+  view: string;
+  type: "record page";
+  take: string;
+  piece: number;
+  rrweb?: string;
+}
+/**
  * Shows a plan, in place of the turn's last one.
  */
 export interface ShowPlan {
@@ -1583,6 +1673,7 @@ export interface Message {
     | DataPart
     | ContextPart
     | ErrorsPart
+    | PageStatePart
     | EditPart
     | ChangePart
     | ChoicesPart
@@ -1752,6 +1843,13 @@ export interface ErrorsPart {
       ];
 }
 /**
+ * What the web page that holds the assistant said of itself, as a message was sent.
+ */
+export interface PageStatePart {
+  type: "page";
+  state: JsonValue;
+}
+/**
  * One action. It has no id, since that would tell who made it and what was dropped.
  */
 export interface Card {
@@ -1798,9 +1896,10 @@ export interface Profile {
   completions: boolean;
   redirects: boolean;
   features: ("steps" | "choices" | "images" | "ratings")[];
-  record: ("edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots")[];
+  record: ("edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots" | "page")[];
   editor: PageEditor | null;
   module: string | null;
+  embed: EmbedProfile | null;
 }
 /**
  * The editor on the stand-alone page.
@@ -1808,6 +1907,18 @@ export interface Profile {
 export interface PageEditor {
   code: string;
   runs: boolean;
+}
+/**
+ * What the researcher's own web page is told, and what it may tell.
+ */
+export interface EmbedProfile {
+  origins: string[];
+  step: string;
+  block: number | null;
+  task: string | null;
+  condition: string | null;
+  offers_tools: boolean;
+  shares_state: boolean;
 }
 /**
  * All that is around the chat.
@@ -2048,6 +2159,7 @@ export interface TurnView {
         | DataPart
         | ContextPart
         | ErrorsPart
+        | PageStatePart
         | EditPart
         | ChangePart
         | ChoicesPart
@@ -2061,6 +2173,7 @@ export interface TurnView {
     | DataPart
     | ContextPart
     | ErrorsPart
+    | PageStatePart
     | EditPart
     | ChangePart
     | ChoicesPart
@@ -2074,6 +2187,7 @@ export interface TurnView {
     | DataPart
     | ContextPart
     | ErrorsPart
+    | PageStatePart
     | EditPart
     | ChangePart
     | ChoicesPart
@@ -2138,6 +2252,7 @@ export interface AttemptView {
     | DataPart
     | ContextPart
     | ErrorsPart
+    | PageStatePart
     | EditPart
     | ChangePart
     | ChoicesPart
@@ -2167,6 +2282,7 @@ export interface OutgoingView {
     | DataPart
     | ContextPart
     | ErrorsPart
+    | PageStatePart
     | EditPart
     | ChangePart
     | ChoicesPart
@@ -2228,6 +2344,8 @@ export interface Toolkit {
   asks_participant: boolean;
   prepared: PreparedView[];
   chosen: PreparedChosen | null;
+  shows_page: boolean;
+  page_problem: string | null;
 }
 /**
  * A tool as a model is told of it.
@@ -2397,6 +2515,7 @@ export interface Ack {
   storage?: {
     [k: string]: string;
   } | null;
+  live_page?: LivePageView | null;
 }
 /**
  * One moment of a session's replay.
@@ -2453,6 +2572,17 @@ export interface ConflictSides {
   seen: string | null;
   mine: FileContent | null;
   suggested: FileContent | null;
+}
+/**
+ * A session's web page as the backstage may see it now.
+ */
+export interface LivePageView {
+  version: string;
+  open: boolean;
+  state: JsonValue;
+  take: string | null;
+  first: number;
+  pieces: string[];
 }
 /**
  * The answer to a request that was not carried out.
@@ -2529,6 +2659,17 @@ export interface Welcome {
   id_in_url: string | null;
   needs_id: boolean;
   closed: string | null;
+}
+/**
+ * Run that tool, unless this load of the page has had the call already.
+ */
+export interface PageCall {
+  type: "page call";
+  call: string;
+  name: string;
+  input: {
+    [k: string]: JsonValue;
+  };
 }
 /**
  * All that a student's page shows.

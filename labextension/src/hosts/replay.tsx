@@ -4,7 +4,8 @@ import { render } from "preact";
 import { newId } from "../common/outbox";
 import type { Ack } from "../common/protocol";
 import { shieldedFrame } from "../docks/frame";
-import { type Ask, ProjectFiles } from "../project/projectFiles";
+import { ProjectFiles } from "../project/projectFiles";
+import { type AskForPage, PageAtMoment } from "../replay/PageAtMoment";
 import { ProjectAtMoment, type ProjectMoment } from "../replay/ProjectAtMoment";
 import { Excerpt, type Kernel, typesetThrough } from "./Excerpt";
 
@@ -14,12 +15,13 @@ declare const REPLAY_STYLES: string;
 interface Model extends Kernel {
   get(name: "value"): string;
   get(name: "project"): ProjectMoment | null;
+  get(name: "page"): number | null;
 }
 
 /** Files come in messages, which a notebook does not save. */
 const askingKernel =
-  (kernel: Kernel): Ask =>
-  (request) =>
+  (kernel: Kernel) =>
+  (request: object): Promise<Ack> =>
     new Promise((resolve, reject) => {
       const id = newId();
       const receive = (answer: Ack) => {
@@ -34,17 +36,19 @@ const askingKernel =
 
 export default {
   render({ model, el }: { model: Model; el: HTMLElement }): () => void {
-    const files = new ProjectFiles(askingKernel(model));
+    const ask = askingKernel(model);
+    const files = new ProjectFiles(ask);
     const talk = el.appendChild(document.createElement("div"));
     const below = shieldedFrame(el, "").attachShadow({ mode: "open" });
     const drawTalk = () => render(<Excerpt html={model.get("value")} />, talk);
-    const drawProject = () => {
-      const moment = model.get("project");
+    const drawBelow = () => {
+      const [moment, page] = [model.get("project"), model.get("page")];
       render(
-        moment && (
+        (moment || page !== null) && (
           <>
             <style>{REPLAY_STYLES}</style>
-            <ProjectAtMoment moment={moment} files={files} />
+            {moment && <ProjectAtMoment moment={moment} files={files} />}
+            {page !== null && <PageAtMoment seq={page} ask={ask as AskForPage} />}
           </>
         ),
         below,
@@ -52,12 +56,12 @@ export default {
     };
     typesetThrough(model);
     model.on("change:value", drawTalk);
-    model.on("change:project", drawProject);
+    for (const name of ["project", "page"]) model.on(`change:${name}`, drawBelow);
     drawTalk();
-    drawProject();
+    drawBelow();
     return () => {
       model.off("change:value", drawTalk);
-      model.off("change:project", drawProject);
+      for (const name of ["project", "page"]) model.off(`change:${name}`, drawBelow);
       for (const root of [talk, below]) render(null, root);
     };
   },

@@ -17,6 +17,7 @@ interface Traits {
   study: string;
   session: string | null;
   role: GetLink["role"];
+  app: string | null;
 }
 
 export interface WidgetContext {
@@ -41,7 +42,7 @@ export function mount({ model, el }: WidgetContext, base: string): () => void {
   const address = addressOf(base, panel, { study, session: panel === "link" ? null : session });
   const frame = shieldedFrame(el, `oz-frame oz-${panel}`);
   const remove = {
-    link: () => mountLink(frame, address, model.get("role"), session),
+    link: () => mountLink(frame, address, { role: model.get("role"), session, app: model.get("app") }),
     board: () => mountClass(frame, { ...address, hello: { ...address.hello, board: true } }),
     operator: () => mountOperator(frame, address),
   }[panel]();

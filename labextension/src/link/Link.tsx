@@ -15,8 +15,7 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 export function mountLink(
   element: Element,
   address: Address,
-  role: GetLink["role"],
-  session: string | null,
+  { role, session, app }: Pick<GetLink, "role" | "session" | "app">,
 ): () => void {
   const answer = signal<Ack | Refused | null>(null);
   const client = {
@@ -28,7 +27,7 @@ export function mountLink(
   };
   const socket = new Socket(address, client, new Outbox());
   const ask = () => {
-    if (socket.connection.peek().state === "online") socket.request({ type: "link", session, role });
+    if (socket.connection.peek().state === "online") socket.request({ type: "link", session, role, app });
   };
   const unsubscribe = socket.connection.subscribe(ask);
   // `study.share()` changes the address, so it is asked for again whenever somebody reaches for it.

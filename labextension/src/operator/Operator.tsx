@@ -15,6 +15,7 @@ import { TurnBar } from "./conversation/TurnBar";
 import { TurnPicker } from "./conversation/TurnPicker";
 import { DataFormPane } from "./custom_ui/DataFormPane";
 import { Draft } from "./draft/Draft";
+import { PagePane } from "./embedding/PagePane";
 import { FaultNotice } from "./faults/FaultNotice";
 import { keepFocus } from "./keyboard/focus";
 import { KeyList } from "./keyboard/KeyList";
@@ -97,6 +98,9 @@ function Operator({ store }: { store: OperatorStore }) {
     if (session?.project?.folder && (main.current?.clientWidth ?? 0) >= ROOMY_PX) store.panes.offer("project");
   }, [Boolean(session?.project?.folder)]);
   useEffect(() => {
+    if (kit?.shows_page && (main.current?.clientWidth ?? 0) >= ROOMY_PX) store.panes.offer("page");
+  }, [kit?.shows_page]);
+  useEffect(() => {
     const inPane = document.activeElement?.closest(".op-aside");
     if (session?.need === "setup" && !inPane) store.panes.open.value = "terminal";
   }, [session?.need]);
@@ -127,6 +131,7 @@ function Operator({ store }: { store: OperatorStore }) {
                   Your interface failed in {session.id}’s browser: {session.fault}
                 </Banner>
               )}
+              {kit?.page_problem && <Banner tone="bad">In your web page: {kit.page_problem}</Banner>}
               <AgentFailure store={store} session={session} />
               {kit?.guidelines[0] && <Guidelines rules={kit.guidelines} />}
               {kit && <PromotionNotice store={store} kit={kit} />}
@@ -135,6 +140,9 @@ function Operator({ store }: { store: OperatorStore }) {
                   <Conversation store={store} session={session} />
                   {pane === "notebook" && kit && kit.profile.context !== "chat" && (
                     <NotebookPane key={session.id} store={store} session={session} kit={kit} />
+                  )}
+                  {pane === "page" && kit?.shows_page && (
+                    <PagePane key={session.id} store={store} session={session} kit={kit} />
                   )}
                   {pane === "project" && project && (
                     <ProjectPane
@@ -160,7 +168,7 @@ function Operator({ store }: { store: OperatorStore }) {
                   {pane === "keys" && <KeyList />}
                   {pane === "terminal" && <TerminalPane key={session.id} store={store} session={session} />}
                   {pane === "tools" && kit?.tools[0] && (
-                    <ToolsPane key={session.id} store={store} kit={kit} focusBox={focusBox} />
+                    <ToolsPane key={session.id} store={store} session={session} kit={kit} focusBox={focusBox} />
                   )}
                 </div>
                 <div class="op-dock">

@@ -35,6 +35,7 @@ from oz_jupyter.features.procedure.events import (
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, ProjectOpened, ProjectRan
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
 from oz_jupyter.features.team.feature import Remarked
+from oz_jupyter.features.telemetry.events import PageRecorded
 
 _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     TurnAsked: "The participant sends a message",
@@ -52,6 +53,7 @@ _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     CellFailed: "A cell fails",
     ProjectOpened: "The project opens",
     FilesEdited: "Files are edited",
+    PageRecorded: "The web page is used",
 }
 
 

@@ -12,6 +12,7 @@ from oz_jupyter.core.parts import (
     EditPart,
     ErrorsPart,
     ImagePart,
+    PageStatePart,
     Parts,
     PlanPart,
     PlanStep,
@@ -69,6 +70,9 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(code(json.dumps(part.data, ensure_ascii=False)))
             case ErrorsPart():
                 pieces.append("<small>Errors from the preview</small>" + code("\n".join(part.errors)))
+            case PageStatePart():
+                state = code(json.dumps(part.state, ensure_ascii=False))
+                pieces.append(f"<details><summary><small>The page's state</small></summary>{state}</details>")
             case EditPart():
                 pieces.append(f"<small>{'A new cell' if part.old is None else 'An edit'}</small>{code(part.new)}")
             case ChangePart():

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 from oz_jupyter.analysis.display import markup
@@ -15,10 +16,11 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.curtain import Chat, curtain
 from oz_jupyter.features.notebook.events import CellEdited, Snapshot
 from oz_jupyter.features.notebook.mirror import Notebook, replay
-from oz_jupyter.features.procedure.events import BlockStarted
+from oz_jupyter.features.procedure.events import BlockStarted, StepEntered
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.telemetry.events import PageRecorded
 from oz_jupyter.log.reading import LogReader
 
 _BURST = timedelta(seconds=2)
@@ -57,7 +59,9 @@ class Replay:
                 continue
             last = self.moments[-1].event if self.moments else None
             bursting = (
-                isinstance(event.body, CellEdited | FilesEdited | ReplyStreamed) and last and last.kind == event.kind
+                isinstance(event.body, CellEdited | FilesEdited | PageRecorded | ReplyStreamed)
+                and last
+                and last.kind == event.kind
             )
             if bursting and began and event.time - began < _BURST:
                 self.moments.pop()
@@ -94,6 +98,22 @@ class Replay:
         event = self.moments[at].event
         session = self._session_after(bisect_right(self._events, event.seq, key=lambda event: event.seq))
         return project_moment(session, event, [moment.event.seq for moment in self.moments])
+
+    def page(self, at: int) -> int | None:
+        """Return the last event of the web page's recording in a moment's step, or 0. None if the session has none."""
+        seq, latest = self.moments[at].event.seq, None
+        for event in self._events:
+            if isinstance(event.body, PageRecorded):
+                latest = event.seq if event.seq <= seq else latest or 0
+            elif isinstance(event.body, StepEntered) and event.seq <= seq and latest:
+                latest = 0
+        return latest
+
+    def recording(self, seq: int) -> str:
+        """Return the take that an event belongs to, as far as that event and with no piece missing."""
+        recorded = [event.body for event in self._events if event.seq <= seq and isinstance(event.body, PageRecorded)]
+        pieces = {body.piece: body.rrweb for body in recorded if body.take == recorded[-1].take}
+        return "".join(pieces[number] for number in takewhile(pieces.__contains__, range(len(pieces))))
 
     def read(self, version: str) -> bytes | None:
         """Return a version of a file, or None if it has been erased."""

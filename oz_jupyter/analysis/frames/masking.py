@@ -26,7 +26,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s\"']+")
 """A path in a tool's output or a traceback names its owner's account."""
 _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
-_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit")
+_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb")
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
 _FIXED = (
     "kind",

@@ -13,7 +13,12 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.registry import FEATURES
 
-_SEEN = {"chat": "the chat only", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
+_SEEN = {
+    "chat": "the chat only",
+    "page": "the chat and the state of the web page",
+    "cell": "the chat and the active cell",
+    "notebook": "the chat and the whole notebook",
+}
 _PARTS = {
     "queue": "in a queue",
     "generation": "drafting",

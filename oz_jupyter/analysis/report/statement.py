@@ -11,7 +11,12 @@ from oz_jupyter.core.version import VERSION
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
 
-_SEEN = {"chat": "the chat", "cell": "the chat and the active cell", "notebook": "the chat and the whole notebook"}
+_SEEN = {
+    "chat": "the chat",
+    "page": "the chat and the state of the web page",
+    "cell": "the chat and the active cell",
+    "notebook": "the chat and the whole notebook",
+}
 _WRITERS = {
     "manual": "a member of the research team writes every reply",
     "shadow": "a member of the research team writes every reply, while a program drafts one that is never shown",

@@ -7,8 +7,9 @@ from pydantic import AwareDatetime, Field
 
 from oz_jupyter.core.events.base import Body
 
-Recorded = Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots"]
+Recorded = Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]
 RECORDED: tuple[Recorded, ...] = get_args(Recorded)
+RECORDED_BY_DEFAULT: tuple[Recorded, ...] = tuple(kind for kind in RECORDED if kind != "page")
 
 
 ClientTime = Annotated[

@@ -14,7 +14,7 @@ _FEATURES = {"choices": "choices", "image": "images"}
 def may_run_cells(settings: Settings, seat: Seat) -> bool:
     """Return whether a seat may run a cell, which is a shell on the participant's computer."""
     permissions = settings.permissions
-    if settings.context == "chat" or settings.edits == "off" or RUN_CELL in named(permissions.deny):
+    if settings.notebook_context == "chat" or settings.edits == "off" or RUN_CELL in named(permissions.deny):
         return False
     return seat.may_run_code(permissions, isolated=RUN_CELL in named(permissions.allow))
 
@@ -38,7 +38,7 @@ def check_parts(settings: Settings, seat: Seat, parts: Parts, drafted: Parts = (
             if settings.reply_schema and (problem := misfit(settings.reply_schema, part.data)):
                 raise OzError(f"The data does not fit reply_schema, so nothing was sent: {problem}.")
         elif isinstance(part, EditPart):
-            if settings.edits == "off" or settings.context == "chat":
+            if settings.edits == "off" or settings.notebook_context == "chat":
                 raise OzError("This session has no edits: it needs a context, and edits other than off.")
             if part.run and part not in drafted:
                 check_run(settings, seat)

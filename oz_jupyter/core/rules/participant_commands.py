@@ -9,7 +9,7 @@ from oz_jupyter.core.events.sessions import UserLogged
 from oz_jupyter.core.events.turns import OTHER, TurnAsked, TurnStopped
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import ErrorsPart, parts_of
+from oz_jupyter.core.parts import ErrorsPart, PageStatePart, parts_of
 from oz_jupyter.core.rules.levels import assigned_level, first_backend, route_for
 from oz_jupyter.core.rules.refusals import refuse_empty, session_ended
 from oz_jupyter.core.seats import Seat
@@ -31,6 +31,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
     refuse_empty(parts)
     parts += (ErrorsPart(errors=command.errors),) if command.errors else ()
+    parts += (PageStatePart(state=command.state),) if command.state is not None and settings.context != "chat" else ()
     kind = first(features_of(session).ask(Feature.classify, session, command.text))
     route, shared = route_for(state, session, kind) if kind else None, within_context(command.context, settings.context)
     asked = TurnAsked(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import ContextPart, data_of, only, text_of, worded
+from oz_jupyter.core.parts import ContextPart, PageStatePart, data_of, only, text_of, worded
 from oz_jupyter.core.prompt import Brief, Exchange, Memory, PastCall, Prompt, with_instruction
 from oz_jupyter.core.rules.levels import first_slot
 from oz_jupyter.core.settings.context import Context, within_context
@@ -68,6 +68,7 @@ def opening_prompt(
         history=_latest(past, None),
         number=1 + sum(other.prompt is not None and other.number < turn.number for other in past),
         notebook=shared.model_dump(mode="json", exclude_defaults=True) if shared else None,
+        page=next((part.state for part in only(PageStatePart, turn.prompt or ()) if context != "chat"), None),
     )
     return prompt, {other.number: worded(other.reply.shown) for other in wrong}
 

@@ -1,15 +1,17 @@
-"""The `context` setting: how much of the participant's notebook the backstage may see."""
+"""The `context` setting: how much of the participant's notebook or web page the backstage may see."""
 
 from typing import Literal
 
 from oz_jupyter.core.parts import ContextPart
 
-Context = Literal["chat", "cell", "notebook"]
+NotebookContext = Literal["chat", "cell", "notebook"]
+Context = Literal["chat", "page", "cell", "notebook"]
+"""Every value but "chat" shows the state of a page that holds the assistant. "page" shows no notebook."""
 
 
 def within_context(shared: ContextPart | None, context: Context) -> ContextPart | None:
     """Return as much of a notebook as `context` allows. Messages, tools and the operator's mirror all pass here."""
-    if shared is None or context == "chat":
+    if shared is None or context in ("chat", "page"):
         return None
     if context == "notebook":
         return shared

@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue
 
 from oz_jupyter.core.errors import OzError, wrong
 from oz_jupyter.core.settings.backend import HUMAN, IN_OPTIONS, IN_TMUX, Backend, NamedBackend
-from oz_jupyter.core.settings.context import Context
+from oz_jupyter.core.settings.context import Context, NotebookContext
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.settings.permissions import EVERYTHING, Permissions
 from oz_jupyter.core.settings.reply_schema import Schema, check_schema
@@ -118,7 +118,7 @@ class Settings(Table):
     See [Your own interface](own-interface.md).
     """
     context: Context = "chat"
-    """How much of the participant's notebook the operator and the backend can see.
+    """How much of the participant's notebook, or of your own web page, the operator and the backend can see.
 
     See [What the backstage sees](assistant.md#what-the-backstage-sees).
     """
@@ -162,6 +162,11 @@ class Settings(Table):
         return any(map(self.__dict__.get, self.keys_with(trait)))
 
     @property
+    def notebook_context(self) -> NotebookContext:
+        """How much of a notebook `context` shows."""
+        return "chat" if self.context == "page" else self.context
+
+    @property
     def slots(self) -> dict[AgentSlot, Backend]:
         """Every backend that these settings name, by its slot."""
         return {"backend": self.backend, "fallback": self.fallback}
@@ -195,8 +200,8 @@ class Settings(Table):
 
     def require_cell(self, key: str, detail: str = "") -> None:
         """Refuse a setting that shows the backstage a cell, unless `context` allows that."""
-        if self.context == "chat":
-            cause = f'{key}{detail} shows the backstage a cell, which context = "chat" forbids.'
+        if self.notebook_context == "chat":
+            cause = f'{key}{detail} shows the backstage a cell, which context = "{self.context}" forbids.'
             raise wrong(key, f'{cause} Set context = "cell".')
 
     def replaced(self, **values: object) -> Self:

@@ -165,7 +165,7 @@ def toolkit(state: State, session: SessionState, seat: Seat) -> Toolkit:
     view = Toolkit(
         calls=[tool_view(call) for call in islice(reversed(session.pool.calls.values()), _CALLS_SHOWN)],
         profile=profile(session),
-        edits="off" if settings.context == "chat" else settings.edits,
+        edits="off" if settings.notebook_context == "chat" else settings.edits,
         may_run_cells=may_run_cells(settings, seat),
         reply_schema=settings.reply_schema,
     )

@@ -4,7 +4,7 @@ from oz_jupyter.core.events.observed import Recorded
 from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
 from oz_jupyter.core.record import Record
-from oz_jupyter.core.settings.context import Context
+from oz_jupyter.core.settings.context import NotebookContext
 from oz_jupyter.core.settings.settings import ChatFeature
 from oz_jupyter.core.state.session import SessionState
 
@@ -16,6 +16,21 @@ class PageEditor(Record):
     runs: bool
 
 
+class EmbedProfile(Record):
+    """What the researcher's own web page is told, and what it may tell."""
+
+    origins: tuple[str, ...]
+    """Those that may use the assistant at this step."""
+    step: str
+    """Differs for each step of each session, and is the same after a reload."""
+    block: int | None
+    task: str | None
+    condition: str | None
+    """Never its name, which the participant could read."""
+    offers_tools: bool
+    shares_state: bool
+
+
 class Profile(Record):
     """How the participant's panel looks, and what it may see and record."""
 
@@ -23,7 +38,7 @@ class Profile(Record):
     """A few characters, or an image as a data URI."""
     colour: str | None
     greeting: str | None
-    context: Context
+    context: NotebookContext
     edits: bool
     completions: bool
     redirects: bool = False
@@ -33,6 +48,7 @@ class Profile(Record):
     editor: PageEditor | None
     module: str | None
     """The source of an interface that takes the panel's place."""
+    embed: EmbedProfile | None = None
 
 
 _NOTHING: Fields = {"avatar": None, "completions": False, "record": (), "editor": None, "module": None}
@@ -44,7 +60,7 @@ def profile(session: SessionState) -> Profile:
     values = _NOTHING | {
         "colour": settings.colour,
         "greeting": settings.greeting,
-        "context": settings.context if session.phase.working else "chat",
+        "context": settings.notebook_context if session.phase.working else "chat",
         "edits": settings.edits != "off",
         "features": settings.features,
     }

@@ -37,7 +37,7 @@ async def ask(
 ) -> str:
     """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
     reasoning = ReasoningFilter(memory.recall() if memory else "unknown")
-    seen = [persona, prompt.text, prompt.notebook or "", prompt.calls or ""]
+    seen = [persona, prompt.text, prompt.notebook or "", prompt.page or "", prompt.calls or ""]
     seen += [
         text for exchange in prompt.history for text in (exchange.prompt or "", exchange.reply, exchange.calls or "")
     ]

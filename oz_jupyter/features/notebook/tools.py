@@ -73,8 +73,8 @@ _BY_FEATURE = {"steps": "show_progress", "choices": "offer_choices", "images": "
 
 def notebook_tools(settings: Settings) -> tuple[Tool, ...]:
     """Return the notebook's tools that these settings offer."""
-    names = [] if settings.context == "chat" else ["read_notebook"]
-    if settings.context != "chat" and settings.edits != "off":
+    names = [] if settings.notebook_context == "chat" else ["read_notebook"]
+    if settings.notebook_context != "chat" and settings.edits != "off":
         names += ["edit_cell", "insert_cell", "run_cell"]
     names += [_BY_FEATURE[feature] for feature in settings.features if feature in _BY_FEATURE]
     return tuple(map(_tool, names))

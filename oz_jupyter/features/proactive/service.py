@@ -78,6 +78,12 @@ class Cues(SessionService):
         if self._rules:
             self._context.reschedule()
 
+    def note_use(self) -> None:
+        """Count a key or a click in the web page that holds the assistant."""
+        self._note_activity()
+        if self._rules:
+            self._context.reschedule()
+
     def _note_activity(self) -> None:
         """Each stretch of idling cues once."""
         self._arm("idle", None, on=self._context.present > 0)

@@ -101,7 +101,7 @@ def block_settings(state: State, session: SessionState, number: int) -> Settings
         editor = editor or Editor(memory_mb=4096)
         editor = editor.model_copy(update={"runs_in": editor.runs_in or (place if place.isolated else None)})
     run = ProjectSettings.of(settings).run
-    runs_code = has_project(settings) or settings.context != "chat"
+    runs_code = has_project(settings) or settings.notebook_context != "chat"
     if runs_code and run.runs_in == RunSettings().runs_in and design.procedure.tests_run_in.isolated:
         settings = settings.model_copy(
             update={"run": run.model_copy(update={"runs_in": design.procedure.tests_run_in})}

@@ -135,7 +135,7 @@ def numbered(session: SessionState, number: int) -> Project | None:
 def shared_project(session: SessionState) -> Project | None:
     """Return the present project if the backstage may see it. A task's `files` are under `context`, as cells are."""
     project = project_of(session)
-    return project if project and (project.folder or session.settings.context != "chat") else None
+    return project if project and (project.folder or session.settings.notebook_context != "chat") else None
 
 
 def store_of(session: SessionState) -> FileStore:

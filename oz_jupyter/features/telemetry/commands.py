@@ -28,7 +28,15 @@ from oz_jupyter.features.notebook.events import (
     Snapshot,
 )
 from oz_jupyter.features.notebook.state import NotebookState
-from oz_jupyter.features.telemetry.events import Copied, FocusMoved, IdleChanged, Pasted, ReplyDisplayed, ReplyRated
+from oz_jupyter.features.telemetry.events import (
+    Copied,
+    FocusMoved,
+    IdleChanged,
+    PageRecorded,
+    Pasted,
+    ReplyDisplayed,
+    ReplyRated,
+)
 from oz_jupyter.features.telemetry.settings import RecordSettings
 
 commands = Commands()
@@ -50,7 +58,8 @@ Observation = Annotated[
     | ReplyRated
     | EditSettled
     | SuggestionSettled
-    | InterfaceFailed,
+    | InterfaceFailed
+    | PageRecorded,
     Field(discriminator="type"),
 ]
 
@@ -97,6 +106,8 @@ def _about(session: SessionState, item: Observed) -> tuple[bool, int | None]:
             return item.ref in CompletionState.of(session).refs, None
         case InterfaceFailed():
             return item.message != InterfaceState.of(session).fault, None
+        case PageRecorded():
+            return session.phase.paused_at is None, None
     return True, None
 
 

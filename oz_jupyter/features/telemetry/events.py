@@ -1,6 +1,8 @@
 """What a participant's browser reports of their attention."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from oz_jupyter.core.events.base import Content
 from oz_jupyter.core.events.observed import Observed
@@ -48,6 +50,19 @@ class ReplyDisplayed(Observed):
     type: Literal["display"] = "display"
     message: int
     whole: bool
+
+
+class PageRecorded(Observed):
+    """A piece of rrweb's recording of the web page that holds the assistant.
+
+    A take starts with a copy of the whole page. Its pieces, joined in order, are rrweb's events as lines of JSON.
+    """
+
+    kind, recorded_as = "page.recorded", "page"
+    type: Literal["record page"] = "record page"
+    take: Annotated[str, Field(pattern="^[0-9a-f]{1,32}$")]
+    piece: Annotated[int, Field(ge=0, le=2**31)]
+    rrweb: Content[Annotated[str, Field(max_length=200_000)]] = ""
 
 
 class ReplyRated(Observed):

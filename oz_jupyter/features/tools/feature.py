@@ -55,6 +55,15 @@ class OfferedTools(Slice):
     kept = ("tools",)
 
     tools: tuple[Tool, ...] = ()
+    """From the file."""
+    in_page: tuple[Tool, ...] = ()
+    """Those that run in the participant's web page. The `embedding` feature keeps them current."""
+
+    @property
+    def all(self) -> tuple[Tool, ...]:
+        """Every tool. Of two with one name, the file's counts."""
+        own = {tool.name for tool in self.tools}
+        return (*self.tools, *(tool for tool in self.in_page if tool.name not in own))
 
 
 @folds.on(ToolsOffered)
@@ -73,7 +82,7 @@ class CallTool(OperatorCommand):
 
 @commands.on(CallTool)
 def _call_tool(state: State, session: SessionState, seat: Seat, command: CallTool) -> list[PendingEvent]:
-    if command.name not in (names := [tool.name for tool in OfferedTools.of(session).tools]):
+    if command.name not in (names := [tool.name for tool in OfferedTools.of(session).all]):
         raise unknown("tool", command.name, names)
     call = f"operator-{len(session.pool.calls) + 1}"
     called = ToolCalled(attempt=None, call=call, name=command.name, application=True, input=command.input)
@@ -85,7 +94,7 @@ class ToolsToolkit(SessionViewPart):
 
     @classmethod
     def of(cls, state: State, session: SessionState, seat: Seat) -> Self:
-        return cls(tools=list(OfferedTools.of(session).tools))
+        return cls(tools=list(OfferedTools.of(session).all))
 
 
 class ToolsFeature(Feature):
@@ -96,7 +105,7 @@ class ToolsFeature(Feature):
     service = "oz_jupyter.features.tools.service.session:ToolsService"
 
     def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
-        return replace(brief, tools=(*OfferedTools.of(session).tools, *brief.tools))
+        return replace(brief, tools=(*OfferedTools.of(session).all, *brief.tools))
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
         used = session.pool.calls or any(turn.calls for turn in session.turns.values())

@@ -13,7 +13,7 @@ from oz_jupyter.server.classroom import ClassroomDesk
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.feeds import Feed
 from oz_jupyter.server.preview.views import AppView
-from oz_jupyter.server.protocol import Ack, GetLink, Hello, Revoke, Share
+from oz_jupyter.server.protocol import Ack, GetAddress, GetLink, Hello, Revoke, Share
 from oz_jupyter.server.storage.importing import Importer
 
 
@@ -28,7 +28,7 @@ class Served(Protocol):
 
     def custom(self) -> bool: ...
 
-    def administer(self, request: GetLink | Revoke | Share) -> Ack: ...
+    def administer(self, request: GetLink | GetAddress | Revoke | Share) -> Ack: ...
 
 
 class SeatConnection(Protocol):

@@ -2,13 +2,13 @@
 
 from oz_jupyter.core.record import Record
 from oz_jupyter.server.handlers.base import Handler
-from oz_jupyter.server.protocol import GetLink, Revoke, Share
+from oz_jupyter.server.protocol import GetAddress, GetLink, Revoke, Share
 
 
 class LinkHandler(Handler):
     """Makes and revokes links, and shares the study."""
 
-    requests = (GetLink, Revoke, Share)
+    requests = (GetLink, GetAddress, Revoke, Share)
 
-    async def handle(self, request: GetLink | Revoke | Share) -> list[Record]:
+    async def handle(self, request: GetLink | GetAddress | Revoke | Share) -> list[Record]:
         return [self.connection.study.administer(request)]

@@ -76,7 +76,7 @@ class ProjectHandler(Handler):
         if self.connection.seat.role == "participant":
             allowed = project_for(self.connection.seat, session).known.issuperset(request.versions)
         else:
-            shared = session.settings.context != "chat" or Projects.of(session).named
+            shared = session.settings.notebook_context != "chat" or Projects.of(session).named
             allowed = bool(shared) and all(version in store for version in request.versions)
         if not allowed:
             raise OzError(UNAVAILABLE)

@@ -3,6 +3,7 @@
 from oz_jupyter.server.handlers.afterwards import AfterwardsHandler
 from oz_jupyter.server.handlers.base import Handler
 from oz_jupyter.server.handlers.editor import EditorHandler
+from oz_jupyter.server.handlers.embedding import PageHandler, PageWatchHandler
 from oz_jupyter.server.handlers.function_bridge import FunctionBridge
 from oz_jupyter.server.handlers.links import LinkHandler
 from oz_jupyter.server.handlers.notebook import NotebookHandler
@@ -23,6 +24,8 @@ HANDLERS: tuple[type[Handler], ...] = (
     EditorHandler,
     ProjectHandler,
     PreviewHandler,
+    PageHandler,
+    PageWatchHandler,
     TerminalHandler,
     TaskHandler,
     EnrolmentHandler,

@@ -1,9 +1,22 @@
 // The public API of a study's own interface: see docs/own-interface.md.
 
 import { only } from "../../common/text";
-import type { ChatApi, ChatMessage } from "../api";
+import type { ChatApi, ChatEvents, ChatMessage, ChatState } from "../api";
 
 type ModuleListener = (value: never) => unknown;
+type Subscribers = Record<string, (tell: (value: unknown) => void) => () => void>;
+
+export interface ConversationEvents {
+  messages: ChatEvents["messages"];
+  state: Pick<ChatState, "name" | "working" | "steps" | "ended" | "connection">;
+}
+
+/** The part of a chat that a module and a web page both get. */
+export interface Conversation extends Pick<ChatApi, "stop" | "answer" | "log"> {
+  send(text: string, data: unknown): void;
+  on(event: "messages", listener: (value: ConversationEvents["messages"]) => void): () => void;
+  on(event: "state", listener: (value: ConversationEvents["state"]) => void): () => void;
+}
 
 /** Returns a message in the form that a researcher's module gets. */
 export function moduleMessage({ id, author, text, data, done, parts, plan, cards }: Omit<ChatMessage, "rating">) {
@@ -12,14 +25,19 @@ export function moduleMessage({ id, author, text, data, done, parts, plan, cards
   return { id, author, text, data: structuredClone(data), done, choices, images, ...structuredClone({ plan, cards }) };
 }
 
-/** Returns the object that a researcher's module is given. It works until `signal` aborts. */
-export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
-  const { notebook } = chat;
+/** Returns the calls that a module and a web page share, for an object called `name` that also has the `added` events. */
+export function conversationApi(
+  chat: Conversation,
+  name: string,
+  signal: AbortSignal,
+  fail: (error: unknown) => void,
+  added: Subscribers = {},
+) {
   const onMessages = (listener: (message: ChatMessage, replayed: boolean) => void) =>
     chat.on("messages", ({ messages, fresh }) => {
       for (const message of messages) listener(message, fresh);
     });
-  const subscribers: Record<string, (tell: (value: unknown) => void) => () => void> = {
+  const subscribers: Subscribers = {
     message: (tell) => onMessages((message, replayed) => tell({ ...moduleMessage(message), replayed })),
     reply(tell) {
       const told = new Set<number>();
@@ -33,6 +51,7 @@ export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unkn
       chat.on("state", ({ name, working, steps, ended, connection }) => {
         tell({ name, working, steps, ended, online: connection.state === "online" });
       }),
+    ...added,
   };
   return {
     send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
@@ -40,13 +59,14 @@ export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unkn
     answer: (request: string, allow: boolean) => chat.answer(String(request), allow === true),
     log(kind: string, data: unknown = {}) {
       const length = [...String(kind ?? "")].length;
-      if (!length || length > 100) throw new Error("oz.log needs a kind of 1 to 100 characters.");
+      if (!length || length > 100) throw new Error(`${name}.log needs a kind of 1 to 100 characters.`);
       const table = typeof data === "object" && data !== null && !Array.isArray(data);
       chat.log(String(kind), table ? (data as Record<string, unknown>) : { value: data });
     },
     on(event: string, listener: ModuleListener): () => void {
       const subscribe = Object.hasOwn(subscribers, event) ? subscribers[event] : undefined;
-      if (!subscribe) throw new Error(`There is no event "${event}". Choose from: reply, message, state.`);
+      if (!subscribe)
+        throw new Error(`There is no event "${event}". Choose from: ${Object.keys(subscribers).join(", ")}.`);
       let [stopped, unsubscribe] = [false, () => {}];
       const stop = () => {
         stopped = true;
@@ -66,6 +86,14 @@ export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unkn
       signal.addEventListener("abort", stop);
       return stop;
     },
+  };
+}
+
+/** Returns the object that a researcher's module is given. It works until `signal` aborts. */
+export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
+  const { notebook } = chat;
+  return {
+    ...conversationApi(chat, "oz", signal, fail),
     notebook: {
       cells: () => notebook.host.peek()?.cells() ?? [],
       active: () => notebook.host.peek()?.active() ?? null,

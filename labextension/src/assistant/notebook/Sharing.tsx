@@ -4,6 +4,7 @@ import { useId, useState } from "preact/hooks";
 import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
 import { count } from "../../common/text";
 import type { ChatStore } from "../chatStore";
+import type { PageBridge } from "../embedding/pageBridge";
 import type { NotebookBridge, ShareScope } from "./notebookBridge";
 
 const ALWAYS: Partial<Record<Profile["record"][number], string>> = {
@@ -21,17 +22,26 @@ const IN_NOTEBOOK: typeof ALWAYS = {
 
 const list = (words: string[]) => new Intl.ListFormat("en-GB").format(words);
 
+interface NoticeProps {
+  notebook: NotebookBridge;
+  project: ProjectPage | null;
+  page: PageBridge;
+}
+
 /** Says that recording is on, and of what. */
-export function RecordingNotice({ notebook, project }: { notebook: NotebookBridge; project: ProjectPage | null }) {
+export function RecordingNotice({ notebook, project, page }: NoticeProps) {
   const [profile, host] = [notebook.profile.value, notebook.host.value];
   const words = (kinds: typeof ALWAYS) => profile?.record.flatMap((kind) => kinds[kind] ?? []) ?? [];
   const [always, inNotebook] = [words(ALWAYS), host ? words(IN_NOTEBOOK) : []];
-  if (!notebook.observing.value || !(always.length || inNotebook.length)) return null;
+  if (!notebook.observing.value || !(always.length || inNotebook.length || page.recorded.value)) return null;
   return (
     <details class="cx-recording">
       <summary>Recording</summary>
       <div>
         <p>This conversation is saved{always.length ? `, with ${list(always)}` : ""}.</p>
+        {page.recorded.value && (
+          <p>So is what this page shows, with your pointer and clicks. Text is hidden while it is in a field.</p>
+        )}
         {project && (
           <p>
             So is each saved version of{" "}

@@ -23,6 +23,7 @@ const KINDS: Partial<Record<TrackedItem["type"], Profile["record"][number]>> = {
   focus: "focus",
   idle: "idle",
   display: "display",
+  "record page": "page",
 };
 /** Those that keep the server's picture of the notebook current. */
 const LIVE = new Set<TrackedItem["type"]>(["snapshot", "edit", "cells", "select", "run", "finish", "fail"]);

@@ -58,6 +58,12 @@ function drawn(part: Exclude<Part, { type: "text" }>, { edits, files }: Pick<Pro
           <pre>{JSON.stringify(part.data, null, 2)}</pre>
         </Fold>
       );
+    case "page":
+      return (
+        <Fold summary="The page’s state">
+          <pre>{JSON.stringify(part.state, null, 2)}</pre>
+        </Fold>
+      );
     case "errors":
       return <SentErrors parts={[part]} open />;
     case "context": {

@@ -97,6 +97,7 @@ function PaneButtons({ store, session }: InSession) {
     (session.course || kit?.course.asides[0]) && toggle("researcher", "Researcher"),
     session.project && toggle("project", "Project", "project"),
     kit && kit.profile.context !== "chat" && toggle("notebook", "Notebook"),
+    kit?.shows_page && toggle("page", "Page"),
     (kit?.reply_schema || kit?.profile.module) && toggle("form", kit.reply_schema ? "Form" : "Preview"),
     (session.terminals.length > 0 || open === "terminal") && toggle("terminal", "Terminal"),
     operating && (kit?.shows_cards || kit?.asks_participant) && toggle("activity", "Activity", "activity"),

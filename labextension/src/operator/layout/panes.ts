@@ -8,6 +8,7 @@ export type PaneName =
   | "terminal"
   | "tools"
   | "notebook"
+  | "page"
   | "project"
   | "form"
   | "notes"

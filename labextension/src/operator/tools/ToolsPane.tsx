@@ -5,12 +5,13 @@ import { Prose } from "../../common/Prose";
 import type { Toolkit as Kit, Tool, ToolView } from "../../common/protocol";
 import { SchemaField } from "../controls/SchemaField";
 import { blank, type Schema } from "../controls/schema";
-import type { OperatorStore } from "../operatorStore";
+import { LivePage } from "../embedding/PagePane";
+import type { InSession, OperatorStore } from "../operatorStore";
 import { asMarkdown } from "./results";
 import { ToolCalls } from "./ToolCalls";
 
 /** The application's tools, for the operator to call as a backend would. */
-export function ToolsPane({ store, kit, focusBox }: { store: OperatorStore; kit: Kit; focusBox(): void }) {
+export function ToolsPane({ store, session, kit, focusBox }: InSession & { kit: Kit; focusBox(): void }) {
   const [name, setName] = useState("");
   const tool = kit.tools.find((each) => each.name === name) ?? kit.tools[0];
   const [latest, ...earlier] = kit.calls;
@@ -25,6 +26,8 @@ export function ToolsPane({ store, kit, focusBox }: { store: OperatorStore; kit:
       </fieldset>
       {tool && <Call key={JSON.stringify(tool)} store={store} tool={tool} busy={latest?.status === "running"} />}
       {latest && <ToolResult store={store} call={latest} focusBox={focusBox} />}
+      {/* A wizard needs the page in sight to fill in a call. */}
+      {kit.shows_page && <LivePage store={store} session={session} kit={kit} />}
       <ToolCalls tools={earlier} />
     </section>
   );

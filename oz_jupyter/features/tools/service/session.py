@@ -1,6 +1,7 @@
 """Loads each session's tools, and logs every call of one before it runs."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Coroutine, Sequence
 from uuid import uuid4
 
@@ -24,6 +25,14 @@ from oz_jupyter.features.tools.feature import OfferedTools, ToolSettings, ToolsO
 from oz_jupyter.features.tools.service.toolbox import Toolbox
 
 
+class PageToolRunner(SessionService, ABC):
+    """The service that runs the tools of the participant's web page."""
+
+    @abstractmethod
+    async def run_in_page(self, name: str, arguments: JsonValue) -> ToolResult:
+        """Run a call that is logged and allowed, within a time limit."""
+
+
 class SessionTools(SessionService):
     """One session's calls of application tools."""
 
@@ -38,7 +47,7 @@ class SessionTools(SessionService):
 
     async def call_tool(self, work: Work | None, name: str, arguments: JsonValue) -> ToolResult | None:
         context, session = self._context, self._context.session
-        tool = next((tool for tool in OfferedTools.of(session).tools if tool.name == name), None)
+        tool = next((tool for tool in OfferedTools.of(session).all if tool.name == name), None)
         if tool is None or session.status != "open":
             return None
         call = f"call-{uuid4().hex[:12]}"
@@ -88,6 +97,9 @@ class SessionTools(SessionService):
 
     async def _run(self, name: str, arguments: JsonValue) -> ToolResult:
         context, settings = self._context, ToolSettings.of(self._context.session.settings)
+        if all(tool.name != name for tool in OfferedTools.of(context.session).tools):
+            for runner in (service for service in context.services if isinstance(service, PageToolRunner)):
+                return await runner.run_in_page(name, arguments)
         if settings.tools is None or context.closing:
             return ToolResult("error", f"The tool {name} is not available.")
         result = await self._toolbox.call(settings.tools, name, arguments, settings.deadline_s)

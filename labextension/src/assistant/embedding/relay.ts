@@ -1,0 +1,126 @@
+// Passes an embedded panel's conversation and steps to the page around it, and carries out what that page asks.
+
+import { computed, effect, untracked } from "@preact/signals";
+import type { Page } from "../../common/protocol";
+import type { FromPage, Opening, PageStep, ToPage } from "../../embedding/contract";
+import type { Mounted } from "../Assistant";
+import { followLayout } from "./layout";
+
+const KINDS: Record<Page["kind"], PageStep["kind"]> = {
+  agreement: "consent",
+  form: "form",
+  link: "form",
+  wait: "wait",
+  task: "task",
+  text: "debrief",
+  end: "end",
+};
+
+/** Returns the function that stops it. */
+export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, opening: Opening & { origin: string }) {
+  const { chat, store } = mounted;
+  const { page } = chat;
+  const post = (message: ToPage) => port.postMessage(message);
+  page.origin.value = opening.origin;
+  page.onCall = ({ call, name, input }) => post({ type: "call", call, name, input });
+
+  const allowed = computed(() => page.allowed.value !== null);
+  const online = computed(() => store.state.value.connection.state === "online");
+  // As text, so that only a real change is told.
+  const stepText = computed(() => JSON.stringify(stepOf(mounted)));
+  const step = computed<PageStep | null>(() => JSON.parse(stepText.value));
+  const recorded = computed(() => (page.recorded.value && step.value?.active ? step.value.id : null));
+  const shared = computed(() => page.allowed.value?.shares_state);
+
+  port.onmessage = ({ data: message }: MessageEvent<FromPage>) => {
+    try {
+      if (message.type !== "recorded") carryOut(mounted, message, post);
+      else if (message.step === recorded.peek()) {
+        const { take, piece, rrweb } = message;
+        chat.notebook.report({ type: "record page", take, piece, rrweb });
+      }
+    } catch (error) {
+      post({ type: "refused", text: message.type === "send" ? message.text : "", reason: (error as Error).message });
+    }
+  };
+
+  const stops = [
+    effect(() => {
+      if (!allowed.value) return post({ type: "messages", messages: [], fresh: true });
+      return untracked(() => chat.on("messages", (told) => allowed.peek() && post({ type: "messages", ...told })));
+    }),
+    chat.on("state", ({ name, working, steps, ended, connection }) =>
+      post({ type: "state", state: { name, working, steps, ended, connection } }),
+    ),
+    chat.on("refused", (refusal) => post({ type: "refused", ...refusal })),
+    step.subscribe((now) => now && post({ type: "step", step: now })),
+    effect(() => {
+      // The server has only what it was sent on this connection, and while it could show it.
+      const watched = [online.value, shared.value, allowed.value];
+      if (watched[0]) untracked(() => page.announce());
+      if (watched[0] || !recorded.value) post({ type: "record", step: recorded.value });
+    }),
+    followLayout(mounted, root, opening, (layout) => post({ type: "layout", layout })),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+/** Null until the server has first answered. */
+function stepOf({ chat, store, progress, enrolment }: Mounted): PageStep | null {
+  const { name, ended } = store.state.value;
+  const [allowed, page, visiting] = [chat.page.allowed.value, progress.page.value, enrolment.welcome.value];
+  if (name === null && !visiting) return null;
+  const kind = visiting ? "consent" : page ? KINDS[page.kind] : ended ? "end" : "task";
+  const { step: id = null, block = null, task = null, condition = null } = allowed ?? {};
+  const paused = page?.paused ?? false;
+  const active = Boolean(allowed) && kind === "task" && progress.chatting.value && !paused;
+  return { id, kind, block, task, condition, active, paused };
+}
+
+function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (message: ToPage) => void): void {
+  const { page } = chat;
+  const working = page.allowed.peek()?.offers_tools && progress.chatting.peek();
+  switch (message.type) {
+    case "send":
+      if (!working) throw new Error("The assistant is not in use at this step, so the message was not sent.");
+      chat.send(message.text, JSON.parse(message.data));
+      break;
+    case "stop":
+      if (working) chat.stop();
+      break;
+    case "log":
+      if (working) chat.log(message.kind, JSON.parse(message.data));
+      break;
+    case "answer": {
+      const answered = (problem: string | null) => post({ type: "answered", id: message.id, problem });
+      if (!working) answered("The assistant is not in use at this step.");
+      else
+        chat.answer(message.request, message.allow).then(
+          () => answered(null),
+          (error) => answered(error.message),
+        );
+      break;
+    }
+    case "displayed":
+      store.markDisplayed(message.message, true);
+      break;
+    case "tools":
+      page.offer(message);
+      break;
+    case "state":
+      page.setState(JSON.parse(message.json));
+      break;
+    case "result":
+      page.finish(message);
+      break;
+    case "used":
+      page.uses.value++;
+      page.lead();
+      break;
+    case "focus":
+      if (message.focused && !page.focused.peek()) page.lead();
+      page.focused.value = message.focused;
+  }
+}

@@ -1,0 +1,75 @@
+// Holds the frame in the researcher's page: over it, beside it, or under it.
+
+import { Stored } from "../common/storage";
+import type { Layout } from "./contract";
+
+const WIDTH = "400px";
+const STYLES = `
+  dialog {
+    all: initial; position: fixed; z-index: 2147483647; inset: 0; display: block; overflow: hidden;
+    background: Canvas; color: CanvasText; color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif;
+  }
+  .dock { left: auto; width: ${WIDTH}; box-shadow: -1px 0 #8886; }
+  .bar { top: auto; max-height: 60%; box-shadow: 0 -1px #8886; }
+  .none { visibility: hidden; }
+  iframe { display: block; width: 100%; height: 100%; border: 0; }
+  p { position: absolute; inset: 0; display: grid; place-items: center; margin: 0; padding: 0 1em; background: inherit; }
+  p:empty { display: none; }`;
+
+/** The place of the frame. It is outside the body, which a page may replace, and out of reach of the page's styles. */
+export class Dock {
+  readonly element = document.createElement("div");
+  readonly frame = Object.assign(document.createElement("iframe"), { title: "Assistant", allow: "clipboard-write" });
+  readonly narrow = matchMedia("(max-width: 799px)");
+  private readonly dialog = document.createElement("dialog");
+  private readonly notice = document.createElement("p");
+  /** The next page of the app starts as this one was, so that nothing jumps. */
+  private readonly last: Stored<Layout>;
+  private layout: Layout;
+
+  constructor(seat: string) {
+    this.last = new Stored(`assistant:layout:${seat.slice(0, 8)}`);
+    this.layout = this.last.read() ?? "cover";
+    const [shadow, sheet] = [this.element.attachShadow({ mode: "open" }), new CSSStyleSheet()];
+    sheet.replaceSync(STYLES);
+    shadow.adoptedStyleSheets = [sheet];
+    this.element.dataset.private = "";
+    this.element.style.setProperty("display", "contents", "important");
+    this.notice.role = "status";
+    this.dialog.ariaLabel = "Assistant";
+    this.dialog.append(this.frame, this.notice);
+    shadow.append(this.dialog);
+    document.documentElement.append(this.element);
+    // Escape must not lift a consent form.
+    this.dialog.addEventListener("close", () => this.dialog.open || this.draw());
+    this.narrow.addEventListener("change", () => this.draw());
+    this.draw();
+  }
+
+  place(layout: Layout): void {
+    this.layout = layout;
+    this.last.write(layout);
+    this.draw();
+  }
+
+  /** Shows words in place of the frame, or with none shows the frame again. */
+  say(words: string): void {
+    this.notice.textContent = words;
+  }
+
+  private draw(): void {
+    const { dialog, layout } = this;
+    const covers = layout === "cover" || (layout === "dock" && this.narrow.matches);
+    const bar = typeof layout === "number";
+    dialog.className = covers ? "" : bar ? (layout ? "bar" : "none") : "dock";
+    dialog.style.height = bar ? `${layout}px` : "";
+    // As a modal dialog it is above all that the page has, and keeps the keyboard out of the page.
+    if (dialog.open && dialog.matches(":modal") !== covers) dialog.close();
+    if (covers && !dialog.open) dialog.showModal();
+    else if (!dialog.open) dialog.setAttribute("open", "");
+    const { style } = document.documentElement;
+    const [right, bottom] = [layout === "dock" && !covers ? WIDTH : "0px", bar ? `${layout}px` : "0px"];
+    for (const name of ["margin-right", "--assistant-right"]) style.setProperty(name, right);
+    for (const name of ["padding-bottom", "--assistant-bottom"]) style.setProperty(name, bottom);
+  }
+}

@@ -1,0 +1,10 @@
+// Entry point of embed.js, which runs in a researcher's own web page.
+
+import { pageApi } from "../embedding/pageApi";
+
+const script = document.currentScript as HTMLScriptElement;
+const panel = script.dataset.panel ?? "docked";
+if (panel !== "docked" && panel !== "none") throw new Error(`data-panel is "docked" or "none", and not "${panel}".`);
+// A page that swaps its body may run the tag again.
+if (!Object.hasOwn(window, "assistant"))
+  Object.assign(window, { assistant: pageApi(new URL(script.src), panel === "docked") });
