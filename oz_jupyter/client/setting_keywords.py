@@ -23,7 +23,7 @@ class SettingKeywords(TypedDict, total=False):
     colour: str | None
     greeting: str | None
     reply_schema: Mapping[str, Any] | None
-    context: Literal["chat", "cell", "notebook"]
+    context: Literal["chat", "page", "cell", "notebook"]
     edits: Literal["off", "propose", "apply"]
     features: (
         Sequence[Literal["steps", "choices", "images", "ratings"]]
@@ -53,8 +53,8 @@ class SettingKeywords(TypedDict, total=False):
     completions: str | Mapping[str, Any] | bool | Callable[..., Any] | None
     prepared_completions: Sequence[str] | str | None
     record: (
-        Sequence[Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots"]]
-        | Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots"]
+        Sequence[Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]]
+        | Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]
         | Mapping[str, Any]
         | bool
         | None
@@ -63,3 +63,5 @@ class SettingKeywords(TypedDict, total=False):
     leak_check: Mapping[str, Any] | bool | None
     activity: Literal["summary", "full"]
     prepared: str | PathLike[str] | None
+    embed: Sequence[str] | str | None
+    embed_label: str | None

@@ -29,8 +29,9 @@ class Panel:
 
     def violations(self):
         """What axe-core finds wrong in the panel."""
-        if not self.page.evaluate("'axe' in window"):
-            self.page.evaluate(AXE.read_text())
+        frame = self.root.element_handle().owner_frame()
+        if not frame.evaluate("'axe' in window"):
+            frame.evaluate(AXE.read_text())
         found = self.root.evaluate("async root => (await axe.run(root, {resultTypes: ['violations']})).violations")
         return [(each["id"], node["html"], node["failureSummary"]) for each in found for node in each["nodes"]]
 

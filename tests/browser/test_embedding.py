@@ -107,12 +107,14 @@ def test_a_wizard_and_then_pi_move_a_card_and_nothing_moves_before_approval(stud
         expect(chat.button("Continue")).to_be_visible()
         eventually(lambda: is_covered(page), True)
         page.keyboard.press("Escape")
+        assert is_covered(page)
         chat.button("Continue").click()
+        chat.button("Continue without answering").click()
         chat.button("Start").click()
         expect(doing).to_contain_text("#3")
         expect(done).not_to_contain_text("#3")
     calls = study.tool_calls()
-    assert calls[["turn", "tool", "status"]].values.tolist() == [[1, "move_card", "ok"], [2, "move_card", "ok"]]
+    assert calls[["turn", "tool", "outcome"]].values.tolist() == [[1, "move_card", "ok"], [2, "move_card", "ok"]]
     [*_, asked] = study.events().query("kind == 'turn.asked'").data
     assert asked["parts"][0]["state"]["cards"][2]["column"] == "Done"
     assert "web application" in study.statement()
@@ -129,6 +131,9 @@ def test_the_manuals_page_works_under_a_strict_policy_and_is_left_alone_without_
     expect(page.get_by_role("heading", level=1)).to_have_text("The lamp is on")
     chat.shows("Can see this page")
     assert frame_of(page).bounding_box()["width"] == 400
+    page.evaluate("document.documentElement.replaceChildren(document.head, document.body)")  # As a framework may.
+    chat.say(calling("switch_lamp", to="off"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("The lamp is off")
     fetched = page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
     assert not any("recorder" in name for name in fetched)
 
@@ -154,7 +159,7 @@ def test_a_reload_in_mid_call_or_a_second_tab_never_runs_a_tool_twice(study, app
     session = study.session("P01", embed=app.origin, backend="rehearsal")
     page, chat = open_app(link := session.link(app=app.origin))
     chat.say(calling("count", wait=True))
-    page.wait_for_function("window.release")
+    page.wait_for_function("'release' in window")
     page.reload()
     expect(chat.replies.last).to_contain_text("may or may not have had its effect")
     assert page.evaluate("[localStorage.runs, window.ranHere]") == ["1", None]
@@ -175,7 +180,7 @@ def test_a_call_outlives_a_lost_connection_and_runs_once(study, app, open_app):
     session = study.session("P01", embed=app.origin, backend="rehearsal")
     page, chat = open_app(session.link(app=app.origin))
     chat.say(calling("count", wait=True))
-    page.wait_for_function("window.release")
+    page.wait_for_function("'release' in window")
     relay.cut()
     chat.shows("Reconnecting")
     relay.mend()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from oz_jupyter.files.template_changes import SOURCES
+from tests.browser.chromium import LAN_NAME
 from tests.browser.panels import Assistant
 
 
@@ -15,7 +16,7 @@ class WebApp(ThreadingHTTPServer):
     def __init__(self, embed_url):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.embed_url, self.pages, self.policy = embed_url, {}, None
-        self.origin = f"http://localhost:{self.server_port}"
+        self.origin = f"http://{LAN_NAME}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *error):
@@ -42,9 +43,9 @@ def board_of(study, folder):
     """Runs the template's own server on a free port, and yields its address."""
     server = runpy.run_path(str(SOURCES / "board" / "server.py"))["serve"](study.embed_url(), port=0)
     file = folder / "study.toml"
-    file.write_text(file.read_text().replace("localhost:8800", f"localhost:{server.server_port}"))
+    file.write_text(file.read_text().replace("localhost:8800", f"{LAN_NAME}:{server.server_port}"))
     try:
-        yield f"http://localhost:{server.server_port}/"
+        yield f"http://{LAN_NAME}:{server.server_port}/"
     finally:
         server.shutdown()
         server.server_close()

@@ -12,7 +12,9 @@ from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import SessionEnded
 from oz_jupyter.core.folds.fold import fold
 from oz_jupyter.core.state.slices import Slice
+from oz_jupyter.core.tools import Tool
 from oz_jupyter.features.activity.commands import ShowCard
+from oz_jupyter.features.embedding.events import PageToolsOffered
 from oz_jupyter.features.prepared.feature import ChoosePrepared
 from oz_jupyter.features.prepared.state import PreparedChange, PreparedChanges, PreparedLoaded
 from oz_jupyter.features.project.commands import EditFiles
@@ -41,6 +43,8 @@ def newer_rows():
     opened = ProjectOpened(entry=0, folder="app", files=start)
     play.commit([PendingEvent(body) for body in (FilesStored(files=stored), opened, loaded)])
     play.do(EditFiles, files={"private.txt": {"text": "Their own"}})
+    page_tools = PageToolsOffered(tools=[Tool(name="theirs", description="Their page's", parameters={})], refused="Why")
+    play.commit([PendingEvent(page_tools)])
     play.send("Please")
     play.do(ShowCard, turn=1, kind="command", subject="cat private.txt", output="Their own")
     play.do(ChoosePrepared, name="one")

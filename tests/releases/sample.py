@@ -251,6 +251,20 @@ def project(study):
     session.end("abandoned")
 
 
+def web_page(study):
+    session, site = begin(study, "P12"), "https://my-app.example"
+    session.set(embed=site, context="page", record="page")
+    tool = {"name": "move", "description": "Moves a card.", "schema_text": '{"type": "object"}', "read_only": False}
+    with Wire.of(session.link(), embedder=site) as page:
+        ask(page, "proceed", page=None, action="start")
+        tell(page, "offer page", view="a1", page=None, tools=[tool])
+        tell(page, "page state", state={"cards": 3})
+        ask(page, "track", items=[{"type": "record page", "take": "a1", "piece": 0, "rrweb": "{}\n"} | SEEN])
+        session.send("[[say Three cards.]]").wait_draft(30)
+        ask(page, "send", text="And now?", state={"cards": 4})
+    session.end("abandoned")
+
+
 def models(study):
     session = begin(study, "P11")
     with scripted_model() as model:
@@ -304,7 +318,7 @@ def before_restart(study, folder):
     first.label(1, "stock", coder="model")
     study.rerun("rehearsal", first.turns().iloc[1:2])
     study.import_log(folder / "talk.csv", "transcript")
-    for part in (operating, notebook, terminal, project, models, examples_and_promotion, training):
+    for part in (operating, notebook, terminal, project, web_page, models, examples_and_promotion, training):
         part(study)
     (unfinished := begin(study, "P03")).send("[[say Still waiting.]]").wait_draft(30)
     unfinished.link()

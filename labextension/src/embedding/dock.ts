@@ -40,6 +40,12 @@ export class Dock {
     this.dialog.append(this.frame, this.notice);
     shadow.append(this.dialog);
     document.documentElement.append(this.element);
+    // A framework that draws the whole document drops what it does not know.
+    new MutationObserver(() => {
+      if (this.element.isConnected) return;
+      document.documentElement.append(this.element);
+      this.draw();
+    }).observe(document.documentElement, { childList: true });
     // Escape must not lift a consent form.
     this.dialog.addEventListener("close", () => this.dialog.open || this.draw());
     this.narrow.addEventListener("change", () => this.draw());
@@ -69,7 +75,9 @@ export class Dock {
     else if (!dialog.open) dialog.setAttribute("open", "");
     const { style } = document.documentElement;
     const [right, bottom] = [layout === "dock" && !covers ? WIDTH : "0px", bar ? `${layout}px` : "0px"];
-    for (const name of ["margin-right", "--assistant-right"]) style.setProperty(name, right);
-    for (const name of ["padding-bottom", "--assistant-bottom"]) style.setProperty(name, bottom);
+    style.setProperty("--assistant-right", right);
+    style.setProperty("--assistant-bottom", bottom);
+    style.marginRight = right === "0px" ? "" : right;
+    style.paddingBottom = bottom === "0px" ? "" : bottom;
   }
 }

@@ -5,6 +5,7 @@ import { pageApi } from "../embedding/pageApi";
 const script = document.currentScript as HTMLScriptElement;
 const panel = script.dataset.panel ?? "docked";
 if (panel !== "docked" && panel !== "none") throw new Error(`data-panel is "docked" or "none", and not "${panel}".`);
-// A page that swaps its body may run the tag again.
-if (!Object.hasOwn(window, "assistant"))
-  Object.assign(window, { assistant: pageApi(new URL(script.src), panel === "docked") });
+const earlier = Object.getOwnPropertyDescriptor(window, "assistant");
+if (!earlier) Object.assign(window, { assistant: pageApi(new URL(script.src), panel === "docked") });
+// A page that swaps its body may run the tag again, which is no mistake.
+else if (!earlier.value?.registerTool) throw new Error("This page has a global named assistant already. Rename it.");

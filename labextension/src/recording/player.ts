@@ -44,7 +44,9 @@ export async function openPlayer(holder: HTMLElement): Promise<Player> {
   const fit = () => {
     const { width, height } = size;
     if (!(width > 0 && height > 0)) return;
-    const scale = Math.min(holder.clientWidth / width, 1);
+    // The strip that the docked panel had is empty in a recording.
+    const strip = replayer.iframe.contentDocument?.documentElement?.style.getPropertyValue("--assistant-right");
+    const scale = Math.min(holder.clientWidth / Math.max(width - (Number.parseFloat(strip ?? "") || 0), 1), 1);
     Object.assign(stage.style, { width: `${width}px`, height: `${height}px`, scale: `${scale}`, visibility: "" });
     holder.style.height = `${height * scale}px`;
   };
@@ -62,7 +64,10 @@ export async function openPlayer(holder: HTMLElement): Promise<Player> {
       rest = lines.pop() ?? "";
       for (const event of lines.map(readEvent)) if (event) replayer.addEvent(event);
       // rrweb draws in a microtask, and leaves the pointer where it was until it hears this.
-      queueMicrotask(() => (replayer as unknown as { emitter: { emit(name: string): void } }).emitter.emit("flush"));
+      queueMicrotask(() => {
+        (replayer as unknown as { emitter: { emit(name: string): void } }).emitter.emit("flush");
+        fit();
+      });
     },
     remove() {
       observer.disconnect();

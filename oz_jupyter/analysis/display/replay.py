@@ -103,7 +103,7 @@ class Replay:
         """Return the last event of the web page's recording in a moment's step, or 0. None if the session has none."""
         seq, latest = self.moments[at].event.seq, None
         for event in self._events:
-            if isinstance(event.body, PageRecorded):
+            if isinstance(event.body, PageRecorded) and event.body.rrweb:
                 latest = event.seq if event.seq <= seq else latest or 0
             elif isinstance(event.body, StepEntered) and event.seq <= seq and latest:
                 latest = 0

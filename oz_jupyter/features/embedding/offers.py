@@ -89,6 +89,8 @@ def _schema(text: str) -> dict[str, JsonValue]:
         schema = None
     if not isinstance(schema, dict) or schema.get("type") != "object":
         raise OzError('Its inputSchema must have type: "object".')
+    if schema.keys() & {"oneOf", "anyOf", "allOf"}:
+        raise OzError("Model APIs do not take oneOf, anyOf or allOf at its top. Put that inside a property.")
     _check_size(schema)
     check_storable(schema)
     # With no check of formats, so that none of its patterns is compiled here.

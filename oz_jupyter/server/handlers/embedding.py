@@ -44,7 +44,7 @@ class PageHandler(ParticipantHandler):
             context.service(Cues).note_use()
         elif context and self._page and isinstance(request, ReportPageState) and self._on_show(context):
             check_state(request.state)
-            self._page.state = context.redactor.masked(request).state
+            self._page.show(context.redactor.masked(request).state)
             context.service(SessionPages).notice()
         return []
 

@@ -11,4 +11,6 @@ class LinkHandler(Handler):
     requests = (GetLink, GetAddress, Revoke, Share)
 
     async def handle(self, request: GetLink | GetAddress | Revoke | Share) -> list[Record]:
+        if isinstance(request, GetLink) and request.app is not None:
+            await self.engine.refresh_design()  # It may have gained the app's origin just now.
         return [self.connection.study.administer(request)]

@@ -1,5 +1,6 @@
 // The button that folds a docked panel into a bar, and unfolds it again.
 
+import { Icon } from "../../common/Icon";
 import type { PageBridge } from "./pageBridge";
 
 export function FoldButton({ page }: { page: PageBridge }) {
@@ -8,13 +9,15 @@ export function FoldButton({ page }: { page: PageBridge }) {
   return (
     <button
       type="button"
-      class={unfolded ? "cx-button" : "cx-button cx-primary"}
+      class={unfolded ? "cx-round" : "cx-button cx-primary"}
+      aria-label={unfolded ? "Hide chat" : undefined}
+      title={unfolded ? "Hide chat" : undefined}
       aria-expanded={unfolded}
       onClick={() => {
         page.unfolded.value = !unfolded;
       }}
     >
-      {unfolded ? "Hide chat" : page.unread.value ? "Show new reply" : "Show chat"}
+      {unfolded ? <Icon name="close" /> : page.unread.value ? "Show new reply" : "Show chat"}
     </button>
   );
 }

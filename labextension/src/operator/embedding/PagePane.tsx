@@ -6,6 +6,8 @@ import type { LivePageView, Toolkit } from "../../common/protocol";
 import { RecordedPage } from "../../recording/RecordedPage";
 import type { InSession, OperatorStore } from "../operatorStore";
 
+/** Between requests, which count against the same allowance as the operator's commands. */
+const REST_MS = 50;
 const playerBundle = () => new URL("player.js", import.meta.url).href;
 
 /** Returns the page as it is now, with every piece of its take. */
@@ -20,6 +22,7 @@ function useLivePage(store: OperatorStore, session: string): LivePageView | null
         if (!wanted || !news) return;
         had = { ...news, pieces: [...(had?.pieces.slice(0, news.first) ?? []), ...news.pieces] };
         setLive(had);
+        await new Promise((resolve) => setTimeout(resolve, REST_MS));
       }
     };
     // A refusal means that the panel is cut off, which it says elsewhere.

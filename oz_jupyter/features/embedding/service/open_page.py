@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from uuid import uuid4
+
 from pydantic import JsonValue
 
 from oz_jupyter.features.embedding.messages import PageCall
@@ -25,12 +27,19 @@ class OpenPage:
     state: JsonValue = None
     take: str | None = None
     pieces: list[str] = field(default_factory=list)
+    version: str = ""
+    """Changes with `state`."""
     _size: int = 0
 
     def enter(self, entry: int) -> None:
         """Forget what it showed at an earlier step."""
         if entry != self.entry:
-            self.entry, self.state, self.take, self.pieces = entry, None, None, []
+            self.entry, self.take, self.pieces = entry, None, []
+            self.show(None)
+
+    def show(self, state: JsonValue) -> None:
+        """Keep its latest state."""
+        self.state, self.version = state, uuid4().hex
 
     def add(self, recorded: PageRecorded) -> None:
         """Keep the next piece of the present take, or the first of a new one."""

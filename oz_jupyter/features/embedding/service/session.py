@@ -46,7 +46,6 @@ class SessionPages(PageToolRunner):
         self._pages: list[OpenPage] = []
         self._calls: dict[str, _RunningCall] = {}
         self._changed = asyncio.Event()
-        self._version = uuid4().hex
 
     @property
     def lead(self) -> OpenPage | None:
@@ -80,7 +79,6 @@ class SessionPages(PageToolRunner):
     def notice(self) -> None:
         for page in self._pages:
             page.enter(self._session.phase.entry)
-        self._version = uuid4().hex if self._pages else ""
         changed, self._changed = self._changed, asyncio.Event()
         changed.set()
 
@@ -109,7 +107,7 @@ class SessionPages(PageToolRunner):
         take = page.take if "page" in RecordSettings.of(self._session.settings).record else None
         first = request.pieces if take == request.take else 0
         pieces = page.pieces[first : first + _PIECES_AT_ONCE] if take else []
-        version = f"{self._version} {first + len(pieces)}"
+        version = f"{page.version} {take} {first + len(pieces)}"
         return LivePageView(version=version, open=True, state=page.state, take=take, first=first, pieces=pieces)
 
     async def run_in_page(self, name: str, arguments: JsonValue) -> ToolResult:

@@ -97,7 +97,8 @@ class SessionTools(SessionService):
 
     async def _run(self, name: str, arguments: JsonValue) -> ToolResult:
         context, settings = self._context, ToolSettings.of(self._context.session.settings)
-        if all(tool.name != name for tool in OfferedTools.of(context.session).tools):
+        offered = OfferedTools.of(context.session)
+        if any(tool.name == name and tool not in offered.tools for tool in offered.all):
             for runner in (service for service in context.services if isinstance(service, PageToolRunner)):
                 return await runner.run_in_page(name, arguments)
         if settings.tools is None or context.closing:
