@@ -253,7 +253,7 @@ def project(study):
 
 def web_page(study):
     session, site = begin(study, "P12"), "https://my-app.example"
-    session.set(embed=site, context="page", record="page")
+    session.set(embed=site, record="page")
     tool = {"name": "move", "description": "Moves a card.", "schema_text": '{"type": "object"}', "read_only": False}
     with Wire.of(session.link(), embedder=site) as page:
         ask(page, "proceed", page=None, action="start")

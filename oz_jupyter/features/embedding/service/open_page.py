@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-
 from uuid import uuid4
 
 from pydantic import JsonValue
