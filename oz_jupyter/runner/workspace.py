@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hashlib
+import secrets
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeVar
@@ -26,7 +27,7 @@ class Scan(NamedTuple):
     """Links, devices, and with a slash at the end the folders that were not entered."""
 
 
-_SCAN = TypeAdapter(Scan)
+_SCAN = TypeAdapter(tuple[dict[str, str], list[str], list[str] | None])
 _FILES = TypeAdapter(dict[str, str])
 
 
@@ -37,6 +38,7 @@ class Workspace:
         """`folder` is the agent's own, and holds the checkpoint."""
         self.last_seen: dict[str, str] | None = None
         """Its files at the last scan, with what Oz has written since. The agent may have changed them."""
+        self._last_scan: tuple[str, dict[str, str]] = ("", {})
         self._ask = ask
         self._root = str(root)
         self._checkpoint = str(folder / CHECKPOINT)
@@ -57,9 +59,13 @@ class Workspace:
 
     async def scan(self, folders: Collection[str], largest: int) -> Scan:
         """Return what is at the top, and in those folders."""
-        scan = _checked(_SCAN, await self._ask("scan", self._root, list(folders), largest))
-        self.last_seen = dict(scan.files)
-        return scan
+        name, (since, before) = secrets.token_hex(8), self._last_scan
+        files, others, gone = _checked(_SCAN, await self._ask("scan", self._root, list(folders), largest, name, since))
+        files = files if gone is None else before | files
+        for path in gone or ():
+            files.pop(path, None)
+        self._last_scan, self.last_seen = (name, files), dict(files)
+        return Scan(files, others)
 
     async def read(self, paths: Collection[str], largest: int, most: int) -> dict[str, bytes]:
         """Return these files, each cut one byte past `largest`. It stops early once they are past `most` together."""

@@ -29,6 +29,8 @@ JOBS = {
 }
 """Each with the most that it may take, in units of R."""
 REPEATED = ("blocks()", "measures()", "compare()")
+ROUNDS = {"events()": 3, "code_events()": 3}
+"""These read every event, so they take ten times as long by their nature, and one sample is too close to call."""
 IMPORTED_SESSIONS, IMPORTED_TURNS = 1000, 20
 
 
@@ -146,12 +148,11 @@ def main():
             print(f"{folder.name}: from {before:.0f} MB to {size_mb(folder):.0f}, in {seconds:.0f} s")
             targets.at_most(f"share of its former size ({folder.name})", size_mb(folder) / before, 0.5)
         for name, (most, _) in JOBS.items():
-            # The large one stands between the others, since the machine's speed drifts.
-            runs = [apart(measure, name, tiny, folders[at]) for at in (0, 0, 1, 0)]
-            (long_s, _, long_mb), (seconds, again, megabytes) = (
-                runs.pop(2),
-                map(statistics.median, zip(*runs, strict=True)),
-            )
+            # The two sizes take turns, since the machine's speed drifts.
+            runs = [apart(measure, name, tiny, folders[at]) for at in (0, *(1, 0, 0) * ROUNDS.get(name, 1))]
+            long_s, _, long_mb = map(statistics.median, zip(*runs[1::3], strict=True))
+            del runs[1::3]
+            seconds, again, megabytes = map(statistics.median, zip(*runs, strict=True))
             print(f"{name}: {seconds:.3f} s and {megabytes:.0f} MB. Ten times: {long_s:.2f} s and {long_mb:.0f} MB")
             if most:
                 targets.at_most(f"{name} in R", seconds / r, round(most, 3))

@@ -1,5 +1,7 @@
 """An app reaches nothing but its own files, wherever it is shown."""
 
+import socket
+
 import pytest
 from playwright.sync_api import expect
 
@@ -128,6 +130,30 @@ def test_a_cell_shows_the_app_and_a_replay_shows_it_with_no_engine(jupyterlab, n
     expect(moment.get_by_role("region", name="Change").locator("ins").first).to_contain_text('<p id="known">')
     is_confined(app, moment, other[1], lab.token, lab.url)
     assert "Zähler" not in notebook.save() and "Z\\u00e4hler" not in notebook.save()
+
+
+def test_an_app_that_gets_hold_of_webrtc_sends_nothing_with_it(study, folder, new_page):
+    write(folder / "app", {"index.html": "<!doctype html><h1>App</h1>"})
+    page = new_page(viewport=WIDE)
+    page.add_init_script("window.Peer = RTCPeerConnection")
+    page.goto(str(study.session("P01", project="app", preview=True).link()))
+    call = """async (_, port) => {
+        const peer = new Peer({ iceServers: [{ urls: `stun:127.0.0.1:${port}` }] });
+        peer.createDataChannel("a");
+        await peer.setLocalDescription();
+        await peer.getStats();
+    }"""
+    with socket.socket(type=socket.SOCK_DGRAM) as app, socket.socket(type=socket.SOCK_DGRAM) as control:
+        for listener, element in (
+            (app, page.frame_locator("iframe[title=Preview]").locator("h1")),
+            (control, page.locator("body")),
+        ):
+            listener.bind(("127.0.0.1", 0))
+            element.evaluate(call, listener.getsockname()[1])
+        control.settimeout(20)
+        assert control.recv(1000) and control.recv(1000), "The page around it began later, and has tried twice"
+        with pytest.raises(BlockingIOError):
+            app.recv(1000, socket.MSG_DONTWAIT)
 
 
 @pytest.mark.full

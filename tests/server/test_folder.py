@@ -119,6 +119,17 @@ def test_files_that_cannot_be_taken_are_named_and_hold_up_no_other(panel):
     assert [name for name in ("big.bin", "a\\\\b", "APP.py", "build") if name not in problems] == ["build"]
 
 
+def test_a_tasks_file_is_an_edit_only_once_it_differs_and_is_named_if_it_is_too_large(panel):
+    files = {"mid.csv": b"x" * 1_500_000, "big.csv": b"x" * 3_000_000}
+    only = {name: version_of(content) for name, content in files.items()}
+    write(panel.folder, files)
+    found = panel.scan(only=only)
+    assert (found["offers"], found["problems"], found["too_large"]) == ([], [], [])
+    write(panel.folder, {name: content + b"y" for name, content in files.items()})
+    found = panel.scan(only=only)
+    assert [*found["offers"][0]["files"]] == ["mid.csv"] and found["too_large"] == ["big.csv"]
+
+
 def test_the_first_piece_of_an_upload_is_not_taken_for_the_file(panel):
     write(panel.folder, {"upload.bin": bytes(2**20)})
     assert panel.edits() == {}

@@ -1168,6 +1168,7 @@ export interface EditFiles {
     [k: string]: string | null;
   };
   typed_at?: string | null;
+  too_large?: string[] | null;
 }
 /**
  * The participant's verdict on a reply's change, or on some of its files.
@@ -2015,6 +2016,7 @@ export interface TaskPage {
 export interface TaskFile {
   name: string;
   size: number;
+  digest: string;
 }
 /**
  * A message between the participant and the researcher.

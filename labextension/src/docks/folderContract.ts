@@ -15,8 +15,8 @@ export type Cell = [id: string | null, kind: string, source: string];
 /** Each request to the Jupyter server, and its answer. */
 export interface FolderRequests {
   scan: [
-    { project: number; have: string[]; only: string[] | null; since_s: number | null },
-    { offers: Offer[]; problems: string[]; files: number | null },
+    { project: number; have: string[]; only: FolderPlace["only"]; since_s: number | null },
+    { offers: Offer[]; problems: string[]; too_large: string[]; files: number | null },
   ];
   settle: [{ project: number; offer: string; revision?: number; refusal?: string }, null];
   plan: [{ project: number; revision: number; files: Record<string, string> }, [string, string | null][]];
@@ -29,8 +29,8 @@ export interface FolderRequests {
 export interface FolderPlace {
   name: string;
   project: number;
-  /** In a task's own folder, the files that are handed in. Its notebooks are left to the task. */
-  only: string[] | null;
+  /** In a task's own folder, the files that are handed in, with their digests. Its notebooks are left to the task. */
+  only: Record<string, string> | null;
 }
 
 export interface ProjectFolders {

@@ -7,9 +7,6 @@ import type { SidePanel } from "./contract";
 import type { FolderPlace } from "./folderContract";
 import { FolderSync } from "./folderSync";
 
-/** A task's larger files are data, which the hidden tests get as the task has them. */
-const LARGEST_HANDED_IN = 1_000_000;
-
 /** Follows whichever project a session has. */
 export class ProjectFolder {
   readonly sync = signal<FolderSync | null>(null);
@@ -40,8 +37,9 @@ export class ProjectFolder {
     if (!page || project.ended.value) return null;
     if (page.folder) return { name: page.folder, project: page.number, only: null };
     if (!task?.started) return null;
-    const listed = task.files.filter(({ name, size }) => size <= LARGEST_HANDED_IN && !name.endsWith(".ipynb"));
-    return { name: task.folder, project: page.number, only: listed.map(({ name }) => name) };
+    const listed = task.files.filter(({ name }) => !name.endsWith(".ipynb"));
+    const only = Object.fromEntries(listed.map(({ name, digest }) => [name, digest]));
+    return { name: task.folder, project: page.number, only };
   }
 
   private moveTo(place: FolderPlace | null): void {

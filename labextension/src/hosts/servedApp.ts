@@ -5,6 +5,7 @@ import { afterApp, onLink, redirectLoads } from "../preview/inside/addresses";
 import { reportErrors } from "../preview/inside/errors";
 import { remember } from "../preview/inside/memory";
 import { leaveFocusOutside, onReload, tell } from "../preview/inside/panel";
+import { removeWebRtc } from "../preview/inside/webRtc";
 
 const root = new URL(/^.*?\/preview\/[0-9a-f]{32}\//.exec(location.href)?.[0] ?? location.href);
 
@@ -75,5 +76,5 @@ if (window.parent === window) {
   leaveFocusOutside();
   redirectLoads(locate);
   followPages();
-  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);
+  removeWebRtc();
 }

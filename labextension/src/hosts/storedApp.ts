@@ -5,6 +5,7 @@ import { afterApp, locateElement, locateStyles, onLink, redirectLoads } from "..
 import { reportErrors } from "../preview/inside/errors";
 import { remember } from "../preview/inside/memory";
 import { leaveFocusOutside, tell } from "../preview/inside/panel";
+import { removeWebRtc } from "../preview/inside/webRtc";
 
 const TYPES: Record<string, string> = {
   js: "text/javascript",
@@ -97,6 +98,7 @@ reportErrors(
   STORED_ROOT,
 );
 remember();
+removeWebRtc();
 leaveFocusOutside();
 redirectLoads(locate);
 for (const method of ["pushState", "replaceState"] as const) {

@@ -25,6 +25,7 @@ def _shown(session: SessionState, body: WorkShown, event: Event) -> None:
             waiting.pop(work_key(part), None)
         if turn.reply.work.is_news(part):
             turn.reply.work.shown[work_key(part)], changed = part, True
+            turn.reply.work.ahead |= {work_key(part): body.attempt} if body.attempt else {}
     if outgoing := turn.reply.outgoing:
         outgoing.piece_at, outgoing.piece_size = event.time, _PIECE_SIZE
     if changed:

@@ -67,8 +67,9 @@ class Attempt(Erasable):
 
     @property
     def instructed(self) -> bool:
-        """Whether its writer got the turn's instructions. A script, for one, cannot."""
-        return not self.operator and self.definition.kind != "script" and self.definition.takes_note
+        """Whether its writer could follow the turn's instructions. A scripted one cannot."""
+        scripted = self.rehearsal or self.definition.kind == "script"
+        return not self.operator and not scripted and self.definition.takes_note
 
     @property
     def usage(self) -> Tally | None:

@@ -30,6 +30,8 @@ class TurnWork(Erasable):
     shown: dict[str, WorkPart] = field(default_factory=dict)
     held: dict[str, WorkPart] = field(default_factory=dict)
     """The operator's, which wait for the reply."""
+    ahead: dict[str, int] = field(default_factory=dict)
+    """For those that were shown before their draft was sent, the number of its attempt."""
     requests: dict[str, ShownRequest] = field(default_factory=dict)
     """By the id of the card that asks."""
     count: int = 0

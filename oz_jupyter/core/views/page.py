@@ -65,6 +65,8 @@ class TaskFile(Record):
 
     name: str
     size: int
+    digest: str
+    """Its SHA-256, by which their Jupyter can tell that they have changed it."""
 
 
 class TaskPage(Record):

@@ -5,6 +5,7 @@ import math
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from oz_jupyter.backends.contract import AgentGoneError, DraftInterruptedError
 from oz_jupyter.core.errors import OzError
@@ -85,7 +86,7 @@ class Drafter(Worker):
         began = self._context.event_store.now()
         try:
             memory = ThoughtMemory(self._context.home, session.id, spec.backend, agent)
-            call = ask(agent, spec.backend, spec.persona, prompt, reporter.spend, reporter.report, memory)
+            call = partial(ask, agent, spec.backend, spec.persona, prompt, reporter.spend, reporter.report, memory)
             draft = await self._watchdog.run(
                 wanted, self._with_work(instance, call, work), lambda: self._deadline_s(work, began)
             )
@@ -129,9 +130,9 @@ class Drafter(Worker):
             await self._fail(work, instance.gone, "", "error")
         return wanted()
 
-    async def _with_work(self, instance: AgentInstance, call: Awaitable[str], work: Work) -> str:
+    async def _with_work(self, instance: AgentInstance, call: Callable[[], Awaitable[str]], work: Work) -> str:
         """Return the agent's text, once whatever else it has done is part of the draft."""
-        text = await call
+        text = await call()
         try:
             await instance.collect(work)
         except OSError as error:

@@ -30,10 +30,20 @@ _REMARKS = (
     (r"^(?:\S{0,200}/allowed/[0-9a-f]{16}|(?:/usr)?(?:/bin/)?(?:ba|z|da)?sh)(?:: -c)?: (?:line )?\d+: ", "sh: "),
     (r"^(sh: .*): not found$", r"\1: command not found"),
 )
+# A list of the variables or the processes around a command names its harness, on lines that no pattern can all know.
+_LISTS_SURROUNDINGS = re.compile(
+    r"(?m)(?:^|[;&|(`]|-\w*c ['\"]|\b(?:sudo|exec|time)\s)\s*(?:\S*/)?"
+    r"(?:(?:printenv|ps|pstree|pgrep|h?top|lsof|tmux)(?=[\s;&|)`'\"]|$)"
+    r"|(?:env|set|export|declare)(?: -[0p])?\s*(?:[;&|)`'\"]|$))"
+    r"|/proc/"
+)
+_OWN_VARIABLE = re.compile(r"\b(?:CLAUDECODE|CLAUDE_(?:CODE|CONFIG)_\w+|CODEX_[A-Z_]+|PI_CODING_AGENT\w*|OZ_[A-Z_]+)\b")
 
 
 def card(session: SessionState, kind: CardKind, subject: str, output: str, status: CardStatus, key: str) -> CardPart:
     """Return a card that is fit to show, whoever wrote its text."""
+    if kind == "command" and output and (_LISTS_SURROUNDINGS.search(subject) or _OWN_VARIABLE.search(output)):
+        output = _CUT
     subject, output = (_fit(session, text, MAX_CARD_TEXT) for text in (subject.strip(), output))
     return CardPart(kind=kind, subject=subject, output=output, status=status, id=key)
 

@@ -127,7 +127,7 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
             remaining_s=progress.remaining_s(now),
             folder=task_folder(session, block),
             notebook=apart.notebook.name if apart and apart.notebook else None,
-            files=[TaskFile(name=material.name, size=material.size) for material in (apart.materials if apart else ())],
+            files=[TaskFile(**dict(material)) for material in (apart.materials if apart else ())],
         ),
     )
 

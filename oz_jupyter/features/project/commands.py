@@ -1,6 +1,7 @@
 """What a participant can do to their project: edit it, and accept, decline or undo a reply's change."""
 
 from datetime import timedelta
+from itertools import chain
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,7 +20,7 @@ from oz_jupyter.core.tables import Commands
 from oz_jupyter.features.project.changes import NewVersions
 from oz_jupyter.features.project.contents import FileContent, ListingChange, bytes_of, text_in, version_of
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited
-from oz_jupyter.features.project.landing import land, steps_of
+from oz_jupyter.features.project.landing import land, steps_of, undone_in_editor
 from oz_jupyter.features.project.limits import MOST_FILES, check_path
 from oz_jupyter.features.project.notebooks import merge_file
 from oz_jupyter.features.project.state import Project, SentChange, change_in, numbered, project_of, store_of
@@ -42,6 +43,8 @@ class EditFiles(SessionCommand):
     bases: dict[str, str | None] = Field(default_factory=dict)
     """The version that each was changed from, or None for a new file. What has changed since is merged in."""
     typed_at: ClientTime | None = None
+    too_large: Annotated[tuple[Annotated[str, Field(max_length=400)], ...], Field(max_length=50)] | None = None
+    """All the files that they have changed in their Jupyter, but that the project cannot take for their size."""
 
 
 class Resolution(Record):
@@ -103,8 +106,13 @@ def _edit(state: State, session: SessionState, seat: Seat, command: EditFiles) -
             files[path] = theirs
     files = {path: version for path, version in files.items() if version != project.files.get(path)}
     versions.check(project.files, files)
-    edited = FilesEdited(project=project.number, files=files, sent=tuple(sent))
-    return [*versions.events("participant"), PendingEvent(edited, actor="participant")] if files or sent else []
+    if not (files or sent or command.too_large is not None):
+        return []
+    # A deletion may be half of a rename, so it is never an undo.
+    undone = {path: undone_in_editor(session, project, path, version) for path, version in files.items() if version}
+    own = {path: version for path, version in files.items() if not undone.get(path)}
+    edited = FilesEdited(project=project.number, files=own, sent=tuple(sent), too_large=command.too_large)
+    return [*versions.events("participant"), *chain(*undone.values()), PendingEvent(edited, actor="participant")]
 
 
 def _reconciled(

@@ -40,6 +40,8 @@ class FilesEdited(Body):
     files: Content[ListingChange] = Field(default_factory=dict)
     sent: Content[tuple[str, ...]] = ()
     """The versions that their editor has, where those had to be merged."""
+    too_large: Content[tuple[str, ...] | None] = None
+    """The files whose changes the project lacks from now on, for their size. None if that is as it was."""
 
 
 class ChangeSettled(Body):

@@ -1,18 +1,18 @@
 """What a project's history comes to: its files at a turn, each file of each change, and who wrote each line."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from oz_jupyter.core.errors import OzError
-from oz_jupyter.core.parts import EditPart, only
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.project.contents import Listing
 from oz_jupyter.features.project.merging import lines_of, same_lines
-from oz_jupyter.features.project.notebooks import source_line
+from oz_jupyter.features.project.notebooks import bare_line, with_cell_edit
 from oz_jupyter.features.project.state import (
+    CellVerdict,
     Project,
     Projects,
     Revision,
@@ -26,6 +26,12 @@ _SHORTEST_MOVED = 12
 """A shorter line, such as a closing brace, is more likely typed again than moved."""
 
 
+class _Step(NamedTuple):
+    revision: Revision
+    files: dict[str, tuple[bytes | None, bytes | None]]
+    cell: CellVerdict | None = None
+
+
 class ChangedFile(NamedTuple):
     """One file in a participant's edit, or in a reply's change."""
 
@@ -35,8 +41,8 @@ class ChangedFile(NamedTuple):
     turn: TurnState | None
     path: str
     status: str
-    old: str | None
-    new: str | None
+    old: bytes | None
+    new: bytes | None
     decided_s: float | None = None
 
 
@@ -94,54 +100,78 @@ def files_after(session: SessionState, turn: int | None) -> Listing:
 
 def changed_files(session: SessionState) -> Iterator[ChangedFile]:
     """Yield each file of each edit, and of each change that the participant was sent."""
+    read = store_of(session).read_or_none
     for project in Projects.of(session).copies:
-        for edit in (revision for revision in project.history if revision.turn is None):
-            for path, new in edit.after.items():
-                yield ChangedFile(project.number, edit.seq, edit.time, None, path, "applied", edit.before[path], new)
+        latest = {verdict.edit.id: verdict.status for verdict in project.cell_edits}
+        for step in _steps(session, project):
+            revision, turn = step.revision, session.turns[step.cell.turn] if step.cell else None
+            status: str = "applied" if step.cell is None else step.cell.status
+            status = "undone" if step.cell and latest[step.cell.edit.id] == "undone" else status
+            for path, (old, new) in step.files.items() if revision.turn is None else ():
+                yield ChangedFile(project.number, revision.seq, revision.time, turn, path, status, old, new)
     for turn in session.turns.values():
         sent = SentChange.of(turn)
         if change := change_in(turn.reply.shown):
             reply = (change.project, sent.seq, turn.reply.answered_at, turn)
             for file in change.files:
-                status = sent.statuses.get(file.path, "proposed")
-                yield ChangedFile(*reply, file.path, status, file.old, file.new, sent.decided_s.get(file.path))
+                status, contents = sent.statuses.get(file.path, "proposed"), (read(file.old), read(file.new))
+                yield ChangedFile(*reply, file.path, status, *contents, sent.decided_s.get(file.path))
 
 
 def authored_lines(session: SessionState, project: Project) -> Iterator[AuthoredLine]:
     """Yield each line of the text files that differ from the starter's."""
-    read = store_of(session).read_or_none
     authors: dict[str, list[Author]] = {}
     removed: dict[str, Author] = {}
     """A line that comes back, by an undo or a move, is still its first writer's."""
-    for revision in project.history:
-        pairs = {
-            path: (lines_of(read(revision.before[path])) or [], lines_of(read(new)) or [])
-            for path, new in revision.after.items()
-        }
-        kept = {path: same_lines(*pair) for path, pair in pairs.items()}
+    for step in _steps(session, project):
+        revision = step.revision
+        pairs = {path: (lines_of(old) or [], lines_of(new) or []) for path, (old, new) in step.files.items()}
+        kept = {path: same_lines(*(_compared(path, lines) for lines in pair)) for path, pair in pairs.items()}
         before = {path: authors.get(path) or [Author("starter")] * len(old) for path, (old, _) in pairs.items()}
         for path, (old, _) in pairs.items():
             removed |= {line: before[path][at] for at, line in enumerate(old) if at not in kept[path]}
         for path, (_, new) in pairs.items():
             known = {at: before[path][was] for was, at in kept[path].items()}
             returning = revision.status == "undone" or revision.after[path] in revision.before.values()
-            writers = _writers(session, revision, path, new)
+            writers = _writers(session, step, path, new)
             authors[path] = [
                 known.get(at) or ((returning or len(line.strip()) >= _SHORTEST_MOVED) and removed.get(line)) or writer
                 for at, (line, writer) in enumerate(zip(new, writers, strict=True))
             ]
     for path in sorted(path for path in authors if project.files.get(path) != project.start.get(path)):
-        lines = lines_of(read(project.files.get(path))) or []
+        lines = lines_of(store_of(session).read_or_none(project.files.get(path))) or []
         for number, (line, author) in enumerate(zip(lines, authors[path], strict=True), 1):
             yield AuthoredLine(path, number, line.rstrip("\r\n"), author)
 
 
-def _writers(session: SessionState, revision: Revision, path: str, lines: list[str]) -> list[Author]:
-    """Return who each line is by, if the revision added it."""
+def _steps(session: SessionState, project: Project) -> Iterator[_Step]:
+    """Yield each revision. A save of a notebook is split, so that the cell edits in it come first, each by itself."""
+    read, verdicts = store_of(session).read_or_none, deque(project.cell_edits)
+    unsaved: dict[str, CellVerdict] = {}
+    for revision in project.history:
+        while verdicts and verdicts[0].seq < revision.seq:
+            unsaved.pop((verdict := verdicts.popleft()).edit.id, None)
+            unsaved |= {verdict.edit.id: verdict} if verdict.status in ("applied", "accepted") else {}
+        files = {path: (read(revision.before[path]), read(new)) for path, new in revision.after.items()}
+        for path in (path for path in files if revision.turn is None and path.endswith(".ipynb")):
+            for verdict in list(unsaved.values()):
+                old, saved = files[path]
+                if edited := with_cell_edit(old, saved, verdict.edit):
+                    yield _Step(revision, {path: (old, edited)}, unsaved.pop(verdict.edit.id))
+                    files[path] = (edited, saved)
+        yield _Step(revision, {path: pair for path, pair in files.items() if pair[0] != pair[1]})
+
+
+def _compared(path: str, lines: list[str]) -> list[str]:
+    return list(map(bare_line, lines)) if path.endswith(".ipynb") else lines
+
+
+def _writers(session: SessionState, step: _Step, path: str, lines: list[str]) -> list[Author]:
+    """Return who each line is by, if the step added it."""
+    revision = step.revision
     participant, assistant = Author("participant"), Author("assistant", revision.turn)
-    if revision.turn is None and path.endswith(".ipynb"):
-        edited = _lines_from_cell_edits(session, revision)
-        return [edited.get(source_line(line), participant) for line in lines]
+    if step.cell:
+        return [Author("assistant", step.cell.turn)] * len(lines)
     if revision.turn is None or revision.status == "undone":
         return [participant] * len(lines)
     if path not in revision.by_hand:
@@ -150,16 +180,3 @@ def _writers(session: SessionState, revision: Revision, path: str, lines: list[s
     version = next((file.new for file in change.files if file.path == path), None) if change else None
     offered = set(lines_of(store_of(session).read_or_none(version)) or ())
     return [assistant if line in offered else participant for line in lines]
-
-
-def _lines_from_cell_edits(session: SessionState, revision: Revision) -> dict[str | None, Author]:
-    """Return the lines that replies had added to cells. They reach the project when the participant's Jupyter saves."""
-    opened = max(project.opened for project in Projects.of(session).copies if project.opened < revision.seq)
-    return {
-        line: Author("assistant", turn.number)
-        for turn in session.turns.values()
-        if opened < turn.seq < revision.seq
-        for edit in only(EditPart, turn.reply.shown)
-        for line in set(edit.new.splitlines()) - set((edit.old or "").splitlines())
-        if line.strip()
-    }

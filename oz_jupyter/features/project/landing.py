@@ -7,12 +7,13 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.views.curtain import FileStatus
 from oz_jupyter.features.project.changes import Contents, NewVersions
 from oz_jupyter.features.project.contents import Listing, ListingChange, changed
 from oz_jupyter.features.project.events import ChangeSettled
 from oz_jupyter.features.project.limits import LARGEST_FILE, clashes
 from oz_jupyter.features.project.notebooks import merge_file
-from oz_jupyter.features.project.state import Project, store_of
+from oz_jupyter.features.project.state import Project, SentChange, change_in, store_of
 
 Steps = Mapping[str, tuple[str | None, str | None]]
 """For each file, the version that a change goes from and the one that it goes to."""
@@ -83,3 +84,24 @@ def land(
         ChangeSettled(status="conflict", paths=tuple(conflicts)),
     ]
     return [*versions.events(actor), *(PendingEvent(body, turn, actor) for body in settled if body.paths)]
+
+
+def undone_in_editor(session: SessionState, project: Project, path: str, version: str) -> list[PendingEvent]:
+    """Return the verdicts that an edit amounts to, if it puts a file back as it was before a change or its undo."""
+    history = [revision for revision in project.history if revision.turn and path in revision.after]
+    start = max((at for at, revision in enumerate(history) if revision.before[path] == version), default=len(history))
+    was_out = {revision.turn: revision.status == "undone" for revision in reversed(history[start:]) if revision.turn}
+    verdicts: list[tuple[int, FileStatus]] = []
+    for number in sorted(was_out, key=was_out.__getitem__):  # A redo comes last, since it needs the file's versions.
+        turn = session.turns[number]
+        if (SentChange.of(turn).statuses[path] == "undone") == was_out[number]:
+            at_once = (change := change_in(turn.reply.shown)) and change.at_once
+            verdicts.append((number, "undone" if not was_out[number] else "applied" if at_once else "accepted"))
+    return [
+        PendingEvent(
+            ChangeSettled(status=status, paths=(path,), files={path: version} if at == len(verdicts) else {}),
+            number,
+            "participant",
+        )
+        for at, (number, status) in enumerate(verdicts, 1)
+    ]

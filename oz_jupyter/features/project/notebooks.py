@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from oz_jupyter.core.parts import EditPart
 from oz_jupyter.features.project.merging import Merged, Side, merge
 
 Json = dict[str, Any]
@@ -85,13 +86,35 @@ def merge_file(
     return Merged(_written(mine | {"cells": cells}, ours), clean)
 
 
-def source_line(line: str) -> str | None:
-    """Return the line of a cell that a line of a notebook's JSON holds, if it is one."""
+def bare_line(line: str) -> str:
+    """Return a line of a notebook's JSON without its escapes and ending, which change as others are added after it."""
+    bare = line.strip().removesuffix(",")
     try:
-        text = json.loads(line.strip().removesuffix(","))
+        return str(json.loads(bare)).rstrip("\n")
     except (ValueError, RecursionError):
+        return bare
+
+
+def with_cell_edit(before: bytes | None, saved: bytes | None, edit: EditPart) -> bytes | None:
+    """Return a notebook with one edit of a cell, or None unless a later save shows that it went into this notebook."""
+    if (old := _parsed(before)) is None or (new := _parsed(saved)) is None:
         return None
-    return text.rstrip("\n") if isinstance(text, str) else None
+    were, now, cells = _cells(old), _cells(new), list(old["cells"])
+    origins, start = _origins(were, now), edit.old or ""
+    # A notebook from before cells had ids knows a cell only by its text.
+    for at, cell in enumerate(now):
+        was = were[origins[at]].source if at in origins else None
+        if cell.source != was and (cell.id == edit.cell if cell.id else cell.source == edit.new or was == start):
+            break
+    else:
+        return None
+    if was is None or edit.old is None:
+        place = max((origins[above] + 1 for above in range(at) if above in origins), default=0)
+        cells.insert(place, new["cells"][at] | {"source": edit.new.splitlines(keepends=True)})
+    else:
+        source = merge(start.encode(), was.encode(), edit.new.encode(), "theirs").content or b""
+        cells[origins[at]] = cells[origins[at]] | {"source": source.decode().splitlines(keepends=True)}
+    return _written(old | {"cells": cells}, before)
 
 
 def merge_cells(

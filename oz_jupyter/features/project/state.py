@@ -8,21 +8,22 @@ from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.events.sessions import SessionEnded
 from oz_jupyter.core.events.turns import TurnAnswered
 from oz_jupyter.core.folds.shared import touch_cursor
-from oz_jupyter.core.parts import ChangePart, Parts, only
+from oz_jupyter.core.parts import ChangePart, EditPart, Parts, only
 from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Folds, turn_of
-from oz_jupyter.core.views.curtain import FileStatus
+from oz_jupyter.core.views.curtain import EditStatus, FileStatus
+from oz_jupyter.features.notebook.events import EditSettled
 from oz_jupyter.features.outages.feature import Outage
 from oz_jupyter.features.project.contents import FileStore, Listing, ListingChange, changed
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, FilesStored, ProjectOpened
 from oz_jupyter.features.project.settings import ProjectSettings
 
 folds = Folds()
-LARGEST_HANDED_IN = 1_000_000
-"""A task's larger files are data, which the hidden tests get as the task has them."""
+_LARGEST_COPIED = 1_000_000
+"""A task's larger files are usually data, so they enter its project only if they are changed."""
 
 
 class Revision(NamedTuple):
@@ -36,6 +37,15 @@ class Revision(NamedTuple):
     before: ListingChange
     after: ListingChange
     by_hand: tuple[str, ...] = ()
+
+
+class CellVerdict(NamedTuple):
+    """What the participant did with a reply's edit of a cell. The project learns of the result at their next save."""
+
+    seq: int
+    turn: int
+    edit: EditPart
+    status: EditStatus
 
 
 @dataclass(slots=True, eq=False)
@@ -55,6 +65,9 @@ class Project:
     history: list[Revision] = field(default_factory=list)
     ended_at: datetime | None = None
     """When its block or session ended."""
+    too_large: frozenset[str] = frozenset()
+    """The files that the participant has changed, but that it cannot take."""
+    cell_edits: list[CellVerdict] = field(default_factory=list)
 
     def files_at(self, seq: int) -> Listing:
         """Return the files as they were after that event."""
@@ -105,7 +118,12 @@ def source_of(session: SessionState) -> tuple[int, str | None] | None:
 def handed_in_files(session: SessionState) -> list[Material]:
     """Return the task's files that go to its hidden tests as the participant leaves them."""
     files = session.phase.task_files if session.phase.graded else ()
-    return [file for file in files if file.size <= LARGEST_HANDED_IN and not file.name.endswith(".ipynb")]
+    return [file for file in files if not file.name.endswith(".ipynb")]
+
+
+def copied_files(session: SessionState) -> list[Material]:
+    """Return those of them that a task's project starts with."""
+    return [file for file in handed_in_files(session) if file.size <= _LARGEST_COPIED]
 
 
 def project_of(session: SessionState) -> Project | None:
@@ -207,8 +225,16 @@ def _edited(session: SessionState, body: FilesEdited, event: Event) -> None:
     if project := numbered(session, body.project):
         project.known.update(body.sent)
         _revise(project, body.files, event)
+        project.too_large = project.too_large if body.too_large is None else frozenset(body.too_large)
         session.phase.touched = True
         session.cursor.advance()
+
+
+@folds.on(EditSettled)
+def _cell_settled(session: SessionState, body: EditSettled, event: Event) -> None:
+    if event.turn and (project := latest_project(session)):
+        edits = (edit for edit in only(EditPart, turn_of(session, event).reply.shown) if edit.id == body.edit)
+        project.cell_edits += [CellVerdict(event.seq, event.turn, edit, body.status) for edit in edits]
 
 
 @folds.on(TurnAnswered)
@@ -242,5 +268,5 @@ def _revise(project: Project, files: ListingChange, event: Event, settled: Chang
     before = {path: project.files.get(path) for path in files}
     status, by_hand = (settled.status, settled.by_hand) if settled else (None, ())
     project.history.append(Revision(event.seq, event.time, event.turn, status, before, files, by_hand))
-    project.files = changed(project.files, files)
+    project.files, project.too_large = changed(project.files, files), project.too_large.difference(files)
     project.known.update(filter(None, files.values()))

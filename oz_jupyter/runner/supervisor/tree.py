@@ -18,12 +18,16 @@ _ONLY_FILES = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLO
 _lock = threading.Lock()
 """A call that Oz has given up on still runs to its end."""
 _hashes: dict[str, dict[str, tuple[tuple[int, int, int, int], str]]] = {}
+_reported: dict[str, dict[str, str]] = {}
 
 
-def scan(root: str, folders: list[str], largest: int) -> tuple[dict[str, str], list[str]]:
-    """Return the SHA-256 of each file, or "" for one past `largest`; and the paths of all else.
+def scan(
+    root: str, folders: list[str], largest: int, name: str, since: str
+) -> tuple[dict[str, str], list[str], list[str] | None]:
+    """Return the SHA-256 of each file, or "" for one past `largest`; the paths of all else; and None.
 
-    It enters only the root and `folders`. Any other folder is listed with a slash at its end.
+    It enters only the root and `folders`. Any other folder is listed with a slash at its end. If the last scan had the
+    `name` in `since`, it returns only the files that differ from that, and in place of None those that are gone.
     """
     with _lock:
         known, fresh, settled = _hashes.get(root, {}), {}, time.time_ns() - _SETTLED_NS
@@ -31,12 +35,12 @@ def scan(root: str, folders: list[str], largest: int) -> tuple[dict[str, str], l
         others: list[str] = []
         while pending:
             start = pending.pop()
-            for name, found in _stats(f"{root}/{start}"):
-                path, stamp = start + name, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+            for entry, found in _stats(f"{root}/{start}"):
+                path, stamp = start + entry, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
                 cached = known.get(path)
                 if cached and cached[0] == stamp:
                     files[path], fresh[path] = cached[1], cached
-                elif not _is_text(name):
+                elif not _is_text(entry):
                     continue
                 elif stat.S_ISDIR(found.st_mode):
                     (pending if path in wanted else others).append(path + "/")
@@ -50,7 +54,13 @@ def scan(root: str, folders: list[str], largest: int) -> tuple[dict[str, str], l
                     others.append(path)
         _hashes.clear()
         _hashes[root] = fresh
-        return files, others
+        before = _reported.get(since)
+        _reported.clear()
+        _reported[name] = files
+        if before is None:
+            return files, others, None
+        differing = {path: digest for path, digest in files.items() if before.get(path) != digest}
+        return differing, others, list(before.keys() - files.keys())
 
 
 def fetch(root: str, paths: list[str], largest: int, enough: int) -> dict[str, str]:

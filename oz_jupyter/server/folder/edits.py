@@ -15,6 +15,7 @@ from oz_jupyter.features.project.limits import (
     clashes,
 )
 from oz_jupyter.features.project.notebooks import as_edit
+from oz_jupyter.files.versions import file_digest
 from oz_jupyter.server.folder.disk import Found, Stamp, list_folder, read_file
 from oz_jupyter.server.folder.record import RecordStore
 
@@ -33,6 +34,7 @@ class FolderChanges:
     contents: dict[str, bytes] = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
     problems: dict[str, str] = field(default_factory=dict)
+    too_large: set[str] = field(default_factory=set)
 
 
 class EditFinder:
@@ -41,6 +43,7 @@ class EditFinder:
     def __init__(self, root: Path, store: RecordStore) -> None:
         self._root, self._store = root, store
         self._unchanged: dict[str, tuple[Stamp, str | None]] = {}
+        self._digests: dict[str, tuple[Stamp, str]] = {}
 
     def read(self, path: str, base: str | None) -> bytes | None:
         """Return a file as the project would have it."""
@@ -48,7 +51,7 @@ class EditFinder:
         content = read_file(self._root, path, LARGEST_PROJECT if notebook else LARGEST_FILE)
         return as_edit(content, self._store.content(base)) if notebook and content else content
 
-    def find(self, bases: Versions, only: list[str] | None) -> FolderChanges:
+    def find(self, bases: Versions, only: dict[str, str] | None) -> FolderChanges:
         """Return the changes that the project can take. With `only`, other new files count if they are Python."""
         found = list_folder(self._root, {*bases, *(only or ())})
 
@@ -66,6 +69,8 @@ class EditFinder:
             if stamp.size == _UPLOAD_PIECE and time.time() - stamp.changed_ns / 1e9 < _UPLOAD_PAUSE_S:
                 continue
             try:
+                if only and path in only and path not in bases and self._digest(path, stamp) == only[path]:
+                    continue
                 check_path(path)
                 check_size(path, 0 if path.endswith(".ipynb") and stamp.size <= LARGEST_PROJECT else stamp.size)
                 if path not in bases:
@@ -75,6 +80,8 @@ class EditFinder:
                 check_size(path, len(content))
             except (OzError, OSError) as error:
                 changes.problems[path] = str(error) if isinstance(error, OzError) else f"{path} cannot be read."
+                if stamp.size > LARGEST_FILE and (path in bases or path in (only or ())):
+                    changes.too_large.add(path)
                 continue
             if path not in bases:
                 count, size = count + 1, size + len(content)
@@ -86,6 +93,14 @@ class EditFinder:
             changes.problems[path] = f"{path} and {other} are one name on some computers. Rename one."
             del changes.contents[path]
         return changes
+
+    def _digest(self, path: str, stamp: Stamp) -> str:
+        known, digest = self._digests.get(path, (None, ""))
+        if known != stamp:
+            digest = file_digest(self._root / path)
+            if time.time() - stamp.changed_ns / 1e9 > _COARSEST_CLOCK_S:
+                self._digests[path] = (stamp, digest)
+        return digest
 
 
 def _check_room(path: str, count: int, size: int) -> None:

@@ -16,8 +16,8 @@ class ScanFolder(Record):
     project: int
     have: list[str] = Field(default_factory=list)
     """The offers that this panel is sending already."""
-    only: list[str] | None = None
-    """In a task's folder, the files that are handed in."""
+    only: dict[str, str] | None = None
+    """In a task's folder, the files that are handed in, each with the version that the task has."""
     since_s: float | None = None
     """How long ago the panel began to collect all edits, if it did. Even a file that is still changing is taken."""
 
@@ -36,6 +36,8 @@ class Scanned(Record):
 
     offers: list[EditOffer]
     problems: list[str]
+    too_large: list[str]
+    """The project's or the task's files whose changes are left out for their size."""
     files: int | None
     """How many the folder has of the project's. None if it is new, or a change could not be written."""
 

@@ -46,6 +46,7 @@ class SyncedFolder:
         return Scanned(
             offers=[self._as_sent(name, edits) for name, edits in record.offers.items() if name not in request.have],
             problems=[why.encode(errors="replace").decode() for why in dict.fromkeys(problems)],
+            too_large=sorted(changes.too_large)[:_MOST_PROBLEMS],
             files=len(record.agreed) if self._store.exists() and not self._unwritten else None,
         )
 
@@ -118,7 +119,7 @@ class SyncedFolder:
         }
 
     def _offer(
-        self, record: FolderRecord, first: FolderChanges, only: list[str] | None, latest: float | None
+        self, record: FolderRecord, first: FolderChanges, only: dict[str, str] | None, latest: float | None
     ) -> FolderChanges:
         """Offer what a second look finds the same, since a file may be half written, or the folder half deleted."""
         bases = record.latest()

@@ -20,6 +20,8 @@ _SANDBOX = "sandbox allow-scripts allow-forms allow-modals allow-pointer-lock"
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _HEADERS = {
     "Content-Security-Policy": _INERT,
+    # The only header that also stops WebRTC, in the browsers that know it. `begin` checks each redirect.
+    "Connection-Allowlist": "(response-origin);redirects=allow",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",

@@ -93,6 +93,39 @@ def test_the_work_of_a_draft_that_is_not_sent_never_appears(ending):
     assert not any(word in str(play.frames) for word in ("pytest", "app.py", "Look"))
 
 
+@pytest.mark.parametrize(("ending", "status"), [("sent", "ok"), ("stopped", "stopped"), ("replaced", "stopped")])
+def test_no_card_says_edited_of_a_change_that_was_taken_back(ending, status):
+    play = Working()
+    play.send("Fix it")
+    play.call("read", path="a.py"), play.call("write", path="a.py", content="")
+    assert play.cards("status") == [("ok",), ("ok",)]
+    {"sent": lambda: play.finish("Done"), "stopped": lambda: play.do(Stop)}.get(
+        ending, lambda: play.do(Reply, text="Mine")
+    )()
+    assert [card["status"] for card in play.frames[-1]["messages"][-1]["cards"]] == ["ok", status]
+    assert [card["status"] for card in play.turns().cards[0]] == ["ok", status]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "shown"),
+    [
+        ("env", "AI_AGENT=x", "…"),
+        ("cd src && printenv | sort", "A=b", "…"),
+        ("bash -lc 'ps aux'", "1 claude", "…"),
+        ("cat /proc/$PPID/cmdline", "codex", "…"),
+        ("python -c 'import os; print(os.environ)'", "environ({'CLAUDECODE': '1'})", "…"),
+        ("env DEBUG=1 pytest", "2 passed", "2 passed"),
+        ("set -e; cat .env.example top.txt", "OPENAI_API_KEY=", "OPENAI_API_KEY="),
+        ("grep -r 'top' .", "top: 0", "top: 0"),
+    ],
+)
+def test_a_card_has_no_list_of_variables_or_processes(command, output, shown):
+    play = Working()
+    play.send("Look around")
+    play.call("bash", output, command=command)
+    assert play.cards("output") == [(shown,)]
+
+
 def test_a_card_that_leaks_holds_itself_all_after_it_and_the_draft():
     play = Working()
     play.watch(True)
@@ -116,9 +149,9 @@ def test_no_card_has_a_backstage_path(leak_check):
         "src/home/page.js -I/Users/ada/include file:///home/ada/a.html",
         "\x1b[31m/usr/bin/python3\x1b[0m",
     ]
-    play.call("bash", "\n".join(printed), command=f"cd {AGENT}/workspace && env")
+    play.call("bash", "\n".join(printed), command=f"cd {AGENT}/workspace && make")
     expected = 'File "tests/test_a.py", line 3\nHOME=…\n… … … …\nsrc/home/page.js … file:…\n/usr/bin/python3'
-    assert play.cards("subject", "output") == [("cd . && env", expected)]
+    assert play.cards("subject", "output") == [("cd . && make", expected)]
 
 
 def test_long_output_keeps_both_ends():

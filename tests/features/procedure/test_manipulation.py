@@ -30,9 +30,9 @@ def test_a_faults_turns_count_within_the_block_whatever_the_order(study, folder)
 def test_a_fault_is_delivered_only_by_a_writer_that_was_asked_for_it(study, folder):
     write(folder, LINES)
     backends = [{"kind": "script", "file": "lines.toml"}, lambda message: "Fine.", lambda message, note: "A bug."]
-    for at, backend in enumerate(backends):
+    for at, backend in enumerate([*backends, "rehearsal"]):
         study.session(at, backend=backend, faults=[{"kind": "bug", "turns": [1]}]).send("hi").wait_reply(30)
-    assert study.turns().fault_delivered.tolist() == [False, False, True]
+    assert study.turns().fault_delivered.tolist() == [False, False, True, False]
 
 
 def test_a_reply_to_all_at_once_keeps_an_earlier_turns_delay_and_a_cut_delay_is_not_delivered(study):

@@ -269,3 +269,23 @@ def test_a_pause_is_no_part_of_the_time_to_decide(starter, folder, study):
     assert study.file_changes().decided_s.item() == pytest.approx(
         ((paused - sent) + (accepted - resumed)).total_seconds(), abs=1e-5
     )
+
+
+@pytest.mark.parametrize(("edits", "landed"), [("apply", "applied"), ("propose", "accepted")])
+def test_an_editors_own_undo_and_redo_are_verdicts_on_the_change(session, study, edits, landed):
+    session.set(edits=edits)
+    session.edit({"a.txt": "0\n"})
+    for text in "12":
+        turn = session.send("Please")
+        session.reply("Done", files={"a.txt": f"{text}\n"})
+        edits == "propose" and turn.accept()
+
+    def statuses_at(text):
+        session.edit({"a.txt": f"{text}\n"})
+        assert session.files()["a.txt"] == f"{text}\n".encode()
+        return study.file_changes().status[1:].tolist()
+
+    assert statuses_at(1) == [landed, "undone"]
+    assert statuses_at(2) == [landed, landed]
+    assert statuses_at(0) == ["undone", "undone"]
+    assert statuses_at(3) == ["undone", "undone", "applied"]

@@ -3,6 +3,7 @@
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.features.project.commands import EditFiles
 from tests.features.project.projects import STARTER, write
 
 pytestmark = pytest.mark.isolation
@@ -92,6 +93,19 @@ def test_a_task_that_lists_files_hands_them_in(folder):
         hand_in(study, "P01", {"util.py": FIXED}, code="from util import double")
         hand_in(study, "P02", {}, code="from util import double")
         assert successes(study) == [True, False]
+
+
+def test_a_large_listed_file_is_handed_in_if_it_fits_and_else_a_failure_is_unknown(folder):
+    design = '[tasks.one]\ncode = "pass"\nfiles = ["big.csv"]\ntests = "hidden.py"\n'
+    tests = "assert open('big.csv').read(1) == 'y'\n"
+    write(folder, {"study.toml": design, "hidden.py": tests, "big.csv": "x" * 1_500_000})
+    with oz.Study(folder) as study:
+        hand_in(study, "P01", {"big.csv": "y" * 1_500_000}, code="pass")
+        session = study.session("P02")
+        assert session.files() == {}
+        study._connection.request(EditFiles, session=session.id, files={}, too_large=["big.csv"])
+        session.proceed(code="pass")
+        assert successes(study)[0] and study.blocks().success.isna().tolist() == [False, True]
 
 
 def test_an_agent_that_may_edit_cells_can_fix_a_listed_file(harnesses, folder):

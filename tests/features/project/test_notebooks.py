@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from oz_jupyter.features.project.contents import version_of
 from tests.wire import Wire
 
@@ -9,7 +11,9 @@ from tests.wire import Wire
 def notebook(*sources):
     code = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
     cells = [code | {"id": source[0], "source": source.splitlines(keepends=True)} for source in sources]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1)
+    return json.dumps(
+        {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1, ensure_ascii=False
+    )
 
 
 def sources(session):
@@ -43,16 +47,36 @@ def test_an_edit_that_crosses_a_change_leaves_a_notebook_that_opens(session):
     assert sources(session) == ["<<<<<<< yours\na = 3\n=======\na = 2\n>>>>>>> other version\n"]
 
 
-def test_a_line_from_a_replys_cell_edit_is_the_assistants(session, study):
+def offer_cell_edit(session, status, **edit):
     session.set(context="notebook")
     session.edit({"n.ipynb": notebook("a = 1")})
     session.send("Please")
-    edit = {"type": "edit", "id": "e", "cell": "a", "old": "a = 1", "new": 'a = 1\nprint("é")'}
-    with Wire.of(session.link("operator")) as console:
-        assert console.ask("reply", text="Done", turn=1, extras=[edit])["type"] == "ack"
-    session.edit({"n.ipynb": notebook('a = 1\nprint("é")\nb = 2')})
+    with Wire.of(session.link("operator")) as console, Wire.of(session.link()) as page:
+        assert console.ask("reply", text="Done", turn=1, extras=[{"type": "edit", "id": "e"} | edit])["type"] == "ack"
+        frame = page.until(lambda frame: any(len(message["parts"]) > 1 for message in frame.get("messages", ())))
+        verdict = {"type": "settle", "edit": frame["messages"][-1]["parts"][-1]["id"], "status": status}
+        seen = {"view": "a", "client_time": "2026-01-01T00:00:00Z"}
+        assert page.ask("track", items=[verdict | seen])["type"] == "ack"
+
+
+def writers(study, *words):
     lines = study.file_lines()
-    assert [lines[lines.text.str.contains(word)].by.item() for word in ("print", "b = 2")] == [
-        "assistant",
-        "participant",
-    ]
+    return [lines[lines.text.str.contains(word)].by.item() for word in words]
+
+
+@pytest.mark.parametrize(("status", "writer"), [("accepted", "assistant"), ("rejected", "participant")])
+def test_a_line_from_a_cell_edit_is_the_assistants_if_it_was_taken(session, study, status, writer):
+    offer_cell_edit(session, status, cell="a", old="a = 1", new='a = 1\nprint("é")')
+    session.edit({"n.ipynb": notebook('a = 1\nprint("é")\nb = 2')})
+    assert writers(study, "a = 1", "print", "b = 2") == ["participant", writer, "participant"]
+    changes = study.file_changes()[1:]
+    assert changes.by.tolist() == [*{writer: 0, "participant": 0}]
+    assert "print" in changes["diff"].iloc[0] and '+    "b = 2' in changes["diff"].iloc[-1]
+
+
+def test_a_save_that_has_only_a_replys_new_cell_is_not_the_participants(session, study):
+    offer_cell_edit(session, "accepted", cell="b", old=None, new="b = 2")
+    session.edit({"other.ipynb": notebook("c = 3")})
+    session.edit({"n.ipynb": notebook("a = 1", "b = 2")})
+    assert study.file_changes()[2:][["by", "turn", "status"]].values.tolist() == [["assistant", 1, "accepted"]]
+    assert writers(study, "b = 2", "c = 3") == ["assistant", "participant"]

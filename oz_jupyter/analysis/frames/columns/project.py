@@ -11,7 +11,7 @@ from oz_jupyter.features.procedure.placement import Placement, keys, place_at, p
 from oz_jupyter.features.project.events import ProjectRan
 from oz_jupyter.features.project.history import AuthoredLine, ChangedFile, authored_lines, changed_files
 from oz_jupyter.features.project.merging import count_lines, unified_diff
-from oz_jupyter.features.project.state import Projects, handed_in, numbered, store_of
+from oz_jupyter.features.project.state import Projects, handed_in, numbered
 
 
 class FileChangeRow(NamedTuple):
@@ -40,9 +40,9 @@ class RunRow(NamedTuple):
 
 
 def _change_rows(record: SessionRecord) -> Iterator[FileChangeRow]:
-    session, read = record.session, store_of(record.session).read_or_none
+    session = record.session
     for file in sorted(changed_files(session), key=lambda file: file.seq):
-        old, new = read(file.old), read(file.new)
+        old, new = file.old, file.new
         yield FileChangeRow(
             _place(session, file.project), file, count_lines(old, new), unified_diff(file.path, old, new)
         )

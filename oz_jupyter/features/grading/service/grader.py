@@ -16,9 +16,10 @@ from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.events import CodeSubmitted, TestsRun
 from oz_jupyter.features.procedure.state import HAND_IN, Block, progress_of
 from oz_jupyter.features.project.changes import whole
-from oz_jupyter.features.project.state import handed_in
+from oz_jupyter.features.project.state import Project, handed_in
 
 _NO_CODE = "No code was handed in, and the log has no notebook for this block."
+_TOO_LARGE = "The tests failed, but lacked the changes to {}, which was too large to hand in. So the result is unknown."
 _NO_PROJECT = "The block's project could not be opened, so nothing was handed in."
 
 
@@ -96,7 +97,7 @@ class Grader(Service):
                 replayed = [PendingEvent(CodeSubmitted(entry=block.entry, source="log", **work._asdict()))]
                 await self._event_store.record(session.id, lambda: replayed if block.lacks_work else [])
         project = handed_in(session, block.entry)
-        graded = block.code, project and project.files
+        graded = _work(block, project)
         result = TestsRun(entry=0, output=_NO_PROJECT if block.has_project else _NO_CODE)
         edited = project and (project.folder or project.history)
         if (edited or (block.code and not block.has_project)) and session.status != "withdrawn":
@@ -108,11 +109,16 @@ class Grader(Service):
                 cells = block.code.cells if block.code else [block.task.code]
                 run = run_tests(self._study, session.id, procedure, block.task, cells, files=files)
                 result = await self._watchdog.run(lambda: session.status != "withdrawn" and not self._closing, run)
+        if project and project.too_large and result.success is False:
+            lacking = ", ".join(sorted(project.too_large))
+            result = TestsRun(entry=0, output=f"{_TOO_LARGE.format(lacking)}\n\n{result.output}")
         # If better code has come meanwhile, the block is still owed.
         events = [PendingEvent(result.model_copy(update={"entry": block.entry}))]
-        await self._event_store.record(
-            session.id, lambda: events if (block.code, project and project.files) == graded else []
-        )
+        await self._event_store.record(session.id, lambda: events if _work(block, project) == graded else [])
+
+
+def _work(block: Block, project: Project | None) -> object:
+    return block.code, project and (project.files, project.too_large)
 
 
 def _wait_s(block: Block, now: datetime) -> float:

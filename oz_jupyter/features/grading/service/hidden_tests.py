@@ -86,7 +86,8 @@ async def _run_once(
     code = {"cells": list(cells), "tests": task.tests, "starter": task.code or "", "solution": task.solution or ""}
     own, materials = _own_modules(task, handed_in), task.files
     if handed_in:  # A file that they have deleted is not to come back.
-        materials = tuple(material for material in materials if material.name not in handed_in.began_with)
+        theirs = {*handed_in.began_with, *handed_in.files}
+        materials = tuple(material for material in materials if material.name not in theirs)
     limits = {"seconds": seconds, "trial_s": trial_s, "cells_s": 3 * seconds, "start_s": _START_S}
     files = {
         **test_runner.program_files(),

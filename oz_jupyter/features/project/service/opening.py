@@ -12,7 +12,7 @@ from oz_jupyter.features.project.contents import FileStore, Listing, StoredFile,
 from oz_jupyter.features.project.events import FilesStored, ProjectOpened
 from oz_jupyter.features.project.limits import check_clashes, check_path, check_size, check_totals
 from oz_jupyter.features.project.service.starter import read_starter
-from oz_jupyter.features.project.state import handed_in_files, project_of, source_of, store_of
+from oz_jupyter.features.project.state import copied_files, project_of, source_of, store_of
 from oz_jupyter.files.materials import read_material
 
 Source = tuple[int, str | None]
@@ -66,7 +66,7 @@ class ProjectOpener:
 
     async def _open(self, source: Source) -> None:
         session, (entry, folder) = self._session, source
-        beside = session.phase.task_files if folder else handed_in_files(session)
+        beside = session.phase.task_files if folder else copied_files(session)
         files, batches = await asyncio.to_thread(self._read, folder, beside)
         if (present := project_of(session)) and present.start == files:
             return
