@@ -4,18 +4,23 @@ import pandas as pd
 
 from oz_jupyter.analysis.frames.columns.blocks import scales_of, score_columns
 from oz_jupyter.analysis.frames.dataframe import DTYPES, TEXT
+from oz_jupyter.analysis.frames.factor_columns import in_frame
 from oz_jupyter.analysis.frames.tables import TABLES
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.files.manual import without_links
 
 
 def codebook(design: StudyDesign) -> pd.DataFrame:
-    """Return a row for each column of each frame, with the design's own scales."""
+    """Return a row for each column of each frame, with the design's own factors and scales."""
     rows = [
         (table.name, column.name, str(DTYPES[column.kind]), without_links(column.meaning))
         for table in TABLES
         for column in table.columns
     ]
+    for table in TABLES:
+        for column, factor in in_frame(design, [column.name for column in table.columns]).items():
+            meaning = f"The level of the factor {factor.name}, {factor.varied} participants: {', '.join(factor.levels)}"
+            rows.append((table.name, column, str(TEXT), meaning))
     scales = {scale.name: (form, scale) for form in design.forms.values() for scale in form.scales}
     for column, (name, when) in score_columns(scales_of(design)).items():
         form, scale = scales[name]

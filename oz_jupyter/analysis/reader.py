@@ -1,7 +1,6 @@
 """`Analysis`: all that can be done with a study's log and no engine."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +9,8 @@ import pandas as pd
 
 from oz_jupyter.analysis.display.summaries import of_study
 from oz_jupyter.analysis.frames.export import write_folder
-from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.statement import Markdown, statement
+from oz_jupyter.analysis.statistics import Statistics
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.hints import did_you_mean
 from oz_jupyter.core.state.session import SessionState
@@ -20,14 +19,13 @@ from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
 from oz_jupyter.features.project.changes import whole
 from oz_jupyter.features.project.history import files_after
-from oz_jupyter.log.reading import LogReader
 from oz_jupyter.progress import progress
 
 if TYPE_CHECKING:
-    from oz_jupyter.analysis.charts.plots import Chart
+    from oz_jupyter.analysis.charts.drawing import Chart
     from oz_jupyter.analysis.report.html_report import ReportFiles
 
-_CHARTS = ("latency", "automation", "scores", "learning", "timeline")
+_CHARTS = ("latency", "automation", "scores", "likert", "interaction", "success", "learning", "timeline")
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
     *("sessions", "events", "file_changes", "file_lines", "runs", "permissions"),
@@ -35,12 +33,8 @@ EXPORTS = (
 )
 
 
-class Analysis(Frames):
-    """A study's frames, statistics, charts and reports. SciPy and Altair are slow to load, so imports are late."""
-
-    def __init__(self, source: LogReader) -> None:
-        super().__init__(source)
-        self._results: tuple[int, dict[str, pd.DataFrame]] = (0, {})
+class Analysis(Statistics):
+    """A study's frames, statistics, charts and reports. Altair is slow to load, so imports are late."""
 
     def __repr__(self) -> str:
         return f"<Study {self._follower.source.folder.name}, read only>"
@@ -73,119 +67,33 @@ class Analysis(Frames):
         with self._follower.now() as state:
             return Markdown(statement(design, state))
 
-    def measures(self, by: str | None = "condition", *, include: Include = ()) -> pd.DataFrame:
-        """Return summary figures, such as waits and success rates, each with the number that it is based on.
-
-        Args:
-            by: What to split by: "condition", "group", "task", "participant", "session", "block" or None.
-            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
-
-        Example:
-            study.measures(by="task")
-        """
-        from oz_jupyter.analysis.stats.measures import measures
-
-        named = sorted(Inclusion.of(include).named)
-
-        def make() -> pd.DataFrame:
-            turns, drafts, blocks = (frame(include=named) for frame in (self.turns, self.drafts, self.blocks))
-            return measures(turns, drafts, blocks, by)
-
-        return self._remembered(make, "measures", by, named)
-
-    @progress("Testing")
-    def compare(
-        self,
-        measures: str | Iterable[str],
-        data: pd.DataFrame | None = None,
-        *,
-        by: str = "condition",
-        test: str = "t",
-        include: Include = (),
-    ) -> pd.DataFrame:
-        """Test each pair of conditions, and return a row for each measure and pair.
-
-        The tests use each participant's mean, and are paired where the design is. Holm's correction covers the table.
-
-        Args:
-            measures: One or more numeric columns of `blocks()` or `turns()`, or of `data`.
-            data: Your own table, with the columns participant and condition.
-            by: The column that holds what is compared. In a mixed design, "group" compares the `between` conditions.
-            test: "t" for t tests, or "rank" for Wilcoxon and Mann-Whitney tests.
-            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
-
-        Example:
-            study.compare("latency_s")
-        """
-        from oz_jupyter.analysis.stats.compare import compare
-
-        names = list(measures) if isinstance(measures, Iterable) and not isinstance(measures, str) else measures
-        named = sorted(Inclusion.of(include).named)
-        make = partial(compare, self, names, data, by, test, named)
-        return self._remembered(make, "compare", names, by, test, named) if data is None else make()
-
-    @progress("Testing")
-    def detectability(self, *, include: Include = ()) -> pd.DataFrame:
-        """Test whether a reply's wait or length shows that it was written by hand, reviewed or automatic.
-
-        Args:
-            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
-
-        Example:
-            study.detectability()
-        """
-        from oz_jupyter.analysis.stats.detectability import detectability
-
-        return detectability(self.turns(include=include))
-
-    @progress("Testing")
-    def readiness(self, threshold: float = 0.8, *, include: Include = ()) -> pd.DataFrame:
-        """Return a row for each kind of request, with how often its drafts were good enough to send unedited.
-
-        Args:
-            threshold: The share of unedited drafts that the lower 95% bound must reach, for the kind to be ready.
-            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
-
-        Example:
-            study.readiness(threshold=0.9)
-        """
-        from oz_jupyter.analysis.stats.readiness import readiness
-
-        return readiness(self.turns(include=include), self.drafts(include=include), threshold)
-
-    @progress("Testing")
-    def agreement(self, level: str = "nominal", *, include: Include = ()) -> pd.DataFrame:
-        """Return Cohen's kappa for each pair of coders and Krippendorff's alpha for all, for each scheme of labels.
-
-        Args:
-            level: The labels' level of measurement: "nominal", "ordinal", "interval" or "ratio".
-            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
-
-        Example:
-            study.agreement()
-        """
-        from oz_jupyter.analysis.stats.agreement import agreement
-
-        return agreement(self.labels(include=include), level)
-
     @progress("Drawing")
-    def chart(self, name: str, session: str | None = None, *, include: Include = ()) -> "Chart":
+    def chart(
+        self, name: str, session: str | None = None, *, measure: str = "time_s", include: Include = ()
+    ) -> "Chart":
         """Return an Altair chart. Its `save("figure.svg")` writes it to a file.
 
         Args:
-            name: "latency", "automation", "scores", trainees' "learning", or one session's "timeline".
+            name: "latency", "automation", "scores", "likert", "interaction", "success", "learning" or "timeline".
             session: The id of the one session to draw. A timeline needs it.
+            measure: For "interaction", the column to draw.
             include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
 
         Example:
             study.chart("timeline", "P01")
         """
-        from oz_jupyter.analysis.charts import plots, timeline
+        from oz_jupyter.analysis.charts import plots, results, timeline
+        from oz_jupyter.analysis.stats.samples import Samples
 
         if name not in _CHARTS:
             raise unknown("chart", name, _CHARTS)
         if name == "learning":
             return plots.learning(self.drills())
+        if name in ("interaction", "success"):
+            if session is not None:
+                raise OzError(f"The chart {name!r} is of all sessions. To choose a column, write measure={session!r}.")
+            samples = Samples(self, [measure, "time_s"], None, include)
+            return results.success(samples) if name == "success" else results.interaction(samples, measure)
         if name == "timeline":
             with self._follower.now() as state:
                 known, kinds = self._session(state, session), [body.kind for body in timeline.OF_LANES]
@@ -195,9 +103,11 @@ class Analysis(Frames):
             with self._follower.now() as state:
                 known = self._session(state, session)
             include = Inclusion.of(include).named | {known.purpose, "withdrawn", "excluded"}
-        rows = (self.scores if name == "scores" else self.turns)(include=include)
-        draw = {"latency": plots.latency, "automation": plots.automation, "scores": plots.scores}[name]
-        return draw(rows if session is None else rows[rows.session == str(session)])
+        rows = {"scores": self.scores, "likert": self.answers}.get(name, self.turns)(include=include)
+        rows = rows if session is None else rows[rows.session == str(session)]
+        if name == "likert":
+            return results.likert(self._design(), rows)
+        return {"latency": plots.latency, "automation": plots.automation, "scores": plots.scores}[name](rows)
 
     @progress("Writing the report")
     def report(self, path: str | PathLike[str] | None = None, *, include: Include = ()) -> "ReportFiles":
@@ -225,11 +135,11 @@ class Analysis(Frames):
         names: Iterable[str] = (),
         include: Include = (),
     ) -> Path:
-        """Write a frame to a file, and return its path.
+        """Write a frame to a file, or all of them to a folder, and return its path.
 
         Args:
-            path: The file to write, which ends in .parquet, .csv, .xlsx or .jsonl.
-            frame: The name of the frame, such as "blocks", or "codebook".
+            path: The file to write, which ends in .parquet, .csv, .xlsx or .jsonl. For "all", a new folder.
+            frame: The name of the frame, such as "blocks". "all" writes each as CSV, with a script for R.
             shareable: True replaces ids and masks e-mail addresses. Free text can still identify somebody.
             names: People's names to mask. Giving any also does all that `shareable` does.
             include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
@@ -238,15 +148,22 @@ class Analysis(Frames):
             study.export("blocks.csv", "blocks", shareable=True)
         """
         from oz_jupyter.analysis.frames import export, masking
+        from oz_jupyter.analysis.frames.r_script import r_script
 
-        target = export.file_path(path, export.SUFFIXES)
-        if frame not in EXPORTS:
-            raise unknown("frame", frame, EXPORTS)
+        target = export.new_folder(path) if frame == "all" else export.file_path(path, export.SUFFIXES)
+        if frame not in (*EXPORTS, "all"):
+            raise unknown("frame", frame, (*EXPORTS, "all"))
+        files = {name: target / f"{name}.csv" for name in EXPORTS} if frame == "all" else {frame: target}
         names = masking.listed(names)
         with progress(f"Writing {target.name}"):
-            table = getattr(self, frame)(**{} if frame in ("codebook", "drills") else {"include": include})
             masker = masking.Masker(self, names) if shareable or names else None
-            export.write(masker.frame(table) if masker else table, target)
+            for name, file in files.items():
+                table = getattr(self, name)(**{} if name in ("codebook", "drills") else {"include": include})
+                # Masking the codebook would garble the names of columns.
+                export.write(masker.frame(table) if masker and name != "codebook" else table, file)
+            if frame == "all":  # Last, so that a folder which has it has the rest.
+                with export.output_file(target / "load.R") as script:
+                    script.write_text(r_script(self._design()), encoding="utf-8")
         if masker:
             print(masking.NOTICE)
         return target
@@ -266,16 +183,6 @@ class Analysis(Frames):
             known = self._session(state, session)
             files = whole(known, files_after(known, turn))
         return write_folder(folder, files)
-
-    def _remembered(self, make: Callable[[], pd.DataFrame], *question: object) -> pd.DataFrame:
-        """Return a copy of the last answer to this question, if nothing has been logged since."""
-        with self._derived.now() as derived:
-            if self._results[0] != derived.study.position:
-                self._results = (derived.study.position, {})
-            answers, key = self._results[1], repr(question)
-            if key not in answers:
-                answers[key] = make()
-            return answers[key].copy()
 
     @staticmethod
     def _session(state: State, name: object) -> SessionState:

@@ -36,13 +36,13 @@ def import_(
 
 def export(
     folder: Folder,
-    file: Annotated[Path, typer.Argument(help="Ends in .parquet, .csv, .xlsx or .jsonl.")],
-    frame: Annotated[str, typer.Option(help="Such as turns, blocks, answers or codebook.")] = "turns",
+    file: Annotated[Path, typer.Argument(help="Ends in .parquet, .csv, .xlsx or .jsonl, or is a new folder.")],
+    frame: Annotated[str, typer.Option(help="Such as turns or blocks, or all for a folder of them.")] = "turns",
     shareable: Annotated[bool, typer.Option("--shareable", help="Replace ids, and mask e-mail addresses.")] = False,
     name: Annotated[list[str] | None, typer.Option(help="A name to mask too. May be repeated.")] = None,
     include: IncludeOption = None,
 ) -> None:
-    """Write one of a study's frames to a file."""
+    """Write one of a study's frames to a file, or all of them to a folder."""
     from oz_jupyter.client.reader import read
 
     print(f"Wrote {read(folder).export(file, frame, shareable=shareable, names=name or (), include=include or ())}")

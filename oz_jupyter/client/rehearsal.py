@@ -10,7 +10,7 @@ from numbers import Integral
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
-from oz_jupyter.analysis.report.preflight import Finding, foreseen
+from oz_jupyter.analysis.report.preflight import Finding, foreseen, people_needed
 from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
@@ -63,6 +63,7 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
     findings = sorted(Counter(found).items(), key=lambda counted: counted[0].severity)
     for finding, _ in findings:
         print(f"{finding.severity.upper()}, {finding.where}: {finding.what}")
+    print(*(f"{line}\n" for line in people_needed(design)), sep="", end="")
     totals = [f"{sum(finding.severity == key for finding, _ in findings)} {words}" for key, words in _COUNTS.items()]
     print(f"{', '.join(totals)}. The plan repeats every {cycle(design.procedure)} participants.", flush=True)
     rows = [(*finding, times) for finding, times in findings]

@@ -13,6 +13,7 @@ from oz_jupyter.files.template_changes import SOURCES, prepared_files
 TEMPLATES = {
     "wizard": "a wizard against a reviewed agent against an automatic one",
     "iterative": "automatic against iterative assistance",
+    "factorial": "two factors crossed, with a notebook that ends in an APA table",
     "app": "asking for changes to a small web app, and watching it change",
     "agent": "a coding agent on a repository with failing tests, which asks first or acts alone",
     "board": "an assistant inside a web app of your own, here a to-do board",

@@ -61,7 +61,7 @@ SECTIONS: dict[str, list[Call]] = {
     "A request for permission": [*_members(Permission, "permission")],
     "Links and callbacks": [*_members(Link, "link"), *_members(Subscription, "subscription")],
     "Data and analysis": sorted(_members(Reader, "study"), key=lambda call: call.name),
-    "Scoring plain lists": _functions(oz.analysis, "oz.analysis"),
+    "Statistics with no study": _functions(oz.analysis, "oz.analysis"),
     "A class": [*_members(Classroom, "classroom")],
     "A study that runs elsewhere": [*_members(Joined, "oz.join(link)")],
 }

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import oz_jupyter as oz
@@ -51,6 +52,16 @@ def test_realhumaneval(study):
     copied = study.measures().query("measure == 'copied from'").set_index("condition").value
     assert copied.round(4).to_dict() == figures["copied_share_by_model"]
     assert len(study.code_events()) == figures["copy_events"] and turns.latency_s.isna().all()
+
+
+def test_echoes_of_ai(study):
+    """Borg and others (2025): the median time is 30.7% lower with an assistant, z = -2.9734, p = .0029."""
+    data = pd.read_csv(CORPORA / "echoes_task1.csv").rename(columns={"ai": "condition"})
+    data["participant"] = data.index  # The paper counts rows, and one pseudonym has two.
+    (ranks,) = study.anova("clean_time", data, test="rank").itertuples()
+    assert (round(ranks.statistic**0.5, 4), round(ranks.p, 4), ranks.n) == (2.9734, 0.0029, 68)
+    (times,) = study.time_to_success(data.assign(time_s=data.clean_time, timed_out=False)).itertuples()
+    assert (times.n_b, times.n_a, round(1 - times.median_s_b / times.median_s_a, 3)) == (36, 32, 0.307)
 
 
 def test_agreement():

@@ -59,11 +59,23 @@ def test_the_notebook_that_it_names_runs_the_new_study(template, tmp_path, monke
     assert "bot" in oz.read(folder).sessions(include="bot").purpose.tolist()
 
 
-@pytest.mark.parametrize(("template", "people"), [("wizard", 6), ("iterative", 4), ("app", 4), ("agent", 4)])
+@pytest.mark.parametrize(
+    ("template", "people"), [("wizard", 6), ("iterative", 4), ("app", 4), ("agent", 4), ("factorial", 8)]
+)
 def test_a_template_is_balanced_for_as_many_people_as_it_says(template, people, folder):
     create_study(folder, template)
     with oz.Study(folder) as study:
         assert imbalance(rows_of(study.plan(people), "row")) == []
+
+
+@pytest.mark.full
+def test_the_factorial_one_ends_in_an_apa_table(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    create_study(folder, "factorial")
+    notebook = nbformat.read(folder / "analysis.ipynb", 4)
+    NotebookClient(notebook, timeout=150, resources={"metadata": {"path": folder}}).execute()
+    assert "| trust | pace × explains |" in nbformat.writes(notebook)
+    assert "takes 34 people, or 40 to keep the plan balanced" in nbformat.writes(notebook)
 
 
 def test_the_blank_ones_examples_work_when_uncommented(folder):

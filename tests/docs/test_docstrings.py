@@ -33,7 +33,7 @@ consent = "Do you agree?"
 after_block = ["use"]
 """
 IDS = (f"S{number}" for number in count(1))
-ANALYSIS = [*SECTIONS["Data and analysis"], *SECTIONS["Scoring plain lists"]]
+ANALYSIS = [*SECTIONS["Data and analysis"], *SECTIONS["Statistics with no study"]]
 
 
 def test_the_reference_has_every_public_name():
@@ -181,7 +181,7 @@ def test_the_examples_run(scene, study):
 
 def test_the_examples_of_analysis_run_on_a_finished_study(study):
     Path("pilot/study.toml").write_text(DESIGN)
-    for participant in ("P01", "P02", "P03"):
+    for participant in ("P01", "P02", "P03", "P04", "P05", "P06"):
         (session := study.session(participant)).proceed()
         for rating in (2, 4):
             session.send("Hello").wait_reply(60)

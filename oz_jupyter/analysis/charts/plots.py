@@ -1,62 +1,39 @@
-"""The charts, in Altair, with Okabe and Ito's colours. Shape or position repeats whatever colour says."""
-
-import base64
-import html
-import json
-from typing import Any
+"""The charts that describe a study. Shape or position repeats whatever colour says."""
 
 import altair as alt
 import pandas as pd
 from scipy import stats
 
+from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline
 from oz_jupyter.analysis.charts.timeline import LANES
 from oz_jupyter.analysis.frames.waits import uninterrupted
 from oz_jupyter.analysis.stats.detectability import REPLY_MODES
 
-_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
-_WIDTH = 560
 _MOST_POINTS = 200
 _MOST_BARS = 30
-
-
-class Chart(alt.VConcatChart):
-    """An Altair chart that is shown as SVG, since Altair's own display fetches its code from the web."""
-
-    def svg(self) -> str:
-        import vl_convert
-
-        return vl_convert.vegalite_to_svg(self.to_dict(validate=False), allowed_base_urls=[])
-
-    def image(self) -> str:
-        """Return the chart as an HTML `img` element."""
-        data = base64.b64encode(self.svg().encode()).decode()
-        return f'<img alt="{html.escape(str(self.description))}" src="data:image/svg+xml;base64,{data}">'
-
-    def _repr_mimebundle_(self, *args: object, **options: object) -> dict[str, Any]:
-        return {"image/svg+xml": self.svg(), "text/plain": f"<Chart: {self.description}>"}
 
 
 def timeline(marks: pd.DataFrame, session: str) -> Chart:
     title = f"Session {session}"
     if marks.empty:
-        return _empty(title, "Nothing with a time has happened yet.")
+        return empty(title, "Nothing with a time has happened yet.")
     lanes = [lane for lane in LANES if lane in set(marks.lane)]
     whats = [what for lane in lanes for what in marks.what[marks.lane == lane].unique()]
-    base = alt.Chart(_data(marks), width=_WIDTH, height=alt.Step(17)).encode(
+    base = alt.Chart(inline(marks), width=WIDTH, height=alt.Step(17)).encode(
         x=alt.X("start:Q", title="Minutes from the first event").scale(domain=[0, max(marks.end.max(), 1 / 60)]),
         y=alt.Y("what:N", title=None, sort=whats),
-        color=alt.Color("lane:N", legend=None).scale(domain=list(LANES), range=_COLOURS),
+        color=alt.Color("lane:N", legend=None).scale(domain=list(LANES), range=COLOURS),
     )
     spans = base.transform_filter("datum.end > datum.start").mark_bar(height=9, opacity=0.55).encode(x2="end:Q")
     rows = alt.Row("lane:N", title=None, sort=lanes).header(labelAngle=0, labelAlign="left", labelFontWeight="bold")
     drawn = (spans + base.mark_tick(thickness=2, size=13, opacity=1)).facet(row=rows, spacing=8)
-    return _finished(drawn.resolve_scale(y="independent"), title)
+    return finished(drawn.resolve_scale(y="independent"), title)
 
 
 def latency(turns: pd.DataFrame) -> Chart:
     title, timed = "Wait for a reply", uninterrupted(turns).dropna(subset="latency_s")
     if timed.empty:
-        return _empty(title, "No message has been answered yet.")
+        return empty(title, "No message has been answered yet.")
     by = "condition" if timed.condition.notna().any() else "level"
     waits = timed.assign(group=timed[by].fillna("(none)"))[["group", "latency_s"]]
     boxes = waits.groupby("group").latency_s.describe().rename(columns={"25%": "low", "50%": "mid", "75%": "high"})
@@ -64,9 +41,9 @@ def latency(turns: pd.DataFrame) -> Chart:
     boxes, waits = (rows.assign(group=rows.group.map(labels)) for rows in (boxes.reset_index(), waits))
     points = waits.sample(frac=1, random_state=0).groupby("group").head(_MOST_POINTS)
     points = points.assign(jitter=[(at * 0.618) % 1 for at in range(len(points))])
-    y, colour = alt.Y("group:N", title=by.capitalize()), alt.Color("group:N", legend=None).scale(range=_COLOURS)
-    dots = alt.Chart(_data(points)).mark_circle(opacity=0.4, size=22)
-    box = alt.Chart(_data(boxes)).encode(y=y)
+    y, colour = alt.Y("group:N", title=by.capitalize()), alt.Color("group:N", legend=None).scale(range=COLOURS)
+    dots = alt.Chart(inline(points)).mark_circle(opacity=0.4, size=22)
+    box = alt.Chart(inline(boxes)).encode(y=y)
     drawn = alt.layer(
         dots.encode(
             x=alt.X("latency_s:Q", title="Seconds"),
@@ -76,15 +53,15 @@ def latency(turns: pd.DataFrame) -> Chart:
         ),
         box.mark_rule(size=3, color="black").encode(x="low:Q", x2="high:Q"),
         box.mark_tick(color="black", thickness=3, size=26).encode(x="mid:Q"),
-    ).properties(width=_WIDTH, height=56 * len(boxes))
-    return _finished(drawn, title, f"Median and quartiles of all turns, and up to {_MOST_POINTS} of them as dots")
+    ).properties(width=WIDTH, height=56 * len(boxes))
+    return finished(drawn, title, f"Median and quartiles of all turns, and up to {_MOST_POINTS} of them as dots")
 
 
 def automation(turns: pd.DataFrame) -> Chart:
     title = "Who answered, over time"
     answered = turns.dropna(subset="decision").sort_values("answered_at", kind="stable")
     if answered.empty:
-        return _empty(title, "No message has been answered yet.")
+        return empty(title, "No message has been answered yet.")
     size, hands = max(-(-len(answered) // _MOST_BARS), min(5, len(answered))), list(dict.fromkeys(REPLY_MODES.values()))
     firsts = [at // size * size for at in range(len(answered))]
     runs = pd.DataFrame({"first": firsts, "hand": answered.decision.map(REPLY_MODES).to_numpy()})
@@ -92,21 +69,21 @@ def automation(turns: pd.DataFrame) -> Chart:
     bars = shares.melt(value_name="share", ignore_index=False)
     bars = bars.assign(top=shares.cumsum(axis=1).melt().value.to_numpy()).reset_index()
     bars = bars.assign(bottom=bars.top - bars.share, last=(bars["first"] + size).clip(upper=len(answered)))
-    drawn = alt.Chart(_data(bars), width=_WIDTH, height=180).mark_rect(stroke="white", strokeWidth=0.5)
+    drawn = alt.Chart(inline(bars), width=WIDTH, height=180).mark_rect(stroke="white", strokeWidth=0.5)
     encoded = drawn.encode(
         x=alt.X("first:Q", title="Replies, in order").scale(nice=False).axis(tickMinStep=1),
         x2="last:Q",
         y=alt.Y("bottom:Q", title="Share of replies").axis(format="%").scale(domain=[0, 1]),
         y2="top:Q",
-        color=alt.Color("hand:N", title=None).scale(domain=hands[::-1], range=_COLOURS[2::-1]),
+        color=alt.Color("hand:N", title=None).scale(domain=hands[::-1], range=COLOURS[2::-1]),
     )
-    return _finished(encoded, title, f"Each bar is {size} replies")
+    return finished(encoded, title, f"Each bar is {size} replies")
 
 
 def scores(scored: pd.DataFrame) -> Chart:
     title, given = "Scores", scored.dropna(subset="score")
     if given.empty:
-        return _empty(title, "No form has been scored yet.")
+        return empty(title, "No form has been scored yet.")
     # A score from before the blocks must never be averaged with one from after.
     when = (", " + given["when"]).where(given["when"] != "block", "")
     given = given.assign(condition=given.condition.fillna(given.group).fillna("all") + when)
@@ -119,11 +96,11 @@ def scores(scored: pd.DataFrame) -> Chart:
         means = means.assign(
             low=means["mean"] - margin, high=means["mean"] + margin, condition=means.condition.map(labels)
         )
-        y, summary = alt.Y("condition:N", title=None), alt.Chart(_data(means))
-        dots = alt.Chart(_data(own.assign(condition=own.condition.map(labels)))).mark_circle(
+        y, summary = alt.Y("condition:N", title=None), alt.Chart(inline(means))
+        dots = alt.Chart(inline(own.assign(condition=own.condition.map(labels)))).mark_circle(
             opacity=0.45, size=50, yOffset=-9
         )
-        colour = alt.Color("condition:N", legend=None).scale(range=_COLOURS)
+        colour = alt.Color("condition:N", legend=None).scale(range=COLOURS)
         layers = (
             dots.encode(x=alt.X("score:Q", title=str(scale)).scale(zero=False), y=y, color=colour),
             summary.mark_rule(size=2, color="black", yOffset=5).encode(x="low:Q", x2="high:Q", y=y),
@@ -131,40 +108,21 @@ def scores(scored: pd.DataFrame) -> Chart:
                 x="mean:Q", y=y
             ),
         )
-        panels.append(alt.layer(*layers).properties(width=_WIDTH, height=40 * len(means)))
+        panels.append(alt.layer(*layers).properties(width=WIDTH, height=40 * len(means)))
     drawn = alt.vconcat(*panels).resolve_scale(color="independent")
-    return _finished(drawn, title, "Each participant, and the mean with its 95% interval")
+    return finished(drawn, title, "Each participant, and the mean with its 95% interval")
 
 
 def learning(drills: pd.DataFrame) -> Chart:
     title = "Scores by attempt"
     if drills.empty:
-        return _empty(title, "No drill has been finished yet.")
-    base = alt.Chart(_data(drills[["trainee", "drill", "attempt", "score"]]), width=240, height=130)
+        return empty(title, "No drill has been finished yet.")
+    base = alt.Chart(inline(drills[["trainee", "drill", "attempt", "score"]]), width=240, height=130)
     x, scale = alt.X("attempt:O", title="Attempt").axis(labelAngle=0), alt.Scale(domain=[0, 1])
-    lines = base.mark_line(point=True, opacity=0.3, color=_COLOURS[0]).encode(
+    lines = base.mark_line(point=True, opacity=0.3, color=COLOURS[0]).encode(
         x=x, y=alt.Y("score:Q", title="Score", scale=scale).axis(format="%"), detail="trainee:N"
     )
     mean = base.mark_line(color="black", point={"color": "black"}).encode(x=x, y=alt.Y("mean(score):Q", title="Score"))
-    return _finished(
+    return finished(
         (lines + mean).facet(alt.Facet("drill:N", title=None), columns=2), title, "Each trainee, and their mean"
     )
-
-
-def _data(frame: pd.DataFrame) -> alt.InlineData:
-    """Return the rows as inline data, to which Altair's limit on rows does not apply."""
-    return alt.InlineData(values=json.loads(frame.to_json(orient="records")))
-
-
-def _empty(title: str, why: str) -> Chart:
-    words = alt.Chart(alt.InlineData(values=[{"why": why}]), width=_WIDTH, height=50).mark_text(color="#555")
-    return _finished(words.encode(text="why:N"), title)
-
-
-def _finished(drawn: Any, title: str, subtitle: str = "") -> Chart:
-    heading = alt.TitleParams(title, subtitle=subtitle or alt.Undefined, anchor="start", subtitleColor="#555")
-    chart = Chart(vconcat=[drawn], title=heading, description=title, background="white")
-    chart.config = alt.Config(
-        view={"stroke": None}, axis={"labelLimit": 220, "gridColor": "#eee", "titleFontWeight": "normal"}
-    )
-    return chart

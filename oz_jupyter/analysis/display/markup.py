@@ -4,6 +4,8 @@ import html
 import json
 from collections.abc import Iterable, Sequence
 
+from markdown_it import MarkdownIt
+
 from oz_jupyter.core.parts import (
     CardPart,
     ChangePart,
@@ -57,6 +59,11 @@ def code(text: str) -> str:
 def prose(markdown: str) -> str:
     """Return Markdown as escaped HTML, which the widget draws with the renderer of the participant's panel."""
     return f'<div class="oz-markdown">{html.escape(markdown)}</div>'
+
+
+def rendered(markdown: str) -> str:
+    """Return Oz's own Markdown as HTML, for a page that runs no script. Names in it cannot become links or tags."""
+    return str(MarkdownIt("js-default").disable(["link", "image", "autolink"]).render(markdown))
 
 
 def said(parts: Parts, *, typed: bool) -> str:

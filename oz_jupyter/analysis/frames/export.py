@@ -53,16 +53,25 @@ def write(frame: pd.DataFrame, path: Path) -> None:
         _WRITERS[path.suffix.lower()](frame, partial)
 
 
-def write_folder(folder: object, files: Mapping[str, bytes]) -> Path:
-    """Write a project's files to a folder that is new or empty, and return its path."""
+def new_folder(folder: object) -> Path:
+    """Return the absolute path that a user gave, or raise `OzError` unless it is free or an empty folder."""
     if not isinstance(folder, str | PathLike):
-        raise OzError(f'Name a folder to write to, such as "P01-final". {folder!r} is not one.')
+        raise OzError(f'Name a folder to write to, such as "results". {folder!r} is not one.')
     target = path_in(Path(), folder).absolute()
-    for path in files:  # A log may come from anybody.
-        check_path(path)
     try:
         if target.exists() and any(target.iterdir()):
             raise OzError(f"{target} is not empty, so nothing was written. Name a new folder.")
+    except OSError as error:
+        raise OzError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    return target
+
+
+def write_folder(folder: object, files: Mapping[str, bytes]) -> Path:
+    """Write a project's files to a folder that is new or empty, and return its path."""
+    target = new_folder(folder)
+    for path in files:  # A log may come from anybody.
+        check_path(path)
+    try:
         target.mkdir(parents=True, exist_ok=True)
         write_files(target, files)
     except OSError as error:

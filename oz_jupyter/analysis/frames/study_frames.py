@@ -18,6 +18,7 @@ from oz_jupyter.analysis.frames.columns.turns import DRAFTS, TURNS
 from oz_jupyter.analysis.frames.dataframe import TEXT, frame, from_arrow
 from oz_jupyter.analysis.frames.derived import DerivedRows
 from oz_jupyter.analysis.frames.event_frames import event_frame
+from oz_jupyter.analysis.frames.factor_columns import add_factors
 from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.analysis.frames.row_cache import COUNTED, lines_of
 from oz_jupyter.core.columns import FrameTable
@@ -105,7 +106,7 @@ class Frames:
             return (run for run in code_runs(runs) if inclusion.takes_block(run.span.block, counted=run.span.counted))
 
         with self._derived.now() as derived:
-            return event_frame(derived, CODE_EVENTS, self._counted(inclusion), OF_CODE, choose)
+            return self._with_factors(event_frame(derived, CODE_EVENTS, self._counted(inclusion), OF_CODE, choose))
 
     def file_changes(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each file in each change to a project.
@@ -206,7 +207,8 @@ class Frames:
         inclusion = Inclusion.of(include)
         with self._derived.now() as derived:
             rows, left_out = self._chosen(derived.of(SESSIONS), inclusion.listing()), self._left_out(inclusion)
-        return from_arrow(SESSIONS, rows, left_out=pd.array(list(map(left_out.get, rows["session"].to_pylist())), TEXT))
+        reasons = pd.array(list(map(left_out.get, rows["session"].to_pylist())), TEXT)
+        return self._with_factors(from_arrow(SESSIONS, rows, left_out=reasons))
 
     def blocks(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each block of each session, with a column for each questionnaire score.
@@ -228,7 +230,7 @@ class Frames:
         for name, scale in score_columns(asked).items():
             own = [given.get((*scale, session, block if scale.when == "block" else None)) for session, block in places]
             blocks[name] = pd.Series(own, dtype="float64")
-        return blocks
+        return self._with_factors(blocks)
 
     def answers(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each item of each form that was sent. A skipped item has no value.
@@ -265,7 +267,8 @@ class Frames:
             raise OzError(f"plan takes the number of participants, such as 24, and {n!r} is not one.")
         design = self._design()
         rows = (plan_row(design, number) for number in range(1, n + 1))
-        return frame(PLAN, (PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1)))
+        blocks = (PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1))
+        return self._with_factors(frame(PLAN, blocks))
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each event in the log, also of the sessions and blocks that do not count.
@@ -277,7 +280,8 @@ class Frames:
             study.events().query("kind == 'turn.asked'")
         """
         with self._derived.now() as derived:
-            return event_frame(derived, EVENTS, [OWN, *self._counted(Inclusion.of(include).listing())])
+            sessions = [OWN, *self._counted(Inclusion.of(include).listing())]
+            return self._with_factors(event_frame(derived, EVENTS, sessions))
 
     def cells(self, seq: int | None = None, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each cell of each block's notebook, rebuilt from the log.
@@ -301,7 +305,7 @@ class Frames:
                 name: lines_of(CELLS, cell_rows(derived.record(name), seq, repeated=repeated), derived.heads[name])
                 for name in counted(begun, "session")
             }
-            return from_arrow(CELLS, self._chosen(derived.parsed(CELLS, lines), inclusion))
+            return self._with_factors(from_arrow(CELLS, self._chosen(derived.parsed(CELLS, lines), inclusion)))
 
     def _design(self) -> StudyDesign:
         with self._derived.now() as derived:
@@ -310,7 +314,13 @@ class Frames:
     def _frame(self, table: FrameTable[Any], include: Include) -> pd.DataFrame:
         inclusion = Inclusion.of(include)
         with self._derived.now() as derived:
-            return from_arrow(table, self._chosen(derived.of(table), inclusion))
+            return self._with_factors(from_arrow(table, self._chosen(derived.of(table), inclusion)))
+
+    def _with_factors(self, rows: pd.DataFrame) -> pd.DataFrame:
+        with self._derived.now() as derived:
+            if (design := design_of(derived.study)).factors:
+                add_factors(rows, design, dict(_tuples(derived.of(SESSIONS), "session", "group")))
+        return rows
 
     def _left_out(self, inclusion: Inclusion) -> dict[str, str]:
         rows = _tuples(self._derived.of(SESSIONS), "session", "participant", "purpose", "excluded", "status")

@@ -30,7 +30,19 @@ def _described(settings: Settings, key: str) -> str:
     value = settings.model_dump(mode="json", include={key}, exclude_defaults=True).get(key, _default(key))
     if value in (None, [], ""):
         return "none"
-    return "the defaults" if value == {} else json.dumps(value, ensure_ascii=False)
+    return "the defaults" if value == {} else _in_words(value)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return " and ".join(map(_in_words, value))
+    if not isinstance(value, dict):
+        return f'"{value}"' if isinstance(value, str) else json.dumps(value)
+    named = value.get("kind", "")
+    rest = ", ".join(
+        f"{key} = {_in_words(own)}" for key, own in value.items() if key != "kind" and (key, own) != ("name", named)
+    )
+    return f"{named} ({rest})".lstrip() if rest else str(named)
 
 
 def _default(key: str) -> object:

@@ -10,11 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from oz_jupyter.analysis.charts import plots
-from oz_jupyter.analysis.display.markup import prose
-from oz_jupyter.analysis.frames.columns.blocks import scales_of, score_columns
+from oz_jupyter.analysis.display.markup import rendered
 from oz_jupyter.analysis.frames.export import output_file
+from oz_jupyter.analysis.frames.factor_columns import varied_columns
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.report.method import method
+from oz_jupyter.analysis.report.planned import outcomes, planned
 from oz_jupyter.analysis.report.report_data import ReportData, gather
 from oz_jupyter.analysis.stats.compare import compare
 from oz_jupyter.analysis.stats.measures import finished, measures
@@ -52,7 +53,7 @@ class ReportFiles:
 def report(frames: Frames, path: Path, include: Include) -> ReportFiles:
     data, name = gather(frames, include), frames._follower.source.folder.name
     draft = method(data)
-    body = "\n".join([*_results(frames, data, include), f'<div class="method">{prose(draft)}</div>'])
+    body = "\n".join([*_results(frames, data, include), f'<div class="method">{rendered(draft)}</div>'])
     made = f"Made by oz-jupyter {VERSION} on {datetime.now(UTC):%Y-%m-%d}. It has ids, and none of the conversations."
     page = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
@@ -87,6 +88,7 @@ def _results(frames: Frames, data: ReportData, include: Include) -> Iterator[str
         "Each value is followed by its n.",
     )
     yield from _comparisons(frames, data, include)
+    yield from planned(frames, data, include)
     yield from _section(
         "Do replies give their writer away?", data.detectability, "For auc and accuracy, 0.5 is chance."
     )
@@ -97,21 +99,21 @@ def _results(frames: Frames, data: ReportData, include: Include) -> Iterator[str
 
 
 def _comparisons(frames: Frames, data: ReportData, include: Include) -> Iterator[str]:
-    procedure, done, scales = data.design.procedure, finished(data.blocks), score_columns(scales_of(data.design))
-    outcomes = [name for name in ("success", "time_s", *scales) if name in done and data.blocks[name].notna().any()]
-    outcomes += ["latency_s"] if data.turns.latency_s.notna().any() else []
+    procedure, names = data.design.procedure, outcomes(data)
     factors = {"Comparisons": "condition"} | (
         {"Between groups": "group"} if procedure.within and procedure.between else {}
     )
+    if data.design.factors:  # Every pair of crossings would be a long table that answers no question.
+        factors = {f"Comparisons of {column}": column for column in varied_columns(data.design)}
     for title, by in factors.items():
         possible = []
-        for name in outcomes:
+        for name in names:
             with suppress(OzError):  # It has a value in only one condition.
                 compare(frames, name, None, by, "t", include)
                 possible.append(name)
         if possible:
             note = "Of each participant's mean. Holm's correction is over this table: report the tests you planned."
-            rest = ", ".join(name for name in outcomes if name not in possible)
+            rest = ", ".join(name for name in names if name not in possible)
             note += f" With values in only one {by}, or none, these are not compared: {html.escape(rest)}." * bool(rest)
             table = compare(frames, possible, None, by, "t", include)
             if table[["n_a", "n_b"]].min(axis=1).max() < 2:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from oz_jupyter.analysis.stats.power import sample_size
 from oz_jupyter.core.settings.backend import IN_TMUX
 from oz_jupyter.core.settings.levels import UNREVIEWED
 from oz_jupyter.core.settings.permissions import Action, judge
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.notebook.tools import notebook_tools
 from oz_jupyter.features.pacing.feature import pacing_of
-from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm
+from oz_jupyter.features.procedure.design.counterbalance import cycle
+from oz_jupyter.features.procedure.design.study import StudyDesign, factors_of, settings_by_arm
 from oz_jupyter.features.promotion.settings import PromotionSettings
 from oz_jupyter.features.routing.feature import RoutingSettings
 
@@ -56,6 +58,18 @@ def foreseen(design: StudyDesign) -> Iterator[Finding]:
             yield Finding(
                 "warning", f"task {task.name}", "It has no solution, so nothing shows that its tests can pass."
             )
+
+
+def people_needed(design: StudyDesign) -> Iterator[str]:
+    """Yield, for each factor, how many people it takes to find a medium effect with the plan in balance."""
+    step = cycle(design.procedure)
+    for factor in (factor for factor in factors_of(design) if len(factor.levels) > 1):
+        paired = factor.varied == "within"
+        fewest = sample_size(0.5, paired=paired) * (1 if paired else len(factor.levels))
+        yield (
+            f"To find a medium effect of {factor.name} ({'dz' if paired else 'd'} = 0.5) with 80% power takes {fewest} "
+            f"people{f', or {-(-fewest // step) * step} to keep the plan balanced' * bool(fewest % step)}."
+        )
 
 
 def _waiting_tools(settings: Settings) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A study's summary figures, each with what it is out of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -42,9 +42,11 @@ def sent_back(turns: pd.DataFrame, drafts: pd.DataFrame) -> "pd.Series[bool]":
     return pd.Series(pd.MultiIndex.from_frame(turns[["session", "turn"]]).isin(rejected), turns.index, bool)
 
 
-def measures(turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame, by: str | None) -> pd.DataFrame:
-    if by not in (*GROUPINGS, None):
-        raise unknown("grouping", by, GROUPINGS)
+def measures(
+    turns: pd.DataFrame, drafts: pd.DataFrame, blocks: pd.DataFrame, by: str | None, factors: Iterable[str] = ()
+) -> pd.DataFrame:
+    if by not in (groupings := (*GROUPINGS, *factors)) and by is not None:
+        raise unknown("grouping", by, groupings)
     turns = uninterrupted(turns)
     drafts = drafts.merge(turns[["session", "turn", "group"]])
     frames = [frame.assign(key=frame[by].astype(TEXT).fillna("") if by else "") for frame in (turns, drafts, blocks)]

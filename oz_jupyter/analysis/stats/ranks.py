@@ -20,7 +20,7 @@ def signed_rank(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     differences = (a - b)[np.abs(a - b) > error]
     if not len(differences):
         return math.nan, math.nan
-    ranks = _ranks(np.abs(differences), error)
+    ranks = midranks(np.abs(differences), error)
     statistic = float(min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
     if len(ranks) > _MOST_EXACT:
         return statistic, float(
@@ -31,7 +31,7 @@ def signed_rank(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
 
 def rank_sum(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     """Return Mann and Whitney's U for `a`, and its two-sided p."""
-    ranks, size = _ranks(np.concatenate([a, b]), rounding_error(a, b)), len(a)
+    ranks, size = midranks(np.concatenate([a, b]), rounding_error(a, b)), len(a)
     total = float(ranks[:size].sum())
     statistic = total - size * (size + 1) / 2
     if len(ranks) > _MOST_EXACT:
@@ -39,7 +39,7 @@ def rank_sum(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     return statistic, _two_sided(_subsets(ranks, size)[size], total)
 
 
-def _ranks(values: np.ndarray, error: float) -> np.ndarray:
+def midranks(values: np.ndarray, error: float) -> np.ndarray:
     """Return midranks, in which values that differ only by rounding error are tied."""
     order, tied = np.argsort(values), np.zeros(len(values))
     tied[order[1:]] = np.cumsum(np.diff(values[order]) > error)

@@ -1,4 +1,4 @@
-"""The table that `compare` returns: a DataFrame that a notebook shows in a few readable columns."""
+"""The tables that the tests return: DataFrames that a notebook shows in a few readable columns."""
 
 import math
 from html import escape
@@ -19,6 +19,22 @@ class Comparison(pd.DataFrame):
             return str(pd.DataFrame(self).to_html())
         notes.append("<code>pd.DataFrame(table)</code> shows every column in full.")
         return f"{table.to_html(index=False)}<p><small>{'<br>'.join(notes)}</small></p>"
+
+
+class Findings(pd.DataFrame):
+    """A test's DataFrame. A notebook shows what it assumed and who it left out once, under the table."""
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame(self).drop(columns=["assumes", "dropped"], errors="ignore")
+        formats = {name: _p for name in ("p", "p_corrected") if name in table}
+        shown = table.to_html(index=False, float_format=_number, formatters=formats, na_rep="")  # type: ignore[arg-type]
+        return f"{shown}<p><small>{'<br>'.join(map(escape, caveats(self)))}</small></p>"
+
+
+def caveats(table: pd.DataFrame) -> list[str]:
+    """Return what a test assumed and who it left out, each said once."""
+    left_out = (f"Left out: {words}." for words in table.get("dropped", ()) if words != "nobody")
+    return list(dict.fromkeys([*table.get("assumes", ()), *left_out]))
 
 
 def _summary(row: dict[Any, Any]) -> dict[str, str]:

@@ -19,7 +19,7 @@ from oz_jupyter.core.report import (
     with_counts,
 )
 from oz_jupyter.features.procedure.design.procedure import steps_of
-from oz_jupyter.features.procedure.design.study import StudyDesign
+from oz_jupyter.features.procedure.design.study import StudyDesign, factors_of
 from oz_jupyter.features.procedure.events import FINISHED
 from oz_jupyter.features.procedure.forms.standard import PROBE
 
@@ -74,7 +74,7 @@ def _design(of: Results, design: StudyDesign) -> Iterator[str]:
         if names
     ]
     if factors:
-        text = f"Conditions varied {' and '.join(factors)}."
+        text = _factorial(design) if design.factors else f"Conditions varied {' and '.join(factors)}."
         if procedure.between:
             drawn = procedure.order == "random"
             text += f" Participants were assigned to groups {'by seeded block randomisation' if drawn else 'in turn'}."
@@ -83,6 +83,12 @@ def _design(of: Results, design: StudyDesign) -> Iterator[str]:
         yield f"The conditions were {name_list(blocks.condition.dropna())}. {gap('how they were assigned')}"
     else:
         yield f"The log has no conditions. {gap('the design')}"
+
+
+def _factorial(design: StudyDesign) -> str:
+    factors = factors_of(design)
+    described = (f"{escaped(f.name)} ({name_list(f.levels)}; {f.varied} participants)" for f in factors)
+    return f"The design was {' × '.join(str(len(f.levels)) for f in factors)}: {' and '.join(described)}."
 
 
 def _as_run(of: Results, design: StudyDesign) -> Iterator[str]:

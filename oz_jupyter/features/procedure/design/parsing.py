@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from pydantic import Field, JsonValue
@@ -13,6 +14,7 @@ from oz_jupyter.core.record import build
 from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.written import Table, parse
+from oz_jupyter.features.procedure.design.factors import FactorTables, SettingsTable, check_factors, expanded, levels_in
 from oz_jupyter.features.procedure.design.procedure import Procedure, steps_of
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.procedure.design.tasks import StudyFiles, StudyReading, Task, TaskTable
@@ -36,6 +38,11 @@ class StudyFile(Table, Generic[S]):
     """Backends, each under a heading such as [backends.coder]."""
     conditions: dict[str, S] = Field(default_factory=dict)
     """Conditions, each a table of settings under a heading such as [conditions.fast]."""
+    factors: dict[str, dict[str, S]] = Field(default_factory=dict)
+    """Factors, each under a heading such as [factors.explains], with a table of settings for each of its levels.
+
+    See [Factors](studies.md#factors).
+    """
     tasks: dict[str, TaskTable] = Field(default_factory=dict)
     """Tasks, each under a heading such as [tasks.sort]."""
     forms: dict[str, FormTable] = Field(default_factory=dict)
@@ -50,19 +57,20 @@ def parse_design(
     """Return the design that a study file describes, as the class `kind`."""
     study = parse(StudyFile[dict[str, JsonValue]], written, StudyReading(added_kinds=added_kinds, files=files))
     backends = {name: backend.model_copy(update={"name": name}) for name, backend in study.backends.items()}
-    forms, tasks, plan = dict(standard_forms()), _tasks(study, files), study.design
+    forms, tasks, (conditions, plan) = dict(standard_forms()), _tasks(study, files), _conditions(study)
     for name, form in study.forms.items():
         with at("forms", name):
             forms[name] = form.form(name)
     chosen = plan.tasks if "tasks" in plan.model_fields_set else tuple(name for name in tasks if name != plan.practice)
     procedure = plan.model_copy(update={"tasks": chosen, "tasks_from": ""})
     with at("design"):
-        _check_procedure(procedure, study.conditions, tasks, forms)
+        _check_procedure(procedure, conditions, tasks, forms)
         used = {step.form: forms[step.form] for step in steps_of(procedure) if step.form}
         _check_scales(used.values())
     parts = {"assistant": study.assistant or {}, "backends": backends, "tasks": tasks, "forms": used}
+    parts |= {"conditions": conditions, "factors": [(name, list(levels)) for name, levels in study.factors.items()]}
     design = StudyDesign.of(build(kind, dict(study) | parts | {"procedure": procedure, "added_kinds": added_kinds}))
-    _check_settings(design)
+    _check_settings(design, study.factors)
     return design.model_copy(update={"version": _version(design)})
 
 
@@ -83,19 +91,47 @@ def _version(design: StudyDesign) -> str:
     return hashlib.sha256(json.dumps(meant, sort_keys=True).encode()).hexdigest()[:12] if meant else ""
 
 
-def _check_settings(design: StudyDesign) -> None:
+def _conditions(study: StudyFile[SettingsTable]) -> tuple[dict[str, SettingsTable], Procedure]:
+    """Return the conditions with the factors' crossings, and the procedure with those in place of the factors."""
+    check_factors(study.factors, study.conditions)
+    conditions, plan = dict(study.conditions), study.design
+    for name in study.factors:
+        with at("factors", name):
+            if (name in plan.within) == (name in plan.between):
+                raise OzError(f'Under [design], name the factor in just one list, as in within = ["{name}"].')
+    for key in ("within", "between"):
+        with at("design", key):
+            if crossings := expanded(study.factors, study.conditions, getattr(plan, key)):
+                conditions, plan = conditions | crossings, plan.model_copy(update={key: tuple(crossings)})
+    return conditions, plan
+
+
+def _check_settings(design: StudyDesign, factors: FactorTables) -> None:
     with at("assistant"):
         opening_settings(design)
     for name, condition in design.conditions.items():
-        with at("conditions", name):
+        with _written_at(factors, name):
             if "task" in condition:
                 raise wrong("task", "A condition cannot set the task, which the plan gives. Remove task.")
             if name not in (*design.procedure.within, *design.procedure.between):
                 opening_settings(design, condition)
     for group, condition_name in design.arms:
-        with at("conditions", condition_name or ""):
+        with _written_at(factors, condition_name, group):
             opening_settings(design, *design.layers(group, condition_name))
     settings_with_tasks(design, {})
+
+
+@contextmanager
+def _written_at(factors: FactorTables, condition: str | None, group: str | None = None) -> Iterator[None]:
+    """Mark an error as being about a condition, or about the factor's level that has the key at fault."""
+    try:
+        yield
+    except OzError as error:
+        levels = [pair for pair in (levels_in(condition) | levels_in(group)).items() if pair[0] in factors]
+        setting = (pair for pair in levels if error._place and error._place[0] in factors[pair[0]][pair[1]])
+        level = next(setting, levels[0] if levels else None)
+        with at("factors", *level) if level else at("conditions", condition or ""):
+            raise
 
 
 def _tasks(study: StudyFile[S], files: StudyFiles) -> dict[str, Task]:

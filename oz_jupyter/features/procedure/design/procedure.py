@@ -59,9 +59,9 @@ class Procedure(Table):
     """Who gets which blocks, and the steps around them."""
 
     within: Texts = ()
-    """The conditions that everybody gets, a block each."""
+    """The conditions that everybody gets, a block each. Or factors, of which everybody gets every crossing."""
     between: Texts = ()
-    """The conditions of which each person gets one, as their group.
+    """The conditions of which each person gets one, as their group. Or factors, of which they get one crossing.
 
     With `within` too, the design is mixed.
     """
