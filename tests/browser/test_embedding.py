@@ -173,6 +173,25 @@ def test_a_reload_in_mid_call_or_a_second_tab_never_runs_a_tool_twice(study, app
     assert page.evaluate("window.ranHere")
 
 
+LEAVING = """<a href="/?next" onclick="assistant.log('left')">Go</a><script>
+  assistant.registerTool({name: "go", description: "Leaves.", execute: () =>
+    (location.href = "/?" + Math.random(), "Gone")});
+</script>"""
+
+
+def test_what_a_page_says_as_it_is_left_arrives_once(study, app, open_app, logged):
+    app.pages["/"] = COUNTER + LEAVING
+    session = study.session("P01", embed=app.origin, backend="rehearsal")
+    page, chat = open_app(session.link(app=app.origin))
+    for _ in range(3):
+        with page.expect_navigation():
+            page.get_by_role("link", name="Go").click()
+        expect(chat.box).to_be_visible()
+        with page.expect_navigation():
+            assert "Gone" in session.send(calling("go")).wait_reply(30)
+    assert len(logged("user.left")) == 3
+
+
 @pytest.mark.full
 def test_a_call_outlives_a_lost_connection_and_runs_once(study, app, open_app):
     relay = Relay(study.embed_url())
@@ -316,7 +335,8 @@ def test_a_recording_masks_what_is_typed_and_runs_and_fetches_nothing(study, fol
     assert "Account" not in study.export(folder.parent / "shared.jsonl", "events", shareable=True).read_text()
 
 
-def test_the_replay_shows_the_page_at_each_moment_and_fetches_nothing(jupyterlab, new_page, open_app, images):
+@pytest.mark.full
+def test_a_notebook_replays_the_page_with_no_fetch_and_shows_a_link_to_the_app(jupyterlab, new_page, open_app, images):
     lab = jupyterlab()
     with oz.Study(lab.root / "s") as study, WebApp(study.embed_url()) as app:
         app.pages["/"] = LAMP + f'<img src="{images.url}/1.png" onerror="top.ran = 1">'
@@ -337,6 +357,12 @@ def test_the_replay_shows_the_page_at_each_moment_and_fetches_nothing(jupyterlab
         notebook.page.get_by_role("button", name="Previous turn").click()
     expect(recorded_in(notebook.page)).to_contain_text("The lamp is off")
     assert notebook.page.evaluate("window.ran") is None and images.fetched_by(notebook.page) == []
+    notebook.page.screenshot(path="/tmp/r.png")
+    assert "The lamp is" not in notebook.save()
+
+    notebook.start(f"oz.Study('s').session('P01').link(app='{app.origin}/lamp')")
+    opening = notebook.page.get_by_role("link", name="Open", exact=True)
+    assert opening.get_attribute("href", timeout=60_000).startswith(f"{app.origin}/lamp#assistant=")
 
 
 def test_the_files_that_a_page_loads_hold_no_telltale_word():

@@ -3,7 +3,10 @@
 import pytest
 
 from tests.browser.engines import firefox, webkit
+from tests.browser.web_apps import WebApp
 from tests.designs import write
+from tests.docs.manual import example
+from tests.features.embedding.pages import WebPage
 from tests.processes import until
 
 STUDY = """
@@ -72,3 +75,30 @@ def test_from_consent_through_a_form_the_chat_and_the_editor_to_the_end(study, f
         [0, "No reason"],
     ]
     assert study.blocks().success.tolist() == [True] and study.sessions().status.tolist() == ["completed"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", [firefox, webkit])
+def test_a_page_on_another_site_runs_a_tool_and_is_shown_to_the_operator(study, tmp_path, engine):
+    with engine(tmp_path) as page, WebApp(study.embed_url()) as app:
+        site, heading = f"http://localhost:{app.server_port}", "querySelector('h1')?.textContent"
+        session = study.session("P01", embed=site, context="page", record="page", backend="rehearsal")
+        app.pages["/"] = example("embedding", "html", "switch_lamp")
+        page.open(str(session.link(app=site)))
+        page.reload()
+        until(lambda: "page.recorded" in study.events().kind.tolist())
+        page.evaluate("""assistant.send('[[tool switch_lamp {"to": "on"}]]') ?? null""")
+        assert "It is on." in until(lambda: len(session.turns()) and session.turn(1)).wait_reply(30)
+        assert page.evaluate(f"document.{heading}") == "The lamp is on"
+        until(lambda: "The lamp is on" in str(study.events().data.tolist()))
+
+        # The one tab goes on to the operator's panel, so a socket sends its recording again in its place.
+        pieces = study.events().query("kind == 'page.recorded'").data.tolist()
+        with WebPage.of(session.link(), embedder=site) as stand_in:
+            stand_in.offer()
+            for piece in (piece for piece in pieces if piece["take"] == pieces[-1]["take"]):
+                stand_in.report("record page", take=piece["take"], piece=piece["piece"], rrweb=piece["rrweb"])
+            page.open(str(session.link("operator")))
+            page.click("//button[normalize-space()='Page']")
+            inner = "querySelector('iframe')?.contentDocument"
+            until(lambda: page.evaluate(f"document.{inner}?.{inner}?.{heading} ?? null") == "The lamp is on")

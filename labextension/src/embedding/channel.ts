@@ -1,6 +1,6 @@
 // The page's end of its connection to the frame.
 
-import { FRAME_READY, type FromPage, type Opening, type ToPage } from "./contract";
+import { FRAME_READY, type FromPage, type Lasting, type Opening, type ToPage } from "./contract";
 import type { Dock } from "./dock";
 
 const PATIENCE_MS = 4000;
@@ -11,7 +11,7 @@ export function openChannel(
   address: URL,
   opening: () => Opening,
   receive: (message: ToPage) => void,
-): (message: FromPage) => void {
+): (message: FromPage | Lasting) => void {
   const { frame } = dock;
   let port: MessagePort | undefined;
   addEventListener("message", ({ source, origin, data }) => {

@@ -44,7 +44,17 @@ export type FromPage =
   | { type: "focus"; focused: boolean }
   | { type: "recorded"; step: string; take: string; piece: number; rrweb: string };
 
+/** A message that the page sends again, also from its next load, until the frame confirms it. */
+export interface Lasting {
+  type: "lasting";
+  id: string;
+  /** The step at which it was said, if the page knew that yet. */
+  step: string | null;
+  message: FromPage;
+}
+
 export type ToPage =
+  | { type: "confirmed"; id: string }
   | { type: "messages"; messages: ChatMessage[]; fresh: boolean }
   | { type: "state"; state: SharedState }
   | { type: "refused"; text: string; reason: string }

@@ -2,12 +2,13 @@
 
 import { conversationApi } from "../assistant/custom_ui/moduleApi";
 import { openChannel } from "./channel";
-import type { FromPage, ToPage } from "./contract";
+import type { FromPage, Lasting, ToPage } from "./contract";
 import { Dock } from "./dock";
 import { type Invitation, Invitations } from "./invitation";
 import { recordOnRequest } from "./recording";
 import { RemoteChat } from "./remoteChat";
 import { type PageTool, PageTools } from "./tools";
+import { UnsentToFrame } from "./unsent";
 
 const LONGEST_STATE = 100_000;
 const USE_MS = 1000;
@@ -17,9 +18,8 @@ class Embedding {
   readonly chat = new RemoteChat((message) => this.post(message));
   readonly tools = new PageTools(() => this.offerSoon());
   readonly invited: boolean;
-  private send: (message: FromPage) => void = () => {};
-  /** What the page has asked for before the frame knew its step. */
-  private early: FromPage[] = [];
+  private send: (message: FromPage | Lasting) => void = () => {};
+  private unsent: UnsentToFrame | undefined;
   private state = "null";
   private offering: ReturnType<typeof setTimeout> | undefined;
 
@@ -45,18 +45,23 @@ class Embedding {
 
   private open(script: URL, panel: boolean, invitations: Invitations, invitation: Invitation): void {
     const dock = new Dock(invitation.seat);
-    const record = recordOnRequest(new URL("embed/recorder.js", script), (message) => this.send(message));
+    this.unsent = new UnsentToFrame(invitation.seat);
+    // Pieces are too large to store as they come, but the last one of a page that is being left would be lost.
+    const sendPiece = (piece: FromPage) => (document.hidden ? this.post(piece) : this.send(piece));
+    const record = recordOnRequest(new URL("embed/recorder.js", script), sendPiece);
     const receive = async (message: ToPage) => {
       this.chat.receive(message);
+      if (message.type === "confirmed") this.unsent?.confirm(message.id);
       if (message.type === "layout") dock.place(message.layout);
       if (message.type === "record") record(message.step);
       if (message.type === "step") this.offerSoon();
       if (message.type === "seat") {
         invitation = { seat: message.seat, query: "" };
         invitations.keep(invitation);
+        this.unsent = new UnsentToFrame(message.seat);
       }
       if (message.type === "call")
-        this.send({ type: "result", call: message.call, ...(await this.tools.run(message.name, message.input)) });
+        this.post({ type: "result", call: message.call, ...(await this.tools.run(message.name, message.input)) });
       if (message.type === "messages" && !panel) {
         // What the page draws is its own affair, so a reply counts as displayed with its next frame.
         for (const { id } of message.messages.filter(({ author, done }) => author !== "you" && done))
@@ -87,10 +92,14 @@ class Embedding {
   }
 
   private post(message: FromPage): void {
-    if (this.chat.step) {
-      if (this.offering !== undefined) this.offer();
-      this.send(message);
-    } else if (this.invited) this.early.push(message);
+    this.unsent?.add(message, this.chat.step?.id ?? null);
+    if (this.offering !== undefined) this.offer();
+    else this.sendUnsent();
+  }
+
+  /** Only once the frame knows its step, and has the tools and the state that go with a message. */
+  private sendUnsent(): void {
+    if (this.chat.step) for (const message of this.unsent?.take() ?? []) this.send(message);
   }
 
   /** After the page's own code has run, so that all its changes make one offer. */
@@ -104,7 +113,7 @@ class Embedding {
     if (!this.chat.step) return;
     this.send({ type: "tools", ...this.tools.offer(this.chat.step.id) });
     this.send({ type: "state", json: this.state });
-    for (const message of this.early.splice(0)) this.send(message);
+    this.sendUnsent();
   }
 }
 

@@ -6,40 +6,15 @@ import urllib.request
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.analysis.display.replay import Replay
 from oz_jupyter.core.links import mask_links
+from oz_jupyter.log.reading import LogReader
 from tests.designs import write
+from tests.features.embedding.pages import WebPage, tool
 from tests.log.files import searchable
-from tests.panel_fixtures import Pane
 from tests.processes import until
 
 SITE = "https://my-app.example"
-
-
-def tool(name="move", schema=None, **fields):
-    text = json.dumps({"type": "object"} if schema is None else schema)
-    return {"name": name, "description": "Moves.", "schema_text": text, "read_only": False} | fields
-
-
-class WebPage(Pane):
-    """An embedded panel, as far as the server can tell."""
-
-    def offer(self, *tools, view="one", removed=()):
-        self.tell("offer page", view=view, page=None, tools=tools, removed=removed)
-        self.tell("use page")
-        self.catch_up()
-        return self
-
-    def show(self, state):
-        self.tell("page state", state=state)
-        self.catch_up()
-
-    def calls(self):
-        self.catch_up()
-        return [frame for frame in self.frames if frame["type"] == "page call"]
-
-    def finish(self, output):
-        [*_, call] = until(self.calls)
-        self.ask("finish call", call=call["call"], outcome="ok", output=output)
 
 
 @pytest.fixture
@@ -207,6 +182,20 @@ def test_the_page_is_recorded_only_if_record_names_it(study, connect, logged):
         assert logged("page.recorded") == [] and live(connect(session, "operator"))["pieces"] == []
 
 
+def test_a_replay_has_the_take_so_far_up_to_any_gap_until_it_is_erased(study, folder, connect):
+    session = study.session("P01", embed=SITE, record="page")
+    page = connect(session).offer()
+    for take, piece, text in [("a", 0, "one "), ("a", 1, "two"), ("b", 0, "new"), ("b", 2, " after a gap")]:
+        page.report("record page", take=take, piece=piece, rrweb=text)
+        session.log("between")
+    replay = Replay(LogReader(folder), "P01")
+    shown = [replay.recording(replay.page(at)) for at in range(len(replay.moments))]
+    assert list(dict.fromkeys(shown)) == ["", "one ", "one two", "new"]
+    session.withdraw()
+    replay.catch_up()
+    assert {replay.page(at) for at in range(len(replay.moments))} == {None}
+
+
 def test_a_state_that_is_too_large_is_refused_and_a_link_in_one_is_masked(study, folder, connect):
     session = study.session("P01", embed=SITE, context="page")
     page = connect(session).offer()
@@ -250,3 +239,16 @@ def test_a_tool_that_hangs_ends_at_the_deadline_or_with_the_session(study, folde
     until(lambda: len(page.calls()) == 2)
     assert f"Whatever the web application at {SITE} has stored." in session.withdraw()
     assert b"zq7" not in searchable(folder) and offered(desk) == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["pi", "claude", "codex", "openai", "anthropic"])
+def test_every_kind_of_model_is_told_the_state_and_calls_a_tool(study, connect, harnesses, model, kind):
+    url = model.url.removesuffix("/v1") if kind in ("claude", "anthropic") else model.url
+    session = study.session("P01", embed=SITE, context="page", backend={"kind": kind, "model": "m", "url": url})
+    page = connect(session).offer(tool())
+    page.ask("send", text='[[tool move {"card": 3}]]', state={"cards": "zq7"})
+    assert [call["input"] for call in until(page.calls, 120)] == [{"card": 3}]
+    page.finish("Moved")
+    assert "Moved" in session.turn(1).wait_reply(60)
+    assert any("zq7" in text for request in model.requests for text in request.texts)

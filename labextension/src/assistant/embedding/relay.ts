@@ -2,10 +2,13 @@
 
 import { computed, effect, untracked } from "@preact/signals";
 import type { Page } from "../../common/protocol";
-import type { FromPage, Opening, PageStep, ToPage } from "../../embedding/contract";
+import { Stored } from "../../common/storage";
+import type { FromPage, Lasting, Opening, PageStep, ToPage } from "../../embedding/contract";
 import type { Mounted } from "../Assistant";
 import { followLayout } from "./layout";
 
+/** How many of the page's messages are known again if its next load repeats them. */
+const REMEMBERED = 500;
 const KINDS: Record<Page["kind"], PageStep["kind"]> = {
   agreement: "consent",
   form: "form",
@@ -32,9 +35,12 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
   const recorded = computed(() => (page.recorded.value && step.value?.active ? step.value.id : null));
   const shared = computed(() => page.allowed.value?.shares_state);
 
-  port.onmessage = ({ data: message }: MessageEvent<FromPage>) => {
+  const received = new Stored<string[]>(`received:${opening.seat}`);
+  function receive(message: FromPage, saidAt: string | null = null): void {
     try {
-      if (message.type !== "recorded") carryOut(mounted, message, post);
+      if (saidAt !== null && saidAt !== step.peek()?.id && message.type !== "result") {
+        if (message.type === "send") throw new Error("That part has ended, so the message was not sent.");
+      } else if (message.type !== "recorded") carryOut(mounted, message, post);
       else if (message.step === recorded.peek()) {
         const { take, piece, rrweb } = message;
         chat.notebook.report({ type: "record page", take, piece, rrweb });
@@ -42,6 +48,21 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
     } catch (error) {
       post({ type: "refused", text: message.type === "send" ? message.text : "", reason: (error as Error).message });
     }
+  }
+  port.onmessage = ({ data }: MessageEvent<FromPage | Lasting>) => {
+    if (data.type !== "lasting") return receive(data);
+    const ids = received.read() ?? [];
+    if (!ids.includes(data.id)) {
+      received.write([...ids.slice(-REMEMBERED), data.id]);
+      receive(data.message, data.step);
+    }
+    post({ type: "confirmed", id: data.id });
+  };
+
+  let toldStep = "null";
+  const tellStep = () => {
+    if (toldStep !== stepText.peek()) post({ type: "step", step: step.peek() as PageStep });
+    toldStep = stepText.peek();
   };
 
   const stops = [
@@ -53,7 +74,8 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
       post({ type: "state", state: { name, working, steps, ended, connection } }),
     ),
     chat.on("refused", (refusal) => post({ type: "refused", ...refusal })),
-    step.subscribe((now) => now && post({ type: "step", step: now })),
+    // Once all of a frame from the server has been taken in, or the page would hear of steps that never were.
+    stepText.subscribe(() => queueMicrotask(tellStep)),
     effect(() => {
       // The server has only what it was sent on this connection, and while it could show it.
       const watched = [online.value, shared.value, allowed.value];
