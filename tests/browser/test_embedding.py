@@ -357,7 +357,6 @@ def test_a_notebook_replays_the_page_with_no_fetch_and_shows_a_link_to_the_app(j
         notebook.page.get_by_role("button", name="Previous turn").click()
     expect(recorded_in(notebook.page)).to_contain_text("The lamp is off")
     assert notebook.page.evaluate("window.ran") is None and images.fetched_by(notebook.page) == []
-    notebook.page.screenshot(path="/tmp/r.png")
     assert "The lamp is" not in notebook.save()
 
     notebook.start(f"oz.Study('s').session('P01').link(app='{app.origin}/lamp')")
