@@ -38,6 +38,7 @@ test: test-tools docs
 
 test-full: test-tools docs
 	$(TESTING) $(BIN)/python -m tests.backends.kinds.small_model
+	$(TESTING) $(BIN)/python -m tests.clients jupyter-ai
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 3 -m "full or not full"
 
@@ -57,7 +58,7 @@ docs: .venv/.dev
 pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample
 
-BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change preview class_load
+BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change preview pass_through class_load
 bench: test-tools
 	@missed=; for each in $(BENCH); do echo "== $$each"; \
 		$(TESTING) $(BIN)/python -m tests.benchmarks.$$each || missed="$$missed $$each"; done; \
@@ -71,6 +72,7 @@ pictures: test-tools
 
 test-tools: .venv/.dev front-end
 	@$(TESTING) $(BIN)/python -m tests.prepare
+	@$(TESTING) $(BIN)/python -m tests.clients llm
 	@$(TESTING) $(BIN)/oz install pi claude codex
 	@# As pip would. Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile it anew.
 	@$(BIN)/python -m compileall -q oz_jupyter

@@ -104,7 +104,7 @@ class Serve(Process):
 class Lab(Process):
     """JupyterLab, or Notebook, with settings of its own. `url` ends in a slash, and `token` logs in."""
 
-    def __init__(self, root, scratch, *flags, base_url="/", app="jupyterlab"):
+    def __init__(self, root, scratch, *flags, base_url="/", app="jupyterlab", python=sys.executable):
         self.root, self.token, port = root, secrets.token_hex(16), free_port()
         self.url = f"http://127.0.0.1:{port}{base_url}"
         self.settings = scratch / "config" / "lab" / "user-settings"
@@ -121,7 +121,7 @@ class Lab(Process):
             "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
             "LabApp.extension_manager": "readonly",
         }
-        command = [sys.executable, "-m", app, "--no-browser", "--allow-root", *flags]
+        command = [python, "-m", app, "--no-browser", "--allow-root", *flags]
         env = {f"JUPYTER_{name.upper()}_DIR": str(scratch / name) for name in ("config", "data", "runtime")}
         env |= {"JUPYTER_TOKEN": self.token, "IPYTHONDIR": str(scratch / "ipython")}
         super().__init__([*command, *(f"--{k}={v}" for k, v in options.items())], scratch / "lab.log", env, root)

@@ -61,6 +61,7 @@ export const turn = (number: number, rest: Partial<TurnView> = {}): TurnView => 
   plan: [],
   cards: [],
   held_work: [],
+  product: null,
   rating: null,
   edits: {},
   attempts: [],

@@ -82,7 +82,15 @@ class Data:
     value: JsonValue
 
 
-Progress = Text | Reasoning | Data | ToolStart | ToolEnd | Usage
+@dataclass(frozen=True)
+class ProductCall:
+    """A call of a tool that `Prompt.request` offers. It is part of the draft, and the product runs it."""
+
+    name: str
+    input: dict[str, JsonValue]
+
+
+Progress = Text | Reasoning | Data | ProductCall | ToolStart | ToolEnd | Usage
 Report = Callable[[Progress], None]
 
 

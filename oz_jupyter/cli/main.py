@@ -9,6 +9,7 @@ import typer
 
 from oz_jupyter.cli.attach import attach
 from oz_jupyter.cli.backup import backup, salvage
+from oz_jupyter.cli.connect import connect
 from oz_jupyter.cli.demo import demo
 from oz_jupyter.cli.docs import docs
 from oz_jupyter.cli.doctor import doctor
@@ -25,7 +26,7 @@ app = typer.Typer(
 _BY_TASK: dict[str, tuple[Callable[..., None], ...]] = {
     "Get started": (demo, new, docs),
     "Set up an agent": (install, login, doctor),
-    "Run a study": (rehearse, serve, attach),
+    "Run a study": (rehearse, serve, attach, connect),
     "Work with the data": (report, export, import_, backup, salvage),
     "Teach a class": (classroom, hub),
 }

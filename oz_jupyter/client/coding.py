@@ -91,8 +91,8 @@ class Coding(TextWidget):
 
     def _cards(self, turn: TurnState) -> str:
         asked = markup.card(markup.said(turn.prompt, typed=True), "asked") if turn.prompt else ""
-        replied = turn.reply.shown and self._replies
-        return asked + (markup.card(markup.said(turn.reply.shown, typed=False)) if replied else "")
+        replied = turn.reply.whole and self._replies
+        return asked + (markup.card(markup.said(turn.reply.whole, typed=False)) if replied else "")
 
 
 def _names(labels: object) -> list[str]:

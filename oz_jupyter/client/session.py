@@ -13,6 +13,7 @@ from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import deadline_after
+from oz_jupyter.client.endpoint import ProductEndpoint
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.project_files import GivenFiles, compose_change, in_batches
 from oz_jupyter.client.setting_keywords import SettingKeywords
@@ -23,6 +24,7 @@ from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.core.report import counted
 from oz_jupyter.features.annotation.feature import Label
+from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
 from oz_jupyter.features.procedure.events import Direction
 from oz_jupyter.features.procedure.placement import turn_row
@@ -106,6 +108,17 @@ class Session:
             session.link()
         """
         return self._study._link(self._id, role, app=app)
+
+    def endpoint(self) -> ProductEndpoint:
+        """Return an address and a key with which any product that takes a model's address has this session behind it.
+
+        Example:
+            endpoint = session.endpoint()
+            endpoint.url, endpoint.key
+        """
+        given = self._request(GetEndpoint)
+        assert given.url and given.text
+        return ProductEndpoint(given.url, given.text, self._study._revoke)
 
     def send(self, text: str, data: object = None) -> Turn:
         """Send a message as the participant, and return its turn. It does not wait for the reply.

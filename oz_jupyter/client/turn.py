@@ -1,9 +1,11 @@
 """A participant's message, and what becomes of it."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 from uuid import uuid4
+
+from pydantic import JsonValue
 
 from oz_jupyter.analysis.display.summaries import of_turn
 from oz_jupyter.analysis.frames.follower import Follower
@@ -11,13 +13,14 @@ from oz_jupyter.client.connection import Connection, LostError, deadline_after
 from oz_jupyter.client.permission import Permission
 from oz_jupyter.client.project_files import GivenFiles, compose_change
 from oz_jupyter.core.columns import text_or_none
-from oz_jupyter.core.commands import Approve, Reject, Request, Send, Stop
+from oz_jupyter.core.commands import Approve, Reject, Reply, Request, Send, Stop
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.core.parts import extras_of
 from oz_jupyter.core.rules.waiting import NOUNS, Awaited, WaitResult, holdup, outcome
 from oz_jupyter.features.activity.commands import AskPermission, ShowCard, ShowPlan, TickStep
 from oz_jupyter.features.activity.requests import AskedKind, request_by_hand
 from oz_jupyter.features.activity.state import TurnActivity
+from oz_jupyter.features.endpoint.state import last_calls, latest_request
 from oz_jupyter.features.project.changes import contents_of
 from oz_jupyter.features.project.commands import SettleChange
 from oz_jupyter.features.project.state import SentChange, change_as_listing, change_in
@@ -282,6 +285,44 @@ class Turn:
             assert number is not None
             asked = request_by_hand(number, kind, subject, session.settings.permissions.wait_s)
         return Permission(self._connection, self._follower, self._session, asked)
+
+    def request(self) -> dict[str, JsonValue]:
+        """Return the whole of the latest request that the participant's product sent for this turn.
+
+        Example:
+            tools = turn.request()["tools"]
+        """
+        with self._follower.now() as state:
+            session = state.sessions[self._session]
+            return latest_request(session, session.turns[self._number]).body
+
+    def call_tool(self, name: str, arguments: Mapping[str, object], text: str = "") -> None:
+        """Have the participant's product run one of its own tools, as the operator. The turn stays open.
+
+        Args:
+            name: The name of a tool that the product's request offers.
+            arguments: The tool's arguments.
+            text: What the assistant says before the call.
+
+        Example:
+            turn.call_tool("read", {"path": "main.py"}, "Let me look.")
+        """
+        self._by_hand(Reply, text=text, extras=[{"type": "call", "name": name, "input": arguments}])
+
+    def wait_results(self, timeout: float | None = None) -> list[str]:
+        """Wait until the participant's product has run the last tool calls, and return what each gave back.
+
+        Args:
+            timeout: The seconds to wait before a TimeoutError. With None, there is no limit.
+
+        Example:
+            turn.call_tool("read", {"path": "main.py"})
+            [source] = turn.wait_results(60)
+        """
+        self._wait("results", timeout)
+        with self._follower.now() as state:
+            session = state.sessions[self._session]
+            return [call.output for call in last_calls(session, session.turns[self._number]).values()]
 
     def _by_hand(self, request: type[Request], /, **fields: object) -> None:
         self._connection.request(request, session=self._session, turn=self._number, **fields)

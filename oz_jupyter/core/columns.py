@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from oz_jupyter.core.events.base import Body, Event
-from oz_jupyter.core.parts import Parts, text_of
+from oz_jupyter.core.parts import Parts, text_of, worded
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.tokens import Tally
 from oz_jupyter.core.state.turn import TurnState
@@ -77,10 +77,12 @@ def text_or_none(parts: Parts | None) -> str | None:
     return text_of(parts) if parts else None
 
 
-def edit_distance(draft: Parts | None, turn: TurnState) -> int | None:
-    """Return the Levenshtein distance from a draft to the reply, if both are known."""
+def edit_distance(draft: Parts | None, turn: TurnState, round_sent: Parts | None = None) -> int | None:
+    """Return the Levenshtein distance from a draft to the reply or to a round of it, if both are known."""
     from rapidfuzz.distance import Levenshtein
 
+    if draft and round_sent:  # With the calls, which are most of what a round says.
+        return Levenshtein.distance(worded(draft), worded(round_sent), score_hint=64)
     known = draft and turn.reply.shown and turn.status == "answered"
     # With the hint, the time goes by the size of the edit, and not by the square of the reply's.
     return Levenshtein.distance(text_of(draft or ()), text_of(turn.reply.shown), score_hint=64) if known else None

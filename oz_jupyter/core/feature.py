@@ -236,6 +236,10 @@ class Feature:
         """Return how to hold back the reply to these turns, or None to let it go at once."""
         return None
 
+    def unreachable(self, turn: TurnState) -> bool:
+        """Return whether nothing can reach whoever asked just now. It must also forbid streaming, and give a delay."""
+        return False
+
     def delivered(self, turns: Sequence[TurnState], *, instructed: bool, delayed: bool) -> list[PendingEvent]:
         """Return events for a reply that has gone out, having followed its instructions and its delay or not."""
         return []

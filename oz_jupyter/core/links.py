@@ -6,12 +6,14 @@ from typing import NamedTuple, TypeVar, cast
 T = TypeVar("T")
 
 PIN_DIGITS = 32
+KEY_PREFIX = "sk-ep-"
+"""Of an endpoint's key, so that it can be masked wherever it is shown."""
 _PAGES = "(?:chat|console|class)"
 _LINK = re.compile(rf"(https?://[^\s#?@/]+(?:/[^\s#?]*)?/{_PAGES}/)#([0-9a-f]+)(?:-([0-9a-f]{{{PIN_DIGITS}}}))?")
 # A whole token, a student's shorter one, or one that a table has cut off. LaTeX puts a backslash before the #.
 SECRET = (
     r"(?:(?<=/chat/#)|(?<=/console/#)|(?<=/class/#)|(?<=/chat/\\#)|(?<=/console/\\#)|(?<=/class/\\#)"
-    r"|(?<=[#&]assistant=))"
+    rf"|(?<=[#&]assistant=)|(?<={KEY_PREFIX}))"
     r"(?:[0-9a-f]{32}|[0-9a-f]{14}(?![0-9a-f])|[0-9a-f]{1,31}(?=\.\.\.|…))"
 )
 
@@ -51,11 +53,11 @@ def token_of(link: str) -> str:
 
 
 def mask_links(value: T) -> T:
-    """Return text, or lists and dicts of it, with the secret of each link starred out at its own length."""
+    """Return text, or lists and dicts of it, with the secret of each link and key starred out at its own length."""
     if isinstance(value, dict):
         return cast(T, {key: mask_links(item) for key, item in value.items()})
     if isinstance(value, list):
         return cast(T, [mask_links(item) for item in value])
-    if isinstance(value, str) and ("/#" in value or "/\\#" in value or "assistant=" in value):
+    if isinstance(value, str) and any(sign in value for sign in ("/#", "/\\#", "assistant=", KEY_PREFIX)):
         return cast(T, re.sub(SECRET, lambda found: "*" * len(found[0]), value))
     return value

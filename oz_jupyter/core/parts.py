@@ -164,23 +164,20 @@ class CardPart(_BothWays):
     """Joins a running card to its result. Set on delivery if it is empty."""
 
 
+class CallPart(_BothWays):
+    """A call of a tool that the participant's own product runs. A reply with one is a round, and its turn goes on."""
+
+    type: Literal["call"] = "call"
+    name: Annotated[str, Field(min_length=1, max_length=200)]
+    input: dict[str, JsonValue]
+
+
 WorkPart = PlanPart | CardPart
 """These are shown above a reply's text, and are no part of the reply that is logged."""
-Extra = Annotated[DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | WorkPart, Field(discriminator="type")]
+_Extras = DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | WorkPart
+Extra = Annotated[_Extras, Field(discriminator="type")]
 """What a reply can have besides text."""
-Part = Annotated[
-    TextPart
-    | DataPart
-    | ContextPart
-    | ErrorsPart
-    | PageStatePart
-    | EditPart
-    | ChangePart
-    | ChoicesPart
-    | ImagePart
-    | WorkPart,
-    Field(discriminator="type"),
-]
+Part = Annotated[TextPart | ContextPart | ErrorsPart | PageStatePart | _Extras, Field(discriminator="type")]
 Parts = tuple[Part, ...]
 P = TypeVar("P", bound=Record)
 
@@ -233,7 +230,8 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def worded(parts: Parts) -> str:
-    """Return the text, data and choices, for a model to read."""
+    """Return the text, data, choices and calls, for a model to read."""
     data = [fenced(json.dumps(part.data, ensure_ascii=False), "json") for part in only(DataPart, parts)]
     choices = [f"[Buttons: {' | '.join(part.options)}]" for part in only(ChoicesPart, parts)]
-    return "\n\n".join(filter(None, [text_of(parts), *data, *choices]))
+    calls = [f"[Call: {part.name} {json.dumps(part.input, ensure_ascii=False)}]" for part in only(CallPart, parts)]
+    return "\n\n".join(filter(None, [text_of(parts), *data, *choices, *calls]))

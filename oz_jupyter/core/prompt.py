@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -26,6 +27,16 @@ class Exchange:
     seen: bool = False
     """The agent's last words were a reply to it, so it needs telling only what became of them."""
     calls: tuple[PastCall, ...] = ()
+
+
+@dataclass(frozen=True)
+class OwnRequest:
+    """What the participant's own product asked of its model."""
+
+    api: Literal["chat", "responses", "messages"]
+    body: dict[str, JsonValue]
+    headers: dict[str, str]
+    """Those that name the API's version and options."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,8 @@ class Prompt:
     """Of the project: the files that were `edited`, the changes that are `not_in_project`, and `preview_errors`."""
     page: JsonValue = None
     """The state of the web page that holds the assistant, as the page gave it."""
+    request: OwnRequest | None = None
+    """For a model's API, which is sent this in place of the message and the history."""
 
 
 def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:

@@ -29,6 +29,8 @@ class Seat(Record):
     run: tuple[str, ...] | None = None
     """For a seat that is lent for one run, such as a student's in a drill: its sessions."""
     at_panel: bool = False
+    product: bool = False
+    """It is a key for the participant's own product, which opens the session's endpoint and nothing else."""
 
     @property
     def who(self) -> str:

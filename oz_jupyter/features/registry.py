@@ -37,6 +37,7 @@ NAMES = (
     "activity",
     "prepared",
     "embedding",
+    "endpoint",
     "training",
 )
 

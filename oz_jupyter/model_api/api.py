@@ -155,6 +155,10 @@ class ModelApi(ABC):
     def instructed(self, body: JsonObject, instruction: str) -> JsonObject:
         """Return a request's body with more words at the end of its system prompt."""
 
+    def sendable(self, body: JsonObject) -> JsonObject:
+        """Return a request's body less what `AnswerWriter.keep_alive` left in it, if a model would refuse that."""
+        return body
+
     @abstractmethod
     def read_event(self, event: JsonValue, answer: ApiAnswer) -> None:
         """Add one event of a stream to an answer."""

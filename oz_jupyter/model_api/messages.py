@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from pydantic import BaseModel, JsonValue
 
@@ -154,6 +155,15 @@ class MessagesApi(ModelApi):
         if isinstance(system := body.get("system"), list):
             return body | {"system": [*system, _text(instruction)]}
         return body | {"system": f"{system}\n\n{instruction}" if system else instruction}
+
+    def sendable(self, body: JsonObject) -> JsonObject:
+        def trimmed(message: JsonObject) -> JsonObject:
+            if message["role"] != "assistant" or not isinstance(blocks := message["content"], list):
+                return message
+            kept = [block for block in blocks if not (isinstance(block, dict) and block.get("text") == "")]
+            return {**message, "content": kept or blocks}
+
+        return {**body, "messages": [trimmed(message) for message in cast(list[JsonObject], body["messages"])]}
 
     def read_event(self, event: JsonValue, answer: ApiAnswer) -> None:
         read = _Event.model_validate(event)

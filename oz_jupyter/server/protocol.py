@@ -24,6 +24,7 @@ from oz_jupyter.core.views.curtain import Chat
 from oz_jupyter.core.views.page import ProjectPage
 from oz_jupyter.core.views.turn_view import TurnView
 from oz_jupyter.features.embedding.messages import LivePageView
+from oz_jupyter.features.endpoint.messages import ShownProductRequest
 from oz_jupyter.features.preview.messages import AppStatus
 from oz_jupyter.features.project.contents import FileContent, ListingChange
 from oz_jupyter.features.project.messages import ConflictSides
@@ -268,6 +269,7 @@ class Ack(Record):
     preview: AppStatus | None = None
     storage: dict[str, str] | None = None
     live_page: LivePageView | None = None
+    request: ShownProductRequest | None = None
 
 
 class Refused(Record):

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.links import KEY_PREFIX
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.files.home import StudyHome, write_private
 
@@ -24,7 +25,12 @@ class Seats:
             raise OzError(f"Cannot read {self._path}. If you delete it, the study opens with new links.") from None
 
     def find(self, token: str) -> Seat | None:
-        return self._seats.get(token)
+        """Return the seat that a link opens. An endpoint's key is no link."""
+        return seat if (seat := self._seats.get(token)) and not seat.product else None
+
+    def find_key(self, key: str) -> Seat | None:
+        """Return the seat that an endpoint's key opens. A link's token is no key."""
+        return seat if (seat := self._seats.get(key)) and seat.product else None
 
     @property
     def enrols(self) -> bool:
@@ -37,7 +43,7 @@ class Seats:
         """The same token each time, on disk before anybody holds it."""
         if (token := self.held(seat)) is None:
             # Letters and digits alone survive mail programs and a double click. A student types theirs from paper.
-            token = secrets.token_hex(7 if seat.role == "student" else 16)
+            token = (KEY_PREFIX if seat.product else "") + secrets.token_hex(7 if seat.role == "student" else 16)
             self._save(self._seats | {token: seat})
         return token
 

@@ -17,6 +17,7 @@ from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.custom_ui.feature import has_ui
 from oz_jupyter.features.embedding.origins import check_app, study_origins
+from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.registry import FEATURES
@@ -25,6 +26,8 @@ from oz_jupyter.files.registry import Control, Sharing, StudyRecord, read_record
 from oz_jupyter.server.addresses import LOOPBACK
 from oz_jupyter.server.certificate import certificate_of
 from oz_jupyter.server.classroom import ClassroomDesk
+from oz_jupyter.server.endpoint.products import Products
+from oz_jupyter.server.endpoint.route import ENDPOINT_ROUTE, EndpointRoute
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.link_socket import Door, LinkSocket
 from oz_jupyter.server.listener import Listener, Route, embed_routes, page_routes
@@ -56,6 +59,7 @@ class ServedStudy:
         self.sharing = earlier.sharing if earlier else Sharing()
         self._certificate = certificate_of(engine.home) if self.sharing.own_tls else None
         self._door = Door(self, self.seats, lambda: self.sharing.url)
+        self._products = Products(engine, self.seats)
         self._host = host
         self._control: Control | None = control
         self._saved: StudyRecord | None = None
@@ -107,14 +111,17 @@ class ServedStudy:
         fingerprint = self._certificate.fingerprint if self._certificate else None
         return announce(self.address, self.port, network=self.sharing.network, fingerprint=fingerprint)
 
-    def administer(self, request: GetLink | GetAddress | Revoke | Share) -> Ack:
+    def administer(self, request: GetLink | GetAddress | GetEndpoint | Revoke | Share) -> Ack:
         if isinstance(request, GetAddress):
             return Ack(id=request.id, url=self.address)
+        if isinstance(request, GetEndpoint):
+            return self._endpoint(request)
         if isinstance(request, Share):
             self._share(request)
             return Ack(id=request.id, url=self.address, text=self.announcement)
         if isinstance(request, Revoke):
             self.seats.revoke(request.token)
+            self._products.recheck()
             for socket in [socket for socket in self.sockets if socket.token == request.token]:
                 socket.hang_up()
             return Ack(id=request.id)
@@ -148,6 +155,7 @@ class ServedStudy:
         routes: list[Route] = [
             ("/(?:chat|console|class|embed)/socket", LinkSocket, {"door": self._door}),
             (APP_ROUTE, AppRoute, {"views": self.app_views}),
+            (ENDPOINT_ROUTE, EndpointRoute, {"products": self._products}),
             *page_routes(self.custom),
             *embed_routes(self.custom, lambda: study_origins(self.engine.state)),
         ]
@@ -165,6 +173,14 @@ class ServedStudy:
             await self.engine.close()
         finally:
             await self.engine.event_store.writer.close(close_store)
+
+    def _endpoint(self, request: GetEndpoint) -> Ack:
+        if request.session not in (sessions := self.engine.state.sessions):
+            raise unknown("session", request.session, sessions)
+        key = self.seats.token(Seat(role="participant", session=request.session, product=True))
+        # No product would accept the study's own certificate, so the network's address is of no use to one.
+        address = f"http://{LOOPBACK}:{self.port}" if self._certificate else self.address
+        return Ack(id=request.id, url=f"{address}/v1", text=key)
 
     def _listen(self, port: int | None, earlier: int | None) -> Listener:
         tls = self._certificate.context if self._certificate else None

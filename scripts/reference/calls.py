@@ -10,6 +10,7 @@ import docstring_parser
 import oz_jupyter as oz
 from oz_jupyter.client.callbacks import Subscription
 from oz_jupyter.client.classroom import Classroom
+from oz_jupyter.client.endpoint import ProductEndpoint
 from oz_jupyter.client.joined import Joined
 from oz_jupyter.client.link import Link
 from oz_jupyter.client.permission import Permission
@@ -60,6 +61,7 @@ SECTIONS: dict[str, list[Call]] = {
     "A turn": [*_members(oz.Turn, "turn")],
     "A request for permission": [*_members(Permission, "permission")],
     "Links and callbacks": [*_members(Link, "link"), *_members(Subscription, "subscription")],
+    "An endpoint": [*_members(ProductEndpoint, "endpoint")],
     "Data and analysis": sorted(_members(Reader, "study"), key=lambda call: call.name),
     "Statistics with no study": _functions(oz.analysis, "oz.analysis"),
     "A class": [*_members(Classroom, "classroom")],

@@ -2,6 +2,7 @@
 
 from itertools import count
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -9,6 +10,7 @@ import oz_jupyter as oz
 from scripts.reference.calls import CALLS, SECTIONS
 from tests.designs import write
 from tests.docs.manual import REFERENCE, blocks_in
+from tests.features.endpoint.products import read_and_report
 from tests.features.training.trainee import Trainee
 
 FILES = {
@@ -124,6 +126,12 @@ def with_stages(study):
     return {"turn": session.send("How do I sort a table?")}
 
 
+def asked_by_a_product(study):
+    session = study.session(next(IDS))
+    Thread(target=read_and_report, args=(session.endpoint(),), daemon=True).start()
+    return {"turn": session.wait_turn(30)}
+
+
 def in_a_class(study):
     classroom = study.classroom(["Student 1", "Student 2"])
     return {"classroom": classroom, "link": classroom.seats().link[0]}
@@ -147,6 +155,7 @@ SCENES = {
     ("study.close",): empty,
     ("study.promote",): with_a_proposal,
     ("study.rerun", "study.coding", "session.label"): answered,
+    ("turn.request", "turn.call_tool", "turn.wait_results"): asked_by_a_product,
     ("turn.steer",): with_stages,
     ("classroom.judge",): after_a_drill,
     ("classroom.", "oz.join"): in_a_class,

@@ -1,5 +1,6 @@
 """Each Python block is run as it is written. One with no scene of its own gets `oz` and an empty `study`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import oz_jupyter as oz
 from tests.designs import write
 from tests.docs.manual import each_block, example
+from tests.features.endpoint.products import read_and_report
 
 
 def first_session(run, request):
@@ -48,6 +50,13 @@ def preview(run, request):
     assert run(study=study)["session"].settings["preview"] is True
 
 
+def product_tool(run, request):
+    session = request.getfixturevalue("study").session("P01")
+    heard = ThreadPoolExecutor(1).submit(read_and_report, session.endpoint())
+    run(session=session)
+    assert heard.result(30) == "It has 2 lines."
+
+
 def drill(run, request):
     assert len(run()["study"].sessions(include="practice")) == 1
 
@@ -63,6 +72,7 @@ SCENES = {
     ("tools", "wait_permission"): permission,
     ("tools", "def price"): application_tool,
     ("preview", "preview=True"): preview,
+    ("endpoint", "call_tool"): product_tool,
     ("training", "study.drill("): drill,
 }
 

@@ -5,6 +5,7 @@ import subprocess
 
 from typer.main import get_command
 
+import oz_jupyter as oz
 from oz_jupyter.backends.harness.releases import find_release
 from oz_jupyter.cli.main import app
 from tests.designs import write
@@ -31,6 +32,9 @@ def run_oz(name, arguments, folder):
     parsed = get_command(app).commands[name].make_context(name, list(arguments))
     if name == "login":
         assert find_release(parsed.params["harness"])
+    if name == "connect":
+        with oz.Study(folder / parsed.params["folder"]) as study:
+            study.session(parsed.params["session"])
     if name in SERVERS:
         server = Serving([OZ, name, *arguments], folder / "output", cwd=folder)
         try:

@@ -12,6 +12,7 @@ import oz_jupyter as oz
 from oz_jupyter.conformance.rig import scripted_model
 from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
+from tests.features.endpoint.products import Chat, OpenRequest, body_of, post
 from tests.features.training.trainee import Trainee, board_link
 from tests.harness_fixtures import INSTALLED
 from tests.processes import until
@@ -265,6 +266,26 @@ def web_page(study):
     session.end("abandoned")
 
 
+def own_product(study):
+    session = begin(study, "P13")
+    session.set(level="manual")
+    endpoint, waiting = session.endpoint(), body_of("Hello", stream=True)
+    post(endpoint, body_of("A title, please", model="background"))
+    OpenRequest(endpoint, waiting).until("assistant").hang_up()
+    until(lambda: study.events().kind.eq("product.left").any())
+    retry = OpenRequest(endpoint, waiting).until("assistant")
+    session.reply("Hello.")
+    retry.rest()
+    product = Chat(endpoint).say("Is it warm in Oslo?")
+    session.wait_turn(30).call_tool("weather", {"city": "Oslo"})
+    product.hear()
+    product.give("3 degrees")
+    session.wait_turn(30)
+    session.reply("No.")
+    product.hear()
+    session.end("abandoned")
+
+
 def models(study):
     session = begin(study, "P11")
     with scripted_model() as model:
@@ -318,7 +339,17 @@ def before_restart(study, folder):
     first.label(1, "stock", coder="model")
     study.rerun("rehearsal", first.turns().iloc[1:2])
     study.import_log(folder / "talk.csv", "transcript")
-    for part in (operating, notebook, terminal, project, web_page, models, examples_and_promotion, training):
+    for part in (
+        operating,
+        notebook,
+        terminal,
+        project,
+        web_page,
+        own_product,
+        models,
+        examples_and_promotion,
+        training,
+    ):
         part(study)
     (unfinished := begin(study, "P03")).send("[[say Still waiting.]]").wait_draft(30)
     unfinished.link()

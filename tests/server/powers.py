@@ -26,18 +26,27 @@ PARTICIPATING |= {
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
 ANSWERING |= {"tag", "expand", "assign", "save", "remark", "compose change", "choose prepared", "try command", *READING}
-ANSWERING |= {"show plan", "tick step", "show card", "ask permission", "refer", "try cells", "watch page"}
+ANSWERING |= {
+    "show plan",
+    "tick step",
+    "show card",
+    "ask permission",
+    "refer",
+    "try cells",
+    "watch page",
+    "read request",
+}
 MAY = {
     "open link": {"enrol"},
     "participant": PARTICIPATING | {"download"},
-    "observer": {"download", "watch page", *READING},
+    "observer": {"download", "watch page", "read request", *READING},
     "operator": ANSWERING | {"switch", "pause", "move", "direct", "tell", "run cell", "download"},
     "student": {"attempt", "dispute", "rewind", "download"},
     "student as participant": (PARTICIPATING - {"tell"}) | {"download"},
-    "student as observer": {"download", "watch page", *READING},
+    "student as observer": {"download", "watch page", "read request", *READING},
     "student as operator": ANSWERING | {"download"},
     "instructor": {"start drill", "start round", "manage", "regrade", "show marks", "rewind", "download"},
-    "instructor looking in": {"download", "watch page", *READING},
+    "instructor looking in": {"download", "watch page", "read request", *READING},
 }
 
 

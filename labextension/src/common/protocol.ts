@@ -43,6 +43,8 @@ export type ClientMessage =
   | ReportPageState
   | FinishPageCall
   | WatchPage
+  | GetEndpoint
+  | ReadProductRequest
   | Enlist
   | StartDrill
   | StartRound
@@ -197,7 +199,7 @@ export interface AwaitTurn {
   type: "await turn";
   session: string;
   turn: number;
-  awaited: "reply" | "draft" | "permission";
+  awaited: "reply" | "draft" | "permission" | "results";
 }
 /**
  * Waits for a message that has no reply yet, or for its session's end.
@@ -587,6 +589,23 @@ export interface WatchPage {
   pieces?: number;
 }
 /**
+ * Asks for a session's base URL and key.
+ */
+export interface GetEndpoint {
+  id: string;
+  type: "endpoint";
+  session: string;
+}
+/**
+ * Asks for the last request of a turn. It is too large to go with every change of the turn.
+ */
+export interface ReadProductRequest {
+  id: string;
+  type: "read request";
+  session: string;
+  turn: number;
+}
+/**
  * The `Ack` has each student's link as `links`, and as `url` the board's.
  */
 export interface Enlist {
@@ -915,7 +934,7 @@ export interface Reply {
   type: "reply";
   text: string;
   data?: unknown;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[];
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | PlanPart | CardPart)[];
   turn?: number | null;
   checked?: boolean;
   faulty?: boolean;
@@ -972,6 +991,16 @@ export interface ImagePart {
   alt: string;
 }
 /**
+ * A call of a tool that the participant's own product runs. A reply with one is a round, and its turn goes on.
+ */
+export interface CallPart {
+  type: "call";
+  name: string;
+  input: {
+    [k: string]: JsonValue;
+  };
+}
+/**
  * What the assistant means to do. A turn has one plan, so a later version takes the earlier one's place.
  */
 export interface PlanPart {
@@ -1010,7 +1039,7 @@ export interface Approve {
   turn: number;
   attempt?: number | null;
   text?: string | null;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | PlanPart | CardPart)[] | null;
+  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | PlanPart | CardPart)[] | null;
   checked?: boolean;
   faulty?: boolean | null;
 }
@@ -1671,14 +1700,15 @@ export interface Message {
   author: "you" | "assistant";
   parts: (
     | TextPart
-    | DataPart
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | CallPart
     | PlanPart
     | CardPart
   )[];
@@ -2158,42 +2188,45 @@ export interface TurnView {
   prompt:
     | (
         | TextPart
-        | DataPart
         | ContextPart
         | ErrorsPart
         | PageStatePart
+        | DataPart
         | EditPart
         | ChangePart
         | ChoicesPart
         | ImagePart
+        | CallPart
         | PlanPart
         | CardPart
       )[]
     | null;
   shared: (
     | TextPart
-    | DataPart
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | CallPart
     | PlanPart
     | CardPart
   )[];
   asked_at: string | null;
   shown: (
     | TextPart
-    | DataPart
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | CallPart
     | PlanPart
     | CardPart
   )[];
@@ -2232,6 +2265,7 @@ export interface TurnView {
   plan: PlanStep[];
   cards: Card[];
   held_work: (PlanPart | CardPart)[];
+  product: ProductView | null;
 }
 /**
  * One attempt at a turn.
@@ -2251,14 +2285,15 @@ export interface AttemptView {
   draft: string | null;
   extras: (
     | TextPart
-    | DataPart
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | CallPart
     | PlanPart
     | CardPart
   )[];
@@ -2281,14 +2316,15 @@ export interface ToolView {
 export interface OutgoingView {
   parts: (
     | TextPart
-    | DataPart
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | CallPart
     | PlanPart
     | CardPart
   )[];
@@ -2320,6 +2356,25 @@ export interface StageView {
   role: "generate" | "review" | "check";
   who: string;
   rounds: number;
+}
+/**
+ * The product that asked a turn.
+ */
+export interface ProductView {
+  name: string;
+  requests: number;
+  connected: boolean;
+  running: boolean;
+  rounds: RoundView[];
+}
+/**
+ * A round that the product has been sent.
+ */
+export interface RoundView {
+  text: string;
+  calls: ToolView[];
+  decision: "written" | "canned" | "approved" | "edited" | "replaced" | "unopposed" | "automatic";
+  source: string;
 }
 /**
  * What the operator has to work with, which is too large to send with every change. Features add to it.
@@ -2518,6 +2573,7 @@ export interface Ack {
     [k: string]: string;
   } | null;
   live_page?: LivePageView | null;
+  request?: ShownProductRequest | null;
 }
 /**
  * One moment of a session's replay.
@@ -2585,6 +2641,13 @@ export interface LivePageView {
   take: string | null;
   first: number;
   pieces: string[];
+}
+/**
+ * A product's request, for the backstage.
+ */
+export interface ShownProductRequest {
+  text: string;
+  tools: Tool[];
 }
 /**
  * The answer to a request that was not carried out.

@@ -16,6 +16,7 @@ import { TurnPicker } from "./conversation/TurnPicker";
 import { DataFormPane } from "./custom_ui/DataFormPane";
 import { Draft } from "./draft/Draft";
 import { PagePane } from "./embedding/PagePane";
+import { ProductPane } from "./endpoint/ProductPane";
 import { FaultNotice } from "./faults/FaultNotice";
 import { keepFocus } from "./keyboard/focus";
 import { KeyList } from "./keyboard/KeyList";
@@ -157,6 +158,9 @@ function Operator({ store }: { store: OperatorStore }) {
                   )}
                   {pane === "activity" && kit && (kit.shows_cards || kit.asks_participant) && (
                     <ActivityPane key={session.id} store={store} kit={kit} />
+                  )}
+                  {pane === "product" && store.view.lastOfProduct.value && (
+                    <ProductPane key={session.id} store={store} focusBox={focusBox} />
                   )}
                   {pane === "notes" && <NotesPane store={store} session={session} kit={kit} />}
                   {pane === "steps" && kit && session.course && (

@@ -13,6 +13,7 @@ from oz_jupyter.core.events.turns import (
     ReplyDecided,
     ReplyStreamed,
     ReplyUndone,
+    RoundSent,
     TurnAnswered,
     TurnAsked,
     TurnStopped,
@@ -93,6 +94,8 @@ def _of_a_draft(body: Body) -> EventLabel | None:
             return EventLabel(f"A fault is planned: {body.fault.kind}")
         case ReplyDecided():
             return EventLabel(f"Decided, and held back for now: {body.decision}")
+        case RoundSent():
+            return EventLabel(f"Sent with tool calls: {body.decision}, by {body.operator or body.source}")
         case TurnAnswered():
             return EventLabel(f"Sent: {body.decision}, by {body.operator or body.source}")
         case ReplyUndone():

@@ -53,7 +53,7 @@ def of_turn(session: SessionState, turn: TurnState) -> str:
     rows = [
         ("Message", said(turn.prompt or (), typed=True)),
         ("Draft", said(turn.draft, typed=False) if turn.draft and turn.draft != turn.reply.shown else ""),
-        ("Reply", said(turn.reply.shown, typed=False)),
+        ("Reply", said(turn.reply.whole, typed=False)),
         ("Status", words(", ".join(filter(None, [turn.status, turn.reply.decision, turn.reply.source])))),
         ("Wait", "" if waited is None else f"{waited:.1f} s{f' ({spent})' if spent else ''}"),
     ]

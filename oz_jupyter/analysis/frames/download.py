@@ -63,8 +63,8 @@ def _may_see(seat: Seat, session: SessionState) -> bool:
 
 def _shown_turns(session: SessionState) -> pd.DataFrame:
     """Return the prompts and replies of the chat that is on the participant's screen."""
-    turns = (turn for turn in session.turns.values() if turn.chat == session.chat and (turn.prompt or turn.reply.shown))
-    rows = ((text_of(turn.prompt or ()) or None, text_of(turn.reply.shown) or None) for turn in turns)
+    turns = (turn for turn in session.turns.values() if turn.chat == session.chat and (turn.prompt or turn.reply.whole))
+    rows = ((text_of(turn.prompt or ()) or None, text_of(turn.reply.whole) or None) for turn in turns)
     return typed(rows, prompt="text", reply="text")
 
 

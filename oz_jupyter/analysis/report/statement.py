@@ -8,6 +8,8 @@ from oz_jupyter.core.settings.backend import IN_TMUX
 from oz_jupyter.core.settings.settings import KeyTrait, Settings
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
+from oz_jupyter.features.endpoint.frames import RECORDED
+from oz_jupyter.features.endpoint.state import RequestPieces
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
 
@@ -54,7 +56,7 @@ def statement(design: StudyDesign, state: State) -> str:
     sections: dict[str, Iterable[str]] = {
         "Procedure": FEATURES.describe(design, everything, "steps"),
         "Who writes the replies": _writers(design, arms | plain),
-        "What is recorded": _recorded(design, used),
+        "What is recorded": [*_recorded(design, used), *(RECORDED for one in real if RequestPieces.of(one).used)],
         "Where it is kept": _kept(everything),
         "What is sent elsewhere": _sent(design, everything),
         "Leaving and withdrawal": _leaving(design),

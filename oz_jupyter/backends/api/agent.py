@@ -17,6 +17,7 @@ from pydantic_ai.tools import ToolDefinition
 from oz_jupyter.backends.api.chat import ChatModel, StreamTail
 from oz_jupyter.backends.api.conversation import conversation
 from oz_jupyter.backends.api.models import LIMITS, RETRIES, SAMPLING, Endpoint, anthropic_model, openai_model
+from oz_jupyter.backends.api.pass_through import pass_through
 from oz_jupyter.backends.api.response import BY_HAND, check_finished, input_of, stop_reason, usage_of
 from oz_jupyter.backends.contract import AgentGoneError, BackendError, Dropped, Reasoning, Report, Setup, Text
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
@@ -48,6 +49,8 @@ class ApiAgent:
 
     _endpoint: Endpoint
     _http: httpx2.AsyncClient
+    _bare_http: httpx2.AsyncClient
+    """With none of the hooks that the SDKs need."""
     _model: Model
 
     def __init__(self, setup: Setup) -> None:
@@ -68,12 +71,17 @@ class ApiAgent:
         self._http = await asyncio.to_thread(http_client, self._endpoint.url)
         self._http.event_hooks = {"request": [self._on_request], "response": [self._on_response]}
         self._cleanup.push_async_callback(self._http.aclose)
+        self._bare_http = await self._cleanup.enter_async_context(
+            await asyncio.to_thread(http_client, self._endpoint.url)
+        )
         await self._connect()
         if self._setup.backend.kind == LOCAL or ollama.is_usual_port(self._endpoint.url):
             await self._widen_context()
         return None
 
     async def draft(self, prompt: Prompt, report: Report) -> str:
+        if prompt.request:
+            return await self._pass_through(prompt, report)
         setup, gap, self._said = self._setup, "", ""
         messages = conversation(prompt, setup.persona, {tool.name for tool in setup.tools}, self._model)
         chose_limit = any(name in setup.backend.options for name in LIMITS)
@@ -101,6 +109,13 @@ class ApiAgent:
 
     async def close(self) -> None:
         await self._cleanup.aclose()
+
+    async def _pass_through(self, prompt: Prompt, report: Report) -> str:
+        backend = self._setup.backend
+        model = self._window.model if self._window else self._endpoint.model
+        # A server that serves many gets the product's own choice, if the backend names none.
+        endpoint = replace(self._endpoint, model=model if backend.model or backend.kind == LOCAL else "")
+        return await pass_through(self._bare_http, endpoint, self._setup, prompt, report)
 
     async def _find_endpoint(self) -> Endpoint:
         backend = self._setup.backend

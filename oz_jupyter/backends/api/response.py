@@ -32,9 +32,13 @@ def stop_reason(response: ModelResponse) -> str | None:
 
 def check_finished(response: ModelResponse, *, may_end_at_limit: bool) -> None:
     """Raise if the provider cut the reply short. A tool call may never end at a limit, since its input could be cut."""
-    reason = stop_reason(response) or "stop"
+    check_reason(stop_reason(response) or "stop", may_end_at_limit=may_end_at_limit and not response.tool_calls)
+
+
+def check_reason(reason: str, *, may_end_at_limit: bool) -> None:
+    """Raise unless a provider's reason for stopping means that the reply is whole."""
     word = reason.partition(":")[0].lower()  # Gemini adds a detail, as in "content_filter: RECITATION".
-    if word in _FINISHED or (word in _AT_LIMIT and may_end_at_limit and not response.tool_calls):
+    if word in _FINISHED or (word in _AT_LIMIT and may_end_at_limit):
         return
     cause = _CAUSES.get(word, f"the provider gave up. {BY_HAND}")
     raise BackendError(f"The model did not finish ({reason[:80]}): {cause}")

@@ -80,6 +80,18 @@ class ReplyDecided(TurnAnswered):
     faulty: bool
 
 
+class RoundSent(TurnAnswered):
+    """A reply that calls the product's tools has gone out. The turn stays open, and waits for their results."""
+
+    kind = "round.sent"
+
+
+class RoundReturned(Body):
+    """The product has run a round's tools, and asks for more of the reply."""
+
+    kind = "round.returned"
+
+
 class ReplyUndone(Body):
     """The operator took back a reply before it began to go out."""
 

@@ -9,6 +9,8 @@ from oz_jupyter.core.events.turns import (
     ReplyDecided,
     ReplyStreamed,
     ReplyUndone,
+    RoundReturned,
+    RoundSent,
     TurnAnswered,
     TurnAsked,
     TurnHalted,
@@ -21,7 +23,7 @@ from oz_jupyter.core.folds.shared import close_turn, show, touch_cursor
 from oz_jupyter.core.parts import extras_of, parts_of, text_of
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.core.state.turn import Outgoing, TurnState
+from oz_jupyter.core.state.turn import Outgoing, Round, TurnState
 from oz_jupyter.core.tables import Folds, turn_of
 
 folds = Folds()
@@ -118,6 +120,23 @@ def _answered(session: SessionState, body: TurnAnswered, event: Event) -> None:
     _note_shadow(session, turn)
     show(session, turn, body.parts)
     close_turn(session, turn, "answered")
+
+
+@folds.on(RoundSent)
+def _round_sent(session: SessionState, body: RoundSent, event: Event) -> None:
+    """What comes after a round is drafted, reviewed and held as a reply of its own."""
+    turn = turn_of(session, event)
+    reply, review, picked = turn.reply, turn.review, turn.attempts[body.attempt - 1] if body.attempt else None
+    held_s = (event.time - (reply.decided_at or event.time)).total_seconds()
+    reply.rounds.append(Round(body.decision, body.source, picked, len(turn.attempts), event.time, held_s, body.parts))
+    reply.source, reply.outgoing, reply.decided_at, reply.streamed_by = body.source, None, None, None
+    review.asked_again, review.halted, review.gist, turn.pipeline = len(turn.attempts), False, None, None
+    show(session, turn, ())
+
+
+@folds.on(RoundReturned)
+def _round_returned(session: SessionState, body: RoundReturned, event: Event) -> None:
+    turn_of(session, event).reply.rounds[-1].returned_at = event.time
 
 
 @folds.on(TurnMerged)

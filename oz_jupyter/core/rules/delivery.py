@@ -10,6 +10,7 @@ from oz_jupyter.core.events.turns import (
     PartShown,
     ReplyDecided,
     ReplyStreamed,
+    RoundSent,
     TurnAnswered,
     TurnMerged,
 )
@@ -17,6 +18,7 @@ from oz_jupyter.core.events.work import PermissionShown, WorkHeld, WorkShown
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import (
+    CallPart,
     CardPart,
     ChangePart,
     EditPart,
@@ -24,6 +26,7 @@ from oz_jupyter.core.parts import (
     Parts,
     WorkPart,
     extras_of,
+    only,
     parts_of,
     text_of,
     without_work,
@@ -39,6 +42,8 @@ from oz_jupyter.core.state.attempt import Attempt
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.state.work import TurnWork
+
+_UNCHANGED = ("approved", "unopposed", "automatic")
 
 
 def stream(session: SessionState, work: Work, text: str) -> list[PendingEvent]:
@@ -229,10 +234,11 @@ def _send(
     # Replies go out one at a time, so none may pass one that is on its way.
     if not (delays or undo_s or session.sending):
         return _answer(session, number, answer, covers, faulty=faulty, delayed=True)
+    later_round = any(turn.reply.rounds for turn in turns)  # A turn's delay is before its first round alone.
     decided = ReplyDecided(
         **dict(answer),
         undo_s=undo_s,
-        delay_s=max((delay.seconds for delay in delays), default=0),
+        delay_s=0 if later_round else max((delay.seconds for delay in delays), default=0),
         speed=first(delay.speed for delay in delays),
         covers=tuple(covers),
         faulty=faulty,
@@ -246,8 +252,13 @@ def _answer(
     events = [PendingEvent(TurnMerged(into=number), covered, "operator") for covered in covers]
     actor: Actor = "operator" if answer.operator else "backend"
     events += show_work(number, work_of(answer.parts), actor)
-    events.append(PendingEvent(answer.model_copy(update={"parts": without_work(answer.parts)}), number, actor))
-    turns = _turns(session, (*covers, number))
+    turns, sent = _turns(session, (*covers, number)), answer.model_copy(update={"parts": without_work(answer.parts)})
+    if only(CallPart, sent.parts):
+        # A model that was asked for a fault may only be reading so far. The last round tells.
+        sent, faulty = RoundSent(**dict(sent)), faulty and sent.decision not in _UNCHANGED
+    elif turns and sent.decision in _UNCHANGED and any(r.decision not in _UNCHANGED for r in turns[-1].reply.rounds):
+        sent = sent.model_copy(update={"decision": "edited"})
+    events.append(PendingEvent(sent, number, actor))
     for feature in features_of(session).having(Feature.delivered):
         events += feature.delivered(turns, instructed=faulty, delayed=delayed)
     for feature in features_of(session).having(Feature.on_reply):

@@ -66,7 +66,7 @@ def _begin(session: SessionState) -> list[PendingEvent]:
         level = level_of(session, turn)
         if turn.reply.outgoing or turn.reply.covered:
             return []
-        if level == "manual":
+        if level == "manual" or turn.reply.with_product:
             continue
         if events := _advance(session, turn):
             return events

@@ -37,7 +37,7 @@ def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Promp
         other for other in session.turns.values() if other.chat == turn.chat and other is not turn and other.visible
     )
     past = [other for other in others if other.number < turn.number or (other.status != "open" and not shadowed)]
-    rejections = [tried for tried in turn.attempts if tried.status == "rejected" and tried.role == work.attempt.role]
+    rejections = [tried for tried in turn.since_round if tried.status == "rejected" and tried.role == work.attempt.role]
     draft, note = (
         first(tried.draft for tried in reversed(rejections)),
         first(tried.note for tried in reversed(rejections)),
@@ -89,7 +89,7 @@ def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:
     size = 0
     for turn in reversed(turns):
         prompt = worded(turn.prompt) if turn.prompt else None
-        exchange = Exchange(prompt, worded(turn.reply.shown), turn.number == seen, _calls(turn))
+        exchange = Exchange(prompt, worded(turn.reply.whole), turn.number == seen, _calls(turn))
         size += len(prompt or "") + len(exchange.reply) + sum(len(call.output) for call in exchange.calls)
         if exchanges and size > MAX_MISSED:
             break

@@ -28,6 +28,8 @@ def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnStat
     turn = session.turns.get(number)
     if turn is None:
         raise OzError(f"Session {session.id!r} has no turn {number}.")
+    if turn.status == "open" and turn.reply.with_product:
+        raise OzError(f"Turn {number} waits for the results of its tool calls, so nothing was sent.")
     if turn not in session.waiting:
         raise OzError(f"Turn {number} is already {turn.status.replace('open', 'answered')}, so nothing was sent.")
     if seat:

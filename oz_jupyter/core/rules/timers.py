@@ -43,7 +43,8 @@ def stopwatch_of(state: State, session: SessionState) -> Stopwatch | None:
 
 def _timers(session: SessionState, attendance: Attendance) -> Iterator[Timer]:
     sending = session.sending
-    if sending and (outgoing := sending[0].reply.outgoing) and not is_held(session, outgoing):
+    reachable = sending and not any(features_of(session).ask(Feature.unreachable, sending[0]))
+    if reachable and (outgoing := sending[0].reply.outgoing) and not is_held(session, outgoing):
         yield _next_piece(session, sending[0], outgoing)
     if session.phase.paused_at:
         return

@@ -11,8 +11,8 @@ from oz_jupyter.core.state.agents import PendingPermission
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
 
-Awaited = Literal["reply", "draft", "permission"]
-NOUNS = {"reply": "reply", "draft": "draft", "permission": "request for permission"}
+Awaited = Literal["reply", "draft", "permission", "results"]
+NOUNS = {"reply": "reply", "draft": "draft", "permission": "request for permission", "results": "result of a tool call"}
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,11 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitRes
         raise OzError(f"Session {session.id!r} was withdrawn, and its content erased.")
     covering, ready = session.turns[turn.reply.merged_into or turn.number], turn.attempt("ready")
     if awaited == "reply" and covering.status == "answered":
-        return WaitResult(text_of(covering.reply.shown))
+        return WaitResult(text_of(covering.reply.whole))
     if awaited == "draft" and ready:
         return WaitResult(text_of(ready.draft or ()), ready.number)
+    if awaited == "results" and turn.reply.rounds and not (turn.reply.with_product or turn.reply.outgoing):
+        return WaitResult("")
     if turn.status != "open" and not (
         awaited == "draft" and turn in session.pool.unshadowed and session.status == "open"
     ):
@@ -50,6 +52,8 @@ def holdup(session: SessionState, turn: TurnState) -> str:
         return f"A call of {pending.asked.name} waits for permission: use the operator panel or turn.wait_permission()."
     if failed := turn.attempt("failed"):
         return f"The backend failed, so it waits for the operator: {failed.reason}"
+    if turn.reply.with_product:
+        return "It waits for the participant's product to run its tool calls."
     if turn.reply.outgoing or turn.reply.covered:
         return "Its reply is settled, and waits for its time."
     if level_of(session, turn) == "shadow":

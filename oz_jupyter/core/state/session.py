@@ -204,8 +204,12 @@ class SessionState(Erasable):
 
     @property
     def waiting(self) -> list[TurnState]:
-        """The open turns for which no reply is on its way."""
-        return [turn for turn in self.open_turns.values() if not turn.reply.outgoing and not turn.reply.covered]
+        """The open turns for which no reply is on its way, and whose product is not running its tools."""
+        return [
+            turn
+            for turn in self.open_turns.values()
+            if not (turn.reply.outgoing or turn.reply.covered or turn.reply.with_product)
+        ]
 
     @property
     def sending(self) -> list[TurnState]:

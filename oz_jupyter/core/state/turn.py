@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from oz_jupyter.core.events.turns import OTHER, Decision, ReplyDecided, TurnRouted
-from oz_jupyter.core.parts import Parts
+from oz_jupyter.core.parts import Parts, extras_of, parts_of, text_of
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.attempt import Attempt, AttemptStatus, Pipeline, ToolCall
@@ -29,13 +29,35 @@ class Outgoing:
 
 
 @dataclass(slots=True)
+class Round(Erasable):
+    """A piece of a reply that ended in calls of the product's tools."""
+
+    kept = ("returned_at",)
+
+    decision: Decision
+    source: str
+    picked: Attempt | None
+    attempts: int
+    """How many attempts the turn had by then."""
+    sent_at: datetime
+    held_s: float
+    """How long Oz held it back, once it was settled."""
+    parts: Parts = ()
+    returned_at: datetime | None = None
+
+
+@dataclass(slots=True)
 class ReplyState(Erasable):
     """A turn's reply, from its first piece to its last."""
 
-    kept = ("streamed_by", "picked", "decided_at", "answered_at", "decision", "source", "operator", "merged_into")
+    kept = (
+        *("streamed_by", "picked", "decided_at", "answered_at", "decision", "source", "operator", "merged_into"),
+        "rounds",
+    )
 
     shown: Parts = ()
-    """As much as the participant has."""
+    """As much as the participant has, after the rounds."""
+    rounds: list[Round] = field(default_factory=list)
     streamed_by: Attempt | None = None
     picked: Attempt | None = None
     outgoing: Outgoing | None = None
@@ -49,6 +71,24 @@ class ReplyState(Erasable):
     merged_into: int | None = None
     work: TurnWork = field(default_factory=TurnWork)
     """The plan and the cards above it."""
+
+    @property
+    def whole(self) -> Parts:
+        """What is shown, after the text of every round."""
+        if not self.rounds:
+            return self.shown
+        texts = [*(text_of(sent.parts) for sent in self.rounds), text_of(self.shown)]
+        return (*parts_of("\n\n".join(filter(None, texts))), *extras_of(self.shown))
+
+    @property
+    def with_product(self) -> bool:
+        """Whether the product has yet to come back from the last round."""
+        return bool(self.rounds) and self.rounds[-1].returned_at is None
+
+    @property
+    def product_s(self) -> float:
+        """How long the product took over the rounds that it has come back from."""
+        return sum((sent.returned_at - sent.sent_at).total_seconds() for sent in self.rounds if sent.returned_at)
 
 
 @dataclass(slots=True)
@@ -120,7 +160,7 @@ class TurnState(Erasable):
     def forget(self) -> None:
         Erasable.forget(self)
         self.settings = type(self.settings)()
-        for part in (*self.attempts, *self.slices.values()):
+        for part in (*self.attempts, *self.reply.rounds, *self.slices.values()):
             part.forget()
 
     @property
@@ -150,9 +190,19 @@ class TurnState(Erasable):
         return self.pipeline is not None and self.pipeline.waiting
 
     @property
+    def due_since(self) -> datetime | None:
+        """When the participant began to wait for what comes next: as they asked, or after the last round."""
+        return self.reply.rounds[-1].returned_at if self.reply.rounds else self.asked_at
+
+    @property
+    def since_round(self) -> list[Attempt]:
+        """The attempts at what is still to be sent."""
+        return self.attempts[self.reply.rounds[-1].attempts :] if self.reply.rounds else self.attempts
+
+    @property
     def tried(self) -> list[Attempt]:
         """The attempts of its pipeline's present step, or with no pipeline the last one."""
-        return self.attempts[self.pipeline.entered :] if self.pipeline else self.attempts[-1:]
+        return self.attempts[self.pipeline.entered :] if self.pipeline else self.since_round[-1:]
 
     @property
     def candidates(self) -> list[Attempt]:

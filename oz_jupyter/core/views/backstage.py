@@ -153,7 +153,7 @@ def session_view(state: State, session: SessionState, seat: Seat) -> SessionView
         estimated_tokens=session.usage.estimated_tokens,
         token_budget=settings.token_budget,
         open_turns=len(session.waiting),
-        waiting_since=oldest.asked_at if oldest else None,
+        waiting_since=oldest.due_since if oldest else None,
         need=_need(session),
     )
     return joined(view, [part.of(state, session, seat) for part in parts])

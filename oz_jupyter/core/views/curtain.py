@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import count
 from typing import Literal
 
 from pydantic import Field
 
 from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
-from oz_jupyter.core.parts import Parts, PlanStep
+from oz_jupyter.core.parts import CallPart, Parts, PlanStep, only, text_of
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
@@ -74,6 +75,24 @@ class Chat(Record):
     """If it has changed. With `fresh`, None is none at all."""
 
 
+class ProductReply(Record):
+    """As much of one round of a reply as the participant's own product is owed."""
+
+    text: str
+    calls: dict[str, CallPart]
+    """By their ids."""
+    done: bool
+
+
+def product_reply(session: SessionState, turn: TurnState, number: int) -> ProductReply:
+    """Return a round of a turn's reply, counted from 0. The one after the last that was sent is still under way."""
+    if number >= len(turn.reply.rounds):
+        return ProductReply(text=text_of(turn.reply.shown), calls={}, done=turn.status != "open")
+    parts = turn.reply.rounds[number].parts
+    ids = (session.token(f"call {turn.number} {number} {at}")[:24] for at in count())
+    return ProductReply(text=text_of(parts), calls=dict(zip(ids, only(CallPart, parts), strict=False)), done=True)
+
+
 def curtain(session: SessionState, position: int, now: datetime) -> Chat:
     """Return what a participant who has everything up to `position` is still owed."""
     cursor = session.cursor
@@ -107,7 +126,7 @@ def _messages(session: SessionState, turn: TurnState) -> Iterator[Message]:
     if screen.prompt_place is not None:
         yield Message(id=screen.prompt_place, author="you", parts=turn.prompt or (), done=True, ref=screen.sent_as)
     if screen.reply_place is not None:
-        values: Fields = {"id": screen.reply_place, "author": "assistant", "parts": turn.reply.shown, "ref": None}
+        values: Fields = {"id": screen.reply_place, "author": "assistant", "parts": turn.reply.whole, "ref": None}
         values |= {"plan": shown_plan(turn), "cards": shown_cards(session, turn)}
         for feature in features_of(session).having(Feature.message_fields):
             values |= feature.message_fields(session, turn)

@@ -16,7 +16,7 @@ from oz_jupyter.engine.agents.thought_memory import ThoughtMemory
 _BYTES_PER_TOKEN = 3
 
 Tokens = TokensUsed | TokensEstimated
-Shown = c.Text | c.Data | c.ToolStart | c.ToolEnd
+Shown = c.Text | c.Data | c.ProductCall | c.ToolStart | c.ToolEnd
 
 
 async def start_agent(agent: c.Agent, backend: Backend) -> str | None:
@@ -36,8 +36,10 @@ async def ask(
     memory: ThoughtMemory | None = None,
 ) -> str:
     """Return the agent's draft. `spend` gets events with no attempt, and may get one after the draft is done."""
-    reasoning = ReasoningFilter(memory.recall() if memory else "unknown")
-    seen = [persona, prompt.text, prompt.notebook or "", prompt.page or "", prompt.calls or ""]
+    opening = memory.recall() if memory else "unknown"
+    # On the bare model, a product would stream its first reply too.
+    reasoning = ReasoningFilter("plain" if prompt.request and opening == "unknown" else opening)
+    seen = [persona, prompt.text, prompt.notebook or "", prompt.page or "", prompt.calls or "", prompt.request or ""]
     seen += [
         text for exchange in prompt.history for text in (exchange.prompt or "", exchange.reply, exchange.calls or "")
     ]

@@ -81,7 +81,9 @@ class Drafter(Worker):
         prompt, told = prompt_for(session, work, instance.memory)
         for service in self._context.services:
             prompt = await service.amend_prompt(agent, work, prompt)
-        self.reporter = reporter = Reporter(self._context.event_store, session, work)
+        self.reporter = reporter = Reporter(
+            self._context.event_store, session, work, at_once=prompt.request is not None
+        )
         instance.work, remembered, cut_short = work, True, False
         began = self._context.event_store.now()
         try:

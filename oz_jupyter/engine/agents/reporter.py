@@ -3,10 +3,10 @@
 import asyncio
 from typing import assert_never
 
-from oz_jupyter.backends.contract import Data, Text, ToolEnd, ToolStart
+from oz_jupyter.backends.contract import Data, ProductCall, Text, ToolEnd, ToolStart
 from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Body, PendingEvent
-from oz_jupyter.core.parts import DataPart
+from oz_jupyter.core.parts import CallPart, DataPart
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
@@ -17,6 +17,8 @@ from oz_jupyter.engine.redaction import Redactor
 
 # Pieces are gathered for this long, so that a fast model does not cost a commit for each token, nor an instant one any.
 _COALESCE_S = 0.05
+# A product is compared with itself on the bare model, so its pieces go at once, and are gathered only between commits.
+_SHORT_GAP_S = 0.005
 
 
 def tool_event(
@@ -41,8 +43,9 @@ def tool_event(
 class Reporter:
     """For one attempt."""
 
-    def __init__(self, event_store: EventStore, session: SessionState, work: Work) -> None:
+    def __init__(self, event_store: EventStore, session: SessionState, work: Work, *, at_once: bool = False) -> None:
         self.work = work
+        self._at_once = at_once
         self._event_store = event_store
         self._session = session
         self._redactor = Redactor(session)
@@ -66,6 +69,10 @@ class Reporter:
         elif isinstance(progress, Data):
             part = DataPart(data=self._redactor.json(progress.value))
             self._event_store.record(self._session.id, lambda: delivery.extend(self._session, self.work, part))
+        elif isinstance(progress, ProductCall):
+            given = {"name": well_formed(progress.name), "input": self._redactor.json(progress.input)}
+            call = CallPart.model_validate(given)
+            self._event_store.record(self._session.id, lambda: delivery.extend(self._session, self.work, call))
         else:
             events = [tool_event(progress, self.work, self._redactor)]
             self._event_store.record(self._session.id, lambda: events)
@@ -81,9 +88,10 @@ class Reporter:
             self._showing.cancel()
 
     async def _show(self) -> None:
-        session = self._session
+        session, gap_s = self._session, 0 if self._at_once else _COALESCE_S
         while self._owed and session.doing(self.work):
-            await asyncio.sleep(_COALESCE_S)
+            await asyncio.sleep(gap_s)
+            gap_s = gap_s or _SHORT_GAP_S
             self._owed = False
             self._event_store.publish(session.id)
             await asyncio.shield(

@@ -110,8 +110,8 @@ def _notice_shown(session: SessionState, body: NoticeShown, event: Event) -> Non
 @folds.on(ReplyDecided)
 def _decided(session: SessionState, body: ReplyDecided, event: Event) -> None:
     turn = turn_of(session, event)
-    if (outgoing := turn.reply.outgoing) and turn.asked_at and (target_s := TurnPace.of(turn).target_s):
-        aimed = turn.asked_at + timedelta(seconds=target_s) + timedelta(seconds=body.delay_s)
+    if (outgoing := turn.reply.outgoing) and turn.due_since and (target_s := TurnPace.of(turn).target_s):
+        aimed = turn.due_since + timedelta(seconds=target_s) + timedelta(seconds=body.delay_s)
         outgoing.starts_at = max(outgoing.starts_at, aimed)
 
 
@@ -128,7 +128,7 @@ def manual_waits(state: State) -> list[float]:
             and TurnPace.of(turn).target_s is None
             and not (fault_of(turn) or session.start.imported)
             if not TurnWait.of(turn).interrupted  # Or somebody else would be made to sit through that.
-            if turn.asked_at and (ready := turn.reply.decided_at or turn.reply.answered_at)
+            if turn.asked_at and not turn.reply.rounds and (ready := turn.reply.decided_at or turn.reply.answered_at)
         ]
         if len(waits) >= _FEWEST_MANUAL:
             break
@@ -166,7 +166,7 @@ _LATE_S = 0.5
 
 
 def _missed_s(turn: TurnState) -> float | None:
-    took, target_s = between(turn.asked_at, turn.reply.decided_at), TurnPace.of(turn).target_s
+    took, target_s = between(turn.due_since, turn.reply.decided_at), TurnPace.of(turn).target_s
     return None if took is None or target_s is None else max(took - TurnWait.of(turn).queued_s - target_s, 0)
 
 
@@ -216,7 +216,7 @@ class PacingFeature(Feature):
         if (pacing := pacing_of(session.settings)) is None or session.sending:
             return
         turn = next((turn for turn in session.waiting if turn.asked_at), None)
-        if turn is None or turn.asked_at is None or turn.reply.shown or turn.reply.work.shown:
+        if turn is None or turn.asked_at is None or turn.reply.shown or turn.reply.work.shown or turn.reply.rounds:
             return
         if (pace := TurnPace.of(turn)).target_s is not None and pace.holdings < len(pacing.holding):
             late = timedelta(seconds=pace.target_s + _LATE_S + pace.holdings * pacing.holding_s)

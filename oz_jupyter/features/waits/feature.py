@@ -74,18 +74,23 @@ class WaitParts(NamedTuple):
     review_s: float | None = None
 
 
+def _rounds_held_s(turn: TurnState) -> float:
+    return sum(sent.held_s for sent in turn.reply.rounds)
+
+
 def added_s(turn: TurnState) -> float | None:
     """Return the seconds for which Oz itself held things up."""
     held = between(turn.reply.decided_at or turn.reply.answered_at, turn.reply.answered_at)
-    return None if held is None else held + TurnWait.of(turn).queued_s
+    return None if held is None else held + TurnWait.of(turn).queued_s + _rounds_held_s(turn)
 
 
 def split_wait(turn: TurnState) -> WaitParts:
-    """Return all but `permission_s` and `added_s`. Work that overlaps counts once, so that the five add up."""
+    """Return the parts that are not logged. Work that overlaps counts once, so that all the parts add up."""
     asked, end, wait = turn.asked_at, turn.reply.decided_at or turn.reply.answered_at, TurnWait.of(turn)
     if asked is None or end is None or turn.reply.answered_at is None:
         return WaitParts()
-    left = max((end - asked).total_seconds() - wait.queued_s - turn.review.permission_s, 0)
+    elsewhere = wait.queued_s + turn.review.permission_s + turn.reply.product_s + _rounds_held_s(turn)
+    left = max((end - asked).total_seconds() - elsewhere, 0)
     attempts = [] if turn.review.shadowed else [attempt for attempt in turn.attempts if not attempt.operator]
     free_at = attempts[0].started_at if attempts and turn.level not in BY_HAND else wait.behind_until or asked
     free_at = min(free_at, end, *(attempt.started_at for attempt in attempts))

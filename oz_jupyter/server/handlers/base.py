@@ -9,6 +9,7 @@ from oz_jupyter.core.commands import Request, SessionCommand
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.server.classroom import ClassroomDesk
 from oz_jupyter.server.enrolment import Enrolment
 from oz_jupyter.server.feeds import Feed
@@ -28,7 +29,7 @@ class Served(Protocol):
 
     def custom(self) -> bool: ...
 
-    def administer(self, request: GetLink | GetAddress | Revoke | Share) -> Ack: ...
+    def administer(self, request: GetLink | GetAddress | GetEndpoint | Revoke | Share) -> Ack: ...
 
 
 class SeatConnection(Protocol):

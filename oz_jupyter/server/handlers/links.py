@@ -1,16 +1,17 @@
 """The owner's requests for links."""
 
 from oz_jupyter.core.record import Record
+from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.server.handlers.base import Handler
 from oz_jupyter.server.protocol import GetAddress, GetLink, Revoke, Share
 
 
 class LinkHandler(Handler):
-    """Makes and revokes links, and shares the study."""
+    """Makes and revokes links and keys, and shares the study."""
 
-    requests = (GetLink, GetAddress, Revoke, Share)
+    requests = (GetLink, GetAddress, GetEndpoint, Revoke, Share)
 
-    async def handle(self, request: GetLink | GetAddress | Revoke | Share) -> list[Record]:
+    async def handle(self, request: GetLink | GetAddress | GetEndpoint | Revoke | Share) -> list[Record]:
         if isinstance(request, GetLink) and request.app is not None:
             await self.engine.refresh_design()  # It may have gained the app's origin just now.
         return [self.connection.study.administer(request)]

@@ -4,6 +4,7 @@ from oz_jupyter.server.handlers.afterwards import AfterwardsHandler
 from oz_jupyter.server.handlers.base import Handler
 from oz_jupyter.server.handlers.editor import EditorHandler
 from oz_jupyter.server.handlers.embedding import PageHandler, PageWatchHandler
+from oz_jupyter.server.handlers.endpoint import EndpointHandler
 from oz_jupyter.server.handlers.function_bridge import FunctionBridge
 from oz_jupyter.server.handlers.links import LinkHandler
 from oz_jupyter.server.handlers.notebook import NotebookHandler
@@ -26,6 +27,7 @@ HANDLERS: tuple[type[Handler], ...] = (
     PreviewHandler,
     PageHandler,
     PageWatchHandler,
+    EndpointHandler,
     TerminalHandler,
     TaskHandler,
     EnrolmentHandler,

@@ -10,6 +10,8 @@ import { Bubble, Transcript } from "../../common/Transcript";
 import { count, textOf } from "../../common/text";
 import { Work } from "../../common/Work";
 import { SaveAsCanned } from "../canned/SaveAsCanned";
+import { productStatus, Rounds } from "../endpoint/Rounds";
+import { WholeRequest } from "../endpoint/WholeRequest";
 import type { InSession, OperatorStore } from "../operatorStore";
 import { CueCard } from "../proactive/CueCard";
 import type { ConversationRow } from "../server/backstageState";
@@ -65,7 +67,7 @@ function EmptyConversation({ session, loaded }: { session: SessionView; loaded: 
 function Asked({ turn }: { turn: TurnView }) {
   const text = textOf(turn.prompt ?? []);
   const outcome = {
-    open: turn.waiting ? "waiting" : "reply on its way",
+    open: productStatus(turn) ?? (turn.waiting ? "waiting" : "reply on its way"),
     answered: null,
     merged: `answered with #${turn.merged_into}`,
     stopped: "stopped",
@@ -75,6 +77,7 @@ function Asked({ turn }: { turn: TurnView }) {
     <div class="cx-row cx-asked">
       {text && <Bubble text={text} />}
       <MessageParts parts={turn.prompt ?? []} />
+      <WholeRequest turn={turn} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>
         {turn.kind !== "other" && <span>{turn.kind}</span>}
@@ -92,6 +95,7 @@ function Answered({ store, turn }: { store: OperatorStore; turn: TurnView }) {
   return (
     <div class="cx-row cx-answered" aria-busy={status === "open"}>
       <Work plan={turn.plan} cards={turn.cards} working={status === "open"} />
+      <Rounds turn={turn} />
       <Prose text={textOf(turn.shown)} streaming={status === "open"} />
       <MessageParts parts={turn.shown} edits={turn.edits} files={turn.files} />
       <div class="op-tags">

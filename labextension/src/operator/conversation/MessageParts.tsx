@@ -1,11 +1,12 @@
 // Draws the parts of a message other than text.
 
 import { Diff } from "../../common/Diff";
-import type { Cell, EditPart, TurnView } from "../../common/protocol";
+import type { CallPart, Cell, EditPart, TurnView } from "../../common/protocol";
 import { count, type Part } from "../../common/text";
 import { SentErrors } from "../../preview/ErrorList";
 import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
 import { Fold } from "../controls/Fold";
+import { CallView, EditableCall } from "../endpoint/CallView";
 import { ChangeView } from "../project/ChangeView";
 
 interface Props {
@@ -15,8 +16,8 @@ interface Props {
   /** The same for the files of a change. */
   files?: TurnView["files"];
   onRemove?(part: Part): void;
-  /** With it, plans and cards can be edited. */
-  onChange?(part: Part, changed: WorkPart): void;
+  /** With it, plans, cards and calls can be edited. */
+  onChange?(part: Part, changed: WorkPart | CallPart): void;
 }
 
 /** All that a message has besides its text. */
@@ -29,6 +30,8 @@ export function MessageParts({ parts, edits, files, onRemove, onChange }: Props)
             <div>
               {onChange && isWork(part) ? (
                 <EditableWork part={part} onChange={(changed) => onChange(part, changed)} />
+              ) : onChange && part.type === "call" ? (
+                <EditableCall call={part} onChange={(changed) => onChange(part, changed)} />
               ) : (
                 drawn(part, { edits, files })
               )}
@@ -88,6 +91,8 @@ function drawn(part: Exclude<Part, { type: "text" }>, { edits, files }: Pick<Pro
     case "plan":
     case "card":
       return <UnsentWork parts={[part]} />;
+    case "call":
+      return <CallView call={part} />;
     case "change":
       return <ChangeView change={part} statuses={files} />;
     case "choices":

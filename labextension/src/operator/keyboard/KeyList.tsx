@@ -26,6 +26,7 @@ const GROUPS = {
     row("undo", "Undo a reply that has not begun"),
   ],
   "Plans and cards": [
+    row("product", "Open or close the forms for the tools of the participant’s own product"),
     row("activity", "Open or close Activity. ↵ in a field shows the plan or the card"),
     row("tick", "Tick off the next step"),
     row("ask", "Ask the participant: an agent’s request, or else the card in Activity"),

@@ -15,6 +15,7 @@ const SHORTCUTS = {
   expand: "X",
   preview: "P",
   project: "L",
+  product: "I",
   play: "G",
   undo: "Z",
   save: "S",

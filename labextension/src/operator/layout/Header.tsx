@@ -19,7 +19,7 @@ const LEVELS: Record<SessionView["level"], string> = {
   auto: "The backend answers, and you can take over",
 };
 
-const WITH_FIELDS: PaneName[] = ["activity", "project", "notes", "researcher", "options", "tools", "form"];
+const WITH_FIELDS: PaneName[] = ["product", "activity", "project", "notes", "researcher", "options", "tools", "form"];
 
 const AGENT_TONES: Record<SessionView["agent"]["status"], string> = {
   none: "cx-calm",
@@ -102,6 +102,7 @@ function PaneButtons({ store, session }: InSession) {
     (session.terminals.length > 0 || open === "terminal") && toggle("terminal", "Terminal"),
     operating && (kit?.shows_cards || kit?.asks_participant) && toggle("activity", "Activity", "activity"),
     kit?.tools[0] && toggle("tools", "Tools"),
+    operating && store.view.lastOfProduct.value && toggle("product", "Product’s tools", "product"),
     kit?.standings[0] && toggle("promotion", "Kinds"),
     (operating || kit?.remarks[0]) && toggle("notes", notes),
     operating && toggle("options", "Options"),

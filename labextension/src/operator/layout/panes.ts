@@ -9,6 +9,7 @@ export type PaneName =
   | "tools"
   | "notebook"
   | "page"
+  | "product"
   | "project"
   | "form"
   | "notes"

@@ -40,7 +40,8 @@ export class ReplyEditor {
     const extras = this.box.extras.value;
     const at = extras.findIndex(
       (each) =>
-        each.type === part.type && (each.type === "edit" ? each.id === (part as EditPart).id : each.type !== "image"),
+        each.type === part.type &&
+        (each.type === "edit" ? each.id === (part as EditPart).id : each.type !== "image" && each.type !== "call"),
     );
     this.setExtras(at < 0 ? [...extras, part] : extras.with(at, part));
   }

@@ -36,6 +36,11 @@ export class BackstageState {
 
   /** The number of the participant's newest message. */
   readonly lastAsked = computed(() => this.last("prompt")?.number ?? 0);
+  /** The newest turn, if the participant's own product asked it. */
+  readonly lastOfProduct = computed(() => {
+    const turn = this.last("prompt");
+    return turn?.product ? turn : null;
+  });
   readonly lastReply = computed(() => {
     const turn = this.last("reply");
     return turn?.status === "answered" ? textOf(turn.shown).trim() : "";

@@ -8,6 +8,7 @@ from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Event, known
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.activity.vocabulary import StandardCall, standard_call
+from oz_jupyter.features.endpoint.events import ProductCalled, ProductCallEnded
 from oz_jupyter.features.leak_check.state import PrivatePaths
 from oz_jupyter.features.procedure.placement import TURN, Placement, keys, placed_events
 
@@ -26,7 +27,7 @@ class CallRow:
 
 def _calls(record: SessionRecord) -> list[CallRow]:
     calls, latest = [], {}
-    for place, event in placed_events(record, (ToolCalled, ToolFinished)):
+    for place, event in placed_events(record, (ToolCalled, ToolFinished, ProductCalled, ProductCallEnded)):
         if isinstance(body := event.body, ToolCalled):
             latest[body.call] = CallRow(place, event, body, _standard(record.session, body))
             calls.append(latest[body.call])
@@ -45,6 +46,8 @@ def _outcome(row: CallRow) -> str | None:
     session, turn, attempt = row.place.session, row.event.turn, row.called.attempt
     if row.finished or not session or session.start.imported:
         return row.finished.outcome if row.finished else None
+    if isinstance(row.called, ProductCalled) and turn:
+        return None if session.turns[turn].status == "open" else "cancelled"
     over = session.turns[turn].attempts[attempt - 1].ended_at if turn and attempt else session.ended_at
     return "cancelled" if over else None
 
@@ -61,7 +64,10 @@ TOOL_CALLS = FrameTable[CallRow](
             "tool", "text", "Its name, [spelled one way](activity.md#as-data) for every backend", lambda r: r.call.tool
         ),
         Column(
-            "application", "bool", "It is the application's, and not the agent's own", lambda r: r.called.application
+            "application",
+            "bool",
+            "It is the application's or the product's, and not the agent's own",
+            lambda r: r.called.application,
         ),
         Column("input", "data", "Its arguments, spelled one way too", lambda r: r.call.input),
         Column("native_tool", "text", "Its name as the backend has it", lambda r: r.called.name),
@@ -70,7 +76,7 @@ TOOL_CALLS = FrameTable[CallRow](
         Column(
             "outcome",
             "text",
-            "`ok`, `error`, `denied`, or `cancelled` if its draft or session ended first. Missing while it runs",
+            "`ok`, `error`, `denied`, or `cancelled` if its draft, turn or session ended first. Missing while it runs",
             _outcome,
         ),
         Column("started_at", "time", "When it was asked for", lambda r: known(r.event.time)),

@@ -50,6 +50,15 @@ def _diff(row: DraftRow) -> str | None:
     return diff_of(row.place.session, change_in(row.attempt.draft)) if row.place.session else None
 
 
+def _sent(row: DraftRow) -> bool:
+    return row.attempt in (row.turn.reply.picked, *(sent.picked for sent in row.turn.reply.rounds))
+
+
+def _edit_distance(row: DraftRow) -> int | None:
+    own = next((sent.parts for sent in row.turn.reply.rounds if row.attempt.number <= sent.attempts), None)
+    return edit_distance(row.attempt.draft, row.turn, own) if row.attempt.role == "generate" else None
+
+
 TURNS = FrameTable[TurnRow](
     "turns",
     "a message and its reply, or an unprompted reply",
@@ -101,7 +110,7 @@ TURNS = FrameTable[TurnRow](
             "reply",
             "text",
             "Exactly what was shown, which for a turn that is not `answered` is what had streamed by then",
-            lambda r: text_or_none(r.turn.reply.shown),
+            lambda r: text_or_none(r.turn.reply.whole),
         ),
         Column("prompt_data", "data", "The `data` that went with the message", lambda r: data_of(r.turn.prompt or ())),
         Column("reply_data", "data", "The `data` that went with the reply", lambda r: data_of(r.turn.reply.shown)),
@@ -110,7 +119,7 @@ TURNS = FrameTable[TurnRow](
         Column(
             "latency_s",
             "float",
-            "From the message to the whole reply. The next five add up to it",
+            "From the message to the whole reply. The next five add up to it, with `product_s` if it has that",
             lambda r: between(r.turn.asked_at, r.turn.reply.answered_at),
         ),
         Column(
@@ -158,12 +167,12 @@ DRAFTS = FrameTable[DraftRow](
         Column("leak", "text", "Why the leak check held it", lambda r: r.attempt.leak),
         Column("counted", "bool", COUNTED, lambda r: TurnPlacement.of(r.turn).counted),
         Column("shadow", "bool", "It was drafted unseen", lambda r: r.turn.review.shadowed),
-        Column("sent", "bool", "It became the reply", lambda r: r.attempt is r.turn.reply.picked),
+        Column("sent", "bool", "It became the reply, or a round of it", _sent),
         Column(
             "edit_distance",
             "int?",
             "Characters inserted, deleted or changed from this draft to the reply (Levenshtein)",
-            lambda r: edit_distance(r.attempt.draft, r.turn) if r.attempt.role == "generate" else None,
+            _edit_distance,
         ),
         Column("started_at", "time", "When it began", lambda r: r.attempt.started_at),
         Column("seconds", "float", "How long it took", lambda r: between(r.attempt.started_at, r.attempt.ended_at)),

@@ -1,0 +1,1 @@
+"""A session behind a model's address, for a product that nobody has modified."""

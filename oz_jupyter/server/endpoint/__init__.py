@@ -1,0 +1,1 @@
+"""Serves a session as a model, to the participant's own product."""
