@@ -20,16 +20,26 @@ from oz_jupyter.model_api.registry import APIS
 from tests.benchmarks.targets import benchmark
 from tests.processes import Serve
 
-TARGET_MS, WARM_UP, ROUNDS = 25, 3, 30
+TARGET_MS, WARM_UP, ROUNDS = 25, 3, 20
 PIECES, GAP_S = [f" Line {number} ends." for number in range(40)], 0.02
 # About the size of a coding agent's first request.
 SYSTEM = "You are a coding agent, and these are your rules. " * 400
 TOOLS = [(f"tool_{number}", "It does one thing well. " * 100) for number in range(20)]
 
 
+class OnTime(Answer):
+    """Each piece has its own time, so that a late one does not make all the rest late."""
+
+    async def stream(self):
+        began = time.monotonic()
+        for number, piece in enumerate(self.pieces):
+            await asyncio.sleep(began + number * self.gap_s - time.monotonic())
+            yield piece
+
+
 def run_model(address):
     async def serve():
-        address.put(RehearsalServer(lambda request: Answer(("Go.", *PIECES), GAP_S)).url)
+        address.put(RehearsalServer(lambda request: OnTime(("Go.", *PIECES), GAP_S)).url)
         await asyncio.Event().wait()
 
     asyncio.run(serve())

@@ -8,6 +8,7 @@ from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Body, PendingEvent
 from oz_jupyter.core.parts import CallPart, DataPart
 from oz_jupyter.core.rules import delivery
+from oz_jupyter.core.rules.holds import may_stream
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.storable import well_formed
@@ -88,12 +89,13 @@ class Reporter:
             self._showing.cancel()
 
     async def _show(self) -> None:
-        session, gap_s = self._session, 0 if self._at_once else _COALESCE_S
+        session, short_gap_s = self._session, 0.0
         while self._owed and session.doing(self.work):
-            await asyncio.sleep(gap_s)
-            gap_s = gap_s or _SHORT_GAP_S
-            self._owed = False
-            self._event_store.publish(session.id)
+            streaming = self._at_once and may_stream(session, self.work.turn)
+            await asyncio.sleep(short_gap_s if streaming else _COALESCE_S)
+            self._owed, short_gap_s = False, _SHORT_GAP_S
+            if not streaming:  # Otherwise the commit publishes it.
+                self._event_store.publish(session.id)
             await asyncio.shield(
                 self._event_store.record(session.id, lambda: delivery.stream(session, self.work, self.text))
             )
