@@ -93,9 +93,7 @@ async def _read(api: ModelApi, response: httpx2.Response, answer: ApiAnswer, rep
 
 async def _events(response: httpx2.Response) -> AsyncIterator[JsonValue]:
     async for event in httpx2.EventSource(response):
-        if event.data.strip() == "[DONE]":
-            return
-        if event.data:
+        if event.data.strip() not in ("", "[DONE]"):  # Reading to the end keeps the connection for the next round.
             yield json.loads(event.data)
 
 

@@ -93,6 +93,8 @@ class _ModelHandler(CancellingHandler):
                 await self.flush()
 
         self.set_header("content-type", "text/event-stream")
+        # Tornado turns this off after each request, which would hold the next one's first pieces back for 40 ms.
+        self.request.connection.stream.set_nodelay(True)  # type: ignore[union-attr]
         await send(writer.start())
         async for piece in given.stream():
             await send(writer.text(piece))

@@ -43,10 +43,10 @@ async def ask(
     seen += [
         text for exchange in prompt.history for text in (exchange.prompt or "", exchange.reply, exchange.calls or "")
     ]
-    read, written, reported = sum(map(_size, seen)), 0, False
+    read, written, reported = 0, 0, False
 
     def estimate() -> None:
-        spend(TokensEstimated(attempt=None, tokens=(read + written) // _BYTES_PER_TOKEN + 1))
+        spend(TokensEstimated(attempt=None, tokens=(sum(map(_size, seen)) + read + written) // _BYTES_PER_TOKEN + 1))
 
     def report(progress: c.Progress) -> None:
         nonlocal read, written, reported

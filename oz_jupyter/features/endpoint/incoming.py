@@ -40,7 +40,7 @@ class Incoming:
 def read_incoming(api: ModelApi, text: str, headers: Mapping[str, str]) -> Incoming:
     """Read a request's JSON. What it raises is for the product to show."""
     try:
-        request = api.read_request(body := json.loads(text))
+        request = api.read_request(body := json.loads(text, parse_constant=_refuse_constant))
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][:3])) or "The body"
@@ -51,3 +51,7 @@ def read_incoming(api: ModelApi, text: str, headers: Mapping[str, str]) -> Incom
         raise OzError("The request has no message.")
     said = [(m.role, m.texts, [call.id for call in m.calls], m.answers, m.attachments) for m in request.messages]
     return Incoming(api.name, request, headers, split(body), hashlib.sha256(json.dumps(said).encode()).hexdigest())
+
+
+def _refuse_constant(name: str) -> None:
+    raise OzError(f"The body is not valid JSON, since it has {name}.")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,8 @@ SILENCE_S = 30.0
 """How long an answer that is not streamed sends nothing. Once it has sent white space, it cannot change its status."""
 _AT_ONCE = 200_000
 """A larger request is read on a thread, so that it holds up no other turn."""
+_NEEDS_REWRITING = re.compile(r"\\(/|u(?:[dD][89a-fA-F]|00[2-7]))")
+"""An escape that could be half of a character, or hide a secret from being masked."""
 _BY_PATH = {api.path: api for api in APIS.values()}
 _COUNTING = "/messages/count_tokens"
 _MODEL: JsonObject = {"id": MAIN_MODEL, "object": "model", "type": "model", "created": 0, "owned_by": "system"}
@@ -129,7 +132,9 @@ class EndpointRoute(RequestHandler):
         """A tool's output may show a key or a link, which must reach neither the log nor the model."""
         headers = {name.lower(): mask_links(redact(value)) for name, value in self.request.headers.items()}
         try:
-            text = json.dumps(json.loads(self._body), ensure_ascii=False, allow_nan=False)
+            text = self._body.decode()
+            if _NEEDS_REWRITING.search(text):
+                text = json.dumps(json.loads(text), ensure_ascii=False)
             return read_incoming(api, mask_links(redact(text)), headers)
         except OzError as error:
             raise HttpRefusalError(400, str(error)) from None
