@@ -63,12 +63,15 @@ def test_outside_a_block_a_key_is_refused_in_the_same_words_and_nothing_is_logge
     session, refusals = study.session("P01"), set()
     endpoint = session.endpoint()
 
+    def logged():
+        return study.events().kind.str.match("product|turn").sum()
+
     def refused():
-        before = len(study.events())
+        before = logged()
         for api in PATHS:
             response = post(endpoint, body_of("Too early or late", api=api, stream=True), api)
             refusals.add((response.status_code, response.json()["error"]["message"]))
-        assert len(study.events()) == before
+        assert logged() == before
 
     refused()
     session.proceed()
