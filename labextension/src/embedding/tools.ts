@@ -2,6 +2,7 @@
 
 import type { ToolOffer } from "../assistant/embedding/pageBridge";
 import type { FromPage } from "./contract";
+import { checkPatterns } from "./patterns";
 
 export interface PageTool {
   name: string;
@@ -25,8 +26,8 @@ export class PageTools {
   /** A tool takes the place of one with its name. The server checks the rest. */
   register(tool: PageTool, { signal }: { signal?: AbortSignal } = {}): void {
     const { name, description, inputSchema = { type: "object" }, execute } = tool ?? {};
-    if (typeof name !== "string" || !/^\w{1,50}$/.test(name))
-      throw new TypeError(`A tool's name has 1 to 50 letters from A to Z, digits and _. "${name}" does not.`);
+    if (typeof name !== "string" || !/^[\w-]{1,50}$/.test(name))
+      throw new TypeError(`A tool's name has 1 to 50 letters from A to Z, digits, _ and -. "${name}" does not.`);
     if (typeof description !== "string" || typeof execute !== "function")
       throw new TypeError(`The tool ${name} needs a description, and a function as execute.`);
     if (signal?.aborted) return;
@@ -50,8 +51,9 @@ export class PageTools {
   /** Never rejects: what a tool throws is its result. */
   async run(name: string, input: Record<string, unknown>): Promise<Result> {
     try {
-      const tool = this.tools.get(name)?.tool;
-      if (!tool) throw new Error(`The page has no tool ${name} now, so nothing was done.`);
+      const { tool, offer } = this.tools.get(name) ?? {};
+      if (!tool || !offer) throw new Error(`The page has no tool ${name} now, so nothing was done.`);
+      checkPatterns(JSON.parse(offer.schema_text), input);
       const { outcome, output } = resultOf(await tool.execute(input));
       return { outcome, output: cut(output) };
     } catch (error) {

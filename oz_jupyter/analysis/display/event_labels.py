@@ -36,7 +36,7 @@ from oz_jupyter.features.procedure.events import (
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, ProjectOpened, ProjectRan
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
 from oz_jupyter.features.team.feature import Remarked
-from oz_jupyter.features.telemetry.events import PageRecorded
+from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
 
 _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     TurnAsked: "The participant sends a message",
@@ -70,6 +70,8 @@ def label_event(body: Body) -> EventLabel | None:
     """Return the label of an event, or None if a replay does not stop at it."""
     if what := _SEEN_BY_PARTICIPANT.get(type(body)):
         return EventLabel(what, backstage=False)
+    if isinstance(body, PageRecordingCapped):
+        return EventLabel("The page's recording reaches its limit, and stops until the next task")
     return _of_a_draft(body) or _of_an_action(body) or _of_the_session(body)
 
 

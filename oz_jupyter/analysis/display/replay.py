@@ -20,7 +20,7 @@ from oz_jupyter.features.procedure.events import BlockStarted, StepEntered
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.features.telemetry.events import PageRecorded
+from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
 from oz_jupyter.log.reading import LogReader
 
 _BURST = timedelta(seconds=2)
@@ -105,7 +105,7 @@ class Replay:
         for event in self._events:
             if isinstance(event.body, PageRecorded) and event.body.rrweb:
                 latest = event.seq if event.seq <= seq else latest or 0
-            elif isinstance(event.body, StepEntered) and event.seq <= seq and latest:
+            elif isinstance(event.body, StepEntered | PageRecordingCapped) and event.seq <= seq and latest:
                 latest = 0
         return latest
 

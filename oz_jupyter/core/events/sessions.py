@@ -115,6 +115,8 @@ class CopiesListed(Body):
     copies: tuple[str, ...]
     task_folders: tuple[str, ...] = ()
     """Those that a side panel may have made in any of their sittings, and is to delete."""
+    sites: tuple[str, ...] = ()
+    """The origins of the web pages that held the assistant, where their link must still show the debrief."""
     recruiter_hash: str | None = None
     """For an enrolment that was logged without one, since the id itself is about to be erased."""
 

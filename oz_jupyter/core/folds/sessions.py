@@ -100,6 +100,7 @@ def _ended(session: SessionState, body: SessionEnded, event: Event) -> None:
 @folds.on(CopiesListed)
 def _copies_listed(session: SessionState, body: CopiesListed, event: Event) -> None:
     session.erasure.copies, session.erasure.task_folders = body.copies, body.task_folders
+    session.erasure.sites = body.sites
 
 
 @folds.on(SessionErased)

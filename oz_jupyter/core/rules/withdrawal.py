@@ -30,6 +30,7 @@ def withdraw(state: State, session: SessionState, actor: Actor) -> list[PendingE
     listed = CopiesListed(
         copies=tuple(dict.fromkeys(copy for found in everywhere for copy in found.copies)),
         task_folders=tuple(dict.fromkeys(folder for found in everywhere for folder in found.task_folders)),
+        sites=tuple(dict.fromkeys(site for found in everywhere for site in found.sites)),
         recruiter_hash=first(found.recruiter_hash for found in _leftovers(state, session)),
     )
     return [PendingEvent(listed), PendingEvent(SessionEnded(status="withdrawn"), actor=actor)]

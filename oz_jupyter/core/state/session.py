@@ -139,6 +139,7 @@ class Erasure:
     copies: tuple[str, ...] = ()
     """Where the participant's words may still be, out of Oz's reach."""
     task_folders: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()
     done: bool = False
 
 

@@ -50,8 +50,9 @@ class EmbeddingFeature(Feature):
         return {"embed": embed_profile(session)}
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
-        sites = distinct(session_origins(session))
-        return CopiesListed(copies=(f"Whatever the web application at {sites} has stored.",)) if sites else None
+        sites = tuple(session_origins(session))
+        stored = f"Whatever the web application at {distinct(sites)} has stored."
+        return CopiesListed(copies=(stored,), sites=sites) if sites else None
 
     def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterable[str]:
         return described(topic, used)

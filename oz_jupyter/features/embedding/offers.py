@@ -53,13 +53,13 @@ def offer_tools(session: SessionState, offer: OfferPage) -> list[PendingEvent]:
     offered, last = OfferedTools.of(session), LastOffer.of(session)
     same_step = last.entry == session.phase.entry
     gone = {*offer.removed, *(given.name for given in offer.tools)}
-    tools = {tool.name.lower(): tool for tool in offered.in_page if same_step and tool.name not in gone}
-    taken, reasons = _OWN_NAMES | {tool.name.lower() for tool in offered.tools}, []
+    tools = {_key(tool.name): tool for tool in offered.in_page if same_step and tool.name not in gone}
+    taken, reasons = _OWN_NAMES | {_key(tool.name) for tool in offered.tools}, []
     for given in offer.tools:
         try:
             if len(tools) == MOST_TOOLS:
                 raise OzError(f"A page can have {MOST_TOOLS} tools.")
-            tools[given.name.lower()] = _checked(given, {*taken, *tools})
+            tools[_key(given.name)] = _checked(given, {*taken, *tools})
         except OzError as error:
             reasons.append(f"The tool {given.name[:60]!r} is left out. {error}")
     body = PageToolsOffered(
@@ -69,10 +69,15 @@ def offer_tools(session: SessionState, offer: OfferPage) -> list[PendingEvent]:
     return [] if unchanged else [PendingEvent(body, actor="participant")]
 
 
+def _key(name: str) -> str:
+    """Return what two names must not share: rules ignore case, and a harness may turn - into _."""
+    return name.lower().replace("-", "_")
+
+
 def _checked(given: RegisteredTool, taken: Collection[str]) -> Tool:
-    if not re.fullmatch(r"[A-Za-z0-9_]{1,50}", given.name):
-        raise OzError("A name has at most 50 letters from A to Z, digits and _.")
-    if given.name.lower() in taken:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", given.name):
+        raise OzError("A name has at most 50 letters from A to Z, digits, _ and -.")
+    if _key(given.name) in taken:
         raise OzError("Another tool has that name.")
     if len(given.description) > LONGEST_DESCRIPTION or len(given.schema_text) > LONGEST_SCHEMA:
         raise OzError(f"A description has at most {LONGEST_DESCRIPTION:,} characters, and a schema {LONGEST_SCHEMA:,}.")

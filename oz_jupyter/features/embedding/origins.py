@@ -21,7 +21,8 @@ def _of_session(session: SessionState) -> list[str]:
     """The page is opened before consent, when nobody knows yet which conditions it will show."""
     design = StudyDesign.of(session.phase.design)
     declared = parse_origins((design.assistant | session.control.declared).get("embed"))
-    return sorted({*EmbedSettings.of(session.settings).embed, *declared, *_of_conditions(design)})
+    present = EmbedSettings.of(session.settings).embed
+    return sorted({*present, *declared, *_of_conditions(design), *session.erasure.sites})
 
 
 session_origins = SessionFact("embed", _of_session)

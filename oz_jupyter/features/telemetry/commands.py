@@ -33,11 +33,13 @@ from oz_jupyter.features.telemetry.events import (
     FocusMoved,
     IdleChanged,
     PageRecorded,
+    PageRecordingCapped,
     Pasted,
     ReplyDisplayed,
     ReplyRated,
 )
 from oz_jupyter.features.telemetry.settings import RecordSettings
+from oz_jupyter.features.telemetry.state import RecordingSize
 
 commands = Commands()
 
@@ -75,6 +77,8 @@ class Track(SessionCommand):
 
 
 _RECENT_REPLIES = 50
+LONGEST_RECORDING = 50_000_000
+"""Characters for each step, so that a busy first task does not cost the later conditions their recordings."""
 
 
 @commands.on(Track)
@@ -87,7 +91,21 @@ def _track(state: State, session: SessionState, seat: Seat, command: Track) -> l
             real, turn = _about(session, item)
             if real:
                 events.append(PendingEvent(_as_recorded(item, record), turn, "participant"))
-    return events
+    return _within_limit(session, events)
+
+
+def _within_limit(session: SessionState, events: list[PendingEvent]) -> list[PendingEvent]:
+    """Return the events without the pieces of a recording that are past its limit. The first such logs the gap."""
+    size, entry, kept = RecordingSize.of(session), session.phase.entry, []
+    characters, capped = size.characters.get(entry, 0), size.capped == entry
+    for event in events:
+        if not isinstance(event.body, PageRecorded):
+            kept.append(event)
+        elif not capped:
+            characters += len(event.body.rrweb)
+            capped = characters > LONGEST_RECORDING
+            kept.append(PendingEvent(PageRecordingCapped(limit=LONGEST_RECORDING)) if capped else event)
+    return kept
 
 
 def _about(session: SessionState, item: Observed) -> tuple[bool, int | None]:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from oz_jupyter.core.events.base import Content
+from oz_jupyter.core.events.base import Body, Content
 from oz_jupyter.core.events.observed import Observed
 
 
@@ -63,6 +63,14 @@ class PageRecorded(Observed):
     take: Annotated[str, Field(pattern="^[0-9a-f]{1,32}$")]
     piece: Annotated[int, Field(ge=0, le=2**31)]
     rrweb: Content[Annotated[str, Field(max_length=200_000)]] = ""
+
+
+class PageRecordingCapped(Body):
+    """The recording of the web page has reached its limit, so the rest of this step is not recorded."""
+
+    kind = "page.capped"
+    limit: int
+    """In characters."""
 
 
 class ReplyRated(Observed):

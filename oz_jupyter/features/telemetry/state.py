@@ -1,6 +1,6 @@
-"""What the participant did with each reply."""
+"""What the participant did with each reply, and how much of their web page is recorded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -9,7 +9,7 @@ from oz_jupyter.core.folds.shared import touch_cursor
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.tables import Folds, turn_of
-from oz_jupyter.features.telemetry.events import Copied, ReplyDisplayed, ReplyRated
+from oz_jupyter.features.telemetry.events import Copied, PageRecorded, PageRecordingCapped, ReplyDisplayed, ReplyRated
 
 folds = Folds()
 
@@ -23,6 +23,30 @@ class Reception(Slice):
     rating: Literal["up", "down"] | None = None
     displayed_at: datetime | None = None
     copied: bool = False
+
+
+@dataclass(slots=True)
+class RecordingSize(Slice):
+    """How much of a session's web page is in the log."""
+
+    kept = ("capped",)
+
+    characters: dict[int, int] = field(default_factory=dict)
+    """For each step."""
+    capped: int | None = None
+    """The last step at which the limit was reached."""
+
+
+@folds.on(PageRecorded)
+def _recorded(session: SessionState, body: PageRecorded, event: Event) -> None:
+    if body.rrweb:
+        characters, entry = RecordingSize.of(session).characters, session.phase.entry
+        characters[entry] = characters.get(entry, 0) + len(body.rrweb)
+
+
+@folds.on(PageRecordingCapped)
+def _capped(session: SessionState, body: PageRecordingCapped, event: Event) -> None:
+    RecordingSize.of(session).capped = session.phase.entry
 
 
 @folds.on(ReplyRated)

@@ -93,6 +93,7 @@ def test_a_panel_that_no_listed_page_holds_offers_nothing(study, connect):
     [
         (tool("read_file"), "Another tool has that name"),
         (tool("GOOD"), "Another tool has that name"),
+        (tool("read-file"), "Another tool has that name"),
         (tool("a b"), "A name has"),
         (tool(description="x" * 4001), "4,000"),
         (tool(schema={"type": "string"}), 'type: "object"'),
@@ -196,6 +197,45 @@ def test_a_replay_has_the_take_so_far_up_to_any_gap_until_it_is_erased(study, fo
     assert {replay.page(at) for at in range(len(replay.moments))} == {None}
 
 
+def test_a_recording_stops_at_its_limit_logs_the_gap_and_starts_again_in_the_next_block(
+    study, folder, connect, logged, monkeypatch
+):
+    monkeypatch.setattr("oz_jupyter.features.telemetry.commands.LONGEST_RECORDING", 8)
+    design = f'[assistant]\nembed = "{SITE}"\ncontext = "page"\nrecord = "page"\n[conditions.a]\n[conditions.b]\n'
+    write(folder, {"study.toml": design + '[design]\nwithin = ["a", "b"]'})
+    session = study.session("P01")
+    page = connect(session).offer()
+    for piece, text in enumerate(["1234", "567", "89", "0"]):
+        page.report("record page", take="a", piece=piece, rrweb=text)
+    assert logged("page.capped") == [{"limit": 8}]
+    assert live(connect(session, "operator"))["pieces"] == ["1234", "567", "89", "0"]
+    replay = Replay(LogReader(folder), "P01")
+    assert replay.page(len(replay.moments) - 1) == 0 and "limit" in replay.html(len(replay.moments) - 1)
+    session.proceed()
+    page.offer().report("record page", take="b", piece=0, rrweb="next")
+    assert [each["rrweb"] for each in logged("page.recorded")] == ["1234", "567", "next"]
+
+
+def test_a_link_still_opens_on_the_site_after_a_withdrawal_and_a_restart(folder, connect):
+    with oz.Study(folder) as study:
+        session = study.session("P01", embed=SITE)
+        link = session.link()
+        session.withdraw()
+        assert connect(session).first["type"] != "denied"
+    with oz.Study(folder), WebPage.of(link, embedder=SITE) as page:
+        assert page.first["type"] != "denied"
+
+
+def test_a_call_that_does_not_fit_the_schema_never_reaches_the_page(study, connect):
+    session = study.session("P01", embed=SITE, backend="rehearsal")
+    schema = {"type": "object", "properties": {"card": {"type": "integer"}}, "required": ["card"]}
+    page = connect(session).offer(tool(schema=schema))
+    assert "at $.card: 'three' is not of type 'integer'" in session.send('[[tool move {"card": "three"}]]').wait_reply(30)
+    connect(session, "operator").ask("call tool", name="move", input={})
+    until(lambda: study.tool_calls().outcome.tolist() == ["error", "error"])
+    assert page.calls() == []
+
+
 def test_a_state_that_is_too_large_is_refused_and_a_link_in_one_is_masked(study, folder, connect):
     session = study.session("P01", embed=SITE, context="page")
     page = connect(session).offer()
@@ -246,9 +286,9 @@ def test_a_tool_that_hangs_ends_at_the_deadline_or_with_the_session(study, folde
 def test_every_kind_of_model_is_told_the_state_and_calls_a_tool(study, connect, harnesses, model, kind):
     url = model.url.removesuffix("/v1") if kind in ("claude", "anthropic") else model.url
     session = study.session("P01", embed=SITE, context="page", backend={"kind": kind, "model": "m", "url": url})
-    page = connect(session).offer(tool())
-    page.ask("send", text='[[tool move {"card": 3}]]', state={"cards": "zq7"})
-    assert [call["input"] for call in until(page.calls, 120)] == [{"card": 3}]
+    page = connect(session).offer(tool("move-card"))
+    page.ask("send", text='[[tool move-card {"card": 3}]]', state={"cards": "zq7"})
+    assert [(call["name"], call["input"]) for call in until(page.calls, 120)] == [("move-card", {"card": 3})]
     page.finish("Moved")
     assert "Moved" in session.turn(1).wait_reply(60)
     assert any("zq7" in text for request in model.requests for text in request.texts)

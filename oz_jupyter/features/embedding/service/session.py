@@ -12,10 +12,11 @@ from oz_jupyter.backends.contract import Agent
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.state.agents import Work
-from oz_jupyter.core.tools import ToolResult
+from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
+from oz_jupyter.features.embedding.arguments import argument_problem
 from oz_jupyter.features.embedding.events import PageStateShared
 from oz_jupyter.features.embedding.messages import FinishPageCall, LivePageView, PageCall, WatchPage
 from oz_jupyter.features.embedding.offers import may_embed, shares_state
@@ -110,11 +111,14 @@ class SessionPages(PageToolRunner):
         version = f"{page.version} {take} {first + len(pieces)}"
         return LivePageView(version=version, open=True, state=page.state, take=take, first=first, pieces=pieces)
 
-    async def run_in_page(self, name: str, arguments: JsonValue) -> ToolResult:
+    async def run_in_page(self, tool: Tool, arguments: JsonValue) -> ToolResult:
         """Run a tool in the leading page. No other load of a page ever gets the call, so it cannot run twice."""
         context, session, entry = self._context, self._session, self._session.phase.entry
         if not isinstance(arguments, dict):
             return ToolResult("error", "The arguments must be a JSON object.")
+        if problem := await asyncio.to_thread(argument_problem, tool.parameters, arguments):
+            return ToolResult("error", f"{problem}. Nothing was done.")
+        name = tool.name
 
         def over() -> bool:
             return context.closing or session.status != "open" or session.phase.entry != entry

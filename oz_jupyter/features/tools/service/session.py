@@ -14,7 +14,7 @@ from oz_jupyter.core.events.base import Body, PendingEvent
 from oz_jupyter.core.settings.permissions import Action, check_names
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.core.tools import ToolResult
+from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.engine.agents.reporter import tool_event
 from oz_jupyter.engine.named_files import FileRequest, LoadedFiles
 from oz_jupyter.engine.service import EngineApi, Service
@@ -29,7 +29,7 @@ class PageToolRunner(SessionService, ABC):
     """The service that runs the tools of the participant's web page."""
 
     @abstractmethod
-    async def run_in_page(self, name: str, arguments: JsonValue) -> ToolResult:
+    async def run_in_page(self, tool: Tool, arguments: JsonValue) -> ToolResult:
         """Run a call that is logged and allowed, within a time limit."""
 
 
@@ -98,9 +98,9 @@ class SessionTools(SessionService):
     async def _run(self, name: str, arguments: JsonValue) -> ToolResult:
         context, settings = self._context, ToolSettings.of(self._context.session.settings)
         offered = OfferedTools.of(context.session)
-        if any(tool.name == name and tool not in offered.tools for tool in offered.all):
+        for tool in (tool for tool in offered.all if tool.name == name and tool not in offered.tools):
             for runner in (service for service in context.services if isinstance(service, PageToolRunner)):
-                return await runner.run_in_page(name, arguments)
+                return await runner.run_in_page(tool, arguments)
         if settings.tools is None or context.closing:
             return ToolResult("error", f"The tool {name} is not available.")
         result = await self._toolbox.call(settings.tools, name, arguments, settings.deadline_s)
