@@ -126,6 +126,7 @@ def test_the_manuals_page_works_under_a_strict_policy_and_is_left_alone_without_
     session = study.session("P01", embed=app.origin, context="page", backend="rehearsal")
     page, chat = open_app(f"{app.origin}/lamp")
     assert page.evaluate("assistant.invited") is False and frame_of(page).count() == 0
+    page.evaluate("assistant.setState('x'.repeat(200_000))")  # An ordinary visitor's app must not meet our limit.
     page.goto(str(session.link(app=f"{app.origin}/lamp")))
     chat.say(calling("switch_lamp", to="on"))
     expect(page.get_by_role("heading", level=1)).to_have_text("The lamp is on")
@@ -136,6 +137,25 @@ def test_the_manuals_page_works_under_a_strict_policy_and_is_left_alone_without_
     expect(page.get_by_role("heading", level=1)).to_have_text("The lamp is off")
     fetched = page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
     assert not any("recorder" in name for name in fetched)
+
+
+CODES = """<script src="EMBED_URL"></script><script>
+  window.got = [];
+  const codes = {type: "array", items: {type: "string", pattern: "^[A-Z]\\\\-\\\\d$"}};
+  assistant.registerTool({name: "add-codes", description: "Adds.", inputSchema: {type: "object", properties: {codes}},
+    execute: ({codes}) => void got.push(...codes)});
+</script>"""
+
+
+def test_a_tool_runs_only_with_texts_that_match_its_patterns(study, app, open_app):
+    app.pages["/"] = CODES
+    session = study.session("P01", embed=app.origin, backend="rehearsal")
+    page, chat = open_app(session.link(app=app.origin))
+    chat.say(calling("add-codes", codes=["A-1", "b"]))
+    expect(chat.replies.last).to_contain_text("does not match")
+    chat.say(calling("add-codes", codes=["C-3"]))
+    expect(chat.replies.last).to_contain_text("Done.")
+    assert page.evaluate("got") == ["C-3"]
 
 
 def test_a_page_can_draw_the_conversation_itself(study, app, open_app, logged):
@@ -179,6 +199,7 @@ LEAVING = """<a href="/?next" onclick="assistant.log('left')">Go</a><script>
 </script>"""
 
 
+@pytest.mark.full
 def test_what_a_page_says_as_it_is_left_arrives_once(study, app, open_app, logged):
     app.pages["/"] = COUNTER + LEAVING
     session = study.session("P01", embed=app.origin, backend="rehearsal")
@@ -224,6 +245,7 @@ recruiter_id = "PID"
 """
 
 
+@pytest.mark.full
 def test_an_open_link_takes_a_phone_through_consent_blocks_a_pause_and_a_withdrawal(
     study, folder, app, open_app, logged
 ):
@@ -273,6 +295,7 @@ def test_an_open_link_takes_a_phone_through_consent_blocks_a_pause_and_a_withdra
     assert page.evaluate("steps.at(-1).kind") == "end" and b"zq7" not in searchable(folder)
 
 
+@pytest.mark.full
 def test_a_site_that_is_not_in_embed_gets_no_assistant(study, app, open_app):
     app.pages["/"] = COUNTER
     session = study.session("P01", embed="https://my-app.example")
@@ -287,6 +310,7 @@ def test_a_site_that_is_not_in_embed_gets_no_assistant(study, app, open_app):
     assert page.evaluate("steps") == [] and chat.replies.count() == 0
 
 
+@pytest.mark.full
 def test_it_works_behind_the_manuals_proxy(study, app, proxy, open_app):  # noqa: F811
     study.share(proxy)
     app.pages["/"], app.embed_url = LAMP, study.embed_url()
@@ -302,7 +326,7 @@ SECRETS = """<script src="EMBED_URL"></script><h1>Account</h1>
 <input type="password" aria-label="Password"><input aria-label="Card" value="zq7preset">
 <input type="hidden" value="zq7token">
 <textarea aria-label="Story">zq7story</textarea><div contenteditable aria-label="Letter" role="textbox"></div>
-<p data-private>zq7private</p>
+<p data-private>zq7private</p><a href="#main">Skip to the content</a>
 <button onclick="document.querySelector('input').type = 'text';
   document.querySelector('h1').append('!')">Reveal</button>"""
 

@@ -33,6 +33,7 @@ class Embedding {
   }
 
   setState(state: unknown): void {
+    if (!this.invited) return;
     const json = JSON.stringify(state) ?? "null";
     if (json.length > LONGEST_STATE) {
       const [given, limit] = [json.length, LONGEST_STATE].map((n) => n.toLocaleString("en"));

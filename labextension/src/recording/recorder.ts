@@ -33,14 +33,16 @@ export function startRecording(send: (piece: Piece) => void): () => void {
 
   const stop = record({
     emit(event) {
+      // The rest of an address may hold a login's token. rrweb also writes it into each link such as "#top".
+      const address = location.origin + location.pathname;
+      const withQuery = JSON.stringify(address + location.search).slice(1, -1);
       if (event.type === META) {
         flush();
         [take, piece, size] = [(crypto.getRandomValues(new Uint32Array(1))[0] ?? 0).toString(16), 0, 0];
-        // The rest of an address may hold a login's token.
-        event.data.href = location.origin + location.pathname;
+        event.data.href = address;
       }
       if (!take) return;
-      const line = `${JSON.stringify(event)}\n`;
+      const line = `${JSON.stringify(event).replaceAll(withQuery, () => address)}\n`;
       unsent += line;
       if (event.type === CHANGE) size += line.length;
       timer ??= setTimeout(() => (size > LONGEST_TAKE ? record.takeFullSnapshot() : flush()), GATHER_MS);

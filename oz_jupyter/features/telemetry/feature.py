@@ -15,15 +15,17 @@ from oz_jupyter.features.telemetry.commands import commands
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.telemetry.state import Reception, folds
 
-_IN_WORDS = {
+_IN_NOTEBOOK = {
     "edits": "each change to the code, as it is typed",
     "runs": "each run of a cell, and its output",
     "errors": "the errors that runs end in",
+    "snapshots": "copies of the whole notebook",
+}
+_EVERYWHERE = {
     "clipboard": "text that is copied or pasted in the notebook or the chat",
     "focus": "which part of the window has the focus, and when the window is left",
     "idle": "when the participant is idle",
     "display": "when each reply was on the screen",
-    "snapshots": "copies of the whole notebook",
 }
 
 
@@ -70,5 +72,6 @@ class TelemetryFeature(Feature):
 
     def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
         on = {kind for settings in used for kind in RecordSettings.of(settings).record}
-        if topic == "activity" and (kinds := "; ".join(words for kind, words in _IN_WORDS.items() if kind in on)):
-            yield f"While they work in a notebook or the editor: {kinds}."
+        for where, worded in (("in a notebook or the editor", _IN_NOTEBOOK), ("anywhere in the study", _EVERYWHERE)):
+            if topic == "activity" and (kinds := "; ".join(words for kind, words in worded.items() if kind in on)):
+                yield f"While they work {where}: {kinds}."

@@ -236,6 +236,12 @@ def test_a_call_that_does_not_fit_the_schema_never_reaches_the_page(study, conne
     assert page.calls() == []
 
 
+def test_the_ethics_statement_says_what_the_chat_records_with_no_notebook(study):
+    study.session("P01", embed=SITE)
+    [line] = [line for line in study.statement().splitlines() if "copied or pasted" in line]
+    assert line.startswith("- While they work anywhere in the study:") and "idle" in line
+
+
 def test_a_state_that_is_too_large_is_refused_and_a_link_in_one_is_masked(study, folder, connect):
     session = study.session("P01", embed=SITE, context="page")
     page = connect(session).offer()
