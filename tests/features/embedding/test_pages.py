@@ -293,7 +293,8 @@ def test_every_kind_of_model_is_told_the_state_and_calls_a_tool(study, connect, 
     url = model.url.removesuffix("/v1") if kind in ("claude", "anthropic") else model.url
     session = study.session("P01", embed=SITE, context="page", backend={"kind": kind, "model": "m", "url": url})
     page = connect(session).offer(tool("move-card"))
-    page.ask("send", text='[[tool move-card {"card": 3}]]', state={"cards": "zq7"})
+    as_told = "move_card" if kind in ("pi", "codex") else "move-card"
+    page.ask("send", text=f'[[tool {as_told} {{"card": 3}}]]', state={"cards": "zq7"})
     assert [(call["name"], call["input"]) for call in until(page.calls, 120)] == [("move-card", {"card": 3})]
     page.finish("Moved")
     assert "Moved" in session.turn(1).wait_reply(60)
