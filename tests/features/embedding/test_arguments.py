@@ -2,7 +2,7 @@
 
 import pytest
 
-from oz_jupyter.features.embedding.arguments import argument_problem
+from oz_jupyter.features.embedding.service.arguments import argument_problem
 
 STALLS = "^(a+)+$"
 ALMOST = "a" * 99 + "!"
@@ -43,5 +43,5 @@ def test_the_server_runs_no_pattern_and_follows_no_reference(schema, value):
 
 
 def test_a_check_that_would_take_minutes_is_given_up(monkeypatch):
-    monkeypatch.setattr("oz_jupyter.features.embedding.arguments._PATIENCE_S", 0.05)
+    monkeypatch.setattr("oz_jupyter.features.embedding.service.arguments._PATIENCE_S", 0.05)
     assert "too long" in problem({"items": {"allOf": [{"minimum": 0}] * 1000}}, [1] * 100_000)

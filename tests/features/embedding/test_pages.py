@@ -230,7 +230,9 @@ def test_a_call_that_does_not_fit_the_schema_never_reaches_the_page(study, conne
     session = study.session("P01", embed=SITE, backend="rehearsal")
     schema = {"type": "object", "properties": {"card": {"type": "integer"}}, "required": ["card"]}
     page = connect(session).offer(tool(schema=schema))
-    assert "at $.card: 'three' is not of type 'integer'" in session.send('[[tool move {"card": "three"}]]').wait_reply(30)
+    assert "at $.card: 'three' is not of type 'integer'" in session.send('[[tool move {"card": "three"}]]').wait_reply(
+        30
+    )
     connect(session, "operator").ask("call tool", name="move", input={})
     until(lambda: study.tool_calls().outcome.tolist() == ["error", "error"])
     assert page.calls() == []

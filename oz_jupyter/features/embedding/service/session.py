@@ -16,10 +16,10 @@ from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.embedding.arguments import argument_problem
 from oz_jupyter.features.embedding.events import PageStateShared
 from oz_jupyter.features.embedding.messages import FinishPageCall, LivePageView, PageCall, WatchPage
 from oz_jupyter.features.embedding.offers import may_embed, shares_state
+from oz_jupyter.features.embedding.service.arguments import argument_problem
 from oz_jupyter.features.embedding.service.open_page import OpenPage
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.tools.service.session import PageToolRunner
