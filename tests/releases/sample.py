@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import oz_jupyter as oz
 from oz_jupyter.conformance.rig import scripted_model
@@ -261,6 +262,8 @@ def web_page(study):
         tell(page, "offer page", view="a1", page=None, tools=[tool])
         tell(page, "page state", state={"cards": 3})
         ask(page, "track", items=[{"type": "record page", "take": "a1", "piece": 0, "rrweb": "{}\n"} | SEEN])
+        with patch("oz_jupyter.features.telemetry.commands.LONGEST_RECORDING", 3):
+            ask(page, "track", items=[{"type": "record page", "take": "a1", "piece": 1, "rrweb": "{}\n"} | SEEN])
         session.send("[[say Three cards.]]").wait_draft(30)
         ask(page, "send", text="And now?", state={"cards": 4})
     session.end("abandoned")
