@@ -4,10 +4,9 @@ import time
 from contextlib import suppress
 from random import Random
 
-from pydantic import JsonValue
-
 from oz_jupyter.analysis.report.preflight import Finding
 from oz_jupyter.backends.rehearsal.structured import example
+from oz_jupyter.client.bot_answers import BotRole, answers_for
 from oz_jupyter.client.session import Session
 from oz_jupyter.client.turn import Turn
 from oz_jupyter.core.commands import Permit
@@ -18,12 +17,13 @@ from oz_jupyter.core.rules.waiting import holdup
 from oz_jupyter.core.settings.levels import BY_HAND
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.core.views.page import Item
 from oz_jupyter.core.views.work import request_ref
 from oz_jupyter.features.activity.commands import AnswerRequest
 from oz_jupyter.features.canned.settings import CannedSettings
 from oz_jupyter.features.canned.state import CannedReplies
 from oz_jupyter.features.pacing.feature import TurnPace
+from oz_jupyter.features.procedure.asking import questions
+from oz_jupyter.features.procedure.commands import Proceed
 from oz_jupyter.features.procedure.design.study import arm_name
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.stages.state import flow_of
@@ -38,7 +38,8 @@ _SCREEN_S = 45
 class Bot:
     """Plays one session of a rehearsal, as both participant and operator."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, role: BotRole) -> None:
+        self._role = role
         self._session = session
         self._follower = session._study._follower
         self._random = Random(session._id)
@@ -49,9 +50,18 @@ class Bot:
         while True:
             with self._follower.now() as state:
                 course = progress_of(state.sessions[self._session._id])
-                step, block, design, group = course.step, course.block, course.design, course.group
+                step, block, group, ending = course.step, course.block, course.group, course.ending
             if step and step.kind == "end":
+                if ending != self._role.ending:
+                    self._where = f"form {self._role.fails}" if self._role.fails else "design"
+                    self._note("warning", f"A bot that aimed at {self._role.ending!r} ended as {ending or 'left'!r}.")
                 return self._found
+            if step and step.form:
+                self._fill_in(step.form)
+                continue
+            if step and step.kind == "consent" and self._role.ending == "declined":
+                self._session._request(Proceed, page=None, action="decline")
+                continue
             task = block and block.task
             if course.chatting:
                 arm = arm_name(group, block.condition) if block and block.number else ""
@@ -60,7 +70,6 @@ class Bot:
             if step is None:
                 self._session.end()
                 return self._found
-            items = design.forms[step.form].items if step.form else ()
             code = (task.solution or task.code) if task and task.notebook else None
             with self._follower.now():
                 moved = course.block is not block
@@ -69,7 +78,7 @@ class Bot:
             else:
                 if task and task.solution_files:
                     self._session.edit(task.solution_files)
-                self._session.proceed({item.name: self._answer(item) for item in items}, code=code)
+                self._session.proceed(code=code)
 
     def _talk(self, text: str) -> None:
         turn, began = self._session.send(text), time.monotonic()
@@ -139,18 +148,11 @@ class Bot:
         shape = settings.reply_schema
         self._session.reply(text, example(shape, shape, "reply", 0) if shape else None)
 
-    def _answer(self, item: Item) -> JsonValue:
-        low, high = item.ends
-        match item.type:
-            case "likert":
-                return self._random.randint(1, item.points)
-            case "slider":
-                return min(low + item.step * self._random.randint(0, int((high - low) / item.step)), high)
-            case "ranking":
-                return list(self._random.sample(item.options, len(item.options)))
-            case "choice":
-                return [self._random.choice(item.options)] if item.multiple else self._random.choice(item.options)
-        return "A scripted answer."
+    def _fill_in(self, form: str) -> None:
+        with self._follower.now() as state:
+            session = state.sessions[self._session._id]
+            offered = questions(session, progress_of(session).index)
+        self._session.proceed(answers_for(form, offered, self._role, self._random))
 
     def _note(self, severity: str, what: str) -> None:
         self._found.append(Finding(severity, self._where, what))

@@ -12,6 +12,7 @@ import pandas as pd
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.report.preflight import Finding, foreseen, people_needed
 from oz_jupyter.client.bot import Bot
+from oz_jupyter.client.bot_answers import BotRole, branches, endings
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.session import Session
 from oz_jupyter.core.errors import OzError
@@ -36,26 +37,32 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
         raise OzError(f"{study._folder} has no {STUDY_FILE} to rehearse. Make one with `oz new FOLDER`.")
     if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or n < 1):
         raise OzError(f"A rehearsal takes a number of participants, such as 6, and {n!r} is not one.")
-    names, found = _new_bot_names(study, n or _rows_to_cover(design)), list(foreseen(design))
+    routes = branches(design) or [BotRole({})]
+    # Each branch is taken once for each group.
+    groups = max(len(design.procedure.between), 1)
+    usual = n or max(_rows_to_cover(design), len(routes) * groups)
+    roles = [*(routes[at // groups % len(routes)] for at in range(usual)), *endings(design)]
+    names, found = _new_bot_names(study, len(roles)), list(foreseen(design))
     who = f"{len(names)} scripted participant{'s' * (len(names) > 1)}"
     print(f"Rehearsing with {who}, on the study's real backends.", flush=True)
     done = count(1)
 
-    def play(name: str) -> list[Finding]:
+    def play(name: str, role: BotRole) -> list[Finding]:
         try:
-            findings = Bot(start_bot(name)).play()
+            findings = Bot(start_bot(name), role).play()
         except OzError as error:
             findings = [Finding("broken", "a session", str(error))]
-        state = "something broke" if any(finding.severity == "broken" for finding in findings) else "finished"
+        state = "something broke" if any(finding.severity == "broken" for finding in findings) else role.ending
         print(f"[{next(done)}/{len(names)}] {name}: {state}", flush=True)
         return findings
 
     pool = ThreadPoolExecutor(_AT_ONCE, "oz-rehearsal")
     try:
-        found += [finding for findings in pool.map(play, names) for finding in findings]
+        found += [finding for findings in pool.map(play, names, roles) for finding in findings]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         _end_bots(study)
+    found += _never_asked(study, design)
     if any(task.tests for task in design.tasks.values()):
         print("Running the hidden tests on each starter and solution.", flush=True)
         study._connection.request(Grade)
@@ -69,6 +76,17 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
     rows = [(*finding, times) for finding, times in findings]
     table = pd.DataFrame(rows, columns=[*Finding._fields, "times"])
     return table.astype(dict.fromkeys(Finding._fields, TEXT) | {"times": "int64"})
+
+
+def _never_asked(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:
+    answers = study.answers(include=["bot", "excluded"]).query("purpose == 'bot'")
+    seen = set(zip(answers.form, answers["item"], strict=True))
+    return [
+        Finding("warning", f"form {form.name}", f"No bot was asked {item.name}. Check show_if, or use more bots.")
+        for form in design.forms.values()
+        for item in form.items
+        if (form.show_if or item.show_if) and (form.name, item.name) not in seen
+    ]
 
 
 def _check_tasks(study: ConnectedStudy, design: StudyDesign) -> list[Finding]:

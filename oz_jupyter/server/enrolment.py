@@ -18,7 +18,7 @@ from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.assignment import holds_place
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.messages import Enrol, Welcome
-from oz_jupyter.features.procedure.page import consent_page
+from oz_jupyter.features.procedure.page import consent_page, declined_page
 from oz_jupyter.features.procedure.recruiting import recruiter_hash
 from oz_jupyter.server.protocol import Ack
 from oz_jupyter.server.seats import Seats
@@ -42,6 +42,7 @@ class Enrolment:
         return Welcome(
             ref=_hash(procedure.consent or ""),
             page=consent_page(procedure) if procedure.consent else None,
+            declined=declined_page(procedure),
             id_in_url=procedure.recruiter_id,
             needs_id=not seat.pilot and bool(procedure.recruiter_id or procedure.participants),
             closed=_FULL if self._full(seat) else None,

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from oz_jupyter import OzError
 from oz_jupyter.backends.script import read_script
 from oz_jupyter.core.settings.design import opening_settings
+from oz_jupyter.features.procedure.asking import checked_answers
 from oz_jupyter.features.procedure.design.study import StudyDesign
-from oz_jupyter.features.procedure.forms.definition import checked_answers
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.training.service.scenario_files import read_scenario
 from oz_jupyter.files.design import read_design
@@ -131,7 +131,7 @@ def design_of(folder, files):
 def test_the_files_that_are_spoiled_here_are_valid_to_begin_with(folder):
     assert list(read_design(folder).tasks) == ["three", "one", "two"]
     assert opening_settings(FEATURES.design_type(), SETTINGS).name == "Ada"
-    assert checked_answers(form_of("trust", FORM), ANSWERS) == ANSWERS
+    assert checked_answers(form_of("trust", FORM).items, ANSWERS) == ANSWERS
     write(folder, {"drill.toml": toml(SCENARIO), "script.toml": toml(SCRIPT)})
     assert read_scenario(folder / "drill.toml", FEATURES.design_type()).drafted
     assert read_script(folder, "script.toml").rules
@@ -229,7 +229,7 @@ def test_a_date_among_the_settings_is_not_blamed_on_the_seed(folder):
 @given(mutations(FORM) | st.just(FORM), st.just(ANSWERS) | mutations(ANSWERS, wrong_json))
 @example(changed(FORM, ("items", "b"), FORM["items"]["b"] | {"min": -1e308, "max": 1e308}), ANSWERS | {"b": 1e308})
 def test_a_form_keeps_each_answer_as_it_was_given_or_refuses_in_words(written, answers):
-    if (form := outcome(form_of, "trust", written)) and (kept := outcome(checked_answers, form, answers)):
+    if (form := outcome(form_of, "trust", written)) and (kept := outcome(checked_answers, form.items, answers)):
         assert reloaded(form) == form
         assert kept.items() <= answers.items()
         assert all(each is None or not each or each.isspace() for key, each in answers.items() if key not in kept)

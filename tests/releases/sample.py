@@ -43,6 +43,9 @@ tests = "test_double.py"
 points = 7
 items.rely = "I could rely on it."
 scales.trust = {items = ["rely"]}
+items.check = {text = "Choose 2.", right = 2, required = false}
+retries = 1
+if_wrong = "fail"
 
 [design]
 within = ["reviewed"]
@@ -141,8 +144,12 @@ def whole_procedure(session):
     session.reply("You are welcome.", {"cards": [1, 2]}, merge=True)
     session.log("note", mood="calm")
     session.proceed(code="def double(x): return 2 * x")
-    session.proceed({"rely": 6})
+    session.proceed({"rely": 6, "check": 1})
+    session.proceed({"rely": 6, "check": 2})
     session.proceed()
+    careless = session._study.session("P19")
+    for answers in ({}, {}, {"check": 1}, {"check": 3}):
+        careless.proceed(answers)
 
 
 def operating(study):

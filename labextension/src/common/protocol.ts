@@ -1971,6 +1971,7 @@ export interface Page {
   no: string | null;
   warning: string | null;
   items: Item[];
+  wrong: string[];
   credit: string;
   url: string | null;
   code: string | null;
@@ -1992,7 +1993,7 @@ export interface Item {
   /**
    * The kind of question.
    */
-  type: "likert" | "slider" | "choice" | "ranking" | "text";
+  type: "likert" | "slider" | "number" | "choice" | "ranking" | "text";
   /**
    * The question.
    */
@@ -2010,15 +2011,17 @@ export interface Item {
    */
   labels: string[];
   /**
-   * A slider's lowest value.
+   * The lowest value of a slider or a number.
    */
   min: number;
   /**
-   * A slider's highest value.
+   * The highest value of a slider or a number.
+   *
+   * For a number it is a billion by default.
    */
   max: number;
   /**
-   * A slider's step.
+   * The step of a slider or a number, such as 0.1 to allow one decimal.
    */
   step: number;
   /**
@@ -2029,6 +2032,22 @@ export interface Item {
    * Whether several options of a choice can be picked.
    */
   multiple: boolean;
+  /**
+   * Adds a last option to a choice, with a box to write in: true, or that option's words.
+   */
+  other: string;
+  /**
+   * Asks the question only after certain answers, or in certain conditions, as in {uses = ["Daily", "Weekly"]}.
+   *
+   * See [Forms](forms.md#asking-only-some-people).
+   */
+  show_if: {
+    [k: string]: (string | number)[];
+  };
+  /**
+   * The question of the matrix that it is a row of.
+   */
+  matrix: string;
 }
 /**
  * What a page shows of a task.
@@ -2721,6 +2740,7 @@ export interface Welcome {
   type: "welcome";
   ref: string;
   page: Page | null;
+  declined: Page;
   id_in_url: string | null;
   needs_id: boolean;
   closed: string | null;

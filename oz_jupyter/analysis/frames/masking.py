@@ -38,6 +38,7 @@ _FIXED = (
     "role",
     "type",
     "outcome",
+    "ending",
     "by",
     "when",
     "verdict",

@@ -6,17 +6,34 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, JsonValue, StrictBool
 
 from oz_jupyter.core.record import Record
-from oz_jupyter.core.written import Table
+from oz_jupyter.core.written import Table, shorthand
 
-ItemType = Literal["likert", "slider", "choice", "ranking", "text"]
+ItemType = Literal["likert", "slider", "number", "choice", "ranking", "text"]
 LONGEST_ANSWER = 20_000
 _Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
+NUMERIC = ("likert", "slider", "number")
+
+
+def _listed(given: JsonValue) -> JsonValue:
+    """TOML reads a key such as about.age as a table inside a table."""
+    if not isinstance(given, dict):
+        return given
+    pairs = (
+        (f"{key}.{inner}".removesuffix("."), wanted)
+        for key, value in given.items()
+        for inner, wanted in (value.items() if isinstance(value, dict) else [("", value)])
+    )
+    return {key: wanted if isinstance(wanted, list | tuple) else [wanted] for key, wanted in pairs}
+
+
+ShowIf = Annotated[dict[str, tuple[str | _Number, ...]], shorthand(_listed, dict[str, JsonValue])]
+"""Each key needs one of its values."""
 
 
 class Item(Table):
     """One question of a form."""
 
-    set_by_oz: ClassVar = {"name": ""}
+    set_by_oz: ClassVar = {"name": "", "matrix": ""}
 
     name: str
     type: ItemType = "likert"
@@ -30,15 +47,30 @@ class Item(Table):
     labels: tuple[str, ...] = ()
     """The words for the two ends of a Likert scale or slider, or for every point of a Likert scale."""
     min: _Number = 0.0
-    """A slider's lowest value."""
+    """The lowest value of a slider or a number."""
     max: _Number = 100.0
-    """A slider's highest value."""
+    """The highest value of a slider or a number.
+
+    For a number it is a billion by default.
+    """
     step: Annotated[_Number, Field(gt=0)] = 1.0
-    """A slider's step."""
+    """The step of a slider or a number, such as 0.1 to allow one decimal."""
     options: tuple[str, ...] = ()
     """The options of a choice or a ranking."""
     multiple: StrictBool = False
     """Whether several options of a choice can be picked."""
+    other: Annotated[
+        str,
+        shorthand(lambda given: {True: "Other", False: ""}[given] if isinstance(given, bool) else given, str | bool),
+    ] = ""
+    """Adds a last option to a choice, with a box to write in: true, or that option's words."""
+    show_if: ShowIf = Field(default_factory=dict)
+    """Asks the question only after certain answers, or in certain conditions, as in {uses = ["Daily", "Weekly"]}.
+
+    See [Forms](forms.md#asking-only-some-people).
+    """
+    matrix: str = ""
+    """The question of the matrix that it is a row of."""
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -47,17 +79,26 @@ class Item(Table):
     def takes(self, answer: JsonValue) -> bool:
         if self.type == "text":
             return isinstance(answer, str) and len(answer) <= LONGEST_ANSWER
-        if self.type in ("likert", "slider"):
+        if self.type in NUMERIC:
             if isinstance(answer, bool) or not isinstance(answer, int | float):
                 return False
             low, high = self.ends
             step = 1 if self.type == "likert" else self.step
             return low <= answer <= high and math.isclose(math.remainder(answer - low, step), 0, abs_tol=step / 1e6)
         if self.type == "choice" and not self.multiple:
-            return answer in self.options
-        if not isinstance(answer, list) or any(option not in self.options for option in answer):
+            answer = [answer]
+        if not isinstance(answer, list) or not all(
+            isinstance(one, str) and len(one) <= LONGEST_ANSWER for one in answer
+        ):
+            return False
+        if sum(option not in self.options for option in answer) > bool(self.other):
             return False
         return len(set(answer)) == len(answer) and (self.type == "choice" or len(answer) == len(self.options))
+
+    def chosen(self, answer: JsonValue) -> list[JsonValue]:
+        """Return the values in an answer. Whatever was written under `other` counts as that option."""
+        given = [] if answer is None else answer if isinstance(answer, list) else [answer]
+        return [self.other if self.other and value not in self.options else value for value in given]
 
 
 class TaskFile(Record):
@@ -110,6 +151,8 @@ class Page(Record):
     warning: str | None = None
     """To be confirmed before `no`."""
     items: list[Item] = Field(default_factory=list)
+    wrong: list[str] = Field(default_factory=list)
+    """The items to try again."""
     credit: str = ""
     url: str | None = None
     code: str | None = None

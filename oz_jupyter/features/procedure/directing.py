@@ -8,6 +8,7 @@ from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.procedure.asking import is_shown
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Tell
 from oz_jupyter.features.procedure.events import AsideSaid, Deviated, Direction, SessionExcluded
 from oz_jupyter.features.procedure.state import SessionProgress, progress_of
@@ -80,7 +81,8 @@ def may_tell(session: SessionState) -> bool:
 
 
 def _earlier(progress: SessionProgress) -> list[int]:
-    return [at for at, step in enumerate(progress.steps[: progress.index]) if step.kind in ("block", "form")]
+    steps = enumerate(progress.steps[: progress.index])
+    return [at for at, step in steps if step.kind in ("block", "form") and is_shown(progress, at)]
 
 
 @commands.on(Exclude)

@@ -75,6 +75,21 @@ class FormAnswered(Body):
     answers: Content[dict[str, JsonValue]] = Field(default_factory=dict)
 
 
+class FormRetried(Body):
+    """A try at a form had wrong answers, and the participant has another."""
+
+    kind = "form.retried"
+    form: str
+    answers: Content[dict[str, JsonValue]] = Field(default_factory=dict)
+
+
+class TurnedAway(Body):
+    """The answers to a form have ended the study for this participant."""
+
+    kind = "participant.turned_away"
+    ending: Literal["screened out", "failed a check"]
+
+
 class WaitOverran(Body):
     """The participant has waited longer than `waiting_room` allows."""
 

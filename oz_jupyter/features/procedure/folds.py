@@ -29,6 +29,7 @@ from oz_jupyter.features.procedure.events import (
     Enrolled,
     FilesRead,
     FormAnswered,
+    FormRetried,
     ParticipantArrived,
     ParticipantLeft,
     RowTaken,
@@ -36,6 +37,7 @@ from oz_jupyter.features.procedure.events import (
     StepEntered,
     StepLeft,
     TestsRun,
+    TurnedAway,
     WaitOverran,
 )
 from oz_jupyter.features.procedure.state import FormAnswers, SaidAside, SessionProgress, TurnPlacement, progress_of
@@ -80,7 +82,9 @@ def _ended(session: SessionState, body: SessionEnded, event: Event) -> None:
         progress.paused_at = None
         if step.kind not in CLOSING or progress.entry == 0:
             closing = next(at for at, later in enumerate(progress.steps) if later.kind in CLOSING)
-            progress.heading = closing if progress.admitted else len(progress.steps) - 1
+            # Somebody who is turned away before they meet the assistant could only pass its secret on.
+            misled = progress.admitted and (progress.has_chatted or not progress.turned_away)
+            progress.heading = closing if misled else len(progress.steps) - 1
         elif step.kind == "reconsent" and body.status == "withdrawn":
             progress.heading = progress.index + 1
 
@@ -142,7 +146,7 @@ def _entered(session: SessionState, body: StepEntered, event: Event) -> None:
     progress.index, progress.heading = body.index, None
     progress.entry, progress.entered_at = progress.entry + 1, event.time
     progress.overran, progress.paused_at, step = False, None, progress.steps[body.index]
-    progress.entries[progress.entry] = body.index
+    progress.entries[progress.entry], progress.tries = body.index, []
     if step.kind == "block" and step.block is not None:
         progress.block = progress.new_block(step.block, event.seq)
         progress.block.has_project = has_project(session.settings)
@@ -168,7 +172,19 @@ def _consent(session: SessionState, body: ConsentAnswered, event: Event) -> None
 def _answered(session: SessionState, body: FormAnswered, event: Event) -> None:
     progress = progress_of(session)
     index = progress.index if body.index is None else body.index
-    progress.answers[index] = FormAnswers(progress.steps[index], body.answers, event.time)
+    earlier = tuple(progress.tries) if body.index is None else ()
+    progress.answers[index] = FormAnswers(progress.steps[index], body.answers, event.time, earlier)
+
+
+@folds.on(FormRetried)
+def _retried(session: SessionState, body: FormRetried, event: Event) -> None:
+    progress_of(session).tries.append(body.answers)
+    touch_page(session, event)
+
+
+@folds.on(TurnedAway)
+def _turned_away(session: SessionState, body: TurnedAway, event: Event) -> None:
+    progress_of(session).turned_away = body.ending
 
 
 @folds.on(WaitOverran)

@@ -7,10 +7,11 @@ from pydantic import JsonValue
 
 from oz_jupyter.core.columns import Column, FrameTable, SessionRecord
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.core.views.page import Item
+from oz_jupyter.features.procedure.asking import asked, questions
 from oz_jupyter.features.procedure.columns import GROUP
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, Assignment
 from oz_jupyter.features.procedure.forms.definition import Form
+from oz_jupyter.features.procedure.forms.questions import Question
 from oz_jupyter.features.procedure.forms.scoring import score
 from oz_jupyter.features.procedure.placement import Placement, keys
 from oz_jupyter.features.procedure.state import FormAnswers, progress_of
@@ -29,9 +30,12 @@ class AnswerRow(NamedTuple):
 
     place: Placement
     answered: FormAnswers
-    item: Item
+    item: Question
+    position: int | None
     option: str | None
     value: JsonValue
+    written: JsonValue = None
+    """Under `other`, in a choice of several."""
 
 
 class ScoreRow(NamedTuple):
@@ -49,16 +53,25 @@ def _answers(record: SessionRecord) -> Iterator[AnswerRow]:
     A ranking, or a choice of several, has a row for each option.
     """
     for place, answered, form in _forms_of(record.session):
-        for item in form.items:
-            given = answered.answers.get(item.name)
+        offered = questions(record.session, progress_of(record.session).steps.index(answered.step))
+        positions = {item.name: at for at, item in enumerate(asked(offered, answered.answers), 1)}
+        for item in (item for item in form.items if item.name in positions or item.name in answered.answers):
+            given, about = answered.answers.get(item.name), (place, answered, item, positions.get(item.name))
+            chosen = item.chosen(given)
             if item.type != "ranking" and not item.multiple:
-                yield AnswerRow(place, answered, item, None, given)
+                yield AnswerRow(*about, item.other if item.other and item.other in chosen else None, given)
                 continue
-            for option in item.options:
-                value = None
+            for option in (*item.options, *filter(None, [item.other])):
+                value = written = None
                 if isinstance(given, list):
-                    value = int(option in given) if item.multiple else given.index(option) + 1
-                yield AnswerRow(place, answered, item, option, value)
+                    value = int(option in chosen) if item.multiple else given.index(option) + 1
+                    written = given[chosen.index(option)] if value and option == item.other else None
+                yield AnswerRow(*about, option, value, written)
+
+
+def _mistakes(row: AnswerRow) -> int | None:
+    tries, name = (*row.answered.earlier, row.answered.answers), row.item.name
+    return None if row.item.right is None else sum(not row.item.is_right(one[name]) for one in tries if name in one)
 
 
 def _scores(record: SessionRecord) -> Iterator[ScoreRow]:
@@ -111,9 +124,15 @@ ANSWERS = FrameTable[AnswerRow](
     (
         *_OF_FORM,
         Column("item", "text", "The item's name", lambda r: r.item.name),
-        Column("type", "text", "`likert`, `slider`, `choice`, `ranking` or `text`", lambda r: r.item.type),
-        Column("question", "text", "As it was shown", lambda r: r.item.text),
-        Column("option", "text", "The option that the row is about", lambda r: r.option),
+        Column("type", "text", "`likert`, `slider`, `number`, `choice`, `ranking` or `text`", lambda r: r.item.type),
+        Column("question", "text", "As it was shown", lambda r: f"{r.item.matrix} {r.item.text}".strip()),
+        Column("order", "int?", "Its place among the questions that this person got, from 1", lambda r: r.position),
+        Column(
+            "option",
+            "text",
+            "The option that the row is about, or the words of `other` if they chose that",
+            lambda r: r.option,
+        ),
         Column(
             "value",
             "float",
@@ -124,8 +143,15 @@ ANSWERS = FrameTable[AnswerRow](
             "text",
             "text",
             "What they wrote, or the one option that they chose. A skipped item has neither this nor a value",
-            lambda r: r.value if isinstance(r.value, str) else None,
+            lambda r: r.value if isinstance(r.value, str) else r.written,
         ),
+        Column(
+            "correct",
+            "bool?",
+            "For a check, whether their last answer was right",
+            lambda r: r.item.is_right(r.answered.answers.get(r.item.name)),
+        ),
+        Column("mistakes", "int?", "For a check, in how many tries it was wrong", _mistakes),
         Column("answered_at", "time", "When the form was sent", lambda r: r.answered.time),
     ),
     _answers,

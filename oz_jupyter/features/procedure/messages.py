@@ -46,6 +46,7 @@ class Welcome(Record):
     ref: str
     page: Page | None
     """To agree to. With none, a button to begin will do."""
+    declined: Page
     id_in_url: str | None
     """The parameter of the address that has the visitor's id."""
     needs_id: bool

@@ -2,13 +2,21 @@
 
 from datetime import datetime
 
+from oz_jupyter.core.report import counted
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import AsideMessage, Page, Surround, TaskFile, TaskPage
 from oz_jupyter.features.procedure.addresses import filled
-from oz_jupyter.features.procedure.design.procedure import PRACTICE, Procedure
+from oz_jupyter.features.procedure.asking import as_item, mistakes, questions
+from oz_jupyter.features.procedure.design.procedure import PRACTICE, Ending, Farewell, Procedure
 from oz_jupyter.features.procedure.directing import may_tell
 from oz_jupyter.features.procedure.state import Block, SessionProgress, progress_of, task_folder
 from oz_jupyter.features.project.settings import has_project
+
+_LAST_WORDS: dict[Ending | None, str] = {
+    "finished": "You have finished.",
+    "screened out": "This study is looking for a different group of people, so it ends here. Thank you for your time.",
+    "failed a check": "One of your answers was not what the study needs, so it ends here. Thank you for your time.",
+}
 
 
 def surround(session: SessionState, now: datetime) -> Surround | None:
@@ -32,12 +40,22 @@ def consent_page(procedure: Procedure, entry: int = 0) -> Page:
 
 
 def completion_code(session: SessionState) -> str | None:
-    """Return the session's code. Whoever finished has earned it, also if they then withdraw."""
-    progress = progress_of(session)
-    code = progress.design.procedure.code
-    if not code or not progress.finished:
-        return None
-    return session.token("code")[:8].upper() if code is True else code
+    """Return the code for how the session ended. They keep it if they then withdraw."""
+    code = _farewell(progress_of(session)).code
+    return session.token("code")[:8].upper() if code is True else code or None
+
+
+def declined_page(procedure: Procedure) -> Page:
+    """Return the last page of a visitor to the open link who says no. Their tab fills in the recruiter's id."""
+    own = procedure.declined
+    code = own.code if isinstance(own.code, str) else None
+    url = own.redirect and filled(own.redirect, {"code": code}, keep=["recruiter_id"] * bool(procedure.recruiter_id))
+    text = own.text or "You have not taken part, and nothing was recorded."
+    return Page(id=0, kind="end", title="Thank you", text=text, code=code, url=url)
+
+
+def _farewell(progress: SessionProgress) -> Farewell:
+    return progress.design.procedure.farewells[progress.ending] if progress.ending else Farewell()
 
 
 def _page(session: SessionState, now: datetime) -> Page | None:
@@ -48,16 +66,18 @@ def _page(session: SessionState, now: datetime) -> Page | None:
     )
     if not progress.steps or (bare and not progress.paused_at):
         return None
+    redirects = " ".join(farewell.redirect or "" for farewell in procedure.farewells.values())
     ran_out = any(block.outcome == "timed out" and block.entry == progress.entry - 1 for block in progress.blocks)
-    return _content(session, now).model_copy(
+    page = _content(session, now)
+    return page.model_copy(
         update={
-            "notice": "The time for that task is up." if ran_out else None,
+            "notice": page.notice or ("The time for that task is up." if ran_out else None),
             "progress": progress.index / (len(progress.steps) - 1),
             "paused": progress.paused_at is not None,
             "may_leave": progress.admitted and session.status == "open",
             "may_erase": progress.admitted and session.status != "withdrawn",
             "erased": session.status == "withdrawn",
-            "recruiter_id": progress.recruiter_id if "{recruiter_id}" in (procedure.redirect or "") else None,
+            "recruiter_id": progress.recruiter_id if "{recruiter_id}" in redirects else None,
             "contact": procedure.contact,
         }
     )
@@ -72,14 +92,17 @@ def _content(session: SessionState, now: datetime) -> Page:
     if progress.block:
         return _task(session, progress.block, now)
     if step.form:
-        form = progress.design.forms[step.form]
+        form, offered = progress.design.forms[step.form], questions(session, progress.index)
+        left = counted(form.retries + 1 - len(progress.tries), "more try", "more tries")
         return Page(
             id=entry,
             kind="link" if form.url else "form",
             title=form.title or ("A survey" if form.url else "A few questions"),
             text=form.text,
             yes="I have finished it" if form.url else "Continue",
-            items=list(form.items),
+            items=list(map(as_item, offered)),
+            wrong=mistakes(offered, progress.tries[-1]) if progress.tries else [],
+            notice=f"Not every answer is right. You have {left}." if progress.tries else None,
             credit=form.credit,
             url=form.url and _address(session, form.url),
         )
@@ -134,14 +157,14 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
 
 def _end(session: SessionState) -> Page:
     progress = progress_of(session)
-    redirect = progress.design.procedure.redirect
+    farewell = _farewell(progress)
     if not progress.admitted:
-        text = "You have not taken part, and nothing that you did was recorded."
+        text = farewell.text or "You have not taken part, and nothing that you did was recorded."
     elif session.status == "withdrawn":
         text = "Your data has been erased." if session.erasure.done else "Your data is being erased."
     else:
-        text = "You have finished." if progress.finished else "The session has ended."
-    url = _address(session, redirect) if redirect and progress.finished else None
+        text = farewell.text or _LAST_WORDS.get(progress.ending, "The session has ended.")
+    url = farewell.redirect and _address(session, farewell.redirect)
     return Page(id=progress.entry, kind="end", title="Thank you", text=text, code=completion_code(session), url=url)
 
 

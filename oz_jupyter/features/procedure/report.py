@@ -38,7 +38,10 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
     text += (
         f"{were(len(everybody), 'session')} opened for {counted(everybody.participant.nunique(), 'person', 'people')}"
     )
-    text += f": {tally(everybody.status.map(statuses))}." if len(everybody) else "."
+    fates = everybody.status.map(statuses).mask(
+        everybody.ending.isin(["screened out", "failed a check"]), everybody.ending
+    )
+    text += f": {tally(fates)}." if len(everybody) else "."
     if of.enrolled:
         text += f" Of these sessions, {of.enrolled:,} came through an open link, which keeps no record of those who"
         text += f" only look or decline. {gap('how many were invited')}"
@@ -179,12 +182,18 @@ def described(topic: SetupTopic, design: StudyDesign) -> Iterator[str]:
         if key := procedure.recruiter_id:
             yield f"The id that the recruiter gives them ({key}), once they have agreed."
     elif topic == "sites visited":
-        for address in filter(None, [*(form.url for form in design.forms.values()), procedure.redirect]):
+        redirects = (farewell.redirect for farewell in procedure.farewells.values())
+        for address in filter(None, [*(form.url for form in design.forms.values()), *redirects]):
             with_id = ", with their id in the address" if "{" in address.replace("{code}", "") else ""
             yield f"The participant is sent to {urlsplit(address).hostname}{with_id}."
     elif topic == "leaving":
         if steps_of(procedure):
             then = ", and are then shown the debrief" if procedure.debrief else ""
             yield f"Participants can leave at any step{then}. Their link lets them erase their data, also afterwards."
+        if any(form.if_wrong != "continue" for form in design.forms.values()):
+            yield (
+                "Certain answers end the study early. Those answers are kept, and left out of the analysis. Somebody "
+                "who has not met the assistant by then is shown no debrief."
+            )
         if procedure.reconsent:
             yield "After the debrief they are asked again. If they say no, their data is erased."

@@ -10,7 +10,7 @@ from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.state.session import Phase, SessionState
 from oz_jupyter.core.state.slices import Erasable, Slice
 from oz_jupyter.features.procedure.design.counterbalance import Allocation
-from oz_jupyter.features.procedure.design.procedure import PRACTICE, ProcedureStep, steps_of
+from oz_jupyter.features.procedure.design.procedure import PRACTICE, Ending, ProcedureStep, steps_of
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.events import AsideSaid, BlockOutcome, CodeSubmitted, TestsRun
@@ -94,6 +94,8 @@ class FormAnswers:
     step: ProcedureStep
     answers: dict[str, JsonValue]
     time: datetime
+    earlier: tuple[dict[str, JsonValue], ...] = ()
+    """The tries that had wrong answers."""
 
 
 @dataclass(slots=True)
@@ -112,7 +114,7 @@ class SessionProgress(Phase):
         *Phase.kept,
         *("steps", "index", "heading", "entries", "entered_at", "row", "block", "blocks", "consent", "reconsent"),
         *("overran", "arrived_at", "present", "left_at", "finished", "deviations"),
-        *("visit", "recruiter_hash", "excluded"),
+        *("visit", "recruiter_hash", "excluded", "turned_away"),
     )
 
     design: StudyDesign
@@ -127,6 +129,9 @@ class SessionProgress(Phase):
     block: Block | None = None
     blocks: list[Block] = field(default_factory=list)
     answers: dict[int, FormAnswers] = field(default_factory=dict)
+    tries: list[dict[str, JsonValue]] = field(default_factory=list)
+    """At the present form, those that had wrong answers."""
+    turned_away: Ending | None = None
     consent: bool | None = None
     reconsent: bool | None = None
     overran: bool = False
@@ -196,6 +201,11 @@ class SessionProgress(Phase):
     @property
     def graded(self) -> bool:
         return bool(self.block and self.block.task and self.block.task.tests)
+
+    @property
+    def ending(self) -> Ending | None:
+        """How the study ended for them. None if it has not, or if they left."""
+        return self.turned_away or ("finished" if self.finished else "declined" if self.consent is False else None)
 
     @property
     def group(self) -> str | None:

@@ -16,6 +16,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
 from oz_jupyter.features.outages.feature import LastOutage
+from oz_jupyter.features.procedure.asking import checked_answers, is_shown, mistakes, questions
 from oz_jupyter.features.procedure.assignment import block_settings, free_row
 from oz_jupyter.features.procedure.commands import HandIn, Proceed, Quit
 from oz_jupyter.features.procedure.design.procedure import CLOSING, PRACTICE, ProcedureStep
@@ -26,14 +27,17 @@ from oz_jupyter.features.procedure.events import (
     CodeSubmitted,
     ConsentAnswered,
     FormAnswered,
+    FormRetried,
     ParticipantArrived,
     ParticipantLeft,
     RowTaken,
+    SessionExcluded,
     StepEntered,
     StepLeft,
+    TurnedAway,
     WaitOverran,
 )
-from oz_jupyter.features.procedure.forms.definition import checked_answers
+from oz_jupyter.features.procedure.forms.definition import Form
 from oz_jupyter.features.procedure.state import SessionProgress, progress_of
 
 commands = Commands()
@@ -50,6 +54,7 @@ def move_on(state: State, session: SessionState) -> list[PendingEvent]:
     if progress.heading is None:
         return []
     index = progress.heading + (progress.steps[progress.heading].kind == "reconsent" and session.status == "withdrawn")
+    index = next(at for at in range(index, len(progress.steps)) if is_shown(progress, at))
     step = progress.steps[index]
     entered = PendingEvent(StepEntered(index=index, step=step.label))
     if step.kind in CLOSING and session.status == "open":
@@ -126,13 +131,27 @@ def _proceed(state: State, session: SessionState, seat: Seat, command: Proceed) 
     elif step.kind == "end" or not agreed or (step.kind == "wait" and seat.role == "participant"):
         raise OzError(UNAVAILABLE if seat.role == "participant" else f"That does not apply at the step {step.label!r}.")
     elif step.form:
-        answers = checked_answers(progress.design.forms[step.form], command.answers)
-        events.append(PendingEvent(FormAnswered(form=step.form, answers=answers), actor=actor))
+        return _answer(session, progress.design.forms[step.form], command, actor)
     elif step.kind == "block":
         events += _start(progress) + (hand_in(session, progress.entry, command))
-    if command.answers and not step.form:
+    if command.answers:
         raise OzError(f"The step {step.label!r} has no questions, so nothing was done.")
     return events + leave_step(session, "submitted", progress.index + 1, actor)
+
+
+def _answer(session: SessionState, form: Form, command: Proceed, actor: Actor) -> list[PendingEvent]:
+    progress = progress_of(session)
+    offered = questions(session, progress.index)
+    answers = checked_answers(offered, command.answers)
+    wrong = mistakes(offered, answers)
+    if wrong and len(progress.tries) < form.retries:
+        return [PendingEvent(FormRetried(form=form.name, answers=answers), actor=actor)]
+    answered = PendingEvent(FormAnswered(form=form.name, answers=answers), actor=actor)
+    if not wrong or form.if_wrong == "continue":
+        return [answered, *leave_step(session, "submitted", progress.index + 1, actor)]
+    away = TurnedAway(ending="screened out" if form.if_wrong == "screen out" else "failed a check")
+    ending = (away, SessionExcluded(on=True, reason=away.ending), SessionEnded(status="abandoned"))
+    return [answered, *map(PendingEvent, ending)]
 
 
 def _late(session: SessionState, command: Proceed) -> list[PendingEvent]:
@@ -146,7 +165,7 @@ def _late(session: SessionState, command: Proceed) -> list[PendingEvent]:
     form = progress.steps[index].form
     if not (form and command.answers) or index in progress.answers:
         return []
-    answers = checked_answers(progress.design.forms[form], command.answers)
+    answers = checked_answers(questions(session, index), command.answers)
     return [PendingEvent(FormAnswered(form=form, index=index, answers=answers), actor="participant")]
 
 

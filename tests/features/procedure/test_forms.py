@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import oz_jupyter as oz
-from oz_jupyter.features.procedure.forms.definition import checked_answers
+from oz_jupyter.features.procedure.asking import checked_answers
 from oz_jupyter.features.procedure.forms.scoring import score
 from tests.designs import SHARED, form_of, with_corpora
 
@@ -37,8 +37,8 @@ def test_a_scale_reverses_what_it_says_and_is_missing_if_an_item_is():
 
 def test_skipped_items_are_left_out_and_a_zero_is_not_skipped():
     given = {"good": None, "why": " ", "uses": [], "sure": 0, "best": ["c", "a", "b"]}
-    assert checked_answers(FORM, given) == {"sure": 0, "best": ["c", "a", "b"]}
-    assert checked_answers(FORM, {"sure": 0.3}) == {"sure": 0.3}
+    assert checked_answers(FORM.items, given) == {"sure": 0, "best": ["c", "a", "b"]}
+    assert checked_answers(FORM.items, {"sure": 0.3}) == {"sure": 0.3}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_skipped_items_are_left_out_and_a_zero_is_not_skipped():
 )
 def test_an_impossible_answer_is_refused(given):
     with pytest.raises(oz.OzError):
-        checked_answers(FORM, given)
+        checked_answers(FORM.items, given)
 
 
 def test_standard_scores_take_what_a_frame_gives_and_fill_no_gap():

@@ -1,14 +1,12 @@
-// Draws a questionnaire, with a field for each type of item.
+// Draws a questionnaire: the questions that its answers so far lead to, alone or as the rows of a matrix.
 
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Icon } from "../../common/Icon";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
 import type { Item, Page } from "../../common/protocol";
 import type { ItemAnswer, Progress } from "../procedure/progress";
 import { Button } from "../procedure/Sheet";
-import { Slider } from "./Slider";
-
-const LONGEST_ANSWER = 20_000;
+import { Ends, FIELDS, type FieldProps } from "./Fields";
 
 /** A form. What has been answered so far outlives a reload. */
 export function Questions({ progress, page }: { progress: Progress; page: Page }) {
@@ -16,7 +14,8 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
   const [tried, setTried] = useState(false);
   const list = useRef<HTMLDivElement>(null);
   const given = ({ name }: Item) => String(answers.get(name) ?? "").trim() !== "";
-  const open = page.items.filter((item) => !given(item) && (item.required || (item.type !== "text" && !item.multiple)));
+  const items = asked(page.items, answers);
+  const open = items.filter((item) => !given(item) && (item.required || (item.type !== "text" && !item.multiple)));
   const owed = open.filter(({ required }) => required);
 
   const answer = (name: string, value: ItemAnswer | null) => {
@@ -26,29 +25,54 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
     setAnswers(changed);
     progress.keep(page, Object.fromEntries(changed));
   };
+  const focus = (name?: string) => {
+    const fields = [...(list.current?.querySelectorAll<HTMLElement>("[data-item]") ?? [])];
+    fields
+      .find(({ dataset }) => dataset.item === name)
+      ?.querySelector<HTMLElement>("input, textarea, button")
+      ?.focus();
+  };
+  useLayoutEffect(() => focus(page.wrong[0]), [page.notice]);
   const send = () => {
+    const numbers = list.current?.querySelectorAll<HTMLInputElement>(".cx-number") ?? [];
+    if (![...numbers].every((input) => input.reportValidity())) return;
     const [first] = owed.length ? owed : tried ? [] : open;
     setTried(true);
     if (first && owed.length) {
-      list.current?.children[page.items.indexOf(first)]?.querySelector<HTMLElement>("input, textarea, button")?.focus();
+      focus(first.name);
     } else if (!first) {
-      const kept = page.items.filter(given).map(({ name }) => [name, answers.get(name) as ItemAnswer]);
+      const kept = items.filter(given).map(({ name }) => [name, answers.get(name) as ItemAnswer]);
       progress.proceed(page, "next", Object.fromEntries(kept));
     }
   };
-  const count = (items: Item[]) => (items.length === 1 ? "1 question" : `${items.length} questions`);
+  const count = (some: Item[]) => (some.length === 1 ? "1 question" : `${some.length} questions`);
+  const question = (item: Item) => (
+    <Question
+      key={item.name}
+      item={item}
+      value={answers.get(item.name) ?? null}
+      remark={
+        tried && open.includes(item)
+          ? "Not answered"
+          : page.wrong.includes(item.name)
+            ? "Your last answer was not right"
+            : null
+      }
+      onValue={(value) => answer(item.name, value)}
+    />
+  );
   return (
     <>
       <div class="cx-questions" ref={list}>
-        {page.items.map((item) => (
-          <Question
-            key={item.name}
-            item={item}
-            value={answers.get(item.name) ?? null}
-            missed={tried && open.includes(item)}
-            onValue={(value) => answer(item.name, value)}
-          />
-        ))}
+        {grouped(items).map((group) =>
+          group[0].matrix ? (
+            <Matrix key={group[0].name} first={group[0]}>
+              {group.map(question)}
+            </Matrix>
+          ) : (
+            question(group[0])
+          ),
+        )}
       </div>
       {tried && open.length > 0 && (
         <Banner tone={owed.length ? "bad" : "warn"}>
@@ -64,24 +88,62 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
   );
 }
 
-interface FieldProps {
-  item: Item;
-  value: ItemAnswer | null;
-  onValue(value: ItemAnswer | null): void;
+/** The same rule as the server's, which cannot be asked at each click. */
+function asked(items: Item[], answers: Map<string, ItemAnswer>): Item[] {
+  const known = new Map<string, unknown[]>();
+  return items.filter(({ name, show_if, other, options }) => {
+    const holds = ([key, wanted]: [string, unknown[]]) => known.get(key)?.some((value) => wanted.includes(value));
+    if (!Object.entries(show_if).every(holds)) return false;
+    const given = [answers.get(name) ?? []].flat();
+    return known.set(name, other ? given.map((value) => (options.includes(String(value)) ? value : other)) : given);
+  });
 }
 
-function Question({ missed, ...props }: FieldProps & { missed: boolean }) {
-  const { item, value, onValue } = props;
-  const Field = { likert: Likert, slider: SliderItem, choice: Choice, ranking: RankingItem, text: TextItem }[item.type];
-  const clearable = value !== null && !item.required && item.type !== "text" && !item.multiple;
+/** Puts the rows of each matrix together. */
+function grouped(items: Item[]): [Item, ...Item[]][] {
+  const groups: [Item, ...Item[]][] = [];
+  const shape = ({ matrix, points, labels, options }: Item) => JSON.stringify([matrix, points, labels, options]);
+  for (const item of items) {
+    const last = groups.at(-1);
+    if (item.matrix && last && shape(last[0]) === shape(item)) last.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}
+
+function Matrix({ first, children }: { first: Item; children: ComponentChildren }) {
+  const worded = first.type === "choice" ? first.options : first.labels.length === first.points ? first.labels : null;
   return (
-    <fieldset class={missed ? "cx-question cx-missed cx-warn" : "cx-question"}>
+    <fieldset class={worded ? "cx-question cx-matrix cx-worded" : "cx-question cx-matrix"}>
+      <legend dir="auto">{first.matrix}</legend>
+      <div class="cx-columns" aria-hidden="true">
+        {worded ? (
+          worded.map((words) => (
+            <span key={words} dir="auto">
+              {words}
+            </span>
+          ))
+        ) : (
+          <Ends {...first} />
+        )}
+      </div>
+      {children}
+    </fieldset>
+  );
+}
+
+function Question({ remark, ...props }: FieldProps & { remark: string | null }) {
+  const { item, value, onValue } = props;
+  const Field = FIELDS[item.type];
+  const clearable = value !== null && !item.required && !["text", "number"].includes(item.type) && !item.multiple;
+  return (
+    <fieldset class={remark ? "cx-question cx-missed cx-warn" : "cx-question"} data-item={item.name}>
       <legend dir="auto">
         {item.text} {item.required && <small>(required)</small>}
       </legend>
       <Field {...props} />
       <div class="cx-under">
-        {missed && <span>Not answered</span>}
+        {remark && <span>{remark}</span>}
         {clearable && (
           <button type="button" onClick={() => onValue(null)}>
             Clear
@@ -89,111 +151,5 @@ function Question({ missed, ...props }: FieldProps & { missed: boolean }) {
         )}
       </div>
     </fieldset>
-  );
-}
-
-function Ends({ labels }: Item) {
-  return (
-    <div class="cx-ends" aria-hidden="true">
-      <span dir="auto">{labels[0]}</span>
-      <span dir="auto">{labels.at(-1)}</span>
-    </div>
-  );
-}
-
-function Likert({ item, value, onValue }: FieldProps) {
-  const [group, { points, labels }] = [useId(), item];
-  const worded = labels.length === points;
-  const labelOf = (point: number) => (worded ? labels[point - 1] : { 1: labels[0], [points]: labels[1] }[point]);
-  return (
-    <>
-      <div class={worded ? "cx-options" : "cx-points"}>
-        {Array.from({ length: points }, (_, at) => at + 1).map((point) => (
-          <label key={point} dir="auto">
-            <input type="radio" name={group} checked={value === point} onChange={() => onValue(point)} />
-            {worded ? labelOf(point) : point}
-            {!worded && labelOf(point) && <span class="cx-unseen">, {labelOf(point)}</span>}
-          </label>
-        ))}
-      </div>
-      {!worded && <Ends {...item} />}
-    </>
-  );
-}
-
-function SliderItem({ item, value, onValue }: FieldProps) {
-  return <Slider item={item} value={value as number | null} onValue={onValue} />;
-}
-
-function Choice({ item: { options, multiple }, value, onValue }: FieldProps) {
-  const [group, chosen] = [useId(), [value ?? []].flat()];
-  const toggled = (option: string) => options.filter((each) => chosen.includes(each) !== (each === option));
-  return (
-    <div class="cx-options">
-      {options.map((option) => (
-        <label key={option} dir="auto">
-          <input
-            type={multiple ? "checkbox" : "radio"}
-            name={group}
-            checked={chosen.includes(option)}
-            onChange={() => onValue(multiple ? toggled(option) : option)}
-          />
-          {option}
-        </label>
-      ))}
-    </div>
-  );
-}
-
-function RankingItem({ item, value, onValue }: FieldProps) {
-  const order = (value as string[] | null) ?? item.options;
-  const pressed = useRef<HTMLElement | null>(null);
-  // Moving a row takes the keyboard away from its button.
-  useLayoutEffect(() => {
-    pressed.current?.focus();
-    pressed.current = null;
-  }, [value]);
-  const move = (at: number, to: number, button: HTMLElement) => {
-    if (to < 0 || to >= order.length) return;
-    pressed.current = button;
-    onValue(order.with(at, order[to] as string).with(to, order[at] as string));
-  };
-  return (
-    <>
-      <ol class="cx-ranking">
-        {order.map((option, at) => (
-          <li key={option}>
-            <b>{value ? at + 1 : "–"}</b>
-            <span dir="auto">{option}</span>
-            {(["up", "down"] as const).map((way) => (
-              <button
-                key={way}
-                type="button"
-                aria-label={`Move ${option} ${way}`}
-                aria-disabled={at === (way === "up" ? 0 : order.length - 1)}
-                onClick={({ currentTarget }) => move(at, way === "up" ? at - 1 : at + 1, currentTarget)}
-              >
-                <Icon name={way} />
-              </button>
-            ))}
-          </li>
-        ))}
-      </ol>
-      {!value && <Button onPress={() => onValue(order)}>Keep this order</Button>}
-    </>
-  );
-}
-
-function TextItem({ item, value, onValue }: FieldProps) {
-  return (
-    <textarea
-      class="cx-field"
-      aria-label={item.text}
-      dir="auto"
-      rows={3}
-      maxLength={LONGEST_ANSWER}
-      value={(value as string | null) ?? ""}
-      onInput={({ currentTarget }) => onValue(currentTarget.value || null)}
-    />
   );
 }

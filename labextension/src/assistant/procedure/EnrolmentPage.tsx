@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { Banner, Blank } from "../../common/Panel";
 import type { Welcome } from "../../common/protocol";
 import type { Enrolment } from "./enrolment";
+import { Farewell } from "./Pages";
 import { Button, Sheet } from "./Sheet";
 
 /** What an open link shows. Nothing is kept of a visitor until they press the button. */
@@ -29,8 +30,11 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
   }
   if (closed) return <Sheet key="closed" title="This study is closed" text={closed} />;
   if (declined) {
+    const last = welcome.declined;
+    const url = last.url?.replaceAll("{recruiter_id}", encodeURIComponent(enrolment.idInAddress ?? id.trim()));
     return (
-      <Sheet key="no" title="Thank you" text="You have not taken part, and nothing was recorded.">
+      <Sheet key="no" title={last.title} text={last.text}>
+        <Farewell page={last} url={url ?? null} />
         <div class="cx-buttons">
           <Button onPress={() => setDeclined(false)}>Go back</Button>
         </div>

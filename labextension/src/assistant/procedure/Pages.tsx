@@ -101,7 +101,12 @@ function Gate({ progress, page }: Props) {
 }
 
 function EndPage({ progress, page }: Props) {
-  const [code, url] = [page.code, page.url && progress.redirect(page.url)];
+  return <Farewell page={page} url={page.url && progress.redirect(page.url)} />;
+}
+
+/** A last page's code and its way on. `url` is null if it needs an id that is not known. */
+export function Farewell({ page, url }: { page: Page; url: string | null }) {
+  const { code } = page;
   return (
     <>
       {code && (

@@ -18,12 +18,20 @@ SESSIONS = FrameTable[SessionState](
         Column("purpose", "text", PURPOSE, lambda s: s.purpose),
         Column("status", "text", "`open`, `completed`, `abandoned` or `withdrawn`", lambda s: s.status),
         Column(
+            "ending",
+            "text",
+            "`finished`, `screened out`, `failed a check` or `declined`. Missing if it is open, or they left",
+            lambda s: progress_of(s).ending,
+        ),
+        Column(
             "left_out",
             "text",
             "Why the other frames leave it out: `pilot`, `withdrawn` or `excluded`. Missing if it counts",
             lambda s: None,  # It depends on the other sessions, so the frame fills it in.
         ),
-        Column("excluded", "bool", "You have excluded it", lambda s: progress_of(s).excluded),
+        Column(
+            "excluded", "bool", "You have excluded it, or a screener or a check has", lambda s: progress_of(s).excluded
+        ),
         Column("exclusion", "text", "The reason", lambda s: progress_of(s).exclusion),
         Column(
             "plan_row",

@@ -14,6 +14,7 @@ from oz_jupyter.core.record import build
 from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.written import Table, parse
+from oz_jupyter.features.procedure.design.branches import check_branches
 from oz_jupyter.features.procedure.design.factors import FactorTables, SettingsTable, check_factors, expanded, levels_in
 from oz_jupyter.features.procedure.design.procedure import Procedure, steps_of
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
@@ -71,6 +72,7 @@ def parse_design(
     parts |= {"conditions": conditions, "factors": [(name, list(levels)) for name, levels in study.factors.items()]}
     design = StudyDesign.of(build(kind, dict(study) | parts | {"procedure": procedure, "added_kinds": added_kinds}))
     _check_settings(design, study.factors)
+    check_branches(design)
     return design.model_copy(update={"version": _version(design)})
 
 

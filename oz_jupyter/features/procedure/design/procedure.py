@@ -55,6 +55,22 @@ def _people(given: JsonValue, reading: StudyReading) -> object:
     return reading.files.participants(given) if isinstance(given, str) else given
 
 
+_Code = StrictBool | Annotated[str, Field(min_length=1, max_length=200)]
+_Redirect = Annotated[str, checked(lambda address: check_address("redirect", address))]
+Ending = Literal["finished", "screened out", "failed a check", "declined"]
+
+
+class Farewell(Table):
+    """The last page of somebody who does not finish."""
+
+    text: str | None = None
+    """What the page says, in place of Oz's own polite words."""
+    code: _Code = False
+    """Their completion code between quotes, or true for one for each person."""
+    redirect: _Redirect | None = None
+    """An address that the page's button leads to."""
+
+
 class Procedure(Table):
     """Who gets which blocks, and the steps around them."""
 
@@ -117,16 +133,22 @@ class Procedure(Table):
 
     "No" withdraws the participant.
     """
-    code: StrictBool | Annotated[str, Field(min_length=1, max_length=200)] = False
+    code: _Code = False
     """A completion code between quotes, such as "C7K2", or true for one for each person.
 
     Only those who finished get it, even if they then withdraw.
     """
-    redirect: Annotated[str, checked(lambda address: check_address("redirect", address))] | None = None
+    redirect: _Redirect | None = None
     """An address that the last page's button leads to.
 
     Only those who finished get it, even if they then withdraw.
     """
+    screened_out: Farewell = Farewell()
+    """The last page of somebody whom a [screener](forms.md#checks-and-screening) turns away, such as {code = "S4"}."""
+    failed_check: Farewell = Farewell()
+    """The same for somebody who fails a check."""
+    declined: Farewell = Farewell()
+    """The same for somebody who does not consent."""
     contact: str | None = None
     """A line that every page shows, such as whom to write to."""
     participants: Annotated[tuple[str, ...] | None, looked_up(_people, list[str] | str)] = None
@@ -159,6 +181,15 @@ class Procedure(Table):
     """
     tests_s: Annotated[float, Field(gt=0, le=50, strict=True)] = 30.0
     """The seconds that hidden tests may take, apart from the time that the cells take."""
+
+    @property
+    def farewells(self) -> dict[Ending, Farewell]:
+        return {
+            "finished": Farewell(code=self.code, redirect=self.redirect),
+            "screened out": self.screened_out,
+            "failed a check": self.failed_check,
+            "declined": self.declined,
+        }
 
     @property
     def per_condition(self) -> int:

@@ -1,29 +1,21 @@
-"""A questionnaire: how one is written, and which answers it takes."""
+"""A questionnaire: how one is written and stored."""
 
-import math
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, JsonValue, create_model
+from pydantic import Field, JsonValue, StrictBool, create_model
 
-from oz_jupyter.core.errors import OzError, at, unknown
+from oz_jupyter.core.errors import OzError, at, unknown, wrong
 from oz_jupyter.core.record import build
-from oz_jupyter.core.views.page import LONGEST_ANSWER, Item
+from oz_jupyter.core.views.page import NUMERIC, Item, ShowIf
 from oz_jupyter.core.written import Table, parse, shorthand
 from oz_jupyter.features.procedure.addresses import check_address
+from oz_jupyter.features.procedure.forms.questions import Question, completed
 
 Formula = Literal["mean", "sum", "sus", "umux_lite"]
-_ITEM_KEYS: dict[str, tuple[str, ...]] = {
-    "likert": ("points", "labels"),
-    "slider": ("min", "max", "step", "labels"),
-    "choice": ("options", "multiple"),
-    "ranking": ("options",),
-    "text": (),
-}
 _SHARED_KEYS = ("type", "required", "points", "labels", "min", "max", "step")
 """What a form may say once for all of its items."""
-_AGREEMENT = ("Strongly disagree", "Strongly agree")
 _SHAPES = {"sus": (10, 5), "umux_lite": (2, 7)}
 
 
@@ -36,7 +28,7 @@ class Scale(Table):
     items: tuple[str, ...] = ()
     """The names of the items that are scored.
 
-    By default they are every Likert item and slider.
+    By default they are every Likert item and slider that is no check. A matrix's name stands for its rows.
     """
     reverse: tuple[str, ...] = ()
     """The names of the items that are reversed."""
@@ -59,13 +51,27 @@ class _FormText(Table):
 
     It can hold `{participant}`, `{session}`, `{recruiter_id}`, `{block}` and `{code}`.
     """
+    show_if: ShowIf = Field(default_factory=dict)
+    """Shows the form only in certain conditions, or after certain answers, as in {condition = "brief"}.
+
+    See [Forms](forms.md#asking-only-some-people).
+    """
+    shuffle: StrictBool = False
+    """Whether each person gets the items in their own order."""
+    retries: Annotated[int, Field(ge=0, le=20, strict=True)] = 0
+    """How many more tries somebody gets after a wrong answer."""
+    if_wrong: Literal["continue", "screen out", "fail"] = "continue"
+    """What happens if an answer is still wrong at the last try.
+
+    See [Checks and screening](forms.md#checks-and-screening).
+    """
 
 
 class Form(_FormText):
     """A questionnaire as it is stored, with every item complete."""
 
     name: str
-    items: tuple[Item, ...] = ()
+    items: tuple[Question, ...] = ()
     scales: tuple[Scale, ...] = ()
 
 
@@ -73,7 +79,9 @@ def _numbered(items: JsonValue) -> JsonValue:
     return {f"q{number}": item for number, item in enumerate(items, 1)} if isinstance(items, list) else items
 
 
-_Item = Annotated[Item, shorthand(lambda given: {"text": given} if isinstance(given, str) else given, str | Item)]
+_Item = Annotated[
+    Question, shorthand(lambda given: {"text": given} if isinstance(given, str) else given, str | Question)
+]
 _Items = Annotated[dict[str, _Item], shorthand(_numbered, dict[str, _Item] | list[_Item])]
 _shared: dict[str, Any] = {key: (Item.model_fields[key].annotation, Item.model_fields[key]) for key in _SHARED_KEYS}
 
@@ -95,74 +103,34 @@ class FormTable(_FormText, create_model("SharedKeys", __base__=Table, **_shared)
                 check_address("url", self.url)
         shared = self.model_dump(include=set(_SHARED_KEYS), exclude_unset=True)
         defaults = {"points": 7} | shared if name == "umux_lite" else shared
-        items, scales, written_scales = {}, [], self.scales
+        items, scales, written_scales = dict[str, Question](), [], self.scales
         for key, item in self.items.items():
             with at("items", key):
-                items[key] = _item(key, item, defaults)
+                for question in completed(key, item, defaults):
+                    if items.setdefault(question.name, question) is not question:
+                        raise OzError(f"Two items would have the name {question.name!r}. Rename one.")
+        for key in ("retries", "if_wrong"):
+            if key in self.model_fields_set and all(item.right is None for item in items.values()):
+                raise wrong(key, f'{key} is for checks. Give an item its answer, such as right = "Yes".')
+        rows = {key: [f"{key}_{row}" for row in item.rows] for key, item in self.items.items() if item.rows}
         if name in _SHAPES and items and "scales" not in self.model_fields_set:
             written_scales = {name: parse(Scale, {"by": name})}
         for key, scale in written_scales.items():
             with at("scales", key):
-                scales.append(_scale(key, scale, items))
+                scales.append(_scale(key, scale, items, rows))
         return Form(**dict(self) | {"name": name, "items": tuple(items.values()), "scales": scales})
 
 
-def checked_answers(form: Form, given: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-    """Return the answers without those that were skipped, or raise an error that a participant may be shown."""
-    items = {item.name: item for item in form.items}
-    for name in given.keys() - items.keys():
-        raise unknown("question", name, items)
-    answers = {name: answer for name, answer in given.items() if not _skipped(answer)}
-    for item in form.items:
-        if item.name not in answers and item.required:
-            raise OzError(f"This question needs an answer: {item.text}")
-        if item.name in answers and not item.takes(answers[item.name]):
-            raise OzError(f"That is not a possible answer to: {item.text} {_wanted(item)}")
-    return answers
-
-
-def _skipped(answer: JsonValue) -> bool:
-    return answer is None or answer == [] or (isinstance(answer, str) and not answer.strip())
-
-
-def _wanted(item: Item) -> str:
-    options = ", ".join(item.options)
-    return {
-        "likert": f"Give a whole number from 1 to {item.points}.",
-        "slider": f"Give a number from {item.min:g} to {item.max:g}, in steps of {item.step:g}.",
-        "choice": f"Choose {'a list ' if item.multiple else ''}from: {options}.",
-        "ranking": f"Put all of these in order: {options}.",
-        "text": f"Give text of at most {LONGEST_ANSWER:,} characters.",
-    }[item.type]
-
-
-def _item(name: str, written: Item, defaults: Mapping[str, Any]) -> Item:
-    guess = "choice" if "options" in written.model_fields_set else defaults.get("type", "likert")
-    kind = written.type if "type" in written.model_fields_set else guess
-    keys = ("type", "text", "required", *_ITEM_KEYS[kind])
-    written.check_keys(f"A {kind} item", keys)
-    inherited = {key: value for key, value in defaults.items() if key in keys}
-    if "type" in defaults and kind != defaults["type"]:
-        inherited.pop("labels", None)
-    values = {**inherited, **written.model_dump(exclude_unset=True), "name": name, "type": kind}
-    labels = values.setdefault("labels", _AGREEMENT if kind == "likert" else ())
-    item = build(Item, {"points": len(labels) if len(labels) > 2 and kind == "likert" else 5, **values})
-    if len(item.labels) not in (0, 2, item.points if kind == "likert" else 2):
-        raise OzError("Give two labels, for the ends, or for a Likert item one for each point.")
-    if item.min >= item.max:
-        raise OzError("A slider's min must be below its max.")
-    if math.isinf(item.max - item.min):
-        raise OzError("A slider's min and max are too far apart. Give a narrower range.")
-    if "options" in keys and (len(item.options) < 2 or len(set(item.options)) < len(item.options)):
-        raise OzError(f'A {kind} item needs two or more different options, such as options = ["Yes", "No"].')
-    return item
-
-
-def _scale(name: str, written: Scale, items: Mapping[str, Item]) -> Scale:
+def _scale(name: str, written: Scale, items: Mapping[str, Question], rows: Mapping[str, list[str]]) -> Scale:
     if not re.fullmatch(r"\w+", name):
         raise OzError("A scale's name becomes a column, so write it in letters, digits and underscores.")
-    numeric = [item.name for item in items.values() if item.type in ("likert", "slider")]
-    scale = build(Scale, {"items": numeric, **written.model_dump(exclude_unset=True), "name": name})
+    numeric = [item.name for item in items.values() if item.type in NUMERIC]
+    rated = [key for key in numeric if items[key].type != "number" and items[key].right is None]
+    named = [row for key in written.items for row in rows.get(key, [key])]
+    values = written.model_dump(exclude_unset=True) | {"items": named if "items" in written.model_fields_set else rated}
+    scale = build(Scale, values | {"name": name})
+    for key in (key for key in scale.reverse if key in items and items[key].type == "number"):
+        raise OzError(f"{key} is a number, which has no ends to reverse it by. Make it a slider.")
     for key in scale.items:
         if key not in numeric:
             raise unknown("Likert or slider item", key, numeric)

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from oz_jupyter.core.views.page import Item
 from oz_jupyter.features.procedure.forms.definition import Form, Scale
+from oz_jupyter.features.procedure.forms.questions import Question
 
 PROBE = ("suspicion_open", "suspicion_direct")
 """Two steps, so that the direct question cannot colour the open one."""
@@ -38,7 +38,7 @@ def standard_forms() -> dict[str, Form]:
 
 def _sus() -> Form:
     ends = ("Strongly disagree", "Strongly agree")
-    items = tuple(Item(name=f"q{number}", text=text, labels=ends) for number, text in enumerate(_SUS, 1))
+    items = tuple(Question(name=f"q{number}", text=text, labels=ends) for number, text in enumerate(_SUS, 1))
     return Form(
         name="sus",
         title="Using the system",
@@ -52,7 +52,7 @@ def _tlx() -> Form:
     # Performance runs from good to poor, so that it is not reversed.
     ends = {"performance": ("Perfect", "Failure")}
     items = tuple(
-        Item(name=name, type="slider", text=text, step=5, labels=ends.get(name, ("Very low", "Very high")))
+        Question(name=name, type="slider", text=text, step=5, labels=ends.get(name, ("Very low", "Very high")))
         for name, text in _TLX.items()
     )
     return Form(
@@ -69,8 +69,11 @@ def _probe() -> tuple[Form, Form]:
     who = "Who or what do you think wrote the assistant's replies?"
     options = ("A computer program", "A person", "Sometimes one, sometimes the other", "I do not know")
     when = "If you thought at any point that a person was involved: when, and why?"
-    direct = (Item(name="who", type="choice", text=who, options=options), Item(name="when", type="text", text=when))
+    direct = (
+        Question(name="who", type="choice", text=who, options=options),
+        Question(name="when", type="text", text=when),
+    )
     return (
-        Form(name=PROBE[0], title="Your impressions", items=(Item(name="how", type="text", text=how),)),
+        Form(name=PROBE[0], title="Your impressions", items=(Question(name="how", type="text", text=how),)),
         Form(name=PROBE[1], title="Your impressions", items=direct),
     )
