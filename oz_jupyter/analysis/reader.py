@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from oz_jupyter.analysis.charts.drawing import Chart
     from oz_jupyter.analysis.report.html_report import ReportFiles
 
-_CHARTS = ("latency", "automation", "scores", "likert", "interaction", "success", "learning", "timeline")
+_CHARTS = ("latency", "automation", "scores", "likert", "interaction", "success", "flow", "learning", "timeline")
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
     *("sessions", "events", "file_changes", "file_lines", "runs", "permissions"),
@@ -74,7 +74,7 @@ class Analysis(Statistics):
         """Return an Altair chart. Its `save("figure.svg")` writes it to a file.
 
         Args:
-            name: "latency", "automation", "scores", "likert", "interaction", "success", "learning" or "timeline".
+            name: "latency", "automation", "scores", "likert", "interaction", "success", "flow", "learning", "timeline".
             session: The id of the one session to draw. A timeline needs it.
             measure: For "interaction", the column to draw.
             include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
@@ -83,15 +83,18 @@ class Analysis(Statistics):
             study.chart("timeline", "P01")
         """
         from oz_jupyter.analysis.charts import plots, results, timeline
+        from oz_jupyter.analysis.stats.flow import flow
         from oz_jupyter.analysis.stats.samples import Samples
 
         if name not in _CHARTS:
             raise unknown("chart", name, _CHARTS)
         if name == "learning":
             return plots.learning(self.drills())
-        if name in ("interaction", "success"):
+        if name in ("interaction", "success", "flow"):
             if session is not None:
                 raise OzError(f"The chart {name!r} is of all sessions. To choose a column, write measure={session!r}.")
+            if name == "flow":
+                return results.flow(flow(self, include))
             samples = Samples(self, [measure, "time_s"], None, include)
             return results.success(samples) if name == "success" else results.interaction(samples, measure)
         if name == "timeline":

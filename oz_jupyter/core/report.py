@@ -34,6 +34,8 @@ class Results(Protocol):
     agreement: "pd.DataFrame"
     drills: "pd.DataFrame"
     enrolled: int
+    visits: int
+    declines: int
     pilots: int
     minutes: list[float]
     tags: Counter[str]

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from oz_jupyter.core.commands import Declare
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.names import name_key
 from oz_jupyter.core.seats import Seat
@@ -17,9 +18,11 @@ from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.assignment import holds_place
 from oz_jupyter.features.procedure.design.study import design_of
-from oz_jupyter.features.procedure.messages import Enrol, Welcome
+from oz_jupyter.features.procedure.events import VisitCounted
+from oz_jupyter.features.procedure.messages import CountVisit, Enrol, Welcome
 from oz_jupyter.features.procedure.page import consent_page, declined_page
 from oz_jupyter.features.procedure.recruiting import recruiter_hash
+from oz_jupyter.features.procedure.state import MOST_VISITS, Visits
 from oz_jupyter.server.protocol import Ack
 from oz_jupyter.server.seats import Seats
 
@@ -47,6 +50,17 @@ class Enrolment:
             needs_id=not seat.pilot and bool(procedure.recruiter_id or procedure.participants),
             closed=_FULL if self._full(seat) else None,
         )
+
+    async def count(self, seat: Seat, request: CountVisit) -> Ack:
+        """Log a visit or a decline, unless it is a pilot's."""
+        store = self._engine.event_store
+
+        def rule() -> list[PendingEvent]:
+            room = not seat.pilot and Visits.of(store.state).counts.total() < MOST_VISITS
+            return [PendingEvent(VisitCounted(act=request.act), actor="participant")] if room else []
+
+        await store.apply(None, rule, request.id)
+        return Ack(id=request.id)
 
     async def enrol(self, seat: Seat, request: Enrol) -> Ack:
         """Errors are worded for the visitor."""

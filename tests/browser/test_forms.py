@@ -32,6 +32,7 @@ def test_a_form_of_numbers_matrices_branches_and_a_check(study, folder, visit, w
     root = chat.root
     press(chat, "I do not agree")
     expect(root.get_by_role("link")).to_have_attribute("href", "https://recruiter.example/?cc=NO&id=p1")
+    chat.page.reload()
     press(chat, "Go back")
     press(chat, "I agree to take part")
 
@@ -54,6 +55,8 @@ def test_a_form_of_numbers_matrices_branches_and_a_check(study, folder, visit, w
     age.fill("71")
     press(chat, "Continue")
     expect(chat.box).to_be_visible()
+    visits = study.events().query("kind == 'visit.counted'")
+    assert [each["act"] for each in visits.data] == ["looked", "declined", "went back"]
     answers = study.answers()
     assert answers.value.dropna().tolist() == [71, 3, 2, 6, 2] and answers.mistakes[0] == 1
     assert answers[["option", "text"]].dropna().values.tolist() == [["Other", "emacs in a browser"]]

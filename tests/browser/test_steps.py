@@ -270,7 +270,7 @@ def test_the_open_link_enrols_once_by_the_id_in_its_address(study, folder, visit
     link = address.format(page=page, seat=seat)
     declining = visit(link)
     press(declining, "I do not agree")
-    declining.shows("nothing was recorded")
+    declining.shows("nothing about you was recorded")
     press(declining, "Go back")
     declining.shows("May we?")
     assert study.sessions().empty

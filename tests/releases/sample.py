@@ -374,6 +374,7 @@ def after_restart(study, folder):
     write(folder, {"study.toml": FILES["study.toml"] + "waiting_room = 0.01\n"})
     study.session("P09")
     with Wire.of(link := study.link()) as visitor:
+        visitor.ask("count visit", act="looked")
         seat = visitor.ask("enrol", visit=secrets.token_hex(16), ref=visitor.first["ref"])["text"]
     with Wire.of(link.partition("#")[0] + "#" + seat):
         logged(study, "wait.overran")

@@ -37,7 +37,7 @@ ANSWERING |= {
     "read request",
 }
 MAY = {
-    "open link": {"enrol"},
+    "open link": {"enrol", "count visit"},
     "participant": PARTICIPATING | {"download"},
     "observer": {"download", "watch page", "read request", *READING},
     "operator": ANSWERING | {"switch", "pause", "move", "direct", "tell", "run cell", "download"},

@@ -33,6 +33,7 @@ export type ClientMessage =
   | Hold
   | Press
   | Enrol
+  | CountVisit
   | Fetch
   | Recover
   | Grade
@@ -469,6 +470,14 @@ export interface Enrol {
   visit: string;
   ref?: string | null;
   given_id?: string | null;
+}
+/**
+ * Adds one to a count. The browser sees to it that a reload adds none.
+ */
+export interface CountVisit {
+  id: string;
+  type: "count visit";
+  act: "looked" | "declined" | "went back";
 }
 /**
  * The `Ack` has the next part of one of the task's files as `text`, in base64. Ask on until its size is reached.

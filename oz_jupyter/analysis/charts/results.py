@@ -1,4 +1,4 @@
-"""The charts that go with the tests: an interaction, the answers to Likert items, and time to success."""
+"""The charts for a paper: an interaction, the answers to Likert items, time to success, and the flow."""
 
 from functools import reduce
 from textwrap import shorten
@@ -9,6 +9,7 @@ from scipy import stats
 
 from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline
 from oz_jupyter.analysis.stats.anova import factors_for
+from oz_jupyter.analysis.stats.flow import FlowStage
 from oz_jupyter.analysis.stats.samples import Samples, numbers, texts
 from oz_jupyter.analysis.stats.survival import curve, times
 from oz_jupyter.features.procedure.design.study import StudyDesign, arm_name
@@ -102,3 +103,29 @@ def success(samples: Samples) -> Chart:
         strokeDash=alt.StrokeDash("level:N", title=None).scale(domain=levels),
     )
     return finished(encoded, title, "Kaplan and Meier's estimate, with time-outs as censored")
+
+
+def flow(stages: list[FlowStage]) -> Chart:
+    """Draw a box for each stage, and beside the way to the next, those who were lost."""
+    boxes, lines, top = [], [], 0
+    for stage in stages:
+        boxes.append((0, 240, top, top + 30, f"{stage.name}: {stage.people:,}"))
+        gap = 16 * len(stage.lost) + 22
+        if stage.lost:
+            words = "\n".join(f"{why}: {count:,}" for why, count in stage.lost.most_common())
+            boxes.append((270, 430, top + 35, top + 25 + gap, words))
+            lines.append((120, 270, top + 30 + gap // 2, top + 30 + gap // 2))
+        lines += [(120, 120, top + 30, top + 30 + gap)] * (stage is not stages[-1])
+        top += 30 + gap
+    sides = ["x", "x2", "y", "y2"]
+    place = {"x": alt.X("x:Q", scale=None), "x2": "x2:Q", "y": alt.Y("y:Q", scale=None), "y2": "y2:Q"}
+    drawn = pd.DataFrame(boxes, columns=[*sides, "words"])
+    labels = drawn.assign(x=(drawn.x + drawn.x2) / 2, y=(drawn.y + drawn.y2) / 2 - 8 * drawn.words.str.count("\n"))
+    layers = (
+        alt.Chart(inline(pd.DataFrame(lines, columns=sides))).mark_rule().encode(**place),
+        alt.Chart(inline(drawn)).mark_rect(fill="white", stroke="black").encode(**place),
+        alt.Chart(inline(labels))
+        .mark_text(fontSize=12, lineBreak="\n", lineHeight=16)
+        .encode(x=alt.X("x:Q", scale=None), y=alt.Y("y:Q", scale=None), text="words:N"),
+    )
+    return finished(alt.layer(*layers).properties(width=432, height=top - 20), "Flow of participants")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from oz_jupyter.analysis.charts import plots
+from oz_jupyter.analysis.charts import plots, results
 from oz_jupyter.analysis.display.markup import rendered
 from oz_jupyter.analysis.frames.export import output_file
 from oz_jupyter.analysis.frames.factor_columns import varied_columns
@@ -18,6 +18,7 @@ from oz_jupyter.analysis.report.method import method
 from oz_jupyter.analysis.report.planned import outcomes, planned
 from oz_jupyter.analysis.report.report_data import ReportData, gather
 from oz_jupyter.analysis.stats.compare import compare
+from oz_jupyter.analysis.stats.flow import flow
 from oz_jupyter.analysis.stats.measures import finished, measures
 from oz_jupyter.analysis.stats.readiness import readiness
 from oz_jupyter.core.errors import OzError
@@ -71,6 +72,8 @@ def report(frames: Frames, path: Path, include: Include) -> ReportFiles:
 def _results(frames: Frames, data: ReportData, include: Include) -> Iterator[str]:
     people = data.everybody.groupby(["purpose", "status", "excluded"]).size().reset_index(name="sessions")
     yield from _section("Sessions", people)
+    if data.everybody.step.notna().any():
+        yield results.flow(flow(frames, include)).image()
     done = finished(data.blocks)
     for by in ("position", "task"):
         yield from _section(

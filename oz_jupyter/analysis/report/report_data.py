@@ -9,6 +9,7 @@ import pandas as pd
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.analysis.stats.agreement import agreement
 from oz_jupyter.analysis.stats.detectability import detectability
+from oz_jupyter.analysis.stats.flow import visits
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.outline import load
 from oz_jupyter.features.procedure import facts
@@ -30,6 +31,9 @@ class ReportData:
     """The sessions, with those that were excluded or withdrawn."""
     enrolled: int
     """How many of those came through the open link."""
+    visits: int
+    declines: int
+    """At the open link."""
     pilots: int
     sessions: pd.DataFrame
     turns: pd.DataFrame
@@ -62,6 +66,7 @@ def gather(frames: Frames, include: Include) -> ReportData:
     log = frames._follower.source
     departures = log.stored(only=[Deviated.kind], among=set(sessions.session[sessions.deviations > 0]))
     deviations = [event.data["action"] for event in departures if event.data["action"] != "resume"]
+    looked, declined = visits(frames)
     others = sorted(set(sessions.purpose) - {"study"})
     with frames._follower.now() as state:
         own = [state.sessions[name] for name in sessions.session]
@@ -81,6 +86,8 @@ def gather(frames: Frames, include: Include) -> ReportData:
             caveat=f"These figures include {' and '.join(others)} sessions, so do not report them." if others else "",
             everybody=listed[~pilots],
             enrolled=sum(bool(facts.visit(state.sessions[name])) for name in listed.session[~pilots]),
+            visits=looked,
+            declines=declined,
             pilots=int(pilots.sum()),
             sessions=sessions,
             turns=turns,

@@ -10,6 +10,7 @@ from oz_jupyter.features.procedure.design.counterbalance import Allocation
 
 Direction = Literal["pause", "resume", "extend", "skip", "repeat", "back", "stop"]
 BlockOutcome = Literal["submitted", "timed out", "skipped", "repeated", "ended"]
+VisitAct = Literal["looked", "declined", "went back"]
 FINISHED = ("submitted", "timed out")
 
 
@@ -21,6 +22,13 @@ class Enrolled(Body):
     recruiter_id: Content[str | None] = None
     recruiter_hash: str | None = None
     """Outlasts a withdrawal, so that the id cannot enrol again. Its key is kept outside the study's folder."""
+
+
+class VisitCounted(Body):
+    """Somebody has opened the open link, said no to it, or taken that back. Nothing says who."""
+
+    kind = "visit.counted"
+    act: VisitAct
 
 
 class ParticipantArrived(Body):

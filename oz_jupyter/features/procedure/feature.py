@@ -29,7 +29,7 @@ from oz_jupyter.features.procedure.events import ParticipantLeft
 from oz_jupyter.features.procedure.facts import FACTS
 from oz_jupyter.features.procedure.folds import folds
 from oz_jupyter.features.procedure.frames import ANSWERS, PLAN, SCORES
-from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover, Welcome
+from oz_jupyter.features.procedure.messages import CountVisit, Enrol, Fetch, Recover, Welcome
 from oz_jupyter.features.procedure.page import surround
 from oz_jupyter.features.procedure.recruiting import enrolment, recruiter_hash
 from oz_jupyter.features.procedure.report import PARAGRAPHS, described
@@ -50,7 +50,7 @@ class ProcedureFeature(Feature):
     toolkit = ProcedureToolkit
     turn_columns = PLACEMENT
     service = "oz_jupyter.features.procedure.service:ProcedureService"
-    requests = (Enrol, Fetch, Recover)
+    requests = (Enrol, CountVisit, Fetch, Recover)
     server_messages = (Welcome,)
 
     def on_start(self, state: State, command: Declare) -> list[PendingEvent]:

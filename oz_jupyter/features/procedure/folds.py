@@ -13,6 +13,7 @@ from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.folds.shared import leave_unanswered, note_version, restart_vetoes, touch_page
 from oz_jupyter.core.state.agents import AgentState
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Folds, turn_of
 from oz_jupyter.features.outages.feature import Outage, lost_since
 from oz_jupyter.features.procedure.design.procedure import CLOSING
@@ -38,9 +39,17 @@ from oz_jupyter.features.procedure.events import (
     StepLeft,
     TestsRun,
     TurnedAway,
+    VisitCounted,
     WaitOverran,
 )
-from oz_jupyter.features.procedure.state import FormAnswers, SaidAside, SessionProgress, TurnPlacement, progress_of
+from oz_jupyter.features.procedure.state import (
+    FormAnswers,
+    SaidAside,
+    SessionProgress,
+    TurnPlacement,
+    Visits,
+    progress_of,
+)
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.project.state import end_projects, give_back, numbered
@@ -115,6 +124,11 @@ def _enrolled(session: SessionState, body: Enrolled, event: Event) -> None:
     progress = progress_of(session)
     progress.visit, progress.touched = body.visit, True
     progress.recruiter_id, progress.recruiter_hash = body.recruiter_id, body.recruiter_hash
+
+
+@folds.on_study(VisitCounted)
+def _visited(state: State, body: VisitCounted, event: Event) -> None:
+    Visits.of(state).counts[body.act] += 1
 
 
 @folds.on(ParticipantArrived)

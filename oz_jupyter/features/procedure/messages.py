@@ -8,6 +8,7 @@ from oz_jupyter.core.commands import Request
 from oz_jupyter.core.events.observed import ClientTime
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.views.page import Page
+from oz_jupyter.features.procedure.events import VisitAct
 
 
 class Enrol(Request):
@@ -21,6 +22,13 @@ class Enrol(Request):
     visit: Annotated[str, Field(min_length=32, max_length=64)]
     ref: str | None = None
     given_id: Annotated[str, Field(max_length=200)] | None = None
+
+
+class CountVisit(Request):
+    """Adds one to a count. The browser sees to it that a reload adds none."""
+
+    type: Literal["count visit"] = "count visit"
+    act: VisitAct
 
 
 class Fetch(Request):

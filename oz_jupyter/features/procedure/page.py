@@ -50,7 +50,7 @@ def declined_page(procedure: Procedure) -> Page:
     own = procedure.declined
     code = own.code if isinstance(own.code, str) else None
     url = own.redirect and filled(own.redirect, {"code": code}, keep=["recruiter_id"] * bool(procedure.recruiter_id))
-    text = own.text or "You have not taken part, and nothing was recorded."
+    text = own.text or "You have not taken part, and nothing about you was recorded."
     return Page(id=0, kind="end", title="Thank you", text=text, code=code, url=url)
 
 

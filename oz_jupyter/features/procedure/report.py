@@ -43,8 +43,9 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
     )
     text += f": {tally(fates)}." if len(everybody) else "."
     if of.enrolled:
-        text += f" Of these sessions, {of.enrolled:,} came through an open link, which keeps no record of those who"
-        text += f" only look or decline. {gap('how many were invited')}"
+        text += f" Of these sessions, {of.enrolled:,} came through an open link"
+        text += f", which had {counted(of.visits, 'visit')} and {counted(of.declines, 'decline')}" * bool(of.visits)
+        text += f". {gap('how many were invited')}"
     if everybody.consent.notna().sum() > of.enrolled:
         text += f" {everybody.consent.sum()} consented"
         text += f" and {(~everybody.consent).sum()} declined{' a personal link' if of.enrolled else ''}."
@@ -167,7 +168,10 @@ def described(topic: SetupTopic, design: StudyDesign) -> Iterator[str]:
     if topic == "steps":
         yield f"The steps are: {distinct(step.label for step in steps_of(procedure)[:-1]) or 'one chat'}."
         if procedure.consent:
-            yield "Before consent, only the time of arrival is logged; through the open link, not even that."
+            yield (
+                "Before consent, only the time of arrival is logged. Through the open link, Oz logs only that somebody "
+                "came or declined, and when."
+            )
         else:
             yield "**The software asks for no consent.** Recording begins at once, so consent must be taken beforehand."
         if not procedure.debrief:

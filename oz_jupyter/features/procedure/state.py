@@ -1,5 +1,6 @@
 """Where a session is on its way through its design."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import cast
@@ -17,6 +18,8 @@ from oz_jupyter.features.procedure.events import AsideSaid, BlockOutcome, CodeSu
 
 HAND_IN = timedelta(seconds=10)
 """How long after a block the browser has to send its code."""
+MOST_VISITS = 50_000
+"""Anybody can open the link, so what they can add to the log has an end."""
 
 
 @dataclass(slots=True, eq=False)
@@ -274,6 +277,13 @@ class TurnPlacement(Slice):
     group: str | None = None
     counted: bool = True
     """False once its block has been started again."""
+
+
+@dataclass(slots=True)
+class Visits(Slice):
+    """How often each thing was done at a study's open link."""
+
+    counts: Counter[str] = field(default_factory=Counter)
 
 
 def task_folder(session: SessionState, block: Block) -> str:

@@ -10,7 +10,7 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE
 from oz_jupyter.features.grading.service.logged_code import LoggedCode, logged_code
 from oz_jupyter.features.procedure.commands import HandIn, Proceed
-from oz_jupyter.features.procedure.messages import Enrol, Fetch, Recover
+from oz_jupyter.features.procedure.messages import CountVisit, Enrol, Fetch, Recover
 from oz_jupyter.features.procedure.state import Block, progress_of
 from oz_jupyter.files.materials import read_material
 from oz_jupyter.server.handlers.base import Handler, ParticipantHandler, SeatConnection
@@ -22,13 +22,16 @@ _PIECE = 3 * 2**17
 class EnrolmentHandler(Handler):
     """Enrols a visitor."""
 
-    requests = (Enrol,)
+    requests = (Enrol, CountVisit)
 
     def allows(self, request: Record) -> bool:
         return self.connection.seat.role == "visitor"
 
-    async def handle(self, request: Enrol) -> list[Record]:
-        return [await self.connection.study.enrolment.enrol(self.connection.seat, request)]
+    async def handle(self, request: Enrol | CountVisit) -> list[Record]:
+        enrolment, seat = self.connection.study.enrolment, self.connection.seat
+        return [
+            await (enrolment.enrol(seat, request) if isinstance(request, Enrol) else enrolment.count(seat, request))
+        ]
 
 
 class TaskHandler(ParticipantHandler):

@@ -7,10 +7,9 @@ import type { Enrolment } from "./enrolment";
 import { Farewell } from "./Pages";
 import { Button, Sheet } from "./Sheet";
 
-/** What an open link shows. Nothing is kept of a visitor until they press the button. */
+/** What an open link shows. Until a visitor agrees, they are only counted. */
 export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; welcome: Welcome }) {
   const [id, setId] = useState("");
-  const [declined, setDeclined] = useState(false);
   const [{ page, closed }, earlier, asking] = [welcome, enrolment.earlier.value, enrolment.asking.value];
   const carryOn = () => {
     enrolment.seat.value = earlier;
@@ -29,14 +28,14 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
     );
   }
   if (closed) return <Sheet key="closed" title="This study is closed" text={closed} />;
-  if (declined) {
+  if (enrolment.declined.value) {
     const last = welcome.declined;
     const url = last.url?.replaceAll("{recruiter_id}", encodeURIComponent(enrolment.idInAddress ?? id.trim()));
     return (
       <Sheet key="no" title={last.title} text={last.text}>
         <Farewell page={last} url={url ?? null} />
         <div class="cx-buttons">
-          <Button onPress={() => setDeclined(false)}>Go back</Button>
+          <Button onPress={() => enrolment.decline(false)}>Go back</Button>
         </div>
       </Sheet>
     );
@@ -61,7 +60,7 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
         <Button primary busy={Boolean(asking)} onPress={() => enrolment.enrol(id)}>
           {page?.yes ?? "Begin"}
         </Button>
-        {page && <Button onPress={() => asking || setDeclined(true)}>{page.no}</Button>}
+        {page && <Button onPress={() => asking || enrolment.decline(true)}>{page.no}</Button>}
       </div>
       {page?.contact && <p class="cx-small">{page.contact}</p>}
     </Sheet>

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { newId, type Request } from "../../common/outbox";
-import type { Ack, Refused, Welcome } from "../../common/protocol";
+import type { Ack, CountVisit, Refused, Welcome } from "../../common/protocol";
 import type { Address, Socket } from "../../common/socket";
 import { Stored } from "../../common/storage";
 
@@ -11,6 +11,7 @@ export class Enrolment {
   readonly welcome = signal<Welcome | null>(null);
   /** The seat that this browser was given before. */
   readonly earlier = signal<string | null>(null);
+  readonly declined = signal(false);
   readonly problem = signal<string | null>(null);
   /** The seat to move to. */
   readonly seat = signal<string | null>(null);
@@ -33,6 +34,14 @@ export class Enrolment {
     this.welcome.value = welcome;
     const visit = this.visit().read();
     if (first && visit) this.socket().request({ type: "enrol", visit });
+    else if (first && !this.counted().read()) this.count("looked");
+    if (first) this.declined.value = this.counted().read() === "declined";
+  }
+
+  decline(declined: boolean): void {
+    if (declined === this.declined.peek()) return;
+    this.declined.value = declined;
+    this.count(declined ? "declined" : "went back");
   }
 
   answered(request: Request, answer: Ack | Refused): void {
@@ -55,6 +64,17 @@ export class Enrolment {
   startAfresh(): void {
     this.visit().write(null);
     this.earlier.value = null;
+    this.count("looked");
+  }
+
+  private count(act: CountVisit["act"]): void {
+    this.counted().write(act);
+    this.socket().request({ type: "count visit", act });
+  }
+
+  /** For this tab only, since the next person at a shared computer is another visitor. */
+  private counted(): Stored<CountVisit["act"]> {
+    return new Stored(`counted:${this.address.key}:${this.idInAddress ?? ""}`);
   }
 
   private visit(): Stored<string> {
