@@ -10,7 +10,7 @@ from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.inclusion import Include, Inclusion
 from oz_jupyter.features.procedure.state import MOST_VISITS, Visits
 
-_STAGES = ("Invited, or opened the link", "Entered the study", "Began a task", "Finished", "Finished, and are analysed")
+_STAGES = ("Invited, or opened the link", "Entered the study", "Began a task", "Finished", "Finished, and not left out")
 
 
 class FlowStage(NamedTuple):
