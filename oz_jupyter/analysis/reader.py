@@ -69,15 +69,15 @@ class Analysis(Statistics):
 
     @progress("Drawing")
     def chart(
-        self, name: str, session: str | None = None, *, measure: str = "time_s", include: Include = ()
+        self, name: str, session: str | None = None, *, include: Include = (), measure: str = "time_s"
     ) -> "Chart":
         """Return an Altair chart. Its `save("figure.svg")` writes it to a file.
 
         Args:
             name: "latency", "automation", "scores", "likert", "interaction", "success", "flow", "learning", "timeline".
             session: The id of the one session to draw. A timeline needs it.
-            measure: For "interaction", the column to draw.
             include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+            measure: For "interaction", the column to draw.
 
         Example:
             study.chart("timeline", "P01")

@@ -96,7 +96,7 @@ def test_the_method_section_has_every_difference_between_conditions(study, folde
     study.session("P1").send("hi")
     method = study.report(folder / "report.html").method.read_text()
     assert "differed in 3 settings" in method and 'edits: in a, "apply"; in b, "propose".' in method
-    assert '"on": "idle"}\\]; in b, none.' in method and "in a, none; in b, the defaults." in method
+    assert 'on = "idle"); in b, none.' in method and "in a, none; in b, the defaults." in method
 
 
 def test_going_back_from_a_start_page_is_no_try_at_that_block(study, folder):
