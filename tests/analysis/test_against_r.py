@@ -148,11 +148,13 @@ def test_order_effects(study, r):
 @pytest.mark.parametrize("missing", [0, 3])
 def test_time_to_success(study, r, paired, missing):
     data = timed(8, paired=paired, people=20).iloc[missing:]
-    code = """library(survival); d$solved <- d$timed_out == "False"
+    code = """library(survival); d$solved <- d$timed_out == "False"; paired <- anyDuplicated(d$participant)
     fit <- coxph(Surv(time_s, solved) ~ I(condition == "c0"), d, cluster = participant, ties = "breslow")
-    margin <- qt(0.975, nlevels(d$participant) - 1) * sqrt(fit$var[1])
+    margin <- qt(0.975, nlevels(d$participant) - 1) * sqrt(if (paired) fit$var[1] else fit$naive.var[1])
+    surplus <- resid(coxph(Surv(time_s, solved) ~ 1, d, ties = "breslow"))
+    chi <- if (paired) fit$rscore else (nrow(d) - 1) * cor(surplus, d$condition == "c0")^2
     t(c(summary(survfit(Surv(time_s, solved) ~ condition, d))$table[, "median"],
-        exp(coef(fit) + c(0, -margin, margin)), summary(fit)$robscore[c("test", "pvalue")]))"""
+        exp(coef(fit) + c(0, -margin, margin)), chi, pchisq(chi, 1, lower.tail = FALSE)))"""
     columns = ["median_s_a", "median_s_b", "hazard_ratio", "ci_low", "ci_high", "statistic", "p"]
     same(study.time_to_success(data)[columns], r(code, data), 1e-3)
 

@@ -76,6 +76,7 @@ def test_a_failed_export_leaves_the_old_file_and_no_other(said, tmp_path, monkey
     assert [each.read_bytes() for each in (tmp_path / "out").iterdir()] == [before]
 
 
+@pytest.mark.full
 def test_the_commands_import_export_and_report(folder, tmp_path):
     (tmp_path / "t.csv").write_text("speaker,text,time\nAnn,Hi,0\nBo,Hello,4\n")
     for command in (["import", "t.csv", "--speaker", "Ann=participant"], ["export", "o.jsonl"], ["report", "r.html"]):

@@ -109,7 +109,7 @@ def test_a_fixed_wait_gives_a_model_away_even_at_the_wizards_median(study, tmp_p
 
 
 @pytest.mark.parametrize(("people", "within"), [(4, False), (4, True), (10, False)])
-@pytest.mark.usually("4-")
+@pytest.mark.full
 def test_with_no_true_difference_it_seldom_says_reveals(people, within):
     dice = np.random.default_rng(people)
     verdicts = [detectability(replies(dice, people, within=within)).verdict[0] for _ in range(40)]

@@ -66,6 +66,7 @@ def test_a_study_with_no_data_still_reports_and_draws(study, tmp_path):
     assert "none yet" in study._repr_html_() and study.measures().empty and study.detectability().empty
 
 
+@pytest.mark.full
 def test_charts_save_as_svg_months_later_with_no_tmux(run, folder, tmp_path):
     run.close()
     script = f"""

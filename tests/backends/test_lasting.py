@@ -58,6 +58,7 @@ def test_a_conversation_is_resumed_after_a_close_a_kill_and_a_killed_tmux_server
     assert all(words in remembered(model) for words in ("before closing", "before the kill", "before tmux went"))
 
 
+@pytest.mark.full
 def test_a_conversation_that_lacks_its_last_turn_or_does_not_load_is_replaced(agent, model, monkeypatch):
     say(agent, "one")
     earlier = transcript(agent).read_bytes()
@@ -81,6 +82,7 @@ def test_a_conversation_that_lacks_its_last_turn_or_does_not_load_is_replaced(ag
     assert agent.gone == []
 
 
+@pytest.mark.full
 def test_an_agent_that_outlived_oz_is_halted_and_adopted_with_its_tools(kind, make_agent, model):
     agent = make_agent(kind=kind, url=model.url, tools=[PRICE], functions={"price": lambda: "7 €"})
     with doomed_engine(agent, "[[say first words]]", "[[slow 600]]"):
@@ -96,7 +98,7 @@ def test_an_agent_that_outlived_oz_is_halted_and_adopted_with_its_tools(kind, ma
 
 
 @pytest.mark.parametrize("change", ["persona", "folder"])
-@pytest.mark.usually("persona")
+@pytest.mark.full
 def test_an_agent_that_was_started_for_something_else_is_not_adopted(harnesses, make_agent, model, change, tmp_path):
     agent = make_agent(kind="pi", url=model.url)
     with doomed_engine(agent, "[[say first words]]", "[[hang]]"):
@@ -110,6 +112,7 @@ def test_an_agent_that_was_started_for_something_else_is_not_adopted(harnesses, 
     assert ("first words" in remembered(model)) == (change == "persona")
 
 
+@pytest.mark.full
 def test_a_start_that_fails_early_still_ends_the_agent_that_outlived_oz(harnesses, make_agent, model, monkeypatch):
     monkeypatch.setenv("MY_KEY", "dummy")
     agent = make_agent(kind="pi", url=model.url, key_env="MY_KEY")

@@ -47,6 +47,7 @@ def assert_nothing_runs(place, processes, *sleepers):
 
 
 @usually_in(("pi", "ssh"), ("pi", "sandbox"), ("claude", "sandbox"), ("codex", "podman"))
+@pytest.mark.usually("sandbox")
 def test_an_agent_that_is_allowed_everything_works_there_and_reaches_nothing_here(
     kind, place, make_agent, model, tmp_path, oz_home, sockets, monkeypatch, background
 ):
@@ -100,6 +101,7 @@ def test_an_agent_that_is_allowed_everything_works_there_and_reaches_nothing_her
 
 
 @usually_in(("pi", "ssh"), ("claude", "podman"), ("codex", "sandbox"))
+@pytest.mark.full
 def test_an_agent_there_is_adopted_then_cleared_then_resumed(kind, place, make_agent, model, sockets, background):
     agent, sleeper = make_agent(kind=kind, url=model.url, runs_in=place), Sleeper()
     with doomed_engine(agent, "[[say first words]]", f"[[shell {sleeper.command}]]"):

@@ -74,6 +74,7 @@ def test_a_script_that_reads_lines_gets_each_message_whole_and_its_instructions_
     assert (told["earlier"], told["data"]) == ([{"participant": "Before", "you": "Edited"}], {"slider": 3})
 
 
+@pytest.mark.full
 def test_twenty_prompts_are_twenty_submissions_to_a_program_that_mistakes_a_quick_enter(make_agent):
     agent = make_agent(kind="terminal", command=(sys.executable, "-c", HASTY)).start()
     assert [agent.draft(f"prompt {number}") for number in range(20)] == [f"prompt {number}" for number in range(20)]
@@ -174,6 +175,7 @@ def test_a_command_that_cannot_run_says_why(make_agent, command, problem):
 
 
 @pytest.mark.parametrize(("last", "origin"), [("[[say done]]", "adopted"), ("[[hang]]", "new")])
+@pytest.mark.full
 def test_only_an_idle_program_is_adopted_after_oz_is_killed(make_agent, model, last, origin):
     agent = make_agent(kind="terminal", command=(str(AGENT),), url=model.url)
     with doomed_engine(agent, "[[say first words]]", last):

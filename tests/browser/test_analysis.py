@@ -1,5 +1,6 @@
 """The analysis widgets, in JupyterLab."""
 
+import pytest
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
@@ -11,6 +12,7 @@ TRANSCRIPT = "session,speaker,text,condition\n" + "".join(
 )
 
 
+@pytest.mark.full
 def test_turns_are_coded_by_keyboard_and_replayed(jupyterlab, new_page):
     lab = jupyterlab()
     (lab.root / "t.csv").write_text(TRANSCRIPT)

@@ -1,5 +1,6 @@
 """The terminal, permissions and tools in the operator's panel, with a real harness."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.features.tools.test_tools import SHOP
@@ -12,6 +13,7 @@ def logged(study, kind):
     return study.events().query("kind == @kind").data.tolist()
 
 
+@pytest.mark.full
 def test_the_operator_watches_the_terminal_and_types_only_with_the_keyboard(study, harnesses, both):
     session, chat, desk = both(backend=PI, permissions={"operator_links_run_code": True})
     chat.say("[[say first answer]]")

@@ -275,10 +275,10 @@ def test_neither_a_search_typed_over_a_reply_nor_a_note_returned_to_is_sent(both
 
 def test_the_fault_tick_follows_what_is_really_sent(both):
     bugs = [{"kind": "bug", "turns": [1, 2, 3, 4]}]
-    session, chat, operator = both(backend="rehearsal", level="review", faults=bugs)
+    session, chat, operator = both(backend=lambda text, note: "A bug.", level="review", faults=bugs)
     tick = operator.root.get_by_label("What I send has this fault")
     for number, keys in enumerate([[], ["Alt+f"]], 1):
-        session.send("[[say A bug.]]")
+        session.send("Please")
         expect(tick).to_be_checked()
         operator.offers("ArrowUp", "Edit")
         operator.press("ArrowUp")

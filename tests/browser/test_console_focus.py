@@ -120,6 +120,7 @@ def test_the_search_forgives_swapped_letters_and_a_slot_takes_any_filling(both):
     assert rows(session, "decision") == [["canned"], ["canned"]]
 
 
+@pytest.mark.full
 def test_each_stages_terminal_opens_and_f2_returns_to_the_reply_box(harnesses, both):
     pi = {"kind": "pi", "model": "rehearsal"}
     trusted = {"operator_links_run_code": True}

@@ -1,5 +1,6 @@
 """The console uses the window that it has, and never hides what Enter would send."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_access import OVERFLOWING
@@ -80,6 +81,7 @@ def test_a_long_draft_does_not_hide_the_line_that_is_to_be_completed(study, visi
         assert cursor.bounding_box()["y"] + cursor.bounding_box()["height"] <= field.bounding_box()["y"]
 
 
+@pytest.mark.full
 def test_a_message_moves_no_switch_and_what_is_to_be_judged_stays_in_view(study, visit):
     session = study.session("P01", backend="rehearsal", level="veto", veto_s=600)
     desk = visit(session.link("operator"))

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.notebook import eventually
 
 
+@pytest.mark.full
 def test_an_operators_completion_is_shown_typed_through_taken_dismissed_or_too_late(joined, visit, logged):
     prepared = ["total = sum(rows)"]
     session, notebook = joined("", "other", context="cell", completions="human", prepared_completions=prepared)

@@ -206,6 +206,7 @@ def test_a_real_harness_reads_edits_and_runs_as_far_as_the_level_and_permissions
 
 
 @pytest.mark.isolation
+@pytest.mark.full
 def test_the_wizard_tries_an_edit_on_a_copy_and_the_participants_kernel_runs_nothing(joined, visit, logged):
     session, notebook = joined("n = 2", "## Sort the rows", BROKEN, "print('below')", context="notebook")
     desk = visit(session.link("operator"), viewport={"width": 1300, "height": 900})

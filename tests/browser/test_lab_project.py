@@ -70,6 +70,7 @@ def test_a_harness_takes_a_three_file_change_to_passing_hidden_tests(harnesses, 
 
 
 @pytest.mark.isolation
+@pytest.mark.full
 def test_a_wizard_alone_does_the_same(folder, visit, join):
     write_shop_study(folder)
     with oz.Study(folder) as study:
@@ -131,6 +132,7 @@ def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them
     assert folder.name not in window.page.evaluate("JSON.stringify(sessionStorage)")
 
 
+@pytest.mark.full
 def test_an_open_notebook_takes_a_change_and_keeps_its_outputs_and_typing(folder, study, join):
     (folder / "app").mkdir(parents=True)
     write_notebook(folder / "app/work.ipynb", "print(6 * 7)", "b = 1", "c = 1")

@@ -27,6 +27,7 @@ ENTER = """async share => {
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.full) for seed in (2, 3))])
+@pytest.mark.full
 def test_replaying_the_log_rebuilds_the_cells_exactly(joined, study, logged, seed):
     session, notebook = joined("a = '😀'", "## שלום", "", context="notebook", edits="apply")
     dice, page = random.Random(seed), notebook.page

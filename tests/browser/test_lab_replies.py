@@ -18,6 +18,7 @@ MODULE = """export default { render({ el, oz }) {
 } };"""
 
 
+@pytest.mark.full
 def test_an_error_is_asked_about_and_answered_with_steps_choices_an_image_and_code(joined, visit, logged):
     features = ["steps", "choices", "images", "ratings"]
     session, notebook = joined("rows = [3, 1, 2]", "rows.plot()", context="notebook", features=features)

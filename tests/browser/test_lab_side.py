@@ -13,6 +13,7 @@ from tests.processes import until
 TELLTALES = ("wizard", "operator", "backend", "draft", "study", "session", "participant")
 
 
+@pytest.mark.full
 def test_a_link_joins_a_study_on_another_server_and_only_one_notebook_is_recorded(
     folder, serve, shared_lab, open_notebook, request
 ):

@@ -14,6 +14,7 @@ session = study.session("P01", context="notebook")
 session.assistant()"""
 
 
+@pytest.mark.full
 def test_the_operator_has_a_tab_and_a_manual_that_a_participants_window_is_not_offered(jupyterlab, new_page):
     lab = jupyterlab(base_url="/user/a/")
     write_notebook(lab.root / "research.ipynb", START)

@@ -69,6 +69,7 @@ def test_a_servers_pages_and_sockets_pass_the_proxy(study, folder, new_page, pro
 
 
 @pytest.mark.usefixtures("network")
+@pytest.mark.full
 def test_the_side_panel_shows_another_servers_app_in_a_tab_with_none_of_jupyters_powers(
     study, folder, shared_lab, open_notebook, other
 ):

@@ -81,6 +81,7 @@ def test_a_message_that_arrives_after_the_end_goes_back_in_the_box(session, rela
     expect(chat.prompts).to_have_count(0)
 
 
+@pytest.mark.full
 def test_open_pages_carry_on_after_the_server_is_killed_mid_turn(folder, serve, visit):
     server = serve(folder)
     with oz.Study(folder) as study:

@@ -310,6 +310,7 @@ def test_the_next_person_at_the_same_computer_gets_their_own_session(study, fold
     eventually(lambda: study.turns().participant.tolist(), ["007", "008"])
 
 
+@pytest.mark.full
 def test_each_task_opens_afresh_in_a_jupyter_that_shares_no_folder(study, folder, open_notebook, shared_lab):
     write(
         folder, FILES | {"study.toml": TASKS + '[design]\norder = "fixed"\nconsent = "May we?"\nrecruiter_id = "PID"'}

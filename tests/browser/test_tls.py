@@ -29,6 +29,7 @@ def test_the_pages_work_once_the_warning_is_accepted(study, folder, visit):
     expect(chat.replies).to_have_text(["Yes."])
 
 
+@pytest.mark.full
 def test_the_side_panel_takes_only_the_links_certificate(study, folder, open_notebook):
     write(folder, {"study.toml": '[design]\nconsent = "May we?"'})
     study.share()

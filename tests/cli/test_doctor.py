@@ -15,6 +15,7 @@ def doctor(*arguments, **variables):
     return done.returncode, done.stdout + done.stderr
 
 
+@pytest.mark.full
 def test_with_no_study_each_installed_harness_takes_a_turn(harnesses, oz_home):
     code, said = doctor()
     assert code == 0, said
@@ -24,6 +25,7 @@ def test_with_no_study_each_installed_harness_takes_a_turn(harnesses, oz_home):
     assert not list(oz_home.glob("studies/*"))
 
 
+@pytest.mark.full
 def test_each_failure_of_a_study_comes_with_its_cure_and_its_log_is_untouched(folder, model):
     with oz.Study(folder) as study:
         study.session("P01", backend={"kind": "anthropic", "url": model.url})

@@ -34,6 +34,7 @@ def test_what_is_installed_is_left_alone_and_runs_from_another_oz_home(harnesses
     assert all(release.version in version(release) for release in RELEASES.values())
 
 
+@pytest.mark.full
 def test_an_untested_version_is_used_with_a_warning_until_the_tested_one_is_asked_for(oz_home):
     for number in (CLAUDE.version, "9.0.0"):
         CLAUDE.folder_of(number).mkdir(parents=True)

@@ -49,6 +49,7 @@ def test_help_describes_every_setting(call):
     assert SETTINGS.model_fields.keys() <= inspect.signature(call).parameters.keys()
 
 
+@pytest.mark.full
 def test_tab_and_shift_tab_show_every_setting_in_a_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     with run_kernel(cwd=tmp_path) as kernel:
@@ -68,6 +69,7 @@ def test_tab_and_shift_tab_show_every_setting_in_a_kernel(tmp_path, monkeypatch)
     assert "    veto_s: float = ...,\n" in shown and SETTINGS.summary("veto_s") in shown
 
 
+@pytest.mark.full
 def test_a_type_checker_takes_right_settings_and_refuses_wrong_ones(tmp_path):
     (program := tmp_path / "program.py").write_text(PROGRAM)
     (config := tmp_path / "mypy.ini").write_text(MYPY)

@@ -31,6 +31,7 @@ def test_a_broken_link_fails_the_build_and_leaves_the_last_site(tmp_path):
     assert (tmp_path / "oz_jupyter" / "manual" / "index.html").read_text() == "Last"
 
 
+@pytest.mark.full
 def test_oz_docs_opens_a_page_in_the_browser(tmp_path, monkeypatch):
     write(tmp_path, {"browser": f'#!/bin/sh\necho "$1" >> "{tmp_path}/opened"'})
     (tmp_path / "browser").chmod(0o755)

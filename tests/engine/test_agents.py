@@ -17,6 +17,7 @@ def origins(study):
     return [each["origin"] for each in logged(study, "agent.ready")]
 
 
+@pytest.mark.full
 def test_each_agent_works_on_its_own_copy_of_the_workspace(study, folder, harnesses, tmp_path):
     seed = folder / "starter"
     seed.mkdir()
@@ -43,6 +44,7 @@ def test_a_workspace_that_is_missing_or_holds_the_log_is_refused(study, workspac
 
 
 @pytest.mark.parametrize("kind", ["pi", "claude", "codex"])
+@pytest.mark.full
 def test_an_idle_or_killed_agent_leaves_no_process_and_resumes(study, folder, harnesses, model, kind):
     model.script = lambda request: f"Reply {len(model.requests)}"
     session = study.session("P01", backend={"kind": kind, "url": model.url})
@@ -74,6 +76,7 @@ def test_an_idle_or_killed_agent_leaves_no_process_and_resumes(study, folder, ha
 
 
 @pytest.mark.parametrize("kind", ["pi", "claude", "codex"])
+@pytest.mark.full
 def test_after_a_restart_the_running_agent_is_adopted_and_its_request_is_asked_again(
     folder, serve, harnesses, model, kind
 ):

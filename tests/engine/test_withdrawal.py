@@ -94,6 +94,7 @@ def test_a_withdrawal_that_a_crash_cut_short_goes_on_to_the_other_sittings(folde
         assert set(study.sessions().status) == {"withdrawn"} and traces(folder, oz_home) == ""
 
 
+@pytest.mark.full
 def test_task_folders_in_the_studys_own_jupyter_go_with_no_panel_open(folder, jupyterlab, monkeypatch, tmp_path):
     lab = jupyterlab()
     write(folder, {"study.toml": '[tasks.t]\nprompt = "T"\ncode = "x = 1"'})

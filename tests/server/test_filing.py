@@ -78,6 +78,7 @@ def test_a_mistake_in_a_large_import_comes_back_in_words_and_leaves_nothing(stud
     assert study.sessions().session.tolist() == ["T119"] and not list(folder.glob("log.sessions/imported-*/*"))
 
 
+@pytest.mark.full
 def test_an_import_that_a_kill_cut_short_leaves_no_copy_and_can_be_done_again(folder, serve):
     server = serve(folder)
     transcript(folder, 300)

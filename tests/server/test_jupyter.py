@@ -27,6 +27,7 @@ def as_its_kernel(lab, monkeypatch):
     monkeypatch.setenv("OZ_JUPYTER_LINK", str(link))
 
 
+@pytest.mark.full
 def test_jupyter_runs_a_kernels_study_and_reopens_it_after_sigkill(jupyterlab, folder, monkeypatch):
     lab = jupyterlab(base_url="/user/x/")
     as_its_kernel(lab, monkeypatch)
@@ -79,6 +80,7 @@ def test_downloading_a_live_log_and_then_opening_it_elsewhere_loses_nothing(jupy
     assert len(oz.read(lab.root / "pilot").turns()) == 5
 
 
+@pytest.mark.full
 def test_closing_jupyters_terminal_ends_its_agents(jupyterlab, folder, monkeypatch, request):
     # Under nohup, Jupyter would inherit an ignored SIGHUP, and rightly keep running.
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
@@ -92,6 +94,7 @@ def test_closing_jupyters_terminal_ends_its_agents(jupyterlab, folder, monkeypat
     assert oz.read(folder).events().kind.iloc[-1] == "agent.stopped"
 
 
+@pytest.mark.full
 def test_a_study_that_is_renamed_while_it_runs_opens_under_its_new_name(jupyterlab, monkeypatch):
     lab = jupyterlab()
     as_its_kernel(lab, monkeypatch)

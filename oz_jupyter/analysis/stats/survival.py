@@ -16,7 +16,7 @@ from oz_jupyter.core.errors import OzError
 
 _ASSUMES = (
     "A time-out is censored at its limit. {success} Medians are Kaplan-Meier's. The hazard ratio is from a Cox model, "
-    "which assumes that it is the same throughout. Its interval and the log-rank test are clustered by participant."
+    "which assumes that it is the same throughout. The unit of the log-rank test is the participant."
 )
 _TESTED = "A block that was handed in and failed its tests never succeeded, and is censored at its limit too."
 _UNTESTED = "No block has a test result, so handing in counts as success."
@@ -85,7 +85,8 @@ def _contrast(blocks: pd.DataFrame, first: str) -> dict[str, float]:
         # A block that was censored before anybody succeeded has no residual.
         return np.bincount(people, np.nan_to_num(cox.score_residuals(np.array([log_ratio]))[:, 0]))
 
-    if spread := float(np.square(null := scores(0)).sum()):
+    null, nested = scores(0), blocks.groupby("participant")["level"].nunique().max() == 1
+    if spread := _between_variance(blocks, people, in_first) if nested else float(np.square(null).sum()):
         found["statistic"] = float(null.sum()) ** 2 / spread
         found["p"] = float(stats.chi2.sf(found["statistic"], 1))
     with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -95,8 +96,19 @@ def _contrast(blocks: pd.DataFrame, first: str) -> dict[str, float]:
         except np.linalg.LinAlgError:
             return found
     if abs(estimate) < 10:
-        error = math.sqrt(np.square(scores(estimate)).sum()) / -float(cox.hessian(np.array([estimate]))[0, 0])
+        information = -float(cox.hessian(np.array([estimate]))[0, 0])
+        repeated = len(blocks) > len(null)
+        error = math.sqrt(np.square(scores(estimate)).sum() if repeated else information) / information
         margin = error * stats.t.ppf(0.975, people.max())
         found |= {"hazard_ratio": math.exp(estimate), "ci_low": math.exp(estimate - margin)}
         found["ci_high"] = math.exp(estimate + margin)
     return found
+
+
+def _between_variance(blocks: pd.DataFrame, people: np.ndarray, in_first: np.ndarray) -> float:
+    """Return the log-rank score's variance over all ways of dealing people to groups. The robust one is too small."""
+    seconds, solved = blocks.seconds.to_numpy(), blocks.solved.to_numpy()
+    passed = seconds[:, None] >= seconds[solved]
+    surplus = np.bincount(people, solved - (passed / passed.sum(axis=0)).sum(axis=1))
+    share = float((np.bincount(people, in_first) > 0).mean())
+    return float(len(surplus) * share * (1 - share) * surplus.var(ddof=1))

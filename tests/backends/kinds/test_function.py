@@ -70,6 +70,7 @@ def test_a_wrong_signature_is_refused_at_once(study):
         study.session("P01", backend=lambda text, histroy: "")
 
 
+@pytest.mark.full
 def test_when_its_kernel_is_gone_the_fallback_answers(study, folder):
     (folder / "sorry.txt").write_text("One moment.")
     script = f"""
@@ -82,6 +83,7 @@ oz.Study({str(folder)!r}).session("P01", backend=lambda text: os._exit(0), fallb
     assert "kernel that had the function" in failures(study)[0]
 
 
+@pytest.mark.full
 def test_a_function_is_lent_again_after_the_server_restarts(folder, serve):
     server = serve(folder)
     with oz.Study(folder) as study:

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
+
 import oz_jupyter as oz
 from tests.backends.kinds.agents import processes, tmux_of
 
 ODD = "-t ../QUEER;#{pid}$(id):0.1"
 
 
+@pytest.mark.full
 def test_odd_names_of_a_participant_and_of_each_stages_backend_stay_text(harnesses, folder, model, tmp_path):
     folder.mkdir()
     backends = (f'[backends."{ODD}{each}"]\nkind = "pi"\nurl = "{model.url}"\n' for each in "ab")

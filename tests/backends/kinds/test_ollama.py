@@ -17,6 +17,7 @@ def words(first, count):
 
 
 @pytest.mark.parametrize("kind", ["local", "openai", "pi"])
+@pytest.mark.full
 def test_a_conversation_past_the_default_context_reaches_the_model_whole(harnesses, study, vendor, kind):
     backend = {"kind": kind, "url": vendor(Ollama(QWEN)).url, "model": "qwen3:4b"}
     session = study.session("P01", backend=backend)
@@ -35,6 +36,7 @@ def test_a_conversation_past_the_default_context_reaches_the_model_whole(harness
         ("pi", QWEN, {"read_only": True}),
     ],
 )
+@pytest.mark.full
 def test_a_conversation_for_which_there_is_no_room_fails_with_the_cure(harnesses, study, vendor, kind, models, limits):
     backend = {"kind": kind, "url": vendor(Ollama(models, **limits)).url, "model": "qwen3:4b"}
     session = study.session("P01", backend=backend)

@@ -141,6 +141,7 @@ def test_tests_run_where_a_cap_is_refused(graded):
     assert graded(RIGHT, design=f"tests_run_in = {place}").success
 
 
+@pytest.mark.full
 def test_tests_run_when_python_was_started_by_a_relative_path(folder, tmp_path):
     write(folder, task(ALL))
     script = f"""

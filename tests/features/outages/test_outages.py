@@ -14,6 +14,7 @@ LIMIT_S, AWAY_S = 3, 3.5
 
 
 @pytest.mark.parametrize("how", ["asleep", "killed"])
+@pytest.mark.usually("asleep")
 def test_a_block_gets_back_the_time_for_which_the_server_was_away(folder, serve, how):
     write(folder, {"study.toml": f'[tasks.t]\nprompt = "T"\nminutes = {LIMIT_S / 60}'})
     server = serve(folder)

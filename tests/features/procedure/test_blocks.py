@@ -2,6 +2,7 @@ import base64
 from datetime import UTC, datetime
 
 import pandas as pd
+import pytest
 
 import oz_jupyter as oz
 from tests.designs import write
@@ -52,6 +53,7 @@ def test_each_block_has_a_fresh_agent_with_the_files_as_they_were_and_without_th
     assert study.sessions().harnesses[0].startswith("pi ") and study.sessions().models[0]
 
 
+@pytest.mark.full
 def test_the_clock_outlasts_a_crash_and_a_vanished_browser_is_graded_from_the_log(folder, serve):
     write(folder, FILES | {"study.toml": TASK + "minutes = 0.1"})
     server = serve(folder)

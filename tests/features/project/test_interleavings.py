@@ -154,6 +154,7 @@ def test_with_file_tools(folder):
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.full) for seed in (2, 3))])
+@pytest.mark.full
 def test_with_harnesses_too(harnesses, folder, seed):
     kinds = ("pi",) if seed == 1 else ("pi", "claude", "codex")
     agents = [{"kind": kind, "model": "rehearsal", "runs_in": "sandbox"} for kind in kinds]

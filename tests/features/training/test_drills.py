@@ -112,6 +112,7 @@ def test_a_message_that_is_ignored_is_given_up_and_trying_again_counts_another_a
     assert ">own<" in study.chart("learning").svg()
 
 
+@pytest.mark.full
 def test_a_drill_carries_on_after_the_server_is_killed(folder, serve):
     server = serve(folder)
     with oz.Study(folder) as study:

@@ -110,7 +110,7 @@ def verdicts(result):
 
 @pytest.mark.parametrize("right", [True, False])
 @pytest.mark.parametrize("drill", CODE)
-@pytest.mark.usually("review-python")
+@pytest.mark.full
 def test_code_is_marked_by_running_it(study, drill, right):
     replies = [f"Try this:\n\n```python\n{pair[not right]}\n```" for pair in CODE[drill]]
     played(study, drill, replies)
