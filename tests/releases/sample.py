@@ -183,6 +183,8 @@ def operating(study):
     session.set(level="auto", faults=[{"kind": "bug", "rate": 1.0, "check": {"command": "false"}}])
     session.send("[[say ```python\nx = 1 / 0\n```]]").wait_reply(30)
     logged(study, "fault.tested")
+    session.set(faults=[{"kind": "delay", "rate": 1.0, "seconds": 0.1}])
+    session.send("[[say Late.]]").wait_reply(30)
     session.reset()
     session.exclude("A trial of the controls.")
     session.end("abandoned")

@@ -84,7 +84,7 @@ def test_every_stored_field_is_read(sample, folder, migrated):
     for now, event, (kind, then) in zip(shown, LogReader(folder).events(), stored, strict=True):
         if kind.startswith("user."):
             then = then.get("data", {})
-        elif kind.startswith(("project.", "prepared.", "change.")):  # `events()` only sums up their files.
+        elif kind.startswith(("project.", "prepared.", "change.", "product.requested")):  # `events()` only sums up.
             now = event.body.model_dump(mode="json")
         elif parts := then.pop("parts", None):  # `events()` gives a message's text and data apart from its other parts.
             then["text"] = "".join(part["text"] for part in parts if part["type"] == "text")
