@@ -8,9 +8,11 @@ from tests.features.endpoint.products import Chat
 from tests.features.endpoint.terminals import scrubbed
 from tests.processes import Lab, free_port
 
+GRANT = {"operator_links_run_code": True}
+
 
 def test_a_wizard_reads_the_request_and_calls_the_products_tool_by_keyboard(study, visit):
-    session = study.session("P01")
+    session = study.session("P01", permissions=GRANT)
     desk, product = visit(session.link("operator")), Chat(session.endpoint())
     product.history.append({"role": "system", "content": "You are <b>their</b> product."})
     product.say("Is it warm in Oslo?")
@@ -34,7 +36,7 @@ def test_a_wizard_reads_the_request_and_calls_the_products_tool_by_keyboard(stud
 
 
 def test_at_review_the_operator_reads_a_models_call_and_changes_its_arguments(study, visit, model):
-    session = study.session("P01", backend={"kind": "openai", "url": model.url}, level="review")
+    session = study.session("P01", backend={"kind": "openai", "url": model.url}, level="review", permissions=GRANT)
     desk = visit(session.link("operator"))
     product = Chat(session.endpoint()).say('[[tool weather {"city": "Oslo"}]]')
     expect(desk.draft).to_contain_text("Calls weathercityOslo")
@@ -45,6 +47,22 @@ def test_at_review_the_operator_reads_a_models_call_and_changes_its_arguments(st
     desk.button("Send").click()
     assert product.hear() == ("Let me check.", [("weather", {"city": "Bergen"})])
     assert study.tool_calls().actor.tolist() == ["operator"]
+
+
+def test_a_required_text_is_sent_empty_only_on_purpose_and_a_link_is_told_that_it_needs_the_grant(study, visit):
+    session = study.session("P01")
+    desk, product = visit(session.link("operator")), Chat(session.endpoint()).say("Anywhere")
+    expect(desk.prompts).to_have_text(["Anywhere"])
+    desk.press("Alt+i")
+    expect(desk.root.locator(".op-product textarea:invalid")).to_have_count(1)
+    desk.button("Leave empty").click()
+    assert desk.violations() == []
+    desk.button("Call weather").click()
+    desk.shows("operator_links_run_code")
+    assert not product.answer.done()
+    session.set(permissions=GRANT)
+    desk.button("Send").click()
+    assert product.hear() == ("", [("weather", {"city": ""})])
 
 
 @pytest.mark.full

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-_WAITS = ("latency_s", "waited_s", "queue_s", "generation_s", "permission_s", "review_s", "added_s", "missed_s")
+_WAITS = (
+    "latency_s",
+    "waited_s",
+    "queue_s",
+    "generation_s",
+    "permission_s",
+    "review_s",
+    "added_s",
+    "product_s",
+    "missed_s",
+)
 
 
 def interrupted(turns: "pd.DataFrame") -> "pd.Series[bool]":

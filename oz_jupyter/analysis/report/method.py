@@ -10,6 +10,7 @@ from oz_jupyter.analysis.report.report_data import ReportData
 from oz_jupyter.analysis.stats.measures import JUDGED, edit_distances, sent_back
 from oz_jupyter.core.report import counted, escaped, gap, name_list, quartiles, span, tally, were, with_counts
 from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.features.endpoint.frames import WHOLE
 from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.registry import FEATURES
 
@@ -113,7 +114,10 @@ def _wizards(of: ReportData) -> Iterator[str]:
     else:
         yield "No person sent a reply."
     if settings := [used for own in of.settings.values() for used in own]:
-        text = f"Operators and backends could see {' or '.join(dict.fromkeys(map(_seen, settings)))}."
+        seen = " or ".join(dict.fromkeys(map(_seen, settings)))
+        if of.turns.product_rounds.notna().any():
+            seen = f"{seen.replace(_SEEN['chat'], 'the chat')}, and {WHOLE}"
+        text = f"Operators and backends could see {seen}."
         # The rules of a condition in which no operator replied say nothing of what operators did.
         operated = of.turns.condition[handled.index].fillna("").unique()
         ruled = [used for condition in operated for used in of.settings.get(condition, ())] or settings
@@ -134,6 +138,8 @@ def _measures(of: ReportData) -> Iterator[str]:
         turns = uninterrupted(turns)
         if len(timed := turns.dropna(subset="latency_s")):
             parts = ", ".join(f"{timed[f'{name}_s'].mean():.1f} s {words}" for name, words in _PARTS.items())
+            if timed.product_s.notna().any():
+                parts += f", {timed.product_s.fillna(0).mean():.1f} s with the product running its tools"
             text = f"{opening}, the wait for {counted(len(timed), 'reply', 'replies')} was {quartiles(timed.latency_s)}"
             yield f"{text} seconds" + (f"; on average it was {parts}." if of.settings else ".")
         if merged := (turns.status == "merged").sum():

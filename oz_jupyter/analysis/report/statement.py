@@ -8,8 +8,8 @@ from oz_jupyter.core.settings.backend import IN_TMUX
 from oz_jupyter.core.settings.settings import KeyTrait, Settings
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
-from oz_jupyter.features.endpoint.frames import RECORDED
-from oz_jupyter.features.endpoint.state import RequestPieces
+from oz_jupyter.features.endpoint.frames import RECORDED, TOOLS, WHOLE
+from oz_jupyter.features.endpoint.state import PASSED_THROUGH, RequestPieces
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
 
@@ -53,12 +53,13 @@ def statement(design: StudyDesign, state: State) -> str:
     everything += [
         FEATURES.settings_type(backend=backend) for session in real for backend in session.control.backends.values()
     ]
+    product = any(RequestPieces.of(session).used for session in real)
     sections: dict[str, Iterable[str]] = {
         "Procedure": FEATURES.describe(design, everything, "steps"),
-        "Who writes the replies": _writers(design, arms | plain),
-        "What is recorded": [*_recorded(design, used), *(RECORDED for one in real if RequestPieces.of(one).used)],
+        "Who writes the replies": [*_writers(design, arms | plain, product=product), *[TOOLS] * product],
+        "What is recorded": [*_recorded(design, used), *[RECORDED] * product],
         "Where it is kept": _kept(everything),
-        "What is sent elsewhere": _sent(design, everything),
+        "What is sent elsewhere": _sent(design, everything, product=product),
         "Leaving and withdrawal": _leaving(design),
         "For the researcher to add": [
             "Who can use the computer, how long the data is kept, and the terms of each service named above."
@@ -78,12 +79,13 @@ def statement(design: StudyDesign, state: State) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _writers(design: StudyDesign, arms: dict[str, Settings]) -> Iterator[str]:
+def _writers(design: StudyDesign, arms: dict[str, Settings], *, product: bool) -> Iterator[str]:
     told = set()
     for name, settings in arms.items():
         staged = settings.in_use(KeyTrait.REPLACES_BACKEND)
         writer = _WRITERS["manual" if settings.backend.kind == "human" and not staged else settings.level]
-        text = f"{writer}. The team and the program see {_SEEN[settings.context]}."
+        text = f"{writer}. The team and the program see {_SEEN[settings.context]}"
+        text += f", and {WHOLE}." if product else "."
         if settings.in_use(KeyTrait.ROUTES) - staged:
             text += " Rules may change this for some kinds of request."
         text = " ".join([text, *FEATURES.describe(design, [settings], "manipulations")])
@@ -111,7 +113,7 @@ def _kept(everything: list[Settings]) -> Iterator[str]:
     yield "The participant's browser keeps unsent text, code and answers, so that a reload loses nothing."
 
 
-def _sent(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
+def _sent(design: StudyDesign, everything: list[Settings], *, product: bool) -> Iterator[str]:
     sent = list[str]()
     for settings in everything:
         also = " and the task's files" if any(task.materials for task in design.tasks.values()) else ""
@@ -119,6 +121,9 @@ def _sent(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
             if where := destination(backend):
                 what = _SEEN[settings.context] + (also if backend.kind in IN_TMUX else "")
                 sent.append(f"The content of {what} goes to {where}.")
+                sent += (
+                    [f"The content of {WHOLE}, goes to {where}."] if product and backend.kind in PASSED_THROUGH else []
+                )
         sent += FEATURES.describe(design, [settings], "sent")
     sent += FEATURES.describe(design, everything, "sites visited")
     yield from sent or ["Nothing is sent to a model provider or any other service."]

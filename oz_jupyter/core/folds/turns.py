@@ -116,7 +116,7 @@ def _answered(session: SessionState, body: TurnAnswered, event: Event) -> None:
     turn = turn_of(session, event)
     reply = turn.reply
     reply.answered_at, reply.picked = known(event.time), turn.attempts[body.attempt - 1] if body.attempt else None
-    reply.decision, reply.source, reply.operator = body.decision, body.source, body.operator
+    reply.decision, reply.source, reply.operator = body.decision, body.source, body.operator or reply.operator
     _note_shadow(session, turn)
     show(session, turn, body.parts)
     close_turn(session, turn, "answered")
@@ -130,6 +130,7 @@ def _round_sent(session: SessionState, body: RoundSent, event: Event) -> None:
     held_s = (event.time - (reply.decided_at or event.time)).total_seconds()
     reply.rounds.append(Round(body.decision, body.source, picked, len(turn.attempts), event.time, held_s, body.parts))
     reply.source, reply.outgoing, reply.decided_at, reply.streamed_by = body.source, None, None, None
+    reply.operator = body.operator or reply.operator
     review.asked_again, review.halted, review.gist, turn.pipeline = len(turn.attempts), False, None, None
     show(session, turn, ())
 

@@ -73,7 +73,8 @@ class Permissions(Table):
     operator_links_run_code: StrictBool = False
     """Lets an operator who joined by link allow calls and type to an agent that is not isolated.
 
-    Either one runs code on your computer. A notebook's panel always may.
+    Either one runs code on your computer. It also lets them call [a product's tools](endpoint.md), which run on its
+    computer. A notebook's panel always may.
     """
     allow_everything_on_this_computer: StrictBool = False
     """Lets every tool of the agent's own run, isolated or not.

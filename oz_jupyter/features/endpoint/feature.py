@@ -13,7 +13,6 @@ from oz_jupyter.core.feature_list import first
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.report import Results, ResultTopic
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.core.settings.backend import LOCAL
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
@@ -23,10 +22,17 @@ from oz_jupyter.features.endpoint.frames import COLUMNS, sentences
 from oz_jupyter.features.endpoint.intake import left
 from oz_jupyter.features.endpoint.messages import GetEndpoint, ReadProductRequest
 from oz_jupyter.features.endpoint.replies import check_reply, note_calls
-from oz_jupyter.features.endpoint.state import ProductTurn, RequestPieces, folds, from_product, latest_request
+from oz_jupyter.features.endpoint.state import (
+    PASSED_THROUGH,
+    ProductTurn,
+    RequestPieces,
+    folds,
+    from_product,
+    latest_request,
+)
+from oz_jupyter.features.endpoint.trust import check_trust
 from oz_jupyter.features.endpoint.view import EndpointTurnView
 
-_PASSED_THROUGH = ("openai", "anthropic", LOCAL)
 _AFTER_RESTART_S = 60.0
 """A product waits longer and longer between its tries while the server is away."""
 
@@ -39,13 +45,14 @@ class EndpointFeature(Feature):
     turn_columns = (COLUMNS,)
 
     def before_command(self, session: SessionState, seat: Seat, command: SessionCommand) -> list[PendingEvent]:
+        check_trust(session, seat, command)
         if isinstance(command, Reply | Approve):
             check_reply(session, command)
         return []
 
     def amend_prompt(self, session: SessionState, work: Work, prompt: Prompt) -> Prompt:
         attempt = work.attempt
-        if from_product(work.turn) and attempt.role == "generate" and attempt.definition.kind in _PASSED_THROUGH:
+        if from_product(work.turn) and attempt.role == "generate" and attempt.definition.kind in PASSED_THROUGH:
             return replace(prompt, request=latest_request(session, work.turn))
         return prompt
 

@@ -16,6 +16,11 @@ RECORDED = (
     "Every request that the participant's own product sends to its model, which holds whatever that has read, such as "
     "whole files. The team sees these requests, and so does any model that drafts the replies."
 )
+TOOLS = (
+    "The team, and any model that drafts the replies, can have the product run its tools on the computer where it "
+    "runs, such as to change files or run commands. Only the product's own rules and questions limit this."
+)
+WHOLE = "every request of the participant's own product, with any files that it has read"
 COLUMNS = TurnColumns(
     "rehearsal",
     Column("product", "text", "The name and version that the [product](endpoint.md) gave, if one asked", _product),

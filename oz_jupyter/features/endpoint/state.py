@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.prompt import OwnRequest
+from oz_jupyter.core.settings.backend import LOCAL
 from oz_jupyter.core.state.attempt import ToolCall
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
@@ -23,6 +24,9 @@ from oz_jupyter.features.endpoint.events import (
 from oz_jupyter.features.endpoint.pieces import joined
 from oz_jupyter.model_api.api import ApiName, ApiTool
 from oz_jupyter.model_api.registry import APIS
+
+PASSED_THROUGH = ("openai", "anthropic", LOCAL)
+"""The kinds of backend that get a request as it is."""
 
 folds = Folds()
 

@@ -161,3 +161,22 @@ def test_the_statement_and_the_method_section_tell_of_the_product(study):
     assert "1 message was typed in an unmodified product (their-editor/1.2)" in "".join(
         sentences(SimpleNamespace(turns=study.turns()))
     )
+
+
+def test_the_statement_and_the_method_draft_say_who_sees_the_requests_and_where_the_wait_went(study, model, tmp_path):
+    session = study.session("P01", backend={"kind": "openai", "url": model.url}, level="review")
+    product = Chat(session.endpoint()).say('[[tool weather {"city": "Oslo"}]]')
+    (turn := session.wait_turn(30)).wait_draft(30)
+    turn.approve("In my own words.")
+    product.hear()
+    session.set(level="auto")
+    product.give("3 degrees").hear()
+    session.end()
+    assert study.turns()[["decision", "operator"]].values.tolist() == [["edited", "owner"]]
+    statement = study.statement()
+    assert "any files that it has read, goes to the model server" in statement
+    assert "see the chat, and every request" in statement and "change files or run commands" in statement
+    study.report(tmp_path / "report.html")
+    [method] = [path.read_text() for path in tmp_path.glob("*.md")]
+    assert "could see the chat, and every request" in method and "s with the product running its tools" in method
+    assert "No person sent a reply" not in method

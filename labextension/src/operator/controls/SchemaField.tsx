@@ -150,7 +150,31 @@ function Control({ schema, required, value, onChange, id }: Props & { id: string
   }
   if (schema.format === "date") return <input {...common} type="date" />;
   const rows = Math.min(common.value.split("\n").length, 8);
-  return <textarea {...common} dir="auto" rows={rows} maxLength={schema.maxLength} onKeyDown={submitOnEnter} />;
+  // Empty text takes a press of its own. Otherwise an early Enter would send an edit that only deletes.
+  const mayBeEmpty = required && shape === "string" && !schema.minLength && !value;
+  return (
+    <>
+      <textarea
+        {...common}
+        required={required && value !== ""}
+        placeholder={value === "" ? "Empty text" : undefined}
+        dir="auto"
+        rows={rows}
+        maxLength={schema.maxLength}
+        onKeyDown={submitOnEnter}
+      />
+      {mayBeEmpty && (
+        <button
+          type="button"
+          class="op-quiet op-empty"
+          aria-pressed={value === ""}
+          onClick={() => onChange(value === "" ? undefined : "")}
+        >
+          Leave empty
+        </button>
+      )}
+    </>
+  );
 }
 
 function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void {
