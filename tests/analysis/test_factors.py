@@ -94,6 +94,18 @@ def test_from_the_frames_to_a_paper(factorial, tmp_path):
         study.export(tmp_path / "all", "all")
 
 
+def test_a_score_from_before_the_blocks_is_a_covariate_of_blocks_and_of_turns(folder):
+    about = '[forms.about]\nitems.years = {type = "number", text = "Years?"}\nscales.years = {items = ["years"]}\n'
+    write(folder, {"study.toml": about + DESIGN + 'before = ["about"]'})
+    with oz.Study(folder) as study:
+        for number in range(6):
+            study.session(f"P{number}").proceed({"years": number})
+        answered(study, 6)
+        assert study.model("trust ~ pace + years").term.iloc[-1] == "years"
+        assert study.model("latency_s ~ pace + position + years").rows[0] == 12
+        assert study.anova("years").effect.tolist() == ["explains"]
+
+
 def test_a_factor_with_a_columns_name_takes_nothing_over(folder):
     write(folder, {"study.toml": '[factors.level]\nlow = {}\nhigh = {}\n[design]\nwithin = ["level"]'})
     with oz.Study(folder) as study:

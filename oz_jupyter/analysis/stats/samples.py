@@ -105,10 +105,14 @@ def names_of(given: str | Iterable[str], example: str) -> list[str]:
 
 def _tables(frames: Frames, names: Sequence[str], include: Include) -> list[pd.DataFrame]:
     blocks, scores = _finished_only(frames, frames.blocks(include=include), names), frames.scores(include=include)
-    tables = [blocks, uninterrupted(frames.turns(include=include))]
-    # A score of the whole session says nothing of its blocks, so it goes by the participant's group.
-    for column, (scale, when) in score_columns(scales_of(frames._design())).items():
-        if when != "block" and column in blocks:
+    turns, scales = uninterrupted(frames.turns(include=include)), score_columns(scales_of(frames._design()))
+    # What is known of a turn's block can be a term in a model of turns.
+    terms = [name for name in ("position", *scales) if name in blocks and name not in (*names, *turns.columns)]
+    of_blocks = blocks.drop_duplicates(["session", "block"], keep="last")[["session", "block", *terms]]
+    tables = [blocks, turns.merge(of_blocks, "left", ["session", "block"])]
+    # A score of the whole session says nothing of its blocks, so it is tested by the participant's group.
+    for column, (scale, when) in scales.items():
+        if when != "block" and column in blocks and column in names:
             del blocks[column]
             own = scores[(scores.scale == scale) & (scores["when"] == when)]
             tables.append(own.rename(columns={"score": column}))
