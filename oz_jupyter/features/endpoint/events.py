@@ -8,7 +8,7 @@ from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Body, Content
 from oz_jupyter.model_api.api import ApiName
 
-SideCall = Literal["title", "compaction", "suggestion", "check", "sub-agent", "other"]
+SideCall = Literal["title", "compaction", "suggestion", "check", "sub-agent", "old conversation", "other"]
 Layout = dict[str, int | tuple[tuple[int, int], ...]]
 """For each key of a request, the number of its piece. For a list, the runs of its items' pieces, as start and stop."""
 

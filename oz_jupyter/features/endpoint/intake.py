@@ -15,6 +15,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tools import Outcome
+from oz_jupyter.core.views.curtain import product_reply
 from oz_jupyter.features.endpoint.compaction import is_summary, last_words
 from oz_jupyter.features.endpoint.events import (
     ProductCallEnded,
@@ -33,8 +34,15 @@ from oz_jupyter.model_api.words import since_model_spoke, words_in
 
 RETRY_S = 10.0
 """Pressing Esc and timing out both only close the connection. After a timeout, a retry comes within 8 s."""
+_QUOTED = 100
+"""A summary keeps at least this much of the start of a reply."""
 NO_WORDS = "[No words were typed.]"
+START_AFRESH = "This conversation is over. Please start a new one, and send your message there."
 _REFUSED = re.compile(r"(?i)user doesn't want to proceed|(aborted|rejected|cancell?ed) by (the )?user|user rejected")
+
+
+class PausedError(Exception):
+    """A new message has come during a pause."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,8 @@ class Intake:
 
 
 def is_open(session: SessionState) -> bool:
-    """Return whether a session takes requests: in a block, and not paused."""
-    return session.status == "open" and session.phase.chatting and not session.phase.paused_at
+    """Return whether a session takes requests. A pause stops new messages, but not the work on an earlier one."""
+    return session.status == "open" and session.phase.chatting
 
 
 def take(state: State, session: SessionState, seat: Seat, incoming: Incoming) -> Intake:
@@ -78,6 +86,10 @@ def take(state: State, session: SessionState, seat: Seat, incoming: Incoming) ->
         # A retry gets the end of the reply again. Work that was stopped gets nothing, which ends the product's loop.
         again = over.status == "answered" and ProductTurn.of(over).requests[-1].fingerprint == incoming.fingerprint
         return Intake([], over.number, len(over.reply.rounds)) if again else Intake()
+    if session.phase.paused_at:
+        raise PausedError
+    if _is_of_earlier_chat(session, request.messages):
+        return Intake([PendingEvent(SideCallAnswered(purpose="old conversation"))], text=START_AFRESH)
     given_up = [turn for turn in own if turn is continued or ProductTurn.of(turn).gives_up_at]
     stopped = [PendingEvent(TurnStopped(), turn.number, "participant") for turn in given_up]
     return _new_turn(state, session, seat, incoming, words, [*ended, *stopped])
@@ -122,6 +134,21 @@ def _requested(session: SessionState, incoming: Incoming) -> Body:
         first=known.count,
         layout=layout,
     )
+
+
+def _is_of_earlier_chat(session: SessionState, messages: tuple[ApiMessage, ...]) -> bool:
+    """Whether the product still holds a reply from an earlier block, which would carry one condition into the next."""
+    earlier, present = set[str](), {""}
+    for turn in (turn for turn in session.turns.values() if from_product(turn)):
+        texts = (product_reply(session, turn, at).text.strip() for at in range(len(turn.reply.rounds) + 1))
+        (present if turn.chat == session.chat else earlier).update(texts, ProductTurn.of(turn).calls)
+    if not (earlier := earlier - present):
+        return False
+    said = [message for message in messages if message.role == "assistant"]
+    held = {*(message.text.strip() for message in said), *(call.id for message in said for call in message.calls)}
+    summaries = [message.text for message in messages if is_summary(message.text)]
+    quoted = (f"[Assistant]: {text[:_QUOTED]}" for text in earlier if not any(own.startswith(text) for own in present))
+    return bool(held & earlier) or any(start in summary for start in quoted for summary in summaries)
 
 
 def _has_calls_of(session: SessionState, turn: TurnState, messages: tuple[ApiMessage, ...]) -> bool:

@@ -13,7 +13,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.curtain import ProductReply, product_reply
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.endpoint.incoming import Incoming
-from oz_jupyter.features.endpoint.intake import Intake, is_open, left, take
+from oz_jupyter.features.endpoint.intake import Intake, PausedError, is_open, left, take
 from oz_jupyter.server.limits import Allowance
 from oz_jupyter.server.seats import Seats
 
@@ -96,6 +96,8 @@ class Products:
             try:
                 self._open_session(answering.key)
                 answering.intake = take(engine.state, session, self.seat_of(answering.key), incoming)
+            except PausedError:
+                raise HttpRefusalError(403, _CLOSED) from None
             except OzError as error:
                 raise HttpRefusalError(400, str(error)) from None
             heard.extend([(session.id, answering.intake.turn)] if answering.intake.turn else [])

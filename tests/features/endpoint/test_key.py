@@ -8,9 +8,10 @@ import pytest
 import oz_jupyter as oz
 from oz_jupyter.core.links import mask_links
 from oz_jupyter.features.endpoint.frames import sentences
+from oz_jupyter.features.endpoint.intake import START_AFRESH
 from oz_jupyter.server.endpoint import route
 from tests.designs import write
-from tests.features.endpoint.products import PATHS, Chat, OpenRequest, body_of, post, said_in
+from tests.features.endpoint.products import PATHS, PRODUCTS, Chat, OpenRequest, body_of, post, said_in
 from tests.processes import fetch
 from tests.wire import Wire
 
@@ -89,6 +90,28 @@ def test_outside_a_block_a_key_is_refused_in_the_same_words_and_nothing_is_logge
     session.withdraw()
     refused()
     assert refusals == {(403, "The assistant is not available just now.")}
+
+
+@pytest.mark.parametrize("api", PRODUCTS)
+def test_a_pause_loses_no_result_and_the_next_block_takes_no_old_conversation(study, folder, api):
+    write(folder, {"study.toml": DESIGN.replace('"rehearsal"', '"human"')})
+    (session := study.session("P01")).proceed()
+    product = PRODUCTS[api](session.endpoint()).say("Check Oslo")
+    (turn := session.wait_turn(30)).call_tool("weather", {"city": "Oslo"})
+    product.hear()
+    session.direct("pause")
+    product.give("Rain")
+    assert turn.wait_results(30) == ["Rain"]
+    session.direct("resume")
+    session.reply("It rains.")
+    product.hear()
+    session.proceed(), session.proceed({})
+    assert product.say("And Bergen?").hear() == (START_AFRESH, [])
+    product.history.clear()
+    for text in ("And Bergen?", "Still?"):
+        product.say(text), session.wait_turn(30), session.reply("It rains.")
+        assert product.hear()[0] == "It rains."
+    assert study.turns().block.tolist() == [1, 2, 2]
 
 
 def test_a_withdrawal_ends_an_open_request_and_erases_every_request(study, folder):
