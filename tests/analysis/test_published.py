@@ -59,7 +59,8 @@ def test_echoes_of_ai(study):
     data = pd.read_csv(CORPORA / "echoes_task1.csv").rename(columns={"ai": "condition"})
     data["participant"] = data.index  # The paper counts rows, and one pseudonym has two.
     (ranks,) = study.anova("clean_time", data, test="rank").itertuples()
-    assert (round(ranks.statistic**0.5, 4), round(ranks.p, 4), ranks.n) == (2.9734, 0.0029, 68)
+    assert (round(ranks.p, 4), ranks.n) == (0.0029, 68)
+    assert ranks.statistic**0.5 == pytest.approx(2.9734, abs=0.005), "The paper's z has no correction for ties"
     (times,) = study.time_to_success(data.assign(time_s=data.clean_time, timed_out=False)).itertuples()
     assert (times.n_b, times.n_a, round(1 - times.median_s_b / times.median_s_a, 3)) == (36, 32, 0.307)
 
