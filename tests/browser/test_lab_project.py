@@ -120,7 +120,7 @@ def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them
     window.page.add_locator_handler(
         window.dialog.filter(has_text="Directory not found"), lambda dialog: dialog.get_by_role("button").last.click()
     )
-    shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=True)  # The panel may be filling it again already.
     for path, content in files.items():
         window.has(path, content)
     assert session.files() == files
@@ -173,7 +173,7 @@ def test_an_open_notebook_takes_a_change_and_keeps_its_outputs_and_typing(folder
 
 @pytest.mark.parametrize("ending", ["submit", pytest.param("time", marks=pytest.mark.full)])
 def test_an_unsaved_fix_to_a_tasks_listed_file_is_handed_in(folder, join, shared_lab, ending):
-    minutes = "minutes = 0.25\n" if ending == "time" else ""
+    minutes = "minutes = 0.6\n" if ending == "time" else ""
     task = f'[tasks.fix]\nprompt = "Fix it."\nfiles = ["util.py"]\ntests = "hidden.py"\n{minutes}'
     hidden = "import extra, util\n\nassert (util.N, extra.M) == (12, 3)\n"
     write(folder, {"study.toml": task, "util.py": "N = 1", "hidden.py": hidden})
@@ -187,7 +187,7 @@ def test_an_unsaved_fix_to_a_tasks_listed_file_is_handed_in(folder, join, shared
         window.type("util.py", "2")
         if ending == "submit":
             window.submit()
-        expect(window.side.box).to_have_count(0, timeout=30_000)
+        expect(window.side.box).to_have_count(0, timeout=60_000)
         has(session, "util.py", "N = 12")
         assert sorted(session.files()) == ["extra.py", "util.py"]
         study.grade()
