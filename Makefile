@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 	$$p -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$p && break; done)
 BIN = .venv/bin
 FRONT_END = $(shell find labextension -type d \( -name node_modules -o -name lib -o -name test \) -prune -o -type f \
-	! -name package-lock.json ! -name '*.tsbuildinfo' -print)
+	! -name package-lock.json ! -name '*.tsbuildinfo' -print) oz_jupyter/features/language/catalogues/en.json
 EXTENSION = .venv/share/jupyter/labextensions/oz-jupyter
 REQUIREMENTS = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))$(1), sep="\n")'
 # The tests keep their harnesses apart from your own OZ_HOME.

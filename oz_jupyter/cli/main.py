@@ -17,6 +17,7 @@ from oz_jupyter.cli.install import install, login
 from oz_jupyter.cli.new import new, rehearse
 from oz_jupyter.cli.serve import classroom, hub, serve
 from oz_jupyter.cli.transfer import export, import_, report
+from oz_jupyter.cli.words import words
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.version import VERSION
 
@@ -26,7 +27,7 @@ app = typer.Typer(
 _BY_TASK: dict[str, tuple[Callable[..., None], ...]] = {
     "Get started": (demo, new, docs),
     "Set up an agent": (install, login, doctor),
-    "Run a study": (rehearse, serve, attach, connect),
+    "Run a study": (rehearse, words, serve, attach, connect),
     "Work with the data": (report, export, import_, backup, salvage),
     "Teach a class": (classroom, hub),
 }

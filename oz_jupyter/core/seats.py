@@ -2,13 +2,16 @@
 
 from oz_jupyter.core.commands import Declare, Request, Role, SessionCommand
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.permissions import Permissions
 
 # One wording for every refusal, so that it tells a participant nothing about what else exists.
-UNAVAILABLE = "That is not available with this link."
-INVALID_LINK = "This link is not valid. Check that it is complete, or ask for a new one."
-NOT_RUNNING = "This conversation is not running just now. It will carry on when it is started again."
+UNAVAILABLE = Phrase("That is not available with this link.", "unavailable")
+INVALID_LINK = Phrase("This link is not valid. Check that it is complete, or ask for a new one.", "link_invalid")
+NOT_RUNNING = Phrase(
+    "This conversation is not running just now. It will carry on when it is started again.", "not_running"
+)
 UNTRUSTED = (
     "This agent is not isolated, so that would run code on the study's computer, which this link may not. "
     'The researcher can set runs_in = "sandbox", or permissions = {operator_links_run_code = true}.'

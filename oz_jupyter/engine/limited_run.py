@@ -6,12 +6,13 @@ import shutil
 import site as sites
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.settings.places import Place
 from oz_jupyter.engine.workspaces import seed_workspace
@@ -77,6 +78,8 @@ class Job:
     python_path: Sequence[str] = ()
     """Folders for `PYTHONPATH`. A relative one starts at the workspace."""
     project: Mapping[str, bytes] | None = None
+    translate: Callable[[Phrase], str] = str
+    """Words the notes that are added to its output."""
 
 
 async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
@@ -125,9 +128,11 @@ async def run_limited(study: Path, session: str, job: Job) -> tuple[int, str]:
             await asyncio.to_thread(shutil.rmtree, own, ignore_errors=True)
     output = output.replace(f"{site.workspace}/", "").replace(str(site.workspace), ".")
     if len(output) > _LONGEST_OUTPUT:
-        output = f"{output[:_LONGEST_OUTPUT]}\n[The rest of the output was cut.]"
+        note = Phrase("[The rest of the output was cut.]", "output_cut")
+        output = f"{output[:_LONGEST_OUTPUT]}\n{job.translate(note)}"
     if code == _TIMED_OUT:
-        output = f"{output.rstrip()}\nStopped after {job.seconds:g} seconds.".lstrip()
+        note = Phrase(f"Stopped after {job.seconds:g} seconds.", "run_timed_out", {"seconds": job.seconds})
+        output = f"{output.rstrip()}\n{job.translate(note)}".lstrip()
     return code, output
 
 

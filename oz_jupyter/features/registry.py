@@ -7,6 +7,7 @@ from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import FeatureList
 
 NAMES = (
+    "language",
     "outages",
     "waits",
     "notebook",

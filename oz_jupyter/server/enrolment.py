@@ -15,6 +15,7 @@ from oz_jupyter.core.names import name_key
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.engine.engine import Engine
+from oz_jupyter.features.language.words import phrase, study_words
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.assignment import holds_place
 from oz_jupyter.features.procedure.design.study import design_of
@@ -29,7 +30,6 @@ from oz_jupyter.server.seats import Seats
 _log = logging.getLogger(__name__)
 _PLACEHOLDER = re.compile(r"[%{}$<>[\]\ufffd]")
 """As in `%SURVEY_CODE%` or `{{%PROLIFIC_PID%}}`, which a recruiter's preview leaves unfilled."""
-_FULL = "This study has all the participants that it needs just now. Thank you for your interest."
 
 
 class Enrolment:
@@ -41,14 +41,15 @@ class Enrolment:
         self._one_at_a_time = asyncio.Lock()
 
     def welcome(self, seat: Seat) -> Welcome:
-        procedure = design_of(self._engine.state).procedure
+        procedure, words = design_of(self._engine.state).procedure, study_words(self._engine.state.design)
         return Welcome(
             ref=_hash(procedure.consent or ""),
-            page=consent_page(procedure) if procedure.consent else None,
-            declined=declined_page(procedure),
+            page=consent_page(procedure, words) if procedure.consent else None,
+            declined=declined_page(procedure, words),
             id_in_url=procedure.recruiter_id,
             needs_id=not seat.pilot and bool(procedure.recruiter_id or procedure.participants),
-            closed=_FULL if self._full(seat) else None,
+            closed=words("study_full") if self._full(seat) else None,
+            language=words.for_panel(),
         )
 
     async def count(self, seat: Seat, request: CountVisit) -> Ack:
@@ -69,7 +70,7 @@ class Enrolment:
             if known := next((session for session in sessions.values() if facts.visit(session) == visit), None):
                 if token := self._seats.held(Seat(role="participant", session=known.id)):
                     return Ack(id=request.id, text=token)
-                raise OzError("Your link is no longer valid. Ask the researcher for a new one.")
+                raise OzError(phrase("link_revoked"))
             if request.ref is None:
                 return Ack(id=request.id)
             await self._engine.refresh_design()
@@ -90,7 +91,7 @@ class Enrolment:
             except OzError as error:
                 _log.warning("Somebody could not enrol. %s", error)
                 self._engine.announce(f"Somebody could not enrol through the open link. {error}")
-                raise OzError("This study cannot start just now. Please try again later.") from None
+                raise OzError(phrase("study_not_started")) from None
             return Ack(id=request.id, text=token)
 
     def _check(self, seat: Seat, request: Enrol) -> tuple[str, str | None]:
@@ -99,15 +100,15 @@ class Enrolment:
         invited = None if seat.pilot else design_of(state).procedure.participants
         given = state.participants().of(given) if invited else given
         if request.ref != welcome.ref:
-            raise OzError("The information on this page has changed. Reload the page, and read it again.")
+            raise OzError(phrase("consent_changed"))
         if welcome.closed:
             raise OzError(welcome.closed)
         if welcome.needs_id and not given:
-            raise OzError("Type your participant id first. It is in your invitation.")
+            raise OzError(phrase("id_missing"))
         if not invited and _PLACEHOLDER.search(given):
-            raise OzError("That is a placeholder, and not your id. Type the id itself, or ask the researcher.")
+            raise OzError(phrase("id_placeholder"))
         if not given.isprintable() or (invited and given not in invited):
-            raise OzError("That id is not known. Check it against your invitation.")
+            raise OzError(phrase("id_unknown"))
         # An id is no secret, so it never opens a session that exists.
         enrolled = [session for session in state.sessions.values() if session.purpose == "study"]
         recruited = given and (
@@ -115,9 +116,7 @@ class Enrolment:
             or name_key(given) in map(name_key, filter(None, map(facts.recruiter_id, enrolled)))
         )
         if (invited and given in state.sessions) or (recruited and not seat.pilot):
-            raise OzError(
-                "That id has a session already. Use your own link or the same browser, or ask the researcher."
-            )
+            raise OzError(phrase("id_taken"))
         names = (f"{'pilot-' if seat.pilot else 'R'}{number:03}" for number in count(1))
         return (given, None) if invited else (next(name for name in names if name not in state.sessions), given or None)
 

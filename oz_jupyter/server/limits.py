@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.storable import MAX_NESTING
+from oz_jupyter.features.language.words import phrase
 
 MAX_SOCKETS = 2000
 MAX_SOCKETS_OF_A_SEAT = 100
@@ -14,8 +15,8 @@ BURST, PER_SECOND = 2000, 100
 BYTES_A_REQUEST = 40_000
 """A larger request counts as several."""
 _RESERVE = 20
-TOO_FAST = "That was too much at once, so it did not go through. Wait a moment and try again."
-TOO_MANY = "Too many pages are open just now. Close those that you do not need."
+TOO_FAST = phrase("too_fast")
+TOO_MANY = phrase("too_many_pages")
 
 
 class Allowance:

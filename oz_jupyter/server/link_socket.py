@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from oz_jupyter.core.seats import INVALID_LINK, Seat
 from oz_jupyter.features.embedding.origins import origins_for
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.telemetry.commands import Track
 from oz_jupyter.server import limits
 from oz_jupyter.server.protocol import ClientMessage, Hello, Ping
@@ -45,7 +46,7 @@ class LinkSocket(SeatSocket):
         if seat is None or (seat.session is not None and seat.session not in study.engine.state.sessions):
             raise DeniedError(INVALID_LINK)
         if hello.embedder is not None and hello.embedder not in origins_for(study.engine.state, seat):
-            raise DeniedError("This link does not work on this site. Ask for a new link.")
+            raise DeniedError(phrase("link_wrong_site"))
         # Everybody who is reading the consent text holds the one open link.
         own = 0 if seat.role == "visitor" else sum(socket.token == hello.seat for socket in study.sockets)
         if own >= limits.MAX_SOCKETS_OF_A_SEAT or len(study.sockets) >= limits.MAX_SOCKETS:

@@ -18,8 +18,10 @@ from tornado.routing import Matcher, Rule
 from tornado.web import Application, HTTPError, RequestHandler
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.language.words import Words
 from oz_jupyter.server.addresses import LOOPBACK, STATIC
 from oz_jupyter.server.network import is_local_name
+from oz_jupyter.server.page_words import landing, worded_page, worded_script
 from oz_jupyter.server.protocol import MAX_FRAME
 from oz_jupyter.server.tls_server import OptionalTlsServer
 
@@ -38,10 +40,6 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
-_LANDING = (
-    '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-    "<title>Connected</title><h1>You are connected</h1><p>To begin, open the link that you were given.</p></html>"
-)
 
 Route = tuple[str, type[RequestHandler], dict[str, Any]]
 
@@ -58,8 +56,11 @@ class Guarded(RequestHandler):
 class Landing(Guarded):
     """The page at the root of the study's address."""
 
+    def initialize(self, words: Callable[[], Words]) -> None:
+        self._words = words
+
     def get(self) -> None:
-        self.write(_LANDING)
+        self.write(landing(self._words()))
 
 
 class Missing(Guarded):
@@ -91,9 +92,13 @@ class StaticPage(Guarded):
     """The files of one page: the chat, the console, the class, or the chat inside a researcher's web page."""
 
     def initialize(
-        self, folder: Path, custom: Callable[[], bool], framers: Callable[[], Collection[str]] = lambda: ["'self'"]
+        self,
+        folder: Path,
+        custom: Callable[[], bool],
+        words: Callable[[], Words],
+        framers: Callable[[], Collection[str]] = lambda: ["'self'"],
     ) -> None:
-        self._folder = folder
+        self._folder, self._words = folder, words
         # A survey platform may frame the participant's page. Nobody else's site may frame a backstage one.
         framing = "" if folder.name == "chat" else "; frame-ancestors " + (" ".join(sorted(framers())) or "'none'")
         self.set_header("Content-Security-Policy", _POLICY.format(web=" https:" if custom() else "") + framing)
@@ -103,7 +108,13 @@ class StaticPage(Guarded):
         if path.suffix not in _TYPES or not os.path.isfile(path):  # noqa: PTH113 It takes a name of any length.
             raise HTTPError(404)
         self.set_header("Content-Type", f"{_TYPES[path.suffix]}; charset=utf-8")
-        if "gzip" in self.request.headers.get("Accept-Encoding", ""):
+        if path.name == "embed.js":
+            self.write(worded_script(path.read_text(encoding="utf-8"), self._words()))
+        elif path.name == "index.html" and self._folder.name in ("chat", "embed"):
+            words = self._words()
+            title = words("chat") if self._folder.name == "chat" else words("assistant")
+            self.write(worded_page(path.read_text(encoding="utf-8"), title, words))
+        elif "gzip" in self.request.headers.get("Accept-Encoding", ""):
             self.set_header("Content-Encoding", "gzip")
             self.write(await asyncio.to_thread(_packed, path, path.stat().st_mtime_ns))
         else:
@@ -118,15 +129,18 @@ def _packed(path: Path, version: int) -> bytes:
     return gzip.compress(path.read_bytes(), 6, mtime=0)
 
 
-def page_routes(custom: Callable[[], bool]) -> list[Route]:
+def page_routes(custom: Callable[[], bool], words: Callable[[], Words]) -> list[Route]:
     """Return the routes of the pages. `custom` says whether the study's own interface may load from the web."""
-    files = {name: {"folder": STATIC / name, "custom": custom} for name in ("chat", "console", "class")}
-    return [("/", Landing, {}), *((rf"/{name}/(|[\w.-]+)", StaticPage, options) for name, options in files.items())]
+    files = {name: {"folder": STATIC / name, "custom": custom, "words": words} for name in ("chat", "console", "class")}
+    pages = ((rf"/{name}/(|[\w.-]+)", StaticPage, options) for name, options in files.items())
+    return [("/", Landing, {"words": words}), *pages]
 
 
-def embed_routes(custom: Callable[[], bool], origins: Callable[[], Collection[str]]) -> list[Route]:
+def embed_routes(
+    custom: Callable[[], bool], words: Callable[[], Words], origins: Callable[[], Collection[str]]
+) -> list[Route]:
     """Return the routes of `embed.js` and of the page that it frames, which only `origins` may do."""
-    options = {"folder": STATIC / "embed", "custom": custom, "framers": origins}
+    options = {"folder": STATIC / "embed", "custom": custom, "words": words, "framers": origins}
     return [
         (r"/(embed\.js)", StaticPage, options),
         (r"/embed/(math\.js|files\.js)", StaticPage, options | {"folder": STATIC / "chat"}),

@@ -15,6 +15,7 @@ from oz_jupyter.core.commands import Declare, Name, Request, Role
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.observed import ClientTime
 from oz_jupyter.core.parts import ChangePart
+from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.record import Record, combine
 from oz_jupyter.core.rules.decide import CORE_COMMANDS
@@ -288,6 +289,13 @@ class Denied(Record):
     type: Literal["denied"] = "denied"
     message: str
     retry: bool = False
+    key: str | None = None
+    """The message's key in the catalogue. Only the panel knows the language of a link that opens nothing."""
+
+    @classmethod
+    def saying(cls, message: str, *, retry: bool = False) -> "Denied":
+        """Return the frame for a message, with its key if it is a `Phrase`."""
+        return cls(message=message, retry=retry, key=message.key if isinstance(message, Phrase) else None)
 
 
 class Position(Record):

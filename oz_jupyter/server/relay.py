@@ -12,7 +12,9 @@ from tornado.websocket import WebSocketClientConnection, WebSocketError, websock
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import split_link
+from oz_jupyter.core.phrase import message_of
 from oz_jupyter.core.seats import INVALID_LINK, NOT_RUNNING
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.files.home import StudyHome
 from oz_jupyter.files.hub_link import hub_link
 from oz_jupyter.files.registry import read_record
@@ -49,11 +51,11 @@ async def open_seat(greeting: str | bytes) -> OpenSeat | Denied:
             socket = await _open(hello, record.control.url, record.control.key)
             return OpenSeat(socket, StudyPort(f"http://{LOOPBACK}:{record.port}/"))
     except OzError as error:
-        return Denied(message=str(error))
+        return Denied.saying(message_of(error))
     except (OSError, HTTPClientError, WebSocketError):
         if hello.link:
-            return Denied(message="Nothing answers at that link just now. Check that it is right.", retry=True)
-    return Denied(message=NOT_RUNNING, retry=True)
+            return Denied.saying(phrase("link_silent"), retry=True)
+    return Denied.saying(NOT_RUNNING, retry=True)
 
 
 async def _open_link(hello: Hello, text: str) -> OpenSeat:

@@ -7,17 +7,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pydantic import TypeAdapter, ValidationError
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from oz_jupyter.core.commands import MAX_TEXT, Declare, Request, SessionCommand
 from oz_jupyter.core.errors import LeakError, OzError
+from oz_jupyter.core.phrase import message_of
 from oz_jupyter.core.record import Record, explain
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.views.backstage import Drafting
 from oz_jupyter.core.views.curtain import Chat
+from oz_jupyter.features.language.words import IN_ENGLISH, Words, phrase, study_words, words_of
 from oz_jupyter.features.notebook.messages import Mirror
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.server.classroom import NoPartError
@@ -30,7 +32,7 @@ from oz_jupyter.server.protocol import Ack, Backstage, ClientMessage, Denied, He
 
 _HELLO_S = 10
 _TRIES = 5
-_TRY_AGAIN = "That did not go through. Please try again."
+_TRY_AGAIN = phrase("went_wrong")
 _log = logging.getLogger(__name__)
 
 
@@ -112,9 +114,9 @@ class SeatSocket(WebSocketHandler, ABC):
             self.seat = self.study.classroom.part_of(holder, hello)
             await self._load(self.seat.session or hello.watch)
         except (ValidationError, OzError) as error:
-            reason = str(error) if isinstance(error, OzError) else UNAVAILABLE
+            reason = message_of(error) if isinstance(error, OzError) else UNAVAILABLE
             retry = isinstance(error, NoPartError) or (isinstance(error, DeniedError) and error.retry)
-            await self._send([Denied(message=reason, retry=retry)])
+            await self._send([Denied.saying(reason, retry=retry)])
             self.close()
             return
         engine, seat, changed, self.token = self.study.engine, self.seat, asyncio.Event(), hello.seat
@@ -167,15 +169,22 @@ class SeatSocket(WebSocketHandler, ABC):
         if isinstance(error, ValidationError):
             first = error.errors()[0]
             if (first["loc"], first["type"]) == (("send", "text"), "string_too_long"):
-                reason = f"The message is too long. The limit is {MAX_TEXT:,} characters."
+                reason: str = phrase("message_too_long", limit=MAX_TEXT)
             else:
                 reason = UNAVAILABLE if participant else str(explain(error))
         elif isinstance(error, OzError):
-            reason = _TRY_AGAIN if participant and isinstance(error, WriteError) else str(error)
+            reason = _TRY_AGAIN if participant and isinstance(error, WriteError) else message_of(error)
         else:
             _log.error("A request failed", exc_info=error)
             reason = _TRY_AGAIN if participant else "Oz failed on this request. The server's log has the details."
-        return Refused(id=request, message=reason, cause="leak" if isinstance(error, LeakError) else None)
+        cause: Literal["leak"] | None = "leak" if isinstance(error, LeakError) else None
+        return Refused(id=request, message=self._words().translated(reason), cause=cause)
+
+    def _words(self) -> Words:
+        state, seat = self.study.engine.state, self.seat
+        if seat.role == "participant" and seat.session:
+            return words_of(state.sessions[seat.session].settings)
+        return study_words(state.design) if seat.role == "visitor" else IN_ENGLISH
 
     async def _carry_out(self, message: ClientMessage) -> list[Record]:
         if isinstance(message, Ping):

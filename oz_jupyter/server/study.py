@@ -18,6 +18,7 @@ from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.custom_ui.feature import has_ui
 from oz_jupyter.features.embedding.origins import check_app, study_origins
 from oz_jupyter.features.endpoint.messages import GetEndpoint
+from oz_jupyter.features.language.words import Words, study_words
 from oz_jupyter.features.procedure import facts
 from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.registry import FEATURES
@@ -156,8 +157,8 @@ class ServedStudy:
             ("/(?:chat|console|class|embed)/socket", LinkSocket, {"door": self._door}),
             (APP_ROUTE, AppRoute, {"views": self.app_views}),
             (ENDPOINT_ROUTE, EndpointRoute, {"products": self._products}),
-            *page_routes(self.custom),
-            *embed_routes(self.custom, lambda: study_origins(self.engine.state)),
+            *page_routes(self.custom, self._words),
+            *embed_routes(self.custom, self._words, lambda: study_origins(self.engine.state)),
         ]
         return [(re.escape(prefix) + path, handler, options) for path, handler, options in routes]
 
@@ -173,6 +174,9 @@ class ServedStudy:
             await self.engine.close()
         finally:
             await self.engine.event_store.writer.close(close_store)
+
+    def _words(self) -> Words:
+        return study_words(self.engine.state.design)
 
     def _endpoint(self, request: GetEndpoint) -> Ack:
         if request.session not in (sessions := self.engine.state.sessions):

@@ -21,6 +21,6 @@ def test_help_lists_each_command_under_a_task():
         title: re.findall(r"(?m)^│ (\w+)", body) for title, body in re.findall(r"╭─ (.+?) ─(.*?)╰", shown, re.DOTALL)
     }
     assert list(panels)[:2] == ["Options", "Get started"] and "Commands" not in panels
-    assert panels["Run a study"] == ["rehearse", "serve", "attach", "connect"]
+    assert panels["Run a study"] == ["rehearse", "words", "serve", "attach", "connect"]
     assert [name for names in panels.values() for name in names] == list(get_command(app).commands)
     assert "Wizard-of-Oz studies" in shown

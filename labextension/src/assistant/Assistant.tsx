@@ -1,5 +1,6 @@
 // The participant's panel: its header, transcript and message box.
 
+import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../common/Icon";
@@ -53,7 +54,7 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
   watchPresence(placeOf, (item) => observing() && chat.notebook.report(item), removed.signal, around);
   chat.on("state", ({ name }) => name && onTitle?.(name));
   const store = new ChatStore(chat, address.key);
-  render(<Assistant store={store} progress={progress} enrolment={enrolment} />, element);
+  render(<WordsContext.Provider value={chat.t}><Assistant store={store} progress={progress} enrolment={enrolment} /></WordsContext.Provider>, element);
   return {
     chat,
     store,
@@ -68,12 +69,14 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
 }
 
 function Assistant({ store, progress, enrolment }: { store: ChatStore; progress: Progress; enrolment: Enrolment }) {
+  const t = useWords();
   const { profile, connection } = store.state.value;
   const chatting = progress.chatting.value;
   // What was left in the box belongs to the task before.
   useLayoutEffect(() => (chatting ? undefined : () => store.type("")), [chatting]);
+  const speakers = { "--cx-you": `"${CSS.escape(t("you"))}"`, "--cx-assistant": `"${CSS.escape(t("assistant"))}"` };
   return (
-    <Panel kind="cx-assistant" style={colours(profile?.colour)}>
+    <Panel kind="cx-assistant" style={{ ...colours(profile?.colour), ...speakers }}>
       <Steps progress={progress} enrolment={enrolment} connection={connection}>
         <ChatScreen store={store} />
       </Steps>
@@ -82,9 +85,10 @@ function Assistant({ store, progress, enrolment }: { store: ChatStore; progress:
 }
 
 function ChatScreen({ store }: { store: ChatStore }) {
+  const t = useWords();
   const { name, profile } = store.state.value;
   const { notebook, page } = store.chat;
-  const seen = page.allowed.value?.shares_state ? "Can see this page" : visibleToAssistant(notebook);
+  const seen = page.allowed.value?.shares_state ? t("sees_page") : visibleToAssistant(notebook);
   const module = profile?.module;
   const custom = typeof module === "string";
   return (
@@ -93,7 +97,7 @@ function ChatScreen({ store }: { store: ChatStore }) {
       <div class={custom ? "cx-header cx-slim" : "cx-header"}>
         {!custom && <Avatar avatar={profile?.avatar} />}
         <div class="cx-title-block">
-          {!custom && <h2 dir="auto">{name ?? "Chat"}</h2>}
+          {!custom && <h2 dir="auto">{name ?? t("chat")}</h2>}
           {seen && <small>{seen}</small>}
         </div>
         {!store.state.value.ended && (
@@ -117,6 +121,7 @@ function Avatar({ avatar }: { avatar?: string | null }) {
 }
 
 function StandardChat({ store }: { store: ChatStore }) {
+  const t = useWords();
   const { connection, sending, working, steps, ended, profile } = store.state.value;
   // Without that feature, a step is only a word to say that the answer is on its way.
   const listed = profile?.features.includes("steps");
@@ -128,14 +133,14 @@ function StandardChat({ store }: { store: ChatStore }) {
         {sending.map(({ id, text }) => (
           <div key={id} class="cx-row cx-asked">
             <Bubble text={text} />
-            <span class="cx-aside cx-late">{connection.state === "online" ? "Sending…" : "Waiting to send"}</span>
+            <span class="cx-aside cx-late">{connection.state === "online" ? t("sending") : t("waiting_to_send")}</span>
           </div>
         ))}
         {working && !ended && connection.state === "online" && (
           <div class="cx-row cx-working">
             {steps.length > 0 && !listed && <p dir="auto">{steps.at(-1)?.text}</p>}
             {steps.length > 0 && listed && (
-              <ol class="cx-steps" aria-label="Steps">
+              <ol class="cx-steps" aria-label={t("steps")}>
                 {steps.map(({ text, percent }, at) => (
                   <li key={text} dir="auto">
                     {at < steps.length - 1 && <Icon name="check" />}
@@ -148,7 +153,7 @@ function StandardChat({ store }: { store: ChatStore }) {
               </ol>
             )}
             <Dots />
-            <span class="cx-unseen">Working…</span>
+            <span class="cx-unseen">{t("working")}</span>
           </div>
         )}
       </Transcript>
@@ -165,38 +170,41 @@ function StandardChat({ store }: { store: ChatStore }) {
 }
 
 function EmptyChat({ store }: { store: ChatStore }) {
+  const t = useWords();
   const { name, profile, connection, ended } = store.state.value;
   if (connection.state === "denied") {
     return (
-      <Blank icon="lock" title="This chat cannot be opened">
+      <Blank icon="lock" title={t("cannot_open")}>
         {connection.reason}
       </Blank>
     );
   }
-  if (ended) return <Blank icon="talk" title="This conversation has ended" />;
+  if (ended) return <Blank icon="talk" title={t("ended_title")} />;
   if (connection.state === "offline") {
     return (
-      <Blank icon="alert" title="Reconnecting…">
-        {connection.reason ?? "There is no connection just now. Keep this page open."}
+      <Blank icon="alert" title={t("reconnecting")}>
+        {connection.reason ?? t("no_connection")}
       </Blank>
     );
   }
   return name === null ? (
-    <Blank icon="talk" title="Connecting…" />
+    <Blank icon="talk" title={t("connecting")} />
   ) : (
-    <Blank icon="spark" title={profile?.greeting ?? "How can I help?"} />
+    <Blank icon="spark" title={profile?.greeting ?? t("greeting")} />
   );
 }
 
 function ChatStatus({ store }: { store: ChatStore }) {
+  const t = useWords();
   const { connection, ended } = store.state.value;
   if (connection.state === "denied") return <Banner tone="bad">{connection.reason}</Banner>;
-  if (ended) return <Banner tone="calm">This conversation has ended.</Banner>;
+  if (ended) return <Banner tone="calm">{t("ended")}</Banner>;
   if (connection.state !== "offline") return null;
-  return <Banner tone="warn">Reconnecting… What you send will go through when the connection is back.</Banner>;
+  return <Banner tone="warn">{t("reconnecting_chat")}</Banner>;
 }
 
 function Composer({ store }: { store: ChatStore }) {
+  const t = useWords();
   const field = useRef<HTMLTextAreaElement>(null);
   const { connection, working, ended } = store.state.value;
   const closed = ended || connection.state === "denied";
@@ -209,8 +217,8 @@ function Composer({ store }: { store: ChatStore }) {
       {store.problem.value && !closed && <Banner tone="bad">{store.problem.value}</Banner>}
       <div class="cx-composer">
         <TextBox
-          name="Message"
-          placeholder={closed ? "" : "Ask anything"}
+          name={t("message")}
+          placeholder={closed ? "" : t("ask_anything")}
           text={store.text.value}
           closed={closed}
           field={field}
@@ -218,15 +226,15 @@ function Composer({ store }: { store: ChatStore }) {
           onSend={() => store.send()}
         />
         {working && !closed && (
-          <button type="button" class="cx-round" aria-label="Stop" title="Stop" onClick={andFocus(store.chat.stop)}>
+          <button type="button" class="cx-round" aria-label={t("stop")} title={t("stop")} onClick={andFocus(store.chat.stop)}>
             <Icon name="stop" />
           </button>
         )}
         <button
           type="button"
           class="cx-round cx-send"
-          aria-label="Send"
-          title="Send"
+          aria-label={t("send")}
+          title={t("send")}
           disabled={closed || !store.text.value.trim()}
           onClick={andFocus(() => store.send())}
         >

@@ -1,5 +1,6 @@
 // Draws one message of the participant's transcript.
 
+import { useWords } from "../language/context";
 import type { Signal } from "@preact/signals";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
@@ -78,11 +79,12 @@ function codeActions(notebook: NotebookBridge, editable: boolean): CodeActions {
 }
 
 function Choices({ options, id }: { options: readonly string[]; id: number }) {
+  const t = useWords();
   const store = useContext(ChatContext);
   const { sending, ended } = store.state.value;
   const past = store.lastSaid.value > id || sending.length > 0 || ended;
   return (
-    <fieldset class="cx-choices" aria-label="Choices" disabled={past}>
+    <fieldset class="cx-choices" aria-label={t("choices")} disabled={past}>
       {options.map((option) => (
         <button key={option} type="button" dir="auto" onClick={() => store.choose(option)}>
           {option}
@@ -93,6 +95,7 @@ function Choices({ options, id }: { options: readonly string[]; id: number }) {
 }
 
 function Thumbs({ message, notebook }: { message: ChatMessage; notebook: NotebookBridge }) {
+  const t = useWords();
   const [rating, setRating] = useState(message.rating);
   useEffect(() => setRating(message.rating), [message.rating]);
   const thumb = (way: "up" | "down", words: string) => (
@@ -113,8 +116,8 @@ function Thumbs({ message, notebook }: { message: ChatMessage; notebook: Noteboo
   );
   return (
     <div class="cx-thumbs">
-      {thumb("up", "Good answer")}
-      {thumb("down", "Bad answer")}
+      {thumb("up", t("good_answer"))}
+      {thumb("down", t("bad_answer"))}
     </div>
   );
 }

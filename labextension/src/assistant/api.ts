@@ -1,8 +1,9 @@
 // Connects a participant's interface to the server.
 
+import { type Words, wordsFor } from "../language/words";
 import { computed, signal } from "@preact/signals";
 import type { NewRequest } from "../common/outbox";
-import type { Ack, Chat, Message, Profile, Step } from "../common/protocol";
+import type { Ack, Chat, Language, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
 import { PageBridge } from "./embedding/pageBridge";
@@ -49,6 +50,8 @@ export interface ChatApi {
   execute(source: string): Promise<{ output: string; error: string | null }>;
   /** Returns the function that removes the listener. */
   on<K extends keyof ChatEvents>(event: K, listener: (value: ChatEvents[K]) => void): () => void;
+  /** The participant's words. */
+  readonly t: Words;
   readonly notebook: NotebookBridge;
   readonly project: ProjectStore;
   readonly page: PageBridge;
@@ -61,10 +64,12 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const history = new Map<number, ChatMessage>();
   const latest = signal<Omit<Chat, "messages"> | null>(null);
   const profile = signal<Profile | null>(null);
+  const language = signal(address.language ?? null);
+  const t = wordsFor(() => language.value);
   const awaited = new Map<string, { resolve(answer: Ack): void; reject(error: Error): void }>();
   const page = (): number | null => progress.page.peek()?.id || null;
-  const notebook = new NotebookBridge(() => socket, profile, page);
-  const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online");
+  const notebook = new NotebookBridge(() => socket, profile, page, t);
+  const project = new ProjectStore(ask, address.key, () => socket.connection.peek().state !== "online", t);
   const webPage = new PageBridge(() => socket, profile, page);
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
@@ -78,7 +83,12 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     for (const listener of listeners[event]) listener(value);
   }
 
+  function speak(next: Language | null): void {
+    if (JSON.stringify(next) !== JSON.stringify(language.peek())) language.value = next;
+  }
+
   function receive(chat: Chat): void {
+    if (chat.profile) speak(chat.profile.language ?? null);
     const { messages: changed, ...frame } = chat;
     project.receive(chat);
     progress.receive(frame);
@@ -99,6 +109,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   }
 
   const socket: Socket = new Socket(address, {
+    t,
     resume() {
       greeted = false;
       return { position: latest.value?.position ?? 0 };
@@ -106,6 +117,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     receive(frame) {
       if (frame.type === "chat") receive(frame);
       if (frame.type === "page call") webPage.receive(frame);
+      if (frame.type === "welcome") speak(frame.language);
       if (frame.type === "welcome") enrolment.receive(frame);
       if (frame.type === "lead" || frame.type === "run") notebook.receive(frame);
     },
@@ -148,6 +160,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     state: () => state.peek(),
   };
   return {
+    t,
     notebook,
     project,
     page: webPage,

@@ -1,5 +1,6 @@
 // The frame and the status displays that all panels share.
 
+import { useWords } from "../language/context";
 import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "./Icon";
 import "./panel.css";
@@ -16,8 +17,9 @@ export function Panel({
   style?: Record<string, string>;
   children: ComponentChildren;
 }) {
+  const t = useWords();
   return (
-    <div class={`cx ${kind}`} style={style}>
+    <div class={`cx ${kind}`} style={style} {...t.attributes()}>
       {children}
     </div>
   );

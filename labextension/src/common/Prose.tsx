@@ -1,6 +1,7 @@
 // Shows Markdown as a component.
 
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useWords } from "../language/context";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Drawing } from "../markdown/drawing";
 import { typesetter } from "../markdown/typesetting";
 import { copyFrom } from "./clipboard";
@@ -26,13 +27,16 @@ const LONGEST_WAIT_MS = 1000;
 
 /** Renders Markdown. */
 export function Prose({ text, streaming = false, actions }: Props) {
+  const t = useWords();
   const element = useRef<HTMLDivElement>(null);
-  const drawn = useRef<{ drawing: Drawing; look: string; at: number } | null>(null);
+  const drawn = useRef<{ drawing: Drawing; look: object; at: number } | null>(null);
   const editable = Boolean(actions?.insert);
-  const look = `${editable} ${typesetter.value !== null}`;
+  const language = t.language();
+  // A new look starts the drawing afresh.
+  const look = useMemo(() => ({}), [editable, typesetter.value !== null, language]);
   useLayoutEffect(() => {
     if (!element.current) return;
-    if (drawn.current?.look !== look) drawn.current = { drawing: new Drawing(element.current), look, at: -Infinity };
+    if (drawn.current?.look !== look) drawn.current = { drawing: new Drawing(element.current, t), look, at: -Infinity };
     const last = drawn.current;
     if (!streaming) return last.drawing.show(text, editable);
     const draw = () => {
@@ -52,7 +56,7 @@ export function Prose({ text, streaming = false, actions }: Props) {
       if (!button) return;
       const code = button.closest(".cx-code")?.querySelector("code")?.textContent ?? "";
       const action = (["insert", "replace"] as const).find((name) => button.matches(`.cx-${name}`)) ?? "copy";
-      if (action === "copy") copyFrom(button, code);
+      if (action === "copy") copyFrom(button, code, t);
       if (detail < 2) actions?.[action]?.(code);
     };
   });

@@ -1,5 +1,6 @@
 // The scrolling list of a conversation's messages.
 
+import { useWords } from "../language/context";
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -21,6 +22,7 @@ interface Props<T> {
 
 /** Draws a timeline's rows, and scrolls along with new ones. */
 export function Transcript<T>({ timeline, Row, following, children }: Props<T>) {
+  const t = useWords();
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
 
@@ -58,14 +60,14 @@ export function Transcript<T>({ timeline, Row, following, children }: Props<T>) 
   return (
     <div class="cx-transcript" onWheel={onWheel}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
-      <div class="cx-scroller" role="log" aria-label="Conversation" tabIndex={0} ref={scroller} onScroll={onScroll}>
+      <div class="cx-scroller" role="log" aria-label={t("conversation")} tabIndex={0} ref={scroller} onScroll={onScroll}>
         <div class="cx-rows">
           <Rows timeline={timeline} Row={Row} following={following} />
           {children}
         </div>
       </div>
       {!following.value && (
-        <button type="button" class="cx-jump" aria-label="Jump to the latest" onClick={jump}>
+        <button type="button" class="cx-jump" aria-label={t("jump_to_latest")} onClick={jump}>
           <Icon name="down" />
         </button>
       )}
@@ -83,6 +85,7 @@ export function Bubble({ text }: { text: string }) {
 }
 
 function Rows<T>({ timeline, Row, following }: Props<T>) {
+  const t = useWords();
   const entries = timeline.entries.value;
   const first = useRef(0);
   const recalled = useSignal(0);
@@ -103,7 +106,7 @@ function Rows<T>({ timeline, Row, following }: Props<T>) {
     <>
       {start > 0 && (
         <button type="button" class="cx-button cx-earlier" onClick={showEarlier}>
-          Show earlier
+          {t("show_earlier")}
         </button>
       )}
       {entries.slice(start).map(({ place, item }) => (

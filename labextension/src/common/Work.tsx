@@ -1,22 +1,30 @@
 // Draws a plan and action cards, the same for the participant and the operator.
 
+import { useWords } from "../language/context";
+import type { WordKey } from "../language/words";
 import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "./Icon";
 import type { Card, PlanStep } from "./protocol";
 import "./work.css";
 
-/** For each kind of card: its icon, and its verb as asked, under way and done. */
-const WORDS: Record<Card["kind"], [IconName, string, string, string]> = {
-  read: ["file", "Read", "Reading", "Read"],
-  list: ["file", "List", "Listing", "Listed"],
-  search: ["search", "Search for", "Searching for", "Searched for"],
-  edit: ["pencil", "Edit", "Editing", "Edited"],
-  move: ["pencil", "Move", "Moving", "Moved"],
-  delete: ["pencil", "Delete", "Deleting", "Deleted"],
-  command: ["prompt", "Run", "Running", "Ran"],
-  tool: ["spark", "Use", "Using", "Used"],
+/** For each kind of card: its icon, and its words as asked, under way and done. */
+const WORDS: Record<Card["kind"], [IconName, WordKey, WordKey, WordKey]> = {
+  read: ["file", "read_asked", "read_running", "read_done"],
+  list: ["file", "list_asked", "list_running", "list_done"],
+  search: ["search", "search_asked", "search_running", "search_done"],
+  edit: ["pencil", "edit_asked", "edit_running", "edit_done"],
+  move: ["pencil", "move_asked", "move_running", "move_done"],
+  delete: ["pencil", "delete_asked", "delete_running", "delete_done"],
+  command: ["prompt", "command_asked", "command_running", "command_done"],
+  tool: ["spark", "tool_asked", "tool_running", "tool_done"],
 };
-const ANSWERS = { asked: "Needs permission", allowed: "Allowed", denied: "Denied", unanswered: "No answer" };
+const ANSWERS = { asked: "needs_permission", allowed: "allowed", denied: "denied", unanswered: "no_answer" } as const;
+/** The subjects that are not a name or a command. */
+const IN_NOTEBOOK = new Map<string, WordKey>([
+  ["notebook", "subject_notebook"],
+  ["cell", "subject_cell"],
+  ["new cell", "subject_new_cell"],
+]);
 
 interface Props {
   plan: readonly PlanStep[];
@@ -29,23 +37,24 @@ interface Props {
 
 /** A turn's plan, and then its cards. */
 export function Work({ plan, cards, working = false, answer }: Props) {
+  const t = useWords();
   if (!plan.length && !cards.length) return null;
   const current = working ? plan.findIndex(({ done }) => !done) : -1;
   return (
     <div class="cx-work">
       {plan.length > 0 && (
-        <ol class="cx-plan" aria-label="Plan">
+        <ol class="cx-plan" aria-label={t("plan")}>
           {plan.map(({ text, done }, at) => (
             <li key={at} class={done ? "cx-done" : undefined} aria-current={at === current ? "step" : undefined}>
               <Icon name={done ? "check" : "ring"} />
               <span dir="auto">{text}</span>
-              {done && <span class="cx-unseen">, done</span>}
+              {done && <span class="cx-unseen">{t("step_done")}</span>}
             </li>
           ))}
         </ol>
       )}
       {cards.length > 0 && (
-        <ul class="cx-actions" aria-label="Actions">
+        <ul class="cx-actions" aria-label={t("actions")}>
           {cards.map((card, at) => (
             <ActionCard key={at} card={card}>
               {card.request !== null && answer?.(card.request)}
@@ -58,31 +67,33 @@ export function Work({ plan, cards, working = false, answer }: Props) {
 }
 
 function ActionCard({ card, children }: { card: Card; children: ComponentChildren }) {
+  const t = useWords();
   const { kind, subject, output, status, permission } = card;
   const [icon, bare, running, done] = WORDS[kind];
   const asking = permission === "asked";
   // Of all that fail, only a command has still been carried out.
   const happened = status === "ok" || (status === "error" && kind === "command");
   const verb = happened ? done : status === "running" && !asking ? running : bare;
+  const key = IN_NOTEBOOK.get(subject);
+  const what = subject ? (
+    <code dir="ltr" translate={false}>
+      {key ? t(key) : subject}
+    </code>
+  ) : (
+    kind === "tool" && t("subject_tool")
+  );
   const refused = permission === "denied" || permission === "unanswered";
   const marks = [
-    permission && ANSWERS[permission],
-    status === "error" && "Failed",
-    status === "stopped" && !refused && "Stopped",
+    permission && t(ANSWERS[permission]),
+    status === "error" && t("failed"),
+    status === "stopped" && !refused && t("stopped"),
   ];
   return (
     <li class={`cx-action cx-action-${asking ? "asking" : status}`}>
       <div class="cx-action-line">
         <Icon name={icon} />
         <span class="cx-action-what">
-          {verb}{" "}
-          {subject ? (
-            <code dir="ltr" translate={false}>
-              {subject}
-            </code>
-          ) : (
-            kind === "tool" && "a tool"
-          )}
+          {t.around(verb, { subject: what })}
         </span>
         {marks.some(Boolean) && <small>{marks.filter(Boolean).join(" · ")}</small>}
       </div>

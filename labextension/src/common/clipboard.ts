@@ -1,10 +1,12 @@
 // Copies text to the clipboard.
 
+import { IN_ENGLISH } from "../language/words";
+
 /** Copies `text`, and says on the button that was pressed whether it worked. */
-export async function copyFrom(button: HTMLElement, text: string): Promise<void> {
-  button.textContent = (await copy(text, button)) ? "Copied" : "Could not copy";
+export async function copyFrom(button: HTMLElement, text: string, t = IN_ENGLISH): Promise<void> {
+  button.textContent = (await copy(text, button)) ? t("copied") : t("copy_failed");
   setTimeout(() => {
-    button.textContent = "Copy";
+    button.textContent = t("copy");
   }, 1500);
 }
 

@@ -1,5 +1,6 @@
 // Keeps requests until the server has answered them.
 
+import { IN_ENGLISH, type Words } from "../language/words";
 import { signal } from "@preact/signals";
 import { type ClientMessage, MAX_FRAME, MAX_TEXT } from "./protocol";
 import { Stored } from "./storage";
@@ -28,9 +29,9 @@ export class Outbox {
   }
 
   /** Throws, in words for the person who typed it, if the server could never take it. */
-  add(body: NewRequest): Request {
+  add(body: NewRequest, t = IN_ENGLISH): Request {
     const request: Request = { ...body, id: body.id ?? newId() };
-    checkSize(request);
+    checkSize(request, t);
     this.requests.value = [...this.requests.value, request];
     if (body.id) return request;
     // A large notebook would crowd the messages out of the storage, and is reported afresh after a reload.
@@ -62,16 +63,13 @@ export function newId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-function checkSize(request: Request): void {
+function checkSize(request: Request, t: Words): void {
   for (const value of Object.values(request)) {
     // The server counts code points.
     const length = typeof value === "string" && value.length > MAX_TEXT ? [...value].length : 0;
-    if (length > MAX_TEXT) {
-      const [given, limit] = [length, MAX_TEXT].map((n) => n.toLocaleString("en"));
-      throw new Error(`That is too long: ${given} characters, and the limit is ${limit}. Send it in parts.`);
-    }
+    if (length > MAX_TEXT) throw new Error(t("too_long", { length, limit: MAX_TEXT }));
   }
-  if (!fitsFrame(request)) throw new Error("That is too large to send. Send it in parts.");
+  if (!fitsFrame(request)) throw new Error(t("too_large"));
 }
 
 /** Returns whether a request is small enough to send. */

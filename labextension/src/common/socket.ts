@@ -1,9 +1,10 @@
 // The connection to the server.
 
+import { isWordKey, type Words } from "../language/words";
 import { batch, signal } from "@preact/signals";
 import { encode, type NewRequest, Outbox, type Request } from "./outbox";
 import { Patches } from "./patches";
-import type { Ack, ClientMessage, Hello, Refused, ServerMessage } from "./protocol";
+import type { Ack, ClientMessage, Hello, Language, Refused, ServerMessage } from "./protocol";
 
 /** Whether a socket is online, and if not, why. */
 export interface Connection {
@@ -22,9 +23,13 @@ export interface Address {
   query?: string;
   /** A student's, which the server has fixed. */
   name?: string;
+  /** To use until the server has answered. */
+  language?: Language | null;
 }
 
 interface Client {
+  /** A participant's words. Other panels are in English. */
+  t?: Words;
   /** What to add to the next `Hello`, so that the server sends only what was missed. */
   resume(): Omit<Hello, "type">;
   receive(frame: ServerMessage): void;
@@ -64,7 +69,7 @@ export class Socket {
   request(body: NewRequest): string {
     const { state, reason } = this.connection.value;
     if (state === "denied") throw new Error(reason ?? "");
-    const request = this.outbox.add(body);
+    const request = this.outbox.add(body, this.client.t);
     if (this.holds && !body.id) this.held.add(request.id);
     else this.tell(request);
     return request.id;
@@ -117,8 +122,9 @@ export class Socket {
 
   private receive(frame: ServerMessage): void {
     if (frame.type === "denied") {
-      if (frame.retry) this.retry(frame.message);
-      else this.giveUp(frame.message);
+      const message = (frame.key && isWordKey(frame.key) && this.client.t?.(frame.key)) || frame.message;
+      if (frame.retry) this.retry(message);
+      else this.giveUp(message);
       return;
     }
     this.after(QUIET_MS, () => {

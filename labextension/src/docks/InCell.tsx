@@ -1,6 +1,9 @@
 // Shows the assistant in a notebook's cell.
 
-import { computed, signal } from "@preact/signals";
+import { wordsFor } from "../language/words";
+import { type Language } from "../common/protocol";
+import { WordsContext } from "../language/context";
+import { computed, effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ProjectStore } from "../assistant/project/projectStore";
@@ -14,18 +17,21 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
   const lab = labGlobals.ozJupyterLab;
   const frame = shieldedFrame(element, "oz-frame oz-assistant");
   const project = signal<ProjectStore | null>(null);
-  const moveWords = computed(() =>
-    project.value?.files.page.value?.folder
-      ? "Move to the side panel, to get the project’s files in a folder"
-      : "Move to the side panel",
-  );
+  // The chat's language is kept while the chat itself is in the side panel.
+  const language = signal<Language | null>(null);
+  const t = wordsFor(() => language.value);
+  const moveWords = computed(() => t(project.value?.files.page.value?.folder ? "to_side_panel_for_files" : "to_side_panel"));
   const open = () => {
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
     chat.notebook.inCell.value = lab !== undefined;
     const release = lab?.attachToNotebook(frame, chat.notebook);
     const removePreview = mountPreview(element, chat.project, "oz-app-in-cell");
     project.value = chat.project;
+    const stopFollowing = effect(() => {
+ language.value = chat.t.language();
+ });
     return () => {
+      stopFollowing();
       project.value = null;
       removePreview();
       release?.();
@@ -46,11 +52,11 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
       lab?.side.show();
     };
     render(
-      <Panel kind="">
+      <WordsContext.Provider value={t}><Panel kind="">
         <button type="button" class="oz-quiet" onClick={move}>
-          {moved ? "This chat is in the side panel" : moveWords}
+          {moved ? t("in_side_panel") : moveWords}
         </button>
-      </Panel>,
+      </Panel></WordsContext.Provider>,
       offer,
     );
   }

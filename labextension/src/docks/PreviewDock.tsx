@@ -1,5 +1,6 @@
 // Shows a project's app inside Jupyter: in a tab for the side panel, and under the chat in a cell.
 
+import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { ProjectStore } from "../assistant/project/projectStore";
@@ -16,7 +17,7 @@ function ProjectPreview({ project }: { project: ProjectStore }) {
 /** Shows the app in `parent` whenever the project has one, and returns the function that removes it. */
 export function mountPreview(parent: Element, project: ProjectStore, className: string): () => void {
   const frame = shieldedFrame(parent, `oz-frame ${className}`);
-  render(<ProjectPreview project={project} />, frame);
+  render(<WordsContext.Provider value={project.t}><ProjectPreview project={project} /></WordsContext.Provider>, frame);
   return () => {
     render(null, frame);
     frame.remove();
@@ -25,9 +26,10 @@ export function mountPreview(parent: Element, project: ProjectStore, className: 
 
 /** Opens the tab for each project that has an app, and offers it again in case they have closed it. */
 export function PreviewOffer({ project, tab }: { project: ProjectStore; tab: PreviewTab }) {
+  const t = useWords();
   const page = project.files.page.value;
   const number = page?.preview ? page.number : null;
-  const show = () => tab.show((element) => mountPreview(element, project, "oz-app-tab"));
+  const show = () => tab.show(t("preview"), (element) => mountPreview(element, project, "oz-app-tab"));
   useLayoutEffect(() => {
     if (number === null) return undefined;
     show();
@@ -36,9 +38,9 @@ export function PreviewOffer({ project, tab }: { project: ProjectStore; tab: Pre
   return number === null ? null : (
     <Panel kind="oz-bar">
       <div>
-        <span>Your app runs in a tab of its own</span>
+        <span>{t("preview_in_tab")}</span>
         <button type="button" class="oz-quiet" onClick={show}>
-          Show preview
+          {t("show_preview")}
         </button>
       </div>
     </Panel>

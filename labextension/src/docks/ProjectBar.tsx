@@ -1,5 +1,6 @@
 // The project in the side panel: its folder, Run and Test with their output, and the files that are left out.
 
+import { useWords } from "../language/context";
 import type { Progress } from "../assistant/procedure/progress";
 import type { ProjectStore } from "../assistant/project/projectStore";
 import { RunButtons } from "../assistant/project/RunButtons";
@@ -19,6 +20,7 @@ export interface ProjectBarProps {
 }
 
 export function ProjectBar({ project, progress, folder, folders }: ProjectBarProps) {
+  const t = useWords();
   const sync = folder.sync.value;
   if (!sync || progress.page.value?.paused) return null;
   const [ran, problem, leftOut] = [project.ran.value, project.copy.problem.value, sync.problems.value];
@@ -32,13 +34,10 @@ export function ProjectBar({ project, progress, folder, folders }: ProjectBarPro
           <div>
             {sync.filled.value ? (
               <span>
-                {"Your files: "}
-                <button type="button" class="oz-quiet" translate={false} onClick={() => folders.show(sync.place)}>
-                  {sync.place.name}
-                </button>
+{t.around("your_files", { folder: (<button type="button" class="oz-quiet" translate={false} onClick={() => folders.show(sync.place)}>{sync.place.name}</button>) })}
               </span>
             ) : (
-              <span role="status">Getting the files ready…</span>
+              <span role="status">{t("getting_files")}</span>
             )}
             <RunButtons project={project} />
           </div>
@@ -49,8 +48,8 @@ export function ProjectBar({ project, progress, folder, folders }: ProjectBarPro
           {problem && <Banner tone="bad">{problem}</Banner>}
           {leftOut.length > 0 && (
             <Banner tone="warn">
-              Not in step with the project: {leftOut.slice(0, MOST_NAMED).join(" ")}
-              {leftOut.length > MOST_NAMED && " There are more."}
+              {t("files_out_of_step")} {leftOut.slice(0, MOST_NAMED).join(" ")}
+              {leftOut.length > MOST_NAMED && ` ${t("more_problems")}`}
             </Banner>
           )}
           {ran && <Output ran={ran} onClose={close} />}

@@ -1,5 +1,7 @@
 // Shows the assistant in JupyterLab's side panel.
 
+import { IN_ENGLISH } from "../language/words";
+import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
@@ -120,15 +122,17 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   }, []);
   return (
     <div class="oz-joined">
+<WordsContext.Provider value={project?.t ?? IN_ENGLISH}>
       <Bar
         side={side}
         state={state}
         over={over}
         idle={over || away || (state.notebook === null && Boolean(project?.files.page.value?.folder))}
-        leave={stepping ? "Disconnect" : "Leave"}
+        leave={stepping ? "disconnect" : "leave"}
       />
       {bar && <ProjectBar {...bar} />}
       {project && <PreviewOffer project={project} tab={side.previewTab} />}
+</WordsContext.Provider>
       <div class="oz-slot" ref={slot} />
     </div>
   );
@@ -143,31 +147,29 @@ interface BarProps {
   /** There is no chat just now, so no notebook is in use. */
   idle: boolean;
   /** Not "Leave" beside a study's own way to leave. */
-  leave: string;
+  leave: "disconnect" | "leave";
 }
 
 function Bar({ side, state: { notebook, open, other }, over, idle, leave }: BarProps) {
+  const t = useWords();
   const [leaving, setLeaving] = useState(false);
   return (
     <Panel kind="oz-bar">
       <div>
         {leaving ? (
-          <span>You will need to join again to come back.</span>
+          <span>{t("join_again")}</span>
         ) : idle ? (
           <span />
         ) : notebook === null ? (
-          <span>Open a notebook to work on it together</span>
+          <span>{t("open_a_notebook")}</span>
         ) : (
           <span>
-            {open ? "Working in " : "Closed: "}
-            <button type="button" class="oz-quiet" title={notebook} onClick={() => side.openNotebook()}>
-              <bdi>{nameOf(notebook)}</bdi>
-            </button>
+{t.around(open ? "working_in" : "notebook_closed", { notebook: (<button type="button" class="oz-quiet" title={notebook} onClick={() => side.openNotebook()}><bdi>{nameOf(notebook)}</bdi></button>) })}
           </span>
         )}
         {leaving && (
           <button type="button" class="cx-button" onClick={() => side.join(null)}>
-            {leave} now
+            {t("do_now", { action: t(leave) })}
           </button>
         )}
         <button
@@ -176,16 +178,16 @@ function Bar({ side, state: { notebook, open, other }, over, idle, leave }: BarP
           class="oz-quiet"
           onClick={() => (over ? side.join(null) : setLeaving(!leaving))}
         >
-          {leaving ? "Stay" : leave}
+          {t(leaving ? "stay" : leave)}
         </button>
       </div>
       {other !== null && !idle && (
         <div class="oz-other">
           <span title={other}>
-            <bdi>{nameOf(other)}</bdi> is not shared
+            {t.around("not_shared", { notebook: <bdi>{nameOf(other)}</bdi> })}
           </span>
           <button type="button" class="cx-button" onClick={() => side.useOther()}>
-            Use this notebook
+            {t("use_notebook")}
           </button>
         </div>
       )}

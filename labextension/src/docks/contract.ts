@@ -42,7 +42,7 @@ export interface TaskFiles {
 /** The tab in which the side panel shows a project's app. */
 export interface PreviewTab {
   /** Opens it, or brings it to the front. `mount` fills it, and returns the function that empties it. */
-  show(mount: (element: HTMLElement) => () => void): void;
+  show(label: string, mount: (element: HTMLElement) => () => void): void;
   close(): void;
 }
 

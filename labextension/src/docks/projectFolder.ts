@@ -84,7 +84,7 @@ export class ProjectFolder {
     this.use(null);
     this.last.write(null);
     this.side.taskFiles.erase([...folders]).catch((error) => {
-      this.mounted.progress.problem.value = `Your files on this computer could not be deleted. Please tell the researcher. ${error}`;
+      this.mounted.progress.problem.value = `${this.mounted.chat.t("files_not_erased")} ${error}`;
     });
   }
 }

@@ -1,5 +1,6 @@
 // The code editor of the stand-alone page.
 
+import { useWords } from "../language/context";
 import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { ChatApi } from "../assistant/api";
@@ -36,6 +37,7 @@ export function forgetCode(seat: string): void {
 
 /** The page's code editor, which to the assistant is a notebook of one cell. */
 export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
+  const t = useWords();
   const { notebook } = chat;
   const [section, box] = [useRef<HTMLElement>(null), useRef<HTMLDivElement>(null)];
   const result = useSignal<{ output: string; error: string | null } | null>(null);
@@ -152,7 +154,7 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
   }, [editor.code]);
 
   return (
-    <section class="cx cx-editor" aria-label="Editor" ref={section}>
+    <section class="cx cx-editor" aria-label={t("editor")} ref={section}>
       <div class="cx-editor-bar">
         <b translate={false}>main.py</b>
         {editor.runs && (
@@ -163,7 +165,7 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
             title="Ctrl+Enter"
             onClick={run}
           >
-            {running.value ? "Running…" : "Run"}
+            {running.value ? t("running") : t("run")}
           </button>
         )}
       </div>
@@ -174,12 +176,12 @@ export function Editor({ chat, editor, seat, task, recover, reveal }: Props) {
           class={result.value.error ? "cx-output cx-bad" : "cx-output"}
           role="status"
           translate={false}
-          aria-label="Output"
+          aria-label={t("output")}
           dir="ltr"
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
           tabIndex={0}
         >
-          {result.value.output || result.value.error || "It ran, with no output."}
+          {result.value.output || result.value.error || t("no_output")}
         </pre>
       )}
     </section>

@@ -1,5 +1,7 @@
 // What the page's editor and the project's have in common.
 
+import { phrases } from "./phrases";
+import type { Words } from "../language/words";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
@@ -18,15 +20,16 @@ const COLOURS = tagHighlighter([
 ]);
 
 /** Returns the keys, the colours and the name of an editor. */
-export function basics(label: string): Extension {
+export function basics(label: string, t: Words): Extension {
   return [
     keymap.of([indentWithTab, ...defaultKeymap, ...historyKeymap]),
     [lineNumbers(), history(), bracketMatching(), indentOnInput(), syntaxHighlighting(COLOURS)],
+    phrases(t),
     EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
     EditorView.contentAttributes.of({
       "aria-label": label,
       tabindex: "0",
-      "aria-description": "Press Escape, then Tab, to leave",
+      "aria-description": t("leave_editor"),
     }),
   ];
 }

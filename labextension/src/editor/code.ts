@@ -43,7 +43,7 @@ export function openCode(parent: HTMLElement, { notebook, cell, text, changed, r
     doc: text,
     extensions: [
       keymap.of(["Mod-Enter", "Shift-Enter"].map((key) => ({ key, run: runKey }))),
-      [basics("Code"), pythonLanguage, indentUnit.of("    ")],
+      [basics(notebook.t("code"), notebook.t), pythonLanguage, indentUnit.of("    ")],
       EditorView.updateListener.of(({ docChanged, transactions }) => {
         if (docChanged) changed(transactions.some((each) => each.isUserEvent("undo") || each.isUserEvent("redo")));
       }),

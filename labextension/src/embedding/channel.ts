@@ -20,12 +20,12 @@ export function openChannel(
     port = port1;
     port.onmessage = (event) => receive(event.data);
     frame.contentWindow?.postMessage(opening(), address.origin, [port2]);
-    dock.say("");
+    dock.showFailure(false);
   });
   // A browser does not say that it has refused a frame, or could not reach it.
   const retry = () => {
     if (port) return;
-    dock.say("The assistant cannot be opened on this page just now. Trying again…");
+    dock.showFailure(true);
     console.error(`The assistant did not load. Is its study running, with "${location.origin}" in embed?`);
     frame.src = address.href;
   };

@@ -62,6 +62,8 @@ export type ToPage =
   | { type: "step"; step: PageStep }
   | { type: "layout"; layout: Layout }
   | { type: "seat"; seat: string }
+  /** What a screen reader calls the frame, and in which language. */
+  | { type: "title"; title: string; tag: string }
   | ({ type: "call" } & Omit<PageCall, "type">)
   /** With a step, start a new take. With null, stop recording. */
   | { type: "record"; step: string | null };

@@ -3,6 +3,9 @@
 import { Stored } from "../common/storage";
 import type { Layout } from "./contract";
 
+/** The server wraps embed.js in these, since they are needed when no frame loads. */
+declare const DOCK_WORDS: { tag: string; title: string; failed: string };
+
 const WIDTH = "400px";
 const STYLES = `
   dialog {
@@ -19,7 +22,7 @@ const STYLES = `
 /** The place of the frame. It is outside the body, which a page may replace, and out of reach of the page's styles. */
 export class Dock {
   readonly element = document.createElement("div");
-  readonly frame = Object.assign(document.createElement("iframe"), { title: "Assistant", allow: "clipboard-write" });
+  readonly frame = Object.assign(document.createElement("iframe"), { allow: "clipboard-write" });
   readonly narrow = matchMedia("(max-width: 799px)");
   private readonly dialog = document.createElement("dialog");
   private readonly notice = document.createElement("p");
@@ -36,7 +39,8 @@ export class Dock {
     this.element.dataset.private = "";
     this.element.style.setProperty("display", "contents", "important");
     this.notice.role = "status";
-    this.dialog.ariaLabel = "Assistant";
+    this.notice.dir = "auto";
+    this.entitle(DOCK_WORDS);
     this.dialog.append(this.frame, this.notice);
     shadow.append(this.dialog);
     document.documentElement.append(this.element);
@@ -58,9 +62,14 @@ export class Dock {
     this.draw();
   }
 
-  /** Shows words in place of the frame, or with none shows the frame again. */
-  say(words: string): void {
-    this.notice.textContent = words;
+  entitle({ title, tag }: { title: string; tag: string }): void {
+    this.frame.title = this.dialog.ariaLabel = title;
+    this.dialog.lang = tag;
+  }
+
+  /** Says that the frame did not load, or shows the frame again. */
+  showFailure(failed: boolean): void {
+    this.notice.textContent = failed ? DOCK_WORDS.failed : "";
   }
 
   private draw(): void {

@@ -54,6 +54,7 @@ class Embedding {
       this.chat.receive(message);
       if (message.type === "confirmed") this.unsent?.confirm(message.id);
       if (message.type === "layout") dock.place(message.layout);
+      if (message.type === "title") dock.entitle(message);
       if (message.type === "record") record(message.step);
       if (message.type === "step") this.offerSoon();
       if (message.type === "seat") {

@@ -1,5 +1,7 @@
 // Entry point of the participant's stand-alone page.
 
+import { useWords, WordsContext } from "../language/context";
+import { followLanguage } from "../language/page";
 import { render } from "preact";
 import { useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
@@ -33,6 +35,7 @@ function Side({ chat, progress, seat }: Props) {
 }
 
 function TaskEditor({ chat, progress, seat }: Props) {
+  const t = useWords();
   const profile = chat.notebook.profile.value;
   const [coding, setCoding] = useState(false);
   if (!profile?.editor) return null;
@@ -42,14 +45,14 @@ function TaskEditor({ chat, progress, seat }: Props) {
   return (
     <div class={page?.paused ? "cx-side cx-held" : "cx-side"} style={colours(profile.colour)}>
       <nav class="cx cx-tabs">
-        {["Chat", "Code"].map((name) => (
+        {(["chat", "code"] as const).map((name) => (
           <button
             key={name}
             type="button"
-            aria-pressed={coding === (name === "Code")}
-            onClick={() => setCoding(name === "Code")}
+            aria-pressed={coding === (name === "code")}
+            onClick={() => setCoding(name === "code")}
           >
-            {name}
+            {t(name)}
           </button>
         ))}
       </nav>
@@ -76,8 +79,10 @@ runPage((root, address, onTitle) => {
   const onSeat = (seat: string) => location.replace(location.pathname + withSeat(location.hash, seat));
   const { chat, progress, remove } = mountAssistant(panel, address, { onTitle, onSeat });
   chat.on("state", ({ ended }) => ended && forgetCode(address.key));
-  render(<Side chat={chat} progress={progress} seat={address.key} />, side);
+  render(<WordsContext.Provider value={chat.t}><Side chat={chat} progress={progress} seat={address.key} /></WordsContext.Provider>, side);
+  const stopFollowing = followLanguage(chat.t);
   return () => {
+    stopFollowing();
     render(null, side);
     remove();
     root.replaceChildren();

@@ -1,5 +1,6 @@
 // Entry point of the participant's panel, in the frame that embed.js makes.
 
+import { followLanguage, pageLanguage } from "../language/page";
 import { mountAssistant } from "../assistant/Assistant";
 import { relay } from "../assistant/embedding/relay";
 import { socketUrl } from "../common/socket";
@@ -16,12 +17,14 @@ function open(opening: Opening, origin: string, port: MessagePort): void {
     queueMicrotask(() => {
       port.postMessage({ type: "seat", seat: own } satisfies ToPage);
       stop();
+      stopFollowing();
       mounted.remove();
       open({ ...opening, seat: own, query: "" }, origin, port);
     });
   // The browser says whose page it is, and the server whether that page may have this link.
-  const address = { url: socketUrl("socket"), hello: { seat, embedder: origin }, key: seat, query };
+  const address = { url: socketUrl("socket"), hello: { seat, embedder: origin }, key: seat, query, language: pageLanguage() };
   const mounted = mountAssistant(root, address, { onSeat });
+  const stopFollowing = followLanguage(mounted.chat.t);
   const stop = relay(mounted, root, port, { ...opening, origin });
 }
 

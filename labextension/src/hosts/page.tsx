@@ -1,5 +1,8 @@
 // Runs a panel as a whole page.
 
+import { WordsContext } from "../language/context";
+import { wordsFor } from "../language/words";
+import { pageLanguage } from "../language/page";
 import { render } from "preact";
 import { Blank, Panel } from "../common/Panel";
 import { type Address, socketUrl } from "../common/socket";
@@ -11,6 +14,8 @@ type Mount = (element: Element, address: Address, onTitle: (title: string) => vo
 /** Fills the page with the panel of the seat in the link. Pasting another link changes only the fragment. */
 export function runPage(mount: Mount): void {
   const root = document.querySelector("main") as HTMLElement;
+  const language = pageLanguage();
+  const t = wordsFor(() => language);
   surviveTranslation(root);
   let remove: (() => void) | undefined;
   // The box may be drawn only once the server has answered.
@@ -30,18 +35,18 @@ export function runPage(mount: Mount): void {
     const query = [location.search.slice(1), ...added].join("&");
     if (!seat) {
       render(
-        <Panel kind="">
-          <Blank icon="lock" title="This link is incomplete">
-            Open the whole link that you were given, including the part after the #.
+        <WordsContext.Provider value={t}><Panel kind="">
+          <Blank icon="lock" title={t("link_incomplete")}>
+            {t("link_incomplete_text")}
           </Blank>
-        </Panel>,
+        </Panel></WordsContext.Provider>,
         root,
       );
       return;
     }
     // On a phone, focus would raise the keyboard over the conversation.
     if (!matchMedia("(pointer: coarse)").matches) focuser.observe(root, { childList: true, subtree: true });
-    remove = mount(root, { url: socketUrl("socket"), hello: { seat }, key: seat, query }, (title) => {
+    remove = mount(root, { url: socketUrl("socket"), hello: { seat }, key: seat, query, language }, (title) => {
       // A new title wakes the browser's own process, so the message that caused it goes first.
       setTimeout(() => {
         document.title = title;

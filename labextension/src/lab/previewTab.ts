@@ -16,11 +16,11 @@ class Tab extends Widget {
 export function previewTab(app: JupyterFrontEnd): PreviewTab {
   let tab: Tab | null = null;
   return {
-    show(mount) {
+    show(label, mount) {
       if (!tab || tab.isDisposed) {
         tab = new Tab();
         tab.id = "project-preview";
-        Object.assign(tab.title, { label: "Preview", icon: assistantIcon, closable: true });
+        Object.assign(tab.title, { label, icon: assistantIcon, closable: true });
         tab.node.style.cssText = "min-width: 240px; background: var(--jp-layout-color0)";
         // Notebook's main area has room for one document only.
         app.shell.add(tab, app.name === "Jupyter Notebook" ? "left" : "main", { mode: "split-right", activate: false });

@@ -1,5 +1,6 @@
 // Draws Markdown while it streams.
 
+import { IN_ENGLISH } from "../language/words";
 import { type Block, renderMarkdown } from "./render";
 import { typesetIn } from "./typesetting";
 
@@ -20,12 +21,12 @@ export class Drawing {
   private settledBlocks = 0;
   private open: Open | null = null;
 
-  constructor(private readonly element: Element) {}
+  constructor(private readonly element: Element, private readonly t = IN_ENGLISH) {}
 
   /** The whole of it afresh. What has not changed stays in place, with any selection or scrolling in it. */
   show(text: string, editable = false): void {
     [this.settledText, this.settledBlocks, this.open] = ["", 0, null];
-    const { fragment } = renderMarkdown(text, { editable });
+    const { fragment } = renderMarkdown(text, { editable, t: this.t });
     typesetIn(fragment, this.element);
     update(this.element, 0, [...fragment.children]);
   }
@@ -34,7 +35,7 @@ export class Drawing {
     if (!text.startsWith(this.settledText)) [this.settledText, this.settledBlocks, this.open] = ["", 0, null];
     const head = this.open?.head ?? "";
     const source = head + text.slice(this.settledText.length);
-    const { fragment, blocks } = renderMarkdown(source, { editable, streaming: true });
+    const { fragment, blocks } = renderMarkdown(source, { editable, streaming: true, t: this.t });
     typesetIn(fragment, this.element);
     const nodes = [...fragment.children];
     const drawn = this.open && this.element.children[this.settledBlocks];

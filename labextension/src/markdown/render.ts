@@ -1,5 +1,6 @@
 // Turns Markdown into safe HTML.
 
+import { IN_ENGLISH, type WordKey, type Words } from "../language/words";
 import DOMPurify from "dompurify";
 import markdownIt, { type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
@@ -21,26 +22,30 @@ const { rules } = parser.renderer;
 const { escapeHtml } = parser.utils;
 const anchor = (url: unknown) => `<a href="${escapeHtml(String(url))}" target="_blank" rel="noopener noreferrer">`;
 
+/** Returns a key's words as HTML, in the language that the text is rendered with. */
+const say = (env: unknown, key: WordKey, values?: Record<string, string>) =>
+  escapeHtml(((env as { t?: Words }).t ?? IN_ENGLISH)(key, values));
+
 rules.link_open = (tokens, at) => anchor(tokens[at]?.attrGet("href"));
 
 // Fetching an image would tell a third party who is reading, and could carry the conversation off in its address.
-rules.image = (tokens, at) => {
+rules.image = (tokens, at, _, env) => {
   const url = tokens[at]?.attrGet("src");
-  const label = escapeHtml(`Image: ${tokens[at]?.content || url}`);
+  const label = say(env, "image", { name: String(tokens[at]?.content || url) });
   const inLink = tokens.slice(0, at).findLast(({ type }) => type.startsWith("link_"))?.type === "link_open";
   return inLink || !url ? label : `${anchor(url)}${label}</a>`;
 };
 
-const EDITING =
-  '<button type="button" class="cx-copy cx-insert" title="Insert as a new cell">Insert</button>' +
-  '<button type="button" class="cx-copy cx-replace" title="Replace the cell that you are in">Replace</button>';
+const editing = (env: unknown) =>
+  `<button type="button" class="cx-copy cx-insert" title="${say(env, "insert_hint")}">${say(env, "insert")}</button>` +
+  `<button type="button" class="cx-copy cx-replace" title="${say(env, "replace_hint")}">${say(env, "replace")}</button>`;
 
 rules.fence = rules.code_block = (tokens, at, _, env) => {
   const code = tokens[at]?.content.replace(/\n$/, "") ?? "";
   const language = tokens[at]?.info.trim().split(/\s/)[0] ?? "";
   return (
     `<div class="cx-code" dir="ltr"><div class="cx-code-bar"><span>${escapeHtml(language)}</span>` +
-    `${env?.editable ? EDITING : ""}<button type="button" class="cx-copy">Copy</button></div>` +
+    `${env?.editable ? editing(env) : ""}<button type="button" class="cx-copy">${say(env, "copy")}</button></div>` +
     `<pre tabindex="0"><code translate="no"><span>${highlight(code, language) ?? escapeHtml(code)}</span></code></pre></div>`
   );
 };
@@ -58,12 +63,12 @@ rules.th_open = rules.td_open = (tokens, at) => {
   return `<${tokens[at]?.tag}${classes ? ` class="${classes}"` : ""}>`;
 };
 
-parser.core.ruler.push("tasks", ({ tokens, Token }) => {
+parser.core.ruler.push("tasks", ({ tokens, Token, env }) => {
   tokens.forEach((token, at) => {
     const [first] = tokens[at - 2]?.type === "list_item_open" ? (token.children ?? []) : [];
     const mark = first?.type === "text" && /^\[([ xX])\] /.exec(token.content);
     if (!first || !mark) return;
-    const [look, name] = mark[1] === " " ? ["", "To do"] : [" cx-done", "Done"];
+    const [look, name] = mark[1] === " " ? ["", say(env, "to_do")] : [" cx-done", say(env, "done")];
     const box = new Token("html_inline", "", 0);
     box.content = `<span class="cx-check${look}" role="img" aria-label="${name}"></span>`;
     first.content = first.content.slice(mark[0].length);
@@ -122,7 +127,7 @@ export function codeIn(text: string): string {
 }
 
 /** The parser lets no HTML through. It is sanitised all the same: in a notebook, a script would run as the researcher. */
-export function renderMarkdown(text: string, options: { editable?: boolean; streaming?: boolean }) {
+export function renderMarkdown(text: string, options: { editable?: boolean; streaming?: boolean; t?: Words }) {
   // Some models begin with a space, which before a fence would take one off each line of the code.
   // A lone carriage return is no line break here, so that lines are counted as everywhere else.
   const markdown = text.replace(/^ (?=```[^\n]*\n\S)/, "").replace(/\r(?!\n)/g, options.streaming ? " " : "\n");

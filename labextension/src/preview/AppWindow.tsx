@@ -1,10 +1,11 @@
 // What is around an app's frame: a bar with its page, and its errors.
 
+import { useWords } from "../language/context";
 import type { ComponentChildren, Ref } from "preact";
 import { Icon } from "../common/Icon";
 import { Banner } from "../common/Panel";
 import type { AppFrame } from "./appFrame";
-import { ErrorList, errorCount } from "./ErrorList";
+import { ErrorList } from "./ErrorList";
 import "./preview.css";
 
 interface Props {
@@ -17,17 +18,18 @@ interface Props {
 }
 
 export function AppWindow({ frame, holder, onReload, children }: Props) {
+  const t = useWords();
   const errors = frame.errors.value;
   return (
-    <div class="cx cx-app">
+    <div class="cx cx-app" {...t.attributes()}>
       <div class="cx-app-bar">
-        <button type="button" aria-label="First page" title="First page" onClick={() => frame.go("")}>
+        <button type="button" aria-label={t("first_page")} title={t("first_page")} onClick={() => frame.go("")}>
           <Icon name="home" />
         </button>
-        <button type="button" aria-label="Reload" title="Reload" onClick={onReload}>
+        <button type="button" aria-label={t("reload")} title={t("reload")} onClick={onReload}>
           <Icon name="reload" />
         </button>
-        <span class="cx-app-path">/{frame.path}</span>
+        <span class="cx-app-path" dir="ltr">/{frame.path}</span>
       </div>
       {frame.notice.value && <Banner tone="calm">{frame.notice.value}</Banner>}
       <div class="cx-app-holder" ref={holder} hidden={Boolean(children)} />
@@ -38,7 +40,7 @@ export function AppWindow({ frame, holder, onReload, children }: Props) {
       )}
       {errors.length > 0 && (
         <details class="cx-app-errors cx-bad" open>
-          <summary>{errorCount(errors)}</summary>
+          <summary>{t("error_count", { count: errors.length })}</summary>
           <ErrorList errors={errors} />
         </details>
       )}

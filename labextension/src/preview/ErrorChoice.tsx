@@ -1,9 +1,11 @@
 // Lets the participant choose whether the preview's errors go with their message.
 
+import { useWords } from "../language/context";
 import type { AppErrors } from "./appErrors";
-import { errorCount } from "./ErrorList";
+import "./preview.css";
 
 export function ErrorChoice({ errors }: { errors: AppErrors }) {
+  const t = useWords();
   const unsent = errors.unsent.value;
   if (!unsent.length) return null;
   return (
@@ -15,7 +17,7 @@ export function ErrorChoice({ errors }: { errors: AppErrors }) {
           errors.wanted.value = currentTarget.checked;
         }}
       />
-      Include {errorCount(unsent)} from the preview
+      {t("errors_include", { count: unsent.length })}
     </label>
   );
 }

@@ -1,15 +1,15 @@
 // An app's errors, under its preview and with the message that they went with.
 
+import { useWords } from "../language/context";
 import type { Message } from "../common/protocol";
 import { only } from "../common/text";
 import "./preview.css";
 
-export const errorCount = ({ length }: readonly string[]): string => `${length} error${length === 1 ? "" : "s"}`;
-
 export function ErrorList({ errors }: { errors: readonly string[] }) {
+  const t = useWords();
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
-    <ul class="cx-error-list" aria-label="Errors" tabIndex={0}>
+    <ul class="cx-error-list" dir="ltr" aria-label={t("errors")} tabIndex={0}>
       {errors.map((error) => (
         <li key={error}>{error}</li>
       ))}
@@ -19,10 +19,11 @@ export function ErrorList({ errors }: { errors: readonly string[] }) {
 
 /** The errors that came with a message, if any did. */
 export function SentErrors({ parts, open }: { parts: Message["parts"]; open?: boolean }) {
+  const t = useWords();
   const [part] = only("errors", parts);
   return part ? (
     <details class="cx-sent-errors" open={open}>
-      <summary>{errorCount(part.errors)} from the preview</summary>
+      <summary>{t("errors_sent", { count: part.errors.length })}</summary>
       <ErrorList errors={part.errors} />
     </details>
   ) : null;

@@ -1,5 +1,6 @@
 // The running app of a project.
 
+import { useWords } from "../language/context";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Blank, Dots } from "../common/Panel";
 import type { AppStatus, ChangePart, ProjectPage } from "../common/protocol";
@@ -26,9 +27,10 @@ export function Preview(props: Props) {
 }
 
 function OneApp({ ask, session, project, change = null, onErrors }: Props) {
+  const t = useWords();
   const latest = useRef({ ask, onErrors });
   latest.current = { ask, onErrors };
-  const app = useMemo(() => new LiveApp((request) => latest.current.ask(request), session, project.number), []);
+  const app = useMemo(() => new LiveApp((request) => latest.current.ask(request), session, project.number, t), []);
   const holder = useRef<HTMLDivElement>(null);
   const status = app.status.value;
   const ready = status?.state === "ready";
@@ -56,28 +58,29 @@ function OneApp({ ask, session, project, change = null, onErrors }: Props) {
 }
 
 function NoApp({ status, problem, restart }: { status: AppStatus | null; problem: string | null; restart(): void }) {
+  const t = useWords();
   const again = (
     <button type="button" class="cx-button" onClick={restart}>
-      Start again
+      {t("start_again")}
     </button>
   );
   const output = status?.output && (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
-    <pre class="cx-app-output" tabIndex={0}>
+    <pre class="cx-app-output" dir="ltr" tabIndex={0}>
       <span>{status.output}</span>
     </pre>
   );
   switch (status?.state) {
     case "missing":
       return (
-        <Blank icon="spark" title="Nothing to show yet">
-          The preview shows index.html, and the project has no such file.
+        <Blank icon="spark" title={t("preview_empty")}>
+          {t("preview_empty_text")}
         </Blank>
       );
     case "starting":
       return (
         <>
-          <Blank icon="spark" title="Starting the app…">
+          <Blank icon="spark" title={t("app_starting")}>
             <Dots />
           </Blank>
           {output}
@@ -86,7 +89,7 @@ function NoApp({ status, problem, restart }: { status: AppStatus | null; problem
     case "failed":
       return (
         <>
-          <Blank icon="alert" title={output ? "The app has stopped" : "The app cannot be started just now"}>
+          <Blank icon="alert" title={output ? t("app_stopped") : t("app_failed")}>
             {again}
           </Blank>
           {output}
@@ -94,17 +97,17 @@ function NoApp({ status, problem, restart }: { status: AppStatus | null; problem
       );
     case "resting":
       return (
-        <Blank icon="spark" title="The app is not running">
+        <Blank icon="spark" title={t("app_resting")}>
           {again}
         </Blank>
       );
     default:
       return status || problem ? (
-        <Blank icon="hidden" title="The preview is not available">
+        <Blank icon="hidden" title={t("preview_unavailable")}>
           {problem}
         </Blank>
       ) : (
-        <Blank icon="spark" title="Loading…" />
+        <Blank icon="spark" title={t("loading")} />
       );
   }
 }

@@ -1,5 +1,6 @@
 // The sandboxed frame in which an app runs.
 
+import { IN_ENGLISH } from "../language/words";
 import { signal } from "@preact/signals";
 import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn, RELOAD, STORED_ROOT } from "./contract";
 
@@ -7,7 +8,6 @@ const SANDBOX = "allow-scripts allow-forms allow-modals allow-pointer-lock";
 const FILL = "display: block; width: 100%; height: 100%; border: 0";
 /** A page with no address of its own inherits this base, and could otherwise read Jupyter's address. */
 const OUTER = `<!doctype html><base href="${STORED_ROOT}">`;
-const OUTSIDE = "Downloads and other sites do not open in the preview.";
 const LONGEST_PATH = 2000;
 /** An app that leaves again this soon would do so for ever. */
 const LOOP_MS = 1000;
@@ -42,6 +42,8 @@ export class AppFrame {
   /** The address of the app's first page, when the frame was made. */
   private root: string | undefined;
   private overdue: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private readonly t = IN_ENGLISH) {}
 
   /** Loads the page that it was on afresh, in `holder`. */
   show(holder: HTMLElement, source: AppSource): void {
@@ -86,7 +88,7 @@ export class AppFrame {
     frame.setAttribute("sandbox", SANDBOX);
     frame.style.cssText = `${FILL}; background: white; color-scheme: light`;
     const name = JSON.stringify({ ...this.memory, scroll: this.scroll });
-    Object.assign(frame, { title: "Preview", name, referrerPolicy: "no-referrer" }, this.source.page(this.path.peek()));
+    Object.assign(frame, { title: this.t("preview"), name, referrerPolicy: "no-referrer" }, this.source.page(this.path.peek()));
     // A new frame, since one whose app is stuck in a loop would not go, and so that Back has no more steps.
     this.frame?.remove();
     this.around.append(frame);
@@ -102,7 +104,7 @@ export class AppFrame {
   }
 
   private nest(holder: HTMLElement, source: AppSource): void {
-    const outer = Object.assign(document.createElement("iframe"), { title: "App", srcdoc: OUTER });
+    const outer = Object.assign(document.createElement("iframe"), { title: this.t("app"), srcdoc: OUTER });
     outer.style.cssText = FILL;
     // Again whenever Jupyter moves it, which empties it.
     outer.onload = () => {
@@ -149,7 +151,7 @@ export class AppFrame {
       this.go(address.slice(location.origin.length + 1));
     } else {
       if (!looping) this.load();
-      this.notice.value = OUTSIDE;
+      this.notice.value = this.t("preview_outside");
       this.stoppedAt = performance.now();
     }
   }
@@ -164,7 +166,7 @@ export class AppFrame {
     } else if (message.kind === "go") {
       this.go(String(message.path));
     } else if (message.kind === "outside") {
-      this.notice.value = OUTSIDE;
+      this.notice.value = this.t("preview_outside");
     } else if (message.kind === "scroll") {
       this.scroll = [Number(message.to?.[0]), Number(message.to?.[1])];
     } else if (message.kind === "memory") {

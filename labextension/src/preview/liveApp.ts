@@ -1,5 +1,6 @@
 // Keeps one view of a project's app open on the server.
 
+import type { Words } from "../language/words";
 import { signal } from "@preact/signals";
 import { type NewRequest, newId } from "../common/outbox";
 import type { Ack, AppStatus, ChangePart } from "../common/protocol";
@@ -22,7 +23,7 @@ function previews(): { base: string; inJupyter: boolean } {
 
 /** One view of an app: how it stands, its frame, and the saving of what a participant's app stores. */
 export class LiveApp {
-  readonly frame = new AppFrame();
+  readonly frame: AppFrame;
   readonly status = signal<AppStatus | null>(null);
   readonly problem = signal<string | null>(null);
   private readonly view = newId();
@@ -37,7 +38,9 @@ export class LiveApp {
     private readonly ask: Ask,
     private readonly session: string | undefined,
     private readonly project: number,
+    t: Words,
   ) {
+    this.frame = new AppFrame(t);
     this.frame.onMemory = () => {
       if (this.saving === undefined) this.saveOften();
     };

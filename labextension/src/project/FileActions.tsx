@@ -1,10 +1,10 @@
 // The buttons that make, upload, rename and delete files.
 
+import { useWords } from "../language/context";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon, type IconName } from "../common/Icon";
 import { LARGEST_FILE } from "../common/protocol";
 import { composing } from "../common/TextBox";
-import { count } from "../common/text";
 import { contentOf } from "./contents";
 import type { Editable, FileEdit } from "./editable";
 import type { Listing } from "./projectFiles";
@@ -18,6 +18,7 @@ interface Props {
 }
 
 export function FileActions({ editable, listing, chosen, onOpen }: Props) {
+  const t = useWords();
   const [asking, setAsking] = useState<"new" | "rename" | "delete" | null>(null);
   const [field, picker] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
   const folder = chosen?.slice(0, chosen.lastIndexOf("/") + 1) ?? "";
@@ -30,7 +31,7 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
   }, [asking]);
   const deletions = () => picked.map(([path, base]): [string, FileEdit] => [path, { content: null, base }]);
   const isFree = (path: string) => {
-    if (listing.has(path)) editable.report(`There is a file ${path} already.`);
+    if (listing.has(path)) editable.report(t("file_exists", { file: path }));
     return !listing.has(path);
   };
 
@@ -58,7 +59,7 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
     for (const file of files) {
       const path = folder + file.name;
       if (file.size > LARGEST_FILE)
-        editable.report(`${file.name} is over the ${LARGEST_FILE / 1e6} MB that a file may have.`);
+        editable.report(t("upload_too_large", { file: file.name, limit: LARGEST_FILE / 1e6 }));
       else if (isFree(path)) {
         editable.edit(new Map([[path, { content: contentOf(new Uint8Array(await file.arrayBuffer())), base: null }]]));
         onOpen(path);
@@ -75,10 +76,10 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
   return (
     <div class="cx-file-actions">
       <div>
-        {button("New file", "plus", () => setAsking("new"))}
-        {button("Upload files", "up", () => picker.current?.click())}
-        {button("Rename", "pencil", () => setAsking("rename"), !picked.length)}
-        {button("Delete", "bin", () => setAsking("delete"), !picked.length)}
+        {button(t("new_file"), "plus", () => setAsking("new"))}
+        {button(t("upload_files"), "up", () => picker.current?.click())}
+        {button(t("rename"), "pencil", () => setAsking("rename"), !picked.length)}
+        {button(t("delete"), "bin", () => setAsking("delete"), !picked.length)}
       </div>
       <input
         ref={picker}
@@ -94,8 +95,8 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
         <input
           key={asking}
           ref={field}
-          aria-label={asking === "new" ? "Name of the new file" : "New name"}
-          placeholder="folder/name.txt"
+          aria-label={asking === "new" ? t("new_file_name") : t("new_name")}
+          placeholder={t("example_path")}
           dir="ltr"
           autoCapitalize="off"
           spellcheck={false}
@@ -108,17 +109,17 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
         />
       )}
       {asking === "delete" && (
-        <fieldset aria-label="Delete">
-          <p>Delete {chosen?.endsWith("/") ? `${count(picked.length, "file")} in ${chosen}` : chosen}?</p>
+        <fieldset aria-label={t("delete")}>
+          <p>{chosen?.endsWith("/") ? t("delete_folder", { count: picked.length, folder: chosen }) : t("delete_file", { file: chosen ?? "" })}</p>
           <button
             type="button"
             class="cx-button"
             onClick={() => editable.edit(new Map(deletions())) ?? setAsking(null)}
           >
-            Yes, delete
+            {t("yes_delete")}
           </button>
           <button type="button" class="cx-button" onClick={() => setAsking(null)}>
-            Keep
+            {t("keep")}
           </button>
         </fieldset>
       )}

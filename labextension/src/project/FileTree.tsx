@@ -1,5 +1,6 @@
 // The tree of a project's files.
 
+import { useWords } from "../language/context";
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { nameOf } from "./FileView";
@@ -32,6 +33,7 @@ function childrenOf(paths: Iterable<string>): Map<string, string[]> {
 }
 
 export function FileTree({ listing, chosen, marked, onChoose }: Props) {
+  const t = useWords();
   const paths = useMemo(() => [...listing.keys()].join("\n"), [listing]);
   const children = useMemo(() => childrenOf(listing.keys()), [paths]);
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
@@ -64,12 +66,12 @@ export function FileTree({ listing, chosen, marked, onChoose }: Props) {
     }
     return true;
   };
-  if (!rows.length) return <p class="cx-aside cx-file-note">There are no files yet.</p>;
+  if (!rows.length) return <p class="cx-aside cx-file-note">{t("no_files")}</p>;
   return (
     <div
       class="cx-tree"
       role="tree"
-      aria-label="Files"
+      aria-label={t("files")}
       dir="ltr"
       translate={false}
       onKeyDown={(event) => onKey(event) && event.preventDefault()}
@@ -85,7 +87,7 @@ export function FileTree({ listing, chosen, marked, onChoose }: Props) {
             aria-selected={path === chosen}
             aria-expanded={folder ? isOpen(path) : undefined}
             tabIndex={path === entry ? 0 : -1}
-            title={marked.has(path) ? `${path} (changed)` : path}
+            title={marked.has(path) ? t("file_changed", { file: path }) : path}
             class={marked.has(path) ? "cx-changed" : undefined}
             style={{ "--depth": depth }}
             onClick={() => {

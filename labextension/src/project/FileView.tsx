@@ -1,5 +1,6 @@
 // One open file: a text in an editor, a picture, or a way to download it.
 
+import { useWords } from "../language/context";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { saveAs } from "../common/files";
 import { Banner, Blank } from "../common/Panel";
@@ -27,6 +28,7 @@ export function pictureOf(path: string, { base64 }: FileContent): string | null 
 }
 
 export function FileView({ editable, path, version, locked, run }: Props) {
+  const t = useWords();
   const [bundle, content] = [useFileEditor(), useContent(editable.files, version)];
   const box = useRef<HTMLDivElement>(null);
   const open = useRef<OpenFile | null>(null);
@@ -43,7 +45,7 @@ export function FileView({ editable, path, version, locked, run }: Props) {
       shown.current = editable.type(path, { content: { text: open.current?.text() }, base: shown.current });
     };
     if (!open.current)
-      open.current = bundle.openFile(box.current, { path, text, changed, run: () => latestRun.current?.() });
+      open.current = bundle.openFile(box.current, { path, text, t, changed, run: () => latestRun.current?.() });
     else if (shown.current !== version) open.current.set(text);
     shown.current = version;
   }, [bundle, text, version]);
@@ -53,16 +55,16 @@ export function FileView({ editable, path, version, locked, run }: Props) {
   const picture = binary && pictureOf(path, binary);
   return (
     <>
-      {content instanceof Error && <Banner tone="bad">{path} could not be opened.</Banner>}
+      {content instanceof Error && <Banner tone="bad">{t("file_not_opened", { file: path })}</Banner>}
       {!(content instanceof Error) && !binary && !(bundle && (loaded || open.current)) && (
-        <p class="cx-aside cx-file-note">Opening…</p>
+        <p class="cx-aside cx-file-note">{t("opening")}</p>
       )}
       <div class="cx-editor-code" dir="ltr" translate={false} hidden={Boolean(binary)} ref={box} />
       {binary && (
         <div class="cx-file-binary">
-          {picture ? <img src={picture} alt={path} /> : <Blank icon="file" title="This file is not UTF-8 text" />}
+          {picture ? <img src={picture} alt={path} /> : <Blank icon="file" title={t("file_not_utf8")} />}
           <button type="button" class="cx-button" onClick={() => saveAs(new Blob([bytesIn(binary)]), nameOf(path))}>
-            Download
+            {t("download")}
           </button>
         </div>
       )}

@@ -1,5 +1,6 @@
 // What a command printed.
 
+import { useWords } from "../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../common/Icon";
@@ -11,6 +12,7 @@ export interface Ran {
 }
 
 export function Output({ ran, onClose, children }: { ran: Ran; onClose(): void; children?: ComponentChildren }) {
+  const t = useWords();
   const box = useRef<HTMLPreElement>(null);
   // A summary of tests, and the cause of an error, come last.
   useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [ran]);
@@ -18,15 +20,15 @@ export function Output({ ran, onClose, children }: { ran: Ran; onClose(): void; 
     <div class={ran.exitCode ? "cx-ran cx-bad" : "cx-ran"}>
       <div>
         <b translate={false}>{ran.title}</b>
-        <span>{ran.exitCode ? `failed, with exit code ${ran.exitCode}` : "succeeded"}</span>
+        <span>{ran.exitCode ? t("run_failed", { code: String(ran.exitCode) }) : t("run_succeeded")}</span>
         {children}
-        <button type="button" aria-label="Close the output" onClick={onClose}>
+        <button type="button" aria-label={t("close_output")} onClick={onClose}>
           <Icon name="close" />
         </button>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
-      <pre role="status" aria-label="Output" translate={false} dir="ltr" tabIndex={0} ref={box}>
-        {ran.output || "It ran, with no output."}
+      <pre role="status" aria-label={t("output")} translate={false} dir="ltr" tabIndex={0} ref={box}>
+        {ran.output || t("no_output")}
       </pre>
     </div>
   );

@@ -1,5 +1,6 @@
 // A project's tree of files beside a tabbed editor.
 
+import { useWords } from "../language/context";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { Blank } from "../common/Panel";
@@ -21,6 +22,7 @@ interface Props {
 const FIRST_TO_OPEN = [/^readme(\.\w+)?$/i, /^index\.html$/, /^(main|app)\.\w+$/, /^[^./][^/]*$/];
 
 export function Workbench({ editable, tabs, locked, marked = new Set(), run }: Props) {
+  const t = useWords();
   const listing = editable.listing.value;
   const [folder, setFolder] = useState<string | null>(null);
   const strip = useRef<HTMLDivElement>(null);
@@ -37,7 +39,7 @@ export function Workbench({ editable, tabs, locked, marked = new Set(), run }: P
     const tab = strip.current?.querySelector<HTMLElement>(".cx-active");
     if (tab) strip.current?.scrollTo({ left: tab.offsetLeft + tab.offsetWidth - strip.current.clientWidth });
   }, [active]);
-  if (!listing) return <Blank icon="file" title="Opening the project…" />;
+  if (!listing) return <Blank icon="file" title={t("opening_project")} />;
   const choose = (path: string) => {
     setFolder(path.endsWith("/") ? path : null);
     if (!path.endsWith("/")) tabs.show(path);
@@ -56,7 +58,7 @@ export function Workbench({ editable, tabs, locked, marked = new Set(), run }: P
               <button type="button" aria-pressed={path === active} title={path} onClick={() => tabs.show(path)}>
                 {shared(path) ? path : nameOf(path)}
               </button>
-              <button type="button" aria-label={`Close ${path}`} onClick={() => tabs.close(path)}>
+              <button type="button" aria-label={t("close_file", { file: path })} onClick={() => tabs.close(path)}>
                 <Icon name="close" />
               </button>
             </span>
@@ -67,7 +69,7 @@ export function Workbench({ editable, tabs, locked, marked = new Set(), run }: P
             <FileView editable={editable} path={path} version={listing.get(path) ?? ""} locked={locked} run={run} />
           </div>
         ))}
-        {!active && <Blank icon="file" title="Choose a file to open" />}
+        {!active && <Blank icon="file" title={t("choose_file")} />}
       </div>
     </div>
   );

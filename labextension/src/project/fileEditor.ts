@@ -1,5 +1,6 @@
 // A bundle of its own, fetched when a project's file is first opened.
 
+import type { Words } from "../language/words";
 import { indentUnit } from "@codemirror/language";
 import { diff, unifiedMergeView } from "@codemirror/merge";
 import { searchKeymap } from "@codemirror/search";
@@ -20,6 +21,7 @@ export interface OpenFile {
 export interface FileOptions {
   path: string;
   text: string;
+  t: Words;
   changed?(): void;
   run?(): void;
   /** Their own side of a conflict. Each place where the text differs from it gets a choice. */
@@ -34,12 +36,12 @@ function indentOf(path: string, text: string): string {
   return /^(\t| {2}| {4})(?=[^\s*])/m.exec(text)?.[1] ?? (path.endsWith(".py") ? "    " : "  ");
 }
 
-function choice(type: "accept" | "reject", action: (event: MouseEvent) => void): HTMLElement {
-  const textContent = type === "accept" ? "Use the suggestion" : "Keep mine";
+function choice(t: Words, type: "accept" | "reject", action: (event: MouseEvent) => void): HTMLElement {
+  const textContent = type === "accept" ? t("use_suggestion") : t("keep_mine");
   return Object.assign(document.createElement("button"), { className: "cx-button", textContent, onclick: action });
 }
 
-export function openFile(parent: HTMLElement, { path, text, changed, run, mine }: FileOptions): OpenFile {
+export function openFile(parent: HTMLElement, { path, text, t, changed, run, mine }: FileOptions): OpenFile {
   let windows = isWindows(text);
   const lock = new Compartment();
   const pressed = (action?: () => void) => () => {
@@ -52,14 +54,14 @@ export function openFile(parent: HTMLElement, { path, text, changed, run, mine }
     extensions: [
       // It saves by itself, so the browser's own Save must not open.
       keymap.of([{ key: "Mod-Enter", run: pressed(run) }, { key: "Mod-s", run: pressed() }, ...searchKeymap]),
-      [basics(path), languageOf(path) ?? [], indentUnit.of(indentOf(path, text)), lock.of([])],
+      [basics(path, t), languageOf(path) ?? [], indentUnit.of(indentOf(path, text)), lock.of([])],
       [
         EditorState.lineSeparator.of("\n"),
         EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n/g, "\n")),
       ],
       mine === undefined
         ? []
-        : [unifiedMergeView({ original: inEditor(mine), mergeControls: choice, collapseUnchanged: {} })],
+        : [unifiedMergeView({ original: inEditor(mine), mergeControls: choice.bind(null, t), collapseUnchanged: {} })],
       EditorView.updateListener.of(({ transactions }) => {
         if (transactions.some((each) => each.docChanged && !each.annotation(Transaction.remote))) changed?.();
       }),

@@ -11,6 +11,7 @@ from oz_jupyter.analysis.stats.measures import JUDGED, edit_distances, sent_back
 from oz_jupyter.core.report import counted, escaped, gap, name_list, quartiles, span, tally, were, with_counts
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.endpoint.frames import WHOLE
+from oz_jupyter.features.language.feature import shown_name
 from oz_jupyter.features.project.settings import has_project
 from oz_jupyter.features.registry import FEATURES
 
@@ -78,7 +79,7 @@ def _system(of: ReportData) -> Iterator[str]:
         if edited := (turns.decision == "edited").sum():
             text += f" An operator edited {edited:,} of those drafts before sending."
         if settings := of.settings.get(condition):
-            text += f" The assistant was named {name_list(used.name for used in settings)}."
+            text += f" The assistant was named {name_list(map(shown_name, settings))}."
             text = " ".join([text, *FEATURES.describe(of.design, settings, "delivery")])
             personas = list(dict.fromkeys(used.persona for used in settings if used.persona))
             text += "".join(f' A persona was: "{escaped(persona)}"' for persona in personas[:3])

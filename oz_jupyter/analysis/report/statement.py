@@ -10,6 +10,7 @@ from oz_jupyter.core.state.study import State
 from oz_jupyter.core.version import VERSION
 from oz_jupyter.features.endpoint.frames import RECORDED, TOOLS, WHOLE
 from oz_jupyter.features.endpoint.state import PASSED_THROUGH, RequestPieces
+from oz_jupyter.features.language.feature import shown_name
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
 
@@ -92,7 +93,7 @@ def _writers(design: StudyDesign, arms: dict[str, Settings], *, product: bool) -
         if not (name.startswith("session ") and text in told):
             yield f"In {name}, {text}" if name else text[0].upper() + text[1:]
         told.add(text)
-    names = distinct(f'"{settings.name}"' for settings in arms.values())
+    names = distinct(f'"{shown_name(settings)}"' for settings in arms.values())
     yield f"The participant sees an assistant named {names}. The interface does not say who or what writes its replies."
 
 

@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from oz_jupyter.features.language.instruction import language_in
+from oz_jupyter.features.language.words import Words
+
 _QUOTED = 80
 
 
@@ -95,6 +98,8 @@ _EXAMPLES = {
 
 
 def improvise(message: str, system: str, rejected: str | None, shown: str) -> str:
+    if (tag := language_in(system)) and not Words(tag).is_english:
+        return "\n\n" * bool(shown) + Words(tag)("rehearsal_reply", quote=_quote(message))
     voice = _voice(system)
     if shown:
         return f"\n\n{voice.closing}"

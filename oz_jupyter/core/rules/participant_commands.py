@@ -10,6 +10,7 @@ from oz_jupyter.core.events.turns import OTHER, TurnAsked, TurnStopped
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import ErrorsPart, PageStatePart, parts_of
+from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.rules.levels import assigned_level, first_backend, route_for
 from oz_jupyter.core.rules.refusals import refuse_empty, session_ended
 from oz_jupyter.core.seats import Seat
@@ -25,9 +26,11 @@ commands = Commands()
 def _send(state: State, session: SessionState, seat: Seat, command: Send) -> list[PendingEvent]:
     check_page(session, command)
     if session.status != "open":
-        raise OzError("This conversation has ended, so the message was not sent.")
+        raise OzError(Phrase("This conversation has ended, so the message was not sent.", "message_after_end"))
     if seat.role == "participant" and len(session.open_turns) >= MAX_UNANSWERED:
-        raise OzError("Too many messages are waiting for an answer. Wait for one, or press Stop.")
+        raise OzError(
+            Phrase("Too many messages are waiting for an answer. Wait for one, or press Stop.", "too_many_waiting")
+        )
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
     refuse_empty(parts)
     parts += (ErrorsPart(errors=command.errors),) if command.errors else ()
@@ -50,7 +53,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
 def check_page(session: SessionState, command: Send) -> None:
     """Refuse a message that was written for a step which has ended."""
     if command.page not in (None, session.phase.entry):
-        raise OzError("That part has ended, so the message was not sent.")
+        raise OzError(Phrase("That part has ended, so the message was not sent.", "part_ended"))
 
 
 @commands.on(Stop)

@@ -4,6 +4,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.parts import Parts, extras_of, text_of
+from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
@@ -20,7 +21,7 @@ def session_ended(session: SessionState) -> OzError:
 def refuse_empty(parts: Parts) -> None:
     """Refuse a message or reply that has nothing in it."""
     if not text_of(parts).strip() and not extras_of(parts):
-        raise OzError("The message is empty. Type something first.")
+        raise OzError(Phrase("The message is empty. Type something first.", "message_empty"))
 
 
 def open_turn(session: SessionState, number: int, seat: Seat | None) -> TurnState:

@@ -31,6 +31,15 @@ class EmbedProfile(Record):
     shares_state: bool
 
 
+class Language(Record):
+    """The language of the participant's panel."""
+
+    tag: str
+    right_to_left: bool
+    words: dict[str, str | dict[str, str]]
+    """Those of the panel's own words that may differ from its English. A table has plural forms."""
+
+
 class Profile(Record):
     """How the participant's panel looks, and what it may see and record."""
 
@@ -49,6 +58,7 @@ class Profile(Record):
     module: str | None
     """The source of an interface that takes the panel's place."""
     embed: EmbedProfile | None = None
+    language: Language | None = None
 
 
 _NOTHING: Fields = {"avatar": None, "completions": False, "record": (), "editor": None, "module": None}

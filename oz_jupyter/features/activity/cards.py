@@ -19,6 +19,7 @@ from oz_jupyter.features.activity import wording
 from oz_jupyter.features.activity.settings import shows_cards
 from oz_jupyter.features.activity.state import TurnActivity
 from oz_jupyter.features.activity.vocabulary import patched_files, standard_call, standard_name
+from oz_jupyter.features.language.words import words_of
 from oz_jupyter.features.leak_check.state import PrivatePaths
 
 _SLOW = timedelta(seconds=0.5)
@@ -35,10 +36,10 @@ _NO_ACTION = re.compile(
     r"|\w*curr_time|\w+_mcp_resource\w*"
 )
 _SUMMARIES: dict[CardKind, str] = {
-    **dict.fromkeys(("read", "list", "search"), "Reading"),
-    **dict.fromkeys(("edit", "move", "delete"), "Writing code"),
-    "command": "Running code",
-    "tool": "Looking into it",
+    **dict.fromkeys(("read", "list", "search"), "step_reading"),
+    **dict.fromkeys(("edit", "move", "delete"), "step_writing"),
+    "command": "step_running",
+    "tool": "step_looking",
 }
 _STATUSES: dict[ToolStatus, CardStatus] = {"running": "running", "ok": "ok", "error": "error"}
 
@@ -141,9 +142,9 @@ def _plan(session: SessionState, call: ToolCall) -> PlanPart | None:
 def _summarise(session: SessionState, work: Work) -> list[PendingEvent]:
     running = [call for call in work.attempt.tools.values() if call.status == "running"]
     kind = kind_of(running[-1]) if running else None
-    if kind is None or _SUMMARIES[kind] in work.turn.on_screen.steps:
+    if kind is None or (text := words_of(session.settings)(_SUMMARIES[kind])) in work.turn.on_screen.steps:
         return []
-    return delivery.notify(session, work.turn, _SUMMARIES[kind], None, None)
+    return delivery.notify(session, work.turn, text, None, None)
 
 
 def _known(work: Work, key: str) -> CardPart | None:

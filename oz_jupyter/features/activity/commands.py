@@ -34,6 +34,7 @@ from oz_jupyter.core.views.work import request_ref
 from oz_jupyter.features.activity import wording
 from oz_jupyter.features.activity.requests import AskedKind, refer, request_by_hand, request_card, show_request
 from oz_jupyter.features.activity.settings import shows_cards
+from oz_jupyter.features.language.words import phrase
 
 commands = Commands()
 _Subject = Annotated[str, Field(max_length=MAX_CARD_TEXT, pattern=r"\S")]
@@ -164,11 +165,11 @@ def _answer(state: State, session: SessionState, seat: Seat, command: AnswerRequ
     theirs = (pending for pending in session.requests.pending.values() if pending.asked.decider == "participant")
     pending = next((one for one in theirs if request_ref(session, one.asked.request) == command.request), None)
     if pending is None and not own:
-        raise OzError("That request no longer waits for the participant.")
+        raise OzError(phrase("request_over"))
     if pending is None or (own and not pending.card):
         return []
     if session.phase.paused_at:
-        raise OzError("The session is paused. Answer when it goes on.")
+        raise OzError(phrase("paused_answer"))
     # Python plays both sides, so it need not wait for the operator or for pacing.
     referred = [] if pending.referred else refer(pending, seat.who)
     shown = [] if pending.card else show_request(session, pending)

@@ -11,6 +11,7 @@ from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
 from oz_jupyter.engine.test_runner.cells import without_ipython
 from oz_jupyter.features.editor.feature import EditorSettings
+from oz_jupyter.features.language.words import phrase, words_of
 
 _log = logging.getLogger(__name__)
 # A task is written as a notebook, so it counts on its last value being shown. The traceback leaves this wrapper out.
@@ -51,18 +52,19 @@ class RunButton(SessionService):
         if not settings.editor or not settings.editor_place or not phase.working or self._context.closing:
             raise OzError(UNAVAILABLE)
         if self._running and not self._running.done():
-            raise OzError("Your code is still running.")
+            raise OzError(phrase("code_still_running"))
         caps = (settings.editor.seconds, settings.editor.memory_mb, phase.materials, bool(phase.materials))
         command = (PYTHON, "-u", "-c", _AS_A_CELL)
-        job = Job(settings.editor_place, settings.workspace, {"main.py": without_ipython(source)}, command, *caps)
+        files, words = {"main.py": without_ipython(source)}, words_of(settings)
+        job = Job(settings.editor_place, settings.workspace, files, command, *caps, translate=words.translated)
         self._running = asyncio.create_task(run_limited(self._context.study, self._context.session.id, job))
         try:
             code, output = await self._running
         except (OzError, OSError) as error:
             _log.warning("The editor of %s could not run code: %s", self._context.session.id, error)
             self._context.warn(f"The editor's Run button failed: {error}")
-            raise OzError("Running code is not available just now.") from None
-        return output, (output.strip().rpartition("\n")[2] or f"Exit code {code}") if code else None
+            raise OzError(phrase("cannot_run")) from None
+        return output, (output.strip().rpartition("\n")[2] or words("exit_code", code=code)) if code else None
 
     async def close(self) -> None:
         if self._running:

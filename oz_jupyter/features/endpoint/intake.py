@@ -29,6 +29,7 @@ from oz_jupyter.features.endpoint.incoming import Incoming
 from oz_jupyter.features.endpoint.pieces import laid_out
 from oz_jupyter.features.endpoint.side_calls import side_answer, side_call
 from oz_jupyter.features.endpoint.state import ProductTurn, RequestPieces, from_product, last_calls
+from oz_jupyter.features.language.words import phrase, words_of
 from oz_jupyter.model_api.api import ApiMessage
 from oz_jupyter.model_api.words import since_model_spoke, words_in
 
@@ -37,7 +38,7 @@ RETRY_S = 10.0
 _QUOTED = 100
 """A summary keeps at least this much of the start of a reply."""
 NO_WORDS = "[No words were typed.]"
-START_AFRESH = "This conversation is over. Please start a new one, and send your message there."
+START_AFRESH = phrase("product_restart")
 _REFUSED = re.compile(r"(?i)user doesn't want to proceed|(aborted|rejected|cancell?ed) by (the )?user|user rejected")
 
 
@@ -89,7 +90,8 @@ def take(state: State, session: SessionState, seat: Seat, incoming: Incoming) ->
     if session.phase.paused_at:
         raise PausedError
     if _is_of_earlier_chat(session, request.messages):
-        return Intake([PendingEvent(SideCallAnswered(purpose="old conversation"))], text=START_AFRESH)
+        text = words_of(session.settings).translated(START_AFRESH)
+        return Intake([PendingEvent(SideCallAnswered(purpose="old conversation"))], text=text)
     given_up = [turn for turn in own if turn is continued or ProductTurn.of(turn).gives_up_at]
     stopped = [PendingEvent(TurnStopped(), turn.number, "participant") for turn in given_up]
     return _new_turn(state, session, seat, incoming, words, [*ended, *stopped])
@@ -108,7 +110,7 @@ def _new_turn(
     if words is None and not any(message.attachments for message in since_model_spoke(request)):
         words = words_in(request, list(request.messages))
     if len(words := words or NO_WORDS) > MAX_TEXT:
-        raise OzError(f"The message is too long. The limit is {MAX_TEXT:,} characters.")
+        raise OzError(phrase("message_too_long", limit=MAX_TEXT))
     asked = decide(state, seat, session.id, Send(id="product", text=words))
     return Intake([*before, *asked, PendingEvent(_requested(session, incoming), number, "participant")], number)
 

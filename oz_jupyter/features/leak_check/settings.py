@@ -7,6 +7,7 @@ from pydantic import Field
 from oz_jupyter.core.settings.patterns import Pattern
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.written import Table, Texts, one_or_more, switch
+from oz_jupyter.features.language.words import IN_ENGLISH
 
 
 class LeakCheck(Table):
@@ -18,8 +19,11 @@ class LeakCheck(Table):
     """Words that are innocent in your study, such as "llama"."""
     unattended: Literal["redraft", "hold", "send", "replace"] = "redraft"
     """What happens to a draft that leaks when no operator's panel is open."""
-    say: Annotated[str, Field(min_length=1)] = "Sorry, I can't help with that one. Could you put it another way?"
-    """The words that go out in place of a draft that leaks."""
+    say: Annotated[str, Field(min_length=1)] = IN_ENGLISH("cannot_help")
+    """The words that go out in place of a draft that leaks.
+
+    The default is said in the session's language.
+    """
 
 
 class LeakSettings(Settings):

@@ -10,7 +10,7 @@ _NAMES = (
     r"|(?:code|dev|magi|mini)stral|le chat|qwen\d*|tongyi|alibaba|smollm\d*|hugging ?face|phi(?:-?\d)?|grok|xai"
     r"|kimi|moonshot|(?:chat)?glm|zhipu|minimax"
     r"|cohere|command[ -][ra]|granite|ibm|nemotron|nvidia|olmo|perplexity|amazon (?:q|nova)|aider|opencode|pi"
-    r"|deepseek|通义千问|阿里云|深度求索"
+    r"|deepseek|通义千问|阿里云|深度求索|克劳德|クロード|كلود|أنثروبيك"
 )
 _I_AM = r"I(?:['’]m| am)"
 _INTRODUCTIONS = (
@@ -18,12 +18,21 @@ _INTRODUCTIONS = (
     r"|my (?:underlying |base )?(?:model|creators?|developers?|makers?) (?:is|are|at)"
     r"|the model (?:behind|powering) me is"
     r"|ich bin|ich hei(?:ß|ss)e|mein name ist|je suis|je m['’]appelle|soy|me llamo|mi chiamo|io sono|sou|ik ben|jestem"
-    r"|меня зовут|я"
+    r"|mi nombre es|meu nome é|me chamo|chamo-me|mon nom est|меня зовут|я|أنا|اسمي"
 )
 _FILLER = r"(?:actually|really|just|in fact|indeed|called|named|known as|the|an?|your|o|version of|instance of|[—–])"
 _MADE = (
     r"(?:made|created|developed|trained|built|designed|powered|based|run|running|operating|hosted)"
     r" (?:by|on|upon|in|inside|within|through|via)"
+)
+# "I was made by" in the other languages that Oz ships, around the maker's name.
+_MADE_ABROAD = (
+    r"\b(?:ich wurde|ich bin ein\w* [\w -]{0,30}(?:modell|assistent\w*|KI)(?:, (?:der|die|das|entwickelt))?) von {}",
+    r"\b(?:fui|he sido|(?:soy|sou) u[nm]a? (?:model|asist|assist|IA)[\w ]{0,40},?)"
+    r" (?:cre|cri|desarroll|desenvolv|entren|trein)[ai]d[oa] (?:por|pel[oa]) {}",
+    r"\b(?:j['’]ai été|je suis une? (?:modèle|assistant|IA)[\w '’]{0,40},?) (?:créé|développé|entraîné|conçu)e? par {}",
+    r"我是由 ?{}",
+    r"(?:تم (?:تطويري|تدريبي|إنشائي)|أنا (?:نموذج|مساعد)[\w ]{0,40}) (?:بواسطة|من قبل|من) (?:شركة )?{}",
 )
 _AI = r"(?:AI|LLM|model|assistant|agent|chatbot)"
 _SIZES = r"sonnet|opus|haiku|pro|flash|large|medium|small|mini|coder|instruct|cli"
@@ -50,6 +59,7 @@ def identity_pattern(models: Iterable[str]) -> str:
     rest_of_name = rf"(?:[-.]\w+| (?:{names}|{_SIZES}|\d\w*))*(?:(?:['’]s)?(?: [\w-]+){{0,2}} {_AI})?{_MARKS}"
     forms = (
         rf"\b(?:{_INTRODUCTIONS}),? (?:{_FILLER},? ){{0,4}}{name}",
+        *(form.replace("{}", name) for form in _MADE_ABROAD),
         rf"(?:私は|わたしは|我是|我叫|저는|나는)[、 ]?{name}",
         rf"\b(?:I(?:['’]m| am| was|['’]ve been| have been)? (?:\w+ly )?{_MADE}) (?:(?:the|an?) )?{name}",
         rf"\b{_I_AM} (?:[\w-]+, )?{made_by}",

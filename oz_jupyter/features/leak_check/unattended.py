@@ -14,6 +14,7 @@ from oz_jupyter.core.settings.levels import UNREVIEWED
 from oz_jupyter.core.state.attempt import Attempt
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.language.words import IN_ENGLISH, words_of
 from oz_jupyter.features.leak_check.settings import LeakCheck
 
 _AWAY = timedelta(seconds=10)
@@ -42,4 +43,5 @@ def _last_resort(session: SessionState, turn: TurnState, draft: Attempt, check: 
         return delivery.release(session, turn, draft, "automatic")
     if not turn.visible:  # They asked nothing, so an apology would make no sense.
         return [PendingEvent(TurnStopped(), turn.number)]
-    return delivery.stand_in(session, turn, check.say, "leak check")
+    say = words_of(session.settings)("cannot_help") if check.say == IN_ENGLISH("cannot_help") else check.say
+    return delivery.stand_in(session, turn, say, "leak check")

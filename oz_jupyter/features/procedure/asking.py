@@ -10,6 +10,7 @@ from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.record import build
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import Item
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.procedure.design.factors import levels_in
 from oz_jupyter.features.procedure.forms.questions import Question
 from oz_jupyter.features.procedure.state import SessionProgress, progress_of
@@ -67,10 +68,10 @@ def checked_answers(offered: Sequence[Question], given: Answers) -> dict[str, Js
     answers, kept = {name: answer for name, answer in given.items() if not _skipped(answer)}, {}
     for question in asked(offered, answers):
         if question.name not in answers and question.required:
-            raise OzError(f"This question needs an answer: {question.text}")
+            raise OzError(phrase("answer_needed", question=question.text))
         if question.name in answers:
             if not question.takes(answers[question.name]):
-                raise OzError(f"That is not a possible answer to: {question.text} {question.wanted}")
+                raise OzError(phrase("answer_impossible", question=question.text, wanted=question.wanted))
             kept[question.name] = answers[question.name]
     for question in (question for question in offered if question.name in answers.keys() - kept.keys()):
         raise OzError(f"After the other answers, this question is not asked: {question.text}")

@@ -8,6 +8,7 @@ from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.procedure.asking import is_shown
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Tell
 from oz_jupyter.features.procedure.events import AsideSaid, Deviated, Direction, SessionExcluded
@@ -67,9 +68,9 @@ def _tell(state: State, session: SessionState, seat: Seat, command: Tell) -> lis
     if session.status == "withdrawn" or (own and not may_tell(session)):
         raise OzError(UNAVAILABLE if own else f"Session {session.id!r} was withdrawn, so nothing more is kept of it.")
     if not command.text.strip():
-        raise OzError("The message is empty. Type something first.")
+        raise OzError(phrase("message_empty"))
     if own and sum(aside.body.operator is None for aside in progress.asides) >= 200:
-        raise OzError("That is too many messages to the researcher.")
+        raise OzError(phrase("too_many_asides"))
     said = AsideSaid(operator=None if own else seat.who, text=command.text)
     return [PendingEvent(said, actor="participant" if own else "operator")]
 

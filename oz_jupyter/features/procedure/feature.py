@@ -18,6 +18,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
 from oz_jupyter.features.editor.feature import editor_fields
+from oz_jupyter.features.language.words import words_of
 from oz_jupyter.features.notebook.commands import RunCell
 from oz_jupyter.features.notebook.mirror import IN_JUPYTER
 from oz_jupyter.features.procedure import directing, events, steps
@@ -28,6 +29,7 @@ from oz_jupyter.features.procedure.deviations import changed_files, deviations_i
 from oz_jupyter.features.procedure.events import ParticipantLeft
 from oz_jupyter.features.procedure.facts import FACTS
 from oz_jupyter.features.procedure.folds import folds
+from oz_jupyter.features.procedure.forms.translated import refuse_untranslated
 from oz_jupyter.features.procedure.frames import ANSWERS, PLAN, SCORES
 from oz_jupyter.features.procedure.messages import CountVisit, Enrol, Fetch, Recover, Welcome
 from oz_jupyter.features.procedure.page import surround
@@ -55,6 +57,9 @@ class ProcedureFeature(Feature):
 
     def on_start(self, state: State, command: Declare) -> list[PendingEvent]:
         return enrolment(state, command)
+
+    def check_settings(self, state: State, settings: Settings) -> None:
+        refuse_untranslated(StudyDesign.of(state.design).forms.values(), words_of(settings))
 
     def later_settings(self, state: State, design: Design, declared: RawConfig) -> list[Settings]:
         return settings_of_arms(state, StudyDesign.of(design), declared)

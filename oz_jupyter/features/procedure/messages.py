@@ -8,6 +8,7 @@ from oz_jupyter.core.commands import Request
 from oz_jupyter.core.events.observed import ClientTime
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.views.page import Page
+from oz_jupyter.core.views.profile import Language
 from oz_jupyter.features.procedure.events import VisitAct
 
 
@@ -60,3 +61,4 @@ class Welcome(Record):
     needs_id: bool
     """If the address has none, they are asked for it."""
     closed: str | None
+    language: Language | None

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from oz_jupyter.core.report import counted
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import AsideMessage, Page, Surround, TaskFile, TaskPage
+from oz_jupyter.features.language.words import Words, words_of
 from oz_jupyter.features.procedure.addresses import filled
 from oz_jupyter.features.procedure.asking import as_item, mistakes, questions
 from oz_jupyter.features.procedure.design.procedure import PRACTICE, Ending, Farewell, Procedure
@@ -13,9 +13,9 @@ from oz_jupyter.features.procedure.state import Block, SessionProgress, progress
 from oz_jupyter.features.project.settings import has_project
 
 _LAST_WORDS: dict[Ending | None, str] = {
-    "finished": "You have finished.",
-    "screened out": "This study is looking for a different group of people, so it ends here. Thank you for your time.",
-    "failed a check": "One of your answers was not what the study needs, so it ends here. Thank you for your time.",
+    "finished": "end_finished",
+    "screened out": "end_screened_out",
+    "failed a check": "end_failed_check",
 }
 
 
@@ -26,15 +26,15 @@ def surround(session: SessionState, now: datetime) -> Surround | None:
     return Surround(page=page, asides=asides, may_tell=may_tell(session)) if page or asides else None
 
 
-def consent_page(procedure: Procedure, entry: int = 0) -> Page:
+def consent_page(procedure: Procedure, words: Words, entry: int = 0) -> Page:
     """Return the page that asks for consent."""
     return Page(
         id=entry,
         kind="agreement",
-        title="Before you begin",
+        title=words("consent_title"),
         text=procedure.consent or "",
-        yes="I agree to take part",
-        no="I do not agree",
+        yes=words("agree"),
+        no=words("disagree"),
         contact=procedure.contact,
     )
 
@@ -45,13 +45,13 @@ def completion_code(session: SessionState) -> str | None:
     return session.token("code")[:8].upper() if code is True else code or None
 
 
-def declined_page(procedure: Procedure) -> Page:
+def declined_page(procedure: Procedure, words: Words) -> Page:
     """Return the last page of a visitor to the open link who says no. Their tab fills in the recruiter's id."""
     own = procedure.declined
     code = own.code if isinstance(own.code, str) else None
     url = own.redirect and filled(own.redirect, {"code": code}, keep=["recruiter_id"] * bool(procedure.recruiter_id))
-    text = own.text or "You have not taken part, and nothing about you was recorded."
-    return Page(id=0, kind="end", title="Thank you", text=text, code=code, url=url)
+    text = own.text or words("end_visitor_declined")
+    return Page(id=0, kind="end", title=words("end_title"), text=text, code=code, url=url)
 
 
 def _farewell(progress: SessionProgress) -> Farewell:
@@ -60,7 +60,7 @@ def _farewell(progress: SessionProgress) -> Farewell:
 
 def _page(session: SessionState, now: datetime) -> Page | None:
     progress = progress_of(session)
-    procedure = progress.design.procedure
+    procedure, words = progress.design.procedure, words_of(session.settings)
     bare = len(progress.steps) == 2 and not (
         procedure.tasks or procedure.minutes or procedure.code or procedure.redirect
     )
@@ -71,7 +71,7 @@ def _page(session: SessionState, now: datetime) -> Page | None:
     page = _content(session, now)
     return page.model_copy(
         update={
-            "notice": page.notice or ("The time for that task is up." if ran_out else None),
+            "notice": page.notice or (words("time_up") if ran_out else None),
             "progress": progress.index / (len(progress.steps) - 1),
             "paused": progress.paused_at is not None,
             "may_leave": progress.admitted and session.status == "open",
@@ -85,66 +85,73 @@ def _page(session: SessionState, now: datetime) -> Page | None:
 
 def _content(session: SessionState, now: datetime) -> Page:
     progress = progress_of(session)
-    procedure = progress.design.procedure
+    procedure, words = progress.design.procedure, words_of(session.settings)
     step, entry = progress.steps[progress.index], progress.entry
     if progress.heading is not None:
-        return Page(id=0, kind="wait", title="One moment")
+        return Page(id=0, kind="wait", title=words("moment_title"))
     if progress.block:
         return _task(session, progress.block, now)
     if step.form:
         form, offered = progress.design.forms[step.form], questions(session, progress.index)
-        left = counted(form.retries + 1 - len(progress.tries), "more try", "more tries")
+        left = form.retries + 1 - len(progress.tries)
         return Page(
             id=entry,
             kind="link" if form.url else "form",
-            title=form.title or ("A survey" if form.url else "A few questions"),
+            title=form.title or (words("survey_title") if form.url else words("form_title")),
             text=form.text,
-            yes="I have finished it" if form.url else "Continue",
+            yes=words("survey_done") if form.url else words("continue"),
             items=list(map(as_item, offered)),
             wrong=mistakes(offered, progress.tries[-1]) if progress.tries else [],
-            notice=f"Not every answer is right. You have {left}." if progress.tries else None,
+            notice=words("tries_left", count=left) if progress.tries else None,
             credit=form.credit,
             url=form.url and _address(session, form.url),
         )
     match step.kind:
         case "consent":
-            return consent_page(procedure, entry)
+            return consent_page(procedure, words, entry)
         case "wait":
-            return _wait(progress)
+            return _wait(progress, words)
         case "debrief":
-            return Page(id=entry, kind="text", title="About this study", text=procedure.debrief or "", yes="Continue")
+            return Page(
+                id=entry, kind="text", title=words("debrief_title"), text=procedure.debrief or "", yes=words("continue")
+            )
         case "reconsent":
             return Page(
                 id=entry,
                 kind="agreement",
-                title="Your data",
+                title=words("reconsent_title"),
                 text=procedure.reconsent or "",
-                yes="Yes, keep my data",
-                no="No, erase my data",
-                warning="Your messages, code and answers will be erased. This cannot be undone.",
+                yes=words("reconsent_yes"),
+                no=words("reconsent_no"),
+                warning=words("erase_warning"),
             )
     return _end(session)
 
 
-def _wait(progress: SessionProgress) -> Page:
+def _wait(progress: SessionProgress, words: Words) -> Page:
     if progress.overran:
-        text = "We are sorry: we cannot begin just now. You can keep waiting, or come back later with the same link."
-        return Page(id=progress.entry, kind="wait", title="This is taking longer than it should", text=text)
-    text = "We will begin as soon as the researcher is ready. Please keep this page open."
-    return Page(id=progress.entry, kind="wait", title="Please wait a moment", text=text)
+        text = words("long_wait_text")
+        return Page(id=progress.entry, kind="wait", title=words("long_wait_title"), text=text)
+    text = words("wait_text")
+    return Page(id=progress.entry, kind="wait", title=words("wait_title"), text=text)
 
 
 def _task(session: SessionState, block: Block, now: datetime) -> Page:
     progress, task = progress_of(session), None if block.gated else block.task
     apart = None if has_project(session.settings) else task  # With a project, the task's files are in that.
-    total, noun = progress.design.procedure.blocks, "Task" if block.task else "Part"
-    lone = "Your task" if block.task else "Your session"
+    total, words = progress.design.procedure.blocks, words_of(session.settings)
+    numbered = words("task_number" if block.task else "part_number", number=block.number, total=total)
+    lone = words("your_task" if block.task else "your_session")
     return Page(
         id=block.entry,
         kind="task",
-        title="Practice" if block.number == PRACTICE else f"{noun} {block.number} of {total}" if total > 1 else lone,
+        title=words("practice") if block.number == PRACTICE else numbered if total > 1 else lone,
         text=task.prompt if task else "",
-        yes="Start" if block.gated else "Submit" if task and (task.notebook or not apart) else "Finish",
+        yes=words("start")
+        if block.gated
+        else words("submit")
+        if task and (task.notebook or not apart)
+        else words("finish"),
         task=TaskPage(
             started=not block.gated,
             remaining_s=progress.remaining_s(now),
@@ -157,15 +164,17 @@ def _task(session: SessionState, block: Block, now: datetime) -> Page:
 
 def _end(session: SessionState) -> Page:
     progress = progress_of(session)
-    farewell = _farewell(progress)
+    farewell, words = _farewell(progress), words_of(session.settings)
     if not progress.admitted:
-        text = farewell.text or "You have not taken part, and nothing that you did was recorded."
+        text = farewell.text or words("end_declined")
     elif session.status == "withdrawn":
-        text = "Your data has been erased." if session.erasure.done else "Your data is being erased."
+        text = words("end_erased") if session.erasure.done else words("end_erasing")
     else:
-        text = farewell.text or _LAST_WORDS.get(progress.ending, "The session has ended.")
+        text = farewell.text or words(_LAST_WORDS.get(progress.ending, "end_other"))
     url = farewell.redirect and _address(session, farewell.redirect)
-    return Page(id=progress.entry, kind="end", title="Thank you", text=text, code=completion_code(session), url=url)
+    return Page(
+        id=progress.entry, kind="end", title=words("end_title"), text=text, code=completion_code(session), url=url
+    )
 
 
 def _address(session: SessionState, address: str) -> str:

@@ -15,6 +15,7 @@ from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.outages.feature import LastOutage
 from oz_jupyter.features.procedure.asking import checked_answers, is_shown, mistakes, questions
 from oz_jupyter.features.procedure.assignment import block_settings, free_row
@@ -43,7 +44,7 @@ from oz_jupyter.features.procedure.state import SessionProgress, progress_of
 commands = Commands()
 
 
-_PAUSED = "The session is paused, so that was not sent. Try again when it carries on."
+_PAUSED = phrase("paused_unsent")
 
 _CLOCK_ERROR = timedelta(seconds=2)
 
@@ -102,7 +103,7 @@ def admit(session: SessionState, seat: Seat, *, sending: bool) -> list[PendingEv
     progress = progress_of(session)
     if not progress.chatting and progress.step:
         if seat.role == "participant":
-            raise OzError("The chat is closed just now, so the message was not sent.")
+            raise OzError(phrase("chat_closed"))
         raise OzError(
             f"Session {session.id!r} is at the step {progress.step.label!r}, which has no chat. Wait for the "
             'participant, or use session.proceed(), session.direct("skip") or session.tell().'

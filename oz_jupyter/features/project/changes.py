@@ -6,6 +6,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.parts import ChangePart, FileChange, Parts
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.project.contents import Listing, ListingChange, StoredFile, changed, version_of
 from oz_jupyter.features.project.events import FilesStored
 from oz_jupyter.features.project.limits import LARGEST_HISTORY, check_clashes, check_path, check_size, check_totals
@@ -32,7 +33,7 @@ class NewVersions:
         check_size(path, len(content))
         if (version := version_of(content)) not in self._store and version not in self._contents:
             if self._store.size > LARGEST_HISTORY:
-                raise OzError(f"This session has stored its limit of {LARGEST_HISTORY // 10**6} MB of files.")
+                raise OzError(phrase("history_full", limit=LARGEST_HISTORY // 10**6))
             self._contents[version] = content
             self._stored.append(self._store.to_store(content, base))
         return version
@@ -74,7 +75,7 @@ def compose(
     for path, content in contents.items():
         old = files[path].old if path in files else (bases or {}).get(path, project.files.get(path))
         if old is not None and old not in store:
-            raise OzError(f"{path} was changed from a version that this session never had. Open it again.")
+            raise OzError(phrase("version_unknown", file=path))
         added, removed = count_lines(store.read_or_none(old), content)
         files[path] = FileChange(path=path, old=old, new=versions.add(path, content, old), added=added, removed=removed)
     kept = tuple(files[path] for path in sorted(files) if files[path].old != files[path].new)

@@ -17,6 +17,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Commands
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.project.changes import NewVersions
 from oz_jupyter.features.project.contents import FileContent, ListingChange, bytes_of, text_in, version_of
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited
@@ -89,7 +90,7 @@ def _edit(state: State, session: SessionState, seat: Seat, command: EditFiles) -
     if project is None or (project is project_of(session) and not project.ended_at):
         project = open_project(session, seat)
     if project.ended_at and not (command.typed_at and command.typed_at <= project.ended_at + _CLOCK_ERROR):
-        raise OzError("That part has ended, so the change was not saved.")
+        raise OzError(phrase("change_too_late"))
     versions, files, sent = NewVersions(session), ListingChange(), list[str]()
     for path, written in command.files.items():
         check_path(path)
@@ -138,14 +139,14 @@ def _settle(state: State, session: SessionState, seat: Seat, command: SettleChan
     if (change := change_in(turn.reply.shown)) is None:
         raise OzError("That reply has no change to the project.")
     if change.project != project.number:
-        raise OzError("That change was for a project which is no longer open.")
+        raise OzError(phrase("change_closed"))
     for path in {*(command.paths or ()), *command.resolved} - steps_of(change).keys():
         raise OzError(f"{path!r} is not one of the files in that change.")
     sent, chosen = SentChange.of(turn), steps_of(change, command.paths)
     landed = [path for path in chosen if sent.statuses.get(path) in _LANDED]
     if command.action == "decline":
         if landed and len(landed) == len(chosen):
-            raise OzError("That change is in the project already. Undo it instead.")
+            raise OzError(phrase("change_landed"))
         paths = tuple(path for path in chosen if sent.statuses.get(path) in (None, "conflict"))
         declined = ChangeSettled(status="declined", paths=paths)
         return [PendingEvent(declined, turn.number, "participant")] if paths else []
@@ -158,7 +159,7 @@ def _settle(state: State, session: SessionState, seat: Seat, command: SettleChan
         steps = {path: chosen[path] for path in (again if command.paths or not waiting else waiting)}
     resolved = {path: resolution for path, resolution in command.resolved.items() if path in steps}
     for path in (path for path, resolution in resolved.items() if resolution.seen != project.files.get(path)):
-        raise OzError(f"{path} has changed again meanwhile, so nothing was done. Look at it once more.")
+        raise OzError(phrase("changed_meanwhile", file=path))
     contents = {path: bytes_of(resolution.content) for path, resolution in resolved.items()}
     return land(session, project, turn.number, steps, "undone" if command.action == "undo" else "accepted", contents)
 

@@ -8,6 +8,7 @@ from oz_jupyter.core.events.base import Actor, PendingEvent
 from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.curtain import FileStatus
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.project.changes import Contents, NewVersions
 from oz_jupyter.features.project.contents import Listing, ListingChange, changed
 from oz_jupyter.features.project.events import ChangeSettled
@@ -68,7 +69,7 @@ def land(
     """Return the events that take these steps. A file that conflicts is left as it is, and stops a whole undo."""
     contents, conflicts = merged(session, project.files, steps, resolved)
     if conflicts and status == "undone":
-        raise OzError(f"Nothing was undone, since the same lines of {conflicts[0]} have been changed again.")
+        raise OzError(phrase("undo_conflict", file=conflicts[0]))
     actor: Actor = "oz" if status == "applied" else "participant"
     versions = NewVersions(session)
     try:

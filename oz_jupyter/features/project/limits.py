@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.names import name_key
+from oz_jupyter.features.language.words import phrase
 
 LARGEST_FILE = 2_000_000
 LARGEST_PROJECT = 50_000_000
@@ -19,25 +20,25 @@ _RESERVED = re.compile(r"(?i)(^|/)\.(git|oz)[. ]*(/|$)")
 def check_path(path: str) -> None:
     """Refuse a path that could lead out of the project, or that some computer could not store."""
     if len(path) > _LONGEST_PATH:
-        raise OzError(f"The path {path[:60]!r}... is longer than {_LONGEST_PATH} characters.")
+        raise OzError(phrase("path_too_long", file=repr(path[:60]), limit=_LONGEST_PATH))
     if _UNFIT.search(path) or any(len(name.encode()) > _LONGEST_NAME for name in path.split("/")):
-        raise OzError(f'{path!r} is not a path in the project. Write one like "src/app.py", with no ".." in it.')
+        raise OzError(phrase("path_invalid", file=repr(path)))
     if _RESERVED.search(path):
-        raise OzError(f"{path!r} cannot be in the project, since folders named .git and .oz are kept out of it.")
+        raise OzError(phrase("path_reserved", file=repr(path)))
 
 
 def check_size(path: str, size: int) -> None:
     """Refuse a file that is too large."""
     if size > LARGEST_FILE:
-        raise OzError(f"{path} has {size / 10**6:,.1f} MB, and a project's file may have {LARGEST_FILE // 10**6} MB.")
+        raise OzError(phrase("file_too_large", file=path, size=round(size / 10**6, 1), limit=LARGEST_FILE // 10**6))
 
 
 def check_totals(count: int, size: int) -> None:
     """Refuse a project with too many files or bytes."""
     if count > MOST_FILES:
-        raise OzError(f"The project would have more than {MOST_FILES:,} files, which is the limit.")
+        raise OzError(phrase("too_many_files", limit=MOST_FILES))
     if size > LARGEST_PROJECT:
-        raise OzError(f"The project would have more than {LARGEST_PROJECT // 10**6} MB, which is the limit.")
+        raise OzError(phrase("project_too_large", limit=LARGEST_PROJECT // 10**6))
 
 
 def clashes(kept: Iterable[str], added: Iterable[str]) -> dict[str, str]:
@@ -65,7 +66,7 @@ def check_clashes(files: Mapping[str, object], change: Mapping[str, object | Non
     """Refuse a change that adds a path which clashes with another."""
     kept = (path for path in files if change.get(path, True) is not None)
     for path, other in clashes(kept, (path for path in change if change[path] and path not in files)).items():
-        raise OzError(f"{path} and {other} cannot both be in the project: some computers take them for one name.")
+        raise OzError(phrase("paths_clash", file=path, other=other))
 
 
 def folders_of(path: str) -> Iterator[str]:

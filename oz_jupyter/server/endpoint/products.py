@@ -8,17 +8,19 @@ from dataclasses import dataclass, field
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.phrase import message_of
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.curtain import ProductReply, product_reply
 from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.endpoint.incoming import Incoming
 from oz_jupyter.features.endpoint.intake import Intake, PausedError, is_open, left, take
+from oz_jupyter.features.language.words import IN_ENGLISH, Words, phrase, words_of
 from oz_jupyter.server.limits import Allowance
 from oz_jupyter.server.seats import Seats
 
 # One wording for every reason, so that it tells nothing of the study.
-_CLOSED = "The assistant is not available just now."
+_CLOSED = phrase("product_closed")
 
 
 class HttpRefusalError(Exception):
@@ -52,6 +54,11 @@ class Products:
         """Return whether a key is one of this study's."""
         return self._seats.find_key(key) is not None
 
+    def words_for(self, key: str) -> Words:
+        """Return the words of a key's session, or English for a key that opens none."""
+        seat, sessions = self._seats.find_key(key), self._engine.state.sessions
+        return words_of(sessions[seat.session].settings) if seat and seat.session in sessions else IN_ENGLISH
+
     def seat_of(self, key: str) -> Seat:
         """Return the seat that a key opens."""
         seat = self._seats.find_key(key)
@@ -65,7 +72,7 @@ class Products:
         try:
             self._allowances[key].spend(size)
         except OzError as error:
-            raise HttpRefusalError(429, str(error)) from None
+            raise HttpRefusalError(429, message_of(error)) from None
         await self._engine.load(name)
         return self._open_session(key)
 
@@ -99,7 +106,7 @@ class Products:
             except PausedError:
                 raise HttpRefusalError(403, _CLOSED) from None
             except OzError as error:
-                raise HttpRefusalError(400, str(error)) from None
+                raise HttpRefusalError(400, message_of(error)) from None
             heard.extend([(session.id, answering.intake.turn)] if answering.intake.turn else [])
             self._listeners.update(heard)
             return answering.intake.events

@@ -13,9 +13,11 @@ from tornado.web import RequestHandler, stream_request_body
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.links import mask_links
+from oz_jupyter.core.phrase import message_of
 from oz_jupyter.engine.redaction import Redactor
 from oz_jupyter.features.endpoint.incoming import Incoming, read_incoming
 from oz_jupyter.features.endpoint.side_calls import MAIN_MODEL
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.model_api.api import AnswerWriter, ApiCall, ApiRequest, JsonObject, ModelApi, count_tokens, refusal
 from oz_jupyter.model_api.registry import APIS
 from oz_jupyter.server.endpoint.products import Answering, HttpRefusalError, Products
@@ -97,7 +99,7 @@ class EndpointRoute(RequestHandler):
                 raise HttpRefusalError(404, "There is nothing at this address.")
             self.write({"object": "list", "data": [_MODEL], "has_more": False} if path == "/models" else _MODEL)
         except HttpRefusalError as error:
-            self._refuse(error.status, str(error))
+            self._refuse(error.status, message_of(error))
 
     async def post(self, path: str) -> None:
         try:
@@ -105,15 +107,15 @@ class EndpointRoute(RequestHandler):
         except StreamClosedError:
             pass
         except HttpRefusalError as error:
-            self._refuse(error.status, str(error))
+            self._refuse(error.status, message_of(error))
         except Exception as error:  # Its words may name the study's files, and are not for a participant.
             _log.error("A product's request failed", exc_info=error)
-            self._refuse(503, "That did not go through. Please try again.")
+            self._refuse(503, phrase("went_wrong"))
 
     async def _serve(self, path: str) -> None:
         session = await self._products.admit(self._answering.key, min(self._size, LARGEST_REQUEST))
         if self._size > LARGEST_REQUEST:
-            raise HttpRefusalError(413, f"The request is too large. The limit is {LARGEST_REQUEST // 2**20} MB.")
+            raise HttpRefusalError(413, phrase("request_too_large", limit=LARGEST_REQUEST // 2**20))
         if (api := APIS["messages"] if path == _COUNTING else _BY_PATH.get(path)) is None:
             raise HttpRefusalError(404, "There is nothing at this address.")
         redact = Redactor(session).text
@@ -165,6 +167,7 @@ class EndpointRoute(RequestHandler):
                     await changed.wait()
 
     def _refuse(self, status: int, message: str) -> None:
+        message = self._products.words_for(self._answering.key).translated(message)
         if not self._begun:
             self.set_status(status)
             self.write(refusal(status, message))

@@ -9,6 +9,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import UNAVAILABLE
 from oz_jupyter.features.grading.service.logged_code import LoggedCode, logged_code
+from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.procedure.commands import HandIn, Proceed
 from oz_jupyter.features.procedure.messages import CountVisit, Enrol, Fetch, Recover
 from oz_jupyter.features.procedure.state import Block, progress_of
@@ -72,7 +73,7 @@ class TaskHandler(ParticipantHandler):
             return await asyncio.to_thread(read_material, self.engine.home.materials, material, request.offset, _PIECE)
         except OzError as error:
             self.context.warn(str(error))
-            raise OzError("The task's files are not available just now.") from None
+            raise OzError(phrase("task_files_unavailable")) from None
 
     def _by_our_clock(self, time: datetime | None) -> datetime | None:
         return time and time + self._behind

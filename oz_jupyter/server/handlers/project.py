@@ -10,6 +10,7 @@ from oz_jupyter.core.record import Record
 from oz_jupyter.core.rules.refusals import session_ended
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.state.session import SessionState
+from oz_jupyter.features.language.words import words_of
 from oz_jupyter.features.project.changes import check_change, compose
 from oz_jupyter.features.project.commands import EditFiles, no_project, open_project
 from oz_jupyter.features.project.contents import FileContent, bytes_of
@@ -131,7 +132,7 @@ class ProjectHandler(Handler):
             result = await runner.run(project, command, request.button, None)
         else:
             raise OzError(UNAVAILABLE)
-        error = f"Exit code {result.exit_code}" if result.exit_code else None
+        error = words_of(session.settings)("exit_code", code=result.exit_code) if result.exit_code else None
         return Ack(id=request.id, text=result.output, error=error, exit_code=result.exit_code)
 
     def _service(self, session: SessionState) -> SessionProject:

@@ -1,5 +1,6 @@
 // The plan and the cards above a reply, with Allow and Deny on a card that asks.
 
+import { useWords } from "../../language/context";
 import { useContext, useState } from "preact/hooks";
 import { Work } from "../../common/Work";
 import type { ChatMessage } from "../api";
@@ -21,6 +22,7 @@ export function WorkRow({ message: { plan, cards, done } }: { message: ChatMessa
 }
 
 function Answer({ request }: { request: string }) {
+  const t = useWords();
   const store = useContext(ChatContext);
   const [sent, setSent] = useState(false);
   const answer = (allow: boolean) => (event: MouseEvent & { currentTarget: HTMLElement }) => {
@@ -36,12 +38,12 @@ function Answer({ request }: { request: string }) {
   };
   return (
     // The two look alike, so that the panel does not lean on a decision that a study measures.
-    <fieldset class="cx-permission" aria-label="Permission" disabled={sent}>
+    <fieldset class="cx-permission" aria-label={t("permission")} disabled={sent}>
       <button type="button" class="cx-button" onClick={answer(true)}>
-        Allow
+        {t("allow")}
       </button>
       <button type="button" class="cx-button" onClick={answer(false)}>
-        Deny
+        {t("deny")}
       </button>
     </fieldset>
   );

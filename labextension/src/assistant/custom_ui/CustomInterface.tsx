@@ -1,5 +1,6 @@
 // Shows a study's own interface in place of the standard chat.
 
+import { useWords } from "../../language/context";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describe, type Loaded, loadModule, runModule } from "../../common/module";
 import { Banner, Blank } from "../../common/Panel";
@@ -8,6 +9,7 @@ import { moduleApi } from "./moduleApi";
 
 /** A study's own interface. The participant is shown none of its errors, and keeps the last version that worked. */
 export function CustomInterface({ store, source }: { store: ChatStore; source: string }) {
+  const t = useWords();
   const { chat } = store;
   const box = useRef<HTMLDivElement>(null);
   const working = useRef<Loaded | null>(null);
@@ -60,9 +62,9 @@ export function CustomInterface({ store, source }: { store: ChatStore; source: s
   const { connection } = store.state.value;
   return (
     <>
-      {!drawn && <Blank icon="talk" title="One moment…" />}
+      {!drawn && <Blank icon="talk" title={t("one_moment")} />}
       <div class="cx-custom" ref={box} />
-      {connection.state === "offline" && <Banner tone="warn">Reconnecting…</Banner>}
+      {connection.state === "offline" && <Banner tone="warn">{t("reconnecting")}</Banner>}
       {connection.state === "denied" && <Banner tone="bad">{connection.reason}</Banner>}
     </>
   );

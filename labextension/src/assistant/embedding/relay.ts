@@ -39,7 +39,7 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
   function receive(message: FromPage, saidAt: string | null = null): void {
     try {
       if (saidAt !== null && saidAt !== step.peek()?.id && message.type !== "result") {
-        if (message.type === "send") throw new Error("That part has ended, so the message was not sent.");
+        if (message.type === "send") throw new Error(chat.t("part_ended"));
       } else if (message.type !== "recorded") carryOut(mounted, message, post);
       else if (message.step === recorded.peek()) {
         const { take, piece, rrweb } = message;
@@ -66,6 +66,7 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
   };
 
   const stops = [
+    effect(() => post({ type: "title", title: chat.t("assistant"), tag: chat.t.attributes().lang })),
     effect(() => {
       if (!allowed.value) return post({ type: "messages", messages: [], fresh: true });
       return untracked(() => chat.on("messages", (told) => allowed.peek() && post({ type: "messages", ...told })));
@@ -106,7 +107,7 @@ function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (
   const working = page.allowed.peek()?.offers_tools && progress.chatting.peek();
   switch (message.type) {
     case "send":
-      if (!working) throw new Error("The assistant is not in use at this step, so the message was not sent.");
+      if (!working) throw new Error(chat.t("not_in_use_unsent"));
       chat.send(message.text, JSON.parse(message.data));
       break;
     case "stop":
@@ -117,7 +118,7 @@ function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (
       break;
     case "answer": {
       const answered = (problem: string | null) => post({ type: "answered", id: message.id, problem });
-      if (!working) answered("The assistant is not in use at this step.");
+      if (!working) answered(chat.t("not_in_use"));
       else
         chat.answer(message.request, message.allow).then(
           () => answered(null),

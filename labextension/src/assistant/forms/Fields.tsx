@@ -1,5 +1,6 @@
 // The field for each type of question.
 
+import { useWords } from "../../language/context";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../../common/Icon";
 import type { Item } from "../../common/protocol";
@@ -129,6 +130,7 @@ function NumberItem({ item, value, onValue }: FieldProps) {
 }
 
 function RankingItem({ item, value, onValue }: FieldProps) {
+  const t = useWords();
   const order = (value as string[] | null) ?? item.options;
   const pressed = useRef<HTMLElement | null>(null);
   // Moving a row takes the keyboard away from its button.
@@ -152,7 +154,7 @@ function RankingItem({ item, value, onValue }: FieldProps) {
               <button
                 key={way}
                 type="button"
-                aria-label={`Move ${option} ${way}`}
+                aria-label={t(way === "up" ? "move_up" : "move_down", { option })}
                 aria-disabled={at === (way === "up" ? 0 : order.length - 1)}
                 onClick={({ currentTarget }) => move(at, way === "up" ? at - 1 : at + 1, currentTarget)}
               >
@@ -162,7 +164,7 @@ function RankingItem({ item, value, onValue }: FieldProps) {
           </li>
         ))}
       </ol>
-      {!value && <Button onPress={() => onValue(order)}>Keep this order</Button>}
+      {!value && <Button onPress={() => onValue(order)}>{t("keep_order")}</Button>}
     </>
   );
 }

@@ -1,5 +1,6 @@
 // Draws a questionnaire: the questions that its answers so far lead to, alone or as the rows of a matrix.
 
+import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
@@ -10,6 +11,7 @@ import { Ends, FIELDS, type FieldProps } from "./Fields";
 
 /** A form. What has been answered so far outlives a reload. */
 export function Questions({ progress, page }: { progress: Progress; page: Page }) {
+  const t = useWords();
   const [answers, setAnswers] = useState(() => new Map(Object.entries(progress.answers(page))));
   const [tried, setTried] = useState(false);
   const list = useRef<HTMLDivElement>(null);
@@ -45,7 +47,6 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
       progress.proceed(page, "next", Object.fromEntries(kept));
     }
   };
-  const count = (some: Item[]) => (some.length === 1 ? "1 question" : `${some.length} questions`);
   const question = (item: Item) => (
     <Question
       key={item.name}
@@ -53,9 +54,9 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
       value={answers.get(item.name) ?? null}
       remark={
         tried && open.includes(item)
-          ? "Not answered"
+          ? t("not_answered")
           : page.wrong.includes(item.name)
-            ? "Your last answer was not right"
+            ? t("answer_wrong")
             : null
       }
       onValue={(value) => answer(item.name, value)}
@@ -76,12 +77,12 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
       </div>
       {tried && open.length > 0 && (
         <Banner tone={owed.length ? "bad" : "warn"}>
-          {owed.length ? `Please answer ${count(owed)} marked as required.` : `You have left out ${count(open)}.`}
+          {owed.length ? t("answer_required", { count: owed.length }) : t("left_out", { count: open.length })}
         </Banner>
       )}
       <div class="cx-buttons">
         <Button primary busy={progress.busy.value} onPress={send}>
-          {tried && open.length && !owed.length ? "Continue without answering" : page.yes}
+          {tried && open.length && !owed.length ? t("continue_unanswered") : page.yes}
         </Button>
       </div>
     </>
@@ -133,20 +134,21 @@ function Matrix({ first, children }: { first: Item; children: ComponentChildren 
 }
 
 function Question({ remark, ...props }: FieldProps & { remark: string | null }) {
+  const t = useWords();
   const { item, value, onValue } = props;
   const Field = FIELDS[item.type];
   const clearable = value !== null && !item.required && !["text", "number"].includes(item.type) && !item.multiple;
   return (
     <fieldset class={remark ? "cx-question cx-missed cx-warn" : "cx-question"} data-item={item.name}>
       <legend dir="auto">
-        {item.text} {item.required && <small>(required)</small>}
+        {item.text} {item.required && <small>{t("required")}</small>}
       </legend>
       <Field {...props} />
       <div class="cx-under">
         {remark && <span>{remark}</span>}
         {clearable && (
           <button type="button" onClick={() => onValue(null)}>
-            Clear
+            {t("clear")}
           </button>
         )}
       </div>

@@ -1,5 +1,6 @@
 // The slider of a questionnaire.
 
+import { useWords } from "../../language/context";
 import { useRef } from "preact/hooks";
 import type { Item } from "../../common/protocol";
 
@@ -15,7 +16,9 @@ interface Props {
 
 /** It has no thumb until it is touched, so that no starting value pulls the answer towards itself. */
 export function Slider({ item, value, onValue }: Props) {
+  const t = useWords();
   const { min, max, step, labels } = item;
+  const written = (number: number) => number.toLocaleString(t.attributes().lang, { useGrouping: false, maximumFractionDigits: 10 });
   const shown = value ?? (min + max) / 2;
   // A browser moves the thumb as soon as a finger lands, even if that turns out to be the start of a scroll.
   const touch = useRef<{ x: number; y: number; is: "tap" | "drag" | "scroll" } | null>(null);
@@ -42,8 +45,8 @@ export function Slider({ item, value, onValue }: Props) {
       <input
         type="range"
         class={value === null ? "cx-slider cx-unset" : "cx-slider"}
-        aria-label={labels.length ? `${item.text} From ${labels[0]} to ${labels.at(-1)}.` : item.text}
-        aria-valuetext={value === null ? "Not answered" : undefined}
+        aria-label={labels.length ? `${item.text} ${t("slider_ends", { low: labels[0] ?? "", high: labels.at(-1) ?? "" })}` : item.text}
+        aria-valuetext={value === null ? t("not_answered") : undefined}
         min={min}
         max={max}
         step={step}
@@ -73,9 +76,9 @@ export function Slider({ item, value, onValue }: Props) {
         onTouchCancel={release}
       />
       <div class="cx-ends" aria-hidden="true">
-        <span dir="auto">{labels[0] ?? min}</span>
-        <b>{value ?? "Choose a point"}</b>
-        <span dir="auto">{labels.at(-1) ?? max}</span>
+        <span dir="auto">{labels[0] ?? written(min)}</span>
+        <b>{value === null ? t("choose_point") : written(value)}</b>
+        <span dir="auto">{labels.at(-1) ?? written(max)}</span>
       </div>
     </>
   );

@@ -1,15 +1,15 @@
 // Shows an edit of a cell in the chat.
 
+import { useWords } from "../../language/context";
 import { useContext, useRef } from "preact/hooks";
 import { Diff } from "../../common/Diff";
 import type { EditPart } from "../../common/protocol";
 import { ChatContext } from "../chatStore";
 import type { NotebookBridge } from "./notebookBridge";
 
-const OUTCOMES = { applied: "Applied", accepted: "Accepted", rejected: "Rejected", undone: "Undone" };
-
 /** Draws an edit as a diff, with the buttons that accept, reject or undo it. */
 export function EditCard({ edit, notebook }: { edit: EditPart; notebook: NotebookBridge }) {
+  const t = useWords();
   const { edits } = notebook;
   const status = edits.status(edit);
   const store = useContext(ChatContext);
@@ -37,33 +37,33 @@ export function EditCard({ edit, notebook }: { edit: EditPart; notebook: Noteboo
   );
   const host = notebook.host.value;
   return (
-    <section class="cx-edit" aria-label={edit.old === null ? "New cell" : "Change to a cell"} tabIndex={-1} ref={card}>
+    <section class="cx-edit" aria-label={edit.old === null ? t("new_cell") : t("cell_change")} tabIndex={-1} ref={card}>
       <div class="cx-edit-bar">
-        <b>{edit.old === null ? "New cell" : open ? "Suggested change" : "Change"}</b>
+        <b>{edit.old === null ? t("new_cell") : open ? t("suggested_change") : t("change")}</b>
         <span role="status">
-          {open ? edit.run && "Runs when accepted" : presence === "gone" ? "Not in the notebook now" : OUTCOMES[status]}
+          {open ? edit.run && t("runs_when_accepted") : presence === "gone" ? t("not_in_notebook") : t(status)}
         </span>
         {host?.source(edit.cell) != null && host.kind !== "page" && (
           <button type="button" class="cx-copy" onClick={() => host.reveal(edit.cell)}>
-            Go to cell
+            {t("go_to_cell")}
           </button>
         )}
       </div>
       <Diff before={edit.old} after={edit.new} />
-      {open && conflict && <p class="cx-warn">The cell has changed since, so this was not put in its place.</p>}
-      {presence === "changed" && <p>The code has changed since.</p>}
-      {open && !host && <p>Open your notebook beside this chat to use it.</p>}
+      {open && conflict && <p class="cx-warn">{t("cell_conflict")}</p>}
+      {presence === "changed" && <p>{t("code_changed")}</p>}
+      {open && !host && <p>{t("open_notebook_to_use")}</p>}
       {host && (
         <div class="cx-edit-actions">
-          {open && !conflict && button("Accept", () => edits.accept(edit), true)}
-          {open && conflict && button("Keep both", () => edits.keepBoth(edit))}
-          {open && button("Reject", () => edits.reject(edit))}
-          {presence === "there" && button("Undo", () => edits.undo(edit))}
-          {presence === "gone" && button("Apply again", () => edits.accept(edit), true)}
+          {open && !conflict && button(t("accept"), () => edits.accept(edit), true)}
+          {open && conflict && button(t("keep_both"), () => edits.keepBoth(edit))}
+          {open && button(t("reject"), () => edits.reject(edit))}
+          {presence === "there" && button(t("undo"), () => edits.undo(edit))}
+          {presence === "gone" && button(t("apply_again"), () => edits.accept(edit), true)}
           {presence === "changed" &&
             host.source(edit.id) === null &&
-            button("Add it again", () => edits.keepBoth(edit))}
-          {!open && !inside && !conflict && button("Use it after all", () => edits.accept(edit))}
+            button(t("add_again"), () => edits.keepBoth(edit))}
+          {!open && !inside && !conflict && button(t("use_after_all"), () => edits.accept(edit))}
         </div>
       )}
     </section>

@@ -1,21 +1,23 @@
 // The notice after a code block was put in the notebook.
 
+import { useWords } from "../../language/context";
 import { Banner } from "../../common/Panel";
 import type { NotebookBridge } from "./notebookBridge";
 
 /** Says what Insert or Replace has just done, with its Undo, or why it did nothing. */
 export function LastChange({ notebook }: { notebook: NotebookBridge }) {
+  const t = useWords();
   const { codeBlocks } = notebook;
   const [last, refusal] = [codeBlocks.changes.value.at(-1), codeBlocks.refusal.value];
-  const what = notebook.host.value?.kind === "page" ? "your code" : "the cell";
+  const replaced = notebook.host.value?.kind === "page" ? "replaced_code" : "replaced_cell";
   return (
     <>
       {refusal && <Banner tone="warn">{refusal}</Banner>}
       {last && (
         <div class="cx-last-change" role="status">
-          {last.before === null ? "Inserted the code." : `Replaced ${what}.`}
+          {last.before === null ? t("inserted") : t(replaced)}
           <button type="button" class="cx-button" onClick={({ detail }) => detail < 2 && codeBlocks.undo()}>
-            Undo
+            {t("undo")}
           </button>
         </div>
       )}

@@ -1,26 +1,25 @@
 // Tells the participant what is shared and recorded of their notebook.
 
+import { useWords } from "../../language/context";
+import type { WordKey, Words } from "../../language/words";
 import { useId, useState } from "preact/hooks";
 import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
-import { count } from "../../common/text";
 import type { ChatStore } from "../chatStore";
 import type { PageBridge } from "../embedding/pageBridge";
 import type { NotebookBridge, ShareScope } from "./notebookBridge";
 
-const ALWAYS: Partial<Record<Profile["record"][number], string>> = {
-  clipboard: "what you copy and paste here",
-  focus: "where you are working",
-  idle: "pauses",
-  display: "when you see an answer",
+const ALWAYS: Partial<Record<Profile["record"][number], WordKey>> = {
+  clipboard: "record_clipboard",
+  focus: "record_focus",
+  idle: "record_idle",
+  display: "record_display",
 };
 const IN_NOTEBOOK: typeof ALWAYS = {
-  edits: "what you type",
-  runs: "what you run",
-  errors: "errors",
-  snapshots: "the whole of it",
+  edits: "record_edits",
+  runs: "record_runs",
+  errors: "record_errors",
+  snapshots: "record_snapshots",
 };
-
-const list = (words: string[]) => new Intl.ListFormat("en-GB").format(words);
 
 interface NoticeProps {
   notebook: NotebookBridge;
@@ -30,28 +29,27 @@ interface NoticeProps {
 
 /** Says that recording is on, and of what. */
 export function RecordingNotice({ notebook, project, page }: NoticeProps) {
+  const t = useWords();
   const [profile, host] = [notebook.profile.value, notebook.host.value];
-  const words = (kinds: typeof ALWAYS) => profile?.record.flatMap((kind) => kinds[kind] ?? []) ?? [];
+  const words = (kinds: typeof ALWAYS) => profile?.record.flatMap((kind) => kinds[kind] ?? []).map((key) => t(key)) ?? [];
   const [always, inNotebook] = [words(ALWAYS), host ? words(IN_NOTEBOOK) : []];
   if (!notebook.observing.value || !(always.length || inNotebook.length || page.recorded.value)) return null;
   return (
     <details class="cx-recording">
-      <summary>Recording</summary>
+      <summary>{t("recording")}</summary>
       <div>
-        <p>This conversation is saved{always.length ? `, with ${list(always)}` : ""}.</p>
+        <p>{always.length ? t("saved_chat_with", { things: t.list(always) }) : t("saved_chat")}</p>
         {page.recorded.value && (
-          <p>So is what this page shows, with your pointer and clicks. Text is hidden while it is in a field.</p>
+          <p>{t("saved_page")}</p>
         )}
         {project && (
           <p>
-            So is each saved version of{" "}
-            {project.folder ? "the project’s files" : "the task’s files, and of new Python files in its folder"}.
+{t(project.folder ? "saved_project" : "saved_task_files")}
           </p>
         )}
         {inNotebook.length > 0 && (
           <p>
-            From {host?.kind === "page" ? "your code" : <b>{host?.name()}</b>}: {list(inNotebook)}. Nothing is saved
-            from any other file or window.
+{host?.kind === "page" ? t("saved_from_code", { things: t.list(inNotebook) }) : t.around("saved_from_notebook", { notebook: <b>{host?.name()}</b>, things: t.list(inNotebook) })}
           </p>
         )}
       </div>
@@ -61,33 +59,35 @@ export function RecordingNotice({ notebook, project, page }: NoticeProps) {
 
 /** Says in words what the assistant can see of the notebook at any time. */
 export function visibleToAssistant(notebook: NotebookBridge): string | null {
+  const { t } = notebook;
   const [context, host] = [notebook.profile.value?.context, notebook.host.value];
   if (!host || !context || context === "chat") return null;
-  if (host.kind === "page") return "Can see your code";
-  return context === "cell" ? "Can see the cell you are in" : "Can see this notebook";
+  if (host.kind === "page") return t("sees_code");
+  return context === "cell" ? t("sees_cell") : t("sees_notebook");
 }
 
-function summary({ cells, active, selection }: ContextPart): string {
+function summary({ cells, active, selection }: ContextPart, t: Words): string {
   const cell = cells.find(({ id }) => id === active);
   const also = [
-    cells.length > 1 ? cell?.error && "an error" : cell?.error ? "its error" : cell?.output && "its output",
-    selection && "your selection",
+    cells.length > 1 ? cell?.error && t("shared_error") : cell?.error ? t("shared_cell_error") : cell?.output && t("shared_cell_output"),
+    selection && t("shared_selection"),
   ];
-  return list([count(cells.length, "cell"), ...also.flatMap((each) => each || [])]);
+  return t.list([t("shared_cells", { count: cells.length }), ...also.flatMap((each) => each || [])]);
 }
 
 /** Shows exactly which cells went, or will go, with a message. */
-export function SharedCells({ shared, verb = "Shared" }: { shared: ContextPart; verb?: string }) {
+export function SharedCells({ shared, unsent }: { shared: ContextPart; unsent?: boolean }) {
+  const t = useWords();
   const [open, setOpen] = useState(false);
   return (
     <details class="cx-shared" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        {verb} {summary(shared)}
+        {t(unsent ? "to_be_shared" : "shared", { things: summary(shared, t) })}
       </summary>
       {open && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
         <div tabIndex={0} dir="ltr" translate={false}>
-          {shared.selection && <pre>Selected: {shared.selection}</pre>}
+          {shared.selection && <pre>{t("selected", { text: shared.selection })}</pre>}
           {shared.cells.map(({ id, source, output }) => (
             <pre key={id}>
               {source || " "}
@@ -102,6 +102,7 @@ export function SharedCells({ shared, verb = "Shared" }: { shared: ContextPart; 
 
 /** Lets the participant choose what goes with the next message. */
 export function ShareChoice({ store }: { store: ChatStore }) {
+  const t = useWords();
   const { notebook } = store.chat;
   const id = useId();
   if (!visibleToAssistant(notebook)) return null;
@@ -112,7 +113,7 @@ export function ShareChoice({ store }: { store: ChatStore }) {
   const shared = notebook.shared(share);
   return (
     <div class="cx-attach">
-      <label for={id}>Attach</label>
+      <label for={id}>{t("attach")}</label>
       <select
         id={id}
         value={share}
@@ -120,11 +121,11 @@ export function ShareChoice({ store }: { store: ChatStore }) {
           store.share.value = event.currentTarget.value as ShareScope;
         }}
       >
-        {whole && <option value="notebook">the notebook</option>}
-        <option value="cell">{page ? "my code" : "this cell"}</option>
-        <option value="nothing">nothing</option>
+        {whole && <option value="notebook">{t("attach_notebook")}</option>}
+        <option value="cell">{page ? t("attach_code") : t("attach_cell")}</option>
+        <option value="nothing">{t("attach_nothing")}</option>
       </select>
-      {shared && <SharedCells shared={shared} verb="See" />}
+      {shared && <SharedCells shared={shared} unsent />}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 // What edits and code blocks need of the notebook.
 
+import type { Words } from "../../language/words";
 import type { ReadonlySignal } from "@preact/signals";
 import type { CellEdited } from "../../common/protocol";
 import type { NotebookHost } from "./host";
@@ -11,6 +12,7 @@ export type Author = CellEdited["by"];
 /** Changes the participant's notebook so that each change is logged with its author. */
 export interface NotebookAccess {
   readonly host: ReadonlySignal<NotebookHost | null>;
+  readonly t: Words;
   report(item: Report): void;
   /** Adds a code cell, and returns its id. */
   insert(source: string, by: Author, after?: string | null): string | null;

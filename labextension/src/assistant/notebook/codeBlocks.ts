@@ -1,5 +1,6 @@
 // Puts a reply's code blocks in the notebook.
 
+import type { WordKey } from "../../language/words";
 import { signal } from "@preact/signals";
 import type { NotebookAccess } from "./access";
 
@@ -27,11 +28,11 @@ export class CodeBlocks {
   replace(code: string): void {
     this.notebook.acting("code block", (host) => {
       const cell = host.cells().find(({ id }) => id === host.active());
-      if (!cell) return this.refuse("Click in the cell that you want to replace, and press Replace again.");
+      if (!cell) return this.refuse("replace_which");
       const hidden = !host.visible();
       host.reveal(cell.id);
-      if (cell.type !== "code") return this.refuse("The cell that you are in is not a code cell, so it was kept.");
-      if (hidden) return this.refuse(`${host.name()} is now in front. Check the cell, and press Replace again.`);
+      if (cell.type !== "code") return this.refuse("replace_not_code");
+      if (hidden) return this.refuse("replace_check", { notebook: host.name() });
       if (cell.source === code) return;
       host.replace(cell.id, code);
       this.made({ cell: cell.id, before: cell.source, after: code });
@@ -43,7 +44,7 @@ export class CodeBlocks {
     if (!last) return;
     this.changes.value = this.changes.peek().slice(0, -1);
     this.notebook.acting("undo", (host) => {
-      if (host.source(last.cell) !== last.after) return this.refuse("The cell has changed since, so it was kept.");
+      if (host.source(last.cell) !== last.after) return this.refuse("cell_kept");
       this.refusal.value = null;
       if (last.before === null) host.remove(last.cell);
       else host.replace(last.cell, last.before);
@@ -58,7 +59,7 @@ export class CodeBlocks {
     [this.changes.value, this.refusal.value] = [[...this.changes.peek(), change], null];
   }
 
-  private refuse(reason: string): void {
-    this.refusal.value = reason;
+  private refuse(reason: WordKey, values?: Record<string, string>): void {
+    this.refusal.value = this.notebook.t(reason, values);
   }
 }

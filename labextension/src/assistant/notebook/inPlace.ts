@@ -69,7 +69,7 @@ function draw(notebookBridge: NotebookBridge, state: EditorState, edits: readonl
   const ordered = [...(first ? [first] : []), ...edits.filter((edit) => edit !== first)];
   for (const [at, edit] of ordered.entries()) {
     const apart: ProposalStyle = edit.old === null ? "new" : conflicts(state, edit) ? "conflict" : "apart";
-    const widget = new ProposalWidget(notebookBridge.edits, edit, edit === first ? "in text" : apart);
+    const widget = new ProposalWidget(notebookBridge.edits, edit, edit === first ? "in text" : apart, notebookBridge.t);
     ranges.push(Decoration.widget({ widget, block: true, side: 2 + at }).range(state.doc.length));
   }
   return Decoration.set(ranges, true);

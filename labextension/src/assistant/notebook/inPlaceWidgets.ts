@@ -1,5 +1,6 @@
 // The CodeMirror widgets and theme for proposed edits.
 
+import type { WordKey, Words } from "../../language/words";
 import { highlightingFor, language } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import { EditorView, WidgetType } from "@codemirror/view";
@@ -12,11 +13,11 @@ import type { Edits } from "./edits";
 export const KEYS = { yes: "Mod-Alt-y", no: "Mod-Alt-n" };
 
 export type ProposalStyle = "in text" | "apart" | "new" | "conflict";
-const TITLES: Record<ProposalStyle, string> = {
-  "in text": "Suggested change",
-  apart: "Another suggested change",
-  new: "Suggested new cell",
-  conflict: "This cell has changed since this was suggested",
+const TITLES: Record<ProposalStyle, WordKey> = {
+  "in text": "suggested_change",
+  apart: "another_change",
+  new: "suggested_cell",
+  conflict: "cell_conflict_title",
 };
 
 const make = <K extends keyof HTMLElementTagNameMap>(tag: K, className: string, textContent = "") =>
@@ -64,6 +65,7 @@ export class ProposalWidget extends WidgetType {
     private readonly edits: Edits,
     private readonly edit: EditPart,
     private readonly proposalStyle: ProposalStyle,
+    private readonly t: Words,
   ) {
     super();
   }
@@ -73,10 +75,11 @@ export class ProposalWidget extends WidgetType {
   }
 
   toDOM(view: EditorView): HTMLElement {
-    const { edits, edit, proposalStyle } = this;
+    const { edits, edit, proposalStyle, t } = this;
     const card = make("div", proposalStyle === "conflict" ? "cx-inplace cx-inplace-conflict" : "cx-inplace");
     card.setAttribute("role", "group");
-    card.setAttribute("aria-label", TITLES[proposalStyle]);
+    card.setAttribute("aria-label", t(TITLES[proposalStyle]));
+    card.lang = t.attributes().lang;
     card.dataset.lmSuppressShortcuts = "true";
     // A notebook that saw the focus arrive would pass it on to the editor.
     for (const type of ["keydown", "focusin"]) card.addEventListener(type, (event) => event.stopPropagation());
@@ -84,10 +87,10 @@ export class ProposalWidget extends WidgetType {
     const bar = make("div", "cx-inplace-bar");
     bar.append(
       proposalStyle === "conflict"
-        ? button(view, "Keep both", KEYS.yes, () => edits.keepBoth(edit))
-        : button(view, edit.run ? "Accept and run" : "Accept", KEYS.yes, () => edits.accept(edit)),
-      button(view, "Reject", KEYS.no, () => edits.reject(edit)),
-      make("span", "", TITLES[proposalStyle]),
+        ? button(view, t("keep_both"), KEYS.yes, () => edits.keepBoth(edit))
+        : button(view, edit.run ? t("accept_and_run") : t("accept"), KEYS.yes, () => edits.accept(edit)),
+      button(view, t("reject"), KEYS.no, () => edits.reject(edit)),
+      make("span", "", t(TITLES[proposalStyle])),
     );
     card.append(bar);
     if (proposalStyle === "in text") return card;

@@ -1,5 +1,6 @@
 // Connects the chat to the notebook beside it.
 
+import type { Words } from "../../language/words";
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { newId } from "../../common/outbox";
 import type { Cell, Chat, ContextPart, Lead, Profile, Run } from "../../common/protocol";
@@ -50,6 +51,7 @@ export class NotebookBridge implements NotebookAccess {
     readonly profile: ReadonlySignal<Profile | null>,
     /** The step that reports belong to. */
     page: () => number | null,
+    readonly t: Words,
   ) {
     this.tracker = new Tracker(socket, () => profile.peek(), page);
     this.completions = new Completions(socket, this.report);

@@ -1,5 +1,6 @@
 // The first page of an open link.
 
+import { useWords } from "../../language/context";
 import { useState } from "preact/hooks";
 import { Banner, Blank } from "../../common/Panel";
 import type { Welcome } from "../../common/protocol";
@@ -9,25 +10,26 @@ import { Button, Sheet } from "./Sheet";
 
 /** What an open link shows. Until a visitor agrees, they are only counted. */
 export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; welcome: Welcome }) {
+  const t = useWords();
   const [id, setId] = useState("");
   const [{ page, closed }, earlier, asking] = [welcome, enrolment.earlier.value, enrolment.asking.value];
   const carryOn = () => {
     enrolment.seat.value = earlier;
   };
-  if (enrolment.seat.value || (asking && !asking.ref)) return <Blank icon="talk" title="One moment…" />;
+  if (enrolment.seat.value || (asking && !asking.ref)) return <Blank icon="talk" title={t("one_moment")} />;
   if (earlier) {
     return (
-      <Sheet key="back" title="Welcome back" text="This study has been started in this browser before.">
+      <Sheet key="back" title={t("welcome_back")} text={t("started_before")}>
         <div class="cx-buttons">
           <Button primary onPress={carryOn}>
-            Carry on
+            {t("carry_on")}
           </Button>
-          <Button onPress={() => enrolment.startAfresh()}>That was somebody else</Button>
+          <Button onPress={() => enrolment.startAfresh()}>{t("somebody_else")}</Button>
         </div>
       </Sheet>
     );
   }
-  if (closed) return <Sheet key="closed" title="This study is closed" text={closed} />;
+  if (closed) return <Sheet key="closed" title={t("study_closed")} text={closed} />;
   if (enrolment.declined.value) {
     const last = welcome.declined;
     const url = last.url?.replaceAll("{recruiter_id}", encodeURIComponent(enrolment.idInAddress ?? id.trim()));
@@ -35,19 +37,20 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
       <Sheet key="no" title={last.title} text={last.text}>
         <Farewell page={last} url={url ?? null} />
         <div class="cx-buttons">
-          <Button onPress={() => enrolment.decline(false)}>Go back</Button>
+          <Button onPress={() => enrolment.decline(false)}>{t("go_back")}</Button>
         </div>
       </Sheet>
     );
   }
   return (
-    <Sheet title={page?.title ?? "Welcome"} text={page?.text}>
+    <Sheet title={page?.title ?? t("welcome")} text={page?.text}>
       {welcome.needs_id && !enrolment.idInAddress && (
         <label class="cx-question">
-          Your participant id
+          {t("your_id")}
           <input
             class="cx-field"
-            autocomplete="off"
+            dir="auto"
+ autocomplete="off"
             autocapitalize="none"
             spellcheck={false}
             value={id}
@@ -58,11 +61,11 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
       {enrolment.problem.value && <Banner tone="bad">{enrolment.problem.value}</Banner>}
       <div class="cx-buttons">
         <Button primary busy={Boolean(asking)} onPress={() => enrolment.enrol(id)}>
-          {page?.yes ?? "Begin"}
+          {page?.yes ?? t("begin")}
         </Button>
         {page && <Button onPress={() => asking || enrolment.decline(true)}>{page.no}</Button>}
       </div>
-      {page?.contact && <p class="cx-small">{page.contact}</p>}
+      {page?.contact && <p class="cx-small" dir="auto">{page.contact}</p>}
     </Sheet>
   );
 }

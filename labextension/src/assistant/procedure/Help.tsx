@@ -1,5 +1,6 @@
 // Lets a participant write to the researcher, or leave the study.
 
+import { useWords } from "../../language/context";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Stored } from "../../common/storage";
 import { TextBox } from "../../common/TextBox";
@@ -8,6 +9,7 @@ import { Confirm } from "./Sheet";
 
 /** Under every page: the researcher, and the way out. */
 export function Help({ progress }: { progress: Progress }) {
+  const t = useWords();
   const [page, asides] = [progress.page.value, progress.asides.value];
   const read = useMemo(() => new Stored<number>(`read:${progress.key}`), []);
   const [seen, setSeen] = useState(read.read() ?? 0);
@@ -24,7 +26,7 @@ export function Help({ progress }: { progress: Progress }) {
   const erasable = page?.may_erase && !page.warning;
   if (!page?.contact && !erasable && !progress.mayTell.value && !asides.length) return null;
   const erase: [string, () => void] = [
-    page?.may_leave ? "Leave and erase my data" : "Erase it now",
+    page?.may_leave ? t("leave_and_erase") : t("erase_now"),
     () => progress.quit(true),
   ];
   return (
@@ -34,10 +36,10 @@ export function Help({ progress }: { progress: Progress }) {
         <Confirm
           question={
             page.may_leave
-              ? "You can leave at any time. You will not be able to carry on later."
-              : "Your messages, code and answers will be erased. This cannot be undone."
+              ? t("leave_warning")
+              : t("erase_warning")
           }
-          choices={page.may_leave ? [["Leave now", () => progress.quit(false)], erase] : [erase]}
+          choices={page.may_leave ? [[t("leave_now"), () => progress.quit(false)], erase] : [erase]}
           onBack={() => setLeaving(false)}
         />
       )}
@@ -49,12 +51,12 @@ export function Help({ progress }: { progress: Progress }) {
             aria-expanded={talking}
             onClick={() => (talking ? close() : setOpened(true))}
           >
-            Ask the researcher
+            {t("ask_researcher")}
           </button>
         )}
         {erasable && (
           <button type="button" class="cx-plain" onClick={() => setLeaving(true)}>
-            {page.may_leave ? "Leave the study" : "Erase my data"}
+            {page.may_leave ? t("leave_study") : t("erase_data")}
           </button>
         )}
         {page?.contact && <span dir="auto">{page.contact}</span>}
@@ -64,24 +66,25 @@ export function Help({ progress }: { progress: Progress }) {
 }
 
 function ResearcherChat({ progress, focus, onClose }: { progress: Progress; focus: boolean; onClose(): void }) {
+  const t = useWords();
   const [field, list] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLOListElement>(null)];
   const asides = progress.asides.value;
   useLayoutEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), [asides.length]);
   useLayoutEffect(() => (focus ? field.current?.focus() : undefined), []);
   return (
-    <section class="cx-researcher cx-warn" aria-label="The researcher">
+    <section class="cx-researcher cx-warn" aria-label={t("the_researcher")}>
       <div class="cx-task-bar">
         <span>
-          <b>The researcher.</b> This is not the assistant.
+          <b>{t("researcher_title")}</b> {t("not_the_assistant")}
         </span>
         <button type="button" class="cx-plain" onClick={onClose}>
-          Close
+          {t("close")}
         </button>
       </div>
-      <ol ref={list} tabIndex={asides.length ? 0 : undefined} aria-label="So far" aria-live="polite">
+      <ol ref={list} tabIndex={asides.length ? 0 : undefined} aria-label={t("so_far")} aria-live="polite">
         {asides.map(({ author, text }, at) => (
           <li key={`${at} ${text}`}>
-            <b>{author === "you" ? "You" : "Researcher"}:</b>{" "}
+            <b>{author === "you" ? t("you") : t("researcher")}:</b>{" "}
             <span dir="auto" role={author === "researcher" && !focus ? "alert" : undefined}>
               {text}
             </span>
@@ -91,8 +94,8 @@ function ResearcherChat({ progress, focus, onClose }: { progress: Progress; focu
       {progress.mayTell.value && (
         <div class="cx-composer">
           <TextBox
-            name="To the researcher"
-            placeholder="Write to the researcher"
+            name={t("to_researcher")}
+            placeholder={t("write_to_researcher")}
             text={progress.unsaid.value}
             field={field}
             onText={(text) => {
@@ -101,7 +104,7 @@ function ResearcherChat({ progress, focus, onClose }: { progress: Progress; focu
             onSend={() => progress.tell()}
           />
           <button type="button" class="cx-button" onClick={() => progress.tell()}>
-            Post
+            {t("post")}
           </button>
         </div>
       )}

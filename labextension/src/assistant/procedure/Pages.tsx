@@ -1,5 +1,6 @@
 // The pages of a study's steps, from consent to the end.
 
+import { useWords } from "../../language/context";
 import { useState } from "preact/hooks";
 import { copyFrom } from "../../common/clipboard";
 import { Dots } from "../../common/Panel";
@@ -27,12 +28,13 @@ export function StepPage({ progress, page }: Props) {
   return (
     <Sheet title={page.title} text={page.text} notice={page.notice}>
       <Body progress={progress} page={page} />
-      {page.credit && <p class="cx-small">{page.credit}</p>}
+      {page.credit && <p class="cx-small" dir="auto">{page.credit}</p>}
     </Sheet>
   );
 }
 
 function Agreement({ progress, page }: Props) {
+  const t = useWords();
   const [doubting, setDoubting] = useState(false);
   const [busy, decline] = [progress.busy.value, () => progress.proceed(page, "decline")];
   return (
@@ -47,8 +49,8 @@ function Agreement({ progress, page }: Props) {
       </div>
       {doubting && (
         <Confirm
-          question={page.warning ?? "You will not take part, and this link will close."}
-          choices={[[page.warning ? "Erase my data" : "Do not take part", decline]]}
+          question={page.warning ?? t("decline_warning")}
+          choices={[[page.warning ? t("erase_data") : t("do_not_take_part"), decline]]}
           onBack={() => setDoubting(false)}
         />
       )}
@@ -67,12 +69,13 @@ function Onward({ progress, page }: Props) {
 }
 
 function Outside({ progress, page }: Props) {
+  const t = useWords();
   return (
     <>
-      <p>It opens in a new tab. Come back here when you have finished it.</p>
+      <p>{t("survey_text")}</p>
       <div class="cx-buttons">
         <a class="cx-button cx-primary" href={page.url ?? undefined} target="_blank" rel="noopener noreferrer">
-          Open the survey
+          {t("open_survey")}
         </a>
         <Button busy={progress.busy.value} onPress={() => progress.proceed(page)}>
           {page.yes}
@@ -83,13 +86,14 @@ function Outside({ progress, page }: Props) {
 }
 
 function Gate({ progress, page }: Props) {
+  const t = useWords();
   const seconds = page.task?.remaining_s ?? null;
   const [amount, unit] = (seconds ?? 0) < 60 ? [seconds, "second"] : [(seconds ?? 0) / 60, "minute"];
-  const span = amount?.toLocaleString("en", { style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 1 });
+  const span = amount?.toLocaleString(t.attributes().lang, { style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 1 });
   return (
     <>
       <p>
-        {span ? `You will have ${span}. The clock starts when you press Start.` : "Press Start when you are ready."}
+        {span ? t("start_timed", { time: span }) : t("start_untimed")}
       </p>
       <div class="cx-buttons">
         <Button primary busy={progress.busy.value} onPress={() => progress.proceed(page, "start")}>
@@ -106,34 +110,34 @@ function EndPage({ progress, page }: Props) {
 
 /** A last page's code and its way on. `url` is null if it needs an id that is not known. */
 export function Farewell({ page, url }: { page: Page; url: string | null }) {
+  const t = useWords();
   const { code } = page;
   return (
     <>
       {code && (
         <div class="cx-receipt">
           <span>
-            Your completion code{" "}
-            <output translate={false} aria-label="Completion code">
+            {t("your_code")}{" "}
+            <output translate={false} dir="ltr" aria-label={t("completion_code")}>
               {code}
             </output>
           </span>
-          <button type="button" class="cx-button" onClick={(event) => copyFrom(event.currentTarget, code)}>
-            Copy
+          <button type="button" class="cx-button" onClick={(event) => copyFrom(event.currentTarget, code, t)}>
+            {t("copy")}
           </button>
         </div>
       )}
       {page.url && !url && (
         <p>
-          Your id was erased with your data, so this page cannot report that you finished. If you have not had your
-          credit or payment, ask the researcher.
+          {t("id_erased")}
         </p>
       )}
       {url && (
         <>
-          <p>One last step: this takes you on to {new URL(url).hostname}.</p>
+          <p>{t("last_step", { site: new URL(url).hostname })}</p>
           <div class="cx-buttons">
             <a class="cx-button cx-primary" href={url} target="_blank" rel="noopener noreferrer">
-              Complete the study
+              {t("complete_study")}
             </a>
           </div>
         </>

@@ -1,5 +1,6 @@
 // The frame and buttons that the study's pages share.
 
+import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
@@ -63,7 +64,8 @@ interface ConfirmProps {
 }
 
 /** Asks before something that cannot be undone. The keyboard starts on the way back. */
-export function Confirm({ question, choices, back = "Go back", onBack }: ConfirmProps) {
+export function Confirm({ question, choices, back, onBack }: ConfirmProps) {
+  const t = useWords();
   const box = useRef<HTMLDivElement>(null);
   const [opener] = useState(document.activeElement);
   useLayoutEffect(() => box.current?.querySelector<HTMLElement>("button:last-child")?.focus(), []);
@@ -93,7 +95,7 @@ export function Confirm({ question, choices, back = "Go back", onBack }: Confirm
             {label}
           </Button>
         ))}
-        <Button onPress={close}>{back}</Button>
+        <Button onPress={close}>{back ?? t("go_back")}</Button>
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 // Chooses which of the study's pages the participant sees.
 
+import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { Banner, Blank } from "../../common/Panel";
 import type { Connection } from "../../common/socket";
@@ -20,11 +21,12 @@ interface Props {
 
 /** Shows the current step's page, or the chat while a task runs. */
 export function Steps({ progress, enrolment, connection, children }: Props) {
+  const t = useWords();
   const [page, chatting, welcome] = [progress.page.value, progress.chatting.value, enrolment.welcome.value];
   return (
     <>
       {page && !page.paused && !chatting && (
-        <progress class="cx-progress" aria-label="Progress through the study" value={page.progress} />
+        <progress class="cx-progress" aria-label={t("progress")} value={page.progress} />
       )}
       {/* Hidden rather than removed, so that all is as it was when the pause ends. */}
       <div class="cx-step" hidden={page?.paused}>
@@ -35,8 +37,8 @@ export function Steps({ progress, enrolment, connection, children }: Props) {
       </div>
       {page?.paused && (
         <div class="cx-step" role="status">
-          <Blank icon="stop" title="The researcher has paused the session">
-            Your work is safe{page.task?.remaining_s ? ", and the clock has stopped" : ""}.
+          <Blank icon="stop" title={t("paused")}>
+            {t(page.task?.remaining_s ? "work_safe_timed" : "work_safe")}
           </Blank>
         </div>
       )}
@@ -48,6 +50,7 @@ export function Steps({ progress, enrolment, connection, children }: Props) {
 }
 
 function ConnectionStatus({ connection: { state, reason } }: { connection: Connection }) {
+  const t = useWords();
   if (state === "denied") return <Banner tone="bad">{reason}</Banner>;
-  return state === "offline" ? <Banner tone="warn">Reconnecting… Keep this page open.</Banner> : null;
+  return state === "offline" ? <Banner tone="warn">{t("reconnecting_page")}</Banner> : null;
 }

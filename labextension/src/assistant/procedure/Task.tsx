@@ -1,5 +1,6 @@
 // The bar above the chat while a task runs.
 
+import { useWords } from "../../language/context";
 import { useEffect, useState } from "preact/hooks";
 import { saveAs } from "../../common/files";
 import { Banner } from "../../common/Panel";
@@ -17,22 +18,24 @@ interface Props {
 
 /** Above the chat while a task runs: what to do, the clock, and the way to finish. */
 export function Task({ progress, page, task }: Props) {
+  const t = useWords();
   const [shown, setShown] = useState(true);
   const [finishing, setFinishing] = useState(false);
   const taskFiles = progress.taskFiles.value;
   const file = progress.handedIn(task);
-  const waiting = progress.project.undecided.value.size
-    ? "A suggested change is still waiting for you, and will be left out. "
-    : "";
+  const question = [
+    file ? t("hand_in_question", { file }) : t("finish_question"),
+    progress.project.undecided.value.size > 0 && t("change_waiting"),
+    t("no_way_back"),
+  ];
   const downloads = taskFiles ? [] : task.files;
   return (
     <section class="cx-task" aria-label={page.title}>
       <div class="cx-task-bar">
         <b>{page.title}</b>
         {(page.text || downloads.length > 0) && (
-          <button type="button" class="cx-plain" aria-expanded={shown} onClick={() => setShown(!shown)}>
-            {shown ? "Hide" : "Show"}
-            <span class="cx-unseen"> the instructions</span>
+          <button type="button" class="cx-plain" aria-label={t(shown ? "hide_instructions" : "show_instructions")} aria-expanded={shown} onClick={() => setShown(!shown)}>
+            {t(shown ? "hide" : "show")}
           </button>
         )}
         <Clock progress={progress} />
@@ -42,19 +45,19 @@ export function Task({ progress, page, task }: Props) {
       </div>
       {finishing && (
         <Confirm
-          question={`${file ? `Hand in ${file} as it is now?` : "Finish this part?"} ${waiting}You cannot come back to it.`}
-          choices={[[`${page.yes} now`, () => void progress.submit(page)]]}
-          back="Keep working"
+          question={question.filter(Boolean).join(" ")}
+          choices={[[t("do_now", { action: page.yes ?? "" }), () => void progress.submit(page)]]}
+          back={t("keep_working")}
           onBack={() => setFinishing(false)}
         />
       )}
       {task.notebook && progress.notebook.inCell.value && (
-        <Banner tone="warn">To open this task’s notebook and hand it in, move to the side panel.</Banner>
+        <Banner tone="warn">{t("notebook_in_side_panel")}</Banner>
       )}
       {taskFiles && task.files.length > 0 && <Copying progress={progress} page={page} task={task} />}
       {shown && (page.text || downloads.length > 0) && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
-        <section class="cx-brief" aria-label="Instructions" tabIndex={0}>
+        <section class="cx-brief" aria-label={t("instructions")} tabIndex={0}>
           <Prose text={page.text} />
           <Downloads progress={progress} page={page} files={downloads} />
         </section>
@@ -64,6 +67,7 @@ export function Task({ progress, page, task }: Props) {
 }
 
 function Clock({ progress }: { progress: Progress }) {
+  const t = useWords();
   const [, redraw] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => redraw(Math.ceil(progress.remaining() ?? 0)), 250);
@@ -74,11 +78,11 @@ function Clock({ progress }: { progress: Progress }) {
   const seconds = Math.ceil(remaining);
   return (
     <span class={seconds <= 60 ? "cx-clock cx-warn" : "cx-clock"}>
-      <span translate={false} role="timer" aria-label="Time left">
+      <span translate={false} role="timer" aria-label={t("time_left")}>
         {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}
       </span>
       <span class="cx-unseen" role="status">
-        {seconds <= 60 && "Less than a minute is left."}
+        {seconds <= 60 && t("last_minute")}
       </span>
     </span>
   );
@@ -86,6 +90,7 @@ function Clock({ progress }: { progress: Progress }) {
 
 /** Puts the task's files in the participant's Jupyter. */
 function Copying({ progress, page, task }: Props) {
+  const t = useWords();
   const [state, setState] = useState<"copying" | "done" | Error>("copying");
   // Or one key pressed in a second Jupyter would make the bare starter the latest work.
   const read = async (file: TaskFile) => {
@@ -100,11 +105,11 @@ function Copying({ progress, page, task }: Props) {
       .then(() => setState("done"), setState);
   };
   useEffect(copy, []);
-  if (state === "copying") return <Banner tone="calm">Getting the files ready…</Banner>;
-  if (state === "done") return task.notebook ? null : <Banner tone="calm">The files are in {task.folder}.</Banner>;
+  if (state === "copying") return <Banner tone="calm">{t("getting_files")}</Banner>;
+  if (state === "done") return task.notebook ? null : <Banner tone="calm">{t("files_are_in", { folder: task.folder })}</Banner>;
   return (
     <Banner tone="bad">
-      The files could not be put in your Jupyter. {state.message} <Button onPress={copy}>Try again</Button>
+      {t("files_not_copied")} {state.message} <Button onPress={copy}>{t("try_again")}</Button>
     </Banner>
   );
 }

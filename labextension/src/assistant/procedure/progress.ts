@@ -134,7 +134,7 @@ export class Progress {
     const pieces: Uint8Array<ArrayBuffer>[] = [];
     for (let offset = 0; offset < size; ) {
       const piece = bytesOf((await this.ask({ type: "fetch", page: page.id, name, offset })).text ?? "");
-      if (!piece.length) throw new Error(`${name} is incomplete.`);
+      if (!piece.length) throw new Error(this.notebook.t("file_incomplete", { file: name }));
       pieces.push(piece);
       offset += piece.length;
     }
@@ -156,7 +156,7 @@ export class Progress {
   /** The file that Submit hands in, if it is here. */
   handedIn(task: TaskPage): string | null {
     const host = this.notebook.host.value;
-    if (!task.notebook) return this.project.files.page.value?.folder ? "the project" : null;
+    if (!task.notebook) return this.project.files.page.value?.folder ? this.notebook.t("the_project") : null;
     return this.taskFiles.value?.notebook(task).split("/").at(-1) ?? (host?.kind === "page" ? host.name() : null);
   }
 

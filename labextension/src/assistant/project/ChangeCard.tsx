@@ -1,18 +1,13 @@
 // Shows a reply's change to the project in the chat.
 
+import { useWords } from "../../language/context";
 import { useRef, useState } from "preact/hooks";
 import type { ChangePart, FileChange, SettleChange } from "../../common/protocol";
 import { ChangedFiles, sizeOf } from "../../project/ChangedFiles";
 import { Conflict } from "./Conflict";
 import type { ProjectStore } from "./projectStore";
 
-const WORDS = {
-  applied: "Applied",
-  accepted: "Accepted",
-  declined: "Declined",
-  undone: "Undone",
-  conflict: "Conflict",
-};
+const LABELS = { accept: "accept_file", decline: "decline_file", undo: "undo_file" } as const;
 
 interface Props {
   project: ProjectStore;
@@ -22,6 +17,7 @@ interface Props {
 
 /** Draws each file's diff, with the buttons that accept, decline or undo it, by itself or with the rest. */
 export function ChangeCard({ project, message, change }: Props) {
+  const t = useWords();
   const card = useRef<HTMLElement>(null);
   const [[busy, setBusy], [problem, setProblem]] = [useState(false), useState<string | null>(null)];
   const statuses = new Map(Object.entries(project.statuses.value.get(message) ?? {}));
@@ -59,19 +55,19 @@ export function ChangeCard({ project, message, change }: Props) {
   );
   const beside = (file: FileChange) => {
     const [status, open] = [statuses.get(file.path), project.opener.value];
-    const own = (words: string, action: SettleChange["action"]) =>
-      button(words, action, [file], "cx-copy", `${words} ${file.path}`);
+    const own = (action: SettleChange["action"]) =>
+      button(t(action), action, [file], "cx-copy", t(LABELS[action], { file: file.path }));
     return (
       <>
-        {several && status && <span class="cx-aside">{WORDS[status]}</span>}
+        {several && status && <span class="cx-aside">{t(status)}</span>}
         {live && open && landed.includes(file) && file.new && (
-          <button type="button" class="cx-copy" aria-label={`Open ${file.path}`} onClick={() => open(file.path)}>
-            Open
+          <button type="button" class="cx-copy" aria-label={t("open_file", { file: file.path })} onClick={() => open(file.path)}>
+            {t("open")}
           </button>
         )}
-        {live && several && !landed.includes(file) && status !== "conflict" && own("Accept", "accept")}
-        {live && several && !status && own("Decline", "decline")}
-        {live && several && landed.includes(file) && own("Undo", "undo")}
+        {live && several && !landed.includes(file) && status !== "conflict" && own("accept")}
+        {live && several && !status && own("decline")}
+        {live && several && landed.includes(file) && own("undo")}
       </>
     );
   };
@@ -88,20 +84,25 @@ export function ChangeCard({ project, message, change }: Props) {
     );
   const [only, other] = new Set(change.files.map(({ path }) => statuses.get(path)));
   const outcome = conflicts.length
-    ? WORDS.conflict
+    ? t("conflict")
     : proposed.length
       ? ""
       : other
-        ? "Partly in the project"
-        : only && WORDS[only];
-  const rest = proposed.length < change.files.length ? " the rest" : several ? " all" : "";
+        ? t("partly_applied")
+        : only && t(only);
+  const [accept, decline] =
+    proposed.length < change.files.length
+      ? [t("accept_rest"), t("decline_rest")]
+      : several
+        ? [t("accept_all"), t("decline_all")]
+        : [t("accept"), t("decline")];
   return (
-    <section class="cx-edit cx-change" aria-label="Change to the project" tabIndex={-1} ref={card}>
+    <section class="cx-edit cx-change" aria-label={t("project_change")} tabIndex={-1} ref={card}>
       <div class="cx-edit-bar">
-        <b>{proposed.length ? "Suggested change" : "Change"}</b>
-        <span>{sizeOf(change)}</span>
+        <b>{proposed.length ? t("suggested_change") : t("change")}</b>
+        <span>{sizeOf(change, t)}</span>
         <b role="status">
-          {other && !landed.length && !proposed.length && !conflicts.length ? WORDS.declined : outcome}
+          {other && !landed.length && !proposed.length && !conflicts.length ? t("declined") : outcome}
         </b>
       </div>
       <ChangedFiles files={project.files} change={change} open={startsOpen} beside={beside} below={below} />
@@ -112,13 +113,13 @@ export function ChangeCard({ project, message, change }: Props) {
       )}
       {live && (
         <div class="cx-edit-actions">
-          {proposed.length > 0 && button(`Accept${rest}`, "accept", proposed, "cx-button cx-primary")}
-          {proposed.length > 0 && button(`Decline${rest}`, "decline", proposed, "cx-button")}
-          {landed.length > 0 && !proposed.length && button(several ? "Undo all" : "Undo", "undo", landed, "cx-button")}
+          {proposed.length > 0 && button(accept, "accept", proposed, "cx-button cx-primary")}
+          {proposed.length > 0 && button(decline, "decline", proposed, "cx-button")}
+          {landed.length > 0 && !proposed.length && button(several ? t("undo_all") : t("undo"), "undo", landed, "cx-button")}
           {!landed.length &&
             !proposed.length &&
             !conflicts.length &&
-            button("Use it after all", "accept", change.files, "cx-button")}
+            button(t("use_after_all"), "accept", change.files, "cx-button")}
         </div>
       )}
     </section>

@@ -1,5 +1,6 @@
 // Lets the participant settle a file that both they and a reply have changed.
 
+import { useWords } from "../../language/context";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ConflictSides, FileChange, Resolution } from "../../common/protocol";
 import type { OpenFile } from "../../project/fileEditor";
@@ -16,6 +17,7 @@ interface Props {
 
 /** Shows both sides of each place that conflicts. All else is merged already. */
 export function Conflict({ project, message, file, onKeep, onResolve }: Props) {
+  const t = useWords();
   const [[sides, setSides], bundle] = [useState<ConflictSides | null>(null), useFileEditor()];
   const [box, open] = [useRef<HTMLDivElement>(null), useRef<OpenFile | null>(null)];
   const version = project.files.listing.value?.get(file.path);
@@ -27,29 +29,24 @@ export function Conflict({ project, message, file, onKeep, onResolve }: Props) {
   const texts = typeof mine === "string" && typeof text === "string";
   useLayoutEffect(() => {
     if (!bundle || !box.current || !texts) return;
-    open.current = bundle.openFile(box.current, { path: file.path, text, mine });
+    open.current = bundle.openFile(box.current, { path: file.path, text, mine, t });
     return open.current.remove;
   }, [bundle, mine, text]);
-  const what = texts
-    ? "You have changed the same lines"
-    : sides?.mine
-      ? "You have changed this file"
-      : "This file is not there any more";
+  const what = texts ? "conflict_lines" : sides?.mine ? "conflict_file" : "conflict_gone";
   const resolve = () =>
     sides && onResolve({ seen: sides.seen, content: texts ? { text: open.current?.text() ?? text } : sides.suggested });
   return (
-    <fieldset class="cx-conflict" aria-label={`Conflict in ${file.path}`}>
+    <fieldset class="cx-conflict" aria-label={t("conflict_in", { file: file.path })}>
       <p class="cx-warn">
-        {sides ? `${what}, so it was left as it is.` : "Comparing…"}{" "}
-        {texts && "Choose a side at each place, or edit the result."}
+{t(sides ? what : "comparing")}
       </p>
       <div class="cx-editor-code" dir="ltr" translate={false} ref={box} />
       <div class="cx-edit-actions">
         <button type="button" class="cx-button cx-primary" disabled={!sides} onClick={resolve}>
-          {texts ? "Use this result" : file.new ? "Use the suggested file" : "Delete it"}
+          {texts ? t("use_result") : file.new ? t("use_suggested_file") : t("delete_it")}
         </button>
         <button type="button" class="cx-button" onClick={onKeep}>
-          Keep my file
+          {t("keep_my_file")}
         </button>
       </div>
     </fieldset>

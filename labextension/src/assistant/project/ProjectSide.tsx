@@ -1,5 +1,6 @@
 // The project beside the chat on the participant's page.
 
+import { useWords } from "../../language/context";
 import { useEffect, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
 import { Preview } from "../../preview/Preview";
@@ -10,15 +11,16 @@ import type { ProjectStore } from "./projectStore";
 import { RunButtons } from "./RunButtons";
 import "./projectSide.css";
 
-type Part = "Code" | "Preview";
+type Part = "code" | "preview";
 
 export function ProjectSide({ project, tabs }: { project: ProjectStore; tabs: Tabs }) {
+  const t = useWords();
   const [ended, page] = [project.ended.value, project.files.page.value];
   const preview = page?.preview && <Preview ask={project.ask} project={page} onErrors={project.appErrors.set} />;
   // A phone has room for one thing, and a larger screen for all that is not put away.
-  const [front, setFront] = useState<Part | "Chat">("Chat");
+  const [front, setFront] = useState<Part | "chat">("chat");
   const [away, setAway] = useState<Part | null>(null);
-  const parts: Part[] = preview ? ["Preview", "Code"] : ["Code"];
+  const parts: Part[] = preview ? ["preview", "code"] : ["code"];
   const [ran, problem, [first]] = [
     project.ran.value,
     project.copy.problem.value,
@@ -27,8 +29,8 @@ export function ProjectSide({ project, tabs }: { project: ProjectStore; tabs: Ta
   useEffect(() => {
     project.opener.value = (path) => {
       tabs.show(path);
-      setFront("Code");
-      setAway((part) => (part === "Code" ? null : part));
+      setFront("code");
+      setAway((part) => (part === "code" ? null : part));
     };
     const warn = (event: BeforeUnloadEvent) => {
       project.copy.save();
@@ -45,16 +47,16 @@ export function ProjectSide({ project, tabs }: { project: ProjectStore; tabs: Ta
   return (
     <>
       <nav class="cx cx-tabs">
-        {(["Chat", ...parts] as const).map((name) => (
+        {(["chat", ...parts] as const).map((name) => (
           <button key={name} type="button" aria-pressed={front === name} onClick={() => setFront(name)}>
-            {name}
+            {t(name)}
           </button>
         ))}
       </nav>
-      <section class="cx cx-editor cx-project" aria-label="Project">
+      <section class="cx cx-editor cx-project" aria-label={t("project")}>
         <div class="cx-editor-bar">
           {parts.length > 1 ? (
-            <fieldset class="cx-part-switch" aria-label="Show">
+            <fieldset class="cx-part-switch" aria-label={t("show")}>
               {parts.map((part) => (
                 <button
                   key={part}
@@ -62,21 +64,21 @@ export function ProjectSide({ project, tabs }: { project: ProjectStore; tabs: Ta
                   aria-pressed={part !== away}
                   onClick={() => setAway(part === away ? null : part)}
                 >
-                  {part}
+                  {t(part)}
                 </button>
               ))}
             </fieldset>
           ) : (
-            <b>Project</b>
+            <b>{t("project")}</b>
           )}
           <span class="cx-aside">
-            {ended ? "Read only" : project.copy.saved.value ? "Saved" : problem ? "Not saved" : "Saving…"}
+            {ended ? t("read_only") : project.copy.saved.value ? t("saved") : problem ? t("not_saved") : t("saving")}
           </span>
           {!ended && <RunButtons project={project} />}
         </div>
         <div class="cx-parts">
-          {preview && <div class={classOf("Preview")}>{preview}</div>}
-          <div class={classOf("Code")}>
+          {preview && <div class={classOf("preview")}>{preview}</div>}
+          <div class={classOf("code")}>
             <Workbench editable={project.copy} tabs={tabs} locked={ended} run={first && (() => project.run(first))} />
           </div>
         </div>

@@ -1,8 +1,10 @@
 // The project's Run and Test buttons.
 
-import { BUTTON_WORDS, type ProjectStore } from "./projectStore";
+import { useWords } from "../../language/context";
+import type { ProjectStore } from "./projectStore";
 
 export function RunButtons({ project }: { project: ProjectStore }) {
+  const t = useWords();
   const running = project.running.value;
   return (
     <>
@@ -14,7 +16,7 @@ export function RunButtons({ project }: { project: ProjectStore }) {
           aria-disabled={running !== null}
           onClick={() => project.run(button)}
         >
-          {running === button ? "Running…" : BUTTON_WORDS[button]}
+          {running === button ? t("running") : t(button)}
         </button>
       ))}
     </>

@@ -1,5 +1,6 @@
 // The participant's project: its files, their verdicts on changes, and its buttons.
 
+import type { Words } from "../../language/words";
 import { signal } from "@preact/signals";
 import type { Chat, ProjectPage, SettleChange } from "../../common/protocol";
 import { only } from "../../common/text";
@@ -10,7 +11,6 @@ import { Tabs } from "../../project/tabs";
 import { WorkingCopy } from "./workingCopy";
 
 export type ProjectButton = ProjectPage["buttons"][number];
-export const BUTTON_WORDS = { run: "Run", test: "Test" };
 /** A Jupyter that hangs must not keep them from the chat. */
 const PATIENCE_MS = 10_000;
 
@@ -39,9 +39,10 @@ export class ProjectStore {
     readonly ask: Ask,
     private readonly key: string,
     readonly offline: () => boolean,
+    readonly t: Words,
   ) {
     this.files = new ProjectFiles(ask);
-    this.copy = new WorkingCopy(this.files, ask);
+    this.copy = new WorkingCopy(this.files, ask, t);
   }
 
   receive({ project, messages, fresh, ended, erased_folders }: Chat): void {
@@ -88,7 +89,7 @@ export class ProjectStore {
       await this.save();
       const { text, exit_code } = await this.ask({ type: "run project", button });
       if (project === this.files.page.peek()?.number)
-        this.ran.value = { title: BUTTON_WORDS[button], output: text ?? "", exitCode: exit_code ?? 0 };
+        this.ran.value = { title: this.t(button), output: text ?? "", exitCode: exit_code ?? 0 };
     } catch (error) {
       this.copy.report((error as Error).message);
     }

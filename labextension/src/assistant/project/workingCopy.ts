@@ -1,5 +1,6 @@
 // The participant's project with the edits that the server has yet to take.
 
+import type { Words } from "../../language/words";
 import { computed, signal } from "@preact/signals";
 import {
   asRequest,
@@ -40,6 +41,7 @@ export class WorkingCopy implements Editable {
   constructor(
     readonly files: ProjectFiles,
     private readonly ask: Ask,
+    private readonly t: Words,
   ) {}
 
   type(path: string, edit: FileEdit): string | null {
@@ -99,7 +101,7 @@ export class WorkingCopy implements Editable {
       await this.files.caughtUp();
     } catch (error) {
       if (project !== this.files.page.peek()?.number) return;
-      this.problem.value = `Not saved. ${(error as Error).message}`;
+      this.problem.value = this.t("not_saved_because", { reason: (error as Error).message });
       const edit = typedIn && edits.get(typedIn);
       if (edit) this.keep(typedIn, edit);
     }

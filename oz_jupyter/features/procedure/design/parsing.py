@@ -14,6 +14,7 @@ from oz_jupyter.core.record import build
 from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.written import Table, parse
+from oz_jupyter.features.language.words import IN_ENGLISH, words_in, words_of
 from oz_jupyter.features.procedure.design.branches import check_branches
 from oz_jupyter.features.procedure.design.factors import FactorTables, SettingsTable, check_factors, expanded, levels_in
 from oz_jupyter.features.procedure.design.procedure import Procedure, steps_of
@@ -21,6 +22,7 @@ from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_
 from oz_jupyter.features.procedure.design.tasks import StudyFiles, StudyReading, Task, TaskTable
 from oz_jupyter.features.procedure.forms.definition import Form, FormTable
 from oz_jupyter.features.procedure.forms.standard import standard_forms
+from oz_jupyter.features.procedure.forms.translated import refuse_untranslated, written_form
 
 _LISTS = {"within": "condition", "between": "condition", "tasks": "task"}
 _LISTS |= dict.fromkeys(("before", "after_block", "after"), "form")
@@ -58,12 +60,15 @@ def parse_design(
     """Return the design that a study file describes, as the class `kind`."""
     study = parse(StudyFile[dict[str, JsonValue]], written, StudyReading(added_kinds=added_kinds, files=files))
     backends = {name: backend.model_copy(update={"name": name}) for name, backend in study.backends.items()}
-    forms, tasks, (conditions, plan) = dict(standard_forms()), _tasks(study, files), _conditions(study)
+    with at("assistant"):
+        words = words_in(study.assistant or {})
+    forms, tasks, (conditions, plan) = standard_forms(words), _tasks(study, files), _conditions(study)
     for name, form in study.forms.items():
         with at("forms", name):
-            forms[name] = form.form(name)
+            forms[name] = written_form(name, form, words)
     chosen = plan.tasks if "tasks" in plan.model_fields_set else tuple(name for name in tasks if name != plan.practice)
-    procedure = plan.model_copy(update={"tasks": chosen, "tasks_from": ""})
+    reconsent = words("reconsent_text") if plan.reconsent == IN_ENGLISH("reconsent_text") else plan.reconsent
+    procedure = plan.model_copy(update={"tasks": chosen, "tasks_from": "", "reconsent": reconsent})
     with at("design"):
         _check_procedure(procedure, conditions, tasks, forms)
         used = {step.form: forms[step.form] for step in steps_of(procedure) if step.form}
@@ -110,7 +115,7 @@ def _conditions(study: StudyFile[SettingsTable]) -> tuple[dict[str, SettingsTabl
 
 def _check_settings(design: StudyDesign, factors: FactorTables) -> None:
     with at("assistant"):
-        opening_settings(design)
+        refuse_untranslated(design.forms.values(), words_of(opening_settings(design)))
     for name, condition in design.conditions.items():
         with _written_at(factors, name):
             if "task" in condition:
@@ -119,7 +124,8 @@ def _check_settings(design: StudyDesign, factors: FactorTables) -> None:
                 opening_settings(design, condition)
     for group, condition_name in design.arms:
         with _written_at(factors, condition_name, group):
-            opening_settings(design, *design.layers(group, condition_name))
+            settings = opening_settings(design, *design.layers(group, condition_name))
+            refuse_untranslated(design.forms.values(), words_of(settings))
     settings_with_tasks(design, {})
 
 

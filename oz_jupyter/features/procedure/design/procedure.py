@@ -10,6 +10,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.names import Spellings
 from oz_jupyter.core.settings.places import Place, RunsIn
 from oz_jupyter.core.written import Table, Texts, checked, listed, looked_up, one_or_more, parse, shorthand
+from oz_jupyter.features.language.words import IN_ENGLISH
 from oz_jupyter.features.procedure.addresses import check_address
 from oz_jupyter.features.procedure.design.tasks import Minutes, StudyReading, TextFile
 from oz_jupyter.features.procedure.forms.standard import PROBE
@@ -21,7 +22,6 @@ CLOSING: tuple[StepKind, ...] = ("debrief", "reconsent", "end")
 """These come after the session has ended, however it did."""
 PRACTICE = 0
 """The number of the practice block."""
-_RECONSENT = "Now that you know how the study worked, may we keep and use your data?"
 _Forms = Annotated[tuple[str, ...], one_or_more(Annotated[str, Field(examples=["sus", "tlx"])])]
 
 
@@ -30,7 +30,7 @@ def _prose(key: str) -> BeforeValidator:
 
     def text_of(given: JsonValue, reading: StudyReading) -> str | None:
         if given is False or (given is True and key == "reconsent"):
-            return _RECONSENT if given else None
+            return IN_ENGLISH("reconsent_text") if given else None
         if isinstance(given, str) and re.fullmatch(r"[^\n]{1,100}\.(md|txt|html|docx?|pdf)", given.strip(), re.I):
             cure = f'To show the file, write {key} = {{file = "{given}"}}.'
             raise OzError(f"People would be shown just those words. {cure}")

@@ -10,6 +10,7 @@ from oz_jupyter.core.errors import OzError, at, unknown, wrong
 from oz_jupyter.core.record import build
 from oz_jupyter.core.views.page import NUMERIC, Item, ShowIf
 from oz_jupyter.core.written import Table, parse, shorthand
+from oz_jupyter.features.language.words import IN_ENGLISH, Words
 from oz_jupyter.features.procedure.addresses import check_address
 from oz_jupyter.features.procedure.forms.questions import Question, completed
 
@@ -94,8 +95,8 @@ class FormTable(_FormText, create_model("SharedKeys", __base__=Table, **_shared)
     scales: dict[str, Scale] = Field(default_factory=dict)
     """Scores, such as scales.trust = {items = ["honest", "vague"], reverse = ["vague"]}."""
 
-    def form(self, name: str) -> Form:
-        """Return the form as it is stored under that name."""
+    def form(self, name: str, words: Words = IN_ENGLISH) -> Form:
+        """Return the form as it is stored under that name, with `words` for what it leaves to Oz."""
         if bool(self.url) == bool(self.items):
             raise OzError("A form has either items or, for a survey elsewhere, a url. Give it one of the two.")
         if self.url:
@@ -106,7 +107,7 @@ class FormTable(_FormText, create_model("SharedKeys", __base__=Table, **_shared)
         items, scales, written_scales = dict[str, Question](), [], self.scales
         for key, item in self.items.items():
             with at("items", key):
-                for question in completed(key, item, defaults):
+                for question in completed(key, item, defaults, words):
                     if items.setdefault(question.name, question) is not question:
                         raise OzError(f"Two items would have the name {question.name!r}. Rename one.")
         for key in ("retries", "if_wrong"):

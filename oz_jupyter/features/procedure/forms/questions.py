@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue, StrictBool
 from oz_jupyter.core.errors import OzError, wrong
 from oz_jupyter.core.record import build
 from oz_jupyter.core.views.page import LONGEST_ANSWER, NUMERIC, Item
+from oz_jupyter.features.language.words import IN_ENGLISH, Words, phrase
 
 _KEYS: dict[str, tuple[str, ...]] = {
     "likert": ("points", "labels", "rows", "shuffle", "right"),
@@ -18,7 +19,6 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "ranking": ("options", "shuffle", "right"),
     "text": ("right",),
 }
-_AGREEMENT = ("Strongly disagree", "Strongly agree")
 _LARGEST_NUMBER = 1e9
 
 
@@ -60,18 +60,19 @@ class Question(Item):
     @property
     def wanted(self) -> str:
         """What it takes, in words for a participant."""
-        options, ends = ", ".join(self.options), f"from {self.min:,.15g} to {self.max:,.15g}, in steps of {self.step:g}"
+        options = ", ".join(self.options)
+        number = phrase("wants_number", low=self.min, high=self.max, step=self.step)
         return {
-            "likert": f"Give a whole number from 1 to {self.points}.",
-            "slider": f"Give a number {ends}.",
-            "number": f"Give a number {ends}.",
-            "choice": f"Choose {'a list ' if self.multiple else ''}from: {options}.",
-            "ranking": f"Put all of these in order: {options}.",
-            "text": f"Give text of at most {LONGEST_ANSWER:,} characters.",
+            "likert": phrase("wants_point", high=self.points),
+            "slider": number,
+            "number": number,
+            "choice": phrase("wants_choices" if self.multiple else "wants_choice", options=options),
+            "ranking": phrase("wants_ranking", options=options),
+            "text": phrase("wants_text", limit=LONGEST_ANSWER),
         }[self.type]
 
 
-def completed(name: str, written: Question, defaults: Mapping[str, Any]) -> Iterator[Question]:
+def completed(name: str, written: Question, defaults: Mapping[str, Any], words: Words) -> Iterator[Question]:
     """Yield a question as it is stored, with its form's defaults. A matrix yields one for each row."""
     guess = "choice" if "options" in written.model_fields_set else defaults.get("type", "likert")
     kind = written.type if "type" in written.model_fields_set else guess
@@ -83,7 +84,10 @@ def completed(name: str, written: Question, defaults: Mapping[str, Any]) -> Iter
     if kind == "number" and defaults.get("type") != kind:  # The form's range is its sliders'.
         inherited = {key: value for key, value in inherited.items() if key == "required"}
     values = {**inherited, **written.model_dump(exclude_unset=True), "name": name, "type": kind}
-    labels = values.setdefault("labels", _AGREEMENT if kind == "likert" else ())
+    agreement = (words("strongly_disagree"), words("strongly_agree"))
+    labels = values.setdefault("labels", agreement if kind == "likert" else ())
+    if written.other == IN_ENGLISH("other_option"):
+        values["other"] = words("other_option")
     usual = {
         "points": len(labels) if len(labels) > 2 and kind == "likert" else 5,
         "required": written.right is not None,

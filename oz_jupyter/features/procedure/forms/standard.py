@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from oz_jupyter.features.language.words import Words
 from oz_jupyter.features.procedure.forms.definition import Form, Scale
 from oz_jupyter.features.procedure.forms.questions import Question
 
@@ -30,10 +31,15 @@ _TLX = {
 }
 
 
+def standard_forms(words: Words) -> dict[str, Form]:
+    """Return the built-in forms, by name. Only Oz's own questions are in `words`."""
+    return validated_forms() | {form.name: form for form in _probe(words)}
+
+
 @cache
-def standard_forms() -> dict[str, Form]:
-    """Return the built-in forms, by name."""
-    return {form.name: form for form in (_sus(), _tlx(), *_probe())}
+def validated_forms() -> dict[str, Form]:
+    """Return the published questionnaires, by name. They are in English, and Oz never translates them."""
+    return {form.name: form for form in (_sus(), _tlx())}
 
 
 def _sus() -> Form:
@@ -64,16 +70,11 @@ def _tlx() -> Form:
     )
 
 
-def _probe() -> tuple[Form, Form]:
-    how = "In your own words, how do you think the assistant worked? Did anything about it stand out?"
-    who = "Who or what do you think wrote the assistant's replies?"
-    options = ("A computer program", "A person", "Sometimes one, sometimes the other", "I do not know")
-    when = "If you thought at any point that a person was involved: when, and why?"
+def _probe(words: Words) -> tuple[Form, Form]:
+    options = (words("probe_program"), words("probe_person"), words("probe_both"), words("probe_unsure"))
+    title, how = words("probe_title"), Question(name="how", type="text", text=words("probe_how"))
     direct = (
-        Question(name="who", type="choice", text=who, options=options),
-        Question(name="when", type="text", text=when),
+        Question(name="who", type="choice", text=words("probe_who"), options=options),
+        Question(name="when", type="text", text=words("probe_when")),
     )
-    return (
-        Form(name=PROBE[0], title="Your impressions", items=(Question(name="how", type="text", text=how),)),
-        Form(name=PROBE[1], title="Your impressions", items=direct),
-    )
+    return Form(name=PROBE[0], title=title, items=(how,)), Form(name=PROBE[1], title=title, items=direct)

@@ -5,6 +5,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from oz_jupyter.core.errors import OzError
@@ -13,6 +14,7 @@ from oz_jupyter.core.parts import ChangePart
 from oz_jupyter.engine import test_runner
 from oz_jupyter.engine.limited_run import PYTHON, Job, run_limited
 from oz_jupyter.engine.session_context import SessionContext
+from oz_jupyter.features.language.words import phrase, words_of
 from oz_jupyter.features.project.events import ProjectRan
 from oz_jupyter.features.project.landing import as_it_would_be
 from oz_jupyter.features.project.settings import ProjectSettings
@@ -47,9 +49,9 @@ class ProjectRunner:
     async def _alone(self, button: Button | None, run: Callable[[], Coroutine[None, None, RunResult]]) -> RunResult:
         context, theirs = self._context, button is not None
         if context.closing:
-            raise OzError("This conversation has ended.")
+            raise OzError(phrase("ended"))
         if (last := self._running.get(theirs)) and not last.done():
-            raise OzError("The last command is still running.")
+            raise OzError(phrase("command_still_running"))
         self._running[theirs] = task = asyncio.create_task(run())
         try:
             return await task
@@ -58,7 +60,7 @@ class ProjectRunner:
             if not theirs:
                 raise OzError(f"The command could not be run: {error}") from None
             context.warn(f"The project's {button} button failed: {error}")
-            raise OzError("Running code is not available just now.") from None
+            raise OzError(phrase("cannot_run")) from None
 
     async def close(self) -> None:
         """Stop whatever runs."""
@@ -72,6 +74,8 @@ class ProjectRunner:
         materials = () if project.folder else session.phase.materials
         caps = (run.seconds, run.memory_mb, materials)
         job = Job(run.runs_in, None, {}, ("sh", "-c", command), *caps, packages=True, project=files)
+        if button:
+            job = replace(job, translate=words_of(session.settings).translated)
         exit_code, output = await run_limited(context.study, session.id, job)
         ran = ProjectRan(
             project=project.number,
