@@ -25,7 +25,7 @@ def codebook(design: StudyDesign) -> pd.DataFrame:
     for column, (name, when) in score_columns(scales_of(design)).items():
         form, scale = scales[name]
         reverse = f", with {', '.join(scale.reverse)} reversed" if scale.reverse else ""
-        asked = "after the block" if when == "block" else f"once, {when} all the blocks"
+        asked = f"after the {when}" if when in ("block", "day") else f"once, {when} all the blocks"
         meaning = f"The {scale.by} of {', '.join(scale.items)}{reverse}, in the form {form.name}. Asked {asked}"
         rows.append(("blocks", column, "float64", f"{meaning}. {form.credit}" if form.credit else meaning))
     return pd.DataFrame(rows, columns=["frame", "column", "dtype", "meaning"], dtype=TEXT)

@@ -48,3 +48,9 @@ def finished(drawn: Any, title: str, subtitle: str = "") -> Chart:
         view={"stroke": None}, axis={"labelLimit": 220, "gridColor": "#eee", "titleFontWeight": "normal"}
     )
     return chart
+
+
+def when_asked(forms: pd.DataFrame) -> "pd.Series[str]":
+    """Return what a label adds for each answer or score, so that those of different times are never averaged."""
+    when = forms["when"].where(forms["when"] != "day", "day " + forms["day"].astype(str))
+    return (", " + when).where(when != "block", "")

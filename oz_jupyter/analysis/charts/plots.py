@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 from scipy import stats
 
-from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline
+from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline, when_asked
 from oz_jupyter.analysis.charts.timeline import LANES
 from oz_jupyter.analysis.frames.waits import uninterrupted
 from oz_jupyter.analysis.stats.detectability import REPLY_MODES
@@ -84,8 +84,7 @@ def scores(scored: pd.DataFrame) -> Chart:
     title, given = "Scores", scored.dropna(subset="score")
     if given.empty:
         return empty(title, "No form has been scored yet.")
-    # A score from before the blocks must never be averaged with one from after.
-    when = (", " + given["when"]).where(given["when"] != "block", "")
+    when = when_asked(given)
     given = given.assign(condition=given.condition.fillna(given.group).fillna("all") + when)
     people = given.groupby(["scale", "condition", "participant"], as_index=False).score.mean()
     panels = []

@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 from scipy import stats
 
-from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline
+from oz_jupyter.analysis.charts.drawing import COLOURS, WIDTH, Chart, empty, finished, inline, when_asked
 from oz_jupyter.analysis.stats.anova import factors_for
 from oz_jupyter.analysis.stats.flow import FlowStage
 from oz_jupyter.analysis.stats.samples import Samples, numbers, texts
@@ -52,7 +52,7 @@ def likert(design: StudyDesign, answers: pd.DataFrame) -> Chart:
     if given.empty:
         return empty(title, "No Likert item has been answered yet.")
     points = {(form.name, item.name): item.points for form in design.forms.values() for item in form.items}
-    when = (", " + given["when"]).where(given["when"] != "block", "")
+    when = when_asked(given)
     arms = [arm_name(*arm) or "all" for arm in zip(given.group.fillna(""), given.condition.fillna(""), strict=True)]
     given = given.assign(condition=arms + when)
     panels = []

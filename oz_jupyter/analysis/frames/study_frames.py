@@ -213,7 +213,7 @@ class Frames:
     def blocks(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each block of each session, with a column for each questionnaire score.
 
-        A score that is asked for once in a session is repeated in each of its blocks.
+        A score that is asked for once in a day or a session is repeated in each of its blocks.
 
         Args:
             include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
@@ -225,11 +225,16 @@ class Frames:
         with self._derived.now() as derived:
             rows, scores, scales = (self._chosen(derived.of(table), inclusion) for table in (BLOCKS, SCORES, SCALES))
             asked = [*scales_of(design_of(derived.study)), *map(AskedScale._make, _tuples(scales, "scale", "when"))]
-        blocks, places = from_arrow(BLOCKS, rows), _tuples(rows, "session", "block")
-        given = {row[:-1]: row[-1] for row in _tuples(scores, "scale", "when", "session", "block", "score")}
+        blocks, places = from_arrow(BLOCKS, rows), _tuples(rows, "session", "block", "day")
+        given = {
+            (scale, when, session, {"block": block, "day": day}.get(when)): score
+            for scale, when, session, block, day, score in _tuples(
+                scores, "scale", "when", "session", "block", "day", "score"
+            )
+        }
         for name, scale in score_columns(asked).items():
-            own = [given.get((*scale, session, block if scale.when == "block" else None)) for session, block in places]
-            blocks[name] = pd.Series(own, dtype="float64")
+            keys = ((*scale, session, {"block": block, "day": day}.get(scale.when)) for session, block, day in places)
+            blocks[name] = pd.Series(list(map(given.get, keys)), dtype="float64")
         return self._with_factors(blocks)
 
     def answers(self, *, include: Include = ()) -> pd.DataFrame:
@@ -267,7 +272,7 @@ class Frames:
             raise OzError(f"plan takes the number of participants, such as 24, and {n!r} is not one.")
         design = self._design()
         rows = (plan_row(design, number) for number in range(1, n + 1))
-        blocks = (PlanRow(row, at, block) for row in rows for at, block in enumerate(row.blocks, 1))
+        blocks = (PlanRow(row, at, block, design.procedure.day_of(at)) for row in rows for at, block in enumerate(row.blocks, 1))
         return self._with_factors(frame(PLAN, blocks))
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:

@@ -181,7 +181,8 @@ def _pair(row: Row, style: _Style, sides: list[str], figures: str, cells: dict[s
 def _alpha(row: Row, style: _Style) -> _Line:
     scale, alpha = style.text(row["scale"]), style.number(row["alpha"], bounded=True)
     places: list[str] = [] if pd.isna(row["condition"]) else [f"in {style.text(row['condition'])}"]
-    where = ", ".join(places + [f"{row['when']} the blocks"] * (row["when"] != "block")) or "after each block"
+    when = f"after each {row['when']}" if row["when"] in ("block", "day") else f"{row['when']} the blocks"
+    where = ", ".join(places + [when] * (row["when"] != "block")) or when
     interval = style.interval(row["ci_low"], row["ci_high"], bounded=True)
     cells = {"Scale": scale, "Asked": where, "Items": str(row["n_items"]), style.symbol("n"): str(row["n"])}
     sentence = (

@@ -101,7 +101,7 @@ def gather(frames: Frames, include: Include) -> ReportData:
             dropped_options={option for session in own for option in session.usage.dropped_options},
             uncounted=sum(None in (usage.input_tokens, usage.output_tokens) for usage in usages if usage),
             minutes=[
-                (session.ended_at - start).total_seconds() / 60
+                ((session.ended_at - start).total_seconds() - progress_of(session).breaks_s) / 60
                 for session, start in began
                 if session.status == "completed" and session.ended_at and start
             ],

@@ -66,7 +66,7 @@ def _rows(samples: Samples, scale: Scale, answers: pd.DataFrame) -> Iterator[tup
         {"block": -1}
     )
     for (when, condition), own in turned.groupby(["when", "condition"], dropna=False):
-        forms = own.pivot(index=["participant", "session", "block"], columns="item", values="value")
+        forms = own.pivot(index=["participant", "session", "day", "block"], columns="item", values="value")
         people = forms.reindex(columns=list(scale.items)).dropna().groupby("participant").mean()
         alpha, count = cronbach_alpha(people), len(people)
         low, high = 1 - (1 - alpha) * stats.f.ppf([0.975, 0.025], count - 1, (count - 1) * (items - 1))

@@ -33,9 +33,8 @@ def prompt_for(session: SessionState, work: Work, memory: Memory) -> tuple[Promp
     """Return the prompt for an agent with that memory, and the replies that it puts right."""
     turn, shadowed = work.turn, work.turn.review.shadowed
     # A draft at shadow may be written after the reply, and must know no more than the operator did.
-    others = (
-        other for other in session.turns.values() if other.chat == turn.chat and other is not turn and other.visible
-    )
+    others = (other for other in session.turns.values() if other is not turn and other.visible)
+    others = (other for other in others if session.phase.carries_over(other, turn))
     past = [other for other in others if other.number < turn.number or (other.status != "open" and not shadowed)]
     rejections = [tried for tried in turn.since_round if tried.status == "rejected" and tried.role == work.attempt.role]
     draft, note = (
@@ -66,7 +65,7 @@ def opening_prompt(
         data=data_of(turn.prompt or ()),
         missed=_latest(wrong, memory.last),
         history=_latest(past, None),
-        number=1 + sum(other.prompt is not None and other.number < turn.number for other in past),
+        number=1 + sum(other.prompt is not None and other.number < turn.number for other in past if other.chat == turn.chat),
         notebook=shared.model_dump(mode="json", exclude_defaults=True) if shared else None,
         page=next((part.state for part in only(PageStatePart, turn.prompt or ()) if context != "chat"), None),
     )

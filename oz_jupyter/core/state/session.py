@@ -81,6 +81,10 @@ class Phase(Erasable):
         """Whether hidden tests will be run on the work."""
         return False
 
+    def carries_over(self, earlier: TurnState, turn: TurnState) -> bool:
+        """Return whether the backend that answers `turn` is told of `earlier`."""
+        return earlier.chat == turn.chat
+
 
 @dataclass(slots=True)
 class SessionControl(Erasable):

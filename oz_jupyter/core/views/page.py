@@ -1,6 +1,7 @@
 """All that a participant can be shown around the chat. A feature fills these in, and can add no field."""
 
 import math
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue, StrictBool
@@ -141,7 +142,7 @@ class Page(Record):
 
     id: int
     """New for each step that is entered, even the same one again."""
-    kind: Literal["agreement", "form", "link", "wait", "task", "text", "end"]
+    kind: Literal["agreement", "form", "link", "wait", "task", "break", "text", "end"]
     title: str
     text: str = ""
     """In Markdown."""
@@ -157,6 +158,8 @@ class Page(Record):
     url: str | None = None
     code: str | None = None
     task: TaskPage | None = None
+    opens_at: datetime | None = None
+    """When the study goes on after a break."""
     notice: str | None = None
     progress: float = 0.0
     paused: bool = False

@@ -30,6 +30,7 @@ from oz_jupyter.features.endpoint.pieces import laid_out
 from oz_jupyter.features.endpoint.side_calls import side_answer, side_call
 from oz_jupyter.features.endpoint.state import ProductTurn, RequestPieces, from_product, last_calls
 from oz_jupyter.features.language.words import phrase, words_of
+from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.model_api.api import ApiMessage
 from oz_jupyter.model_api.words import since_model_spoke, words_in
 
@@ -140,10 +141,11 @@ def _requested(session: SessionState, incoming: Incoming) -> Body:
 
 def _is_of_earlier_chat(session: SessionState, messages: tuple[ApiMessage, ...]) -> bool:
     """Whether the product still holds a reply from an earlier block, which would carry one condition into the next."""
-    earlier, present = set[str](), {""}
+    earlier, present, progress = set[str](), {""}, progress_of(session)
     for turn in (turn for turn in session.turns.values() if from_product(turn)):
         texts = (product_reply(session, turn, at).text.strip() for at in range(len(turn.reply.rounds) + 1))
-        (present if turn.chat == session.chat else earlier).update(texts, ProductTurn.of(turn).calls)
+        known = turn.chat == session.chat or (progress.block and progress.recalls(turn, progress.block.number))
+        (present if known else earlier).update(texts, ProductTurn.of(turn).calls)
     if not (earlier := earlier - present):
         return False
     said = [message for message in messages if message.role == "assistant"]

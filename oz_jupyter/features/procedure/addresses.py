@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 from oz_jupyter.core.errors import OzError, unknown
 
-SLOTS = ("participant", "session", "recruiter_id", "block", "code")
+SLOTS = ("participant", "session", "recruiter_id", "block", "day", "code")
 """No condition: the participant can read the address."""
 _SLOT = re.compile(r"\{([^{}]*)\}")
 

@@ -12,6 +12,8 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.views.page import Item
 from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.procedure.design.factors import levels_in
+from oz_jupyter.features.procedure.design.procedure import ProcedureStep
+from oz_jupyter.features.procedure.forms.definition import Form
 from oz_jupyter.features.procedure.forms.questions import Question
 from oz_jupyter.features.procedure.state import SessionProgress, progress_of
 
@@ -22,25 +24,26 @@ def is_shown(progress: SessionProgress, index: int) -> bool:
     """Return whether a participant gets a step. They miss a form that `show_if` leaves no question of."""
     if (name := progress.steps[index].form) is None:
         return True
-    form = progress.design.forms[name]
-    return _holds(form.show_if, _known(progress, index)) and bool(form.url or asked(_offered(progress, index), {}))
+    form, known = progress.design.forms[name], _known(progress, index)
+    return _holds(form.show_if, known) and bool(form.url or asked(_offered(form, known), {}))
 
 
 def questions(session: SessionState, index: int) -> list[Question]:
     """Return a step's questions in this participant's order. Each `show_if` keeps only the keys of its own form."""
     progress = progress_of(session)
-    dice, offered = Random(f"{progress.design.seed} {session.id} {index}"), _offered(progress, index)
+    form = progress.design.forms[progress.steps[index].form or ""]
+    dice, offered = Random(f"{progress.design.seed} {session.id} {index}"), _offered(form, _known(progress, index))
     units: list[list[Question]] = []
     for _, same in groupby(offered, lambda question: question.matrix or question):
         rows = [_with_own_options(question, dice) for question in same]
         rows = dice.sample(rows, len(rows)) if rows[0].shuffle else rows
         # A question that follows from others stays behind them, in their unit.
         earlier = [unit for unit in units if any(question.name in rows[0].show_if for question in unit)]
-        if earlier and progress.design.forms[progress.steps[index].form or ""].shuffle:
+        if earlier and form.shuffle:
             units = [unit for unit in units if unit not in earlier]
             rows = [*(question for unit in earlier for question in unit), *rows]
         units.append(rows)
-    if progress.design.forms[progress.steps[index].form or ""].shuffle:
+    if form.shuffle:
         dice.shuffle(units)
     return [question for unit in units for question in unit]
 
@@ -83,8 +86,7 @@ def mistakes(offered: Sequence[Question], answers: Answers) -> list[str]:
     return [check.name for check in asked(offered, answers) if check.is_right(answers.get(check.name)) is False]
 
 
-def _offered(progress: SessionProgress, index: int) -> list[Question]:
-    form, known = progress.design.forms[progress.steps[index].form or ""], _known(progress, index)
+def _offered(form: Form, known: Mapping[str, list[JsonValue]]) -> list[Question]:
     own, found = {question.name for question in form.items}, []
     for question in form.items:
         inside = {key: wanted for key, wanted in question.show_if.items() if key in own}
@@ -94,16 +96,23 @@ def _offered(progress: SessionProgress, index: int) -> list[Question]:
 
 
 def _known(progress: SessionProgress, index: int) -> dict[str, list[JsonValue]]:
-    """Return what `show_if` can ask about before a step: the condition, its levels, and earlier forms' answers."""
-    block = progress.steps[index].block
-    condition = progress.assignment(block)[0] if block else None
-    known: dict[str, list[JsonValue]] = {"condition": [condition, progress.group]}
+    """Return what `show_if` can ask about before a step: the condition, its levels, the day and earlier answers."""
+    step = progress.steps[index]
+    condition = progress.condition_at(step)
+    known: dict[str, list[JsonValue]] = {"condition": [condition, progress.group], "day": [step.day]}
     known |= {factor: [level] for factor, level in (levels_in(progress.group) | levels_in(condition)).items()}
     for at, answered in sorted(progress.answers.items()):
-        if at < index and answered.step.block in (None, block or answered.step.block):
+        if at < index and _bears_on(answered.step, step):
             form = progress.design.forms[answered.step.form or ""]
             known |= {f"{form.name}.{item.name}": item.chosen(answered.answers.get(item.name)) for item in form.items}
     return known
+
+
+def _bears_on(earlier: ProcedureStep, step: ProcedureStep) -> bool:
+    """A form that comes again and again is about its own block or day, and says nothing of another."""
+    if earlier.when == step.when == "block":
+        return earlier.block == step.block
+    return earlier.day == step.day or earlier.when == "before" or step.when == "after"
 
 
 def _holds(show_if: Mapping[str, Sequence[str | float]], known: Mapping[str, list[JsonValue]]) -> bool:

@@ -20,6 +20,7 @@ from oz_jupyter.features.project.settings import ProjectSettings, RunSettings, h
 from oz_jupyter.features.tools.feature import ToolSettings
 
 _RETURN_MINUTES = 15
+_RETURN_DAYS = 3
 
 
 def holds_place(session: SessionState, now: datetime) -> bool:
@@ -35,6 +36,9 @@ def holds_place(session: SessionState, now: datetime) -> bool:
     progress = progress_of(session)
     if progress.present or (session.turns and not progress.steps):
         return True
+    if progress.breaks:  # They have given a whole day, and may well come back on another.
+        since = max(progress.left_at or session.started_at, *(rest.opens_at for rest in progress.breaks.values()))
+        return now - since < timedelta(days=progress.design.procedure.days.abandon_days or _RETURN_DAYS)
     gave_up = progress.left_at and progress.step and progress.step.kind == "wait"
     minutes = progress.design.procedure.abandon_minutes or _RETURN_MINUTES
     return not gave_up and now - (progress.left_at or session.started_at) < timedelta(minutes=minutes)
@@ -67,6 +71,8 @@ def next_block(state: State, session: SessionState) -> SessionState | None:
     at = progress.index if progress.heading is None else progress.heading
     numbers = [step.block for step in progress.steps[at : at + 2] if step.kind == "block" and step.block is not None]
     if progress.chatting or session.status != "open" or not progress.admitted or not numbers:
+        return None
+    if (rest := progress.on_break) and not rest.opened:
         return None
     progress = replace(progress, row=progress.row or free_row(state, session))
     ahead = replace(

@@ -104,6 +104,12 @@ class WaitOverran(Body):
     kind = "wait.overran"
 
 
+class DayOpened(Body):
+    """The break is over, so the participant can begin the next day."""
+
+    kind = "day.opened"
+
+
 class BlockPrepared(Body):
     """The files that its settings name have been read."""
 

@@ -1,6 +1,7 @@
 """How the procedure joins the core."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -8,12 +9,13 @@ from oz_jupyter.core.commands import Declare, Reply, Send, SessionCommand
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.feature import Attendance, Feature, Fields, Need, Timer
+from oz_jupyter.core.prompt import Brief
 from oz_jupyter.core.report import Results, ResultTopic, SetupTopic
 from oz_jupyter.core.rules.participant_commands import check_page
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.settings.backend import RawConfig
 from oz_jupyter.core.settings.design import Design
-from oz_jupyter.core.settings.settings import Settings
+from oz_jupyter.core.settings.settings import AgentSlot, Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
@@ -39,6 +41,11 @@ from oz_jupyter.features.procedure.state import progress_of, task_folder
 from oz_jupyter.features.procedure.steps import admit, move_on, step_timers
 from oz_jupyter.features.procedure.view import ProcedureSessionView, ProcedureToolkit
 from oz_jupyter.features.project.commands import EditFiles
+
+_ABOUT_DAYS = (
+    "This is day {} with this person. Their screen shows only today's chat, but you remember the days before: the "
+    "conversation that you are told of begins with those."
+)
 
 
 class ProcedureFeature(Feature):
@@ -71,6 +78,13 @@ class ProcedureFeature(Feature):
         self, session: SessionState | None, design: Design, versions: Mapping[str, str]
     ) -> list[PendingEvent]:
         return changed_files(session, design, versions)
+
+    def brief(self, session: SessionState, slot: AgentSlot, brief: Brief) -> Brief:
+        progress = progress_of(session)
+        procedure = progress.design.procedure
+        if not (procedure.days.remember and progress.block and (day := procedure.day_of(progress.block.number)) > 1):
+            return brief
+        return replace(brief, instructions=(*brief.instructions, _ABOUT_DAYS.format(day)))
 
     def before_command(self, session: SessionState, seat: Seat, command: SessionCommand) -> list[PendingEvent]:
         if isinstance(command, Send):
@@ -121,7 +135,7 @@ class ProcedureFeature(Feature):
     def stays_loaded(self, session: SessionState) -> bool:
         """Somebody who is away may still lose their place, or be given up on."""
         progress = progress_of(session)
-        return session.status == "open" and bool(progress.visit or progress.design.procedure.abandon_minutes)
+        return session.status == "open" and bool(progress.visit or progress.design.procedure.abandons)
 
     def report(self, topic: ResultTopic, of: Results) -> Iterable[str]:
         return PARAGRAPHS[topic](of, StudyDesign.of(of.design)) if topic in PARAGRAPHS else ()

@@ -1,5 +1,7 @@
 """How the events about steps, blocks and forms change a session."""
 
+from datetime import timedelta
+
 from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.events.sessions import (
     CopiesListed,
@@ -26,6 +28,7 @@ from oz_jupyter.features.procedure.events import (
     BlockStarted,
     CodeSubmitted,
     ConsentAnswered,
+    DayOpened,
     Deviated,
     Enrolled,
     FilesRead,
@@ -43,6 +46,7 @@ from oz_jupyter.features.procedure.events import (
     WaitOverran,
 )
 from oz_jupyter.features.procedure.state import (
+    Break,
     FormAnswers,
     SaidAside,
     SessionProgress,
@@ -151,6 +155,8 @@ def _row_taken(session: SessionState, body: RowTaken, event: Event) -> None:
 @folds.on(StepLeft)
 def _left(session: SessionState, body: StepLeft, event: Event) -> None:
     progress = progress_of(session)
+    if (rest := progress.on_break) and body.to > progress.index:
+        rest.opened, rest.ended_at = True, rest.ended_at or event.time
     progress.heading, progress.touched, progress.admitted = body.to, True, progress.admitted or session.status == "open"
 
 
@@ -161,6 +167,9 @@ def _entered(session: SessionState, body: StepEntered, event: Event) -> None:
     progress.entry, progress.entered_at = progress.entry + 1, event.time
     progress.overran, progress.paused_at, step = False, None, progress.steps[body.index]
     progress.entries[progress.entry], progress.tries = body.index, []
+    if step.kind == "break":  # Somebody who is sent back a step does not wait all over again.
+        apart = timedelta(hours=progress.design.procedure.days.hours_apart)
+        progress.breaks.setdefault(step.day, Break(event.time, event.time + apart))
     if step.kind == "block" and step.block is not None:
         progress.block = progress.new_block(step.block, event.seq)
         progress.block.has_project = has_project(session.settings)
@@ -204,6 +213,13 @@ def _turned_away(session: SessionState, body: TurnedAway, event: Event) -> None:
 @folds.on(WaitOverran)
 def _overran(session: SessionState, body: WaitOverran, event: Event) -> None:
     progress_of(session).overran = True
+    touch_page(session, event)
+
+
+@folds.on(DayOpened)
+def _day_opened(session: SessionState, body: DayOpened, event: Event) -> None:
+    if rest := progress_of(session).on_break:
+        rest.opened = True
     touch_page(session, event)
 
 

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from oz_jupyter.core.columns import Column, FrameTable, SessionRecord
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.procedure.asking import asked, questions
-from oz_jupyter.features.procedure.columns import GROUP
+from oz_jupyter.features.procedure.columns import DAY, GROUP
 from oz_jupyter.features.procedure.design.counterbalance import Allocation, Assignment
 from oz_jupyter.features.procedure.forms.definition import Form
 from oz_jupyter.features.procedure.forms.questions import Question
@@ -23,6 +23,7 @@ class PlanRow(NamedTuple):
     row: Allocation
     position: int
     given: Assignment
+    day: int
 
 
 class AnswerRow(NamedTuple):
@@ -87,7 +88,9 @@ def _forms_of(session: SessionState) -> Iterator[tuple[Placement, FormAnswers, F
     blocks = {block.number: block for block in progress.counted}
     for _, answered in sorted(progress.answers.items()):
         form = progress.design.forms[answered.step.form or ""]
-        if answered.step.block is None:
+        if answered.step.when == "day":
+            yield Placement(session, None, progress.condition_at(answered.step), None), answered, form
+        elif answered.step.block is None:
             # Between participants, a form about the whole session is about its one condition.
             yield (
                 Placement(session, None, None if progress.design.procedure.within else progress.group, None),
@@ -108,13 +111,20 @@ PLAN = FrameTable[PlanRow](
         Column("condition", "text", "Its condition", lambda r: r.given.condition),
         Column("task", "text", "Its task", lambda r: r.given.task),
         Column("group", "text", GROUP, lambda r: r.row.group),
+        Column("day", "int", DAY, lambda r: r.day),
     ),
 )
 
 _OF_FORM: Sequence[Column[AnswerRow | ScoreRow]] = (
     *keys("int?"),
     Column("group", "text", GROUP, lambda r: r.place.session and progress_of(r.place.session).group),
-    Column("when", "text", "`before` the blocks, after a `block`, or `after` them all", lambda r: r.answered.step.when),
+    Column("day", "int", DAY, lambda r: r.answered.step.day),
+    Column(
+        "when",
+        "text",
+        "`before` the blocks, after a `block`, at the end of a `day`, or `after` them all",
+        lambda r: r.answered.step.when,
+    ),
     Column("form", "text", "The form's name", lambda r: r.answered.step.form),
 )
 

@@ -111,6 +111,8 @@ def _content(session: SessionState, now: datetime) -> Page:
             return consent_page(procedure, words, entry)
         case "wait":
             return _wait(progress, words)
+        case "break":
+            return _break(progress, step.day, words)
         case "debrief":
             return Page(
                 id=entry, kind="text", title=words("debrief_title"), text=procedure.debrief or "", yes=words("continue")
@@ -134,6 +136,16 @@ def _wait(progress: SessionProgress, words: Words) -> Page:
         return Page(id=progress.entry, kind="wait", title=words("long_wait_title"), text=text)
     text = words("wait_text")
     return Page(id=progress.entry, kind="wait", title=words("wait_title"), text=text)
+
+
+def _break(progress: SessionProgress, day: int, words: Words) -> Page:
+    days, rest = progress.design.procedure.days, progress.breaks[day]
+    code = days.code and days.code.replace("{day}", str(day - 1))
+    if rest.opened:
+        title, text = words("day_title", number=day, total=days.count), words("day_text")
+        return Page(id=progress.entry, kind="break", title=title, text=text, yes=words("continue"), code=code)
+    title, text = words("day_done_title", number=day - 1, total=days.count), days.text or words("day_done_text")
+    return Page(id=progress.entry, kind="break", title=title, text=text, code=code, opens_at=rest.opens_at)
 
 
 def _task(session: SessionState, block: Block, now: datetime) -> Page:
@@ -179,8 +191,9 @@ def _end(session: SessionState) -> Page:
 
 def _address(session: SessionState, address: str) -> str:
     progress = progress_of(session)
+    step = progress.steps[progress.index]
     who = {"participant": session.participant, "session": session.id, "recruiter_id": progress.recruiter_id}
-    values = who | {"block": progress.steps[progress.index].block, "code": completion_code(session)}
+    values = who | {"block": step.block, "day": step.day, "code": completion_code(session)}
     # The server has erased the id, so the participant's own tab fills it in.
     had_id = progress.recruiter_hash or (progress.visit and progress.design.procedure.recruiter_id)
     erased = had_id and session.status == "withdrawn"

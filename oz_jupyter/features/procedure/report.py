@@ -18,6 +18,7 @@ from oz_jupyter.core.report import (
     were,
     with_counts,
 )
+from oz_jupyter.features.procedure.design.days import Days
 from oz_jupyter.features.procedure.design.procedure import steps_of
 from oz_jupyter.features.procedure.design.study import StudyDesign, factors_of
 from oz_jupyter.features.procedure.events import FINISHED
@@ -65,7 +66,7 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
         else gap("the dates")
     )
     if of.minutes:
-        when += f" A completed session took {quartiles(of.minutes)} minutes."
+        when += f" A completed session took {quartiles(of.minutes)} minutes{', less the breaks' * (design.procedure.days.count > 1)}."
     yield when
     yield gap("recruitment, demographics, payment, ethics approval, and what participants expected beforehand")
 
@@ -114,11 +115,22 @@ def _as_run(of: Results, design: StudyDesign) -> Iterator[str]:
         timed = [limit for limit in limits if limit]
         limit = f", with a limit of {span(min(timed), max(timed))} minutes" if timed else ""
         yield f"The tasks were named {name_list(blocks.task.dropna())}{limit}."
+    if procedure.days.count > 1:
+        begun = blocks.dropna(subset="started_at").groupby("day").participant.nunique()
+        came = ", ".join(f"{people} on day {day}" for day, people in begun.items())
+        yield _days(procedure.days, "took", "could", "was") + f" Participants who began each day: {came}." * bool(came)
     if steps := steps_of(procedure):
         yield f"The steps were: {', '.join(escaped(step.label) for step in steps[:-1])}."
     if len(versions := of.sessions.design.dropna()):
         changed = f" {gap('what changed between them, and why')}" if versions.nunique() > 1 else ""
         yield f"Sessions by version of the design: {with_counts(versions)}.{changed}"
+
+
+def _days(days: Days, takes: str, can: str, be: str) -> str:
+    return (
+        f"The study {takes} {days.count} days, and a day {can} begin {days.hours_apart:g} hours after the end of the one "
+        f"before. The assistant {be} {'' if days.remember else 'not '}told the conversations of earlier days."
+    )
 
 
 def _performance(of: Results, design: StudyDesign) -> Iterator[str]:
@@ -167,6 +179,9 @@ def described(topic: SetupTopic, design: StudyDesign) -> Iterator[str]:
     procedure = design.procedure
     if topic == "steps":
         yield f"The steps are: {distinct(step.label for step in steps_of(procedure)[:-1]) or 'one chat'}."
+        if procedure.days.count > 1:
+            late = " Somebody who stops coming sees the debrief only if they leave by their link, so write to them."
+            yield _days(procedure.days, "takes", "can", "is") + late * bool(procedure.debrief)
         if procedure.consent:
             yield (
                 "Before consent, only the time of arrival is logged. Through the open link, Oz logs only that somebody "

@@ -19,7 +19,7 @@ class ProcedureService(Service):
 
     def needs_runtime(self, session: SessionState) -> bool:
         progress = progress_of(session)
-        return bool(progress.deadline or progress.design.procedure.abandon_minutes)
+        return bool(progress.deadline or progress.design.procedure.abandons)
 
     def attach(self, context: SessionContext) -> SessionService:
         return BlockLoader(self.engine, context)

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from oz_jupyter.core.settings.design import Material
 from oz_jupyter.core.state.session import Phase, SessionState
 from oz_jupyter.core.state.slices import Erasable, Slice
+from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.procedure.design.counterbalance import Allocation
 from oz_jupyter.features.procedure.design.procedure import PRACTICE, Ending, ProcedureStep, steps_of
 from oz_jupyter.features.procedure.design.study import StudyDesign
@@ -102,6 +103,16 @@ class FormAnswers:
 
 
 @dataclass(slots=True)
+class Break:
+    """The time between two days."""
+
+    began_at: datetime
+    opens_at: datetime
+    opened: bool = False
+    ended_at: datetime | None = None
+
+
+@dataclass(slots=True)
 class SaidAside:
     """A message between the participant and the researcher, with its time."""
 
@@ -117,7 +128,7 @@ class SessionProgress(Phase):
         *Phase.kept,
         *("steps", "index", "heading", "entries", "entered_at", "row", "block", "blocks", "consent", "reconsent"),
         *("overran", "arrived_at", "present", "left_at", "finished", "deviations"),
-        *("visit", "recruiter_hash", "excluded", "turned_away"),
+        *("visit", "recruiter_hash", "excluded", "turned_away", "breaks"),
     )
 
     design: StudyDesign
@@ -134,6 +145,8 @@ class SessionProgress(Phase):
     answers: dict[int, FormAnswers] = field(default_factory=dict)
     tries: list[dict[str, JsonValue]] = field(default_factory=list)
     """At the present form, those that had wrong answers."""
+    breaks: dict[int, Break] = field(default_factory=dict)
+    """By the day that follows."""
     turned_away: Ending | None = None
     consent: bool | None = None
     reconsent: bool | None = None
@@ -168,6 +181,20 @@ class SessionProgress(Phase):
     @property
     def step(self) -> ProcedureStep | None:
         return self.steps[self.index] if self.steps else None
+
+    @property
+    def on_break(self) -> Break | None:
+        return self.breaks[step.day] if (step := self.step) and step.kind == "break" else None
+
+    @property
+    def between_days(self) -> bool:
+        """Whether they have yet to come for the day, which the researcher may have begun without them."""
+        began = (rest.ended_at for rest in self.breaks.values() if rest.ended_at)
+        return bool(self.on_break or (self.left_at and not self.present and any(self.left_at < at for at in began)))
+
+    @property
+    def breaks_s(self) -> float:
+        return sum((rest.ended_at - rest.began_at).total_seconds() for rest in self.breaks.values() if rest.ended_at)
 
     @property
     def chatting(self) -> bool:
@@ -236,6 +263,22 @@ class SessionProgress(Phase):
         given = self.row.blocks[number - 1]
         return given.condition, self.design.tasks.get(given.task or "")
 
+    def condition_at(self, step: ProcedureStep) -> str | None:
+        """Return the condition of the block or day that a step is about, if that has just one."""
+        procedure = self.design.procedure
+        if step.when == "day":
+            return self.assignment(step.day * procedure.per_day)[0] if procedure.one_condition_a_day else None
+        return self.assignment(step.block)[0] if step.block else None
+
+    def recalls(self, turn: TurnState, block: int) -> bool:
+        """Return whether the assistant in a block is told of a turn as one of an earlier day."""
+        procedure, placed = self.design.procedure, TurnPlacement.of(turn)
+        counts = placed.counted and placed.block != PRACTICE
+        return procedure.days.remember and counts and procedure.day_of(placed.block) < procedure.day_of(block)
+
+    def carries_over(self, earlier: TurnState, turn: TurnState) -> bool:
+        return earlier.chat == turn.chat or self.recalls(earlier, TurnPlacement.of(turn).block)
+
     def layers(self, number: int) -> list[dict[str, JsonValue]]:
         """What a block's conditions set."""
         return [] if number == PRACTICE else self.design.layers(self.group, self.assignment(number)[0])
@@ -264,6 +307,12 @@ class SessionProgress(Phase):
 def progress_of(session: SessionState) -> SessionProgress:
     """Return where a session is in its design."""
     return cast(SessionProgress, session.phase)
+
+
+def day_of(session: SessionState, block: int) -> int:
+    """Return the day of a session's block. With no steps it is 1, however many blocks an import gave it."""
+    progress = progress_of(session)
+    return progress.design.procedure.day_of(block) if progress.steps else 1
 
 
 @dataclass(slots=True)

@@ -27,6 +27,8 @@ from oz_jupyter.features.procedure.events import (
     BlockStarted,
     CodeSubmitted,
     ConsentAnswered,
+    DayOpened,
+    Deviated,
     FormAnswered,
     FormRetried,
     ParticipantArrived,
@@ -47,6 +49,7 @@ commands = Commands()
 _PAUSED = phrase("paused_unsent")
 
 _CLOCK_ERROR = timedelta(seconds=2)
+_GRACE = timedelta(days=1)
 
 
 def move_on(state: State, session: SessionState) -> list[PendingEvent]:
@@ -82,11 +85,26 @@ def step_timers(session: SessionState, *, watched: bool, absent_since: datetime 
         elif procedure.waiting_room is not True and not progress.overran:
             overrun = progress.entered_at + timedelta(minutes=procedure.waiting_room)
             yield Timer(overrun, lambda: [PendingEvent(WaitOverran())])
+    if (rest := progress.on_break) and not rest.opened:
+        yield Timer(rest.opens_at, lambda: [PendingEvent(DayOpened())])
+    if absent_since and (at := _given_up_at(session, absent_since)):
+        yield Timer(at, lambda: [PendingEvent(SessionEnded(status="abandoned"))])
+
+
+def _given_up_at(session: SessionState, absent_since: datetime) -> datetime | None:
+    progress = progress_of(session)
+    procedure = progress.design.procedure
+    if progress.between_days:
+        if not procedure.days.abandon_days:
+            return None
+        patience = timedelta(days=procedure.days.abandon_days)
+        # They may have come while the server was off, so they get a day with it running.
+        return max(absent_since + min(patience, _GRACE), *(rest.opens_at + patience for rest in progress.breaks.values()))
     # Somebody who was told to come back later, or has only looked at the first page, has not dropped out.
-    if procedure.abandon_minutes and absent_since and progress.arrived_at and progress.touched and not progress.overran:
-        gone = SessionEnded(status="abandoned")
+    if procedure.abandon_minutes and progress.arrived_at and progress.touched and not progress.overran:
         since = max(absent_since, LastOutage.of(session).back_at or absent_since)
-        yield Timer(since + timedelta(minutes=procedure.abandon_minutes), lambda: [PendingEvent(gone)])
+        return since + timedelta(minutes=procedure.abandon_minutes)
+    return None
 
 
 def attendance(session: SessionState, *, present: bool) -> list[PendingEvent]:
@@ -131,6 +149,11 @@ def _proceed(state: State, session: SessionState, seat: Seat, command: Proceed) 
             return events + (refused if step.kind == "consent" else withdraw(state, session, actor))
     elif step.kind == "end" or not agreed or (step.kind == "wait" and seat.role == "participant"):
         raise OzError(UNAVAILABLE if seat.role == "participant" else f"That does not apply at the step {step.label!r}.")
+    elif (rest := progress.on_break) and not rest.opened:
+        if seat.role == "participant":
+            raise OzError(UNAVAILABLE)
+        early = Deviated(action="skip", step=step.label, operator=seat.who)
+        events += [PendingEvent(early, actor="operator")] if session.purpose == "study" else []
     elif step.form:
         return _answer(session, progress.design.forms[step.form], command, actor)
     elif step.kind == "block":

@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Self
 
 from oz_jupyter.core.feature import SessionViewPart
+from oz_jupyter.core.parts import text_of
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.seats import Seat
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.directing import directions
 from oz_jupyter.features.procedure.events import Direction
-from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.procedure.state import TurnPlacement, day_of, progress_of
 
 
 class CourseView(Record):
@@ -33,6 +34,8 @@ class CourseView(Record):
     deadline: datetime | None
     remaining_s: float | None
     """While the clock stands still."""
+    opens_at: datetime | None
+    """During a break, when the next day can begin."""
     directions: list[Direction]
     deviations: int
 
@@ -58,6 +61,14 @@ class BlockView(Record):
     """Why its tests could not be run."""
 
 
+class RecalledTurn(Record):
+    """A turn of an earlier day, which the assistant is to remember."""
+
+    day: int
+    prompt: str
+    reply: str
+
+
 class CourseKit(Record):
     """A session's steps, blocks and asides."""
 
@@ -65,6 +76,7 @@ class CourseKit(Record):
     prompt: str
     blocks: list[BlockView]
     asides: list[AsideView]
+    recalled: list[RecalledTurn]
 
 
 def _course_view(session: SessionState) -> CourseView | None:
@@ -86,6 +98,7 @@ def _course_view(session: SessionState) -> CourseView | None:
         paused=progress.paused_at is not None,
         deadline=progress.deadline,
         remaining_s=None if progress.deadline else progress.remaining_s(session.started_at),
+        opens_at=rest.opens_at if (rest := progress.on_break) and not rest.opened else None,
         directions=directions(session),
         deviations=progress.deviations,
     )
@@ -109,6 +122,15 @@ def _course_kit(session: SessionState) -> CourseKit:
         ],
         asides=[
             AsideView(operator=aside.body.operator, text=aside.body.text, time=aside.time) for aside in progress.asides
+        ],
+        recalled=[
+            RecalledTurn(
+                day=day_of(session, TurnPlacement.of(turn).block),
+                prompt=text_of(turn.prompt or ()),
+                reply=text_of(turn.reply.whole),
+            )
+            for turn in session.turns.values()
+            if progress.block and turn.visible and progress.recalls(turn, progress.block.number)
         ],
     )
 

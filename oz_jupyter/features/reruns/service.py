@@ -172,7 +172,11 @@ def _persona(brief: Brief) -> str:
 
 def _prompt_again(turn: TurnState, session: SessionState, memory: Memory) -> tuple[Prompt, dict[int, str]]:
     """The message as it was, after the conversation as it really went, with nothing of its reply."""
-    block = TurnPlacement.of(turn).block
+    block, progress = TurnPlacement.of(turn).block, progress_of(session)
     before = (other for other in session.turns.values() if other.number < turn.number and other.visible)
-    past = [other for other in before if other.chat == turn.chat and TurnPlacement.of(other).block == block]
+    past = [
+        other
+        for other in before
+        if (other.chat == turn.chat and TurnPlacement.of(other).block == block) or progress.recalls(other, block)
+    ]
     return opening_prompt(turn, past, memory, "notebook")

@@ -15,6 +15,7 @@ const KINDS: Record<Page["kind"], PageStep["kind"]> = {
   link: "form",
   wait: "wait",
   task: "task",
+  break: "wait",
   text: "debrief",
   end: "end",
 };

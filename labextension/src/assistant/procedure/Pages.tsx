@@ -14,6 +14,15 @@ interface Props {
   page: Page;
 }
 
+const OPENING = {
+  weekday: "long",
+  day: "numeric",
+  month: "long",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+} as const;
+
 /** Any step but a task that has started. */
 export function StepPage({ progress, page }: Props) {
   const Body = {
@@ -22,6 +31,7 @@ export function StepPage({ progress, page }: Props) {
     link: Outside,
     wait: Dots,
     task: Gate,
+    break: Break,
     text: Onward,
     end: EndPage,
   }[page.kind];
@@ -100,6 +110,19 @@ function Gate({ progress, page }: Props) {
           {page.yes}
         </Button>
       </div>
+    </>
+  );
+}
+
+/** Between two days. The server says when the next one opens. */
+function Break({ progress, page }: Props) {
+  const t = useWords();
+  const time = page.opens_at && new Date(page.opens_at).toLocaleString(t.attributes().lang, OPENING);
+  return (
+    <>
+      {time && <p>{t("day_opens", { time })}</p>}
+      <Farewell page={page} url={null} />
+      {page.yes && <Onward progress={progress} page={page} />}
     </>
   );
 }

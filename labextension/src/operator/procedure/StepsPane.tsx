@@ -19,6 +19,8 @@ const DIRECTIONS: Record<Direction, { label: string; warning?: string }> = {
   stop: { label: "Stop the session", warning: "It ends as abandoned, and they are shown the debrief." },
 };
 
+const OPENING = { dateStyle: "medium", timeStyle: "short" } as const;
+
 interface Props extends InSession {
   course: CourseView;
 }
@@ -39,6 +41,7 @@ export function StepLine({ store, session, course }: Props) {
           {deadline ? <Clock since={deadline} view={store.view} down /> : duration((remaining_s ?? 0) * 1000)} left
         </span>
       )}
+      {course.opens_at && <span>Opens {new Date(course.opens_at).toLocaleString(undefined, OPENING)}</span>}
       {course.paused && <span class="op-pill cx-warn">Session paused</span>}
       {session.excluded && <span class="op-pill cx-calm">Excluded</span>}
       {course.deviations > 0 && (
@@ -76,7 +79,30 @@ export function StepsPane({ store, session, course, kit }: Props & { kit: Course
           <Prose text={kit.prompt} />
         </div>
       )}
+      {[...new Set(kit.recalled.map(({ day }) => day))].map((day) => (
+        <EarlierDay key={day} day={day} kit={kit} />
+      ))}
     </section>
+  );
+}
+
+/** What a backend is told of that day, so that a wizard can remember it too. */
+function EarlierDay({ day, kit }: { day: number; kit: CourseKit }) {
+  const turns = kit.recalled.filter((turn) => turn.day === day);
+  return (
+    <details>
+      <summary>The conversation of day {day}, which the assistant remembers</summary>
+      {turns.map(({ prompt, reply }, at) => (
+        <div key={`${at} ${prompt}`}>
+          {prompt && (
+            <p>
+              <b>Participant:</b> <span dir="auto">{prompt}</span>
+            </p>
+          )}
+          <Prose text={reply} />
+        </div>
+      ))}
+    </details>
   );
 }
 

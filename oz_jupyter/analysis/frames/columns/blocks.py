@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from statistics import median
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from oz_jupyter.analysis.frames.authorship import OF_AUTHORSHIP, Authorship, authorship
 from oz_jupyter.core.columns import Column, FrameTable, SessionRecord, between, token_columns
@@ -11,16 +11,19 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.tokens import total
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.features.completions.frames import suggestion_rows
-from oz_jupyter.features.procedure.columns import GROUP
+from oz_jupyter.features.procedure.columns import DAY, GROUP
 from oz_jupyter.features.procedure.design.procedure import When
 from oz_jupyter.features.procedure.design.study import StudyDesign
 from oz_jupyter.features.procedure.design.tasks import Task
 from oz_jupyter.features.procedure.placement import SESSION, Placement, keys, placed_events
-from oz_jupyter.features.procedure.state import Block, TurnPlacement, progress_of
+from oz_jupyter.features.procedure.state import Block, TurnPlacement, day_of, progress_of
 from oz_jupyter.features.project.history import ProjectCounts, project_counts
 from oz_jupyter.features.project.state import handed_in
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.waits.feature import TurnWait
+
+_FIRST_NAMED: tuple[When, ...] = ("block", "day", "after", "before")
+"""Of a scale that is asked at several times, the first has the plain name."""
 
 
 class BlockRow(NamedTuple):
@@ -91,11 +94,12 @@ def _seen(row: BlockRow) -> int:
 
 BLOCKS = FrameTable[BlockRow](
     "blocks",
-    "the last go at a block. Each scale adds a column, and one that was asked once for the session repeats",
+    "the last go at a block. Each scale adds a column, and one that was asked once for the day or session repeats",
     (
         *keys(),
         Column("position", "int", "Its place in the participant's order, as in `plan()`", lambda r: r.block.number),
         Column("group", "text", GROUP, lambda r: r.place.session and progress_of(r.place.session).group),
+        Column("day", "int", DAY, lambda r: r.place.session and day_of(r.place.session, r.block.number)),
         Column(
             "outcome",
             "text",
@@ -223,15 +227,16 @@ BLOCKS = FrameTable[BlockRow](
 
 def scales_of(design: StudyDesign) -> Iterator[AskedScale]:
     """Yield the scales that a design asks for."""
-    for when, key in (("block", "after_block"), ("after", "after"), ("before", "before")):
-        for form in getattr(design.procedure, key):
-            yield from (AskedScale(scale.name, cast(When, when)) for scale in design.forms[form].scales)
+    procedure = design.procedure
+    lists = (procedure.after_block, procedure.days.forms, procedure.after, procedure.before)
+    for when, forms in zip(_FIRST_NAMED, lists, strict=True):
+        yield from (AskedScale(scale.name, when) for form in forms for scale in design.forms[form].scales)
 
 
 def score_columns(scales: Iterable[AskedScale]) -> dict[str, AskedScale]:
     """Return each scale by the name of its column."""
     columns, taken = dict[str, AskedScale](), {column.name for column in BLOCKS.columns}
-    for scale in sorted(dict.fromkeys(scales), key=lambda scale: ("block", "after", "before").index(scale.when)):
+    for scale in sorted(dict.fromkeys(scales), key=lambda scale: _FIRST_NAMED.index(scale.when)):
         name = f"{scale.name}_score" if scale.name in taken else scale.name
         columns[f"{name}_{scale.when}" if name in columns else name] = scale
     return columns

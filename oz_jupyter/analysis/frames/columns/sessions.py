@@ -46,6 +46,12 @@ SESSIONS = FrameTable[SessionState](
             "The step that it has reached",
             lambda s: (step := progress_of(s).step) and step.label,
         ),
+        Column(
+            "next_day_at",
+            "time",
+            "Between two [days](days.md), when the next can begin",
+            lambda s: (rest := progress_of(s).on_break) and rest.opens_at,
+        ),
         Column("consent", "bool?", "Their answer, if Oz asked", lambda s: progress_of(s).consent),
         Column("reconsent", "bool?", "Their answer after the debrief", lambda s: progress_of(s).reconsent),
         Column(

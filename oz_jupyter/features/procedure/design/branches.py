@@ -33,11 +33,13 @@ def _assigned(design: StudyDesign, step: ProcedureStep) -> dict[str, Possible]:
     """Return what the plan has settled by a step. Before the blocks that is nothing, and after them only the group."""
     if step.when == "before":
         return {}
-    procedure, in_block = design.procedure, step.when == "block"
+    procedure = design.procedure
+    in_block = step.when == "block" or (step.when == "day" and procedure.one_condition_a_day)
     factors = (factor for factor in factors_of(design) if factor.varied == "between" or in_block)
     levels = {factor.name: factor.levels for factor in factors if factor.name in dict(design.factors)}
     levels["condition"] = (*procedure.between, *(procedure.within if in_block else ()))
-    return {name: own.__contains__ for name, own in levels.items() if own}
+    days: dict[str, Possible] = {} if step.when == "after" else {"day": range(1, procedure.days.count + 1).__contains__}
+    return days | {name: own.__contains__ for name, own in levels.items() if own}
 
 
 def _check(show_if: Mapping[str, Sequence[str | float]], known: Mapping[str, Possible]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
@@ -11,6 +12,7 @@ from pydantic import Field, JsonValue
 from oz_jupyter.core.errors import OzError, at, unknown, wrong
 from oz_jupyter.core.names import Spellings
 from oz_jupyter.core.record import build
+from oz_jupyter.core.report import counted
 from oz_jupyter.core.settings.backend import Backend, RawConfig
 from oz_jupyter.core.settings.design import Design, opening_settings
 from oz_jupyter.core.written import Table, parse
@@ -71,6 +73,8 @@ def parse_design(
     procedure = plan.model_copy(update={"tasks": chosen, "tasks_from": "", "reconsent": reconsent})
     with at("design"):
         _check_procedure(procedure, conditions, tasks, forms)
+        with at("days"):
+            _check_days(procedure, forms)
         used = {step.form: forms[step.form] for step in steps_of(procedure) if step.form}
         _check_scales(used.values())
     parts = {"assistant": study.assistant or {}, "backends": backends, "tasks": tasks, "forms": used}
@@ -180,6 +184,22 @@ def _check_procedure(
         raise wrong("within", f"The condition {name!r} is both in within and in between. Keep it in one.")
     if procedure.reconsent and not procedure.debrief:
         raise wrong("reconsent", "reconsent comes after the reveal, so it needs a debrief. Add one.")
+
+
+def _check_days(procedure: Procedure, forms: Collection[str]) -> None:
+    days = procedure.days
+    if procedure.blocks % days.count:
+        each = math.lcm(days.count, conditions := max(len(procedure.within), 1)) // conditions
+        raise OzError(
+            f"{counted(procedure.blocks, 'block')} cannot be shared evenly among {days.count} days. Change the days, "
+            f"or set tasks_each = {each} under [design], which makes {each * conditions} blocks."
+        )
+    with at("forms"):
+        for name in days.forms:
+            if name not in forms:
+                raise unknown("form", name, forms)
+            if days.forms.count(name) > 1:
+                raise OzError(f"forms names {name!r} twice. Name it once.")
 
 
 def _check_scales(forms: Collection[Form]) -> None:

@@ -9,20 +9,20 @@ from pydantic import BeforeValidator, Field, JsonValue, StrictBool
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.names import Spellings
 from oz_jupyter.core.settings.places import Place, RunsIn
-from oz_jupyter.core.written import Table, Texts, checked, listed, looked_up, one_or_more, parse, shorthand
+from oz_jupyter.core.written import Table, Texts, checked, listed, looked_up, parse, shorthand
 from oz_jupyter.features.language.words import IN_ENGLISH
 from oz_jupyter.features.procedure.addresses import check_address
+from oz_jupyter.features.procedure.design.days import Days, FormNames
 from oz_jupyter.features.procedure.design.tasks import Minutes, StudyReading, TextFile
 from oz_jupyter.features.procedure.forms.standard import PROBE
 
 Order = Literal["balanced", "random", "fixed"]
-StepKind = Literal["consent", "form", "wait", "block", "debrief", "reconsent", "end"]
-When = Literal["before", "block", "after"]
+StepKind = Literal["consent", "form", "wait", "block", "break", "debrief", "reconsent", "end"]
+When = Literal["before", "block", "day", "after"]
 CLOSING: tuple[StepKind, ...] = ("debrief", "reconsent", "end")
 """These come after the session has ended, however it did."""
 PRACTICE = 0
 """The number of the practice block."""
-_Forms = Annotated[tuple[str, ...], one_or_more(Annotated[str, Field(examples=["sus", "tlx"])])]
 
 
 def _prose(key: str) -> BeforeValidator:
@@ -53,6 +53,10 @@ def _people(given: JsonValue, reading: StudyReading) -> object:
     if isinstance(given, list) and all(isinstance(person, str) for person in given):
         return list(dict.fromkeys(map(Spellings().of, map(str, given))))
     return reading.files.participants(given) if isinstance(given, str) else given
+
+
+def _day_count(given: JsonValue) -> JsonValue:
+    return given if isinstance(given, dict) else {"count": given}
 
 
 _Code = StrictBool | Annotated[str, Field(min_length=1, max_length=200)]
@@ -91,7 +95,13 @@ class Procedure(Table):
     tasks_each: Annotated[int, Field(ge=1, le=100, strict=True)] | None = None
     """How many blocks each condition has.
 
-    By default it is 1 with `within`, and otherwise one for each task.
+    By default it is 1 with `within`, and otherwise one for each task. With more `days` than that makes blocks, it is
+    as many as give each day one block.
+    """
+    days: Annotated[Days, shorthand(_day_count, Days | int)] = Days(count=1)
+    """The number of days that the study takes, or a table such as {count = 3, forms = ["diary"]}.
+
+    See [A study over several days](days.md).
     """
     order: Order = "balanced"
     """The order of conditions and tasks: "balanced", "random" from the seed, or "fixed" as written."""
@@ -102,7 +112,7 @@ class Procedure(Table):
 
     Until they do, only one arrival is logged, and no agent starts.
     """
-    before: _Forms = ()
+    before: FormNames = ()
     """The forms before the first block."""
     waiting_room: StrictBool | Minutes = False
     """Whether the participant waits until an operator's panel is open on the session.
@@ -114,9 +124,9 @@ class Procedure(Table):
 
     It is block 0, has no condition, and is left out of the frames.
     """
-    after_block: _Forms = ()
+    after_block: FormNames = ()
     """The forms after each block."""
-    after: _Forms = ()
+    after: FormNames = ()
     """The forms after the last block."""
     probe: StrictBool = False
     """Whether to ask how they think the assistant worked, and on the next page whether a person wrote.
@@ -192,12 +202,30 @@ class Procedure(Table):
         }
 
     @property
+    def abandons(self) -> bool:
+        """Whether Oz gives up on somebody who stays away."""
+        return bool(self.abandon_minutes or self.days.abandon_days)
+
+    @property
     def per_condition(self) -> int:
-        return self.tasks_each or (1 if self.within else max(len(self.tasks), 1))
+        usual, conditions = 1 if self.within else max(len(self.tasks), 1), max(len(self.within), 1)
+        return self.tasks_each or max(usual, self.days.count // conditions)
 
     @property
     def blocks(self) -> int:
         return max(len(self.within), 1) * self.per_condition
+
+    @property
+    def per_day(self) -> int:
+        return self.blocks // self.days.count
+
+    @property
+    def one_condition_a_day(self) -> bool:
+        return self.per_condition % self.per_day == 0
+
+    def day_of(self, block: int) -> int:
+        """Return the day of the block with that number. Practice is on the first."""
+        return max(block - 1, 0) // self.per_day + 1
 
 
 @dataclass(frozen=True)
@@ -209,13 +237,19 @@ class ProcedureStep:
     """For a form too, if it is about one."""
     form: str | None = None
     when: When = "block"
+    day: int = 1
+    """For a break, the day that follows it."""
 
     @property
     def label(self) -> str:
         if self.kind == "block":
             return "practice" if self.block == PRACTICE else f"block {self.block}"
+        if self.form and self.when == "day":
+            return f"{self.form} after day {self.day}"
         if self.form:
             return f"{self.form} after block {self.block}" if self.block else self.form
+        if self.kind == "break":
+            return f"break before day {self.day}"
         return {"wait": "waiting room", "reconsent": "consent again"}.get(self.kind, self.kind)
 
 
@@ -223,15 +257,21 @@ def steps_of(procedure: Procedure) -> tuple[ProcedureStep, ...]:
     """Return a session's steps in order, or none if the design asks for nothing but a chat."""
     steps = [ProcedureStep("consent")] if procedure.consent else []
     steps += [ProcedureStep("form", form=name, when="before") for name in procedure.before]
-    steps += [ProcedureStep("wait")] if procedure.waiting_room else []
-    steps += [ProcedureStep("block", PRACTICE)] if procedure.practice else []
-    for block in range(1, procedure.blocks + 1):
-        steps.append(ProcedureStep("block", block))
-        steps += [ProcedureStep("form", block, name) for name in procedure.after_block]
+    steps += [step for day in range(1, procedure.days.count + 1) for step in _steps_of_day(procedure, day)]
     last_forms = (*procedure.after, *(PROBE if procedure.probe else ()))
-    steps += [ProcedureStep("form", form=name, when="after") for name in last_forms]
+    steps += [ProcedureStep("form", form=name, when="after", day=procedure.days.count) for name in last_forms]
     steps += [ProcedureStep("debrief")] if procedure.debrief else []
     steps += [ProcedureStep("reconsent")] if procedure.reconsent else []
     allocated = procedure.within or procedure.between or procedure.tasks
     ends = procedure.code or procedure.redirect or procedure.minutes or procedure.abandon_minutes
     return (*steps, ProcedureStep("end")) if len(steps) > 1 or allocated or ends else ()
+
+
+def _steps_of_day(procedure: Procedure, day: int) -> list[ProcedureStep]:
+    steps = [ProcedureStep("break", day=day)] if day > 1 else []
+    steps += [ProcedureStep("wait", day=day)] if procedure.waiting_room else []
+    steps += [ProcedureStep("block", PRACTICE)] if procedure.practice and day == 1 else []
+    for block in range((day - 1) * procedure.per_day + 1, day * procedure.per_day + 1):
+        steps.append(ProcedureStep("block", block, day=day))
+        steps += [ProcedureStep("form", block, name, day=day) for name in procedure.after_block]
+    return steps + [ProcedureStep("form", form=name, when="day", day=day) for name in procedure.days.forms]
