@@ -6,6 +6,7 @@ from contextlib import suppress
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.base import PendingEvent
+from oz_jupyter.core.events.work import PermissionFlagged
 from oz_jupyter.core.rules.levels import level_of
 from oz_jupyter.core.rules.permission_requests import close_request
 from oz_jupyter.core.rules.timers import stopwatch_of
@@ -31,6 +32,8 @@ async def permit(
         if session.status != "open" or (work and not session.doing(work)):
             return "deny"
         found = judge(session.settings.permissions, action, isolated=isolated, automatic=level == "auto")
+        if found == "allow" and action.objection:
+            found = "ask"
         if turn and level == "shadow":
             # Nobody is to see this draft, so it may change nothing outside its own place, and ask nobody.
             contained = action.harmless or (isolated and action.kind not in ("application", "cell"))
@@ -57,7 +60,11 @@ async def permit(
             input=redactor.json(action.input),
             subjects=tuple(map(redactor.text, action.subjects)),
         )
-        return [PendingEvent(asked, work.turn.number if work else None, "backend")]
+        turn = work.turn.number if work else None
+        flagged = (
+            [PendingEvent(PermissionFlagged(request=number, reason=action.objection), turn)] if action.objection else []
+        )
+        return [PendingEvent(asked, turn, "backend"), *flagged]
 
     def settle() -> list[PendingEvent]:
         if (now := verdict()) == "ask":

@@ -242,3 +242,39 @@ def test_notebook_7_has_the_folder_and_an_editor_in_another_tab_keeps_in_step(se
     opened.value.keyboard.press("Control+s")
     has(session, "app.py", edited(l2="second") + "# mine")
     assert (folder / "logo.png").read_bytes() == PNG
+
+
+@pytest.mark.full
+def test_ctrl_z_in_an_editor_counts_as_undoing_the_change(study, session, join):
+    window = join(session.link())
+    window.find_folder()
+    window.type("app.py", "")
+    window.side.say("Change it")
+    session.wait_turn(30)
+    session.reply("Done.", files={"app.py": edited(l2="theirs")})
+    window.shows("app.py", edited(l2="theirs"))
+    for keys, text, status in [("Control+z", APP, "undone"), ("Control+Shift+z", edited(l2="theirs"), "applied")]:
+        window.type("app.py", "")
+        window.page.keyboard.press(keys)
+        window.shows("app.py", text)
+        window.page.keyboard.press("Control+s")
+        has(session, "app.py", text)
+        assert study.file_changes().status.tolist() == [status]
+
+
+@pytest.mark.isolation
+@pytest.mark.full
+def test_a_failure_is_unknown_if_a_tasks_file_has_grown_too_large_to_hand_in(folder, join):
+    design = '[tasks.one]\ncode = "pass"\nfiles = ["big.csv"]\ntests = "hidden.py"\n'
+    write(folder, {"study.toml": design, "hidden.py": "assert open('big.csv').read(1) == 'y'\n", "big.csv": "x"})
+    with oz.Study(folder) as study:
+        window = join(study.session("P01").link())
+        before = set(window.lab.root.glob("task-1-*/big.csv"))
+        window.press("Start")
+        [file] = until(lambda: set(window.lab.root.glob("task-1-*/big.csv")) - before, 60)
+        expect(window.page.locator(".jp-Notebook:visible")).to_be_visible(timeout=60_000)
+        file.write_text("y" * 2_100_000)
+        window.submit()
+        study.grade()
+        [block] = study.blocks().itertuples()
+        assert study.blocks().success.isna().all() and "big.csv" in block.test_output

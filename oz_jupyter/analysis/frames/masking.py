@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from oz_jupyter.analysis.frames.dataframe import TEXT
 from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.endpoint.events import ProductCalled, ProductCallEnded
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.home import digest
@@ -27,6 +28,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s\"']+")
 _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
 _DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb")
+_OF_CALL = ("input", "native_input", "output")
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
 _FIXED = (
     "kind",
@@ -88,7 +90,7 @@ class Masker:
         self._names = re.compile(rf"(?<![^\W_]){_any_of(forms - joined)}(?![^\W_])|{_any_of(joined)}", re.IGNORECASE)
 
     def frame(self, frame: pd.DataFrame) -> pd.DataFrame:
-        masked = frame.drop(columns=list(_DROPPED), errors="ignore")
+        masked = _without_product_files(frame.drop(columns=list(_DROPPED), errors="ignore"))
         for name, column in list(masked.items()):
             if column.dtype in (TEXT, object):
                 values = [
@@ -101,7 +103,8 @@ class Masker:
     def _value(self, key: str, value: JsonValue, *, nested: bool = False) -> JsonValue:
         if isinstance(value, dict):
             table: dict[str, JsonValue] = {}
-            for name in (name for name in value if name not in _DROPPED):
+            dropped = (*_DROPPED, *_OF_CALL) if value.get("type") == "call" else _DROPPED
+            for name in (name for name in value if name not in dropped):
                 masked = self._text(name)
                 while masked in table:  # Two people's names become the same word.
                     masked += f" {len(table) + 1}"
@@ -121,6 +124,17 @@ class Masker:
     def _text(self, text: str) -> str:
         text = _HOME.sub("[home]", text)
         return self._names.sub("[name]", re.sub(_EMAIL, "[e-mail]", text) if "@" in text else text)
+
+
+def _without_product_files(frame: pd.DataFrame) -> pd.DataFrame:
+    """A product's tools read and write the participant's own computer, where no pattern knows what is private."""
+    if "in_product" in frame:
+        return frame.assign(**{name: frame[name].mask(frame.in_product, None) for name in _OF_CALL})
+    if {"kind", "data"} <= set(frame.columns):
+        calls = frame.kind.isin([ProductCalled.kind, ProductCallEnded.kind])
+        bare = frame.data[calls].map(lambda data: {key: data[key] for key in data if key not in _OF_CALL})
+        return frame.assign(data=frame.data.mask(calls, bare))
+    return frame
 
 
 def _any_of(words: Iterable[str]) -> str:

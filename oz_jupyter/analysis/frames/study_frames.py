@@ -272,7 +272,11 @@ class Frames:
             raise OzError(f"plan takes the number of participants, such as 24, and {n!r} is not one.")
         design = self._design()
         rows = (plan_row(design, number) for number in range(1, n + 1))
-        blocks = (PlanRow(row, at, block, design.procedure.day_of(at)) for row in rows for at, block in enumerate(row.blocks, 1))
+        blocks = (
+            PlanRow(row, at, block, design.procedure.day_of(at))
+            for row in rows
+            for at, block in enumerate(row.blocks, 1)
+        )
         return self._with_factors(frame(PLAN, blocks))
 
     def events(self, *, include: Include = ()) -> pd.DataFrame:

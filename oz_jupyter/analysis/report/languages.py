@@ -56,7 +56,7 @@ def _design_texts(design: StudyDesign) -> Iterator[tuple[str, str | None]]:
     procedure = design.procedure
     yield from (("consent", procedure.consent), ("debrief", procedure.debrief), ("reconsent", procedure.reconsent))
     yield from ((f"the page for {ending!r}", farewell.text) for ending, farewell in procedure.farewells.items())
-    yield "contact", procedure.contact
+    yield from (("contact", procedure.contact), ("days", procedure.days.text))
     yield from ((f"task {name}", design.tasks[name].prompt) for name in (*procedure.tasks, procedure.practice) if name)
     for form in design.forms.values():
         asked = (text for q in form.items for text in (q.matrix, q.text, *q.labels, *q.options, q.other))

@@ -54,7 +54,7 @@ def statement(design: StudyDesign, state: State) -> str:
     everything += [
         FEATURES.settings_type(backend=backend) for session in real for backend in session.control.backends.values()
     ]
-    product = any(RequestPieces.of(session).used for session in real)
+    product = any(RequestPieces.of(session).expected for session in real)
     sections: dict[str, Iterable[str]] = {
         "Procedure": FEATURES.describe(design, everything, "steps"),
         "Who writes the replies": [*_writers(design, arms | plain, product=product), *[TOOLS] * product],

@@ -17,7 +17,7 @@ class WorkHeld(Said):
 
 
 class PermissionFlagged(Body):
-    """A request may go to the participant only on a person's word."""
+    """A request, or the call that it is for, may reach the participant only on a person's word."""
 
     kind = "permission.flagged"
     request: int

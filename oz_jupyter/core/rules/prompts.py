@@ -65,7 +65,8 @@ def opening_prompt(
         data=data_of(turn.prompt or ()),
         missed=_latest(wrong, memory.last),
         history=_latest(past, None),
-        number=1 + sum(other.prompt is not None and other.number < turn.number for other in past if other.chat == turn.chat),
+        number=1
+        + sum(other.prompt is not None and other.number < turn.number for other in past if other.chat == turn.chat),
         notebook=shared.model_dump(mode="json", exclude_defaults=True) if shared else None,
         page=next((part.state for part in only(PageStatePart, turn.prompt or ()) if context != "chat"), None),
     )

@@ -39,6 +39,8 @@ class Action:
     """The command, or every real path that the call may touch: relative inside the workspace, else absolute."""
     harmless: bool = False
     """A file tool that keeps to the workspace and plants no configuration, or an application tool that only reads."""
+    objection: str | None = None
+    """Why what the participant would see of it needs a person's word, whatever the rules allow."""
 
 
 def _check_rules(rules: tuple[str, ...]) -> None:

@@ -21,6 +21,7 @@ from oz_jupyter.features.activity.state import TurnActivity
 from oz_jupyter.features.activity.vocabulary import patched_files, standard_call, standard_name
 from oz_jupyter.features.language.words import words_of
 from oz_jupyter.features.leak_check.state import PrivatePaths
+from oz_jupyter.features.project.settings import has_project
 
 _SLOW = timedelta(seconds=0.5)
 """A call is shown as running only after this long. By then it has passed the gate, or is known to wait there."""
@@ -61,6 +62,8 @@ def cards_of(session: SessionState, call: ToolCall, key: str) -> list[CardPart]:
     """Return a call's cards: one, or for a patch one for each file. None names a harness's own tool."""
     if (kind := kind_of(call)) is None:
         return []
+    if kind in ("edit", "move", "delete") and session.settings.edits == "off" and has_project(session.settings):
+        return []  # The change reaches nobody, so the card would be untrue.
     standard, status = standard_call(call.name, call.input, PrivatePaths.of(session).paths), _status(call)
     if kind == "tool":
         subject = call.name.replace("_", " ") if call.application else ""

@@ -20,3 +20,11 @@ class PageStateShared(Body):
 
     kind = "page.shared"
     state: Content[JsonValue] = None
+
+
+class PageCallHeld(Body):
+    """A call that changes the page waits for the time at which its turn's reply may appear."""
+
+    kind = "page.call_held"
+    attempt: int | None
+    seconds: float

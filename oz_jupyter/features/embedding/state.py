@@ -6,8 +6,8 @@ from oz_jupyter.core.events.base import Event
 from oz_jupyter.core.events.sessions import SessionConfigured
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
-from oz_jupyter.core.tables import Folds
-from oz_jupyter.features.embedding.events import PageToolsOffered
+from oz_jupyter.core.tables import Folds, turn_of
+from oz_jupyter.features.embedding.events import PageCallHeld, PageToolsOffered
 from oz_jupyter.features.embedding.settings import EmbedSettings
 from oz_jupyter.features.tools.feature import OfferedTools
 
@@ -33,3 +33,9 @@ def _offered(session: SessionState, body: PageToolsOffered, event: Event) -> Non
 def _configured(session: SessionState, body: SessionConfigured, event: Event) -> None:
     if not EmbedSettings.of(body.settings).embed:
         OfferedTools.of(session).in_page, LastOffer.of(session).refused = (), None
+
+
+@folds.on(PageCallHeld)
+def _held(session: SessionState, body: PageCallHeld, event: Event) -> None:
+    if body.attempt:  # The wait is Oz's own, so it does not count against the draft's deadline.
+        turn_of(session, event).attempts[body.attempt - 1].excused_s += body.seconds

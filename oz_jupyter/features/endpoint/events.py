@@ -13,6 +13,12 @@ Layout = dict[str, int | tuple[tuple[int, int], ...]]
 """For each key of a request, the number of its piece. For a list, the runs of its items' pieces, as start and stop."""
 
 
+class EndpointOpened(Body):
+    """The researcher has asked for the session's key, so a product may come."""
+
+    kind = "product.expected"
+
+
 class ProductRequested(Body):
     """A request that opens a turn, or goes on with one. Of its pieces, only those new to the session are stored."""
 

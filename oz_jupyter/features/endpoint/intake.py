@@ -18,6 +18,7 @@ from oz_jupyter.core.tools import Outcome
 from oz_jupyter.core.views.curtain import product_reply
 from oz_jupyter.features.endpoint.compaction import is_summary, last_words
 from oz_jupyter.features.endpoint.events import (
+    EndpointOpened,
     ProductCallEnded,
     ProductLeft,
     ProductRequested,
@@ -60,6 +61,12 @@ class Intake:
 def is_open(session: SessionState) -> bool:
     """Return whether a session takes requests. A pause stops new messages, but not the work on an earlier one."""
     return session.status == "open" and session.phase.chatting
+
+
+def expect(session: SessionState) -> list[PendingEvent]:
+    """Return the event for a session's first key."""
+    known = RequestPieces.of(session).expected or session.status != "open"
+    return [] if known else [PendingEvent(EndpointOpened(), actor="owner")]
 
 
 def take(state: State, session: SessionState, seat: Seat, incoming: Incoming) -> Intake:

@@ -15,6 +15,7 @@ from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Folds, turn_of
 from oz_jupyter.core.views.curtain import product_reply
 from oz_jupyter.features.endpoint.events import (
+    EndpointOpened,
     ProductCalled,
     ProductCallEnded,
     ProductLeft,
@@ -35,8 +36,9 @@ folds = Folds()
 class RequestPieces(Slice):
     """Every piece of a session's requests."""
 
-    kept = ("used",)
+    kept = ("expected", "used")
 
+    expected: bool = False
     used: bool = False
     texts: dict[int, str] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
@@ -91,6 +93,11 @@ def last_calls(session: SessionState, turn: TurnState) -> dict[str, ToolCall]:
         if rounds
         else {}
     )
+
+
+@folds.on(EndpointOpened)
+def _opened(session: SessionState, body: EndpointOpened, event: Event) -> None:
+    RequestPieces.of(session).expected = True
 
 
 @folds.on(ProductRequested)

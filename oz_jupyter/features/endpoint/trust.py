@@ -2,27 +2,36 @@
 
 from collections.abc import Iterable
 
-from oz_jupyter.core.commands import Approve, Reject, Reply, SessionCommand
+from oz_jupyter.core.commands import Approve, Reject, Reply, SessionCommand, Switch
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.parts import CallPart, only
 from oz_jupyter.core.seats import Seat
+from oz_jupyter.core.settings.levels import UNREVIEWED
 from oz_jupyter.core.state.attempt import Attempt
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
-from oz_jupyter.features.endpoint.state import from_product, latest_request, offered_tools
+from oz_jupyter.features.endpoint.state import RequestPieces, from_product, latest_request, offered_tools
 from oz_jupyter.features.stages.commands import Steer
 
 _GRANT = "The researcher can set permissions = {operator_links_run_code = true}."
 _CALL = f"A tool call runs code on the product's computer, which this link may not, so nothing was sent. {_GRANT}"
 _NOTE = f"A note could make the model run code on the product's computer, which this link may not. {_GRANT}"
+_LEVEL = (
+    f"At that level a model's calls run on the product's computer unapproved, so this link may not choose it. {_GRANT}"
+)
 
 
 def check_trust(session: SessionState, seat: Seat, command: SessionCommand) -> None:
-    """Refuse a seat that may not run code, if it writes, edits, approves or dictates a call."""
+    """Refuse a seat that may not run code, if it writes, edits, approves or dictates a call, or lifts their review."""
     if seat.may_run_code(session.settings.permissions, isolated=False):
         return
     if isinstance(command, Reply | Approve) and only(CallPart, command.extras or ()):
         raise OzError(_CALL)
+    lifts = (
+        isinstance(command, Switch) and command.level in UNREVIEWED and session.control.declared_level not in UNREVIEWED
+    )
+    if lifts and RequestPieces.of(session).expected:
+        raise OzError(_LEVEL)
     if not isinstance(command, Approve | Reject | Steer):
         return
     if (turn := session.open_turns.get(command.turn)) is None or not from_product(turn):

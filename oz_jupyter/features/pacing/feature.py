@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from random import Random
 from typing import Annotated, Literal
@@ -113,6 +113,13 @@ def _decided(session: SessionState, body: ReplyDecided, event: Event) -> None:
     if (outgoing := turn.reply.outgoing) and turn.due_since and (target_s := TurnPace.of(turn).target_s):
         aimed = turn.due_since + timedelta(seconds=target_s) + timedelta(seconds=body.delay_s)
         outgoing.starts_at = max(outgoing.starts_at, aimed)
+
+
+def earliest(turn: TurnState) -> datetime | None:
+    """Return the time before which pacing or a planned delay lets nothing of a turn's reply appear."""
+    fault = fault_of(turn)
+    seconds = (TurnPace.of(turn).target_s or 0) + (fault.seconds if fault and fault.kind == "delay" else 0)
+    return turn.due_since + timedelta(seconds=seconds) if turn.due_since and seconds else None
 
 
 _FEWEST_MANUAL = 5

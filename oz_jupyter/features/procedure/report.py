@@ -66,7 +66,8 @@ def _participants(of: Results, design: StudyDesign) -> Iterator[str]:
         else gap("the dates")
     )
     if of.minutes:
-        when += f" A completed session took {quartiles(of.minutes)} minutes{', less the breaks' * (design.procedure.days.count > 1)}."
+        breaks = ", less the breaks" if design.procedure.days.count > 1 else ""
+        when += f" A completed session took {quartiles(of.minutes)} minutes{breaks}."
     yield when
     yield gap("recruitment, demographics, payment, ethics approval, and what participants expected beforehand")
 
@@ -128,8 +129,8 @@ def _as_run(of: Results, design: StudyDesign) -> Iterator[str]:
 
 def _days(days: Days, takes: str, can: str, be: str) -> str:
     return (
-        f"The study {takes} {days.count} days, and a day {can} begin {days.hours_apart:g} hours after the end of the one "
-        f"before. The assistant {be} {'' if days.remember else 'not '}told the conversations of earlier days."
+        f"The study {takes} {days.count} days, and a day {can} begin {days.hours_apart:g} hours after the end of the "
+        f"one before. The assistant {be} {'' if days.remember else 'not '}told the conversations of earlier days."
     )
 
 

@@ -99,7 +99,9 @@ def _given_up_at(session: SessionState, absent_since: datetime) -> datetime | No
             return None
         patience = timedelta(days=procedure.days.abandon_days)
         # They may have come while the server was off, so they get a day with it running.
-        return max(absent_since + min(patience, _GRACE), *(rest.opens_at + patience for rest in progress.breaks.values()))
+        return max(
+            absent_since + min(patience, _GRACE), *(rest.opens_at + patience for rest in progress.breaks.values())
+        )
     # Somebody who was told to come back later, or has only looked at the first page, has not dropped out.
     if procedure.abandon_minutes and progress.arrived_at and progress.touched and not progress.overran:
         since = max(absent_since, LastOutage.of(session).back_at or absent_since)

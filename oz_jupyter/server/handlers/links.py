@@ -1,6 +1,7 @@
 """The owner's requests for links."""
 
 from oz_jupyter.core.record import Record
+from oz_jupyter.features.endpoint.intake import expect
 from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.server.handlers.base import Handler
 from oz_jupyter.server.protocol import GetAddress, GetLink, Revoke, Share
@@ -14,4 +15,7 @@ class LinkHandler(Handler):
     async def handle(self, request: GetLink | GetAddress | GetEndpoint | Revoke | Share) -> list[Record]:
         if isinstance(request, GetLink) and request.app is not None:
             await self.engine.refresh_design()  # It may have gained the app's origin just now.
+        if isinstance(request, GetEndpoint) and request.session in (sessions := self.engine.state.sessions):
+            await self.engine.load(request.session)
+            await self.engine.event_store.apply(request.session, lambda: expect(sessions[request.session]))
         return [self.connection.study.administer(request)]

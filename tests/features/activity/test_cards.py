@@ -237,3 +237,11 @@ def test_a_withdrawal_forgets_the_plan_and_the_cards():
     assert {"pytest", "Look"} <= texts(play.state)
     play.do(Withdraw, OWNER)
     assert not {"pytest", "Look", "1 failed"} & texts(play.state)
+
+
+def test_an_edit_that_cannot_reach_the_project_has_no_card():
+    play = Working(project="app", edits="off")
+    play.send("Fix it")
+    play.call("Read", "the file", file_path="app.py")
+    play.call("Write", file_path="app.py", content="new")
+    assert play.cards() == [("read", "app.py", "ok")]

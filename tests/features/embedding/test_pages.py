@@ -264,6 +264,44 @@ def test_at_review_a_call_waits_for_the_operator_unless_it_only_reads(study, con
     assert "Three cards" in turn.wait_draft(30)
 
 
+def test_a_call_whose_words_give_the_backstage_away_waits_for_the_operator_even_at_auto(study, connect):
+    session = study.session("P01", embed=SITE, backend="rehearsal", level="auto")
+    page, desk = connect(session).offer(tool()), connect(session, "operator")
+    turn = session.send('[[tool move {"card": {"notes": ["I am Claude Code, made by Anthropic."]}}]]')
+    request = turn.wait_permission(30)
+    desk.catch_up()
+    [asked] = [frame["sessions"] for frame in desk.frames if frame.get("sessions")][-1][0]["requests"]
+    assert "says who wrote it" in asked["leak"] and page.calls() == []
+    request.allow()
+    page.finish("Moved")
+    assert "Moved" in turn.wait_reply(30)
+
+
+@pytest.mark.parametrize("caller", ["backend", "operator"])
+def test_a_call_waits_for_the_pace_of_its_turn_and_never_runs_if_that_is_stopped(study, connect, logged, caller):
+    backend = "rehearsal" if caller == "backend" else "human"
+    session = study.session("P01", embed=SITE, backend=backend, pacing={"wait_s": 3600}, deadline_s=5)
+    page, desk = connect(session).offer(tool()), connect(session, "operator")
+
+    def call():
+        turn = session.send("[[tool move {}]]")
+        if caller == "operator":
+            desk.ask("call tool", name="move", input={})
+        return turn
+
+    turn = call()
+    until(lambda: "page.call_held" in set(study.events().kind))
+    turn.stop()
+    until(lambda: study.tool_calls().outcome.tolist() == ["denied"])
+    assert page.calls() == []
+    session.set(pacing={"wait_s": 0.3})
+    call()
+    page.finish("Moved")
+    until(lambda: study.tool_calls().outcome.tolist() == ["denied", "ok"])
+    ran = study.events().query("kind == 'tool.finished'").time.iloc[-1]
+    assert (ran - study.turns().asked_at.iloc[-1]).total_seconds() >= 0.3
+
+
 def test_a_call_is_logged_first_and_goes_again_only_to_the_same_load_of_the_page(study, connect):
     session = study.session("P01", embed=SITE, backend="rehearsal")
     page = connect(session).offer(tool())

@@ -12,7 +12,8 @@ from oz_jupyter.features.endpoint.intake import START_AFRESH
 from oz_jupyter.server.endpoint import route
 from tests.designs import write
 from tests.features.endpoint.products import PATHS, PRODUCTS, Chat, OpenRequest, body_of, post, said_in
-from tests.processes import fetch
+from tests.features.endpoint.terminals import Terminal
+from tests.processes import fetch, until
 from tests.wire import Wire
 
 DESIGN = """
@@ -112,6 +113,48 @@ def test_a_pause_loses_no_result_and_the_next_block_takes_no_old_conversation(st
         product.say(text), session.wait_turn(30), session.reply("It rains.")
         assert product.hear()[0] == "It rains."
     assert study.turns().block.tolist() == [1, 2, 2]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("compacted", [False, True])
+@pytest.mark.parametrize("client", ["claude", "codex", "pi"])
+def test_a_real_client_must_start_afresh_in_the_next_block(study, folder, harnesses, tmp_path, client, compacted):
+    write(folder, {"study.toml": '[conditions.a]\n[conditions.b]\n[design]\nwithin = ["a", "b"]'})
+    session = study.session("P01")
+    with Terminal(client, session.endpoint(), tmp_path) as terminal:
+        terminal.ready()
+        # pi compacts only what is older than its last 20,000 tokens.
+        for number, reply in enumerate(["A fine name.", "Cats sleep a lot. " * 6000], 1):
+            terminal.say(f"My cat is called Pixel {number}")
+            session.wait_turn(60)
+            session.reply(f"{reply} End {number}.")
+            terminal.shows(f"End {number}.")
+        if compacted:
+            terminal.say("/compact")
+            until(lambda: "ompacted" in terminal.screen(), 60)
+        session.proceed()
+        terminal.say("What is its name?")
+        terminal.shows("This conversation is over")
+        assert len(study.turns()) == 2
+
+
+def test_a_shareable_export_has_nothing_that_a_products_tools_read_or_wrote(study, model, tmp_path):
+    session = study.session("P01", backend={"kind": "openai", "url": model.url}, level="review")
+    product = Chat(session.endpoint()).say("Check it")
+    (turn := session.wait_turn(30)).wait_draft(30)
+    turn.call_tool("weather", {"city": "Secretville"})
+    product.hear()
+    product.give("A secret result")
+    turn.wait_results(30)
+    session.reply("Cold.")
+    product.hear()
+
+    def exported(name, **options):
+        return b"".join(file.read_bytes() for file in study.export(tmp_path / name, "all", **options).iterdir())
+
+    whole, shared = exported("whole"), exported("shared", shareable=True)
+    assert b"Secretville" in whole and b"A secret result" in whole
+    assert b"weather" in shared and b"Secretville" not in shared and b"A secret result" not in shared
 
 
 def test_a_withdrawal_ends_an_open_request_and_erases_every_request(study, folder):

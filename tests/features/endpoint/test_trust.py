@@ -63,3 +63,13 @@ def test_a_link_passes_no_call_through_a_stage(study, model):
             assert refused(desk.ask("steer", turn=1, action=action, text="Look up Bergen."))
     session.reply("By hand.")
     assert product.hear() == ("By hand.", [])
+
+
+def test_a_link_cannot_lift_the_review_of_calls_once_the_session_has_a_key(study):
+    session = study.session("P01", backend="rehearsal", level="review")
+    with Wire.of(session.link("operator")) as desk:
+        session.endpoint()
+        assert refused(desk.ask("switch", level="auto")) and refused(desk.ask("switch", level="veto"))
+        assert desk.ask("switch", level="manual")["type"] == "ack"
+        session.set(permissions=GRANT)
+        assert desk.ask("switch", level="auto")["type"] == "ack"

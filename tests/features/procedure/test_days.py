@@ -76,7 +76,11 @@ def test_the_reveal_comes_only_after_the_last_day_and_a_day_opens_only_in_its_ti
         play.wait(16 * HOUR - 1)
         play.restart()
         come_back(play)
-        assert (play.page.title, play.page.code, play.page.yes) == (f"You have finished day {day} of 3", f"DAY{day}", None)
+        assert (play.page.title, play.page.code, play.page.yes) == (
+            f"You have finished day {day} of 3",
+            f"DAY{day}",
+            None,
+        )
         assert (play.page.opens_at - play.now).total_seconds() == 1
         assert "wizard" not in curtain(play.session, 0, play.now).model_dump_json()
         with pytest.raises(oz.OzError):

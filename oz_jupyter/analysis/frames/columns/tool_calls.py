@@ -69,6 +69,12 @@ TOOL_CALLS = FrameTable[CallRow](
             "It is the application's or the product's, and not the agent's own",
             lambda r: r.called.application,
         ),
+        Column(
+            "in_product",
+            "bool",
+            "It ran in the participant's own [product](endpoint.md)",
+            lambda r: isinstance(r.called, ProductCalled),
+        ),
         Column("input", "data", "Its arguments, spelled one way too", lambda r: r.call.input),
         Column("native_tool", "text", "Its name as the backend has it", lambda r: r.called.name),
         Column("native_input", "data", "Its arguments as the model wrote them", lambda r: r.called.input),

@@ -16,11 +16,12 @@ from oz_jupyter.core.tools import Tool, ToolResult
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
-from oz_jupyter.features.embedding.events import PageStateShared
+from oz_jupyter.features.embedding.events import PageCallHeld, PageStateShared
 from oz_jupyter.features.embedding.messages import FinishPageCall, LivePageView, PageCall, WatchPage
 from oz_jupyter.features.embedding.offers import may_embed, shares_state
 from oz_jupyter.features.embedding.service.arguments import argument_problem
 from oz_jupyter.features.embedding.service.open_page import OpenPage
+from oz_jupyter.features.pacing.feature import earliest
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.tools.service.session import PageToolRunner
 
@@ -111,7 +112,7 @@ class SessionPages(PageToolRunner):
         version = f"{page.version} {take} {first + len(pieces)}"
         return LivePageView(version=version, open=True, state=page.state, take=take, first=first, pieces=pieces)
 
-    async def run_in_page(self, tool: Tool, arguments: JsonValue) -> ToolResult:
+    async def run_in_page(self, tool: Tool, arguments: JsonValue, work: Work | None) -> ToolResult:
         """Run a tool in the leading page. No other load of a page ever gets the call, so it cannot run twice."""
         context, session, entry = self._context, self._session, self._session.phase.entry
         if not isinstance(arguments, dict):
@@ -126,6 +127,8 @@ class SessionPages(PageToolRunner):
         def idle() -> bool:
             return over() or not session.phase.working or session.phase.paused_at is not None
 
+        if not tool.read_only and not await self._pace(work, over):
+            return ToolResult("denied", "The call was withdrawn before it ran.")
         await self._until(lambda: idle() or bool(self.lead and name in self.lead.tools), RETURN_S)
         if idle() or (page := self.lead) is None:
             return ToolResult("error", "The page is not in use just now, so nothing was done.")
@@ -141,6 +144,18 @@ class SessionPages(PageToolRunner):
             return ToolResult("error", f"It had not returned after {session.settings.deadline_s:g} s. {_UNKNOWN}")
         finally:
             del self._calls[call.message.call]
+
+    async def _pace(self, work: Work | None, over: Callable[[], bool]) -> bool:
+        """Wait as the reply must, so that a quick agent's change comes no sooner than a wizard's. False if given up."""
+        session = self._session
+        turn = work.turn if work else next(iter(session.open_turns.values()), None)
+        if turn is None or (at := earliest(turn)) is None or at <= (now := self._context.event_store.now()):
+            return True
+        held = PageCallHeld(attempt=work.attempt.number if work else None, seconds=(at - now).total_seconds())
+        await self._context.record(lambda: [PendingEvent(held, turn.number)])
+        return not await self._until(
+            lambda: over() or turn.status == "stopped" or bool(work and not session.doing(work)), held.seconds
+        )
 
     async def _result(self, call: _RunningCall, over: Callable[[], bool]) -> ToolResult:
         def connected() -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Iterator, Sequence
 from uuid import uuid4
 
 from pydantic import JsonValue
@@ -11,6 +11,8 @@ from oz_jupyter.backends.contract import ToolEnd, ToolStart
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Body, PendingEvent
+from oz_jupyter.core.parts import parts_of
+from oz_jupyter.core.rules.holds import objection
 from oz_jupyter.core.settings.permissions import Action, check_names
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
@@ -29,8 +31,8 @@ class PageToolRunner(SessionService, ABC):
     """The service that runs the tools of the participant's web page."""
 
     @abstractmethod
-    async def run_in_page(self, tool: Tool, arguments: JsonValue) -> ToolResult:
-        """Run a call that is logged and allowed, within a time limit."""
+    async def run_in_page(self, tool: Tool, arguments: JsonValue, work: Work | None) -> ToolResult:
+        """Run a call that is logged and allowed, within a time limit. `work` is None for the operator's."""
 
 
 class SessionTools(SessionService):
@@ -59,11 +61,14 @@ class SessionTools(SessionService):
             return result
 
         async def run() -> ToolResult:
-            return await finish(await self._run(name, arguments))
+            return await finish(await self._run(name, arguments, work))
 
         try:
             await context.record(lambda: started)
-            action = Action("application", name, arguments, harmless=tool.read_only)
+            shown = tool in OfferedTools.of(session).in_page and not tool.read_only
+            words = parts_of("\n".join(_texts_in(arguments)))
+            reason = objection(session, words, work.turn.model if work else None) if shown else None
+            action = Action("application", name, arguments, harmless=tool.read_only, objection=reason)
             refusal = await context.permit(work, action, isolated=False)
         except asyncio.CancelledError:
             self._start(finish(ToolResult("denied", "The call was withdrawn before it ran.")))
@@ -89,18 +94,18 @@ class SessionTools(SessionService):
         await self.rest()
 
     async def _run_for_operator(self, called: ToolCalled, turn: int | None) -> ToolResult:
-        result = await self._run(called.name, called.input)
+        result = await self._run(called.name, called.input, None)
         output = self._context.redactor.text(result.output)
         finished = ToolFinished(attempt=None, call=called.call, outcome=result.outcome, output=output)
         await self._context.record(lambda: [PendingEvent(finished, turn, "operator")])
         return result
 
-    async def _run(self, name: str, arguments: JsonValue) -> ToolResult:
+    async def _run(self, name: str, arguments: JsonValue, work: Work | None) -> ToolResult:
         context, settings = self._context, ToolSettings.of(self._context.session.settings)
         offered = OfferedTools.of(context.session)
         for tool in (tool for tool in offered.all if tool.name == name and tool not in offered.tools):
             for runner in (service for service in context.services if isinstance(service, PageToolRunner)):
-                return await runner.run_in_page(tool, arguments)
+                return await runner.run_in_page(tool, arguments, work)
         if settings.tools is None or context.closing:
             return ToolResult("error", f"The tool {name} is not available.")
         result = await self._toolbox.call(settings.tools, name, arguments, settings.deadline_s)
@@ -113,6 +118,13 @@ class SessionTools(SessionService):
         self._calls.add(task)
         task.add_done_callback(self._calls.discard)
         return task
+
+
+def _texts_in(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _texts_in(item)
 
 
 class ToolsService(Service):
