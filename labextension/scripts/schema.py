@@ -5,9 +5,11 @@ import json
 from pydantic import TypeAdapter
 
 from oz_jupyter.core.commands import MAX_TEXT
+from oz_jupyter.features.attachments import limits as attachments
 from oz_jupyter.features.project.limits import LARGEST_FILE
 from oz_jupyter.server.protocol import MAX_FRAME, ClientMessage, ServerMessage
 
+OF_ATTACHMENTS = ("LARGEST_ATTACHMENT", "LARGEST_PIECE", "MOST_ATTACHMENTS", "MOST_OUTPUTS")
 roots, schema = TypeAdapter.json_schemas(
     [
         ("ClientMessage", "validation", TypeAdapter(ClientMessage)),
@@ -16,4 +18,5 @@ roots, schema = TypeAdapter.json_schemas(
 )
 definitions = schema["$defs"] | {name: root for (name, _), root in roots.items()}
 limits = {"MAX_TEXT": MAX_TEXT, "MAX_FRAME": MAX_FRAME, "LARGEST_FILE": LARGEST_FILE}
+limits |= {name: getattr(attachments, name) for name in OF_ATTACHMENTS}
 print(json.dumps({"definitions": definitions, "limits": limits}))

@@ -19,6 +19,7 @@ from oz_jupyter.features.procedure.design.study import design_of
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclusion
 from oz_jupyter.features.project.changes import whole
 from oz_jupyter.features.project.history import files_after
+from oz_jupyter.log.session_files import SessionFiles
 from oz_jupyter.progress import progress
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _CHARTS = ("latency", "automation", "scores", "likert", "interaction", "success", "flow", "learning", "timeline")
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
-    *("sessions", "events", "file_changes", "file_lines", "runs", "permissions"),
+    *("sessions", "events", "file_changes", "file_lines", "runs", "permissions", "attachments"),
     *("labels", "reruns", "drills", "codebook"),
 )
 
@@ -170,6 +171,21 @@ class Analysis(Statistics):
         if masker:
             print(masking.NOTICE)
         return target
+
+    def attachment(self, row: object) -> bytes:
+        """Return the bytes of an attachment.
+
+        Args:
+            row: One row of `attachments()`.
+
+        Example:
+            contents = [study.attachment(row) for row in study.attachments().itertuples()]
+        """
+        row = row.iloc[0] if isinstance(row, pd.DataFrame) and len(row) == 1 else row
+        session, sha256 = (getattr(row, key, None) for key in ("session", "sha256"))
+        if not isinstance(session, str) or not isinstance(sha256, str):
+            raise OzError("Give one row of attachments(), such as study.attachments().iloc[0].")
+        return SessionFiles(self._follower.source.folder, session).read(sha256)
 
     def write_project(self, session: str, folder: str | PathLike[str], turn: int | None = None) -> Path:
         """Write a session's project to a new folder, and return its path.

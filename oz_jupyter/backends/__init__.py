@@ -10,6 +10,7 @@ from oz_jupyter.backends.contract import (
     Text,
     ToolEnd,
     ToolStart,
+    Unseen,
     Usage,
 )
 from oz_jupyter.core.prompt import Prompt
@@ -25,5 +26,6 @@ __all__ = [
     "Text",
     "ToolEnd",
     "ToolStart",
+    "Unseen",
     "Usage",
 ]

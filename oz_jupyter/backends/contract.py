@@ -1,5 +1,6 @@
 """What the engine asks of a backend, and what it gets back. The engine keeps the queue, the deadline and restarts."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,12 @@ from pydantic import JsonValue
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.agents import Origin
+from oz_jupyter.core.parts import AttachmentPart, Rendition
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.backend import Backend
 from oz_jupyter.core.settings.permissions import Action
 from oz_jupyter.core.tools import Outcome, Tool, ToolResult
+from oz_jupyter.log.session_files import SessionFiles
 
 if TYPE_CHECKING:
     from oz_jupyter.runner.workspace import Workspace
@@ -90,7 +93,21 @@ class ProductCall:
     input: dict[str, JsonValue]
 
 
-Progress = Text | Reasoning | Data | ProductCall | ToolStart | ToolEnd | Usage
+@dataclass(frozen=True)
+class Attached:
+    """A file that is stored already, to go with the reply."""
+
+    file: AttachmentPart
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Tells the operator that the model did not get these of the prompt's attachments."""
+
+    files: tuple[AttachmentPart, ...]
+
+
+Progress = Text | Reasoning | Data | ProductCall | Attached | Unseen | ToolStart | ToolEnd | Usage
 Report = Callable[[Progress], None]
 
 
@@ -160,6 +177,10 @@ class Setup:
     """
     notify: Callable[[AgentNotice], None]
 
+    async def read_attachment(self, file: AttachmentPart | Rendition) -> bytes:
+        """Return the bytes of one of a prompt's attachments, or of its rendition."""
+        return await asyncio.to_thread(SessionFiles(self.study, self.session).read, file.sha256)
+
 
 class Agent(Protocol):
     """A running backend. Calls come one at a time on the engine's event loop, and must not block it."""
@@ -187,6 +208,13 @@ class NamesModel(Protocol):
     @property
     def model_name(self) -> str | None:
         """Known after `start`."""
+
+
+@runtime_checkable
+class TakesAttachments(Protocol):
+    """An agent that reads `Prompt.attachments`. Of any other, the operator is told that it could not see them."""
+
+    takes_attachments: bool
 
 
 @runtime_checkable

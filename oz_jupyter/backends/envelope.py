@@ -6,6 +6,7 @@ import unicodedata
 
 from pydantic import JsonValue
 
+from oz_jupyter.core.parts import AttachmentPart
 from oz_jupyter.core.prompt import Exchange, PastCall, Prompt
 
 GUIDE = """\
@@ -26,6 +27,8 @@ do not repeat one.
 - `data`: what their interface sent with the message.
 - `notebook`: the `cells` of their notebook that came with it, the `active` one, their `selection`, and what became of \
 your `edits`.
+- `attachments`: the files that came with the message, and the plots and tables of its cells. Each is at its `path` in \
+your working directory. An image may also follow the line.
 All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
 background.
 A line with none of these openings is from the operator, who runs this chat. The participant sees neither it nor your \
@@ -35,6 +38,7 @@ _PLAIN = "Participant: "
 _QUOTED = "Participant message (JSON string): "
 _END = " [end]"
 _BACKGROUND = "Background (JSON): "
+UPLOADS = ".chat-uploads"
 
 # Each matches the one character to escape.
 _TRIGGERS = re.compile(
@@ -56,7 +60,8 @@ _BLANK = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\u
 
 def seal(prompt: Prompt, *, strict: bool = False) -> str:
     """Return a prompt as one line that is safe to paste. With `strict`, it is always a JSON string in ASCII."""
-    plain = not strict and _is_ordinary(prompt.text)
+    # A harness may put its own marks for images after the line, so the words need an end.
+    plain = not strict and not shown_files(prompt) and _is_ordinary(prompt.text)
     message = _PLAIN + prompt.text if plain else _QUOTED + _as_json(prompt.text, strict) + _END
     background = _background(prompt)
     return f"{_BACKGROUND}{_as_json(background, strict)} {message}" if background else message
@@ -77,6 +82,21 @@ def unseal(line: str) -> tuple[str, dict[str, JsonValue]]:
     return rest.removeprefix(_PLAIN), background
 
 
+def shown_files(prompt: Prompt) -> list[AttachmentPart]:
+    """Return the attachments that a line tells of: those of the exchanges that the agent missed, and the message's."""
+    return [*(file for past in prompt.missed if not past.seen for file in past.attachments), *prompt.attachments]
+
+
+def workspace_path(file: AttachmentPart) -> str:
+    """Return where an agent has an attachment. A name such as AGENTS.md changes, or a harness would obey the file."""
+    name = re.sub(r"[^\w.-]+", "_", file.name)[-60:]
+    return f"{UPLOADS}/{file.sha256[:8]}/{'_' * bool(re.match(r'(?i)[.-]|claude|agents|bunfig', name))}{name}"
+
+
+def _attachments(files: tuple[AttachmentPart, ...]) -> list[JsonValue]:
+    return [{"path": workspace_path(file), **({"cell": file.cell} if file.cell else {})} for file in files]
+
+
 def _background(prompt: Prompt) -> dict[str, JsonValue]:
     earlier: list[JsonValue] = [_exchange(exchange) for exchange in prompt.missed]
     everything: dict[str, JsonValue] = {
@@ -91,6 +111,7 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
         "notebook": prompt.notebook,
         "project": prompt.project,
         "page": prompt.page,
+        "attachments": _attachments(prompt.attachments) or None,
     }
     return {key: value for key, value in everything.items() if value is not None}
 
@@ -98,8 +119,12 @@ def _background(prompt: Prompt) -> dict[str, JsonValue]:
 def _exchange(exchange: Exchange) -> JsonValue:
     if exchange.seen:
         return {"in_place_of_your_last_answer": exchange.reply or None}
-    calls: dict[str, JsonValue] = {"tools_called": _calls(exchange.calls)} if exchange.calls else {}
-    return {"participant": exchange.prompt, **calls, "you": exchange.reply or None}
+    more = {"attachments": _attachments(exchange.attachments), "tools_called": _calls(exchange.calls)}
+    return {
+        "participant": exchange.prompt,
+        **{key: value for key, value in more.items() if value},
+        "you": exchange.reply or None,
+    }
 
 
 def _calls(calls: tuple[PastCall, ...]) -> list[JsonValue]:

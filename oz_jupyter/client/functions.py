@@ -10,18 +10,21 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from pydantic import JsonValue
-
+from oz_jupyter.client.attachments import Attachment, upload
 from oz_jupyter.client.connection import Connection, open_socket, plain, recorded_host
 from oz_jupyter.core.errors import OzError, unknown
 from oz_jupyter.core.settings.backend import FUNCTION
 from oz_jupyter.core.settings.settings import KeyTrait
 from oz_jupyter.core.storable import well_formed
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.log.session_files import SessionFiles
 from oz_jupyter.server.protocol import FunctionCall, FunctionSaid, FunctionStop, FunctionTool, Lend
 
 BackendFunction = Callable[..., object]
-_OFFERED = ("history", "persona", "data", "tools", "note", "notebook", "project", "page", "draft", "examples")
+_OFFERED = (
+    *("history", "persona", "data", "tools", "note", "notebook", "project", "page", "draft", "examples"),
+    "attachments",
+)
 
 # Keeps a lender alive when its Study is dropped, until each of its functions has been replaced.
 _hosts: dict[tuple[Path, str, str], "FunctionHost"] = {}
@@ -112,14 +115,15 @@ class FunctionHost:
             threading.Thread(target=self._run, args=(connection, frame, stop), name="oz-function", daemon=True).start()
 
     def _run(self, connection: Connection, call: FunctionCall, stop: threading.Event) -> None:
-        def say(text: str = "", *, data: JsonValue = None, error: str | None = None, done: bool = False) -> None:
-            connection.tell(
-                FunctionSaid(id=uuid4().hex, call=call.call, text=well_formed(text), data=data, error=error, done=done)
-            )
+        def say(text: str = "", **more: object) -> None:
+            said = {"id": uuid4().hex, "call": call.call, "text": well_formed(text), "data": None, "error": None}
+            connection.tell(FunctionSaid.model_validate(said | {"done": False} | more))
 
         try:
             function = self._functions[call.session, call.function]
             offered = _offer(connection, call)
+            if call.prompt.attachments and "attachments" not in _wanted(function):
+                say(blind=True)
             result = function(_first_argument(function, call), **{name: offered[name] for name in _wanted(function)})
             for piece in _pieces(result):
                 if stop.is_set():
@@ -128,6 +132,8 @@ class FunctionHost:
                     say(piece)
                 elif isinstance(piece, dict | list):
                     say(data=plain({"data": piece})["data"])
+                elif isinstance(piece, Path):
+                    say(attachment=upload(connection, call.session, piece)[0])
                 else:
                     raise OzError(f"It gave {type(piece).__name__}, and must return or yield text, or a dict of data.")
             say(done=True)
@@ -171,6 +177,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
     def use(name: str, /, **arguments: object) -> str:
         return connection.request(FunctionTool, call=call.call, name=name, input=arguments).text or ""
 
+    files = SessionFiles(connection.folder, call.session)
     said = [pair for past in call.prompt.history for pair in (("user", past.prompt), ("assistant", past.reply))]
     return {
         "history": [{"role": role, "content": text} for role, text in said if text],
@@ -183,6 +190,7 @@ def _offer(connection: Connection, call: FunctionCall) -> dict[str, object]:
         "notebook": call.prompt.notebook,
         "project": call.prompt.project,
         "page": call.prompt.page,
+        "attachments": [Attachment.of(files, part) for part in call.prompt.attachments],
     }
 
 

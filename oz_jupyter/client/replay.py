@@ -1,5 +1,6 @@
 """The replay's controls. They need only the kernel, so they work wherever a notebook opens."""
 
+import base64
 from numbers import Integral
 from typing import Any
 
@@ -62,8 +63,18 @@ class _ReplayView(TextWidget):
             self.send({"id": asked["id"], "text": self._replay.recording(asked["page"])})
         elif "player" in asked:
             self.send({"id": asked["id"], "text": (STATIC / "widget" / "player.js").read_text(encoding="utf-8")})
+        elif "sha256" in asked:
+            self._send_attachment(asked)
         else:
             self._send_files(asked)
+
+    def _send_attachment(self, asked: dict[str, Any]) -> None:
+        try:
+            piece = self._replay.attachment(asked["sha256"], asked["offset"], asked["length"])
+        except OzError as error:
+            self.send({"id": asked["id"], "error": str(error)})
+        else:
+            self.send({"id": asked["id"], "base64": base64.b64encode(piece).decode()})
 
     def _send_files(self, asked: dict[str, Any]) -> None:
         """Send the first of the versions that are asked for, and as many more as fit in a message."""

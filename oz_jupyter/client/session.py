@@ -11,6 +11,7 @@ import pandas as pd
 from oz_jupyter.analysis.display.summaries import of_session
 from oz_jupyter.analysis.frames.columns.turns import TURNS
 from oz_jupyter.analysis.frames.dataframe import frame
+from oz_jupyter.client.attachments import GivenAttachments, upload
 from oz_jupyter.client.connected_study import ConnectedStudy
 from oz_jupyter.client.connection import deadline_after
 from oz_jupyter.client.endpoint import ProductEndpoint
@@ -120,21 +121,31 @@ class Session:
         assert given.url and given.text
         return ProductEndpoint(given.url, given.text, self._study._revoke)
 
-    def send(self, text: str, data: object = None) -> Turn:
+    def send(self, text: str, data: object = None, *, attachments: GivenAttachments | None = None) -> Turn:
         """Send a message as the participant, and return its turn. It does not wait for the reply.
 
         Args:
             text: The message, of at most 200,000 characters.
             data: Any JSON value to send with the message, up to 4 MB in all.
+            attachments: The paths of images or other files to attach. It needs features = ["attachments"].
 
         Example:
             turn = session.send("How do I sort a table?")
         """
-        number = self._request(Send, text=text, data=data).turn
+        files = upload(self._study._connection, self._id, attachments)
+        number = self._request(Send, text=text, data=data, attachments=files).turn
         assert number is not None
         return self._turn(number)
 
-    def reply(self, text: str, data: object = None, *, merge: bool = False, files: GivenFiles | None = None) -> None:
+    def reply(
+        self,
+        text: str,
+        data: object = None,
+        *,
+        merge: bool = False,
+        files: GivenFiles | None = None,
+        attachments: GivenAttachments | None = None,
+    ) -> None:
         """Answer the oldest open turn as the operator. If no turn is open, the assistant speaks first.
 
         Args:
@@ -142,12 +153,14 @@ class Session:
             data: Any JSON value to send with the reply, for your own interface.
             merge: True answers every open turn with this one reply.
             files: A change to the project that goes with the reply, in the form that `edit` takes.
+            attachments: The paths of images or other files to put under the reply.
 
         Example:
             session.reply("Use `sort_values`.")
         """
         change = compose_change(self._study._connection, self._id, files) if files else None
-        self._request(Reply, text=text, data=data, merge=merge, extras=[change] if change else [])
+        attached = upload(self._study._connection, self._id, attachments)
+        self._request(Reply, text=text, data=data, merge=merge, extras=[*filter(None, [change]), *attached])
 
     def turn(self, number: int) -> Turn:
         """Return a turn by its number. Its message may have been typed in a browser.

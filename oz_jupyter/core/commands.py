@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, JsonValue
 
 from oz_jupyter.core.events.sessions import Purpose
-from oz_jupyter.core.parts import AppErrors, ContextPart, Extra
+from oz_jupyter.core.parts import AppErrors, AttachmentPart, ContextPart, Extra
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.levels import Level
 
@@ -73,6 +73,8 @@ class Send(SessionCommand):
     """The step that it was written at. One that waited out a cut must not land in the next block."""
     redirect: bool = False
     """It stops the work under way, and says what to do instead."""
+    attachments: tuple[AttachmentPart, ...] = ()
+    """Files that have been uploaded."""
 
 
 class Stop(SessionCommand):

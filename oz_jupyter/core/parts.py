@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue
 
+from oz_jupyter.core.names import plain_file_name
 from oz_jupyter.core.record import Record
 
 MAX_IMAGE = 2_000_000
@@ -15,6 +16,9 @@ CellType = Literal["code", "markdown", "raw"]
 MAX_STEP, MAX_STEPS, MAX_CARD_TEXT = 200, 30, 4000
 CardKind = Literal["read", "list", "search", "edit", "move", "delete", "command", "tool"]
 CardStatus = Literal["running", "ok", "error", "stopped"]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+AttachmentName = Annotated[str, Field(max_length=1000), AfterValidator(plain_file_name)]
+AttachmentKind = Literal["image", "audio", "video", "text", "other"]
 
 
 class _BothWays(Record):
@@ -137,6 +141,33 @@ class ImagePart(_BothWays):
     alt: str = ""
 
 
+class Rendition(_BothWays):
+    """The copy of an image or a text that panels show and models get: a small PNG or JPEG, or UTF-8."""
+
+    sha256: Sha256
+    media_type: str
+    size: int
+    cut: bool = False
+    """It is only the start of a long text."""
+
+
+class AttachmentPart(_BothWays):
+    """A file that goes with a message or a reply. Its bytes are in the session's folder, under their hash."""
+
+    type: Literal["attachment"] = "attachment"
+    name: AttachmentName
+    media_type: str
+    kind: AttachmentKind
+    """How it may be shown. SVG and HTML are text, so that they never run."""
+    size: int
+    sha256: Sha256
+    width: int | None = None
+    height: int | None = None
+    rendition: Rendition | None = None
+    cell: Id | None = None
+    """For a plot or a table, the cell whose output it is."""
+
+
 class PlanStep(_BothWays):
     """One step of a plan."""
 
@@ -174,7 +205,7 @@ class CallPart(_BothWays):
 
 WorkPart = PlanPart | CardPart
 """These are shown above a reply's text, and are no part of the reply that is logged."""
-_Extras = DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | WorkPart
+_Extras = DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | AttachmentPart | CallPart | WorkPart
 Extra = Annotated[_Extras, Field(discriminator="type")]
 """What a reply can have besides text."""
 Part = Annotated[TextPart | ContextPart | ErrorsPart | PageStatePart | _Extras, Field(discriminator="type")]
@@ -230,8 +261,9 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def worded(parts: Parts) -> str:
-    """Return the text, data, choices and calls, for a model to read."""
+    """Return the text, data, choices, calls and the names of files, for a model to read."""
     data = [fenced(json.dumps(part.data, ensure_ascii=False), "json") for part in only(DataPart, parts)]
     choices = [f"[Buttons: {' | '.join(part.options)}]" for part in only(ChoicesPart, parts)]
     calls = [f"[Call: {part.name} {json.dumps(part.input, ensure_ascii=False)}]" for part in only(CallPart, parts)]
-    return "\n\n".join(filter(None, [text_of(parts), *data, *choices, *calls]))
+    files = [f"[Attached: {part.name}]" for part in only(AttachmentPart, parts) if part.cell is None]
+    return "\n\n".join(filter(None, [text_of(parts), *data, *choices, *calls, *files]))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from oz_jupyter.core.parts import AttachmentPart
 from oz_jupyter.core.tools import Tool
 
 
@@ -27,6 +28,8 @@ class Exchange:
     seen: bool = False
     """The agent's last words were a reply to it, so it needs telling only what became of them."""
     calls: tuple[PastCall, ...] = ()
+    attachments: tuple[AttachmentPart, ...] = ()
+    """The files that came with its message."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Prompt:
     """The state of the web page that holds the assistant, as the page gave it."""
     request: OwnRequest | None = None
     """For a model's API, which is sent this in place of the message and the history."""
+    attachments: tuple[AttachmentPart, ...] = ()
+    """The message's files, and the plots and tables of its cells. `Setup.read_attachment` gives their bytes."""
 
 
 def with_instruction(prompt: Prompt, instruction: str | None, *, ahead: bool = False) -> Prompt:

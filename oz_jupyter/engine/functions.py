@@ -50,6 +50,8 @@ def gone(name: str) -> BackendError:
 class FunctionAgent:
     """An agent that passes each draft to a client's function."""
 
+    takes_attachments = True
+
     def __init__(self, setup: Setup, lenders: Lenders) -> None:
         self._setup = setup
         self._lenders = lenders

@@ -21,6 +21,7 @@ NAMES = (
     "checks",
     "procedure",
     "grading",
+    "attachments",
     "imports",
     "annotation",
     "reruns",

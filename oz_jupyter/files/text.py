@@ -44,6 +44,15 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def likely_text(raw: bytes) -> str | None:
+    """Return a file's text by the best guess, or None if it is no text. It is for files whose owner cannot be asked."""
+    import chardet
+
+    encoding = chardet.detect(raw, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    # Only the start is looked at, and what is ASCII there may be UTF-8 further on.
+    return encoding and raw.decode("utf-8" if encoding == "ascii" else encoding, "replace")
+
+
 def _check_undamaged(path: Path, raw: bytes, encoding: str | None) -> None:
     """Refuse UTF-8 with a stray byte. chardet takes it for an older encoding, which would garble every accent."""
     if encoding and encoding.lower().startswith(("utf-16", "utf-32")):

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast, get_args
@@ -32,6 +32,7 @@ from oz_jupyter.log.format import (
 )
 from oz_jupyter.log.pages import rows_in
 from oz_jupyter.log.salvage_folders import filed_events
+from oz_jupyter.log.session_files import SessionFiles
 
 SET_ASIDE = "set-aside.jsonl"
 _NAMES = COLUMNS.split(", ")
@@ -68,6 +69,7 @@ def salvage(source: Path, target: Path, study: str | None) -> Salvage:
     with closing(sqlite3.connect(target / LOG_FILE)) as db, db:
         create(db, found.study or study or uuid.uuid4().hex)
         db.executemany(INSERT, sorted([*found.kept.values(), *found.restarted.values()]))
+    _copy_files(found, source, target)
     if found.aside:
         rows = (dict(zip(_NAMES, row, strict=True)) for _, row in sorted(found.aside.items()))
         lines = (json.dumps(row, ensure_ascii=False, default=repr) + "\n" for row in rows)
@@ -82,6 +84,14 @@ def erase_set_aside(folder: Path, session: str) -> None:
     if path.exists() and mark in (whole := path.read_bytes()):
         with atomic_write(path, temporary_name="set-aside.partial") as temporary:
             temporary.write_bytes(b"".join(line for line in whole.splitlines(keepends=True) if mark not in line))
+
+
+def _copy_files(found: Salvage, source: Path, target: Path) -> None:
+    """Copy each whole file that a kept event names by its hash, such as an attachment."""
+    for row in found.kept.values():
+        for sha256 in set(re.findall(r'"sha256": ?"([0-9a-f]{64})"', row[8] or "")):
+            with suppress(OzError):
+                SessionFiles(target, row[2] or "").put(SessionFiles(source, row[2] or "").read(sha256))
 
 
 def _read(source: Path) -> Salvage:

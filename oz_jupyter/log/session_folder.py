@@ -79,11 +79,7 @@ class SessionFolder:
         filed, packed, events = self.filed, bytearray(), iter(events)
         self._counted(EVENTS, filed.events_bytes, filed.events_crc)
         before = self._counted(CONTENT, filed.content_bytes, filed.content_crc)
-        # Not the study's own folder, which would come back with these words after it was moved or deleted.
-        *within, study = (self.path, *self.path.parents[: filed.folder.count("/") + 2])
-        for folder in reversed(within):
-            folder.mkdir(exist_ok=True)
-        _keep_line_ends(study)
+        self.make()
         packer = Packer(self.path / FILES, before.splitlines())
         while batch := list(islice(events, _AT_ONCE)):
             lines = []
@@ -99,14 +95,25 @@ class SessionFolder:
         self._write(EVENTS, filed.events_bytes, packed)
         if words:
             self._write(CONTENT, filed.content_bytes, words)
-        for folder in (self.path / FILES, *within, study):
-            _sync(folder)
+        self.sync()
         return filed._replace(
             events_bytes=filed.events_bytes + len(packed),
             events_crc=zlib.crc32(packed, filed.events_crc),
             content_bytes=filed.content_bytes + len(words),
             content_crc=zlib.crc32(words, filed.content_crc),
         )
+
+    def make(self) -> None:
+        """Make the folder, but not the study's, which would come back with these words after it was deleted."""
+        *within, study = self._up_to_study()
+        for folder in reversed(within):
+            folder.mkdir(exist_ok=True)
+        _keep_line_ends(study)
+
+    def sync(self) -> None:
+        """Make the folder and its list of files outlast a power cut."""
+        for folder in (self.path / FILES, *self._up_to_study()):
+            _sync(folder)
 
     def check_sizes(self) -> bool:
         """Raise `OzError` if a file has less than the row counts. Return whether any has more."""
@@ -119,16 +126,18 @@ class SessionFolder:
 
     def copy_to(self, study: Path) -> None:
         """Copy what the row counts into another study, and check it on the way."""
-        filed, copy = self.filed, SessionFolder(study, self.filed).path
-        copy.mkdir(parents=True)
-        _keep_line_ends(study)
-        (copy / EVENTS).write_bytes(self._counted(EVENTS, filed.events_bytes, filed.events_crc))
-        if filed.content_bytes:
-            with suppress(FileNotFoundError):  # If an erasure took them, it also fails the check after this.
-                shutil.copytree(self.path / FILES, copy / FILES, ignore=shutil.ignore_patterns(".*"))
-            (copy / CONTENT).write_bytes(self._counted(CONTENT, filed.content_bytes, filed.content_crc))
+        filed, copy = self.filed, SessionFolder(study, self.filed)
+        if not filed.last and not (self.path / FILES).is_dir():  # Attachments come before any event is filed.
+            return
+        copy.make()
         with suppress(FileNotFoundError):
-            shutil.copyfile(self.path / ROWS, copy / ROWS)
+            shutil.copytree(self.path / FILES, copy.path / FILES, ignore=shutil.ignore_patterns(".*"))
+        if filed.last:
+            (copy.path / EVENTS).write_bytes(self._counted(EVENTS, filed.events_bytes, filed.events_crc))
+        if filed.content_bytes:
+            (copy.path / CONTENT).write_bytes(self._counted(CONTENT, filed.content_bytes, filed.content_crc))
+        with suppress(FileNotFoundError):
+            shutil.copyfile(self.path / ROWS, copy.path / ROWS)
 
     def erase(self) -> None:
         """Delete all but the events' envelopes. Raises `OSError`."""
@@ -138,6 +147,9 @@ class SessionFolder:
             elif path.name != EVENTS:
                 path.unlink()
         _sync(self.path)
+
+    def _up_to_study(self) -> tuple[Path, ...]:
+        return self.path, *self.path.parents[: self.filed.folder.count("/") + 2]
 
     def _counted(self, name: str, size: int, crc: int) -> bytes:
         if not size:

@@ -59,6 +59,8 @@ class ApiMessage:
     failed: bool = False
     attachments: int = 0
     """How many images and files it has."""
+    images: tuple[str, ...] = field(default=(), repr=False)
+    """Those of its images that are in the request, as base64."""
 
     @property
     def text(self) -> str:
@@ -175,10 +177,12 @@ class ApiFailure(BaseModel):
 
 
 class ContentBlock(BaseModel):
-    """A part of a message's content, of which only text is read."""
+    """A part of a message's content, of which only text and images are read."""
 
     type: str = "text"
     text: str | None = None
+    image_url: JsonValue = None
+    source: JsonValue = None
 
 
 def texts_in(content: str | Sequence[ContentBlock] | None) -> tuple[str, ...]:
@@ -192,6 +196,18 @@ def attachments_in(content: str | Sequence[ContentBlock] | None) -> int:
     """Return how many images and files a message's content has."""
     kinds = [] if isinstance(content, str) else [block.type for block in content or ()]
     return sum(any(word in kind for word in ("image", "file", "document", "audio")) for kind in kinds)
+
+
+def images_in(content: str | Sequence[ContentBlock] | None) -> tuple[str, ...]:
+    """Return the base64 of each image in a message's content. One that is given by its address is left out."""
+    found = []
+    for block in () if isinstance(content, str) else content or ():
+        match block.image_url or (block.type == "image" and block.source):
+            case {"type": "base64", "data": str(data)}:
+                found.append(data)
+            case str(url) | {"url": str(url)} if url.startswith("data:"):
+                found.append(url.partition(";base64,")[2])
+    return tuple(found)
 
 
 def full_name(namespace: str | None, name: str) -> str:

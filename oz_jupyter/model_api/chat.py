@@ -19,6 +19,7 @@ from oz_jupyter.model_api.api import (
     ModelApi,
     arguments_in,
     attachments_in,
+    images_in,
     refusal,
     server_event,
     texts_in,
@@ -197,7 +198,7 @@ def _read_message(said: _Message) -> ApiMessage:
         calls = (ApiCall(u.function.name or "", arguments_in(u.function.arguments or ""), u.id or "") for u in uses)
         return ApiMessage("assistant", texts, tuple(calls))
     if said.role == "user":
-        return ApiMessage("user", texts, attachments=attachments_in(said.content))
+        return ApiMessage("user", texts, attachments=attachments_in(said.content), images=images_in(said.content))
     return ApiMessage("tool", texts, answers=said.tool_call_id or "")
 
 

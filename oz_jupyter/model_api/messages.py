@@ -18,6 +18,7 @@ from oz_jupyter.model_api.api import (
     JsonObject,
     ModelApi,
     attachments_in,
+    images_in,
     refusal,
     server_event,
     texts_in,
@@ -196,7 +197,7 @@ def _read_message(said: _Message) -> Iterator[ApiMessage]:
             output = () if isinstance(result.content, dict) else texts_in(result.content)
             yield ApiMessage("tool", output, answers=result.tool_use_id, failed=bool(result.is_error))
         if (attachments := attachments_in(said.content)) or texts:
-            yield ApiMessage("user", texts, attachments=attachments)
+            yield ApiMessage("user", texts, attachments=attachments, images=images_in(said.content))
 
 
 def _add(answer: ApiAnswer, more: _Answer) -> None:

@@ -19,6 +19,7 @@ from oz_jupyter.model_api.api import (
     arguments_in,
     attachments_in,
     full_name,
+    images_in,
     refusal,
     server_event,
     texts_in,
@@ -242,7 +243,9 @@ def _read_item(item: _Item) -> ApiMessage | None:
     if item.role == "assistant":
         return ApiMessage("assistant", texts_in(item.content))
     if item.role == "user":
-        return ApiMessage("user", texts_in(item.content), attachments=attachments_in(item.content))
+        return ApiMessage(
+            "user", texts_in(item.content), attachments=attachments_in(item.content), images=images_in(item.content)
+        )
     return None
 
 

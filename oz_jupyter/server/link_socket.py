@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from oz_jupyter.core.seats import INVALID_LINK, Seat
+from oz_jupyter.features.attachments.messages import ReadAttachment, UploadAttachment
 from oz_jupyter.features.embedding.origins import origins_for
 from oz_jupyter.features.language.words import phrase
 from oz_jupyter.features.telemetry.commands import Track
@@ -55,7 +56,7 @@ class LinkSocket(SeatSocket):
 
     async def ration(self, message: ClientMessage, size: int) -> None:
         allowance = self._door.allowances[self.token]
-        if not isinstance(message, Track | Ping):
+        if not isinstance(message, Track | Ping | UploadAttachment | ReadAttachment):
             allowance.spend(size)
         elif wait := allowance.borrow(size):
             await asyncio.sleep(wait)

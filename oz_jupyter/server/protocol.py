@@ -14,7 +14,7 @@ from pydantic import ConfigDict, Field, JsonValue
 from oz_jupyter.core.commands import Declare, Name, Request, Role
 from oz_jupyter.core.events.agents import PermissionAsked
 from oz_jupyter.core.events.observed import ClientTime
-from oz_jupyter.core.parts import ChangePart
+from oz_jupyter.core.parts import AttachmentPart, ChangePart
 from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.record import Record, combine
@@ -222,6 +222,9 @@ class FunctionSaid(Request):
     data: JsonValue
     error: str | None
     done: bool
+    attachment: AttachmentPart | None = None
+    blind: bool = False
+    """The function does not take the message's attachments."""
 
 
 class FunctionTool(Request):
@@ -271,6 +274,9 @@ class Ack(Record):
     storage: dict[str, str] | None = None
     live_page: LivePageView | None = None
     request: ShownProductRequest | None = None
+    attachment: AttachmentPart | None = None
+    received: int | None = None
+    base64: str | None = None
 
 
 class Refused(Record):

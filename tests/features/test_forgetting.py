@@ -11,9 +11,11 @@ from oz_jupyter.core.commands import Reply
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.events.sessions import SessionEnded
 from oz_jupyter.core.folds.fold import fold
+from oz_jupyter.core.parts import AttachmentPart
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.tools import Tool
 from oz_jupyter.features.activity.commands import ShowCard
+from oz_jupyter.features.attachments.state import AttachmentStored
 from oz_jupyter.features.embedding.events import PageToolsOffered
 from oz_jupyter.features.prepared.feature import ChoosePrepared
 from oz_jupyter.features.prepared.state import PreparedChange, PreparedChanges, PreparedLoaded
@@ -45,6 +47,8 @@ def newer_rows():
     play.do(EditFiles, files={"private.txt": {"text": "Their own"}})
     page_tools = PageToolsOffered(tools=[Tool(name="theirs", description="Their page's", parameters={})], refused="Why")
     play.commit([PendingEvent(page_tools)])
+    file = AttachmentPart(name="mine.txt", media_type="text/plain", kind="text", size=1, sha256="a" * 64)
+    play.commit([PendingEvent(AttachmentStored(upload="first", file=file, objection="Its reason"))])
     play.send("Please")
     play.do(ShowCard, turn=1, kind="command", subject="cat private.txt", output="Their own")
     play.do(ChoosePrepared, name="one")

@@ -13,6 +13,7 @@ import oz_jupyter as oz
 from oz_jupyter.conformance.rig import scripted_model
 from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
+from tests.features.attachments.files import picture
 from tests.features.endpoint.products import Chat, OpenRequest, body_of, post
 from tests.features.training.trainee import Trainee, board_link
 from tests.harness_fixtures import INSTALLED
@@ -345,6 +346,14 @@ def training(study):
     trainee.close()
 
 
+def attachments(study):
+    (session := begin(study, "P20")).set(features=["attachments"], level="auto")
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "plot.png").write_bytes(picture())
+        asked = '[[tool attach_file {"name": "rows.csv", "text": "a,b"}]]'
+        session.send(asked, attachments=[Path(scratch, "plot.png")]).wait_reply(30)
+
+
 def before_restart(study, folder):
     whole_procedure(first := begin(study, "P01"))
     study.grade()
@@ -358,6 +367,7 @@ def before_restart(study, folder):
         project,
         web_page,
         own_product,
+        attachments,
         models,
         examples_and_promotion,
         training,

@@ -10,7 +10,7 @@ REQUESTS = {
     for each in get_args(get_args(ClientMessage)[0])
     if "id" in each.model_fields
 }
-READING = {"list files", "read files", "open preview", "watch preview", "close preview"}
+READING = {"list files", "read files", "open preview", "watch preview", "close preview", "read attachment"}
 PARTICIPATING = {"keep storage", "send", "stop", "track", "complete", "note", "proceed", "hand in", "quit", "tell"}
 PARTICIPATING |= {
     "fetch",
@@ -22,6 +22,7 @@ PARTICIPATING |= {
     "answer request",
     "show conflict",
     "finish call",
+    "upload",
     *READING,
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
@@ -35,6 +36,7 @@ ANSWERING |= {
     "try cells",
     "watch page",
     "read request",
+    "upload",
 }
 MAY = {
     "open link": {"enrol", "count visit"},

@@ -3,6 +3,7 @@
 import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { pastedFiles } from "../attachments/picking";
 import { Icon } from "../common/Icon";
 import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
@@ -11,6 +12,7 @@ import { Bubble, Transcript } from "../common/Transcript";
 import { ErrorChoice } from "../preview/ErrorChoice";
 import { Redirect } from "./activity/Redirect";
 import { type ChatApi, openChat } from "./api";
+import { AttachButton, ChosenList, SendingFiles } from "./attachments/Attaching";
 import { ChatContext, ChatStore } from "./chatStore";
 import { colours } from "./colours";
 import { CustomInterface } from "./custom_ui/CustomInterface";
@@ -73,7 +75,7 @@ function Assistant({ store, progress, enrolment }: { store: ChatStore; progress:
   const { profile, connection } = store.state.value;
   const chatting = progress.chatting.value;
   // What was left in the box belongs to the task before.
-  useLayoutEffect(() => (chatting ? undefined : () => store.type("")), [chatting]);
+  useLayoutEffect(() => (chatting ? undefined : () => store.clear()), [chatting]);
   const speakers = { "--cx-you": `"${CSS.escape(t("you"))}"`, "--cx-assistant": `"${CSS.escape(t("assistant"))}"` };
   return (
     <Panel kind="cx-assistant" style={{ ...colours(profile?.colour), ...speakers }}>
@@ -130,9 +132,10 @@ function StandardChat({ store }: { store: ChatStore }) {
     <>
       <Transcript timeline={store.timeline} Row={MessageRow} following={store.following}>
         {empty && <EmptyChat store={store} />}
-        {sending.map(({ id, text }) => (
-          <div key={id} class="cx-row cx-asked">
-            <Bubble text={text} />
+        {sending.map((message) => (
+          <div key={message.id} class="cx-row cx-asked">
+            {message.text && <Bubble text={message.text} />}
+            <SendingFiles store={store} message={message} />
             <span class="cx-aside cx-late">{connection.state === "online" ? t("sending") : t("waiting_to_send")}</span>
           </div>
         ))}
@@ -212,10 +215,19 @@ function Composer({ store }: { store: ChatStore }) {
     action();
     field.current?.focus();
   };
+  const focus = () => field.current?.focus();
+  const onPaste = (event: ClipboardEvent) => {
+    const files = pastedFiles(event);
+    if (!files.length) return;
+    event.preventDefault();
+    store.attach(files);
+  };
   return (
     <>
       {store.problem.value && !closed && <Banner tone="bad">{store.problem.value}</Banner>}
-      <div class="cx-composer">
+      <ChosenList store={store} onRemoved={focus} />
+      <div class="cx-composer" onPaste={onPaste}>
+        <AttachButton store={store} closed={closed} onPicked={focus} />
         <TextBox
           name={t("message")}
           placeholder={closed ? "" : t("ask_anything")}
@@ -235,7 +247,7 @@ function Composer({ store }: { store: ChatStore }) {
           class="cx-round cx-send"
           aria-label={t("send")}
           title={t("send")}
-          disabled={closed || !store.text.value.trim()}
+          disabled={closed || !store.filled}
           onClick={andFocus(() => store.send())}
         >
           <Icon name="up" />

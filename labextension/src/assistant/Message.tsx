@@ -10,6 +10,7 @@ import { only } from "../common/text";
 import { SentErrors } from "../preview/ErrorList";
 import { WorkRow } from "./activity/WorkRow";
 import type { ChatMessage } from "./api";
+import { SentFiles } from "./attachments/Attaching";
 import { ChatContext } from "./chatStore";
 import { EditCard } from "./notebook/EditCard";
 import type { NotebookBridge } from "./notebook/notebookBridge";
@@ -17,7 +18,7 @@ import { SharedCells } from "./notebook/Sharing";
 import { ChangeCard } from "./project/ChangeCard";
 
 export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
-  const message = item.value;
+  const [message, store] = [item.value, useContext(ChatContext)];
   if (message.author === "assistant") {
     return (
       <>
@@ -27,10 +28,17 @@ export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
     );
   }
   const [shared] = only("context", message.parts);
-  return message.text ? (
+  const files = only("attachment", message.parts);
+  const own = files.filter(({ cell }) => !cell);
+  return message.text || own.length ? (
     <div class="cx-row cx-asked">
-      <Bubble text={message.text} />
-      {shared && <SharedCells shared={shared} />}
+      {message.text && <Bubble text={message.text} />}
+      <SentFiles store={store} files={own} />
+      {shared && (
+        <SharedCells shared={shared}>
+          <SentFiles store={store} files={files.filter(({ cell }) => cell)} />
+        </SharedCells>
+      )}
       <SentErrors parts={message.parts} />
     </div>
   ) : null;
@@ -57,6 +65,7 @@ function AssistantMessage({ message }: { message: ChatMessage }) {
       {only("image", parts).map(({ src, alt }, at) => (
         <img key={at} class="cx-image" src={src} alt={alt} />
       ))}
+      <SentFiles store={store} files={only("attachment", parts)} />
       {only("edit", parts).map((edit) => (
         <EditCard key={edit.id} edit={edit} notebook={notebook} />
       ))}

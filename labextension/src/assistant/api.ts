@@ -2,10 +2,14 @@
 
 import { type Words, wordsFor } from "../language/words";
 import { computed, signal } from "@preact/signals";
-import type { NewRequest } from "../common/outbox";
+import { Transfers } from "../attachments/transfer";
+import { type NewRequest, newId } from "../common/outbox";
 import type { Ack, Chat, Language, Message, Profile, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
+import { outputsOf } from "./attachments/cellOutputs";
+import type { Chosen } from "./attachments/keptFiles";
+import { MessageQueue } from "./attachments/messageQueue";
 import { PageBridge } from "./embedding/pageBridge";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
@@ -27,7 +31,7 @@ export interface ChatState {
   steps: Step[];
   ended: boolean;
   /** Sent, but not yet in the transcript. */
-  sending: { id: string; text: string }[];
+  sending: { id: string; text: string; files: { name: string; size: number }[] }[];
 }
 
 export interface ChatEvents {
@@ -35,13 +39,13 @@ export interface ChatEvents {
   messages: { messages: ChatMessage[]; fresh: boolean };
   /** A new listener is given the current one. */
   state: ChatState;
-  refused: { text: string; reason: string };
+  refused: { text: string; reason: string; files?: Chosen[] };
 }
 
 /** All that a participant's interface can do. The standard panel uses nothing else. */
 export interface ChatApi {
   /** Arrives once, whatever happens to the connection, or comes back as `refused`. Throws if it cannot be sent. */
-  send(text: string, data?: unknown, share?: ShareScope, redirect?: boolean): void;
+  send(text: string, data?: unknown, share?: ShareScope, redirect?: boolean, files?: readonly Chosen[]): void;
   stop(): void;
   /** Allows or denies the request on a card. Rejects, in words for the participant, if it cannot be answered now. */
   answer(request: string, allow: boolean): Promise<unknown>;
@@ -55,6 +59,8 @@ export interface ChatApi {
   readonly notebook: NotebookBridge;
   readonly project: ProjectStore;
   readonly page: PageBridge;
+  readonly transfers: Transfers;
+  readonly queue: MessageQueue;
 }
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
@@ -73,6 +79,11 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const webPage = new PageBridge(() => socket, profile, page);
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
+  const transfers = new Transfers(ask);
+  const queue = new MessageQueue(address.key, transfers, {
+    send: (message) => void socket.request(message),
+    refuse: (text, reason, files) => emit("refused", { text, reason, files }),
+  });
   let greeted = false;
 
   function ask(request: NewRequest): Promise<Ack> {
@@ -103,6 +114,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
       return { id, author, parts, done, rating, plan, cards, text: textOf(parts), data: dataOf(parts) };
     });
     if (frame.fresh) history.clear();
+    if (frame.fresh && frame.ended) transfers.forget();
     for (const message of messages) history.set(message.id, message);
     notebook.receive(chat);
     emit("messages", { messages, fresh: frame.fresh });
@@ -123,7 +135,9 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     },
     answered(request, answer) {
       if (request.type === "send" && answer.type === "refused") {
-        emit("refused", { text: request.text, reason: answer.message });
+        const own = request.attachments?.filter(({ cell }) => !cell) ?? [];
+        const files = own.map((stored) => ({ id: newId(), name: stored.name, size: stored.size, stored }));
+        emit("refused", { text: request.text, reason: answer.message, files });
       }
       if (request.type === "note" && answer.type === "refused") emit("refused", { text: "", reason: answer.message });
       if (answer.type === "ack") awaited.get(request.id)?.resolve(answer);
@@ -137,7 +151,11 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
   const sending = computed(() => {
     // As text, so that the many reports that pass through the outbox redraw nothing.
     const sends = socket.outbox.requests.value.filter((each) => each.type === "send");
-    return JSON.stringify(sends.map(({ id, text }) => ({ id, text })));
+    const all = [
+      ...sends.map(({ id, text, attachments = [] }) => ({ id, text, files: attachments })),
+      ...queue.waiting.value.map(({ id, message, files }) => ({ id, text: message.text, files })),
+    ];
+    return JSON.stringify(all.map((each) => ({ ...each, files: each.files.filter(({ cell }) => !cell) })));
   });
   const state = computed<ChatState>(() => ({
     connection: socket.connection.value,
@@ -164,23 +182,20 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     notebook,
     project,
     page: webPage,
+    transfers,
+    queue,
     progress,
     enrolment,
-    send(text, data, share = "notebook", redirect = false) {
+    send(text, data, share = "notebook", redirect = false, files = []) {
       notebook.beforeSending();
       project.copy.save();
       if (project.collect) socket.holdUntil(project.save());
+      const context = notebook.shared(share);
       project.appErrors.sendWith((errors) =>
-        socket.request({
-          type: "send",
-          text,
-          data,
-          errors,
-          context: notebook.shared(share),
-          state: webPage.state,
-          page: page(),
-          redirect,
-        }),
+        queue.add({ type: "send", text, data, errors, context, state: webPage.state, page: page(), redirect }, [
+          ...files,
+          ...outputsOf(notebook.host.peek(), context),
+        ]),
       );
     },
     stop: () => void socket.request({ type: "stop" }),
@@ -198,6 +213,7 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     },
     close() {
       notebook.completions.close();
+      queue.close();
       flush();
       removeEventListener("pagehide", flush);
       unsubscribe();

@@ -6,6 +6,7 @@ import { Stored } from "../common/storage";
 import { rejoin } from "../common/text";
 import { Timeline } from "../common/timeline";
 import type { ChatApi, ChatMessage, ChatState } from "./api";
+import { ChosenFiles } from "./attachments/chosenFiles";
 import type { ShareScope } from "./notebook/notebookBridge";
 
 const SETTLE_MS = 200;
@@ -31,6 +32,7 @@ export class ChatStore {
   readonly lastSaid = signal(0);
   /** Follows the notebook's changes at a pace that costs typing nothing. */
   readonly settledVersion = signal(0);
+  readonly chosen: ChosenFiles;
   private readonly displayed: Stored<Record<number, boolean>>;
   private readonly stored: Stored<string>;
 
@@ -40,6 +42,7 @@ export class ChatStore {
   ) {
     this.stored = new Stored(`text:${key}`);
     this.text.value = this.stored.read() ?? "";
+    this.chosen = new ChosenFiles(key);
     this.displayed = new Stored(`displayed:${key}`);
     const share = new Stored<ShareScope>(`share:${key}`);
     this.share.value = share.read() ?? "notebook";
@@ -62,8 +65,11 @@ export class ChatStore {
     chat.on("state", (state) => {
       this.state.value = state;
       if (state.ended) this.stored.write(null);
+      if (state.ended) this.chosen.remove(...this.chosen.files.peek());
     });
-    chat.on("refused", ({ text, reason }) => {
+    chat.on("refused", ({ text, reason, files = [] }) => {
+      this.chosen.files.value = [...files, ...this.chosen.files.peek()];
+      if (this.state.peek().ended) this.chosen.remove(...files);
       this.type(rejoin(text, this.text.value));
       this.problem.value = reason;
     });
@@ -73,6 +79,21 @@ export class ChatStore {
     this.text.value = text;
     this.problem.value = null;
     this.stored.write(text && !this.state.value.ended ? text : null);
+  }
+
+  attach(files: readonly File[]): void {
+    this.problem.value = this.chosen.add(this.state.value.profile, files);
+  }
+
+  /** Whether there is anything to send. */
+  get filled(): boolean {
+    return Boolean(this.text.value.trim() || this.chosen.files.value.length);
+  }
+
+  /** Empties the message box. */
+  clear(): void {
+    this.type("");
+    this.chosen.remove(...this.chosen.files.peek());
   }
 
   choose(choice: string): void {
@@ -104,14 +125,15 @@ export class ChatStore {
 
   /** With `redirect`, the message also stops the work under way. */
   send(redirect = false): void {
-    if (!this.text.value.trim()) return;
+    if (!this.filled) return;
     try {
-      this.chat.send(this.text.value, null, this.share.value, redirect);
+      this.chat.send(this.text.value, null, this.share.value, redirect, this.chosen.files.value);
     } catch (error) {
       this.problem.value = (error as Error).message;
       return;
     }
     this.type("");
+    this.chosen.files.value = [];
     this.chat.notebook.codeBlocks.forget();
     this.following.value = true;
   }

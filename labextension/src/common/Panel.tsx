@@ -6,6 +6,7 @@ import { Icon, type IconName } from "./Icon";
 import "./panel.css";
 import "./prose.css";
 import "./transcript.css";
+import "../attachments/attachments.css";
 
 /** The root element of a panel. */
 export function Panel({

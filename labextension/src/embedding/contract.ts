@@ -3,7 +3,7 @@
 import type { ChatMessage } from "../assistant/api";
 import type { ConversationEvents } from "../assistant/custom_ui/moduleApi";
 import type { ToolOffer } from "../assistant/embedding/pageBridge";
-import type { FinishPageCall, PageCall } from "../common/protocol";
+import type { AttachmentPart, FinishPageCall, PageCall } from "../common/protocol";
 
 /** Where the participant is in the study: see docs/embedding.md. */
 export interface PageStep {
@@ -32,7 +32,8 @@ export interface Opening {
 export type SharedState = ConversationEvents["state"];
 
 export type FromPage =
-  | { type: "send"; text: string; data: string }
+  | { type: "send"; text: string; data: string; files?: Blob[] }
+  | { type: "read"; id: string; file: AttachmentPart }
   | { type: "stop" }
   | { type: "answer"; id: number; request: string; allow: boolean }
   | { type: "log"; kind: string; data: string }
@@ -59,6 +60,7 @@ export type ToPage =
   | { type: "state"; state: SharedState }
   | { type: "refused"; text: string; reason: string }
   | { type: "answered"; id: number; problem: string | null }
+  | { type: "file"; id: string; content: Blob | null }
   | { type: "step"; step: PageStep }
   | { type: "layout"; layout: Layout }
   | { type: "seat"; seat: string }

@@ -2,6 +2,7 @@
 
 import type { ChatMessage } from "../assistant/api";
 import type { Conversation, ConversationEvents } from "../assistant/custom_ui/moduleApi";
+import type { AttachmentPart } from "../common/protocol";
 import type { FromPage, PageStep, SharedState, ToPage } from "./contract";
 
 interface Events extends ConversationEvents {
@@ -16,11 +17,20 @@ export class RemoteChat implements Conversation {
   private readonly history = new Map<number, ChatMessage>();
   private readonly listeners = new Set<{ event: keyof Events; listener(value: unknown): void }>();
   private readonly answers: ((problem: string | null) => void)[] = [];
+  private readonly reads = new Map<string, (content: Blob | null) => void>();
 
   constructor(private readonly post: (message: FromPage) => void) {}
 
-  send(text: string, data: unknown): void {
-    this.post({ type: "send", text, data: JSON.stringify(data) ?? "null" });
+  send(text: string, data: unknown, files: Blob[]): void {
+    this.post({ type: "send", text, data: JSON.stringify(data) ?? "null", files });
+  }
+
+  read(file: AttachmentPart): Promise<Blob> {
+    return new Promise((resolve, reject) => {
+      const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
+      this.reads.set(id, (content) => (content ? resolve(content) : reject(new Error("It could not be loaded."))));
+      this.post({ type: "read", id, file });
+    });
   }
 
   stop(): void {
@@ -66,6 +76,10 @@ export class RemoteChat implements Conversation {
       case "refused":
         console.warn(`The assistant refused a call: ${message.reason}`);
         this.emit("refused", { text: message.text, reason: message.reason });
+        break;
+      case "file":
+        this.reads.get(message.id)?.(message.content);
+        this.reads.delete(message.id);
         break;
       case "answered":
         this.answers[message.id]?.(message.problem);

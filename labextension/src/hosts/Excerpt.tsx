@@ -1,6 +1,8 @@
 // What the replay and the coding widget share. They talk to the kernel, so they work wherever a notebook opens.
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { AttachmentView } from "../attachments/AttachmentView";
+import type { Transfers } from "../attachments/transfer";
 import { Prose } from "../common/Prose";
 import { bundle } from "../markdown/typesetting";
 
@@ -25,13 +27,15 @@ export function typesetThrough(kernel: Kernel): void {
     });
 }
 
-/** HTML that the kernel has escaped. The Markdown in it is drawn as the participant's panel draws it. */
-export function Excerpt({ html }: { html: string }) {
+/** HTML that the kernel has escaped. Its Markdown, and with `transfers` its files, are drawn as in the participant's panel. */
+export function Excerpt({ html, transfers }: { html: string; transfers?: Transfers }) {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!element.current) return;
     element.current.innerHTML = html;
-    const roots = [...element.current.querySelectorAll(".oz-markdown")].map((place) => {
+    const places = element.current.querySelectorAll<HTMLElement>(transfers ? ".oz-markdown, .oz-file" : ".oz-markdown");
+    const roots = [...places].map((place) => {
+      const { file } = place.dataset;
       const [text, root] = [place.textContent, place.attachShadow({ mode: "open" })];
       place.replaceChildren();
       render(
@@ -39,7 +43,7 @@ export function Excerpt({ html }: { html: string }) {
           <style>{PROSE_STYLES}</style>
           <div class="oz-frame" style={{ margin: 0, border: 0, borderRadius: 0 }}>
             <div class="cx">
-              <Prose text={text} />
+              {file && transfers ? <AttachmentView file={JSON.parse(file)} transfers={transfers} /> : <Prose text={text} />}
             </div>
           </div>
         </>,

@@ -1,6 +1,7 @@
 // Entry point of the replay widget.
 
 import { render } from "preact";
+import { Transfers } from "../attachments/transfer";
 import { newId } from "../common/outbox";
 import type { Ack } from "../common/protocol";
 import { shieldedFrame } from "../docks/frame";
@@ -38,9 +39,10 @@ export default {
   render({ model, el }: { model: Model; el: HTMLElement }): () => void {
     const ask = askingKernel(model);
     const files = new ProjectFiles(ask);
+    const transfers = new Transfers(ask);
     const talk = el.appendChild(document.createElement("div"));
     const below = shieldedFrame(el, "").attachShadow({ mode: "open" });
-    const drawTalk = () => render(<Excerpt html={model.get("value")} />, talk);
+    const drawTalk = () => render(<Excerpt html={model.get("value")} transfers={transfers} />, talk);
     const drawBelow = () => {
       const [moment, page] = [model.get("project"), model.get("page")];
       render(

@@ -3,14 +3,14 @@
 import type { ICellModel, ICodeCellModel } from "@jupyterlab/cells";
 import type { INotebookCellExecutor, INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
 import { Signal } from "@lumino/signaling";
-import type { NotebookHost } from "../assistant/notebook/host";
+import type { NotebookHost, RichOutput } from "../assistant/notebook/host";
 import type { NotebookBridge } from "../assistant/notebook/notebookBridge";
 import { difference } from "../assistant/notebook/reportedCells";
 import type { Cell } from "../common/protocol";
 import { CellIndex } from "./cells";
 import { type InlineProvider, NotebookCompletions } from "./completions";
 import { Diffs } from "./diffs";
-import { outputOf } from "./outputs";
+import { outputOf, richOutputsOf } from "./outputs";
 import { Runs } from "./runs";
 
 export interface Services {
@@ -109,6 +109,10 @@ export class LabHost implements NotebookHost {
     return this.index.all().map(([id, cell]) => {
       return { id, type: cell.type as Cell["type"], source: cell.sharedModel.getSource(), ...outputOf(cell) };
     });
+  }
+
+  outputs(cell: string): RichOutput[] {
+    return richOutputsOf(this.index.model(cell));
   }
 
   source(cell: string): string | null {

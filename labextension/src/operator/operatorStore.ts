@@ -6,6 +6,7 @@ import type { Backstage, ServerMessage, SessionView } from "../common/protocol";
 import { type Address, Socket } from "../common/socket";
 import { Stored } from "../common/storage";
 import { ActivityForm } from "./activity/activityForm";
+import { ReplyFiles } from "./attachments/replyFiles";
 import { CannedReplies } from "./canned/cannedReplies";
 import { PlannedFaults } from "./faults/plannedFaults";
 import { Panes } from "./layout/panes";
@@ -38,6 +39,7 @@ export class OperatorStore {
   readonly target = new ReplyTarget(this.view, this.commands, this.box, this.team);
   readonly stages = new StageSteering(this.view, this.commands, this.box, this.target);
   readonly editor = new ReplyEditor(this.view, this.commands, this.box, this.target, this.stages);
+  readonly files = new ReplyFiles(this.view, this.commands, this.box, this.editor);
   readonly canned = new CannedReplies(this.view, this.commands, this.box, this.target, this.editor);
   readonly faults = new PlannedFaults(this.box, this.target);
   readonly activity = new ActivityForm(this.view, this.commands, this.target);
@@ -57,6 +59,7 @@ export class OperatorStore {
     this.faults,
     this.leakCheck,
     this.projects,
+    this.files,
   );
   private readonly lastWatched: Stored<string>;
 
@@ -113,7 +116,7 @@ export class OperatorStore {
       this.team.load(study);
     }
     for (const { id, status } of sessions)
-      if (status === "withdrawn") for (const kept of [unsent.value, this.activity]) kept.drop(id);
+      if (status === "withdrawn") for (const kept of [unsent.value, this.activity, this.files]) kept.drop(id);
     this.target.holdAim();
     this.projects.follow(this.view.session.peek());
     if (this.view.watching.value !== null) return;

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from markdown_it import MarkdownIt
 
 from oz_jupyter.core.parts import (
+    AttachmentPart,
     CardPart,
     ChangePart,
     ChoicesPart,
@@ -88,6 +89,9 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(f"<small>Buttons: {words(' | '.join(part.options))}</small>")
             case ImagePart():
                 pieces.append(f'<img src="{html.escape(part.src)}" alt="{html.escape(part.alt)}">')
+            case AttachmentPart():  # The replay's widget fetches the file, so a notebook does not save it.
+                file = html.escape(part.model_dump_json())
+                pieces.append(f'<div class="oz-file" data-file="{file}"><small>File: {words(part.name)}</small></div>')
             case PlanPart() | CardPart():
                 pieces.append(work(part.steps, ()) if isinstance(part, PlanPart) else work((), [part]))
     return "".join(pieces)

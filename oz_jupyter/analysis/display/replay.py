@@ -22,6 +22,7 @@ from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
 from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
 from oz_jupyter.log.reading import LogReader
+from oz_jupyter.log.session_files import SessionFiles
 
 _BURST = timedelta(seconds=2)
 """Typing or streaming is one moment for this long."""
@@ -121,6 +122,10 @@ class Replay:
         if version not in store:  # The replay has gone back since this was asked for.
             store = store_of(self._session_after(len(self._events)))
         return store.read(version) if version in store else None
+
+    def attachment(self, sha256: str, offset: int, length: int) -> bytes:
+        """Return a piece of an attachment, or raise `OzError` if it has been erased."""
+        return SessionFiles(self._source.folder, self._session).piece(sha256, offset, length)
 
     def _chat(self, count: int) -> Chat:
         """Return the chat after `count` events, by the same rule that decided what the participant was sent."""

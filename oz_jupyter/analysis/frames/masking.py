@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import groupby
 
 import pandas as pd
@@ -29,6 +29,8 @@ _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
 _DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb")
 _OF_CALL = ("input", "native_input", "output")
+_OF_A_FILE = ("name", "sha256", "rendition")
+"""With the hash of an attachment, whoever has the same file could tell who sent it."""
 # Their words are Oz's own, which a participant called Mark or Max must not garble.
 _FIXED = (
     "kind",
@@ -90,7 +92,7 @@ class Masker:
         self._names = re.compile(rf"(?<![^\W_]){_any_of(forms - joined)}(?![^\W_])|{_any_of(joined)}", re.IGNORECASE)
 
     def frame(self, frame: pd.DataFrame) -> pd.DataFrame:
-        masked = _without_product_files(frame.drop(columns=list(_DROPPED), errors="ignore"))
+        masked = _without_product_files(frame.drop(columns=_dropped(frame.columns), errors="ignore"))
         for name, column in list(masked.items()):
             if column.dtype in (TEXT, object):
                 values = [
@@ -103,7 +105,7 @@ class Masker:
     def _value(self, key: str, value: JsonValue, *, nested: bool = False) -> JsonValue:
         if isinstance(value, dict):
             table: dict[str, JsonValue] = {}
-            dropped = (*_DROPPED, *_OF_CALL) if value.get("type") == "call" else _DROPPED
+            dropped = [*_dropped(value), *(_OF_CALL if value.get("type") == "call" else ())]
             for name in (name for name in value if name not in dropped):
                 masked = self._text(name)
                 while masked in table:  # Two people's names become the same word.
@@ -135,6 +137,10 @@ def _without_product_files(frame: pd.DataFrame) -> pd.DataFrame:
         bare = frame.data[calls].map(lambda data: {key: data[key] for key in data if key not in _OF_CALL})
         return frame.assign(data=frame.data.mask(calls, bare))
     return frame
+
+
+def _dropped(keys: Container[str]) -> list[str]:
+    return [*_DROPPED, *(_OF_A_FILE if "sha256" in keys else ())]
 
 
 def _any_of(words: Iterable[str]) -> str:

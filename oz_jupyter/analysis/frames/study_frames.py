@@ -25,6 +25,7 @@ from oz_jupyter.core.columns import FrameTable
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.activity.frames import PERMISSIONS
 from oz_jupyter.features.annotation.feature import LABELS
+from oz_jupyter.features.attachments.frames import ATTACHMENTS
 from oz_jupyter.features.completions.frames import SUGGESTIONS
 from oz_jupyter.features.procedure.design.counterbalance import plan_row
 from oz_jupyter.features.procedure.design.procedure import PRACTICE
@@ -90,6 +91,17 @@ class Frames:
             study.permissions()
         """
         return self._frame(PERMISSIONS, include)
+
+    def attachments(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return a row for each image or file that went with a message or a reply.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.attachments()[["session", "turn", "name", "type", "size"]]
+        """
+        return self._frame(ATTACHMENTS, include)
 
     def code_events(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each edit, run, result, copy and paste in a participant's notebook.

@@ -101,7 +101,8 @@ def _recorded(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
     yield "The participant's id, their messages, the replies, every draft and tool call behind them, and their times."
     yield "Messages between participant and researcher, and the research team's notes."
     yield from FEATURES.describe(design, everything, "activity", "answers", "other records")
-    yield "No network address, cookie, audio or video is recorded."
+    attaching = any("attachments" in settings.features for settings in everything)
+    yield f"No network address, cookie, audio or video is recorded{', unless it is attached as a file' * attaching}."
 
 
 def _kept(everything: list[Settings]) -> Iterator[str]:
@@ -111,7 +112,7 @@ def _kept(everything: list[Settings]) -> Iterator[str]:
         yield "Coding agents keep transcripts and working files in the software's private folder on the same computer."
     for host in filter(None, (backend.runs_in.host for backend in agents)):
         yield f"An agent runs on {host.rpartition('@')[2]}, and keeps its transcript and working files there."
-    yield "The participant's browser keeps unsent text, code and answers, so that a reload loses nothing."
+    yield "The participant's browser keeps unsent text, files, code and answers, so that a reload loses nothing."
 
 
 def _sent(design: StudyDesign, everything: list[Settings], *, product: bool) -> Iterator[str]:
@@ -144,7 +145,8 @@ def _leaving(design: StudyDesign) -> Iterator[str]:
     yield from FEATURES.describe(design, [], "leaving")
     yield "The researcher can erase a session on request."
     yield (
-        "Erasure removes messages, code, answers, notebook copies, notes and agents' transcripts. The participant's "
-        "id, their conditions, and the kinds and times of events remain, so that withdrawals can be counted."
+        "Erasure removes messages, attachments, code, answers, notebook copies, notes and agents' transcripts. The "
+        "participant's id, their conditions, and the kinds and times of events remain, so that withdrawals can be "
+        "counted."
     )
     yield "It does not reach exports, backups, the participant's own files, or what was sent elsewhere."

@@ -14,12 +14,13 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
+from oz_jupyter.backends.api.attachments import SentAttachments
 from oz_jupyter.backends.api.chat import ChatModel, StreamTail
 from oz_jupyter.backends.api.conversation import conversation
 from oz_jupyter.backends.api.models import LIMITS, RETRIES, SAMPLING, Endpoint, anthropic_model, openai_model
 from oz_jupyter.backends.api.pass_through import pass_through
 from oz_jupyter.backends.api.response import BY_HAND, check_finished, input_of, stop_reason, usage_of
-from oz_jupyter.backends.contract import AgentGoneError, BackendError, Dropped, Reasoning, Report, Setup, Text
+from oz_jupyter.backends.contract import AgentGoneError, BackendError, Dropped, Reasoning, Report, Setup, Text, Unseen
 from oz_jupyter.backends.keys import DUMMY_KEY, cure, read_key
 from oz_jupyter.backends.local import ollama
 from oz_jupyter.backends.local.discovery import first_model
@@ -47,6 +48,7 @@ class _NoAnswerError(Exception):
 class ApiAgent:
     """An agent that calls a model's API directly, and runs the tools that the model asks for."""
 
+    takes_attachments = True
     _endpoint: Endpoint
     _http: httpx2.AsyncClient
     _bare_http: httpx2.AsyncClient
@@ -61,6 +63,8 @@ class ApiAgent:
         self._widened = False
         self._dropped: tuple[str, ...] = ()
         self._said = ""
+        self._refused: set[str] = set()
+        """The hashes of the attachments that the model does not take."""
 
     @property
     def model_name(self) -> str:
@@ -83,7 +87,6 @@ class ApiAgent:
         if prompt.request:
             return await self._pass_through(prompt, report)
         setup, gap, self._said = self._setup, "", ""
-        messages = conversation(prompt, setup.persona, {tool.name for tool in setup.tools}, self._model)
         chose_limit = any(name in setup.backend.options for name in LIMITS)
 
         def say(piece: str) -> None:
@@ -92,9 +95,10 @@ class ApiAgent:
                 report(Text(gap + piece))
                 self._said, gap = self._said + gap + piece, ""
 
-        for _ in range(_ROUNDS):
-            await self._check_fit(messages)
-            response = await self._ask(messages, say, report)
+        messages, response = await self._ask_first(prompt, say, report)
+        for called in range(_ROUNDS):
+            if called:
+                response = await self._ask(messages, say, report)
             check_finished(response, may_end_at_limit=chose_limit and bool(self._said))
             messages.append(response)
             if response.tool_calls:
@@ -165,8 +169,29 @@ class ApiAgent:
             call.tool_name, result.output, call.tool_call_id, outcome="failed" if failed else "success"
         )
 
+    async def _ask_first(
+        self, prompt: Prompt, say: Callable[[str], None], report: Report
+    ) -> tuple[list[m.ModelMessage], m.ModelResponse]:
+        """Send the conversation. No server says beforehand what its model can see, so files that it refuses go."""
+        setup, refused = self._setup, set(self._refused)
+        while True:
+            sent = await SentAttachments.load(setup, prompt, refused)
+            messages = conversation(prompt, setup.persona, {tool.name for tool in setup.tools}, self._model, sent)
+            try:
+                response = await self._ask(messages, say, report)
+            except BackendError as error:
+                if self._said or not (suspects := sent.suspects(error.__context__)):
+                    raise
+                refused |= suspects
+            else:
+                self._refused = refused
+                if unseen := tuple(file for file in prompt.attachments if not sent.has(file)):
+                    report(Unseen(unseen))
+                return messages, response
+
     async def _ask(self, messages: list[m.ModelMessage], say: Callable[[str], None], report: Report) -> m.ModelResponse:
         """Call the model. The SDK tries again after an error status, and this after an error inside a 200."""
+        await self._check_fit(messages)
         retries, before = 0, self._said
         while True:
             try:
@@ -265,8 +290,14 @@ def _plain(messages: list[m.ModelMessage]) -> list[ollama.PlainMessage]:
             "role": roles.get(part.part_kind, "assistant"),
             "content": f"{part.tool_name} {part.args}"
             if isinstance(part, m.ToolCallPart)
-            else str(getattr(part, "content", "")),
+            else _text_in(getattr(part, "content", "")),
         }
         for message in messages
         for part in message.parts
     ]
+
+
+def _text_in(content: object) -> str:
+    return (
+        "\n".join(piece for piece in content if isinstance(piece, str)) if isinstance(content, list) else str(content)
+    )

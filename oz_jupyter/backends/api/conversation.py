@@ -16,6 +16,8 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model
 
 from oz_jupyter.backends import envelope
+from oz_jupyter.backends.api.attachments import SentAttachments
+from oz_jupyter.core.parts import AttachmentPart
 from oz_jupyter.core.prompt import PastCall, Prompt
 
 # Many chat templates insist that the two sides take turns, and that the user begins.
@@ -27,10 +29,16 @@ _UNSIGNED: dict[str, JsonValue] = {
 }
 
 
-def conversation(prompt: Prompt, persona: str, tools: set[str], model: Model) -> list[ModelMessage]:
+def conversation(
+    prompt: Prompt, persona: str, tools: set[str], model: Model, sent: SentAttachments | None = None
+) -> list[ModelMessage]:
     """Return the messages. An ordinary one goes as it was typed, under the persona alone."""
     messages: list[ModelMessage] = []
     details = _UNSIGNED if "gemini" in model.model_name.lower() else None
+
+    def said(words: str, files: tuple[AttachmentPart, ...]) -> ModelRequest:
+        attached = (sent or SentAttachments()).content(files)
+        return ModelRequest([UserPromptPart([*attached, *filter(str.strip, [words])] if attached else words)])
 
     def recount(calls: tuple[PastCall, ...]) -> None:
         for call in (earlier for earlier in calls if earlier.name in tools):
@@ -45,11 +53,11 @@ def conversation(prompt: Prompt, persona: str, tools: set[str], model: Model) ->
             messages[-1] = _reply(f"{last.text}\n\n{exchange.reply}".removeprefix(_NO_REPLY).strip())
             continue
         asked = _words(Prompt(exchange.prompt or "")) if (exchange.prompt or "").strip() else _NO_PROMPT
-        messages.append(ModelRequest([UserPromptPart(asked)]))
+        messages.append(said(asked, exchange.attachments))
         recount(exchange.calls)
         messages.append(_reply(exchange.reply))
-    words = _words(replace(prompt, missed=(), calls=()))
-    messages.append(ModelRequest([UserPromptPart(words)]))
+    words = _words(replace(prompt, missed=(), calls=(), attachments=()))
+    messages.append(said(words, prompt.attachments))
     recount(prompt.calls)
     system = persona if words == prompt.text else f"{envelope.GUIDE}\n\n{persona}".strip()
     return [ModelRequest([SystemPromptPart(system)]), *messages] if system else messages

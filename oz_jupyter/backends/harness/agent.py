@@ -8,17 +8,22 @@ from typing import ClassVar
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import (
+    AgentGoneError,
     BackendError,
     DraftInterruptedError,
     Progress,
     Report,
     Setup,
     TypedPrompt,
+    Unseen,
     Usage,
 )
 from oz_jupyter.backends.harness import gate, mcp
+from oz_jupyter.backends.harness.attachments import HarnessAttachments
+from oz_jupyter.backends.harness.conversation import ConversationRecord
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder, TypedTurn
 from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLifecycle
+from oz_jupyter.backends.media import refuses_media
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.permissions import Action
 
@@ -32,9 +37,13 @@ class HarnessAgent(HarnessLifecycle):
 
     drops_unanswered: ClassVar[bool] = False
     """Stopped before the model's first word, it takes the prompt back out of its conversation."""
+    takes_attachments = True
+    takes_images: ClassVar[bool] = True
+    """It can be given an image for its model, and not only as a file."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
+        self._attachments = HarnessAttachments(setup)
         self._builder: DraftBuilder | None = None
         self._typed: TypedTurn | None = None
         self._delivery: asyncio.Task[None] | None = None
@@ -56,9 +65,15 @@ class HarnessAgent(HarnessLifecycle):
             window = self._access.source.window
             report(replace(progress, model=window.original) if window and isinstance(progress, Usage) else progress)
 
-        builder = DraftBuilder(prompt, renamed)
         with self._call():
-            self._builder = builder
+            sees = self.takes_images and not self._attachments.blind
+            self._builder = self._delivery = None
+            images = []
+            if prompt.attachments or any(past.attachments for past in prompt.history):
+                images = await self._while_alive(self._attachments.lay_out(self._environment, prompt, images=sees))
+            self._builder = builder = DraftBuilder(prompt, renamed, images)
+            if unseen := tuple(file for file in prompt.attachments if file.kind == "image" and not sees):
+                report(Unseen(unseen))
             # Shielded, since half a delivery would leave the input box in a state that nobody knows.
             self._delivery = asyncio.create_task(self._deliver(builder))
             try:
@@ -67,7 +82,11 @@ class HarnessAgent(HarnessLifecycle):
                 await self._while_alive(self._await_end(builder))
             finally:
                 builder.abandon()
+            if images and refuses_media(builder.failure or ""):
+                report(Unseen(tuple(file for file in prompt.attachments if file.kind == "image")))
+                raise self._start_without_images()
             text = self._result(builder)
+            self._attachments.note_shown(prompt)
             self._conversation.note(builder.line, text)
             self._conversation.save(self._setup.folder)
             return text
@@ -77,7 +96,7 @@ class HarnessAgent(HarnessLifecycle):
             if self._delivery:
                 await self._while_alive(asyncio.shield(self._delivery), HALT_S, "had not taken the message")
             await self._while_alive(self._halt(), HALT_S, "had not stopped")
-        return not self.drops_unanswered or bool(self._builder and self._builder.text)
+        return self._builder is not None and (not self.drops_unanswered or bool(self._builder.text))
 
     async def close(self) -> None:
         self._between_calls = False
@@ -136,6 +155,15 @@ class HarnessAgent(HarnessLifecycle):
 
     async def _ask(self, tool: str, arguments: JsonValue, action: Action | None) -> str | None:
         return await self._setup.permit(action or await gate.describe(self._environment, tool, arguments))
+
+    def _start_without_images(self) -> AgentGoneError:
+        """The image is in the harness's conversation now, and would fail every later message too."""
+        self._attachments.note_blind()
+        ConversationRecord(incomplete=True).save(self._setup.folder)
+        return AgentGoneError(
+            f"The model behind {self.title} cannot see images. Answer by hand, or ask for another draft, which will "
+            "be written without them."
+        )
 
     def _result(self, builder: DraftBuilder) -> str:
         if builder.interrupted:

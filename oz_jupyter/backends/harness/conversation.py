@@ -43,7 +43,9 @@ class ConversationRecord(BaseModel):
         for record in transcript.split(b"\n"):
             with suppress(ValueError, RecursionError):
                 texts = list(_texts(json.loads(record)))
-                if self.last_line in texts:
+                if self.last_line and any(
+                    text.startswith(self.last_line) for text in texts
+                ):  # Marks for images may follow.
                     asked = True
                 elif asked and any(text.rstrip().endswith(self.last_words) for text in texts):
                     return True

@@ -1,12 +1,13 @@
 """Builds one draft from what a harness reports."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import AgentNotice, Progress, Report, Text, ToolEnd, ToolStart, TypedReply, Usage
 from oz_jupyter.backends.envelope import seal
+from oz_jupyter.backends.harness.attachments import PromptImage
 from oz_jupyter.backends.harness.mcp import PREFIX
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.tools import Outcome
@@ -15,8 +16,9 @@ from oz_jupyter.core.tools import Outcome
 class DraftBuilder:
     """Collects the text and tool calls of one draft, and reports them as they come."""
 
-    def __init__(self, prompt: Prompt, report: Report) -> None:
+    def __init__(self, prompt: Prompt, report: Report, images: Sequence[PromptImage] = ()) -> None:
         self._prompt = prompt
+        self.images = images
         self.line = seal(prompt)
         """What is pasted, and so what the harness must acknowledge."""
         self.report = report

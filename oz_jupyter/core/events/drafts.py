@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import JsonValue
+
 from oz_jupyter.core.events.base import Body, Content, Said
 from oz_jupyter.core.settings.settings import AgentSlot
 
@@ -31,6 +33,17 @@ class DraftFlagged(Body):
     kind = "draft.flagged"
     attempt: int
     reason: Content[str] = ""
+
+
+class AttachmentsUnseen(Body):
+    """An attempt's backend could not take in these of the message's attachments, given by their hashes."""
+
+    kind = "draft.unseen"
+    attempt: int
+    files: Content[tuple[str, ...]] = ()
+
+    def plain(self) -> dict[str, JsonValue]:
+        return {"attempt": self.attempt, "files": len(self.files)}
 
 
 class DraftStarted(Body):

@@ -33,7 +33,7 @@ def _part_drafted(session: SessionState, body: PartDrafted, event: Event) -> Non
     extras = turn_of(session, event).attempts[body.attempt - 1].extras
     for part in body.parts:
         # Data and choices come once in a reply, so the later wins; as does a later version of one edit.
-        key = str(event.seq) if part.type in ("image", "call") else part.type
+        key = str(event.seq) if part.type in ("image", "attachment", "call") else part.type
         extras[part.id if isinstance(part, EditPart | CardPart) else key] = part
 
 

@@ -8,7 +8,7 @@ from oz_jupyter.core.settings.reply_schema import misfit
 from oz_jupyter.core.settings.settings import Settings
 
 RUN_CELL = "run_cell"
-_FEATURES = {"choices": "choices", "image": "images"}
+_FEATURES = {"choices": "choices", "image": "images", "attachment": "attachments"}
 
 
 def may_run_cells(settings: Settings, seat: Seat) -> bool:

@@ -14,7 +14,7 @@ from oz_jupyter.core.phrase import Phrase
 from oz_jupyter.core.rules.levels import assigned_level, first_backend, route_for
 from oz_jupyter.core.rules.refusals import refuse_empty, session_ended
 from oz_jupyter.core.seats import Seat
-from oz_jupyter.core.settings.context import within_context
+from oz_jupyter.core.settings.context import outputs_of, within_context
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.tables import Commands
@@ -32,11 +32,14 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
             Phrase("Too many messages are waiting for an answer. Wait for one, or press Stop.", "too_many_waiting")
         )
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
+    shared = within_context(command.context, settings.context)
+    parts += tuple(part for part in command.attachments if part.cell is None)
     refuse_empty(parts)
+    parts += outputs_of(shared, command.attachments)
     parts += (ErrorsPart(errors=command.errors),) if command.errors else ()
     parts += (PageStatePart(state=command.state),) if command.state is not None and settings.context != "chat" else ()
     kind = first(features_of(session).ask(Feature.classify, session, command.text))
-    route, shared = route_for(state, session, kind) if kind else None, within_context(command.context, settings.context)
+    route = route_for(state, session, kind) if kind else None
     asked = TurnAsked(
         parts=(*parts, shared) if shared else parts,
         level=assigned_level(session, route),

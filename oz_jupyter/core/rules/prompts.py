@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from oz_jupyter.core.feature import Feature
 from oz_jupyter.core.feature_list import features_of, first
-from oz_jupyter.core.parts import ContextPart, PageStatePart, data_of, only, text_of, worded
+from oz_jupyter.core.parts import AttachmentPart, ContextPart, PageStatePart, data_of, only, text_of, worded
 from oz_jupyter.core.prompt import Brief, Exchange, Memory, PastCall, Prompt, with_instruction
 from oz_jupyter.core.rules.levels import first_slot
-from oz_jupyter.core.settings.context import Context, within_context
+from oz_jupyter.core.settings.context import Context, outputs_of, within_context
 from oz_jupyter.core.settings.reply_schema import schema_instruction
 from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.agents import Work
@@ -60,6 +60,7 @@ def opening_prompt(
     """Return a prompt with only the message and the turns in `past`, and the replies that it puts right."""
     wrong = [other for other in past if memory.replies.get(other.number) != worded(other.reply.shown)]
     shared = shared_with(turn, context)
+    outputs = outputs_of(shared, turn.prompt or ()) if "attachments" in turn.settings.features else ()
     prompt = Prompt(
         text=text_of(turn.prompt or ()),
         data=data_of(turn.prompt or ()),
@@ -69,6 +70,7 @@ def opening_prompt(
         + sum(other.prompt is not None and other.number < turn.number for other in past if other.chat == turn.chat),
         notebook=shared.model_dump(mode="json", exclude_defaults=True) if shared else None,
         page=next((part.state for part in only(PageStatePart, turn.prompt or ()) if context != "chat"), None),
+        attachments=(*_attached(turn), *outputs),
     )
     return prompt, {other.number: worded(other.reply.shown) for other in wrong}
 
@@ -76,6 +78,10 @@ def opening_prompt(
 def shared_with(turn: TurnState, context: Context) -> ContextPart | None:
     """Return what came with a turn of the notebook, as far as `context` allows."""
     return within_context(next(iter(only(ContextPart, turn.prompt or turn.shared)), None), context)
+
+
+def _attached(turn: TurnState) -> tuple[AttachmentPart, ...]:
+    return tuple(part for part in only(AttachmentPart, turn.prompt or ()) if part.cell is None)
 
 
 def _calls(turn: TurnState) -> tuple[PastCall, ...]:
@@ -89,7 +95,7 @@ def _latest(turns: list[TurnState], seen: int | None) -> tuple[Exchange, ...]:
     size = 0
     for turn in reversed(turns):
         prompt = worded(turn.prompt) if turn.prompt else None
-        exchange = Exchange(prompt, worded(turn.reply.whole), turn.number == seen, _calls(turn))
+        exchange = Exchange(prompt, worded(turn.reply.whole), turn.number == seen, _calls(turn), _attached(turn))
         size += len(prompt or "") + len(exchange.reply) + sum(len(call.output) for call in exchange.calls)
         if exchanges and size > MAX_MISSED:
             break

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from oz_jupyter.core.parts import ContextPart
+from oz_jupyter.core.parts import AttachmentPart, ContextPart, Parts, only
 
 NotebookContext = Literal["chat", "cell", "notebook"]
 Context = Literal["chat", "page", "cell", "notebook"]
@@ -18,3 +18,9 @@ def within_context(shared: ContextPart | None, context: Context) -> ContextPart 
     active = [cell for cell in shared.cells if cell.id == shared.active][:1]
     selection = shared.selection if active and shared.selection in active[0].source + active[0].output else ""
     return ContextPart(cells=tuple(active), active=shared.active, selection=selection) if active else None
+
+
+def outputs_of(shared: ContextPart | None, parts: Parts) -> tuple[AttachmentPart, ...]:
+    """Return those of the attachments that are plots and tables of the shared cells."""
+    cells = {cell.id for cell in shared.cells} if shared else set()
+    return tuple(part for part in only(AttachmentPart, parts) if part.cell in cells)

@@ -19,7 +19,7 @@ from oz_jupyter.core.written import Table, checked, shorthand, some_of
 AgentSlot = str
 """The setting that an agent runs for, such as "backend" or "fallback". Events and frames call it `post`."""
 Edits = Literal["off", "propose", "apply"]
-ChatFeature = Literal["steps", "choices", "images", "ratings"]
+ChatFeature = Literal["steps", "choices", "images", "ratings", "attachments"]
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 FileName = Annotated[str, Field(min_length=1, json_schema_extra={"format": "path"})]
@@ -128,9 +128,9 @@ class Settings(Table):
     See [Edits](assistant.md#edits).
     """
     features: Annotated[tuple[ChatFeature, ...], _FEATURES] = ()
-    """What the chat offers besides text: progress steps, buttons to choose from, images, or thumbs to rate with.
+    """What the chat offers besides text: progress steps, buttons, images, thumbs to rate with, or attachments.
 
-    See [The assistant](assistant.md).
+    See [The assistant](assistant.md) and [Attachments](attachments.md).
     """
     veto_s: Annotated[Seconds, Field(le=86_400)] = 8.0
     """The seconds that the operator has to stop a draft, at the level "veto"."""

@@ -16,7 +16,7 @@ from oz_jupyter.engine.agents.thought_memory import ThoughtMemory
 _BYTES_PER_TOKEN = 3
 
 Tokens = TokensUsed | TokensEstimated
-Shown = c.Text | c.Data | c.ProductCall | c.ToolStart | c.ToolEnd
+Shown = c.Text | c.Data | c.ProductCall | c.Attached | c.Unseen | c.ToolStart | c.ToolEnd
 
 
 async def start_agent(agent: c.Agent, backend: Backend) -> str | None:
@@ -65,6 +65,8 @@ async def ask(
             case _:
                 show(progress)
 
+    if prompt.attachments and not (isinstance(agent, c.TakesAttachments) and agent.takes_attachments):
+        show(c.Unseen(prompt.attachments))
     try:
         draft = await agent.draft(prompt, report)
         written = max(written, _size(draft))

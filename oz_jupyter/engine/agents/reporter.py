@@ -3,9 +3,10 @@
 import asyncio
 from typing import assert_never
 
-from oz_jupyter.backends.contract import Data, ProductCall, Text, ToolEnd, ToolStart
+from oz_jupyter.backends.contract import Attached, Data, ProductCall, Text, ToolEnd, ToolStart, Unseen
 from oz_jupyter.core.events.agents import ToolCalled, ToolFinished
 from oz_jupyter.core.events.base import Body, PendingEvent
+from oz_jupyter.core.events.drafts import AttachmentsUnseen
 from oz_jupyter.core.parts import CallPart, DataPart
 from oz_jupyter.core.rules import delivery
 from oz_jupyter.core.rules.holds import may_stream
@@ -74,6 +75,15 @@ class Reporter:
             given = {"name": well_formed(progress.name), "input": self._redactor.json(progress.input)}
             call = CallPart.model_validate(given)
             self._event_store.record(self._session.id, lambda: delivery.extend(self._session, self.work, call))
+        elif isinstance(progress, Attached):
+            file = progress.file
+            self._event_store.record(self._session.id, lambda: delivery.extend(self._session, self.work, file))
+        elif isinstance(progress, Unseen):
+            unseen = AttachmentsUnseen(
+                attempt=self.work.attempt.number, files=tuple(file.sha256 for file in progress.files)
+            )
+            told = [PendingEvent(unseen, self.work.turn.number, "backend")] if unseen.files else []
+            self._event_store.record(self._session.id, lambda: told)
         else:
             events = [tool_event(progress, self.work, self._redactor)]
             self._event_store.record(self._session.id, lambda: events)

@@ -33,7 +33,7 @@ _KINDS: dict[str, CardKind] = {
 _IN_NOTEBOOK = {"read_notebook": "notebook", "edit_cell": "cell", "insert_cell": "new cell", RUN_CELL: "cell"}
 # These are speech, or a harness's own housekeeping.
 _NO_ACTION = re.compile(
-    r"plan|show_progress|offer_choices|show_image|send_message_to_user_async|write_stdin"
+    r"plan|show_progress|offer_choices|show_image|attach_file|send_message_to_user_async|write_stdin"
     r"|\w*curr_time|\w+_mcp_resource\w*"
 )
 _SUMMARIES: dict[CardKind, str] = {

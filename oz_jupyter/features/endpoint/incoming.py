@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.parts import AttachmentPart
 from oz_jupyter.features.endpoint.pieces import SplitRequest, split
 from oz_jupyter.model_api.api import ApiName, ApiRequest, ModelApi
 
@@ -25,6 +26,8 @@ class Incoming:
     pieces: SplitRequest
     fingerprint: str
     """Of the messages alone, since a retry may change `stream` and `max_tokens`."""
+    images: tuple[AttachmentPart, ...] = ()
+    """Those of its new message, once they are stored."""
 
     @property
     def product(self) -> str:

@@ -119,7 +119,7 @@ def _new_turn(
         words = words_in(request, list(request.messages))
     if len(words := words or NO_WORDS) > MAX_TEXT:
         raise OzError(phrase("message_too_long", limit=MAX_TEXT))
-    asked = decide(state, seat, session.id, Send(id="product", text=words))
+    asked = decide(state, seat, session.id, Send(id="product", text=words, attachments=incoming.images))
     return Intake([*before, *asked, PendingEvent(_requested(session, incoming), number, "participant")], number)
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 IGNORE_FILE = ".gitignore"
 _ALWAYS = re.compile(
-    r"(?i)\.git|\.oz|__pycache__|\.ipynb_checkpoints|\.(pytest|mypy|ruff)_cache|node_modules|\.?venv|"
+    r"(?i)\.git|\.oz|\.chat-uploads|__pycache__|\.ipynb_checkpoints|\.(pytest|mypy|ruff)_cache|node_modules|\.?venv|"
     r"site-packages|\.env(\.(\w+\.)?local)?|\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\._.*|\.~.*|~\$.*"
 )
 _MOST_WILDCARDS, _MOST_LINES = 3, 2000

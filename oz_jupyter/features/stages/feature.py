@@ -12,6 +12,7 @@ from oz_jupyter.core.settings.settings import AgentSlot
 from oz_jupyter.core.state.agents import Work
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.turn import TurnState
+from oz_jupyter.features.attachments.tool import ATTACH_TOOL
 from oz_jupyter.features.notebook.tools import NOTEBOOK_TOOLS
 from oz_jupyter.features.project.changes import diff_of
 from oz_jupyter.features.project.state import change_in
@@ -25,7 +26,7 @@ from oz_jupyter.features.stages.state import flow_of, folds
 from oz_jupyter.features.stages.verdicts import REVIEW_INSTRUCTION, reviewed
 from oz_jupyter.features.stages.view import StagesTurnView
 
-_IN_THE_DRAFT = {*NOTEBOOK_TOOLS, *FILE_TOOLS} - {RUN_CELL}
+_IN_THE_DRAFT = {*NOTEBOOK_TOOLS, *FILE_TOOLS, ATTACH_TOOL} - {RUN_CELL}
 """The tools whose only effect is on the draft."""
 _LONGEST_DIFF = 100_000
 

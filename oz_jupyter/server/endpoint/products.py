@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
@@ -16,6 +16,7 @@ from oz_jupyter.engine.engine import Engine
 from oz_jupyter.features.endpoint.incoming import Incoming
 from oz_jupyter.features.endpoint.intake import Intake, PausedError, is_open, left, take
 from oz_jupyter.features.language.words import IN_ENGLISH, Words, phrase, words_of
+from oz_jupyter.server.endpoint.images import store_images
 from oz_jupyter.server.limits import Allowance
 from oz_jupyter.server.seats import Seats
 
@@ -113,6 +114,7 @@ class Products:
 
         if runtime := engine.wake(session.id):
             await runtime.ready()
+            incoming = replace(incoming, images=await store_images(runtime.context, incoming.request))
         self._open.add(answering)
         unsubscribe = engine.event_store.subscribe(session.id, answering.changed.set)
         try:

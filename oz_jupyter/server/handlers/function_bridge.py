@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from oz_jupyter.backends.contract import BackendError, Data, Report, Setup, Text
+from oz_jupyter.backends.contract import Attached, BackendError, Data, Report, Setup, Text, Unseen
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.record import Record
 from oz_jupyter.engine.functions import gone
@@ -16,6 +16,7 @@ from oz_jupyter.server.protocol import Ack, FunctionCall, FunctionSaid, Function
 class _Call:
     setup: Setup
     report: Report
+    prompt: Prompt
     done: asyncio.Future[str]
     text: str = ""
     tools: set[asyncio.Task[object]] = field(default_factory=set)
@@ -44,7 +45,7 @@ class FunctionBridge(Handler):
 
     async def draft(self, setup: Setup, prompt: Prompt, report: Report) -> str:
         name = uuid4().hex
-        call = self._calls[name] = _Call(setup, report, asyncio.get_running_loop().create_future())
+        call = self._calls[name] = _Call(setup, report, prompt, asyncio.get_running_loop().create_future())
         asked = FunctionCall(
             call=name,
             session=setup.session,
@@ -73,6 +74,10 @@ class FunctionBridge(Handler):
             call.report(Text(said.text))
         if said.data is not None:
             call.report(Data(said.data))
+        if said.attachment:
+            call.report(Attached(said.attachment))
+        if said.blind:
+            call.report(Unseen(call.prompt.attachments))
         if said.error is not None:
             call.done.set_exception(BackendError(said.error))
         elif said.done:

@@ -1,6 +1,7 @@
 """The one list of handlers."""
 
 from oz_jupyter.server.handlers.afterwards import AfterwardsHandler
+from oz_jupyter.server.handlers.attachments import AttachmentHandler
 from oz_jupyter.server.handlers.base import Handler
 from oz_jupyter.server.handlers.editor import EditorHandler
 from oz_jupyter.server.handlers.embedding import PageHandler, PageWatchHandler
@@ -24,6 +25,7 @@ HANDLERS: tuple[type[Handler], ...] = (
     NotebookHandler,
     EditorHandler,
     ProjectHandler,
+    AttachmentHandler,
     PreviewHandler,
     PageHandler,
     PageWatchHandler,

@@ -172,6 +172,7 @@ def _file_everything(store: Store, log: LogReader) -> None:
     designs = study_alone(log)
     # All is read before anything is written, so that a log with a bad event is left as it is.
     derived = [derive(designs, _events(log, head), head) for head in counted(heads, "reading session")]
+    migrating = log.format() < FORMAT  # Otherwise a folder may have attachments, which are nowhere else.
     try:
         # An older Oz must now refuse the log, since its erasure would miss the folders.
         store.upgrade()
@@ -181,7 +182,7 @@ def _file_everything(store: Store, log: LogReader) -> None:
     except (OSError, WriteError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.__cause__ or error
         for head in heads:
-            if not head.filed.last:
+            if migrating:
                 shutil.rmtree(SessionFolder(store.folder, head.filed).path, ignore_errors=True)
         raise OzError(
             f"Cannot update the study in {store.folder}: {cause}. "

@@ -1,7 +1,9 @@
 // The public API of a study's own interface: see docs/own-interface.md.
 
+import type { AttachmentPart } from "../../common/protocol";
 import { only } from "../../common/text";
 import type { ChatApi, ChatEvents, ChatMessage, ChatState } from "../api";
+import { chooseAll } from "../attachments/chosenFiles";
 
 type ModuleListener = (value: never) => unknown;
 type Subscribers = Record<string, (tell: (value: unknown) => void) => () => void>;
@@ -13,16 +15,21 @@ export interface ConversationEvents {
 
 /** The part of a chat that a module and a web page both get. */
 export interface Conversation extends Pick<ChatApi, "stop" | "answer" | "log"> {
-  send(text: string, data: unknown): void;
+  send(text: string, data: unknown, files: Blob[]): void;
+  read(file: AttachmentPart): Promise<Blob>;
   on(event: "messages", listener: (value: ConversationEvents["messages"]) => void): () => void;
   on(event: "state", listener: (value: ConversationEvents["state"]) => void): () => void;
 }
 
 /** Returns a message in the form that a researcher's module gets. */
-export function moduleMessage({ id, author, text, data, done, parts, plan, cards }: Omit<ChatMessage, "rating">) {
+export function moduleMessage(message: Omit<ChatMessage, "rating">, read: Conversation["read"]) {
+  const { id, author, text, data, done, parts, plan, cards } = message;
+  const attachments = only("attachment", parts)
+    .filter(({ cell }) => !cell)
+    .map((file) => ({ name: file.name, type: file.media_type, size: file.size, blob: () => read(file) }));
   const choices = only("choices", parts).flatMap(({ options }) => options);
   const images = only("image", parts).map(({ src, alt }) => ({ src, alt }));
-  return { id, author, text, data: structuredClone(data), done, choices, images, ...structuredClone({ plan, cards }) };
+  return { id, author, text, data: structuredClone(data), done, choices, images, attachments, ...structuredClone({ plan, cards }) };
 }
 
 /** Returns the calls that a module and a web page share, for an object called `name` that also has the `added` events. */
@@ -33,18 +40,19 @@ export function conversationApi(
   fail: (error: unknown) => void,
   added: Subscribers = {},
 ) {
+  const read = (file: AttachmentPart) => chat.read(file);
   const onMessages = (listener: (message: ChatMessage, replayed: boolean) => void) =>
     chat.on("messages", ({ messages, fresh }) => {
       for (const message of messages) listener(message, fresh);
     });
   const subscribers: Subscribers = {
-    message: (tell) => onMessages((message, replayed) => tell({ ...moduleMessage(message), replayed })),
+    message: (tell) => onMessages((message, replayed) => tell({ ...moduleMessage(message, read), replayed })),
     reply(tell) {
       const told = new Set<number>();
       return onMessages((message, replayed) => {
         if (message.author === "you" || !message.done || told.has(message.id)) return;
         told.add(message.id);
-        tell({ ...moduleMessage(message), replayed });
+        tell({ ...moduleMessage(message, read), replayed });
       });
     },
     state: (tell) =>
@@ -54,7 +62,12 @@ export function conversationApi(
     ...added,
   };
   return {
-    send: (text = "", data: unknown = null) => chat.send(String(text ?? ""), data),
+    send(text = "", data: unknown = null, attachments: Blob | Iterable<Blob> | null = null) {
+      const files = attachments instanceof Blob ? [attachments] : Array.from(attachments ?? []);
+      if ((attachments && !(Symbol.iterator in Object(attachments)) && !files.length) || files.some((file) => !(file instanceof Blob)))
+        throw new TypeError(`The attachments of ${name}.send are a list of File or Blob objects.`);
+      chat.send(String(text ?? ""), data, files);
+    },
     stop: () => chat.stop(),
     answer: (request: string, allow: boolean) => chat.answer(String(request), allow === true),
     log(kind: string, data: unknown = {}) {
@@ -92,8 +105,13 @@ export function conversationApi(
 /** Returns the object that a researcher's module is given. It works until `signal` aborts. */
 export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unknown) => void) {
   const { notebook } = chat;
+  const conversation: Conversation = {
+    ...chat,
+    send: (text, data, files) => chat.send(text, data, undefined, false, chooseAll(notebook.profile.peek(), files)),
+    read: (file) => chat.transfers.read(file),
+  };
   return {
-    ...conversationApi(chat, "oz", signal, fail),
+    ...conversationApi(conversation, "oz", signal, fail),
     notebook: {
       cells: () => notebook.host.peek()?.cells() ?? [],
       active: () => notebook.host.peek()?.active() ?? null,

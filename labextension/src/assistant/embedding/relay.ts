@@ -5,6 +5,7 @@ import type { Page } from "../../common/protocol";
 import { Stored } from "../../common/storage";
 import type { FromPage, Lasting, Opening, PageStep, ToPage } from "../../embedding/contract";
 import type { Mounted } from "../Assistant";
+import { chooseAll } from "../attachments/chosenFiles";
 import { followLayout } from "./layout";
 
 /** How many of the page's messages are known again if its next load repeats them. */
@@ -39,7 +40,7 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
   const received = new Stored<string[]>(`received:${opening.seat}`);
   function receive(message: FromPage, saidAt: string | null = null): void {
     try {
-      if (saidAt !== null && saidAt !== step.peek()?.id && message.type !== "result") {
+      if (saidAt !== null && saidAt !== step.peek()?.id && message.type !== "result" && message.type !== "read") {
         if (message.type === "send") throw new Error(chat.t("part_ended"));
       } else if (message.type !== "recorded") carryOut(mounted, message, post);
       else if (message.step === recorded.peek()) {
@@ -75,7 +76,7 @@ export function relay(mounted: Mounted, root: HTMLElement, port: MessagePort, op
     chat.on("state", ({ name, working, steps, ended, connection }) =>
       post({ type: "state", state: { name, working, steps, ended, connection } }),
     ),
-    chat.on("refused", (refusal) => post({ type: "refused", ...refusal })),
+    chat.on("refused", ({ text, reason }) => reason && post({ type: "refused", text, reason })),
     // Once all of a frame from the server has been taken in, or the page would hear of steps that never were.
     stepText.subscribe(() => queueMicrotask(tellStep)),
     effect(() => {
@@ -109,8 +110,14 @@ function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (
   switch (message.type) {
     case "send":
       if (!working) throw new Error(chat.t("not_in_use_unsent"));
-      chat.send(message.text, JSON.parse(message.data));
+      chat.send(message.text, JSON.parse(message.data), undefined, false, chooseAll(chat.t, store.state.peek().profile, message.files ?? []));
       break;
+    case "read": {
+      const answer = (content: Blob | null) => post({ type: "file", id: message.id, content });
+      if (page.allowed.peek()) chat.transfers.read(message.file).then(answer, () => answer(null));
+      else answer(null);
+      break;
+    }
     case "stop":
       if (working) chat.stop();
       break;

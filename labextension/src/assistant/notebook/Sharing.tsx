@@ -2,6 +2,7 @@
 
 import { useWords } from "../../language/context";
 import type { WordKey, Words } from "../../language/words";
+import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
 import type { ChatStore } from "../chatStore";
@@ -75,8 +76,15 @@ function summary({ cells, active, selection }: ContextPart, t: Words): string {
   return t.list([t("shared_cells", { count: cells.length }), ...also.flatMap((each) => each || [])]);
 }
 
+interface SharedProps {
+  shared: ContextPart;
+  unsent?: boolean;
+  /** Their plots and tables. */
+  children?: ComponentChildren;
+}
+
 /** Shows exactly which cells went, or will go, with a message. */
-export function SharedCells({ shared, unsent }: { shared: ContextPart; unsent?: boolean }) {
+export function SharedCells({ shared, unsent, children }: SharedProps) {
   const t = useWords();
   const [open, setOpen] = useState(false);
   return (
@@ -94,6 +102,7 @@ export function SharedCells({ shared, unsent }: { shared: ContextPart; unsent?: 
               {output && <samp>{output}</samp>}
             </pre>
           ))}
+          {children}
         </div>
       )}
     </details>

@@ -3,12 +3,21 @@
 import type { Cell, Claim } from "../../common/protocol";
 import { shortened } from "./pieces";
 
+/** A plot or a table that a cell shows. */
+export interface RichOutput {
+  name: string;
+  content: Blob;
+  /** As the notebook has it. */
+  written: string;
+}
+
 /** A notebook beside the panel: JupyterLab's, or the page's editor. It tells its `NotebookBridge` what happens in it. */
 export interface NotebookHost {
   readonly kind: NonNullable<Claim["host"]>;
   name(): string;
   /** In order, with outputs as plain text. */
   cells(): Cell[];
+  outputs?(cell: string): RichOutput[];
   /** Null if there is no such cell. */
   source(cell: string): string | null;
   /** The cell that the participant is working in. Never one that holds a panel. */

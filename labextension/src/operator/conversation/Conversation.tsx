@@ -76,7 +76,7 @@ function Asked({ turn }: { turn: TurnView }) {
   return (
     <div class="cx-row cx-asked">
       {text && <Bubble text={text} />}
-      <MessageParts parts={turn.prompt ?? []} />
+      <MessageParts parts={turn.prompt ?? []} unseen={turn.unseen} />
       <WholeRequest turn={turn} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>

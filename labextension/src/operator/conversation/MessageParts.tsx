@@ -1,10 +1,11 @@
 // Draws the parts of a message other than text.
 
 import { Diff } from "../../common/Diff";
-import type { CallPart, Cell, EditPart, TurnView } from "../../common/protocol";
+import type { AttachmentPart, CallPart, Cell, EditPart, TurnView } from "../../common/protocol";
 import { count, type Part } from "../../common/text";
 import { SentErrors } from "../../preview/ErrorList";
 import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
+import { FilePart } from "../attachments/FileParts";
 import { Fold } from "../controls/Fold";
 import { CallView, EditableCall } from "../endpoint/CallView";
 import { ChangeView } from "../project/ChangeView";
@@ -15,20 +16,24 @@ interface Props {
   edits?: TurnView["edits"];
   /** The same for the files of a change. */
   files?: TurnView["files"];
+  /** The backends that could not see each file. */
+  unseen?: TurnView["unseen"];
   onRemove?(part: Part): void;
-  /** With it, plans, cards and calls can be edited. */
-  onChange?(part: Part, changed: WorkPart | CallPart): void;
+  /** With it, plans, cards, calls and the names of files can be edited. */
+  onChange?(part: Part, changed: WorkPart | CallPart | AttachmentPart): void;
 }
 
 /** All that a message has besides its text. */
-export function MessageParts({ parts, edits, files, onRemove, onChange }: Props) {
+export function MessageParts({ parts, edits, files, unseen, onRemove, onChange }: Props) {
   return (
     <>
       {parts.map((part, at) =>
         part.type === "text" ? null : (
           <div key={at} class="op-part">
             <div>
-              {onChange && isWork(part) ? (
+              {part.type === "attachment" ? (
+                <FilePart file={part} unseen={unseen?.[part.sha256]} onChange={onChange && ((changed) => onChange(part, changed))} />
+              ) : onChange && isWork(part) ? (
                 <EditableWork part={part} onChange={(changed) => onChange(part, changed)} />
               ) : onChange && part.type === "call" ? (
                 <EditableCall call={part} onChange={(changed) => onChange(part, changed)} />
@@ -53,7 +58,7 @@ export function MessageParts({ parts, edits, files, onRemove, onChange }: Props)
   );
 }
 
-function drawn(part: Exclude<Part, { type: "text" }>, { edits, files }: Pick<Props, "edits" | "files">) {
+function drawn(part: Exclude<Part, { type: "text" | "attachment" }>, { edits, files }: Pick<Props, "edits" | "files">) {
   switch (part.type) {
     case "data":
       return (

@@ -8,7 +8,7 @@ import type { Toolkit } from "../../common/protocol";
 import { dataOf, type Part, textOf } from "../../common/text";
 import { SchemaField } from "../controls/SchemaField";
 import { blank, type Schema } from "../controls/schema";
-import type { InSession } from "../operatorStore";
+import type { OperatorStore, InSession } from "../operatorStore";
 
 const SETTLE_MS = 120;
 
@@ -67,9 +67,9 @@ function InterfacePreview({ store, session, source, parts }: InSession & { sourc
 
   const said = store.view.timeline.entries.value.map(({ place, item: { value: line } }) => {
     const own = (line.side === "prompt" ? line.turn.prompt : line.turn.shown) ?? [];
-    return message(place, line.side === "prompt" ? "you" : "assistant", own);
+    return message(store, place, line.side === "prompt" ? "you" : "assistant", own);
   });
-  const unsent = textOf(parts) || parts.length > 1 ? [message(Number.MAX_SAFE_INTEGER, "assistant", parts)] : [];
+  const unsent = textOf(parts) || parts.length > 1 ? [message(store, Number.MAX_SAFE_INTEGER, "assistant", parts)] : [];
   const messages = JSON.stringify([...said.slice(-50), ...unsent]);
   useEffect(() => {
     const [frame, inner] = [box.current, box.current?.contentDocument];
@@ -132,17 +132,9 @@ function dress(frame: HTMLIFrameElement, el: HTMLElement, signal: AbortSignal): 
 
 type Published = ReturnType<typeof moduleMessage>;
 
-function message(id: number, author: "you" | "assistant", parts: Part[]): Published {
-  return moduleMessage({
-    plan: [],
-    cards: [],
-    id,
-    author,
-    parts,
-    done: true,
-    text: textOf(parts),
-    data: dataOf(parts),
-  });
+function message(store: OperatorStore, id: number, author: "you" | "assistant", parts: Part[]): Published {
+  const whole = { plan: [], cards: [], id, author, parts, done: true, text: textOf(parts), data: dataOf(parts) };
+  return moduleMessage(whole, (file) => store.files.of(store.view.watching.value ?? "").read(file));
 }
 
 /** What the module is given in a preview: the same history, and no way to act. */

@@ -3,6 +3,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Toolkit } from "../../common/protocol";
 import { composing } from "../../common/TextBox";
+import { AttachFiles } from "../attachments/FileParts";
 import { MessageParts } from "../conversation/MessageParts";
 import type { OperatorStore } from "../operatorStore";
 
@@ -81,7 +82,8 @@ export function Additions({ store, kit, focusBox }: { store: OperatorStore; kit:
           {features.includes("steps") && turn && button("Show a step", () => setAsking("step"))}
           {features.includes("choices") && button("Add choices", () => setAsking("choices"))}
           {features.includes("images") && button("Add an image", () => picker.current?.click())}
-          <input ref={picker} type="file" accept={IMAGE_TYPES} hidden onChange={onPick} />
+          {features.includes("images") && <input ref={picker} type="file" accept={IMAGE_TYPES} hidden onChange={onPick} />}
+          {features.includes("attachments") && <AttachFiles store={store} focusBox={focusBox} />}
           {asking && (
             <input
               data-backstage

@@ -2,6 +2,7 @@
 
 import type { RefObject } from "preact";
 import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { pastedFiles } from "../../attachments/picking";
 import { Banner } from "../../common/Panel";
 import type { CannedView, SessionView } from "../../common/protocol";
 import { TextBox } from "../../common/TextBox";
@@ -87,15 +88,12 @@ export function ReplyBox({ store, session, field }: Props) {
     return true;
   };
   const onPaste = (event: ClipboardEvent) => {
-    const [file] = event.clipboardData?.files ?? [];
-    if (
-      !file ||
-      event.clipboardData?.getData("text/plain") ||
-      !store.view.toolkit.value?.profile.features.includes("images")
-    )
-      return;
+    const [files, features] = [pastedFiles(event), store.view.toolkit.value?.profile.features];
+    if (!files[0]) return;
     event.preventDefault();
-    attachImage(store, file);
+    if (features?.includes("attachments")) store.files.attach(files);
+    else if (features?.includes("images")) attachImage(store, files[0]);
+    else store.commands.report("This session has no images or attachments. Add them to its features setting.");
   };
   const listed = canned.shown.value && canned.found.value.length > 0;
   return (

@@ -3,6 +3,7 @@
 import { computed } from "@preact/signals";
 import type { NewRequest } from "../../common/outbox";
 import type { AttemptView, TurnView } from "../../common/protocol";
+import type { ReplyFiles } from "../attachments/replyFiles";
 import type { CannedReplies } from "../canned/cannedReplies";
 import type { PlannedFaults } from "../faults/plannedFaults";
 import type { LeakWarning } from "../leak_check/leakWarning";
@@ -30,6 +31,7 @@ export class ReplySender {
     private readonly faults: PlannedFaults,
     private readonly leakCheck: LeakWarning,
     private readonly projects: Projects,
+    private readonly files: ReplyFiles,
   ) {}
 
   /** Sends what is in the box. */
@@ -41,7 +43,9 @@ export class ReplySender {
         .then((stored) => stored && project === this.projects.watched.peek() && this.send({ pastStages }));
       return;
     }
-    if (!this.sendable.value) return;
+    const [uploading] = this.files.uploading;
+    if (uploading) this.commands.report(`Not sent: ${uploading.name} is still being uploaded. Your text is kept.`);
+    if (uploading || !this.sendable.value) return;
     const [slot] = this.canned.unfilled.value;
     if (slot || !this.view.loaded.value) {
       this.commands.report(

@@ -32,7 +32,8 @@ export class Commands {
   });
   /** Commands for the watched session that the server has not answered yet. */
   readonly pending = computed(() => {
-    return this.socket().outbox.requests.value.filter((each) => sessionOf(each) === this.view.watching.value);
+    const commands = this.socket().outbox.requests.value.filter(({ type }) => type !== "read attachment");
+    return commands.filter((each) => sessionOf(each) === this.view.watching.value);
   });
 
   constructor(

@@ -1,7 +1,9 @@
 """The adapter for Claude Code."""
 
 import asyncio
+import re
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -29,6 +31,9 @@ _WIND_DOWN_S = 1.0
 _LATE_HOOK_S = 1.0
 _WATCH_S = 0.1
 _GLANCE_S = 0.003
+# What a pasted path becomes in the input box, once Claude Code has read that image.
+_IMAGE_MARK = re.compile(r"\[Image\s+#(\d+)\]")
+_IMAGE_MARKS = re.compile(r"( ?\[Image #\d+\] ?)+\Z")
 
 
 class ClaudeAgent(HarnessAgent):
@@ -78,11 +83,27 @@ class ClaudeAgent(HarnessAgent):
             await self._halt()
             pieces = map(Paste, _split(builder.line))
             builder.judged.clear()
-            if await self._pane.send(_LEAVE_SHELL_MODE, *pieces, Key("Enter"), if_column=_EMPTY_BOX_COLUMN):
+            enter = () if builder.images else (Key("Enter"),)
+            if await self._pane.send(_LEAVE_SHELL_MODE, *pieces, *enter, if_column=_EMPTY_BOX_COLUMN):
+                if builder.images:
+                    await self._submit_with_images(builder)
                 await builder.judged.wait()
             else:
                 await self._press("C-c")  # Clears the box, or closes a menu.
                 await asyncio.sleep(_WATCH_S)
+
+    async def _submit_with_images(self, builder: DraftBuilder) -> None:
+        """Paste each image's path, as a person drops a file. An Enter before it has been read would leave it behind."""
+
+        async def marks() -> Counter[str]:
+            return Counter(_IMAGE_MARK.findall(await self._pane.last_output()))
+
+        for image in builder.images:
+            before = await marks()
+            await self._pane.send(Paste(str(image.path)))
+            while not await marks() - before:
+                await asyncio.sleep(10 * _GLANCE_S)
+        await self._pane.send(Key("Enter"))
 
     async def _await_end(self, builder: DraftBuilder) -> None:
         turn, over_at = self._turn, None
@@ -150,7 +171,7 @@ class ClaudeAgent(HarnessAgent):
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
     async def _submit(self, hook: Hook) -> HookReply:
-        if refusal := self._admit(hook.prompt):
+        if refusal := self._admit(_IMAGE_MARKS.sub("", hook.prompt)):
             return {"decision": "block", "reason": refusal}
         assert self._running
         self._turn = ClaudeTurn(self._running, set(self._prompts))

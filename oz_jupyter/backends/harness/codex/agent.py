@@ -95,7 +95,7 @@ class CodexAgent(CodexCalls):
         while not builder.accepted:
             await self._halt()
             self._turns.settled.clear()
-            await codex_thread.say(self._server, self._turns, builder.line)
+            await codex_thread.say(self._server, self._turns, builder.line, builder.images)
             await self._turns.settled.wait()
 
     async def _check_hooks(self) -> None:

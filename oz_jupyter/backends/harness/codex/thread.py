@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from oz_jupyter.backends.contract import AgentGoneError
+from oz_jupyter.backends.harness.attachments import PromptImage
 from oz_jupyter.backends.harness.codex.server import AppServer, RefusedError
 from oz_jupyter.backends.harness.codex.turns import CodexRecord, CodexTurn, Thread, TurnTracker
 from oz_jupyter.backends.harness.exit_watch import DiedError
@@ -100,14 +101,15 @@ async def instruct(server: AppServer, turns: TurnTracker, instructions: str) -> 
     await server.call("thread/inject_items", threadId=turns.thread, items=[item])
 
 
-async def say(server: AppServer, turns: TurnTracker, line: str) -> None:
+async def say(server: AppServer, turns: TurnTracker, line: str, images: Sequence[PromptImage] = ()) -> None:
     """Send a message. The policy goes with it, since somebody at the terminal may have chosen a looser one."""
     policy: dict[str, JsonValue] = {
         "approvalPolicy": "on-request",
         "approvalsReviewer": "user",
         "sandboxPolicy": {"type": "dangerFullAccess"},
     }
-    await server.call("turn/start", threadId=turns.thread, input=[{"type": "text", "text": line}], **policy)
+    pictures: list[JsonValue] = [{"type": "localImage", "path": str(image.path)} for image in images]
+    await server.call("turn/start", threadId=turns.thread, input=[*pictures, {"type": "text", "text": line}], **policy)
 
 
 def _follow(turns: TurnTracker, answer: JsonValue) -> None:

@@ -118,7 +118,9 @@ class PiAgent(HarnessAgent):
                 refusal = self._admit(event.text)
                 if refusal is None:
                     self._idle.clear()
-                self._write({"question": event.question, "refusal": refusal})
+                images = self._running.images if self._running and refusal is None else ()
+                shown: list[JsonValue] = [{"path": str(path), "mimeType": media_type} for path, media_type in images]
+                self._write({"question": event.question, "refusal": refusal, "images": shown})
         if event.kind in ("settled", "unstarted") or event.idle:
             self._idle.set()
         if builder := self._running:

@@ -1,9 +1,10 @@
 // Runs inside pi. Tells Oz what happens, as lines of JSON on one socket, and lets Oz decide on prompts and tools.
+import { readFileSync } from "node:fs";
 import net from "node:net";
 import readline from "node:readline";
 
 const { OZ_SOCKET, OZ_TOOLS_URL, OZ_TOOLS_S } = process.env;
-const UNREACHABLE = "This is not available just now.";
+const UNREACHABLE = { refusal: "This is not available just now." };
 // F9 as tmux sends it. Oz presses it before a paste; keybindings.json makes it close menus as well.
 const CLEAR_KEY = "\x1b[20~";
 const START_MS = 5000;
@@ -36,9 +37,9 @@ function connect(hello, onAbort) {
     socket = net.connect(OZ_SOCKET);
     const lines = readline.createInterface({ input: socket });
     lines.on("line", (line) => {
-      const { abort, question, refusal } = JSON.parse(line);
+      const { abort, question, ...answer } = JSON.parse(line);
       if (abort) onAbort();
-      waiting.get(question)?.(refusal);
+      waiting.get(question)?.(answer);
       waiting.delete(question);
     });
     // Every error ends in "close".
@@ -88,7 +89,7 @@ export default function (pi) {
   pi.on("session_before_tree", () => ({ cancel: true }));
 
   pi.on("input", async ({ text }, ctx) => {
-    const refusal = await oz.ask({ kind: "input", text });
+    const { refusal, images = [] } = await oz.ask({ kind: "input", text });
     if (refusal) {
       ctx.ui.notify(refusal, "warning");
       return { action: "handled" };
@@ -96,7 +97,9 @@ export default function (pi) {
     // pi has no event for a prompt that it gives up on before the run begins.
     clearTimeout(starting);
     starting = setTimeout(() => ctx.isIdle() && oz.tell({ kind: "unstarted" }), START_MS);
-    return { action: "continue" };
+    if (!images.length) return { action: "continue" };
+    const read = ({ path, mimeType }) => ({ type: "image", mimeType, data: readFileSync(path, "base64") });
+    return { action: "transform", text, images: images.map(read) };
   });
   pi.on("agent_start", () => clearTimeout(starting));
   pi.on("session_before_compact", () => clearTimeout(starting));
@@ -131,8 +134,9 @@ export default function (pi) {
     oz.tell({ kind: "tool_start", call: toolCallId, tool: toolName, arguments: args });
   });
   pi.on("tool_call", async ({ toolCallId, toolName, input }, ctx) => {
-    const reason = await oz.ask({ kind: "tool_call", call: toolCallId, tool: toolName, arguments: input }, ctx.signal);
-    return reason === null ? undefined : { block: true, reason };
+    const call = { kind: "tool_call", call: toolCallId, tool: toolName, arguments: input };
+    const { refusal } = await oz.ask(call, ctx.signal);
+    return refusal === null ? undefined : { block: true, reason: refusal };
   });
   pi.on("tool_execution_end", ({ toolCallId, result, isError }) => {
     oz.tell({ kind: "tool_end", call: toolCallId, ok: !isError, text: textOf(result?.content) });

@@ -73,7 +73,7 @@ export default function (pi) {
   const contextWindow = Number(OZ_CONTEXT) || known.contextWindow || 200000;
   const maxTokens = Math.min(known.maxTokens ?? 16384, Math.floor(contextWindow / 4));
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  const model = { id: OZ_MODEL, name: OZ_MODEL, reasoning: false, input: ["text"], cost, ...known };
+  const model = { id: OZ_MODEL, name: OZ_MODEL, reasoning: false, input: ["text", "image"], cost, ...known };
   pi.registerProvider("oz", { baseUrl, apiKey, api, models: [{ ...model, contextWindow, maxTokens }] });
   if (api !== "openai-completions") return;
   keepSignatures(pi);

@@ -46,6 +46,7 @@ class TerminalAgent(HarnessAgent):
     """Drives any command-line program: pastes each message, and waits for its `oz reply`."""
 
     drops_unanswered = True
+    takes_images = False
 
     @property
     def title(self) -> str:

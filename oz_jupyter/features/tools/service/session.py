@@ -146,7 +146,7 @@ class ToolsService(Service):
             tools = await self._toolbox(request.session).describe(file)
         for name in {tool.name for tool in tools} & NOTEBOOK_TOOLS.keys():
             raise OzError(f"Oz has a tool named {name} itself. Rename that function in {file}.")
-        check_names(request.after.permissions, [*NOTEBOOK_TOOLS, *(tool.name for tool in tools)])
+        check_names(request.after.permissions, [*NOTEBOOK_TOOLS, "attach_file", *(tool.name for tool in tools)])
 
         def offered(session: SessionState | None) -> list[Body]:
             return [] if tools == (OfferedTools.of(session).tools if session else ()) else [ToolsOffered(tools=tools)]

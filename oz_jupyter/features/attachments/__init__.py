@@ -1,0 +1,1 @@
+"""Images and other files that go with a message or a reply."""

@@ -1,0 +1,1 @@
+"""Receives files, checks and stores them, and attaches a backend's to its draft."""
