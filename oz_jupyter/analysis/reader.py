@@ -20,7 +20,9 @@ from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED, Include, Inclu
 from oz_jupyter.features.project.changes import whole
 from oz_jupyter.features.project.history import files_after
 from oz_jupyter.log.session_files import SessionFiles
-from oz_jupyter.progress import progress
+from oz_jupyter.log.session_folder import folder_name
+from oz_jupyter.log.takes import read_take
+from oz_jupyter.progress import counted, progress
 
 if TYPE_CHECKING:
     from oz_jupyter.analysis.charts.drawing import Chart
@@ -30,7 +32,7 @@ _CHARTS = ("latency", "automation", "scores", "likert", "interaction", "success"
 EXPORTS = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
     *("sessions", "events", "file_changes", "file_lines", "runs", "permissions", "attachments"),
-    *("labels", "reruns", "drills", "codebook"),
+    *("recordings", "transcript", "labels", "reruns", "drills", "codebook"),
 )
 
 
@@ -202,6 +204,27 @@ class Analysis(Statistics):
             known = self._session(state, session)
             files = whole(known, files_after(known, turn))
         return write_folder(folder, files)
+
+    def write_recordings(self, folder: str | PathLike[str], *, include: Include = ()) -> Path:
+        """Write each take of the microphone or the screen to a new folder, and return its path.
+
+        Args:
+            folder: The folder to make. Each file is named by its session, its block and when it began.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.write_recordings("recordings")
+        """
+        from oz_jupyter.analysis.frames import export
+
+        target, takes = export.new_folder(folder), self.recordings(include=include).dropna(subset="take")
+        with progress(f"Writing {target.name}"):
+            for take in counted(takes.to_dict("records"), "take"):
+                began = f"{take['started_at']:%Y%m%dT%H%M%S.%f}"[:-3]
+                name = f"block{take['block']}-{began}Z-{take['source']}.{take['type'].partition('/')[2]}"
+                with export.output_file(target / folder_name(take["session"]) / name, private=True) as file:
+                    file.write_bytes(read_take(self._follower.source.folder, take["session"], take["take"]))
+        return target
 
     @staticmethod
     def _session(state: State, name: object) -> SessionState:

@@ -1,6 +1,8 @@
 """The replay's controls. They need only the kernel, so they work wherever a notebook opens."""
 
 import base64
+from collections.abc import Callable
+from datetime import datetime
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +17,7 @@ from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.project.contents import FileContent
+from oz_jupyter.features.think_aloud.events import Utterance
 from oz_jupyter.server.addresses import STATIC
 
 _AT_ONCE = 1_000_000
@@ -28,7 +31,8 @@ def fields_of(row: Any) -> dict[str, object]:
         if len(row) != 1:
             raise OzError(f"A replay opens at one row, and this frame has {len(row)}. Pick one, as with .iloc[0].")
         row = row.iloc[0]
-    fields = {key: getattr(row, key, None) for key in ("session", "seq", "turn", "block")}
+    fields = {key: getattr(row, key, None) for key in ("session", "seq", "turn", "block", "started_at")}
+    fields["started_at"] = fields["started_at"] if hasattr(row, "utterance") or hasattr(row, "source") else None
     fields = {key: value for key, value in fields.items() if pd.notna(value)}
     if "session" not in fields:
         raise OzError('Give a session\'s id, such as "P01", or a row that has a session, such as turns().iloc[0].')
@@ -39,6 +43,8 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
     seq, turn = fields.get("seq"), fields.get("turn")
     if isinstance(seq, Integral):
         return replay.at_event(int(seq))
+    if isinstance(time := fields.get("started_at"), datetime):
+        return replay.at_time(time)
     if turn is not None:
         if not isinstance(turn, Integral) or (found := replay.at_turn(int(turn))) is None:
             raise OzError(f"Session {session.id!r} has no turn {turn!r}. It has {len(session.turns)}.")
@@ -53,14 +59,23 @@ class _ReplayView(TextWidget):
     value = traitlets.Unicode().tag(sync=True)
     project = traitlets.Any(None).tag(sync=True)
     page = traitlets.Int(None, allow_none=True).tag(sync=True)
+    media = traitlets.Any(None).tag(sync=True)
+    moment = traitlets.Int(0).tag(sync=True)
 
-    def __init__(self, replay: Replay, **traits: Any) -> None:
+    def __init__(self, replay: Replay, go_to: Callable[[int], None], **traits: Any) -> None:
         super().__init__(**traits)
         self._replay = replay
+        self._go_to = go_to
+        self._take: tuple[str, bytes, list[Utterance]] = ("", b"", [])
 
     def _answer(self, asked: dict[str, Any]) -> None:
         if "page" in asked:
             self.send({"id": asked["id"], "text": self._replay.recording(asked["page"])})
+        elif "moment" in asked:
+            self._go_to(asked["moment"])
+            self.send({"id": asked["id"]})
+        elif "take" in asked or "clip" in asked:
+            self._send_media(asked)
         elif "player" in asked:
             self.send({"id": asked["id"], "text": (STATIC / "widget" / "player.js").read_text(encoding="utf-8")})
         elif "sha256" in asked:
@@ -75,6 +90,22 @@ class _ReplayView(TextWidget):
             self.send({"id": asked["id"], "error": str(error)})
         else:
             self.send({"id": asked["id"], "base64": base64.b64encode(piece).decode()})
+
+    def _send_media(self, asked: dict[str, Any]) -> None:
+        """Send a clip, or as much of a take as fits in a message."""
+        try:
+            if "clip" in asked:
+                self._take = ("", self._replay.clip(asked["clip"]), [])
+            elif not asked["offset"] or self._take[0] != asked["take"]:
+                self._take = (asked["take"], *self._replay.take(asked["take"]))
+        except OzError as error:
+            self.send({"id": asked["id"], "error": str(error)})
+            return
+        (_, content, said), end = self._take, asked["offset"] + _AT_ONCE
+        piece = {"base64": base64.b64encode(content[asked["offset"] : end]).decode(), "size": len(content)}
+        self.send({"id": asked["id"], **piece, "said": [one.model_dump() for one in said]})
+        if end >= len(content):
+            self._take = ("", b"", [])
 
     def _send_files(self, asked: dict[str, Any]) -> None:
         """Send the first of the versions that are asked for, and as many more as fit in a message."""
@@ -94,7 +125,9 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
 
     def __init__(self, replay: Replay, at: int) -> None:
         self._replay = replay
-        self._view = _ReplayView(replay, layout={"width": "100%", "margin": "0"})
+        self._view = _ReplayView(
+            replay, lambda to: setattr(self._slider, "value", to), layout={"width": "100%", "margin": "0"}
+        )
         self._slider = w.IntSlider(at, 0, len(replay.moments) - 1, readout=False, description="Moment")
         self._slider.layout = {"flex": "1 1 240px", "width": "auto"}
         self._slider.observe(lambda _: self._draw(), "value")
@@ -129,3 +162,5 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         moment = self._replay.project(self._slider.value)
         self._view.project = moment.model_dump(mode="json") if moment else None
         self._view.page = self._replay.page(self._slider.value)
+        self._view.media = media.model_dump() if (media := self._replay.media()) else None
+        self._view.moment = self._slider.value

@@ -24,6 +24,7 @@ from oz_jupyter.client.turn import LONGEST_WAIT_S, Turn
 from oz_jupyter.core.commands import Configure, End, Note, Reply, Request, Reset, Send, Withdraw
 from oz_jupyter.core.errors import OzError, OzTimeoutError, unknown
 from oz_jupyter.core.report import counted
+from oz_jupyter.core.rules.waiting import oldest_message
 from oz_jupyter.features.annotation.feature import Label
 from oz_jupyter.features.endpoint.messages import GetEndpoint
 from oz_jupyter.features.procedure.commands import Direct, Exclude, Proceed, Tell
@@ -190,8 +191,8 @@ class Session:
         while True:
             with self._study._follower.now() as state:
                 session = state.sessions[self._id]
-                if asked := next((turn for turn in session.waiting if turn.prompt is not None), None):
-                    return self._turn(asked.number)
+                if asked := oldest_message(session):
+                    return self._turn(asked)
                 if session.status != "open":
                     raise OzError(f"Session {self._id!r} has ended, so no more turns will come.")
             if (left := min(deadline - time.monotonic(), LONGEST_WAIT_S)) <= 0:

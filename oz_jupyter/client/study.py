@@ -26,15 +26,16 @@ from oz_jupyter.core.rules.session_setup import overridden
 from oz_jupyter.core.settings.levels import BY_HAND, UNREVIEWED
 from oz_jupyter.features.grading.feature import Grade
 from oz_jupyter.features.imports.feature import Import, Options
-from oz_jupyter.features.procedure.inclusion import Inclusion
+from oz_jupyter.features.procedure.inclusion import Include, Inclusion
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.promotion.commands import Move
 from oz_jupyter.features.promotion.standings import leading
 from oz_jupyter.features.routing.feature import RoutingSettings
+from oz_jupyter.features.think_aloud.messages import TranscribeTakes
 from oz_jupyter.features.training.messages import Enlist, StartDrill
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.paths import path_in
-from oz_jupyter.progress import progress
+from oz_jupyter.progress import counted, progress
 from oz_jupyter.server.protocol import GetAddress, Share
 
 if TYPE_CHECKING:
@@ -214,6 +215,29 @@ class Study(ConnectedStudy):
         """
         self._connection.request(Grade)
 
+    @progress("Transcribing")
+    def transcribe(self, model: str | None = None, *, include: Include = ()) -> pd.DataFrame:
+        """Write down what participants said while thinking aloud, and return `transcript()`.
+
+        What is transcribed already stays as it is, so you can stop this and call it again.
+
+        Args:
+            model: A Whisper model to run on this computer, such as "large-v3". By default it is the study's `speech`.
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.transcribe()
+        """
+        takes, failure = self.recordings(include=include), None
+        for session in counted(takes.session[~takes.transcribed.fillna(True)].unique(), "session"):
+            try:
+                self._connection.request(TranscribeTakes, session=session, model=model)
+            except OzError as error:
+                failure = error
+        if failure:
+            raise failure
+        return self.transcript(include=include)
+
     @progress("Rehearsing")
     def rehearse(self, n: int | None = None) -> pd.DataFrame:
         """Run bots through the whole study, and return a row for each problem that they find.
@@ -299,7 +323,7 @@ class Study(ConnectedStudy):
         Args:
             coder: The coder's name.
             labels: The labels to choose from.
-            turns: Rows of `turns()` to label. By default it is all of them.
+            turns: Rows of `turns()` or of `transcript()` to label. By default it is all turns.
             scheme: A name for this set of labels, if the study has several.
             replies: False hides the replies, in case their style shows the condition.
 

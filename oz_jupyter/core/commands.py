@@ -8,6 +8,7 @@ from oz_jupyter.core.events.sessions import Purpose
 from oz_jupyter.core.parts import AppErrors, AttachmentPart, ContextPart, Extra
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.settings.levels import Level
+from oz_jupyter.core.speech import SpokenClip
 
 MAX_TEXT = 200_000
 MAX_UNANSWERED = 500
@@ -75,6 +76,8 @@ class Send(SessionCommand):
     """It stops the work under way, and says what to do instead."""
     attachments: tuple[AttachmentPart, ...] = ()
     """Files that have been uploaded."""
+    speech: SpokenClip | None = None
+    """In place of text."""
 
 
 class Stop(SessionCommand):

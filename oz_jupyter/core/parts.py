@@ -79,6 +79,18 @@ class PageStatePart(_BothWays):
     state: JsonValue
 
 
+class SpeechPart(_BothWays):
+    """A message that was spoken. Its audio is in the session's folder, and its words join it as text once known."""
+
+    type: Literal["speech"] = "speech"
+    sha256: str
+    media_type: str
+    size: int
+    seconds: float
+    status: Literal["pending", "settled", "missed"] = "pending"
+    """`missed` if no words were made out, so that the message gets no reply."""
+
+
 class EditPart(_BothWays):
     """A change to one cell, or a new cell."""
 
@@ -208,7 +220,9 @@ WorkPart = PlanPart | CardPart
 _Extras = DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | AttachmentPart | CallPart | WorkPart
 Extra = Annotated[_Extras, Field(discriminator="type")]
 """What a reply can have besides text."""
-Part = Annotated[TextPart | ContextPart | ErrorsPart | PageStatePart | _Extras, Field(discriminator="type")]
+Part = Annotated[
+    TextPart | ContextPart | ErrorsPart | PageStatePart | SpeechPart | _Extras, Field(discriminator="type")
+]
 Parts = tuple[Part, ...]
 P = TypeVar("P", bound=Record)
 

@@ -17,6 +17,7 @@ TEMPLATES = {
     "app": "asking for changes to a small web app, and watching it change",
     "agent": "a coding agent on a repository with failing tests, which asks first or acts alone",
     "board": "an assistant inside a web app of your own, here a to-do board",
+    "voice": "a voice assistant played by a wizard, with think-aloud recording",
     "pilot": "a product pilot, by one open link",
     "blank": "a plain chat, with examples to uncomment",
 }

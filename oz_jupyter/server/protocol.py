@@ -30,6 +30,7 @@ from oz_jupyter.features.preview.messages import AppStatus
 from oz_jupyter.features.project.contents import FileContent, ListingChange
 from oz_jupyter.features.project.messages import ConflictSides
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.speech.messages import ReplySpeech
 from oz_jupyter.features.training.events import ClassRole
 from oz_jupyter.features.training.results import Mark
 
@@ -273,6 +274,7 @@ class Ack(Record):
     preview: AppStatus | None = None
     storage: dict[str, str] | None = None
     live_page: LivePageView | None = None
+    speech: ReplySpeech | None = None
     request: ShownProductRequest | None = None
     attachment: AttachmentPart | None = None
     received: int | None = None

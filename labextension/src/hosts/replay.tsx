@@ -7,16 +7,22 @@ import type { Ack } from "../common/protocol";
 import { shieldedFrame } from "../docks/frame";
 import { ProjectFiles } from "../project/projectFiles";
 import { type AskForPage, PageAtMoment } from "../replay/PageAtMoment";
+import { type AskForMedia, MediaAtMoment, type ReplayMedia } from "../replay/MediaAtMoment";
+import { Playhead } from "../replay/playhead";
 import { ProjectAtMoment, type ProjectMoment } from "../replay/ProjectAtMoment";
 import { Excerpt, type Kernel, typesetThrough } from "./Excerpt";
 
 /** Put here by the build. */
 declare const REPLAY_STYLES: string;
 
+const BELOW = ["project", "page", "media", "moment"];
+
 interface Model extends Kernel {
   get(name: "value"): string;
   get(name: "project"): ProjectMoment | null;
   get(name: "page"): number | null;
+  get(name: "media"): ReplayMedia | null;
+  get(name: "moment"): number;
 }
 
 /** Files come in messages, which a notebook does not save. */
@@ -43,12 +49,19 @@ export default {
     const talk = el.appendChild(document.createElement("div"));
     const below = shieldedFrame(el, "").attachShadow({ mode: "open" });
     const drawTalk = () => render(<Excerpt html={model.get("value")} transfers={transfers} />, talk);
+    const head = new Playhead((moment) => ask({ moment }));
     const drawBelow = () => {
-      const [moment, page] = [model.get("project"), model.get("page")];
+      const [moment, page, media] = [model.get("project"), model.get("page"), model.get("media")];
+      if (media) {
+        head.moments = media.moments;
+        head.end = Math.max(media.moments.at(-1) ?? 0, ...media.takes.map(({ end }) => end));
+        head.drawn(model.get("moment"));
+      }
       render(
-        (moment || page !== null) && (
+        (moment || page !== null || media) && (
           <>
             <style>{REPLAY_STYLES}</style>
+            {media && <MediaAtMoment media={media} head={head} ask={ask as unknown as AskForMedia} />}
             {moment && <ProjectAtMoment moment={moment} files={files} />}
             {page !== null && <PageAtMoment seq={page} ask={ask as AskForPage} />}
           </>
@@ -58,12 +71,13 @@ export default {
     };
     typesetThrough(model);
     model.on("change:value", drawTalk);
-    for (const name of ["project", "page"]) model.on(`change:${name}`, drawBelow);
+    for (const name of BELOW) model.on(`change:${name}`, drawBelow);
     drawTalk();
     drawBelow();
     return () => {
+      head.play(false);
       model.off("change:value", drawTalk);
-      for (const name of ["project", "page"]) model.off(`change:${name}`, drawBelow);
+      for (const name of BELOW) model.off(`change:${name}`, drawBelow);
       for (const root of [talk, below]) render(null, root);
     };
   },

@@ -36,6 +36,7 @@ import { Additions } from "./reply/Additions";
 import { ReplyBox } from "./reply/ReplyBox";
 import { ReplyPreview } from "./reply/ReplyPreview";
 import { SessionList } from "./sessions/SessionList";
+import { DeviceLine } from "./speech/DeviceLine";
 import { Stages } from "./stages/Stages";
 import { NotesPane } from "./team/NotesPane";
 import { TerminalPane } from "./terminal/TerminalPane";
@@ -127,6 +128,7 @@ function Operator({ store }: { store: OperatorStore }) {
             <div class="op-main" tabIndex={-1} ref={main}>
               <Header store={store} session={session} />
               {session.course && <StepLine store={store} session={session} course={session.course} />}
+              <DeviceLine store={store} session={session} />
               {session.fault && (
                 <Banner tone="bad">
                   Your interface failed in {session.id}’s browser: {session.fault}

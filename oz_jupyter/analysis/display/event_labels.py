@@ -34,12 +34,15 @@ from oz_jupyter.features.procedure.events import (
     StepEntered,
 )
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, ProjectOpened, ProjectRan
+from oz_jupyter.features.speech.events import ReplyPlayed, TurnTranscribed
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
 from oz_jupyter.features.team.feature import Remarked
 from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
+from oz_jupyter.features.think_aloud.events import DeviceReported
 
 _SEEN_BY_PARTICIPANT: dict[type[Body], str] = {
     TurnAsked: "The participant sends a message",
+    TurnTranscribed: "The message is written down",
     ReplyStreamed: "The reply appears",
     PartShown: "The reply appears",
     NoticeShown: "A step is shown",
@@ -100,6 +103,8 @@ def _of_a_draft(body: Body) -> EventLabel | None:
             return EventLabel(f"Sent with tool calls: {body.decision}, by {body.operator or body.source}")
         case TurnAnswered():
             return EventLabel(f"Sent: {body.decision}, by {body.operator or body.source}")
+        case ReplyPlayed():
+            return EventLabel(f"Speaking the reply: {body.playback}")
         case ReplyUndone():
             return EventLabel("The reply is taken back")
         case TurnStopped():
@@ -151,6 +156,8 @@ def _of_the_session(body: Body) -> EventLabel | None:
             return EventLabel(f"Block {body.block}: {body.outcome}")
         case Deviated():
             return EventLabel(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
+        case DeviceReported():
+            return EventLabel(f"The {'microphone' if body.source == 'audio' else 'screen'}: {body.state}")
         case Outage():
             return EventLabel(f"The server was out for {body.seconds:.0f} s")
         case AsideSaid():

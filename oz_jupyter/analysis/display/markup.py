@@ -19,6 +19,7 @@ from oz_jupyter.core.parts import (
     Parts,
     PlanPart,
     PlanStep,
+    SpeechPart,
     TextPart,
 )
 from oz_jupyter.core.views.work import Card
@@ -87,6 +88,8 @@ def said(parts: Parts, *, typed: bool) -> str:
                 pieces.append(f"<small>Changes {words(', '.join(file.path for file in part.files))}</small>")
             case ChoicesPart():
                 pieces.append(f"<small>Buttons: {words(' | '.join(part.options))}</small>")
+            case SpeechPart():
+                pieces.append(f"<small>Spoken, in {part.seconds:.1f} s</small>")
             case ImagePart():
                 pieces.append(f'<img src="{html.escape(part.src)}" alt="{html.escape(part.alt)}">')
             case AttachmentPart():  # The replay's widget fetches the file, so a notebook does not save it.

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.display.event_labels import EventLabel, label_event
 from oz_jupyter.analysis.display.project_moment import ProjectMoment, project_moment
+from oz_jupyter.analysis.display.replay_media import ReplayMedia, replay_media
 from oz_jupyter.core.events.base import Body, Event, known
-from oz_jupyter.core.events.sessions import SessionErased
+from oz_jupyter.core.events.sessions import SessionConfigured, SessionErased
 from oz_jupyter.core.events.turns import ReplyStreamed
 from oz_jupyter.core.folds.fold import fold_stored
 from oz_jupyter.core.state.session import SessionState
@@ -20,12 +21,19 @@ from oz_jupyter.features.procedure.events import BlockStarted, StepEntered
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.speech.events import TurnTranscribed
+from oz_jupyter.features.speech.state import clip_of
 from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
+from oz_jupyter.features.think_aloud.events import PieceRecorded, Utterance
+from oz_jupyter.features.think_aloud.state import Recordings, sources_of
 from oz_jupyter.log.reading import LogReader
 from oz_jupyter.log.session_files import SessionFiles
+from oz_jupyter.log.takes import read_take
 
 _BURST = timedelta(seconds=2)
 """Typing or streaming is one moment for this long."""
+_RECORDED_BURST = timedelta(seconds=0.2)
+"""The same beside a recording, which the code must keep in step with."""
 _MOST_SHOWN = 100
 _LONGEST_DETAIL = 2000
 
@@ -45,6 +53,9 @@ class Replay:
         self._events: list[Event] = []
         self.moments: list[Moment] = []
         self._state, self._folded = FEATURES.new_state(), 0
+        self._burst = _BURST
+        self._whole, self._whole_count = FEATURES.new_state(), 0
+        """The session as it is now, whichever moment is drawn."""
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -52,10 +63,13 @@ class Replay:
         new = list(self._source.events(self._events[-1].seq if self._events else 0, session=self._session))
         if self._events and any(isinstance(event.body, SessionErased) for event in new):
             self._events, self.moments, self._state, self._folded = [], [], FEATURES.new_state(), 0
+            self._whole, self._whole_count = FEATURES.new_state(), 0
             new = list(self._source.events(session=self._session))
         began = None
         for event in new:
             self._events.append(event)
+            if isinstance(event.body, SessionConfigured):
+                self._burst = _RECORDED_BURST if sources_of(event.body.settings) else _BURST
             if event.session is None or (label := label_event(event.body)) is None:
                 continue
             last = self.moments[-1].event if self.moments else None
@@ -64,7 +78,7 @@ class Replay:
                 and last
                 and last.kind == event.kind
             )
-            if bursting and began and event.time - began < _BURST:
+            if bursting and began and event.time - began < self._burst:
                 self.moments.pop()
             else:
                 began = event.time
@@ -73,6 +87,10 @@ class Replay:
     def at_event(self, seq: int) -> int:
         """Return the index of the first moment that includes this event."""
         return min(bisect_right(self.moments, seq - 1, key=lambda moment: moment.event.seq), len(self.moments) - 1)
+
+    def at_time(self, time: datetime) -> int:
+        """Return the index of the last moment by that time."""
+        return max(bisect_right(self.moments, time, key=lambda moment: moment.event.time) - 1, 0)
 
     def at_turn(self, turn: int) -> int | None:
         """Return the index of a turn's last moment, or None if there is no such turn."""
@@ -115,6 +133,28 @@ class Replay:
         recorded = [event.body for event in self._events if event.seq <= seq and isinstance(event.body, PageRecorded)]
         pieces = {body.piece: body.rrweb for body in recorded if body.take == recorded[-1].take}
         return "".join(pieces[number] for number in takewhile(pieces.__contains__, range(len(pieces))))
+
+    def media(self) -> ReplayMedia | None:
+        """Return what there is to play, if the session has a recording or a spoken message."""
+        if not any(isinstance(event.body, PieceRecorded | TurnTranscribed) for event in self._events):
+            return None
+        return replay_media(self._now(), [moment.event.time for moment in self.moments])
+
+    def take(self, name: str) -> tuple[bytes, list[Utterance]]:
+        """Return a take with what was said in it, or raise `OzError` if it has been erased."""
+        said = [said.utterance for said in Recordings.of(self._now()).said if said.take.name == name]
+        return read_take(self._source.folder, self._session, name), said
+
+    def clip(self, turn: int) -> bytes:
+        """Return the audio of a spoken message, or raise `OzError` if it has been erased."""
+        clip = clip_of(self._now().turns[turn])
+        return SessionFiles(self._source.folder, self._session).read(clip.sha256 if clip else "")
+
+    def _now(self) -> SessionState:
+        for event in self._events[self._whole_count :]:
+            fold_stored(self._whole, event)
+        self._whole_count = len(self._events)
+        return self._whole.sessions[self._session]
 
     def read(self, version: str) -> bytes | None:
         """Return a version of a file, or None if it has been erased."""

@@ -27,7 +27,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s\"']+")
 """A path in a tool's output or a traceback names its owner's account."""
 _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
-_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb")
+_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb", "speech")
 _OF_CALL = ("input", "native_input", "output")
 _OF_A_FILE = ("name", "sha256", "rendition")
 """With the hash of an attachment, whoever has the same file could tell who sent it."""

@@ -23,6 +23,7 @@ from oz_jupyter.analysis.frames.follower import Follower
 from oz_jupyter.analysis.frames.row_cache import COUNTED, lines_of
 from oz_jupyter.core.columns import FrameTable
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.core.report import were
 from oz_jupyter.features.activity.frames import PERMISSIONS
 from oz_jupyter.features.annotation.feature import LABELS
 from oz_jupyter.features.attachments.frames import ATTACHMENTS
@@ -35,10 +36,11 @@ from oz_jupyter.features.procedure.inclusion import Include, Inclusion, SessionS
 from oz_jupyter.features.promotion.frames import AUTOMATION
 from oz_jupyter.features.promotion.standings import leading, standings
 from oz_jupyter.features.reruns.feature import RERUNS
+from oz_jupyter.features.think_aloud.frames import RECORDINGS, TRANSCRIPT
 from oz_jupyter.features.training.frames import DRILLS, attempts_of
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.log.reading import OWN, LogReader
-from oz_jupyter.progress import counted
+from oz_jupyter.progress import counted, notices
 
 
 class Frames:
@@ -152,6 +154,30 @@ class Frames:
             study.runs()
         """
         return self._frame(RUNS, include)
+
+    def recordings(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return a row for each take of the microphone or the screen, and for each gap in them.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.recordings().groupby(["source", "status"]).seconds.sum()
+        """
+        return self._frame(RECORDINGS, include)
+
+    def transcript(self, *, include: Include = ()) -> pd.DataFrame:
+        """Return a row for each thing that was said while thinking aloud, as far as `transcribe` has got.
+
+        Args:
+            include: What to add to the rows that count, such as "pilot" or ["withdrawn", "excluded"].
+
+        Example:
+            study.transcript()[["participant", "block_s", "speech"]]
+        """
+        if owed := (~self._frame(RECORDINGS, include).transcribed.dropna()).sum():
+            print(f"{were(owed, 'take')} left out, with no transcript yet. Call study.transcribe().", file=notices())
+        return self._frame(TRANSCRIPT, include)
 
     def suggestions(self, *, include: Include = ()) -> pd.DataFrame:
         """Return a row for each request for an inline completion.

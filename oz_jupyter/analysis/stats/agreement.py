@@ -66,7 +66,9 @@ def krippendorff_alpha(coders_by_units: Iterable[Iterable[object]] | pd.DataFram
 def agreement(labels: pd.DataFrame, level: str) -> pd.DataFrame:
     rows: list[tuple[object, ...]] = []
     for scheme, own in labels.groupby("scheme", sort=False):
-        wide = own.pivot(index=["session", "turn"], columns="coder", values="label")
+        wide = own.fillna({"turn": 0, "utterance": 0}).pivot(
+            index=["session", "turn", "utterance"], columns="coder", values="label"
+        )
         for pair in combinations(wide.columns, 2):
             both = wide[list(pair)].dropna()
             a, b = (both[coder] for coder in pair)

@@ -7,9 +7,11 @@ from pydantic import AwareDatetime, Field
 
 from oz_jupyter.core.events.base import Body
 
-Recorded = Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]
+Recorded = Literal[
+    "edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page", "audio", "screen"
+]
 RECORDED: tuple[Recorded, ...] = get_args(Recorded)
-RECORDED_BY_DEFAULT: tuple[Recorded, ...] = tuple(kind for kind in RECORDED if kind != "page")
+RECORDED_BY_DEFAULT: tuple[Recorded, ...] = tuple(kind for kind in RECORDED if kind not in ("page", "audio", "screen"))
 
 
 ClientTime = Annotated[

@@ -60,7 +60,7 @@ def _begin(session: SessionState) -> list[PendingEvent]:
         return []
     for turn in session.pool.unshadowed:
         owed = level_of(session, turn) == "shadow" and all(attempt.status == "cancelled" for attempt in turn.attempts)
-        if owed and (events := _first_try(session, turn)):
+        if owed and not turn.awaits_words and (events := _first_try(session, turn)):
             return events
     for turn in session.open_turns.values():
         level = level_of(session, turn)
@@ -68,6 +68,8 @@ def _begin(session: SessionState) -> list[PendingEvent]:
             return []
         if level == "manual" or turn.reply.with_product:
             continue
+        if turn.awaits_words:
+            return []
         if events := _advance(session, turn):
             return events
         if ready := turn.attempt("ready"):

@@ -34,6 +34,7 @@ def _send(state: State, session: SessionState, seat: Seat, command: Send) -> lis
     settings, parts, number = session.settings, parts_of(command.text, command.data), session.last_turn + 1
     shared = within_context(command.context, settings.context)
     parts += tuple(part for part in command.attachments if part.cell is None)
+    parts += (command.speech.as_part(),) if command.speech else ()
     refuse_empty(parts)
     parts += outputs_of(shared, command.attachments)
     parts += (ErrorsPart(errors=command.errors),) if command.errors else ()

@@ -44,6 +44,12 @@ def outcome(session: SessionState, turn: TurnState, awaited: Awaited) -> WaitRes
     return None
 
 
+def oldest_message(session: SessionState) -> int | None:
+    """Return the number of the oldest turn whose message waits for a reply, once its words are known."""
+    turn = next((turn for turn in session.waiting if turn.prompt is not None), None)
+    return turn.number if turn and not turn.awaits_words else None
+
+
 def holdup(session: SessionState, turn: TurnState) -> str:
     """Return what a turn is waiting for, and what to do about it."""
     if (pending := _pending(session, turn)) and pending.referred:
@@ -56,6 +62,8 @@ def holdup(session: SessionState, turn: TurnState) -> str:
         return "It waits for the participant's product to run its tool calls."
     if turn.reply.outgoing or turn.reply.covered:
         return "Its reply is settled, and waits for its time."
+    if turn.awaits_words:
+        return "What the participant said is still being written down."
     if level_of(session, turn) == "shadow":
         return "At level shadow the operator writes the reply: use the operator panel or session.reply()."
     if (draft := turn.attempt("ready")) and draft.leak:

@@ -135,12 +135,7 @@ class Backend(Table):
 
     def check_written(self) -> None:
         kind = self.kind
-        # Neither message repeats the value, which may be a key.
-        if self.key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.key_env):
-            raise wrong("key_env", "key_env must be the name of an environment variable, such as MY_KEY, not the key.")
-        if self.url is not None and not (self.url == LOCAL and kind in IN_TMUX) and not _is_endpoint(self.url):
-            cure = "with no password or query. Name a key in key_env."
-            raise wrong("url", f"url must look like http://127.0.0.1:8000/v1, {cure}")
+        check_server(None if self.url == LOCAL and kind in IN_TMUX else self.url, self.key_env)
         if self.rehearsal and self.url:
             raise wrong("url", "The rehearsal model is built in and has no url. Remove the url, or name another model.")
         self.check_keys(f"A {kind} backend", ("kind", *_KEYS.get(kind, _CALLED), "runs_in"))
@@ -174,6 +169,15 @@ def find_backend(given: JsonValue, reading: Reading) -> Record:
 
 
 NamedBackend = Annotated[Backend, looked_up(find_backend, _Kind | Backend)]
+
+
+def check_server(url: str | None, key_env: str | None) -> None:
+    """Refuse a mistake in a server's address, or in the name of its key. No message repeats what may be a key."""
+    if key_env is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key_env):
+        raise wrong("key_env", "key_env must be the name of an environment variable, such as MY_KEY, not the key.")
+    if url is not None and not _is_endpoint(url):
+        cure = "with no password or query. Name a key in key_env."
+        raise wrong("url", f"url must look like http://127.0.0.1:8000/v1, {cure}")
 
 
 def _is_endpoint(url: str) -> bool:

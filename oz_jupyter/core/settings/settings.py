@@ -19,7 +19,7 @@ from oz_jupyter.core.written import Table, checked, shorthand, some_of
 AgentSlot = str
 """The setting that an agent runs for, such as "backend" or "fallback". Events and frames call it `post`."""
 Edits = Literal["off", "propose", "apply"]
-ChatFeature = Literal["steps", "choices", "images", "ratings", "attachments"]
+ChatFeature = Literal["steps", "choices", "images", "ratings", "attachments", "voice"]
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 FileName = Annotated[str, Field(min_length=1, json_schema_extra={"format": "path"})]

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from oz_jupyter.core.events.turns import OTHER, Decision, ReplyDecided, TurnRouted
-from oz_jupyter.core.parts import Parts, extras_of, parts_of, text_of
+from oz_jupyter.core.parts import Parts, SpeechPart, extras_of, only, parts_of, text_of
 from oz_jupyter.core.settings.levels import Level
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.attempt import Attempt, AttemptStatus, Pipeline, ToolCall
@@ -167,6 +167,11 @@ class TurnState(Erasable):
     def kind(self) -> str:
         """The kind of request."""
         return self.route.request if self.route else OTHER
+
+    @property
+    def awaits_words(self) -> bool:
+        """Whether its message was spoken, and is still being written down."""
+        return any(part.status == "pending" for part in only(SpeechPart, self.prompt or ()))
 
     @property
     def rehearsal(self) -> bool:

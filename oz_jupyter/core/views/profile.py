@@ -1,5 +1,7 @@
 """What a participant's panel is told of the settings. Like the rest of the curtain, it is built from nothing."""
 
+from typing import Literal
+
 from oz_jupyter.core.events.observed import Recorded
 from oz_jupyter.core.feature import Feature, Fields
 from oz_jupyter.core.feature_list import features_of
@@ -40,6 +42,15 @@ class Language(Record):
     """Those of the panel's own words that may differ from its English. A table has plural forms."""
 
 
+class VoiceProfile(Record):
+    """How the participant may speak, and what speaks to them."""
+
+    hands_free: bool
+    headphones: bool
+    voice: str | None
+    """The name of a voice of their device's."""
+
+
 class Profile(Record):
     """How the participant's panel looks, and what it may see and record."""
 
@@ -59,6 +70,11 @@ class Profile(Record):
     """The source of an interface that takes the panel's place."""
     embed: EmbedProfile | None = None
     language: Language | None = None
+    voice: VoiceProfile | None = None
+    devices: tuple[Literal["audio", "screen"], ...] = ()
+    """What this step records. It is told ahead of `record`, so that they are set up before the clock starts."""
+    step: int = 0
+    """Names that step in a recording, also where it has no page."""
 
 
 _NOTHING: Fields = {"avatar": None, "completions": False, "record": (), "editor": None, "module": None}

@@ -27,5 +27,6 @@ class RecordSettings(Settings):
     record: Annotated[tuple[Recorded, ...], shorthand(_record, _FORMS)] = RECORDED_BY_DEFAULT
     """What Oz logs of the participant's work: a list of kinds, false for none, or such as {clipboard = false}.
 
-    Every kind but `page` is on by default. See [Recording](assistant.md#recording).
+    Every kind but `page`, `audio` and `screen` is on by default. See [Recording](assistant.md#recording) and
+    [Thinking aloud](think-aloud.md).
     """

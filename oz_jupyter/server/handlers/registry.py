@@ -13,7 +13,9 @@ from oz_jupyter.server.handlers.panel import PanelHandler
 from oz_jupyter.server.handlers.preview import PreviewHandler
 from oz_jupyter.server.handlers.procedure import EnrolmentHandler, TaskHandler
 from oz_jupyter.server.handlers.project import ProjectHandler
+from oz_jupyter.server.handlers.speech import ClipHandler, VoiceHandler
 from oz_jupyter.server.handlers.terminal import TerminalHandler
+from oz_jupyter.server.handlers.think_aloud import ThinkAloudHandler
 from oz_jupyter.server.handlers.training import ClassroomHandler
 from oz_jupyter.server.handlers.waits import WaitHandler
 
@@ -30,6 +32,9 @@ HANDLERS: tuple[type[Handler], ...] = (
     PageHandler,
     PageWatchHandler,
     EndpointHandler,
+    VoiceHandler,
+    ClipHandler,
+    ThinkAloudHandler,
     TerminalHandler,
     TaskHandler,
     EnrolmentHandler,

@@ -4,7 +4,7 @@ import asyncio
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.record import Record
-from oz_jupyter.core.rules.waiting import outcome
+from oz_jupyter.core.rules.waiting import oldest_message, outcome
 from oz_jupyter.core.state.study import State
 from oz_jupyter.engine.event_store import EventStore
 from oz_jupyter.server.handlers.base import Handler
@@ -45,7 +45,7 @@ def _answer(state: State, wait: AwaitTurn | AwaitMessage | AwaitEvents) -> Ack |
         return Ack(id=wait.id) if state.position > wait.after else None
     session = state.sessions.get(wait.session)
     if isinstance(wait, AwaitMessage):
-        asked = next((turn.number for turn in session.waiting if turn.prompt is not None), None) if session else None
+        asked = oldest_message(session) if session else None
         return Ack(id=wait.id, turn=asked) if asked or not session or session.status != "open" else None
     if session is None or wait.turn not in session.turns:
         return Refused(id=wait.id, message="That turn is no longer in the study. Open the study again.")

@@ -15,8 +15,16 @@ import { WholeRequest } from "../endpoint/WholeRequest";
 import type { InSession, OperatorStore } from "../operatorStore";
 import { CueCard } from "../proactive/CueCard";
 import type { ConversationRow } from "../server/backstageState";
+import { SpokenMessage } from "../speech/SpokenMessage";
 import { Attempts } from "./Attempts";
 import { MessageParts } from "./MessageParts";
+
+const PLAYBACK = {
+  started: "being spoken",
+  finished: "spoken",
+  interrupted: "speech interrupted",
+  unavailable: "could not be spoken",
+};
 
 /** What the participant sees, with a line of small print under each message. */
 export function Conversation({ store, session }: InSession) {
@@ -77,6 +85,7 @@ function Asked({ turn }: { turn: TurnView }) {
     <div class="cx-row cx-asked">
       {text && <Bubble text={text} />}
       <MessageParts parts={turn.prompt ?? []} unseen={turn.unseen} />
+      <SpokenMessage turn={turn} />
       <WholeRequest turn={turn} />
       <div class={turn.status === "open" ? "op-tags op-open cx-warn" : "op-tags"}>
         <span>#{turn.number}</span>
@@ -110,6 +119,7 @@ function Answered({ store, turn }: { store: OperatorStore; turn: TurnView }) {
         {status === "stopped" && <span>stopped</span>}
         {decision && <span class="op-decision">{decision}</span>}
         {turn.rating && <span>thumbs {turn.rating}</span>}
+        {turn.playback && <span>{PLAYBACK[turn.playback]}</span>}
         {source && <span>{source}</span>}
         {seconds !== null && <span>{seconds.toFixed(1)} s</span>}
         {tokens > 0 && <span>{count(tokens, "token")}</span>}

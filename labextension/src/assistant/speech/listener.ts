@@ -1,0 +1,116 @@
+// Turns what the participant says into messages, by a button or hands-free.
+
+import { effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+import { LONGEST_CLIP_S, type SpokenClip, type VoiceProfile } from "../../common/protocol";
+import type { Devices } from "../think_aloud/devices";
+import { listenTo } from "../think_aloud/loudness";
+import { type Clip, startClip } from "./clip";
+import type { Speaker } from "./speaker";
+import { SpeechDetector } from "./speechDetector";
+
+/** A press that is shorter than this is a tap, which keeps listening until the next one. */
+const TAP_S = 0.35;
+/** People let go on their last syllable. */
+const TAIL_MS = 250;
+/** Hands-free records the microphone this late, so that a clip has the sound that set it off. */
+const LEAD_S = 0.5;
+
+export class Listener {
+  /** How the clip that is being recorded began. */
+  readonly hearing = signal<"held" | "tapped" | "heard" | null>(null);
+  readonly handsFree = signal(false);
+  private clip: Clip | null = null;
+  private pressed = false;
+  private readonly detector = new SpeechDetector();
+  private limit: ReturnType<typeof setTimeout> | undefined;
+  private readonly stops: (() => void)[];
+
+  /** `voice` is null while nothing can be said, as in a pause or between tasks. */
+  constructor(
+    private readonly devices: Devices,
+    private readonly speaker: Speaker,
+    private readonly voice: ReadonlySignal<VoiceProfile | null>,
+    private readonly send: (clip: SpokenClip) => void,
+  ) {
+    speaker.mayBegin = () => this.hearing.value === null;
+    this.stops = [
+      effect(() => {
+        const stream = this.handsFree.value && voice.value?.hands_free && devices.streams.audio.value;
+        return stream ? untracked(() => this.listen(stream)) : undefined;
+      }),
+      effect(() => void (voice.value || untracked(() => this.cancel()))),
+    ];
+  }
+
+  async press(): Promise<void> {
+    if (this.hearing.peek() === "tapped") return this.finish();
+    this.cancel();
+    this.speaker.interrupt();
+    this.pressed = true;
+    const stream = await this.devices.open("audio");
+    if (stream && !this.clip && this.voice.peek()) this.begin(stream, this.pressed ? "held" : "tapped");
+  }
+
+  release(): void {
+    const { clip } = this;
+    this.pressed = false;
+    if (!clip || this.hearing.peek() !== "held") return;
+    if (clip.seconds() < TAP_S) this.hearing.value = "tapped";
+    else void this.finish(TAIL_MS);
+  }
+
+  cancel(): void {
+    this.take()?.cancel();
+  }
+
+  async setHandsFree(on: boolean): Promise<void> {
+    this.handsFree.value = on && (await this.devices.open("audio")) !== null;
+  }
+
+  close(): void {
+    for (const stop of this.stops) stop();
+    this.cancel();
+  }
+
+  private begin(stream: MediaStream, how: "held" | "tapped" | "heard"): void {
+    this.clip = startClip(stream);
+    this.hearing.value = how;
+    this.limit = setTimeout(() => void this.finish(), LONGEST_CLIP_S * 1000);
+  }
+
+  private take(): Clip | null {
+    const { clip } = this;
+    clearTimeout(this.limit);
+    this.detector.reset();
+    this.clip = this.hearing.value = null;
+    return clip;
+  }
+
+  private async finish(afterMs = 0): Promise<void> {
+    const clip = this.take();
+    if (afterMs) await new Promise((resolve) => setTimeout(resolve, afterMs));
+    const spoken = await clip?.finish();
+    if (spoken?.audio && this.voice.peek()) this.send(spoken);
+  }
+
+  private listen(stream: MediaStream): () => void {
+    const detector = this.detector;
+    const { context, input, stop } = listenTo(stream, (level) => {
+      const how = this.hearing.peek();
+      // Without headphones it would hear the assistant, and answer that.
+      const deaf = this.speaker.speaking.peek() && !this.voice.peek()?.headphones;
+      if (how !== "heard") {
+        if (how || deaf) return detector.reset();
+        if (detector.hear(level) !== "began") return;
+        this.speaker.interrupt();
+        this.begin(late.stream, "heard");
+      } else if (detector.hear(level) === "ended") void this.finish();
+    });
+    const late = context.createMediaStreamDestination();
+    input.connect(new DelayNode(context, { delayTime: LEAD_S })).connect(late);
+    return () => {
+      if (this.hearing.peek() === "heard") this.cancel();
+      stop();
+    };
+  }
+}

@@ -1,0 +1,1 @@
+"""Voice: the participant speaks, their words are written down, and replies are read aloud."""

@@ -1,0 +1,1 @@
+"""Runs the models that write speech down and read replies aloud."""
