@@ -39,6 +39,9 @@ test: test-tools docs
 test-full: test-tools docs
 	$(TESTING) $(BIN)/python -m tests.backends.kinds.small_model
 	$(TESTING) $(BIN)/python -m tests.clients jupyter-ai
+	$(call REQUIREMENTS,["project"]["optional-dependencies"]["speech"]) > .venv/requirements.txt
+	$(BIN)/python -m pip install --quiet -r .venv/requirements.txt
+	$(TESTING) $(BIN)/python -m tests.features.speech.small_whisper
 	$(NPM) test
 	$(TESTING) $(BIN)/pytest -n 3 -m "full or not full"
 
@@ -58,7 +61,7 @@ docs: .venv/.dev
 pins: test-tools
 	$(TESTING) $(BIN)/python -m tests.releases.sample
 
-BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change preview pass_through class_load
+BENCH = enter_to_text starting turn_overhead many_sessions many_agents growth long_replies large_study project_change preview pass_through recording class_load
 bench: test-tools
 	@missed=; for each in $(BENCH); do echo "== $$each"; \
 		$(TESTING) $(BIN)/python -m tests.benchmarks.$$each || missed="$$missed $$each"; done; \

@@ -6,6 +6,7 @@ import oz_jupyter as oz
 from oz_jupyter.files.home import StudyHome
 
 pytest_plugins = ["tests.harness_fixtures", "tests.markers", "tests.panel_fixtures", "tests.processes"]
+pytest_plugins += ["tests.features.speech.audio"]
 
 
 @pytest.fixture(autouse=True)

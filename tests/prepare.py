@@ -17,6 +17,7 @@ PACKAGES = {
     "tmux": "tmux",
     "/usr/sbin/nginx": "nginx",
     "openssl": "openssl",
+    "espeak-ng": "espeak-ng",
     "bwrap": "bubblewrap",
     "podman": "podman",
     "runc": "runc",

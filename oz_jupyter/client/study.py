@@ -228,6 +228,7 @@ class Study(ConnectedStudy):
         Example:
             study.transcribe()
         """
+        self._connection.require()
         takes, failure = self.recordings(include=include), None
         for session in counted(takes.session[~takes.transcribed.fillna(True)].unique(), "session"):
             try:

@@ -23,6 +23,10 @@ PARTICIPATING |= {
     "show conflict",
     "finish call",
     "upload",
+    "get speech",
+    "playback",
+    "record piece",
+    "device",
     *READING,
 }
 ANSWERING = {"reply", "approve", "reject", "stop", "permit", "call tool", "suggest", "notify", "steer", "halt", "undo"}
@@ -37,18 +41,19 @@ ANSWERING |= {
     "watch page",
     "read request",
     "upload",
+    "read clip",
 }
 MAY = {
     "open link": {"enrol", "count visit"},
     "participant": PARTICIPATING | {"download"},
-    "observer": {"download", "watch page", "read request", *READING},
+    "observer": {"download", "watch page", "read request", "read clip", *READING},
     "operator": ANSWERING | {"switch", "pause", "move", "direct", "tell", "run cell", "download"},
     "student": {"attempt", "dispute", "rewind", "download"},
     "student as participant": (PARTICIPATING - {"tell"}) | {"download"},
-    "student as observer": {"download", "watch page", "read request", *READING},
+    "student as observer": {"download", "watch page", "read request", "read clip", *READING},
     "student as operator": ANSWERING | {"download"},
     "instructor": {"start drill", "start round", "manage", "regrade", "show marks", "rewind", "download"},
-    "instructor looking in": {"download", "watch page", "read request", *READING},
+    "instructor looking in": {"download", "watch page", "read request", "read clip", *READING},
 }
 
 

@@ -1,0 +1,183 @@
+"""Recording the microphone and the screen, in a browser, and playing them in a replay."""
+
+import pytest
+from playwright.sync_api import expect
+
+import oz_jupyter as oz
+from tests.browser.microphone import with_microphone
+from tests.browser.notebook import Notebook, eventually, write_notebook
+from tests.designs import write
+from tests.processes import until
+
+STUDY = """
+[assistant]
+record = {audio = true, screen = true}
+[tasks.one]
+prompt = "Think aloud."
+[design]
+debrief = "Bye."
+"""
+# No person is there to choose what to share. From the Enter key on, the page is red and the microphone hears a tone.
+SIGNALS = """
+const [devices, share] = [navigator.mediaDevices, navigator.mediaDevices.getDisplayMedia];
+devices.getDisplayMedia = (options) => share.call(devices, {...options, preferCurrentTab: true});
+devices.getUserMedia = async () => {
+  const context = new AudioContext();
+  const [tone, gain, output] = [context.createOscillator(), new GainNode(context, {gain: 1e-4}), context.createMediaStreamDestination()];
+  tone.connect(gain).connect(output);
+  tone.start();
+  addEventListener("keydown", ({key}) => {
+    if (key !== "Enter" || !window.armed) return;
+    gain.gain.value = 0.5;
+    document.body.append(Object.assign(document.createElement("div"), {style: "position:fixed;inset:0;background:red;pointer-events:none"}));
+  }, true);
+  return output.stream;
+};
+"""
+IS_RED = """video => {
+  const drawing = new OffscreenCanvas(1, 1).getContext("2d");
+  drawing.drawImage(video, 0, 0, 1, 1);
+  const [red, green] = drawing.getImageData(0, 0, 1, 1).data;
+  return video.seeking || video.readyState < 2 ? null : red > 200 && green < 80;
+}"""
+TONE_AT = """async audio => {
+  const sound = await new AudioContext().decodeAudioData(await (await fetch(audio.src)).arrayBuffer());
+  return sound.getChannelData(0).findIndex(sample => sample > 0.2) / sound.sampleRate;
+}"""
+
+
+def takes(study, source):
+    return study.recordings().query("status == 'recorded' and source == @source", local_dict={"source": source})
+
+
+def grows(study, source, seconds=2):
+    """Waits until the newest take is that much longer."""
+    before = takes(study, source).seconds.sum()
+    until(lambda: takes(study, source).seconds.sum() >= before + seconds, 60)
+
+
+def start(assistant):
+    assistant.button("Turn on the microphone").click()
+    assistant.button("Share my screen").click()
+    assistant.shows("Your screen is shared")
+    assistant.button("Continue").filter(has_not_text="without").click()
+    assistant.button("Start").click()
+    assistant.shows("Recording your screen")
+
+
+@pytest.mark.full
+def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_ms_of_the_log(
+    jupyterlab, serve, tmp_path
+):
+    lab = jupyterlab()
+    write(folder := lab.root / "s", {"study.toml": STUDY})
+    server = serve(folder)
+    with with_microphone(tmp_path) as visit:
+        with oz.Study(folder) as owner:
+            assistant = visit(owner.session("P01").link(), SIGNALS)
+        study = oz.read(folder)
+        start(assistant)
+        grows(study, "audio")
+        server.kill()
+        assistant.shows("Reconnecting")
+        waiting = """async () => {
+          const database = await new Promise(done => indexedDB.open("recording").onsuccess = event => done(event.target.result));
+          return new Promise(done => database.transaction("pieces").objectStore("pieces").count().onsuccess = event => done(event.target.result));
+        }"""
+        until(lambda: assistant.page.evaluate(waiting) >= 6)
+        # The page comes back, and its socket only after the reload.
+        assistant.page.evaluate("WebSocket = class { close() {} }")
+        server.start()
+        arrived = takes(study, "audio").seconds.sum()
+        assistant.page.reload()
+        assistant.shows("no longer shared")
+        assistant.button("Share my screen").click()
+        until(lambda: len(takes(study, "screen")) == len(takes(study, "audio")) == 2)
+        assert takes(study, "audio").seconds.iloc[0] >= arrived + 2
+        grows(study, "screen")
+        assistant.page.evaluate("window.armed = true")
+        assistant.say("Now")
+        grows(study, "screen", 4)
+        assistant.button("Finish").click()
+        assistant.button("Finish now").click()
+        assistant.shows("Bye.")
+        eventually(lambda: assistant.page.evaluate(waiting), 0)
+        assert len(takes(study, "screen")) == len(takes(study, "audio")) == 2
+        assistant.page.close()
+
+        write_notebook(lab.root / "n.ipynb", "")
+        notebook = Notebook(visit.browser.new_page(viewport={"width": 1200, "height": 1400}), lab, "n.ipynb")
+        page, asked = notebook.page, study.events().query("kind == 'turn.asked'")
+        notebook.start(
+            f"import oz_jupyter as oz\nstudy = oz.read('s')\nstudy.replay(study.events().query('seq == {asked.seq.item()}'))"
+        )
+        screen, microphone, time = (page.get_by_label(name, exact=True) for name in ("Screen", "Microphone", "Time"))
+        expect(screen).to_be_visible(timeout=60_000)
+        until(lambda: microphone.evaluate("audio => audio.readyState > 1 && !audio.seeking && audio.currentTime"))
+        assert microphone.evaluate("audio => audio.currentTime") == pytest.approx(
+            microphone.evaluate(TONE_AT), abs=0.25
+        )
+        at, front = float(time.input_value()), page.get_by_role("region", name="Front stage")
+        for shift, red in ((0.25, True), (-0.25, False)):
+            time.evaluate("(slider, to) => { slider.value = to; slider.dispatchEvent(new Event('input')) }", at + shift)
+            eventually(lambda: screen.evaluate(IS_RED), red)
+        expect(front).not_to_contain_text("Now")
+        page.get_by_role("button", name="Play", exact=True).click()
+        expect(front).to_contain_text("Now")
+        eventually(lambda: screen.evaluate(IS_RED), True)
+        assert "GkXf" not in notebook.save()
+
+
+@pytest.mark.full
+def test_a_refused_microphone_gives_a_message_and_a_logged_gap(study, folder, tmp_path):
+    write(folder, {"study.toml": STUDY.replace(", screen = true", "")})
+    session = study.session("P01")
+    refuse = "navigator.mediaDevices.getUserMedia = async () => { throw new DOMException('', 'NotAllowedError') }"
+    with with_microphone(tmp_path) as visit:
+        assistant, operator = visit(session.link(), refuse), visit(session.link("operator"))
+        assistant.shows("recorded during each task")
+        assistant.button("Turn on the microphone").click()
+        assistant.shows("Your browser has blocked the microphone")
+        operator.shows("Microphone: refused")
+        assistant.button("Continue without").click()
+        assistant.button("Start").click()
+        expect(assistant.button("Turn on the microphone")).to_be_visible()
+        assert assistant.violations() == []
+        assistant.button("Finish").click(delay=1100)
+        assistant.button("Finish now").click()
+        assistant.shows("Bye.")
+    assert study.recordings()[["status", "reason"]].to_numpy().tolist() == [["gap", "refused"]]
+
+
+@pytest.mark.full
+def test_each_block_is_recorded_by_one_tab_and_no_pause_or_form_is(study, folder, tmp_path):
+    design = '[tasks.one]\n[tasks.two]\n[forms.f]\nitems.a = "Good."\n[design]\nafter_block = ["f"]'
+    write(folder, {"study.toml": f"[assistant]\nrecord = {{audio = true}}\n{design}"})
+    session = study.session("P01")
+    live = "const ask = navigator.mediaDevices.getUserMedia; navigator.mediaDevices.getUserMedia = async (what) => window.stream = await ask.call(navigator.mediaDevices, what)"
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), live)
+        second = type(assistant)(assistant.page.context.new_page().locator("body"))
+        second.page.goto(str(session.link()))
+        for tab in (assistant, second):
+            tab.button("Turn on the microphone").click()
+            tab.button("Continue").filter(has_not_text="without").click()
+        assistant.button("Start").click()
+        grows(study, "audio")
+        assert len(takes(study, "audio")) == 1
+        second.page.close()
+        grows(study, "audio")
+        session.direct("pause")
+        until(lambda: "paused" in str(study.events().query("kind == 'recording.device'").data.tolist()))
+        assistant.page.wait_for_timeout(1100)  # A gap is at least a second.
+        session.direct("resume")
+        grows(study, "audio")
+        session.proceed()
+        eventually(lambda: assistant.page.evaluate("stream.active"), False)
+        session.proceed({})
+        assistant.button("Start").click()
+        until(lambda: set(takes(study, "audio").block) == {1, 2})
+        assert "paused" in study.recordings().reason.dropna().tolist()
+        session.withdraw()
+        eventually(lambda: assistant.page.evaluate("stream.active"), False)
+    assert not list(folder.glob("log.sessions/*/files/*"))

@@ -1,0 +1,107 @@
+"""Talking to the assistant, in a browser."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chromium import LAN_NAME
+from tests.browser.microphone import VOICES, with_microphone
+from tests.browser.notebook import eventually
+from tests.features.speech.audio import said
+from tests.features.speech.small_whisper import WHISPER
+
+SPOKEN = "spoken.map(({text, voice}) => [text, voice.name])"
+
+
+def pass_check(assistant):
+    assistant.button("Turn on the microphone").click()
+    assistant.button("Continue").filter(has_not_text="without").click()
+
+
+def test_a_held_button_sends_a_clip_that_the_wizard_hears_and_the_reply_is_spoken_until_it_is_stopped(
+    study, audio_server, tmp_path
+):
+    audio_server.words = "How long for an egg?"
+    session = study.session("P01", features="voice", speech=audio_server.transcriber)
+    with with_microphone(tmp_path) as visit:
+        assistant, operator = visit(session.link(), VOICES), visit(session.link("operator"))
+        operator.box.click()
+        assistant.button("Turn on the microphone").click()
+        assistant.shows("Your microphone works")
+        assert assistant.violations() == []
+        assistant.button("Continue").click()
+        assistant.button("Hold to talk").click(delay=900)
+        expect(operator.prompts).to_have_text("How long for an egg?")
+        eventually(lambda: operator.log.locator("audio").evaluate("audio => audio.played.length"), 1)
+        operator.say("**Seven** minutes.")
+        eventually(lambda: assistant.page.evaluate(SPOKEN), [["Seven minutes.", "Own"]])
+        expect(assistant.replies).to_have_text("Seven minutes.")
+        assert assistant.violations() == operator.violations() == []
+        assistant.button("Stop speaking").click()
+        operator.shows("speech interrupted")
+        assistant.page.reload()
+        expect(assistant.button("Hold to talk")).to_be_visible()
+        assert assistant.page.evaluate(SPOKEN) == []
+    assert study.turns().playback.tolist() == ["interrupted"] and study.turns().speech_s.item() > 0.8
+
+
+@pytest.mark.full
+def test_whisper_hears_a_sentence_said_hands_free_and_the_wizards_answer_is_spoken(study, tmp_path):
+    session = study.session("P01", features="voice", speech={"transcriber": str(WHISPER)})
+    with with_microphone(tmp_path, said(8, "What is the weather like today?", 60)) as visit:
+        operator, assistant = visit(session.link("operator")), visit(session.link(), VOICES)
+        pass_check(assistant)
+        assistant.root.get_by_label("Hands-free").check()
+        expect(operator.prompts).to_contain_text("weather", ignore_case=True, timeout=120_000)
+        expect(assistant.prompts).to_contain_text("What", ignore_case=True)
+        operator.say("It is sunny.")
+        eventually(lambda: assistant.page.evaluate(SPOKEN), [["It is sunny.", "Own"]])
+        assistant.page.evaluate("spoken[0].onend()")
+        eventually(lambda: study.turns().playback.tolist(), ["finished"])
+
+
+@pytest.mark.full
+def test_by_keyboard_and_by_touch_with_a_servers_voice(study, audio_server, tmp_path):
+    audio_server.words, audio_server.voice = "Hello", said(0.3)
+    speech = audio_server.transcriber | {"voice": {"url": audio_server.url, "model": "tts-1", "name": "alloy"}}
+    session = study.session("P01", features="voice", speech=speech, backend=lambda message: "One.\n\nTwo.")
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), VOICES, has_touch=True, viewport={"width": 340, "height": 640})
+        pass_check(assistant)
+        assistant.button("Hold to talk").press("Space", delay=900)
+        eventually(lambda: study.turns().playback.tolist(), ["finished"])
+        assistant.button("Hold to talk").tap()
+        assistant.button("Tap to send").click(delay=600)
+        eventually(lambda: study.turns().playback.tolist(), ["finished"] * 2)
+        assistant.button("Hold to talk").tap()
+        assistant.button("Tap to send").press("Escape")
+        expect(assistant.button("Hold to talk")).to_be_visible()
+        assert assistant.page.evaluate(SPOKEN) == [] and len(study.turns()) == 2
+    assert [request["input"] for request in audio_server.requests if "input" in request] == ["One.", "Two."] * 2
+
+
+@pytest.mark.full
+def test_a_device_with_only_online_voices_speaks_nothing_and_says_so(study, tmp_path):
+    session = study.session("P01", features="voice")
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), VOICES.replace("localService: true", "localService: false"))
+        pass_check(assistant)
+        session.send("Hello")
+        session.reply("Hi.")
+        assistant.shows("could not be read aloud")
+        eventually(lambda: study.turns().playback.tolist(), ["unavailable"])
+        assert assistant.page.evaluate(SPOKEN) == []
+
+
+@pytest.mark.full
+def test_a_page_that_is_not_https_says_why_it_has_no_microphone_and_typing_works(study, tmp_path):
+    session = study.session("P01", features="voice")
+    study.share(f"http://{LAN_NAME}:{urlsplit(session.link()).port}")
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), permissions=())
+        assistant.button("Turn on the microphone").click()
+        assistant.shows("secure link")
+        assistant.button("Continue without").click()
+        assistant.say("Hello")
+        assert session.wait_turn(30).prompt == "Hello"
