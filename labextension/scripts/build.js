@@ -72,7 +72,9 @@ const define = {
   STORED_APP: JSON.stringify(storedApp.outputFiles[0].text),
   REPLAY_STYLES: await styles(["./src/replay/replay.css"]),
   MATH_STYLES: await styles(["katex/dist/katex.css"]),
-  PROSE_STYLES: await styles(["common/panel", "common/prose", "attachments/attachments", "hosts/widget"].map((each) => `./src/${each}.css`)),
+  PROSE_STYLES: await styles(
+    ["common/panel", "common/prose", "attachments/attachments", "hosts/widget"].map((each) => `./src/${each}.css`),
+  ),
 };
 
 const bundles = await Promise.all([

@@ -5,8 +5,8 @@ import json
 from pydantic import TypeAdapter
 
 from oz_jupyter.core.commands import MAX_TEXT
-from oz_jupyter.features.attachments import limits as attachments
 from oz_jupyter.core.speech import LONGEST_CLIP_S
+from oz_jupyter.features.attachments import limits as attachments
 from oz_jupyter.features.project.limits import LARGEST_FILE
 from oz_jupyter.features.think_aloud.messages import LARGEST_RECORDED_PIECE
 from oz_jupyter.server.protocol import MAX_FRAME, ClientMessage, ServerMessage

@@ -2,6 +2,7 @@ import type { AttemptView, Backstage, SessionView, TurnView } from "../src/commo
 import { parts } from "./wire";
 
 export const session = (id: string, rest: Partial<SessionView> = {}): SessionView => ({
+  devices: [],
   id,
   purpose: "study",
   status: "open",
@@ -39,6 +40,10 @@ export const session = (id: string, rest: Partial<SessionView> = {}): SessionVie
 });
 
 export const turn = (number: number, rest: Partial<TurnView> = {}): TurnView => ({
+  unseen: {},
+  audible: false,
+  transcription: null,
+  playback: null,
   number,
   chat: 1,
   status: "open",

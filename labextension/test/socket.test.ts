@@ -83,7 +83,7 @@ test("a link that has gone silent is pinged, then replaced", () => {
 test("a denial is final, and refuses what was waiting", () => {
   const { socket, client } = open();
   socket.request({ type: "send", text: "hello" });
-  Wire.last.accept({ type: "denied", message: "No.", retry: false });
+  Wire.last.accept({ type: "denied", message: "No.", retry: false, key: null });
   vi.advanceTimersByTime(60_000);
   expect(Wire.all).toHaveLength(1);
   expect(client.answered.mock.calls[0]).toMatchObject([{ text: "hello" }, { type: "refused", message: "No." }]);
@@ -93,7 +93,7 @@ test("a denial is final, and refuses what was waiting", () => {
 test("a denial with retry keeps the requests and tries again", () => {
   const { socket } = open();
   socket.request({ type: "send", text: "hello" });
-  Wire.last.accept({ type: "denied", message: "Starting.", retry: true });
+  Wire.last.accept({ type: "denied", message: "Starting.", retry: true, key: null });
   expect(socket.connection.value).toEqual({ state: "offline", reason: "Starting." });
   vi.advanceTimersToNextTimer();
   expect(Wire.last.accept(chat()).requests).toMatchObject([{ text: "hello" }]);

@@ -26,14 +26,16 @@ class SettingKeywords(TypedDict, total=False):
     context: Literal["chat", "page", "cell", "notebook"]
     edits: Literal["off", "propose", "apply"]
     features: (
-        Sequence[Literal["steps", "choices", "images", "ratings"]]
-        | Literal["steps", "choices", "images", "ratings"]
+        Sequence[Literal["steps", "choices", "images", "ratings", "attachments", "voice"]]
+        | Literal["steps", "choices", "images", "ratings", "attachments", "voice"]
         | bool
         | None
     )
     veto_s: float
     undo_s: float
     task: str | None
+    language: str
+    words: Mapping[str, Any]
     tools: str | PathLike[str] | None
     avatar: str | PathLike[str] | None
     ui: str | PathLike[str] | None
@@ -53,12 +55,29 @@ class SettingKeywords(TypedDict, total=False):
     completions: str | Mapping[str, Any] | bool | Callable[..., Any] | None
     prepared_completions: Sequence[str] | str | None
     record: (
-        Sequence[Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]]
-        | Literal["edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page"]
+        Sequence[
+            Literal[
+                "edits",
+                "runs",
+                "errors",
+                "clipboard",
+                "focus",
+                "idle",
+                "display",
+                "snapshots",
+                "page",
+                "audio",
+                "screen",
+            ]
+        ]
+        | Literal[
+            "edits", "runs", "errors", "clipboard", "focus", "idle", "display", "snapshots", "page", "audio", "screen"
+        ]
         | Mapping[str, Any]
         | bool
         | None
     )
+    speech: Mapping[str, Any]
     speak_first: Sequence[Mapping[str, Any]] | Mapping[str, Any] | None
     leak_check: Mapping[str, Any] | bool | None
     activity: Literal["summary", "full"]

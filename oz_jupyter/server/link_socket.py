@@ -10,7 +10,9 @@ from oz_jupyter.core.seats import INVALID_LINK, Seat
 from oz_jupyter.features.attachments.messages import ReadAttachment, UploadAttachment
 from oz_jupyter.features.embedding.origins import origins_for
 from oz_jupyter.features.language.words import phrase
+from oz_jupyter.features.speech.messages import GetSpeech
 from oz_jupyter.features.telemetry.commands import Track
+from oz_jupyter.features.think_aloud.messages import RecordPiece
 from oz_jupyter.server import limits
 from oz_jupyter.server.protocol import ClientMessage, Hello, Ping
 from oz_jupyter.server.seats import Seats
@@ -56,7 +58,7 @@ class LinkSocket(SeatSocket):
 
     async def ration(self, message: ClientMessage, size: int) -> None:
         allowance = self._door.allowances[self.token]
-        if not isinstance(message, Track | Ping | UploadAttachment | ReadAttachment):
+        if not isinstance(message, Track | Ping | UploadAttachment | ReadAttachment | RecordPiece | GetSpeech):
             allowance.spend(size)
         elif wait := allowance.borrow(size):
             await asyncio.sleep(wait)

@@ -67,9 +67,8 @@ def main():
         finally:
             server.stop()
         first, last = memory[TAKE_S], memory[HOUR_S - PIECE_S]
-        print(
-            f"{sum(BYTES.values()) * HOUR_S / PIECE_S / 1e6:.0f} MB recorded. The server: {first:.0f} MB, then {last:.0f}"
-        )
+        recorded = sum(BYTES.values()) * HOUR_S / PIECE_S / 1e6
+        print(f"{recorded:.0f} MB recorded. The server: {first:.0f} MB, then {last:.0f}")
         targets.at_most("memory after an hour, against after five minutes", last / first, 1.1)
         (usual, slow), (usual_beside, slow_beside) = ((median(w), quantiles(w, n=20)[-1]) for w in (alone, beside))
         print(

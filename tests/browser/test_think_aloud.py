@@ -23,13 +23,15 @@ const [devices, share] = [navigator.mediaDevices, navigator.mediaDevices.getDisp
 devices.getDisplayMedia = (options) => share.call(devices, {...options, preferCurrentTab: true});
 devices.getUserMedia = async () => {
   const context = new AudioContext();
-  const [tone, gain, output] = [context.createOscillator(), new GainNode(context, {gain: 1e-4}), context.createMediaStreamDestination()];
+  const [tone, gain] = [context.createOscillator(), new GainNode(context, {gain: 1e-4})];
+  const output = context.createMediaStreamDestination();
   tone.connect(gain).connect(output);
   tone.start();
   addEventListener("keydown", ({key}) => {
     if (key !== "Enter" || !window.armed) return;
     gain.gain.value = 0.5;
-    document.body.append(Object.assign(document.createElement("div"), {style: "position:fixed;inset:0;background:red;pointer-events:none"}));
+    const cover = document.body.appendChild(document.createElement("div"));
+    cover.style.cssText = "position: fixed; inset: 0; background: red; pointer-events: none";
   }, true);
   return output.stream;
 };
@@ -40,6 +42,14 @@ IS_RED = """video => {
   const [red, green] = drawing.getImageData(0, 0, 1, 1).data;
   return video.seeking || video.readyState < 2 ? null : red > 200 && green < 80;
 }"""
+WAITING = """async () => {
+  const result = request => new Promise(done => request.onsuccess = () => done(request.result));
+  return result((await result(indexedDB.open("recording"))).transaction("pieces").objectStore("pieces").count());
+}"""
+KEEPS_STREAM = """
+const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (what) => window.stream = await ask(what);
+"""
 TONE_AT = """async audio => {
   const sound = await new AudioContext().decodeAudioData(await (await fetch(audio.src)).arrayBuffer());
   return sound.getChannelData(0).findIndex(sample => sample > 0.2) / sound.sampleRate;
@@ -80,11 +90,7 @@ def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_m
         grows(study, "audio")
         server.kill()
         assistant.shows("Reconnecting")
-        waiting = """async () => {
-          const database = await new Promise(done => indexedDB.open("recording").onsuccess = event => done(event.target.result));
-          return new Promise(done => database.transaction("pieces").objectStore("pieces").count().onsuccess = event => done(event.target.result));
-        }"""
-        until(lambda: assistant.page.evaluate(waiting) >= 6)
+        until(lambda: assistant.page.evaluate(WAITING) >= 6)
         # The page comes back, and its socket only after the reload.
         assistant.page.evaluate("WebSocket = class { close() {} }")
         server.start()
@@ -101,16 +107,15 @@ def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_m
         assistant.button("Finish").click()
         assistant.button("Finish now").click()
         assistant.shows("Bye.")
-        eventually(lambda: assistant.page.evaluate(waiting), 0)
+        eventually(lambda: assistant.page.evaluate(WAITING), 0)
         assert len(takes(study, "screen")) == len(takes(study, "audio")) == 2
         assistant.page.close()
 
         write_notebook(lab.root / "n.ipynb", "")
         notebook = Notebook(visit.browser.new_page(viewport={"width": 1200, "height": 1400}), lab, "n.ipynb")
         page, asked = notebook.page, study.events().query("kind == 'turn.asked'")
-        notebook.start(
-            f"import oz_jupyter as oz\nstudy = oz.read('s')\nstudy.replay(study.events().query('seq == {asked.seq.item()}'))"
-        )
+        row = f"study.events().query('seq == {asked.seq.item()}')"
+        notebook.start(f"import oz_jupyter as oz\nstudy = oz.read('s')\nstudy.replay({row})")
         screen, microphone, time = (page.get_by_label(name, exact=True) for name in ("Screen", "Microphone", "Time"))
         expect(screen).to_be_visible(timeout=60_000)
         until(lambda: microphone.evaluate("audio => audio.readyState > 1 && !audio.seeking && audio.currentTime"))
@@ -154,9 +159,8 @@ def test_each_block_is_recorded_by_one_tab_and_no_pause_or_form_is(study, folder
     design = '[tasks.one]\n[tasks.two]\n[forms.f]\nitems.a = "Good."\n[design]\nafter_block = ["f"]'
     write(folder, {"study.toml": f"[assistant]\nrecord = {{audio = true}}\n{design}"})
     session = study.session("P01")
-    live = "const ask = navigator.mediaDevices.getUserMedia; navigator.mediaDevices.getUserMedia = async (what) => window.stream = await ask.call(navigator.mediaDevices, what)"
     with with_microphone(tmp_path) as visit:
-        assistant = visit(session.link(), live)
+        assistant = visit(session.link(), KEEPS_STREAM)
         second = type(assistant)(assistant.page.context.new_page().locator("body"))
         second.page.goto(str(session.link()))
         for tab in (assistant, second):

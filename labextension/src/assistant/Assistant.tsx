@@ -1,6 +1,5 @@
 // The participant's panel: its header, transcript and message box.
 
-import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { pastedFiles } from "../attachments/picking";
@@ -9,6 +8,7 @@ import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
 import { TextBox } from "../common/TextBox";
 import { Bubble, Transcript } from "../common/Transcript";
+import { useWords, WordsContext } from "../language/context";
 import { ErrorChoice } from "../preview/ErrorChoice";
 import { Redirect } from "./activity/Redirect";
 import { type ChatApi, openChat } from "./api";
@@ -24,6 +24,8 @@ import { RecordingNotice, ShareChoice, visibleToAssistant } from "./notebook/Sha
 import type { Enrolment } from "./procedure/enrolment";
 import type { Progress } from "./procedure/progress";
 import { Steps } from "./procedure/Steps";
+import { openSpeech, type Speech } from "./speech/speech";
+import { VoiceBar } from "./speech/VoiceBar";
 import "./assistant.css";
 
 export interface Mounted {
@@ -32,6 +34,7 @@ export interface Mounted {
   store: ChatStore;
   progress: Progress;
   enrolment: Enrolment;
+  speech: Speech;
   remove(): void;
 }
 
@@ -56,21 +59,29 @@ export function mountAssistant(element: Element, address: Address, { onTitle, on
   watchPresence(placeOf, (item) => observing() && chat.notebook.report(item), removed.signal, around);
   chat.on("state", ({ name }) => name && onTitle?.(name));
   const store = new ChatStore(chat, address.key);
-  render(<WordsContext.Provider value={chat.t}><Assistant store={store} progress={progress} enrolment={enrolment} /></WordsContext.Provider>, element);
+  const speech = openSpeech(chat, store, address.key);
+  render(
+    <WordsContext.Provider value={chat.t}>
+      <Assistant store={store} progress={progress} enrolment={enrolment} speech={speech} />
+    </WordsContext.Provider>,
+    element,
+  );
   return {
     chat,
     store,
     progress,
     enrolment,
+    speech,
     remove() {
       removed.abort();
+      speech.close();
       render(null, element);
       chat.close();
     },
   };
 }
 
-function Assistant({ store, progress, enrolment }: { store: ChatStore; progress: Progress; enrolment: Enrolment }) {
+function Assistant({ store, progress, enrolment, speech }: Omit<Mounted, "chat" | "remove">) {
   const t = useWords();
   const { profile, connection } = store.state.value;
   const chatting = progress.chatting.value;
@@ -79,8 +90,9 @@ function Assistant({ store, progress, enrolment }: { store: ChatStore; progress:
   const speakers = { "--cx-you": `"${CSS.escape(t("you"))}"`, "--cx-assistant": `"${CSS.escape(t("assistant"))}"` };
   return (
     <Panel kind="cx-assistant" style={{ ...colours(profile?.colour), ...speakers }}>
-      <Steps progress={progress} enrolment={enrolment} connection={connection}>
+      <Steps progress={progress} enrolment={enrolment} connection={connection} speech={speech}>
         <ChatScreen store={store} />
+        <VoiceBar speech={speech} />
       </Steps>
     </Panel>
   );
@@ -134,7 +146,7 @@ function StandardChat({ store }: { store: ChatStore }) {
         {empty && <EmptyChat store={store} />}
         {sending.map((message) => (
           <div key={message.id} class="cx-row cx-asked">
-            {message.text && <Bubble text={message.text} />}
+            {(message.text || message.spoken) && <Bubble text={message.text || t("voice_message")} />}
             <SendingFiles store={store} message={message} />
             <span class="cx-aside cx-late">{connection.state === "online" ? t("sending") : t("waiting_to_send")}</span>
           </div>
@@ -238,7 +250,13 @@ function Composer({ store }: { store: ChatStore }) {
           onSend={() => store.send()}
         />
         {working && !closed && (
-          <button type="button" class="cx-round" aria-label={t("stop")} title={t("stop")} onClick={andFocus(store.chat.stop)}>
+          <button
+            type="button"
+            class="cx-round"
+            aria-label={t("stop")}
+            title={t("stop")}
+            onClick={andFocus(store.chat.stop)}
+          >
             <Icon name="stop" />
           </button>
         )}

@@ -1,12 +1,12 @@
 // Draws one message of the participant's transcript.
 
-import { useWords } from "../language/context";
 import type { Signal } from "@preact/signals";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { type CodeActions, Prose } from "../common/Prose";
 import { Bubble } from "../common/Transcript";
 import { only } from "../common/text";
+import { useWords } from "../language/context";
 import { SentErrors } from "../preview/ErrorList";
 import { WorkRow } from "./activity/WorkRow";
 import type { ChatMessage } from "./api";
@@ -16,6 +16,7 @@ import { EditCard } from "./notebook/EditCard";
 import type { NotebookBridge } from "./notebook/notebookBridge";
 import { SharedCells } from "./notebook/Sharing";
 import { ChangeCard } from "./project/ChangeCard";
+import { SpokenNote } from "./speech/SpokenNote";
 
 export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
   const [message, store] = [item.value, useContext(ChatContext)];
@@ -30,9 +31,10 @@ export function MessageRow({ item }: { item: Signal<ChatMessage> }) {
   const [shared] = only("context", message.parts);
   const files = only("attachment", message.parts);
   const own = files.filter(({ cell }) => !cell);
-  return message.text || own.length ? (
+  return message.text || own.length || only("speech", message.parts).length ? (
     <div class="cx-row cx-asked">
       {message.text && <Bubble text={message.text} />}
+      <SpokenNote message={message} />
       <SentFiles store={store} files={own} />
       {shared && (
         <SharedCells shared={shared}>

@@ -1,12 +1,12 @@
 // Connects a participant's interface to the server.
 
-import { type Words, wordsFor } from "../language/words";
 import { computed, signal } from "@preact/signals";
 import { Transfers } from "../attachments/transfer";
 import { type NewRequest, newId } from "../common/outbox";
-import type { Ack, Chat, Language, Message, Profile, Step } from "../common/protocol";
+import type { Ack, Chat, Language, Message, Profile, Send, SpokenClip, Step } from "../common/protocol";
 import { type Address, type Connection, Socket } from "../common/socket";
 import { dataOf, textOf } from "../common/text";
+import { type Words, wordsFor } from "../language/words";
 import { outputsOf } from "./attachments/cellOutputs";
 import type { Chosen } from "./attachments/keptFiles";
 import { MessageQueue } from "./attachments/messageQueue";
@@ -31,7 +31,7 @@ export interface ChatState {
   steps: Step[];
   ended: boolean;
   /** Sent, but not yet in the transcript. */
-  sending: { id: string; text: string; files: { name: string; size: number }[] }[];
+  sending: { id: string; text: string; spoken: boolean; files: { name: string; size: number }[] }[];
 }
 
 export interface ChatEvents {
@@ -46,6 +46,8 @@ export interface ChatEvents {
 export interface ChatApi {
   /** Arrives once, whatever happens to the connection, or comes back as `refused`. Throws if it cannot be sent. */
   send(text: string, data?: unknown, share?: ShareScope, redirect?: boolean, files?: readonly Chosen[]): void;
+  /** The same for a message that was spoken. */
+  sendClip(clip: SpokenClip, share: ShareScope, files: readonly Chosen[]): void;
   stop(): void;
   /** Allows or denies the request on a card. Rejects, in words for the participant, if it cannot be answered now. */
   answer(request: string, allow: boolean): Promise<unknown>;
@@ -65,7 +67,15 @@ export interface ChatApi {
 
 type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> };
 
-export function openChat(address: Address): ChatApi & { progress: Progress; enrolment: Enrolment; close(): void } {
+/** A chat, with what only the panel's own parts need. */
+export interface OpenChat extends ChatApi {
+  readonly progress: Progress;
+  readonly enrolment: Enrolment;
+  ask(request: NewRequest): Promise<Ack>;
+  close(): void;
+}
+
+export function openChat(address: Address): OpenChat {
   const listeners: Listeners = { messages: new Set(), state: new Set(), refused: new Set() };
   const history = new Map<number, ChatMessage>();
   const latest = signal<Omit<Chat, "messages"> | null>(null);
@@ -88,6 +98,21 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
 
   function ask(request: NewRequest): Promise<Ack> {
     return new Promise((resolve, reject) => awaited.set(socket.request(request), { resolve, reject }));
+  }
+
+  function send(
+    said: Pick<Send, "text" | "data" | "redirect" | "speech">,
+    share: ShareScope,
+    files: readonly Chosen[],
+  ): void {
+    notebook.beforeSending();
+    project.copy.save();
+    if (project.collect) socket.holdUntil(project.save());
+    const context = notebook.shared(share);
+    const outputs = outputsOf(notebook.host.peek(), context);
+    project.appErrors.sendWith((errors) =>
+      queue.add({ type: "send", ...said, errors, context, state: webPage.state, page: page() }, [...files, ...outputs]),
+    );
   }
 
   function emit<K extends keyof ChatEvents>(event: K, value: ChatEvents[K]): void {
@@ -152,8 +177,18 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     // As text, so that the many reports that pass through the outbox redraw nothing.
     const sends = socket.outbox.requests.value.filter((each) => each.type === "send");
     const all = [
-      ...sends.map(({ id, text, attachments = [] }) => ({ id, text, files: attachments })),
-      ...queue.waiting.value.map(({ id, message, files }) => ({ id, text: message.text, files })),
+      ...sends.map(({ id, text, speech, attachments = [] }) => ({
+        id,
+        text,
+        spoken: Boolean(speech),
+        files: attachments,
+      })),
+      ...queue.waiting.value.map(({ id, message, files }) => ({
+        id,
+        text: message.text,
+        spoken: Boolean(message.speech),
+        files,
+      })),
     ];
     return JSON.stringify(all.map((each) => ({ ...each, files: each.files.filter(({ cell }) => !cell) })));
   });
@@ -186,18 +221,10 @@ export function openChat(address: Address): ChatApi & { progress: Progress; enro
     queue,
     progress,
     enrolment,
-    send(text, data, share = "notebook", redirect = false, files = []) {
-      notebook.beforeSending();
-      project.copy.save();
-      if (project.collect) socket.holdUntil(project.save());
-      const context = notebook.shared(share);
-      project.appErrors.sendWith((errors) =>
-        queue.add({ type: "send", text, data, errors, context, state: webPage.state, page: page(), redirect }, [
-          ...files,
-          ...outputsOf(notebook.host.peek(), context),
-        ]),
-      );
-    },
+    ask,
+    send: (text, data, share = "notebook", redirect = false, files = []) =>
+      send({ text, data, redirect }, share, files),
+    sendClip: (speech, share, files) => send({ text: "", speech }, share, files),
     stop: () => void socket.request({ type: "stop" }),
     answer: (request, allow) => ask({ type: "answer request", request, allow }),
     log: (kind, data) => void socket.request({ type: "note", kind, data }),

@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { createContext } from "preact";
+import type { SpokenClip } from "../common/protocol";
 import { Stored } from "../common/storage";
 import { rejoin } from "../common/text";
 import { Timeline } from "../common/timeline";
@@ -121,6 +122,19 @@ export class ChatStore {
     if (known?.[message]) return;
     this.displayed.write({ ...known, [message]: whole });
     this.chat.notebook.report({ type: "display", message, whole });
+  }
+
+  /** Sends a spoken message with the chosen files. What is typed stays in the box. */
+  sendClip(clip: SpokenClip): void {
+    try {
+      this.chat.sendClip(clip, this.share.value, this.chosen.files.value);
+    } catch (error) {
+      this.problem.value = (error as Error).message;
+      return;
+    }
+    this.chosen.files.value = [];
+    this.problem.value = null;
+    this.following.value = true;
   }
 
   /** With `redirect`, the message also stops the work under way. */

@@ -1,6 +1,6 @@
 // Carries files over the socket in small pieces, one at a time, so that a slow link still has room for messages.
 
-import { bytesOf } from "../common/files";
+import { base64Of, bytesOf } from "../common/files";
 import { type NewRequest, newId } from "../common/outbox";
 import { type Ack, type AttachmentPart, LARGEST_PIECE } from "../common/protocol";
 
@@ -88,11 +88,6 @@ export class Transfers {
     this.last = answer.catch(() => {});
     return answer;
   }
-}
-
-async function base64Of(piece: Blob): Promise<string> {
-  const bytes = new Uint8Array(await piece.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
 /** The server reads no HEIC, but Safari does. In another browser the server refuses it, and says what to do. */

@@ -1,7 +1,7 @@
 // The frame and the status displays that all panels share.
 
-import { useWords } from "../language/context";
 import type { ComponentChildren } from "preact";
+import { useWords } from "../language/context";
 import { Icon, type IconName } from "./Icon";
 import "./panel.css";
 import "./prose.css";

@@ -1,7 +1,7 @@
 // Shows Markdown as a component.
 
-import { useWords } from "../language/context";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useWords } from "../language/context";
 import { Drawing } from "../markdown/drawing";
 import { typesetter } from "../markdown/typesetting";
 import { copyFrom } from "./clipboard";

@@ -1,9 +1,9 @@
 // The scrolling list of a conversation's messages.
 
-import { useWords } from "../language/context";
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useWords } from "../language/context";
 import { Icon } from "./Icon";
 import type { Timeline } from "./timeline";
 
@@ -59,8 +59,15 @@ export function Transcript<T>({ timeline, Row, following, children }: Props<T>) 
   };
   return (
     <div class="cx-transcript" onWheel={onWheel}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
-      <div class="cx-scroller" role="log" aria-label={t("conversation")} tabIndex={0} ref={scroller} onScroll={onScroll}>
+      <div
+        class="cx-scroller"
+        role="log"
+        aria-label={t("conversation")}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
+        tabIndex={0}
+        ref={scroller}
+        onScroll={onScroll}
+      >
         <div class="cx-rows">
           <Rows timeline={timeline} Row={Row} following={following} />
           {children}

@@ -1,8 +1,8 @@
 // Draws a plan and action cards, the same for the participant and the operator.
 
+import type { ComponentChildren } from "preact";
 import { useWords } from "../language/context";
 import type { WordKey } from "../language/words";
-import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "./Icon";
 import type { Card, PlanStep } from "./protocol";
 import "./work.css";
@@ -92,9 +92,7 @@ function ActionCard({ card, children }: { card: Card; children: ComponentChildre
     <li class={`cx-action cx-action-${asking ? "asking" : status}`}>
       <div class="cx-action-line">
         <Icon name={icon} />
-        <span class="cx-action-what">
-          {t.around(verb, { subject: what })}
-        </span>
+        <span class="cx-action-what">{t.around(verb, { subject: what })}</span>
         {marks.some(Boolean) && <small>{marks.filter(Boolean).join(" · ")}</small>}
       </div>
       {output && (

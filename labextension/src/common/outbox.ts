@@ -1,7 +1,7 @@
 // Keeps requests until the server has answered them.
 
-import { IN_ENGLISH, type Words } from "../language/words";
 import { signal } from "@preact/signals";
+import { IN_ENGLISH, type Words } from "../language/words";
 import { type ClientMessage, MAX_FRAME, MAX_TEXT } from "./protocol";
 import { Stored } from "./storage";
 

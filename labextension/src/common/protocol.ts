@@ -37,8 +37,14 @@ export type ClientMessage =
   | Fetch
   | Recover
   | Grade
+  | UploadAttachment
+  | ReadAttachment
   | Import
   | RunAgain
+  | GetSpeech
+  | ReadClip
+  | RecordPiece
+  | TranscribeTakes
   | OfferPage
   | UsePage
   | ReportPageState
@@ -86,7 +92,6 @@ export type ClientMessage =
   | Direct
   | Tell
   | Exclude
-  | Label
   | SaveCanned
   | Tag
   | Move
@@ -94,6 +99,9 @@ export type ClientMessage =
   | Complete
   | Suggest
   | Track
+  | ReportPlayback
+  | ReportDevice
+  | Label
   | ShowPlan
   | TickStep
   | ShowCard
@@ -247,6 +255,32 @@ export interface FunctionSaid {
   data: JsonValue;
   error: string | null;
   done: boolean;
+  attachment?: AttachmentPart | null;
+  blind?: boolean;
+}
+/**
+ * A file that goes with a message or a reply. Its bytes are in the session's folder, under their hash.
+ */
+export interface AttachmentPart {
+  type: "attachment";
+  name: string;
+  media_type: string;
+  kind: "image" | "audio" | "video" | "text" | "other";
+  size: number;
+  sha256: string;
+  width: number | null;
+  height: number | null;
+  rendition: Rendition | null;
+  cell: string | null;
+}
+/**
+ * The copy of an image or a text that panels show and models get: a small PNG or JPEG, or UTF-8.
+ */
+export interface Rendition {
+  sha256: string;
+  media_type: string;
+  size: number;
+  cut: boolean;
 }
 /**
  * A function's call of an application tool.
@@ -505,6 +539,31 @@ export interface Grade {
   type: "grade";
 }
 /**
+ * A piece of a file. The `Ack` has the `attachment` once it is stored, and until then how much was `received`.
+ */
+export interface UploadAttachment {
+  id: string;
+  type: "upload";
+  session?: string | null;
+  upload: string;
+  name: string;
+  media_type?: string;
+  size: number;
+  offset: number;
+  base64: string;
+}
+/**
+ * The `Ack` has a piece of an attachment or of its rendition, as `base64`.
+ */
+export interface ReadAttachment {
+  id: string;
+  type: "read attachment";
+  session?: string | null;
+  sha256: string;
+  offset?: number;
+  length?: number;
+}
+/**
  * Imports another tool's log.
  */
 export interface Import {
@@ -537,6 +596,48 @@ export interface RunAgain {
   settings: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * The `Ack` has one piece of a finished reply, as `speech`.
+ */
+export interface GetSpeech {
+  id: string;
+  type: "get speech";
+  message: number;
+  piece: number;
+}
+/**
+ * The `Ack` has the audio of a spoken message, as `base64`.
+ */
+export interface ReadClip {
+  id: string;
+  type: "read clip";
+  session: string;
+  turn: number;
+}
+/**
+ * A piece of a take. One that has arrived before is acknowledged again.
+ */
+export interface RecordPiece {
+  id: string;
+  type: "record piece";
+  page: number;
+  source: "audio" | "screen";
+  take: string;
+  piece: number;
+  content: string;
+  until_s: number;
+  age_s: number;
+  last?: boolean;
+}
+/**
+ * Transcribes what a session has recorded and is not transcribed yet. `model` is a Whisper model to use.
+ */
+export interface TranscribeTakes {
+  id: string;
+  type: "transcribe";
+  session: string;
+  model?: string | null;
 }
 /**
  * This panel is in a web page that has these tools. It is sent on connecting, at each step and on each change.
@@ -891,6 +992,8 @@ export interface Send {
   state?: unknown;
   page?: number | null;
   redirect?: boolean;
+  attachments?: AttachmentPart[];
+  speech?: SpokenClip | null;
 }
 /**
  * What a message shares of the notebook.
@@ -910,6 +1013,13 @@ export interface Cell {
   source: string;
   output: string;
   error: string | null;
+}
+/**
+ * What the participant said.
+ */
+export interface SpokenClip {
+  audio: string;
+  seconds: number;
 }
 /**
  * Stops one turn, or with none named every open one.
@@ -943,7 +1053,9 @@ export interface Reply {
   type: "reply";
   text: string;
   data?: unknown;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | PlanPart | CardPart)[];
+  extras?: (
+    DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | AttachmentPart | CallPart | PlanPart | CardPart
+  )[];
   turn?: number | null;
   checked?: boolean;
   faulty?: boolean;
@@ -1048,7 +1160,9 @@ export interface Approve {
   turn: number;
   attempt?: number | null;
   text?: string | null;
-  extras?: (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | CallPart | PlanPart | CardPart)[] | null;
+  extras?:
+    | (DataPart | EditPart | ChangePart | ChoicesPart | ImagePart | AttachmentPart | CallPart | PlanPart | CardPart)[]
+    | null;
   checked?: boolean;
   faulty?: boolean | null;
 }
@@ -1319,18 +1433,6 @@ export interface Exclude {
   session?: string | null;
   type: "exclude";
   reason: string | null;
-}
-/**
- * Labels a turn, or with no label takes the coder's back.
- */
-export interface Label {
-  id: string;
-  session?: string | null;
-  type: "label";
-  turn: number;
-  scheme: string;
-  coder: string;
-  label: string | null;
 }
 /**
  * Adds a canned reply.
@@ -1607,6 +1709,39 @@ export interface PageRecorded {
   rrweb?: string;
 }
 /**
+ * Reports that a browser has begun or ceased to speak a reply.
+ */
+export interface ReportPlayback {
+  id: string;
+  session?: string | null;
+  type: "playback";
+  message: number;
+  playback: "started" | "finished" | "interrupted" | "unavailable";
+}
+/**
+ * Reports whether the microphone or the screen is working.
+ */
+export interface ReportDevice {
+  id: string;
+  session?: string | null;
+  type: "device";
+  source: "audio" | "screen";
+  state: "on" | "paused" | "refused" | "missing" | "insecure" | "stopped" | "skipped" | "full";
+}
+/**
+ * Labels a turn or an utterance, or with no label takes the coder's back.
+ */
+export interface Label {
+  id: string;
+  session?: string | null;
+  type: "label";
+  turn?: number | null;
+  utterance?: number | null;
+  scheme: string;
+  coder: string;
+  label: string | null;
+}
+/**
  * Shows a plan, in place of the turn's last one.
  */
 export interface ShowPlan {
@@ -1712,11 +1847,13 @@ export interface Message {
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | SpeechPart
     | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | AttachmentPart
     | CallPart
     | PlanPart
     | CardPart
@@ -1890,6 +2027,17 @@ export interface PageStatePart {
   state: JsonValue;
 }
 /**
+ * A message that was spoken. Its audio is in the session's folder, and its words join it as text once known.
+ */
+export interface SpeechPart {
+  type: "speech";
+  sha256: string;
+  media_type: string;
+  size: number;
+  seconds: number;
+  status: "pending" | "settled" | "missed";
+}
+/**
  * One action. It has no id, since that would tell who made it and what was dropped.
  */
 export interface Card {
@@ -1935,11 +2083,17 @@ export interface Profile {
   edits: boolean;
   completions: boolean;
   redirects: boolean;
-  features: ("steps" | "choices" | "images" | "ratings")[];
-  record: ("edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots" | "page")[];
+  features: ("steps" | "choices" | "images" | "ratings" | "attachments" | "voice")[];
+  record: (
+    "edits" | "runs" | "errors" | "clipboard" | "focus" | "idle" | "display" | "snapshots" | "page" | "audio" | "screen"
+  )[];
   editor: PageEditor | null;
   module: string | null;
   embed: EmbedProfile | null;
+  language: Language | null;
+  voice: VoiceProfile | null;
+  devices: ("audio" | "screen")[];
+  step: number;
 }
 /**
  * The editor on the stand-alone page.
@@ -1961,6 +2115,28 @@ export interface EmbedProfile {
   shares_state: boolean;
 }
 /**
+ * The language of the participant's panel.
+ */
+export interface Language {
+  tag: string;
+  right_to_left: boolean;
+  words: {
+    [k: string]:
+      | string
+      | {
+          [k: string]: string;
+        };
+  };
+}
+/**
+ * How the participant may speak, and what speaks to them.
+ */
+export interface VoiceProfile {
+  hands_free: boolean;
+  headphones: boolean;
+  voice: string | null;
+}
+/**
  * All that is around the chat.
  */
 export interface Surround {
@@ -1973,7 +2149,7 @@ export interface Surround {
  */
 export interface Page {
   id: number;
-  kind: "agreement" | "form" | "link" | "wait" | "task" | "text" | "end";
+  kind: "agreement" | "form" | "link" | "wait" | "task" | "break" | "text" | "end";
   title: string;
   text: string;
   yes: string | null;
@@ -1985,6 +2161,7 @@ export interface Page {
   url: string | null;
   code: string | null;
   task: TaskPage | null;
+  opens_at: string | null;
   notice: string | null;
   progress: number;
   paused: boolean;
@@ -2138,6 +2315,7 @@ export interface SessionView {
   course: CourseView | null;
   excluded: boolean;
   suggestion: SuggestionView | null;
+  devices: DeviceView[];
 }
 /**
  * How a session's agent is doing.
@@ -2191,6 +2369,7 @@ export interface CourseView {
   paused: boolean;
   deadline: string | null;
   remaining_s: number | null;
+  opens_at: string | null;
   directions: ("pause" | "resume" | "extend" | "skip" | "repeat" | "back" | "stop")[];
   deviations: number;
 }
@@ -2207,6 +2386,15 @@ export interface SuggestionView {
   drafting: boolean;
 }
 /**
+ * How one of the participant's devices is doing.
+ */
+export interface DeviceView {
+  source: "audio" | "screen";
+  state: ("on" | "paused" | "refused" | "missing" | "insecure" | "stopped" | "skipped" | "full") | null;
+  records: boolean;
+  until: string | null;
+}
+/**
  * The core's fields of a turn. Each feature's `turn_view` adds its own.
  */
 export interface TurnView {
@@ -2219,11 +2407,13 @@ export interface TurnView {
         | ContextPart
         | ErrorsPart
         | PageStatePart
+        | SpeechPart
         | DataPart
         | EditPart
         | ChangePart
         | ChoicesPart
         | ImagePart
+        | AttachmentPart
         | CallPart
         | PlanPart
         | CardPart
@@ -2234,11 +2424,13 @@ export interface TurnView {
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | SpeechPart
     | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | AttachmentPart
     | CallPart
     | PlanPart
     | CardPart
@@ -2249,11 +2441,13 @@ export interface TurnView {
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | SpeechPart
     | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | AttachmentPart
     | CallPart
     | PlanPart
     | CardPart
@@ -2286,9 +2480,15 @@ export interface TurnView {
     [k: string]: "applied" | "accepted" | "declined" | "undone" | "conflict";
   };
   holder: string | null;
+  unseen: {
+    [k: string]: string[];
+  };
   fault: FaultView | null;
   flow: FlowView | null;
   rating: ("up" | "down") | null;
+  audible: boolean;
+  transcription: ("ok" | "no words" | "failed") | null;
+  playback: ("started" | "finished" | "interrupted" | "unavailable") | null;
   cue: string | null;
   plan: PlanStep[];
   cards: Card[];
@@ -2316,11 +2516,13 @@ export interface AttemptView {
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | SpeechPart
     | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | AttachmentPart
     | CallPart
     | PlanPart
     | CardPart
@@ -2347,11 +2549,13 @@ export interface OutgoingView {
     | ContextPart
     | ErrorsPart
     | PageStatePart
+    | SpeechPart
     | DataPart
     | EditPart
     | ChangePart
     | ChoicesPart
     | ImagePart
+    | AttachmentPart
     | CallPart
     | PlanPart
     | CardPart
@@ -2460,6 +2664,7 @@ export interface CourseKit {
   prompt: string;
   blocks: BlockView[];
   asides: AsideView[];
+  recalled: RecalledTurn[];
 }
 /**
  * How one block went.
@@ -2479,6 +2684,14 @@ export interface AsideView {
   operator: string | null;
   text: string;
   time: string;
+}
+/**
+ * A turn of an earlier day, which the assistant is to remember.
+ */
+export interface RecalledTurn {
+  day: number;
+  prompt: string;
+  reply: string;
 }
 /**
  * A canned reply, with where its slots are.
@@ -2601,7 +2814,11 @@ export interface Ack {
     [k: string]: string;
   } | null;
   live_page?: LivePageView | null;
+  speech?: ReplySpeech | null;
   request?: ShownProductRequest | null;
+  attachment?: AttachmentPart | null;
+  received?: number | null;
+  base64?: string | null;
 }
 /**
  * One moment of a session's replay.
@@ -2671,6 +2888,14 @@ export interface LivePageView {
   pieces: string[];
 }
 /**
+ * A few sentences of a reply.
+ */
+export interface ReplySpeech {
+  text: string;
+  audio: string | null;
+  last: boolean;
+}
+/**
  * A product's request, for the backstage.
  */
 export interface ShownProductRequest {
@@ -2693,6 +2918,7 @@ export interface Denied {
   type: "denied";
   message: string;
   retry: boolean;
+  key: string | null;
 }
 /**
  * The answer to a `Ping`.
@@ -2753,6 +2979,7 @@ export interface Welcome {
   id_in_url: string | null;
   needs_id: boolean;
   closed: string | null;
+  language: Language | null;
 }
 /**
  * Run that tool, unless this load of the page has had the call already.
@@ -2887,3 +3114,9 @@ export interface Offer {
 export const MAX_TEXT = 200000;
 export const MAX_FRAME = 4194304;
 export const LARGEST_FILE = 2000000;
+export const LARGEST_ATTACHMENT = 20000000;
+export const LARGEST_PIECE = 144000;
+export const MOST_ATTACHMENTS = 10;
+export const MOST_OUTPUTS = 6;
+export const LONGEST_CLIP_S = 60;
+export const LARGEST_RECORDED_PIECE = 48000;

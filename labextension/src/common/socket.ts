@@ -1,7 +1,7 @@
 // The connection to the server.
 
-import { isWordKey, type Words } from "../language/words";
 import { batch, signal } from "@preact/signals";
+import { isWordKey, type Words } from "../language/words";
 import { encode, type NewRequest, Outbox, type Request } from "./outbox";
 import { Patches } from "./patches";
 import type { Ack, ClientMessage, Hello, Language, Refused, ServerMessage } from "./protocol";

@@ -1,13 +1,13 @@
 // Shows the assistant in a notebook's cell.
 
-import { wordsFor } from "../language/words";
-import { type Language } from "../common/protocol";
-import { WordsContext } from "../language/context";
 import { computed, effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ProjectStore } from "../assistant/project/projectStore";
 import { Panel } from "../common/Panel";
+import type { Language } from "../common/protocol";
+import { WordsContext } from "../language/context";
+import { wordsFor } from "../language/words";
 import { labGlobals, type Seat, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
 import { mountPreview } from "./PreviewDock";
@@ -20,7 +20,9 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
   // The chat's language is kept while the chat itself is in the side panel.
   const language = signal<Language | null>(null);
   const t = wordsFor(() => language.value);
-  const moveWords = computed(() => t(project.value?.files.page.value?.folder ? "to_side_panel_for_files" : "to_side_panel"));
+  const moveWords = computed(() =>
+    t(project.value?.files.page.value?.folder ? "to_side_panel_for_files" : "to_side_panel"),
+  );
   const open = () => {
     const { chat, remove } = mountAssistant(frame, addressOf(base, "assistant", seat));
     chat.notebook.inCell.value = lab !== undefined;
@@ -28,8 +30,8 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
     const removePreview = mountPreview(element, chat.project, "oz-app-in-cell");
     project.value = chat.project;
     const stopFollowing = effect(() => {
- language.value = chat.t.language();
- });
+      language.value = chat.t.language();
+    });
     return () => {
       stopFollowing();
       project.value = null;
@@ -52,11 +54,13 @@ export function mountInCell(element: HTMLElement, base: string, seat: Seat): () 
       lab?.side.show();
     };
     render(
-      <WordsContext.Provider value={t}><Panel kind="">
-        <button type="button" class="oz-quiet" onClick={move}>
-          {moved ? t("in_side_panel") : moveWords}
-        </button>
-      </Panel></WordsContext.Provider>,
+      <WordsContext.Provider value={t}>
+        <Panel kind="">
+          <button type="button" class="oz-quiet" onClick={move}>
+            {moved ? t("in_side_panel") : moveWords}
+          </button>
+        </Panel>
+      </WordsContext.Provider>,
       offer,
     );
   }

@@ -1,10 +1,10 @@
 // Shows a project's app inside Jupyter: in a tab for the side panel, and under the chat in a cell.
 
-import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { ProjectStore } from "../assistant/project/projectStore";
 import { Panel } from "../common/Panel";
+import { useWords, WordsContext } from "../language/context";
 import { Preview } from "../preview/Preview";
 import type { PreviewTab } from "./contract";
 import { shieldedFrame } from "./frame";
@@ -17,7 +17,12 @@ function ProjectPreview({ project }: { project: ProjectStore }) {
 /** Shows the app in `parent` whenever the project has one, and returns the function that removes it. */
 export function mountPreview(parent: Element, project: ProjectStore, className: string): () => void {
   const frame = shieldedFrame(parent, `oz-frame ${className}`);
-  render(<WordsContext.Provider value={project.t}><ProjectPreview project={project} /></WordsContext.Provider>, frame);
+  render(
+    <WordsContext.Provider value={project.t}>
+      <ProjectPreview project={project} />
+    </WordsContext.Provider>,
+    frame,
+  );
   return () => {
     render(null, frame);
     frame.remove();

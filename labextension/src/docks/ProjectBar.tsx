@@ -1,10 +1,10 @@
 // The project in the side panel: its folder, Run and Test with their output, and the files that are left out.
 
-import { useWords } from "../language/context";
 import type { Progress } from "../assistant/procedure/progress";
 import type { ProjectStore } from "../assistant/project/projectStore";
 import { RunButtons } from "../assistant/project/RunButtons";
 import { Banner, Panel } from "../common/Panel";
+import { useWords } from "../language/context";
 import { Output } from "../project/Output";
 import type { ProjectFolders } from "./folderContract";
 import type { ProjectFolder } from "./projectFolder";
@@ -34,7 +34,13 @@ export function ProjectBar({ project, progress, folder, folders }: ProjectBarPro
           <div>
             {sync.filled.value ? (
               <span>
-{t.around("your_files", { folder: (<button type="button" class="oz-quiet" translate={false} onClick={() => folders.show(sync.place)}>{sync.place.name}</button>) })}
+                {t.around("your_files", {
+                  folder: (
+                    <button type="button" class="oz-quiet" translate={false} onClick={() => folders.show(sync.place)}>
+                      {sync.place.name}
+                    </button>
+                  ),
+                })}
               </span>
             ) : (
               <span role="status">{t("getting_files")}</span>

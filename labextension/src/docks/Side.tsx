@@ -1,13 +1,13 @@
 // Shows the assistant in JupyterLab's side panel.
 
-import { IN_ENGLISH } from "../language/words";
-import { useWords, WordsContext } from "../language/context";
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
 import type { ProjectStore } from "../assistant/project/projectStore";
 import { withSeat } from "../common/links";
 import { Blank, Panel } from "../common/Panel";
+import { useWords, WordsContext } from "../language/context";
+import { IN_ENGLISH } from "../language/words";
 import { listStudies, type Seat, type SidePanel, type SideState } from "./contract";
 import { addressOf, shieldedFrame } from "./frame";
 import { LinkForm, useStudies } from "./Join";
@@ -122,17 +122,17 @@ function Joined({ base, side, seat, state }: Props & { seat: Seat; state: SideSt
   }, []);
   return (
     <div class="oz-joined">
-<WordsContext.Provider value={project?.t ?? IN_ENGLISH}>
-      <Bar
-        side={side}
-        state={state}
-        over={over}
-        idle={over || away || (state.notebook === null && Boolean(project?.files.page.value?.folder))}
-        leave={stepping ? "disconnect" : "leave"}
-      />
-      {bar && <ProjectBar {...bar} />}
-      {project && <PreviewOffer project={project} tab={side.previewTab} />}
-</WordsContext.Provider>
+      <WordsContext.Provider value={project?.t ?? IN_ENGLISH}>
+        <Bar
+          side={side}
+          state={state}
+          over={over}
+          idle={over || away || (state.notebook === null && Boolean(project?.files.page.value?.folder))}
+          leave={stepping ? "disconnect" : "leave"}
+        />
+        {bar && <ProjectBar {...bar} />}
+        {project && <PreviewOffer project={project} tab={side.previewTab} />}
+      </WordsContext.Provider>
       <div class="oz-slot" ref={slot} />
     </div>
   );
@@ -164,7 +164,13 @@ function Bar({ side, state: { notebook, open, other }, over, idle, leave }: BarP
           <span>{t("open_a_notebook")}</span>
         ) : (
           <span>
-{t.around(open ? "working_in" : "notebook_closed", { notebook: (<button type="button" class="oz-quiet" title={notebook} onClick={() => side.openNotebook()}><bdi>{nameOf(notebook)}</bdi></button>) })}
+            {t.around(open ? "working_in" : "notebook_closed", {
+              notebook: (
+                <button type="button" class="oz-quiet" title={notebook} onClick={() => side.openNotebook()}>
+                  <bdi>{nameOf(notebook)}</bdi>
+                </button>
+              ),
+            })}
           </span>
         )}
         {leaving && (
@@ -183,9 +189,7 @@ function Bar({ side, state: { notebook, open, other }, over, idle, leave }: BarP
       </div>
       {other !== null && !idle && (
         <div class="oz-other">
-          <span title={other}>
-            {t.around("not_shared", { notebook: <bdi>{nameOf(other)}</bdi> })}
-          </span>
+          <span title={other}>{t.around("not_shared", { notebook: <bdi>{nameOf(other)}</bdi> })}</span>
           <button type="button" class="cx-button" onClick={() => side.useOther()}>
             {t("use_notebook")}
           </button>

@@ -1,6 +1,5 @@
 // The code editor of the stand-alone page.
 
-import { useWords } from "../language/context";
 import { signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { ChatApi } from "../assistant/api";
@@ -8,6 +7,7 @@ import { type NotebookHost, plainOutput } from "../assistant/notebook/host";
 import { Banner } from "../common/Panel";
 import type { PageEditor } from "../common/protocol";
 import { Stored } from "../common/storage";
+import { useWords } from "../language/context";
 import { Appended } from "./appended";
 import type { Code, openCode } from "./code";
 import "./editor.css";

@@ -1,12 +1,12 @@
 // What the page's editor and the project's have in common.
 
-import { phrases } from "./phrases";
-import type { Words } from "../language/words";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
+import type { Words } from "../language/words";
+import { phrases } from "./phrases";
 
 const COLOURS = tagHighlighter([
   { tag: [tags.keyword, tags.tagName], class: "cx-keyword" },

@@ -22,7 +22,9 @@ const STYLES = `
 /** The place of the frame. It is outside the body, which a page may replace, and out of reach of the page's styles. */
 export class Dock {
   readonly element = document.createElement("div");
-  readonly frame = Object.assign(document.createElement("iframe"), { allow: "clipboard-write; microphone; display-capture; autoplay" });
+  readonly frame = Object.assign(document.createElement("iframe"), {
+    allow: "clipboard-write; microphone; display-capture; autoplay",
+  });
   readonly narrow = matchMedia("(max-width: 799px)");
   private readonly dialog = document.createElement("dialog");
   private readonly notice = document.createElement("p");

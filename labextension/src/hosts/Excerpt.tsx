@@ -43,7 +43,11 @@ export function Excerpt({ html, transfers }: { html: string; transfers?: Transfe
           <style>{PROSE_STYLES}</style>
           <div class="oz-frame" style={{ margin: 0, border: 0, borderRadius: 0 }}>
             <div class="cx">
-              {file && transfers ? <AttachmentView file={JSON.parse(file)} transfers={transfers} /> : <Prose text={text} />}
+              {file && transfers ? (
+                <AttachmentView file={JSON.parse(file)} transfers={transfers} />
+              ) : (
+                <Prose text={text} />
+              )}
             </div>
           </div>
         </>,

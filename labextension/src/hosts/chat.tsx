@@ -1,7 +1,5 @@
 // Entry point of the participant's stand-alone page.
 
-import { useWords, WordsContext } from "../language/context";
-import { followLanguage } from "../language/page";
 import { render } from "preact";
 import { useState } from "preact/hooks";
 import { mountAssistant } from "../assistant/Assistant";
@@ -11,6 +9,8 @@ import type { Progress } from "../assistant/procedure/progress";
 import { ProjectSide } from "../assistant/project/ProjectSide";
 import { withSeat } from "../common/links";
 import { Editor, forgetCode } from "../editor/Editor";
+import { useWords, WordsContext } from "../language/context";
+import { followLanguage } from "../language/page";
 import { runPage } from "./page";
 
 interface Props {
@@ -79,7 +79,12 @@ runPage((root, address, onTitle) => {
   const onSeat = (seat: string) => location.replace(location.pathname + withSeat(location.hash, seat));
   const { chat, progress, remove } = mountAssistant(panel, address, { onTitle, onSeat });
   chat.on("state", ({ ended }) => ended && forgetCode(address.key));
-  render(<WordsContext.Provider value={chat.t}><Side chat={chat} progress={progress} seat={address.key} /></WordsContext.Provider>, side);
+  render(
+    <WordsContext.Provider value={chat.t}>
+      <Side chat={chat} progress={progress} seat={address.key} />
+    </WordsContext.Provider>,
+    side,
+  );
   const stopFollowing = followLanguage(chat.t);
   return () => {
     stopFollowing();

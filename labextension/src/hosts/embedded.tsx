@@ -1,11 +1,11 @@
 // Entry point of the participant's panel, in the frame that embed.js makes.
 
-import { followLanguage, pageLanguage } from "../language/page";
 import { mountAssistant } from "../assistant/Assistant";
 import { relay } from "../assistant/embedding/relay";
 import { socketUrl } from "../common/socket";
 import { surviveTranslation } from "../common/translation";
 import { FRAME_READY, type Opening, type ToPage } from "../embedding/contract";
+import { followLanguage, pageLanguage } from "../language/page";
 import "./page.css";
 import "../assistant/embedding/frame.css";
 
@@ -22,7 +22,13 @@ function open(opening: Opening, origin: string, port: MessagePort): void {
       open({ ...opening, seat: own, query: "" }, origin, port);
     });
   // The browser says whose page it is, and the server whether that page may have this link.
-  const address = { url: socketUrl("socket"), hello: { seat, embedder: origin }, key: seat, query, language: pageLanguage() };
+  const address = {
+    url: socketUrl("socket"),
+    hello: { seat, embedder: origin },
+    key: seat,
+    query,
+    language: pageLanguage(),
+  };
   const mounted = mountAssistant(root, address, { onSeat });
   const stopFollowing = followLanguage(mounted.chat.t);
   const stop = relay(mounted, root, port, { ...opening, origin });

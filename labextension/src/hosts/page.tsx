@@ -1,12 +1,12 @@
 // Runs a panel as a whole page.
 
-import { WordsContext } from "../language/context";
-import { wordsFor } from "../language/words";
-import { pageLanguage } from "../language/page";
 import { render } from "preact";
 import { Blank, Panel } from "../common/Panel";
 import { type Address, socketUrl } from "../common/socket";
 import { surviveTranslation } from "../common/translation";
+import { WordsContext } from "../language/context";
+import { pageLanguage } from "../language/page";
+import { wordsFor } from "../language/words";
 import "./page.css";
 
 type Mount = (element: Element, address: Address, onTitle: (title: string) => void) => () => void;
@@ -35,11 +35,13 @@ export function runPage(mount: Mount): void {
     const query = [location.search.slice(1), ...added].join("&");
     if (!seat) {
       render(
-        <WordsContext.Provider value={t}><Panel kind="">
-          <Blank icon="lock" title={t("link_incomplete")}>
-            {t("link_incomplete_text")}
-          </Blank>
-        </Panel></WordsContext.Provider>,
+        <WordsContext.Provider value={t}>
+          <Panel kind="">
+            <Blank icon="lock" title={t("link_incomplete")}>
+              {t("link_incomplete_text")}
+            </Blank>
+          </Panel>
+        </WordsContext.Provider>,
         root,
       );
       return;

@@ -6,10 +6,10 @@ import { newId } from "../common/outbox";
 import type { Ack } from "../common/protocol";
 import { shieldedFrame } from "../docks/frame";
 import { ProjectFiles } from "../project/projectFiles";
-import { type AskForPage, PageAtMoment } from "../replay/PageAtMoment";
 import { type AskForMedia, MediaAtMoment, type ReplayMedia } from "../replay/MediaAtMoment";
-import { Playhead } from "../replay/playhead";
+import { type AskForPage, PageAtMoment } from "../replay/PageAtMoment";
 import { ProjectAtMoment, type ProjectMoment } from "../replay/ProjectAtMoment";
+import { Playhead } from "../replay/playhead";
 import { Excerpt, type Kernel, typesetThrough } from "./Excerpt";
 
 /** Put here by the build. */

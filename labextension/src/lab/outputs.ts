@@ -62,7 +62,8 @@ function tableIn(html: string): string {
     for (const { textContent, rowSpan, colSpan } of cells) {
       while (grid[at]?.[column] !== undefined) column++;
       const value = (textContent ?? "").replace(/\s+/g, " ").trim();
-      for (const row of grid.slice(at, at + rowSpan)) for (let step = 0; step < colSpan; step++) row[column + step] = value;
+      for (const row of grid.slice(at, at + rowSpan))
+        for (let step = 0; step < colSpan; step++) row[column + step] = value;
     }
   }
   return grid.map((row) => row.join("\t")).join("\n");

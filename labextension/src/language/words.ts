@@ -29,7 +29,9 @@ export function wordsFor(language: () => Language | null): Words {
   function around(key: WordKey, values: Values<ComponentChildren>): ComponentChildren[] {
     const entry: string | Partial<Record<string, string>> = language()?.words[key] ?? panel[key];
     const text =
-      typeof entry === "string" ? entry : (entry[new Intl.PluralRules(tag()).select(Number(values.count))] ?? entry.other);
+      typeof entry === "string"
+        ? entry
+        : (entry[new Intl.PluralRules(tag()).select(Number(values.count))] ?? entry.other);
     return (text ?? "").split(/\{(\w+)\}/).map((piece, at) => {
       const value = at % 2 ? values[piece] : piece;
       if (typeof value === "number") return value.toLocaleString(tag());

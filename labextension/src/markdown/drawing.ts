@@ -21,7 +21,10 @@ export class Drawing {
   private settledBlocks = 0;
   private open: Open | null = null;
 
-  constructor(private readonly element: Element, private readonly t = IN_ENGLISH) {}
+  constructor(
+    private readonly element: Element,
+    private readonly t = IN_ENGLISH,
+  ) {}
 
   /** The whole of it afresh. What has not changed stays in place, with any selection or scrolling in it. */
   show(text: string, editable = false): void {

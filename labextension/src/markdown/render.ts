@@ -1,9 +1,9 @@
 // Turns Markdown into safe HTML.
 
-import { IN_ENGLISH, type WordKey, type Words } from "../language/words";
 import DOMPurify from "dompurify";
 import markdownIt, { type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
+import { IN_ENGLISH, type WordKey, type Words } from "../language/words";
 import { arithmetic } from "./arithmetic";
 import { highlight } from "./highlight";
 import { math } from "./math";

@@ -1,9 +1,9 @@
 // What is around an app's frame: a bar with its page, and its errors.
 
-import { useWords } from "../language/context";
 import type { ComponentChildren, Ref } from "preact";
 import { Icon } from "../common/Icon";
 import { Banner } from "../common/Panel";
+import { useWords } from "../language/context";
 import type { AppFrame } from "./appFrame";
 import { ErrorList } from "./ErrorList";
 import "./preview.css";
@@ -29,7 +29,9 @@ export function AppWindow({ frame, holder, onReload, children }: Props) {
         <button type="button" aria-label={t("reload")} title={t("reload")} onClick={onReload}>
           <Icon name="reload" />
         </button>
-        <span class="cx-app-path" dir="ltr">/{frame.path}</span>
+        <span class="cx-app-path" dir="ltr">
+          /{frame.path}
+        </span>
       </div>
       {frame.notice.value && <Banner tone="calm">{frame.notice.value}</Banner>}
       <div class="cx-app-holder" ref={holder} hidden={Boolean(children)} />

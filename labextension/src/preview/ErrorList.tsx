@@ -1,8 +1,8 @@
 // An app's errors, under its preview and with the message that they went with.
 
-import { useWords } from "../language/context";
 import type { Message } from "../common/protocol";
 import { only } from "../common/text";
+import { useWords } from "../language/context";
 import "./preview.css";
 
 export function ErrorList({ errors }: { errors: readonly string[] }) {

@@ -1,9 +1,9 @@
 // The running app of a project.
 
-import { useWords } from "../language/context";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Blank, Dots } from "../common/Panel";
 import type { AppStatus, ChangePart, ProjectPage } from "../common/protocol";
+import { useWords } from "../language/context";
 import type { Ask } from "../project/projectFiles";
 import { AppWindow } from "./AppWindow";
 import { LONGEST_ERROR } from "./contract";

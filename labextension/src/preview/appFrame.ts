@@ -1,7 +1,7 @@
 // The sandboxed frame in which an app runs.
 
-import { IN_ENGLISH } from "../language/words";
 import { signal } from "@preact/signals";
+import { IN_ENGLISH } from "../language/words";
 import { type AppMemory, type FromApp, LONGEST_ERROR, MOST_ERRORS, memoryIn, RELOAD, STORED_ROOT } from "./contract";
 
 const SANDBOX = "allow-scripts allow-forms allow-modals allow-pointer-lock";
@@ -88,7 +88,11 @@ export class AppFrame {
     frame.setAttribute("sandbox", SANDBOX);
     frame.style.cssText = `${FILL}; background: white; color-scheme: light`;
     const name = JSON.stringify({ ...this.memory, scroll: this.scroll });
-    Object.assign(frame, { title: this.t("preview"), name, referrerPolicy: "no-referrer" }, this.source.page(this.path.peek()));
+    Object.assign(
+      frame,
+      { title: this.t("preview"), name, referrerPolicy: "no-referrer" },
+      this.source.page(this.path.peek()),
+    );
     // A new frame, since one whose app is stuck in a loop would not go, and so that Back has no more steps.
     this.frame?.remove();
     this.around.append(frame);

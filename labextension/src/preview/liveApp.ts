@@ -1,9 +1,9 @@
 // Keeps one view of a project's app open on the server.
 
-import type { Words } from "../language/words";
 import { signal } from "@preact/signals";
 import { type NewRequest, newId } from "../common/outbox";
 import type { Ack, AppStatus, ChangePart } from "../common/protocol";
+import type { Words } from "../language/words";
 import type { Ask } from "../project/projectFiles";
 import { AppFrame, type AppSource } from "./appFrame";
 

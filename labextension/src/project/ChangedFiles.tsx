@@ -1,12 +1,12 @@
 // The files of a change, each with its diff.
 
-import { useWords } from "../language/context";
-import { IN_ENGLISH, type Words } from "../language/words";
 import { structuredPatch } from "diff";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import type { ChangePart, FileChange } from "../common/protocol";
+import { useWords } from "../language/context";
+import { IN_ENGLISH, type Words } from "../language/words";
 import { pictureOf } from "./FileView";
 import type { ProjectFiles } from "./projectFiles";
 import { useContent } from "./useContent";
@@ -101,11 +101,15 @@ function ChangedFile({ files, change, file, open, beside, below }: Props & { fil
 function FileDiff({ files, file }: { files: ProjectFiles; file: FileChange }) {
   const t = useWords();
   const [before, after] = [useContent(files, file.old), useContent(files, file.new)];
-  if (before instanceof Error || after instanceof Error)
-    return <p class="cx-aside cx-file-note">{t("file_gone")}</p>;
+  if (before instanceof Error || after instanceof Error) return <p class="cx-aside cx-file-note">{t("file_gone")}</p>;
   if (before === undefined || after === undefined) return <p class="cx-aside cx-file-note">{t("loading")}</p>;
   if (file.added !== null) return <Hunks path={file.path} before={before?.text ?? ""} after={after?.text ?? ""} />;
-  const pictures = ([[t("before"), before], [t("after"), after]] as const).flatMap(([when, content]) => {
+  const pictures = (
+    [
+      [t("before"), before],
+      [t("after"), after],
+    ] as const
+  ).flatMap(([when, content]) => {
     const picture = content && pictureOf(file.path, content);
     return picture ? <img key={when} src={picture} alt={when} title={when} /> : [];
   });

@@ -1,10 +1,10 @@
 // The buttons that make, upload, rename and delete files.
 
-import { useWords } from "../language/context";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon, type IconName } from "../common/Icon";
 import { LARGEST_FILE } from "../common/protocol";
 import { composing } from "../common/TextBox";
+import { useWords } from "../language/context";
 import { contentOf } from "./contents";
 import type { Editable, FileEdit } from "./editable";
 import type { Listing } from "./projectFiles";
@@ -110,7 +110,11 @@ export function FileActions({ editable, listing, chosen, onOpen }: Props) {
       )}
       {asking === "delete" && (
         <fieldset aria-label={t("delete")}>
-          <p>{chosen?.endsWith("/") ? t("delete_folder", { count: picked.length, folder: chosen }) : t("delete_file", { file: chosen ?? "" })}</p>
+          <p>
+            {chosen?.endsWith("/")
+              ? t("delete_folder", { count: picked.length, folder: chosen })
+              : t("delete_file", { file: chosen ?? "" })}
+          </p>
           <button
             type="button"
             class="cx-button"

@@ -1,8 +1,8 @@
 // The tree of a project's files.
 
-import { useWords } from "../language/context";
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
+import { useWords } from "../language/context";
 import { nameOf } from "./FileView";
 import type { Listing } from "./projectFiles";
 

@@ -1,10 +1,10 @@
 // One open file: a text in an editor, a picture, or a way to download it.
 
-import { useWords } from "../language/context";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { saveAs } from "../common/files";
 import { Banner, Blank } from "../common/Panel";
 import type { FileContent } from "../common/protocol";
+import { useWords } from "../language/context";
 import { bytesIn } from "./contents";
 import type { Editable } from "./editable";
 import type { OpenFile } from "./fileEditor";

@@ -1,9 +1,9 @@
 // What a command printed.
 
-import { useWords } from "../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../common/Icon";
+import { useWords } from "../language/context";
 
 export interface Ran {
   title: string;

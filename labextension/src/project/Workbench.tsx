@@ -1,9 +1,9 @@
 // A project's tree of files beside a tabbed editor.
 
-import { useWords } from "../language/context";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../common/Icon";
 import { Blank } from "../common/Panel";
+import { useWords } from "../language/context";
 import type { Editable } from "./editable";
 import { FileActions } from "./FileActions";
 import { FileTree } from "./FileTree";

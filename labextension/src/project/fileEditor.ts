@@ -1,12 +1,12 @@
 // A bundle of its own, fetched when a project's file is first opened.
 
-import type { Words } from "../language/words";
 import { indentUnit } from "@codemirror/language";
 import { diff, unifiedMergeView } from "@codemirror/merge";
 import { searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { basics } from "../editor/basics";
+import type { Words } from "../language/words";
 import { languageOf } from "./languages";
 
 export interface OpenFile {

@@ -29,7 +29,9 @@ interface Said {
 
 type Asked = { take: string } | { clip: number };
 /** Asks the kernel, whose messages a notebook does not save. */
-export type AskForMedia = (asked: Asked & { offset: number }) => Promise<{ base64: string; size: number; said: Said[] }>;
+export type AskForMedia = (
+  asked: Asked & { offset: number },
+) => Promise<{ base64: string; size: number; said: Said[] }>;
 
 /** Further from the clock than this, a take that plays is moved. */
 const DRIFT_S = 0.12;
@@ -126,7 +128,9 @@ function TakePlayer({ take, head, ask }: { take: Take; head: Playhead; ask: AskF
   return (
     <>
       {stalled && <p role="status">Loading the recording…</p>}
-      {(problem || state === "broken") && <Banner tone="bad">{problem ?? "This browser cannot play the recording."}</Banner>}
+      {(problem || state === "broken") && (
+        <Banner tone="bad">{problem ?? "This browser cannot play the recording."}</Banner>
+      )}
       {url && (
         <Media
           ref={element}

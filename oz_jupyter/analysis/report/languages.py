@@ -68,7 +68,7 @@ def _setting_texts(settings: Settings) -> Iterator[tuple[str, str | None]]:
     yield "greeting", settings.greeting
     yield from (("pacing", text) for text in (pacing.holding if pacing else ()))
     yield from (("speak_first", cue.say) for cue in ProactiveSettings.of(settings).speak_first)
-    yield from (("canned", canned.text) for canned in CannedSettings.of(settings).canned)
+    yield from (("canned", canned.text) for canned in CannedSettings.of(settings).canned if not isinstance(canned, str))
     if check and check.say != IN_ENGLISH("cannot_help"):
         yield "leak_check", check.say
 

@@ -13,6 +13,8 @@ from oz_jupyter.features.endpoint.state import PASSED_THROUGH, RequestPieces
 from oz_jupyter.features.language.feature import shown_name
 from oz_jupyter.features.procedure.design.study import StudyDesign, settings_by_arm, settings_with_tasks
 from oz_jupyter.features.registry import FEATURES
+from oz_jupyter.features.speech.settings import has_voice
+from oz_jupyter.features.think_aloud.state import sources_of
 
 _SEEN = {
     "chat": "the chat",
@@ -102,7 +104,11 @@ def _recorded(design: StudyDesign, everything: list[Settings]) -> Iterator[str]:
     yield "Messages between participant and researcher, and the research team's notes."
     yield from FEATURES.describe(design, everything, "activity", "answers", "other records")
     attaching = any("attachments" in settings.features for settings in everything)
-    yield f"No network address, cookie, audio or video is recorded{', unless it is attached as a file' * attaching}."
+    if any(has_voice(settings) or sources_of(settings) for settings in everything):
+        yield "No network address or cookie is recorded, and no camera is used."
+    else:
+        unless = ", unless it is attached as a file" * attaching
+        yield f"No network address, cookie, audio or video is recorded{unless}."
 
 
 def _kept(everything: list[Settings]) -> Iterator[str]:
@@ -145,8 +151,8 @@ def _leaving(design: StudyDesign) -> Iterator[str]:
     yield from FEATURES.describe(design, [], "leaving")
     yield "The researcher can erase a session on request."
     yield (
-        "Erasure removes messages, attachments, code, answers, notebook copies, notes and agents' transcripts. The "
-        "participant's id, their conditions, and the kinds and times of events remain, so that withdrawals can be "
-        "counted."
+        "Erasure removes messages, attachments, recordings, code, answers, notebook copies, notes and agents' "
+        "transcripts. The participant's id, their conditions, and the kinds and times of events remain, so that "
+        "withdrawals can be counted."
     )
     yield "It does not reach exports, backups, the participant's own files, or what was sent elsewhere."

@@ -128,9 +128,9 @@ class Settings(Table):
     See [Edits](assistant.md#edits).
     """
     features: Annotated[tuple[ChatFeature, ...], _FEATURES] = ()
-    """What the chat offers besides text: progress steps, buttons, images, thumbs to rate with, or attachments.
+    """What the chat offers besides text: progress steps, buttons, images, thumbs to rate with, attachments or voice.
 
-    See [The assistant](assistant.md) and [Attachments](attachments.md).
+    See [The assistant](assistant.md), [Attachments](attachments.md) and [Voice](voice.md).
     """
     veto_s: Annotated[Seconds, Field(le=86_400)] = 8.0
     """The seconds that the operator has to stop a draft, at the level "veto"."""

@@ -23,7 +23,7 @@ class Words:
         """Return a key's text with its placeholders filled in. The value `count` picks the plural form."""
         text = self.entry(key)
         if not isinstance(text, str):
-            text = text.get(locale_of(self.tag).plural_form(values["count"]), text["other"])
+            text = text.get(locale_of(self.tag).plural_form(float(str(values["count"]))), text["other"])
         return PLACEHOLDER.sub(lambda found: self._written(values[found[1]]), text) if values else text
 
     @property

@@ -56,7 +56,7 @@ class Talker(Wire):
 
 
 class AudioApi(BaseHTTPRequestHandler):
-    """It hears the words that follow a WebM file's first four bytes, with a segment for each line. Else it hears `words`."""
+    """It hears `words`, or else what follows a WebM file's first four bytes, with a segment for each line."""
 
     def do_POST(self):
         body, server = self.rfile.read(int(self.headers["content-length"])), self.server

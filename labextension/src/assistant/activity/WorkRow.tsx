@@ -1,8 +1,8 @@
 // The plan and the cards above a reply, with Allow and Deny on a card that asks.
 
-import { useWords } from "../../language/context";
 import { useContext, useState } from "preact/hooks";
 import { Work } from "../../common/Work";
+import { useWords } from "../../language/context";
 import type { ChatMessage } from "../api";
 import { ChatContext } from "../chatStore";
 

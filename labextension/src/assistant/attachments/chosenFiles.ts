@@ -6,7 +6,8 @@ import type { Profile } from "../../common/protocol";
 import { Stored } from "../../common/storage";
 import { type Chosen, drop, keep } from "./keptFiles";
 
-const nameOf = (file: Blob) => (file instanceof File && file.name) || `file.${file.type.match(/\/(\w+)/)?.[1] ?? "bin"}`;
+const nameOf = (file: Blob) =>
+  (file instanceof File && file.name) || `file.${file.type.match(/\/(\w+)/)?.[1] ?? "bin"}`;
 
 /** Returns why a file cannot join `count` others in this chat, or null if it can. */
 function refusalIn(profile: Profile | null, file: Blob, count: number): string | null {

@@ -100,7 +100,10 @@ export class MessageQueue {
     if (file.stored) return file.stored;
     let content = await recall(file.id);
     if (content?.type === "image/svg+xml" && file.cell) content = await redrawn(content, "image/png", 2);
-    const readable = await content?.slice(0, 1).arrayBuffer().catch(() => null);
+    const readable = await content
+      ?.slice(0, 1)
+      .arrayBuffer()
+      .catch(() => null);
     if (!content || !readable) throw new Error(`${file.name} did not arrive. Attach it again.`);
     return this.transfers.upload({ id: file.upload ?? file.id, name: file.name, content }, report, signal);
   }

@@ -1,9 +1,9 @@
 // Shows a study's own interface in place of the standard chat.
 
-import { useWords } from "../../language/context";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describe, type Loaded, loadModule, runModule } from "../../common/module";
 import { Banner, Blank } from "../../common/Panel";
+import { useWords } from "../../language/context";
 import type { ChatStore } from "../chatStore";
 import { moduleApi } from "./moduleApi";
 

@@ -29,7 +29,17 @@ export function moduleMessage(message: Omit<ChatMessage, "rating">, read: Conver
     .map((file) => ({ name: file.name, type: file.media_type, size: file.size, blob: () => read(file) }));
   const choices = only("choices", parts).flatMap(({ options }) => options);
   const images = only("image", parts).map(({ src, alt }) => ({ src, alt }));
-  return { id, author, text, data: structuredClone(data), done, choices, images, attachments, ...structuredClone({ plan, cards }) };
+  return {
+    id,
+    author,
+    text,
+    data: structuredClone(data),
+    done,
+    choices,
+    images,
+    attachments,
+    ...structuredClone({ plan, cards }),
+  };
 }
 
 /** Returns the calls that a module and a web page share, for an object called `name` that also has the `added` events. */
@@ -64,7 +74,10 @@ export function conversationApi(
   return {
     send(text = "", data: unknown = null, attachments: Blob | Iterable<Blob> | null = null) {
       const files = attachments instanceof Blob ? [attachments] : Array.from(attachments ?? []);
-      if ((attachments && !(Symbol.iterator in Object(attachments)) && !files.length) || files.some((file) => !(file instanceof Blob)))
+      if (
+        (attachments && !(Symbol.iterator in Object(attachments)) && !files.length) ||
+        files.some((file) => !(file instanceof Blob))
+      )
         throw new TypeError(`The attachments of ${name}.send are a list of File or Blob objects.`);
       chat.send(String(text ?? ""), data, files);
     },

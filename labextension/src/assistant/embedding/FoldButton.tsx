@@ -1,7 +1,7 @@
 // The button that folds a docked panel into a bar, and unfolds it again.
 
-import { useWords } from "../../language/context";
 import { Icon } from "../../common/Icon";
+import { useWords } from "../../language/context";
 import type { PageBridge } from "./pageBridge";
 
 export function FoldButton({ page }: { page: PageBridge }) {

@@ -7,7 +7,7 @@ import type { Mounted } from "../Assistant";
 
 /** Calls `place` with each new layout. Returns the function that stops it. */
 export function followLayout(
-  { chat, store, progress, enrolment }: Mounted,
+  { chat, store, progress, enrolment, speech }: Mounted,
   root: HTMLElement,
   { seat, panel, narrow }: Opening,
   place: (layout: Layout) => void,
@@ -21,13 +21,13 @@ export function followLayout(
     const { name, ended, connection } = store.state.value;
     const step = progress.page.value;
     if (enrolment.welcome.value || !progress.chatting.value || step?.paused) return "cover";
+    if (speech.devices.checking.value) return "cover";
     if (name === null) return connection.state === "denied" ? "cover" : null;
     // In a condition that has no `embed`, the chat is all that there is.
     if (!page.allowed.value && !ended) return "cover";
     if (panel) return (page.unfolded.value ?? wanted) ? "dock" : "bar";
-    return step || progress.asides.value.length || page.recorded.value || connection.state === "denied"
-      ? "bar"
-      : "none";
+    const recorded = page.recorded.value || speech.devices.wanted.value.length;
+    return step || progress.asides.value.length || recorded || connection.state === "denied" ? "bar" : "none";
   });
 
   const measure = () => kind.peek() === "bar" && place(Math.ceil(root.getBoundingClientRect().height));

@@ -110,7 +110,13 @@ function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (
   switch (message.type) {
     case "send":
       if (!working) throw new Error(chat.t("not_in_use_unsent"));
-      chat.send(message.text, JSON.parse(message.data), undefined, false, chooseAll(chat.t, store.state.peek().profile, message.files ?? []));
+      chat.send(
+        message.text,
+        JSON.parse(message.data),
+        undefined,
+        false,
+        chooseAll(store.state.peek().profile, message.files ?? []),
+      );
       break;
     case "read": {
       const answer = (content: Blob | null) => post({ type: "file", id: message.id, content });

@@ -1,9 +1,9 @@
 // The field for each type of question.
 
-import { useWords } from "../../language/context";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../../common/Icon";
 import type { Item } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import type { ItemAnswer } from "../procedure/progress";
 import { Button } from "../procedure/Sheet";
 import { Slider } from "./Slider";

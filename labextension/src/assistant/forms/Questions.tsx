@@ -1,10 +1,10 @@
 // Draws a questionnaire: the questions that its answers so far lead to, alone or as the rows of a matrix.
 
-import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
 import type { Item, Page } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import type { ItemAnswer, Progress } from "../procedure/progress";
 import { Button } from "../procedure/Sheet";
 import { Ends, FIELDS, type FieldProps } from "./Fields";
@@ -53,11 +53,7 @@ export function Questions({ progress, page }: { progress: Progress; page: Page }
       item={item}
       value={answers.get(item.name) ?? null}
       remark={
-        tried && open.includes(item)
-          ? t("not_answered")
-          : page.wrong.includes(item.name)
-            ? t("answer_wrong")
-            : null
+        tried && open.includes(item) ? t("not_answered") : page.wrong.includes(item.name) ? t("answer_wrong") : null
       }
       onValue={(value) => answer(item.name, value)}
     />

@@ -1,8 +1,8 @@
 // The slider of a questionnaire.
 
-import { useWords } from "../../language/context";
 import { useRef } from "preact/hooks";
 import type { Item } from "../../common/protocol";
+import { useWords } from "../../language/context";
 
 const TAP_PX = 8;
 const THUMB_PX = 20;
@@ -18,7 +18,8 @@ interface Props {
 export function Slider({ item, value, onValue }: Props) {
   const t = useWords();
   const { min, max, step, labels } = item;
-  const written = (number: number) => number.toLocaleString(t.attributes().lang, { useGrouping: false, maximumFractionDigits: 10 });
+  const written = (number: number) =>
+    number.toLocaleString(t.attributes().lang, { useGrouping: false, maximumFractionDigits: 10 });
   const shown = value ?? (min + max) / 2;
   // A browser moves the thumb as soon as a finger lands, even if that turns out to be the start of a scroll.
   const touch = useRef<{ x: number; y: number; is: "tap" | "drag" | "scroll" } | null>(null);
@@ -45,7 +46,11 @@ export function Slider({ item, value, onValue }: Props) {
       <input
         type="range"
         class={value === null ? "cx-slider cx-unset" : "cx-slider"}
-        aria-label={labels.length ? `${item.text} ${t("slider_ends", { low: labels[0] ?? "", high: labels.at(-1) ?? "" })}` : item.text}
+        aria-label={
+          labels.length
+            ? `${item.text} ${t("slider_ends", { low: labels[0] ?? "", high: labels.at(-1) ?? "" })}`
+            : item.text
+        }
         aria-valuetext={value === null ? t("not_answered") : undefined}
         min={min}
         max={max}

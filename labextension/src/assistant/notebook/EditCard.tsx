@@ -1,9 +1,9 @@
 // Shows an edit of a cell in the chat.
 
-import { useWords } from "../../language/context";
 import { useContext, useRef } from "preact/hooks";
 import { Diff } from "../../common/Diff";
 import type { EditPart } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import { ChatContext } from "../chatStore";
 import type { NotebookBridge } from "./notebookBridge";
 

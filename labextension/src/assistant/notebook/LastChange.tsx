@@ -1,7 +1,7 @@
 // The notice after a code block was put in the notebook.
 
-import { useWords } from "../../language/context";
 import { Banner } from "../../common/Panel";
+import { useWords } from "../../language/context";
 import type { NotebookBridge } from "./notebookBridge";
 
 /** Says what Insert or Replace has just done, with its Undo, or why it did nothing. */

@@ -1,10 +1,10 @@
 // Tells the participant what is shared and recorded of their notebook.
 
-import { useWords } from "../../language/context";
-import type { WordKey, Words } from "../../language/words";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
+import { useWords } from "../../language/context";
+import type { WordKey, Words } from "../../language/words";
 import type { ChatStore } from "../chatStore";
 import type { PageBridge } from "../embedding/pageBridge";
 import type { NotebookBridge, ShareScope } from "./notebookBridge";
@@ -32,7 +32,8 @@ interface NoticeProps {
 export function RecordingNotice({ notebook, project, page }: NoticeProps) {
   const t = useWords();
   const [profile, host] = [notebook.profile.value, notebook.host.value];
-  const words = (kinds: typeof ALWAYS) => profile?.record.flatMap((kind) => kinds[kind] ?? []).map((key) => t(key)) ?? [];
+  const words = (kinds: typeof ALWAYS) =>
+    profile?.record.flatMap((kind) => kinds[kind] ?? []).map((key) => t(key)) ?? [];
   const [always, inNotebook] = [words(ALWAYS), host ? words(IN_NOTEBOOK) : []];
   if (!notebook.observing.value || !(always.length || inNotebook.length || page.recorded.value)) return null;
   return (
@@ -40,17 +41,13 @@ export function RecordingNotice({ notebook, project, page }: NoticeProps) {
       <summary>{t("recording")}</summary>
       <div>
         <p>{always.length ? t("saved_chat_with", { things: t.list(always) }) : t("saved_chat")}</p>
-        {page.recorded.value && (
-          <p>{t("saved_page")}</p>
-        )}
-        {project && (
-          <p>
-{t(project.folder ? "saved_project" : "saved_task_files")}
-          </p>
-        )}
+        {page.recorded.value && <p>{t("saved_page")}</p>}
+        {project && <p>{t(project.folder ? "saved_project" : "saved_task_files")}</p>}
         {inNotebook.length > 0 && (
           <p>
-{host?.kind === "page" ? t("saved_from_code", { things: t.list(inNotebook) }) : t.around("saved_from_notebook", { notebook: <b>{host?.name()}</b>, things: t.list(inNotebook) })}
+            {host?.kind === "page"
+              ? t("saved_from_code", { things: t.list(inNotebook) })
+              : t.around("saved_from_notebook", { notebook: <b>{host?.name()}</b>, things: t.list(inNotebook) })}
           </p>
         )}
       </div>
@@ -70,7 +67,11 @@ export function visibleToAssistant(notebook: NotebookBridge): string | null {
 function summary({ cells, active, selection }: ContextPart, t: Words): string {
   const cell = cells.find(({ id }) => id === active);
   const also = [
-    cells.length > 1 ? cell?.error && t("shared_error") : cell?.error ? t("shared_cell_error") : cell?.output && t("shared_cell_output"),
+    cells.length > 1
+      ? cell?.error && t("shared_error")
+      : cell?.error
+        ? t("shared_cell_error")
+        : cell?.output && t("shared_cell_output"),
     selection && t("shared_selection"),
   ];
   return t.list([t("shared_cells", { count: cells.length }), ...also.flatMap((each) => each || [])]);
@@ -89,9 +90,7 @@ export function SharedCells({ shared, unsent, children }: SharedProps) {
   const [open, setOpen] = useState(false);
   return (
     <details class="cx-shared" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        {t(unsent ? "to_be_shared" : "shared", { things: summary(shared, t) })}
-      </summary>
+      <summary>{t(unsent ? "to_be_shared" : "shared", { things: summary(shared, t) })}</summary>
       {open && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
         <div tabIndex={0} dir="ltr" translate={false}>

@@ -1,8 +1,8 @@
 // What edits and code blocks need of the notebook.
 
-import type { Words } from "../../language/words";
 import type { ReadonlySignal } from "@preact/signals";
 import type { CellEdited } from "../../common/protocol";
+import type { Words } from "../../language/words";
 import type { NotebookHost } from "./host";
 import type { Report } from "./report";
 

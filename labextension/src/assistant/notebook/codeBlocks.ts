@@ -1,7 +1,7 @@
 // Puts a reply's code blocks in the notebook.
 
-import type { WordKey } from "../../language/words";
 import { signal } from "@preact/signals";
+import type { WordKey } from "../../language/words";
 import type { NotebookAccess } from "./access";
 
 interface CodeChange {

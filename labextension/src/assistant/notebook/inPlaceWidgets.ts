@@ -1,12 +1,12 @@
 // The CodeMirror widgets and theme for proposed edits.
 
-import type { WordKey, Words } from "../../language/words";
 import { highlightingFor, language } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import { EditorView, WidgetType } from "@codemirror/view";
 import { highlightCode } from "@lezer/highlight";
 import { compare } from "../../common/compare";
 import type { EditPart } from "../../common/protocol";
+import type { WordKey, Words } from "../../language/words";
 import type { Edits } from "./edits";
 
 /** Tab indents in an editor, so it cannot be the way to the buttons. */

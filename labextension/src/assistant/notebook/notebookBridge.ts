@@ -1,10 +1,10 @@
 // Connects the chat to the notebook beside it.
 
-import type { Words } from "../../language/words";
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { newId } from "../../common/outbox";
 import type { Cell, Chat, ContextPart, Lead, Profile, Run } from "../../common/protocol";
 import type { Socket } from "../../common/socket";
+import type { Words } from "../../language/words";
 import { Completions } from "../completions/completions";
 import type { Author, NotebookAccess } from "./access";
 import { CodeBlocks } from "./codeBlocks";

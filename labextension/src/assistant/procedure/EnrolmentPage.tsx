@@ -1,9 +1,9 @@
 // The first page of an open link.
 
-import { useWords } from "../../language/context";
 import { useState } from "preact/hooks";
 import { Banner, Blank } from "../../common/Panel";
 import type { Welcome } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import type { Enrolment } from "./enrolment";
 import { Farewell } from "./Pages";
 import { Button, Sheet } from "./Sheet";
@@ -50,7 +50,7 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
           <input
             class="cx-field"
             dir="auto"
- autocomplete="off"
+            autocomplete="off"
             autocapitalize="none"
             spellcheck={false}
             value={id}
@@ -65,7 +65,11 @@ export function EnrolmentPage({ enrolment, welcome }: { enrolment: Enrolment; we
         </Button>
         {page && <Button onPress={() => asking || enrolment.decline(true)}>{page.no}</Button>}
       </div>
-      {page?.contact && <p class="cx-small" dir="auto">{page.contact}</p>}
+      {page?.contact && (
+        <p class="cx-small" dir="auto">
+          {page.contact}
+        </p>
+      )}
     </Sheet>
   );
 }

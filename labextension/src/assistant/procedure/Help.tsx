@@ -1,9 +1,9 @@
 // Lets a participant write to the researcher, or leave the study.
 
-import { useWords } from "../../language/context";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Stored } from "../../common/storage";
 import { TextBox } from "../../common/TextBox";
+import { useWords } from "../../language/context";
 import type { Progress } from "./progress";
 import { Confirm } from "./Sheet";
 
@@ -34,11 +34,7 @@ export function Help({ progress }: { progress: Progress }) {
       {talking && <ResearcherChat progress={progress} focus={opened} onClose={close} />}
       {leaving && erasable && (
         <Confirm
-          question={
-            page.may_leave
-              ? t("leave_warning")
-              : t("erase_warning")
-          }
+          question={page.may_leave ? t("leave_warning") : t("erase_warning")}
           choices={page.may_leave ? [[t("leave_now"), () => progress.quit(false)], erase] : [erase]}
           onBack={() => setLeaving(false)}
         />

@@ -1,10 +1,10 @@
 // The pages of a study's steps, from consent to the end.
 
-import { useWords } from "../../language/context";
 import { useState } from "preact/hooks";
 import { copyFrom } from "../../common/clipboard";
 import { Dots } from "../../common/Panel";
 import type { Page } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import { Questions } from "../forms/Questions";
 import type { Progress } from "./progress";
 import { Button, Confirm, Sheet } from "./Sheet";
@@ -38,7 +38,11 @@ export function StepPage({ progress, page }: Props) {
   return (
     <Sheet title={page.title} text={page.text} notice={page.notice}>
       <Body progress={progress} page={page} />
-      {page.credit && <p class="cx-small" dir="auto">{page.credit}</p>}
+      {page.credit && (
+        <p class="cx-small" dir="auto">
+          {page.credit}
+        </p>
+      )}
     </Sheet>
   );
 }
@@ -99,12 +103,15 @@ function Gate({ progress, page }: Props) {
   const t = useWords();
   const seconds = page.task?.remaining_s ?? null;
   const [amount, unit] = (seconds ?? 0) < 60 ? [seconds, "second"] : [(seconds ?? 0) / 60, "minute"];
-  const span = amount?.toLocaleString(t.attributes().lang, { style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 1 });
+  const span = amount?.toLocaleString(t.attributes().lang, {
+    style: "unit",
+    unit,
+    unitDisplay: "long",
+    maximumFractionDigits: 1,
+  });
   return (
     <>
-      <p>
-        {span ? t("start_timed", { time: span }) : t("start_untimed")}
-      </p>
+      <p>{span ? t("start_timed", { time: span }) : t("start_untimed")}</p>
       <div class="cx-buttons">
         <Button primary busy={progress.busy.value} onPress={() => progress.proceed(page, "start")}>
           {page.yes}
@@ -150,11 +157,7 @@ export function Farewell({ page, url }: { page: Page; url: string | null }) {
           </button>
         </div>
       )}
-      {page.url && !url && (
-        <p>
-          {t("id_erased")}
-        </p>
-      )}
+      {page.url && !url && <p>{t("id_erased")}</p>}
       {url && (
         <>
           <p>{t("last_step", { site: new URL(url).hostname })}</p>

@@ -1,10 +1,10 @@
 // The frame and buttons that the study's pages share.
 
-import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
 import { Prose } from "../../common/Prose";
+import { useWords } from "../../language/context";
 
 interface SheetProps {
   title: string;

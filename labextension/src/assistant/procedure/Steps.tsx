@@ -1,9 +1,12 @@
 // Chooses which of the study's pages the participant sees.
 
-import { useWords } from "../../language/context";
 import type { ComponentChildren } from "preact";
 import { Banner, Blank } from "../../common/Panel";
 import type { Connection } from "../../common/socket";
+import { useWords } from "../../language/context";
+import type { Speech } from "../speech/speech";
+import { DeviceCheck } from "../think_aloud/DeviceCheck";
+import { RecordingStatus } from "../think_aloud/RecordingStatus";
 import { EnrolmentPage } from "./EnrolmentPage";
 import type { Enrolment } from "./enrolment";
 import { Help } from "./Help";
@@ -15,21 +18,29 @@ interface Props {
   progress: Progress;
   enrolment: Enrolment;
   connection: Connection;
+  speech: Speech;
   /** The chat, which is shown only in a task or where there are no steps. */
   children: ComponentChildren;
 }
 
 /** Shows the current step's page, or the chat while a task runs. */
-export function Steps({ progress, enrolment, connection, children }: Props) {
+export function Steps({ progress, enrolment, connection, speech, children }: Props) {
   const t = useWords();
   const [page, chatting, welcome] = [progress.page.value, progress.chatting.value, enrolment.welcome.value];
+  const checking = speech.devices.checking.value && !page?.paused;
   return (
     <>
       {page && !page.paused && !chatting && (
         <progress class="cx-progress" aria-label={t("progress")} value={page.progress} />
       )}
+      <RecordingStatus devices={speech.devices} recorder={speech.recorder} />
+      {checking && (
+        <div class="cx-step">
+          <DeviceCheck devices={speech.devices} />
+        </div>
+      )}
       {/* Hidden rather than removed, so that all is as it was when the pause ends. */}
-      <div class="cx-step" hidden={page?.paused}>
+      <div class="cx-step" hidden={page?.paused || checking}>
         {welcome && <EnrolmentPage enrolment={enrolment} welcome={welcome} />}
         {page?.task && chatting && <Task key={`task ${page.id}`} progress={progress} page={page} task={page.task} />}
         {page && !chatting && <StepPage key={page.id} progress={progress} page={page} />}
@@ -42,7 +53,7 @@ export function Steps({ progress, enrolment, connection, children }: Props) {
           </Blank>
         </div>
       )}
-      {(welcome || !chatting || page?.paused) && <ConnectionStatus connection={connection} />}
+      {(welcome || !chatting || checking || page?.paused) && <ConnectionStatus connection={connection} />}
       {progress.problem.value && <Banner tone="bad">{progress.problem.value}</Banner>}
       <Help progress={progress} />
     </>

@@ -1,11 +1,11 @@
 // The bar above the chat while a task runs.
 
-import { useWords } from "../../language/context";
 import { useEffect, useState } from "preact/hooks";
 import { saveAs } from "../../common/files";
 import { Banner } from "../../common/Panel";
 import { Prose } from "../../common/Prose";
 import type { Page, TaskFile, TaskPage } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import type { Progress } from "./progress";
 import { withCode } from "./resume";
 import { Button, Confirm } from "./Sheet";
@@ -34,7 +34,13 @@ export function Task({ progress, page, task }: Props) {
       <div class="cx-task-bar">
         <b>{page.title}</b>
         {(page.text || downloads.length > 0) && (
-          <button type="button" class="cx-plain" aria-label={t(shown ? "hide_instructions" : "show_instructions")} aria-expanded={shown} onClick={() => setShown(!shown)}>
+          <button
+            type="button"
+            class="cx-plain"
+            aria-label={t(shown ? "hide_instructions" : "show_instructions")}
+            aria-expanded={shown}
+            onClick={() => setShown(!shown)}
+          >
             {t(shown ? "hide" : "show")}
           </button>
         )}
@@ -51,9 +57,7 @@ export function Task({ progress, page, task }: Props) {
           onBack={() => setFinishing(false)}
         />
       )}
-      {task.notebook && progress.notebook.inCell.value && (
-        <Banner tone="warn">{t("notebook_in_side_panel")}</Banner>
-      )}
+      {task.notebook && progress.notebook.inCell.value && <Banner tone="warn">{t("notebook_in_side_panel")}</Banner>}
       {taskFiles && task.files.length > 0 && <Copying progress={progress} page={page} task={task} />}
       {shown && (page.text || downloads.length > 0) && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it.
@@ -106,7 +110,8 @@ function Copying({ progress, page, task }: Props) {
   };
   useEffect(copy, []);
   if (state === "copying") return <Banner tone="calm">{t("getting_files")}</Banner>;
-  if (state === "done") return task.notebook ? null : <Banner tone="calm">{t("files_are_in", { folder: task.folder })}</Banner>;
+  if (state === "done")
+    return task.notebook ? null : <Banner tone="calm">{t("files_are_in", { folder: task.folder })}</Banner>;
   return (
     <Banner tone="bad">
       {t("files_not_copied")} {state.message} <Button onPress={copy}>{t("try_again")}</Button>

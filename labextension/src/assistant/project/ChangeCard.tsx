@@ -1,8 +1,8 @@
 // Shows a reply's change to the project in the chat.
 
-import { useWords } from "../../language/context";
 import { useRef, useState } from "preact/hooks";
 import type { ChangePart, FileChange, SettleChange } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import { ChangedFiles, sizeOf } from "../../project/ChangedFiles";
 import { Conflict } from "./Conflict";
 import type { ProjectStore } from "./projectStore";
@@ -61,7 +61,12 @@ export function ChangeCard({ project, message, change }: Props) {
       <>
         {several && status && <span class="cx-aside">{t(status)}</span>}
         {live && open && landed.includes(file) && file.new && (
-          <button type="button" class="cx-copy" aria-label={t("open_file", { file: file.path })} onClick={() => open(file.path)}>
+          <button
+            type="button"
+            class="cx-copy"
+            aria-label={t("open_file", { file: file.path })}
+            onClick={() => open(file.path)}
+          >
             {t("open")}
           </button>
         )}
@@ -115,7 +120,9 @@ export function ChangeCard({ project, message, change }: Props) {
         <div class="cx-edit-actions">
           {proposed.length > 0 && button(accept, "accept", proposed, "cx-button cx-primary")}
           {proposed.length > 0 && button(decline, "decline", proposed, "cx-button")}
-          {landed.length > 0 && !proposed.length && button(several ? t("undo_all") : t("undo"), "undo", landed, "cx-button")}
+          {landed.length > 0 &&
+            !proposed.length &&
+            button(several ? t("undo_all") : t("undo"), "undo", landed, "cx-button")}
           {!landed.length &&
             !proposed.length &&
             !conflicts.length &&

@@ -1,8 +1,8 @@
 // Lets the participant settle a file that both they and a reply have changed.
 
-import { useWords } from "../../language/context";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ConflictSides, FileChange, Resolution } from "../../common/protocol";
+import { useWords } from "../../language/context";
 import type { OpenFile } from "../../project/fileEditor";
 import { useFileEditor } from "../../project/useFileEditor";
 import type { ProjectStore } from "./projectStore";
@@ -37,9 +37,7 @@ export function Conflict({ project, message, file, onKeep, onResolve }: Props) {
     sides && onResolve({ seen: sides.seen, content: texts ? { text: open.current?.text() ?? text } : sides.suggested });
   return (
     <fieldset class="cx-conflict" aria-label={t("conflict_in", { file: file.path })}>
-      <p class="cx-warn">
-{t(sides ? what : "comparing")}
-      </p>
+      <p class="cx-warn">{t(sides ? what : "comparing")}</p>
       <div class="cx-editor-code" dir="ltr" translate={false} ref={box} />
       <div class="cx-edit-actions">
         <button type="button" class="cx-button cx-primary" disabled={!sides} onClick={resolve}>

@@ -1,8 +1,8 @@
 // The project beside the chat on the participant's page.
 
-import { useWords } from "../../language/context";
 import { useEffect, useState } from "preact/hooks";
 import { Banner } from "../../common/Panel";
+import { useWords } from "../../language/context";
 import { Preview } from "../../preview/Preview";
 import { Output } from "../../project/Output";
 import type { Tabs } from "../../project/tabs";

@@ -1,9 +1,9 @@
 // The participant's project: its files, their verdicts on changes, and its buttons.
 
-import type { Words } from "../../language/words";
 import { signal } from "@preact/signals";
 import type { Chat, ProjectPage, SettleChange } from "../../common/protocol";
 import { only } from "../../common/text";
+import type { Words } from "../../language/words";
 import { AppErrors } from "../../preview/appErrors";
 import type { Ran } from "../../project/Output";
 import { type Ask, ProjectFiles } from "../../project/projectFiles";

@@ -1,7 +1,7 @@
 // The participant's project with the edits that the server has yet to take.
 
-import type { Words } from "../../language/words";
 import { computed, signal } from "@preact/signals";
+import type { Words } from "../../language/words";
 import {
   asRequest,
   type Editable,

@@ -3,7 +3,13 @@
 const VOICES_MS = 1500;
 
 /** Resolves once the text has been spoken or `signal` has stopped it. Rejects if it cannot be spoken. */
-export async function speakOnDevice(text: string, language: string, name: string | null, signal: AbortSignal, began: () => void) {
+export async function speakOnDevice(
+  text: string,
+  language: string,
+  name: string | null,
+  signal: AbortSignal,
+  began: () => void,
+) {
   const utterance = new SpeechSynthesisUtterance(text);
   utterance.lang = language;
   const voices = await listed();

@@ -39,13 +39,14 @@ export class Speaker {
     });
   }
 
-  /** What was there before this page loaded is not spoken again. */
+  /** What was there before this page loaded is not spoken again. A new message interrupts. */
   receive({ messages, fresh }: ChatEvents["messages"]): void {
     if (fresh) this.interrupt();
     for (const { id, author, done, text } of messages) {
-      if (author !== "assistant" || !done || this.known.has(id)) continue;
+      if (this.known.has(id) || (author === "assistant" && !done)) continue;
       this.known.add(id);
-      if (!fresh && text && this.voice.peek()) this.queue.value = [...this.queue.peek(), id];
+      if (author === "you") this.interrupt();
+      else if (!fresh && text && this.voice.peek()) this.queue.value = [...this.queue.peek(), id];
     }
   }
 
@@ -62,7 +63,7 @@ export class Speaker {
   }
 
   private report(message: number, playback: ReportPlayback["playback"]): void {
-    (async () => this.ask({ type: "playback", message, playback }))().catch(() => {});
+    this.ask({ type: "playback", message, playback }).catch(() => {});
   }
 
   private async inOneTab(message: number): Promise<void> {

@@ -1,27 +1,21 @@
 // Sets up all of a panel that listens, speaks or records.
 
-import { computed, type ReadonlySignal } from "@preact/signals";
-import type { NewRequest } from "../../common/outbox";
-import type { Ack, Page, Profile, SpokenClip } from "../../common/protocol";
+import { computed } from "@preact/signals";
+import type { OpenChat } from "../api";
+import type { ChatStore } from "../chatStore";
 import { Devices } from "../think_aloud/devices";
 import { PieceQueue } from "../think_aloud/pieceQueue";
 import { Recorder } from "../think_aloud/recorder";
 import { Listener } from "./listener";
 import { Speaker } from "./speaker";
 
-interface Surroundings {
-  ask(request: NewRequest): Promise<Ack>;
-  send(clip: SpokenClip): void;
-  profile: ReadonlySignal<Profile | null>;
-  page: ReadonlySignal<Page | null>;
-  ended: ReadonlySignal<boolean>;
-  key: string;
-}
-
 export type Speech = ReturnType<typeof openSpeech>;
 
-export function openSpeech({ ask, send, profile, page, ended, key }: Surroundings) {
-  const report: Devices["report"] = (source, state) => void (async () => ask({ type: "device", source, state }))().catch(() => {});
+export function openSpeech(chat: OpenChat, store: ChatStore, key: string) {
+  const [ask, page] = [chat.ask, chat.progress.page];
+  const profile = computed(() => store.state.value.profile);
+  const ended = computed(() => store.state.value.ended);
+  const report: Devices["report"] = (source, state) => void ask({ type: "device", source, state }).catch(() => {});
   const devices = new Devices(profile, page, ended, report, key);
   const recorder = new Recorder(devices, new PieceQueue(ask, key), profile, page, key);
   const voice = computed(() => {
@@ -29,8 +23,9 @@ export function openSpeech({ ask, send, profile, page, ended, key }: Surrounding
     return talking && !devices.checking.value ? (profile.value?.voice ?? null) : null;
   });
   const speaker = new Speaker(ask, profile, voice, key);
-  const listener = new Listener(devices, speaker, voice, send);
+  const listener = new Listener(devices, speaker, voice, (clip) => store.sendClip(clip));
   speaker.start();
+  const stop = chat.on("messages", (messages) => speaker.receive(messages));
   return {
     devices,
     recorder,
@@ -38,6 +33,7 @@ export function openSpeech({ ask, send, profile, page, ended, key }: Surrounding
     listener,
     voice,
     close(): void {
+      stop();
       for (const part of [listener, speaker, recorder, devices]) part.close();
     },
   };

@@ -36,7 +36,8 @@ export function DeviceCheck({ devices }: { devices: Devices }) {
     <Sheet title={t(wanted.includes("audio") ? "check_microphone" : "check_screen")}>
       {wanted.map((source) => {
         const [stream, trouble] = [devices.streams[source].value, devices.troubles[source].value];
-        const notice = source === "screen" ? "screen_notice" : recorded.includes(source) ? "microphone_notice" : "voice_notice";
+        const notice =
+          source === "screen" ? "screen_notice" : recorded.includes(source) ? "microphone_notice" : "voice_notice";
         return (
           <div key={source} class="cx-device">
             <p>{t(notice)}</p>
@@ -47,7 +48,8 @@ export function DeviceCheck({ devices }: { devices: Devices }) {
                 {t(source === "audio" ? "turn_on_microphone" : "share_screen")}
               </Button>
             )}
-            {stream && (source === "audio" ? <Meter stream={stream} /> : <Banner tone="calm">{t("screen_shared")}</Banner>)}
+            {stream &&
+              (source === "audio" ? <Meter stream={stream} /> : <Banner tone="calm">{t("screen_shared")}</Banner>)}
           </div>
         );
       })}

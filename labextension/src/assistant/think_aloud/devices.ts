@@ -54,7 +54,8 @@ export class Devices {
       // A reload ends the sharing, and nothing tells of it.
       effect(() => {
         const lost = this.answers.value.screen === "agreed" && !this.streams.screen.value;
-        if (lost && this.recorded.value.includes("screen") && !this.troubles.screen.peek()) this.fail("screen", "stopped");
+        if (lost && this.recorded.value.includes("screen") && !this.troubles.screen.peek())
+          this.fail("screen", "stopped");
       }),
     ];
     this.stop = () => {
@@ -101,7 +102,9 @@ export class Devices {
     let stream: MediaStream;
     try {
       const { mediaDevices } = navigator;
-      stream = await (source === "audio" ? mediaDevices.getUserMedia({ audio: true }) : mediaDevices.getDisplayMedia(SCREEN));
+      stream = await (source === "audio"
+        ? mediaDevices.getUserMedia({ audio: true })
+        : mediaDevices.getDisplayMedia(SCREEN));
     } catch (error) {
       return this.fail(source, (error as Error).name === "NotAllowedError" ? "refused" : "missing");
     }

@@ -62,7 +62,9 @@ export class PieceQueue {
 
   private async resume(): Promise<void> {
     const own = ((await this.stored(keys<string>)) ?? []).filter((key) => key.startsWith(this.prefix));
-    const left = ((await this.stored((store) => getMany<Piece | undefined>(own, store))) ?? []).flatMap((one) => one ?? []);
+    const left = ((await this.stored((store) => getMany<Piece | undefined>(own, store))) ?? []).flatMap(
+      (one) => one ?? [],
+    );
     this.pieces = [...left.sort((a, b) => a.began - b.began || a.piece - b.piece), ...this.pieces];
     this.waiting.value = this.pieces.length;
     await this.send();

@@ -32,7 +32,11 @@ export function MessageParts({ parts, edits, files, unseen, onRemove, onChange }
           <div key={at} class="op-part">
             <div>
               {part.type === "attachment" ? (
-                <FilePart file={part} unseen={unseen?.[part.sha256]} onChange={onChange && ((changed) => onChange(part, changed))} />
+                <FilePart
+                  file={part}
+                  unseen={unseen?.[part.sha256]}
+                  onChange={onChange && ((changed) => onChange(part, changed))}
+                />
               ) : onChange && isWork(part) ? (
                 <EditableWork part={part} onChange={(changed) => onChange(part, changed)} />
               ) : onChange && part.type === "call" ? (

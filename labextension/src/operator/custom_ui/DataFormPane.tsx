@@ -8,7 +8,7 @@ import type { Toolkit } from "../../common/protocol";
 import { dataOf, type Part, textOf } from "../../common/text";
 import { SchemaField } from "../controls/SchemaField";
 import { blank, type Schema } from "../controls/schema";
-import type { OperatorStore, InSession } from "../operatorStore";
+import type { InSession, OperatorStore } from "../operatorStore";
 
 const SETTLE_MS = 120;
 

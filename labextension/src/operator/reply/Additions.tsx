@@ -82,7 +82,9 @@ export function Additions({ store, kit, focusBox }: { store: OperatorStore; kit:
           {features.includes("steps") && turn && button("Show a step", () => setAsking("step"))}
           {features.includes("choices") && button("Add choices", () => setAsking("choices"))}
           {features.includes("images") && button("Add an image", () => picker.current?.click())}
-          {features.includes("images") && <input ref={picker} type="file" accept={IMAGE_TYPES} hidden onChange={onPick} />}
+          {features.includes("images") && (
+            <input ref={picker} type="file" accept={IMAGE_TYPES} hidden onChange={onPick} />
+          )}
           {features.includes("attachments") && <AttachFiles store={store} focusBox={focusBox} />}
           {asking && (
             <input

@@ -41,7 +41,9 @@ export class ReplyEditor {
     const at = extras.findIndex(
       (each) =>
         each.type === part.type &&
-        (each.type === "edit" ? each.id === (part as EditPart).id : !["image", "attachment", "call"].includes(each.type)),
+        (each.type === "edit"
+          ? each.id === (part as EditPart).id
+          : !["image", "attachment", "call"].includes(each.type)),
     );
     this.setExtras(at < 0 ? [...extras, part] : extras.with(at, part));
   }

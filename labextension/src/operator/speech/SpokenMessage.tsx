@@ -44,7 +44,9 @@ function ClipPlayer({ turn, clip }: { turn: TurnView; clip: SpeechPart }) {
     const [audio, name] = [player.current, `${session} ${turn.number}`];
     if (!audio || played.has(name)) return;
     played.add(name);
-    playing = playing.then(() => playToEnd(audio).catch(() => setProblem("Press play: your browser waits for a click.")));
+    playing = playing.then(() =>
+      playToEnd(audio).catch(() => setProblem("Press play: your browser waits for a click.")),
+    );
   }, [url]);
   if (!wanted) {
     const play = () => {
@@ -59,8 +61,10 @@ function ClipPlayer({ turn, clip }: { turn: TurnView; clip: SpeechPart }) {
   }
   return (
     <>
-      {/* biome-ignore lint/a11y/useMediaCaption: its transcript is the message beside it. */}
-      {url && <audio ref={player} src={url} controls aria-label={`Message ${turn.number}`} onPlay={() => setProblem(null)} />}
+      {url && (
+        // biome-ignore lint/a11y/useMediaCaption: its transcript is the message beside it.
+        <audio ref={player} src={url} controls aria-label={`Message ${turn.number}`} onPlay={() => setProblem(null)} />
+      )}
       {problem && <small role="alert">{problem}</small>}
     </>
   );

@@ -29,7 +29,7 @@ def can_run(transcriber: AudioModel) -> bool:
 
 
 class WhisperProcess:
-    """One loaded model, which takes a recording at a time. A stranger's file is decoded there, and not in the server."""
+    """One loaded model, which takes a recording at a time. A stranger's file is decoded there, not in the server."""
 
     def __init__(self, model: str, niceness: int) -> None:
         self._command = [sys.executable, "-P", whisper.__file__, model, str(niceness)]
