@@ -92,7 +92,7 @@ def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_m
         assistant.shows("Reconnecting")
         until(lambda: assistant.page.evaluate(WAITING) >= 6)
         # The page comes back, and its socket only after the reload.
-        assistant.page.evaluate("WebSocket = class { close() {} }")
+        assistant.page.evaluate("void (WebSocket = class { close() {} })")
         server.start()
         arrived = takes(study, "audio").seconds.sum()
         assistant.page.reload()

@@ -2,6 +2,7 @@
 
 import base64
 import subprocess
+import tomllib
 
 import pytest
 
@@ -32,7 +33,7 @@ def warning(desk):
 def test_the_operator_hears_a_clip_at_once_and_a_backend_waits_for_its_words(study, spoken, audio_server):
     prompts = []
     session, page, desk = spoken(
-        backend=lambda message: prompts.append(message.text) or "Ten minutes.", language="de-AT"
+        backend=lambda message: prompts.append(message) or "Ten minutes.", language="de-AT"
     )
     audio_server.may_answer.clear()
     page.speak(WEBM + b"How long for an egg?")
@@ -60,7 +61,7 @@ def test_a_study_can_give_the_operator_only_the_transcript(spoken):
 
 
 def test_rules_route_a_spoken_message_by_its_words(study, spoken):
-    rules = [{"name": "greeting", "when": ["hello"], "level": "auto"}]
+    rules = [{"kind": "greeting", "pattern": "(?i)hello", "level": "auto"}]
     session, page, _ = spoken(backend="rehearsal", level="review", rules=rules)
     page.speak(WEBM + b"Hello there")
     session.turn(1).wait_reply(30)
@@ -169,7 +170,7 @@ def test_a_session_that_needs_transcripts_is_refused_at_once_without_a_transcrib
 )
 def test_a_mistake_in_speech_is_named(speech, words):
     with pytest.raises(oz.OzError, match=words):
-        parse_design(f"[assistant]\nspeech = {speech}")
+        parse_design(tomllib.loads(f"[assistant]\nspeech = {speech}"))
 
 
 @pytest.mark.parametrize(
