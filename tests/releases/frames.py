@@ -5,7 +5,7 @@ import json
 FRAMES = (
     *("turns", "drafts", "tool_calls", "code_events", "suggestions", "cells", "blocks", "answers", "scores"),
     *("sessions", "events", "labels", "reruns", "drills"),
-    *("file_changes", "file_lines", "runs", "permissions"),
+    *("file_changes", "file_lines", "runs", "permissions", "attachments", "recordings", "transcript"),
 )
 EVERYBODY = ["pilot", "practice", "bot", "withdrawn", "excluded", "repeated"]
 

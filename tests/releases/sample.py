@@ -15,6 +15,7 @@ from oz_jupyter.features.registry import FEATURES
 from tests.designs import write
 from tests.features.attachments.files import picture
 from tests.features.endpoint.products import Chat, OpenRequest, body_of, post
+from tests.features.speech.audio import WEBM, Talker, audio_api
 from tests.features.training.trainee import Trainee, board_link
 from tests.harness_fixtures import INSTALLED
 from tests.processes import until
@@ -354,6 +355,25 @@ def attachments(study):
         session.send(asked, attachments=[Path(scratch, "plot.png")]).wait_reply(30)
 
 
+def speech(study):
+    with audio_api() as server:
+        voice = {"voice": {"url": server.url, "model": "tts-1", "name": "alloy"}}
+        session = begin(study, "P21")
+        session.set(features=["voice"], speech=server.transcriber | voice, record={"audio": True}, level="auto")
+        with Talker.of(session.link()) as page:
+            ask(page, "proceed", page=None, action="start")
+            ask(page, "device", source="audio", state="on")
+            page.speak(WEBM + b"[[say Seven minutes.]]")
+            session.turn(1).wait_reply(30)
+            reply = page.messages()[-1]["id"]
+            ask(page, "get speech", message=reply, piece=0)
+            ask(page, "playback", message=reply, playback="started")
+            page.record("a", 0, WEBM + b"I wonder how long.", 2, page=page.first["profile"]["step"], last=True)
+        session.end("abandoned")
+        coding = study.coding("model", ["plan", "doubt"], study.transcribe(), scheme="talk")
+        coding._answer({"view": 1, "at": 0, "label": "doubt"})
+
+
 def before_restart(study, folder):
     whole_procedure(first := begin(study, "P01"))
     study.grade()
@@ -368,6 +388,7 @@ def before_restart(study, folder):
         web_page,
         own_product,
         attachments,
+        speech,
         models,
         examples_and_promotion,
         training,
@@ -383,6 +404,11 @@ def before_restart(study, folder):
 def after_restart(study, folder):
     with Wire.of(study.session("P08").link("operator")) as operator:
         ask(operator, "halt", turn=1)
+    write(folder, {"study.toml": FILES["study.toml"] + "days = 2\n"})
+    returning = begin(study, "P22")
+    returning.proceed()
+    returning.proceed({"rely": 6, "check": 2})
+    returning.direct("skip")
     write(folder, {"study.toml": FILES["study.toml"] + "waiting_room = 0.01\n"})
     study.session("P09")
     with Wire.of(link := study.link()) as visitor:

@@ -6,6 +6,7 @@ import json
 import subprocess
 import threading
 import wave
+from contextlib import contextmanager
 from email.parser import BytesParser
 from email.policy import HTTP
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -86,17 +87,25 @@ class AudioApi(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def audio_server():
+@contextmanager
+def audio_api():
     with ThreadingHTTPServer(("127.0.0.1", 0), AudioApi) as server:
         server.requests, server.may_answer, server.words, server.voice = [], threading.Event(), None, b"ID3 spoken"
         server.may_answer.set()
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.transcriber = {"transcriber": {"url": server.url, "model": "whisper-1"}}
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.may_answer.set()
+            server.shutdown()
+
+
+@pytest.fixture
+def audio_server():
+    with audio_api() as server:
         yield server
-        server.may_answer.set()
-        server.shutdown()
 
 
 @pytest.fixture

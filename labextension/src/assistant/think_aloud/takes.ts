@@ -17,7 +17,11 @@ const TAKE_MS = 300_000;
 const ASLEEP_MS = 15_000;
 /** The server knows a take's format by its start, of which a browser may first give a single byte. */
 const SMALLEST_START = 32;
-const OPTIONS = { audio: { audioBitsPerSecond: 32_000 }, screen: { videoBitsPerSecond: 400_000 } };
+const OPTIONS = {
+  audio: { audioBitsPerSecond: 32_000 },
+  // A replay decodes from the last key frame to the moment that it seeks.
+  screen: { videoBitsPerSecond: 400_000, videoKeyFrameIntervalDuration: 20_000 },
+};
 
 /** The time in milliseconds, which does not jump when the computer's clock is set. */
 export const steadyNow = (): number => performance.timeOrigin + performance.now();
@@ -57,7 +61,8 @@ function startTake(stream: MediaStream, source: Source, page: number, put: (piec
     if (recorder.state === "recording") cut(false);
   };
   recorder.onstop = () => cut(true);
-  recorder.start();
+  // With no slice at all, Chromium writes the first piece's length as the whole take's, and a player stops there.
+  recorder.start(2 * TAKE_MS);
   const began = steadyNow();
   return {
     began,
