@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import LAN_NAME
 from tests.browser.microphone import VOICES, with_microphone
-from tests.browser.notebook import eventually
+from tests.browser.notebook import Notebook, eventually, write_notebook
+from tests.browser.web_apps import WebApp, panel_in
 from tests.features.speech.audio import said
 from tests.features.speech.small_whisper import WHISPER
+from tests.processes import until
 
 SPOKEN = "spoken.map(({text, voice}) => [text, voice.name])"
 
@@ -105,3 +107,43 @@ def test_a_page_that_is_not_https_says_why_it_has_no_microphone_and_typing_works
         assistant.button("Continue without").click()
         assistant.say("Hello")
         assert session.wait_turn(30).prompt == "Hello"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("panel", ["", 'data-panel="none"'], ids=["docked", "no panel"])
+def test_a_participant_talks_and_is_recorded_inside_another_web_app(study, audio_server, tmp_path, panel):
+    audio_server.words = "Add a card"
+    with WebApp(study.embed_url()) as app, with_microphone(tmp_path) as visit:
+        app.pages["/"], origin = (
+            f'<script src="EMBED_URL" {panel}></script><h1>Board</h1>',
+            f"http://127.0.0.1:{app.server_port}",
+        )
+        session = study.session(
+            "P01", embed=origin, features="voice", record={"audio": True}, speech=audio_server.transcriber
+        )
+        assistant = panel_in(visit(session.link(app=origin), VOICES).page)
+        pass_check(assistant)
+        assistant.shows("Recording your microphone")
+        assistant.button("Hold to talk").click(delay=900)
+        assert session.wait_turn(30).prompt == "Add a card"
+        session.reply("Done.")
+        eventually(lambda: study.turns().playback.tolist(), ["started"])
+        until(lambda: study.recordings().status.eq("recorded").any())
+
+
+@pytest.mark.full
+def test_a_spoken_message_in_jupyterlab_has_the_notebook_with_it(study, jupyterlab, audio_server, logged, tmp_path):
+    audio_server.words, lab = "Why does this fail?", jupyterlab()
+    settings = {"context": "notebook", "record": {"audio": True}, "speech": audio_server.transcriber}
+    session = study.session("P01", features="voice", **settings)
+    write_notebook(lab.root / "n.ipynb", "x = 1 / 0")
+    with with_microphone(tmp_path) as visit:
+        page = visit.browser.new_context(permissions=["microphone"]).new_page()
+        notebook = Notebook(page, lab, "n.ipynb")
+        notebook.command("oz-jupyter:assistant")
+        notebook.side.join(session.link())
+        pass_check(notebook.side)
+        notebook.side.button("Hold to talk").click(delay=900)
+        turn = session.wait_turn(30)
+        assert turn.prompt == "Why does this fail?" and "x = 1 / 0" in str(logged("turn.asked"))
+        until(lambda: study.recordings().status.eq("recorded").any())

@@ -27,7 +27,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s\"']+")
 """A path in a tool's output or a traceback names its owner's account."""
 _STAFF = ("operator", "coder", "holder", "trainee")
 _ROLES = {"owner", "operator", "wizard", "assistant", "system", "agent"}
-_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb", "speech")
+_DROPPED = ("recruiter_id", "recruiter_hash", "completion_code", "visit", "rrweb")
 _OF_CALL = ("input", "native_input", "output")
 _OF_A_FILE = ("name", "sha256", "rendition")
 """With the hash of an attachment, whoever has the same file could tell who sent it."""
@@ -140,7 +140,8 @@ def _without_product_files(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _dropped(keys: Container[str]) -> list[str]:
-    return [*_DROPPED, *(_OF_A_FILE if "sha256" in keys else ())]
+    said_aloud = ("speech",) if "utterance" in keys else ()
+    return [*_DROPPED, *said_aloud, *(_OF_A_FILE if "sha256" in keys else ())]
 
 
 def _any_of(words: Iterable[str]) -> str:

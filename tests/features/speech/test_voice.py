@@ -32,9 +32,7 @@ def warning(desk):
 
 def test_the_operator_hears_a_clip_at_once_and_a_backend_waits_for_its_words(study, spoken, audio_server):
     prompts = []
-    session, page, desk = spoken(
-        backend=lambda message: prompts.append(message) or "Ten minutes.", language="de-AT"
-    )
+    session, page, desk = spoken(backend=lambda message: prompts.append(message) or "Ten minutes.", language="de-AT")
     audio_server.may_answer.clear()
     page.speak(WEBM + b"How long for an egg?")
     page.ask("send", text="And pasta?")

@@ -144,3 +144,12 @@ def test_whisper_places_each_sentence_of_a_take_within_a_second(study, talker):
     seconds = (transcript.started_at - study.recordings().dropna(subset="take").started_at.item()).dt.total_seconds()
     assert seconds.tolist() == pytest.approx([4, len(opening) / 44_100], abs=1)
     assert "open" in transcript.speech[0].lower() and "going" in transcript.speech[1].lower()
+
+
+def test_a_shareable_export_keeps_a_studys_own_column_named_speech(study, folder, tmp_path):
+    form = '[forms.f]\nitems.a = "Clear."\nscales.speech = {items = ["a"]}\n[tasks.one]\n[design]\nafter_block = ["f"]'
+    write(folder, {"study.toml": form})
+    session = study.session("P01")
+    session.proceed()
+    session.proceed({"a": 4})
+    assert "speech" in study.export(tmp_path / "blocks.csv", "blocks", shareable=True).read_text().splitlines()[0]
