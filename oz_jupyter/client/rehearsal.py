@@ -10,11 +10,11 @@ from numbers import Integral
 import pandas as pd
 
 from oz_jupyter.analysis.frames.dataframe import TEXT
-from oz_jupyter.analysis.report.languages import other_languages
 from oz_jupyter.analysis.report.preflight import Finding, foreseen, people_needed
 from oz_jupyter.client.bot import Bot
 from oz_jupyter.client.bot_answers import BotRole, branches, endings
 from oz_jupyter.client.connected_study import ConnectedStudy
+from oz_jupyter.client.rehearsal_languages import other_languages
 from oz_jupyter.client.session import Session
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.settings.design import opening_settings
@@ -43,7 +43,7 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
     groups = max(len(design.procedure.between), 1)
     usual = n or max(_rows_to_cover(design), len(routes) * groups)
     roles = [*(routes[at // groups % len(routes)] for at in range(usual)), *endings(design)]
-    names, found = _new_bot_names(study, len(roles)), [*foreseen(design), *other_languages(design)]
+    names, found = _new_bot_names(study, len(roles)), [*foreseen(design), *other_languages(design, study._folder)]
     who = f"{len(names)} scripted participant{'s' * (len(names) > 1)}"
     print(f"Rehearsing with {who}, on the study's real backends.", flush=True)
     done = count(1)

@@ -81,7 +81,9 @@ def foreign_words(chat, language, *own):
     seen = " ".join(chat.page.evaluate("JSON.parse(sessionStorage.seen)"))
     seen, known = (set(re.findall(r"[^\W\d_]{2,}", text)) for text in (seen, " ".join([known, *own])))
     assert len(seen) > 5
-    return seen - known
+    return {
+        word for word in seen - known if word.removeprefix("و") not in known
+    }  # In an Arabic list, "and" is a prefix.
 
 
 def shown_in(study_file):
@@ -114,7 +116,7 @@ def test_a_german_two_by_two_has_no_english_word_and_screens_somebody_out(study,
         press(chat, DE("continue_unanswered"))
     chat.shows(DE("probe_how"))
     press(chat, DE("continue"))
-    root.get_by_label(DE("probe_person")).check()
+    root.get_by_label(DE("probe_person"), exact=True).check()
     press(chat, DE("continue"))
     chat.shows("Ein Mensch konnte mitlesen.")
     press(chat, DE("continue"))

@@ -145,7 +145,7 @@ def _performance(of: Results, design: StudyDesign) -> Iterator[str]:
 
 def _forms(of: Results, design: StudyDesign) -> Iterator[str]:
     for name, answers in of.answers.groupby("form", sort=False):
-        items = answers.drop_duplicates(["session", "when", "block", "item"])
+        items = answers.drop_duplicates(["session", "when", "day", "block", "item"])
         form, skipped = design.forms.get(str(name)), (items.value.isna() & items.text.isna()).sum()
         text = f"The form {escaped(name)} has {counted(items['item'].nunique(), 'item')}, and {skipped} of its "
         yield f"{text}{len(items)} answers were skipped. {escaped(form.credit) if form else ''}".strip()

@@ -77,7 +77,7 @@ def test_each_condition_can_have_its_own_language():
         ({"language": "it"}, "no words in Italian.*oz words it"),
         ({"words": {"sned": "Los"}}, "Unknown key 'sned' in words.*send"),
         ({"words": {"send": " "}}, "send is empty"),
-        ({"words": {"send": 3}}, "words.send"),
+        ({"words": {"send": 3}}, "words: It must be text"),
         ({"words": {"send": {"other": "Los"}}}, "no plural forms"),
         ({"words": {"task_number": "Runde {number}"}}, r"must keep the placeholder \{total\}"),
         ({"words": {"send": "An {name}"}}, r"no placeholder \{name\}"),

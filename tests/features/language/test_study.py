@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 import oz_jupyter as oz
-from oz_jupyter.analysis.report.languages import other_languages
 from oz_jupyter.cli.main import app
+from oz_jupyter.client.rehearsal_languages import other_languages
 from oz_jupyter.features.language.catalogue import ENGLISH, SHIPPED, catalogue, general_form
 from oz_jupyter.features.language.words import Words
 from oz_jupyter.files.design import read_design
@@ -66,22 +66,37 @@ def test_a_rehearsal_names_what_a_template_has_left_in_english(folder):
 
 
 @pytest.mark.full
-def test_a_rehearsal_names_the_keys_that_have_no_translation():
+def test_a_rehearsal_reads_the_replies_in_files_and_leaves_a_missing_file_to_its_bots(folder):
+    english, german = "Sorry, I cannot help you with that.", "Dabei kann ich Ihnen leider nicht helfen."
+    write(folder, {"replies.csv": f'reply\n"{english}"\n{german}\n', "script.toml": f'default = "{english}"'})
+    settings = {"language": "de", "canned": "replies.csv", "backend": {"kind": "script", "file": "script.toml"}}
+    design = parse_design({"assistant": settings}, folder)
+    what = f'This seems to be in English, and not in German: "{english}"'
+    assert {(found.where, found.what) for found in other_languages(design, folder)} == {
+        ("replies.csv", what),
+        ("script.toml", what),
+    }
+    assert list(other_languages(design, folder / "empty")) == []
+
+
+@pytest.mark.full
+def test_a_rehearsal_names_the_keys_that_have_no_translation(folder):
     design = parse_design({"assistant": {"language": "it", "words": {"assistant": "Assistente", "chat": "Chat"}}})
-    [finding] = other_languages(design)
+    [finding] = other_languages(design, folder)
     assert finding.what.startswith("These are left in English: you, message,")
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("language", SHIPPED[1:])
-def test_text_in_the_studys_own_language_is_not_named(language):
+def test_text_in_the_studys_own_language_is_not_named(language, folder):
     canned = [general_form(entry) for entry in catalogue(language).values()]
     canned = [f"{text} " for text in canned if "{" not in text]
-    assert list(other_languages(parse_design({"assistant": {"language": language, "canned": canned}}))) == []
+    assert list(other_languages(parse_design({"assistant": {"language": language, "canned": canned}}), folder)) == []
 
 
-def test_the_report_names_the_language(study):
+@pytest.mark.full
+def test_the_report_names_the_language(study, folder):
     session = study.session("P01", language="de", backend="rehearsal")
     assert session.send("Hallo").wait_reply(30).startswith("Sie haben “Hallo” geschrieben.")
-    method = str(study.methods())
+    method = study.report(folder / "report.html").method.read_text()
     assert "named Assistent" in method and "The interface was in German" in method

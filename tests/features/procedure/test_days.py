@@ -1,5 +1,7 @@
 """A study over several days."""
 
+import tomllib
+
 import pytest
 
 import oz_jupyter as oz
@@ -39,7 +41,7 @@ code = "DAY{day}"
 
 
 def consented(design=STUDY):
-    play = Play(design)
+    play = Play(tomllib.loads(design))
     play.commit(attendance(play.session, present=True))
     play.proceed()
     return play
@@ -118,7 +120,7 @@ def test_backend_and_wizard_know_the_earlier_days_only_if_the_study_says_so(reme
 @pytest.mark.rules
 def test_memory_leaves_out_practice_and_the_other_blocks_of_the_day():
     design = '[tasks.warm]\n[design]\npractice = "warm"\ntasks_each = 4\ndays = {count = 2, remember = true}'
-    play, told = Play('[assistant]\nbackend = "rehearsal"\nlevel = "auto"\n' + design), {}
+    play, told = Play(tomllib.loads(design), backend="rehearsal", level="auto"), {}
     for name in ("practice", "1", "2", "3", "4"):
         if name == "3":
             next_day(play)
@@ -180,16 +182,17 @@ def test_going_back_a_step_does_not_start_the_break_again():
     [
         ('[conditions.a]\n[conditions.b]\n[design]\nwithin = ["a", "b"]\ndays = 3', "tasks_each = 3"),
         ('[design]\ndays = {count = 2, forms = ["dairy"]}', "dairy"),
-        ("[design]\ndays = 0", "1"),
+        ("[design]\ndays = 0", "count.* 1"),
         ('[design]\ndays = "three"', "days"),
         (STUDY.replace("day = 3", "day = 4"), "day is never 4"),
     ],
 )
 def test_a_mistake_in_the_days_is_named(design, words):
     with pytest.raises(oz.OzError, match=words):
-        parse_design(design)
+        parse_design(tomllib.loads(design))
 
 
+@pytest.mark.full
 def test_each_days_answers_are_in_the_frames_with_their_day_and_condition(study, folder):
     within = STUDY.replace("[design]", '[conditions.a]\n[conditions.b]\n[design]\nwithin = ["a", "b"]')
     write(folder, {"study.toml": within.replace("count = 3", "count = 4")})
@@ -207,4 +210,5 @@ def test_each_days_answers_are_in_the_frames_with_their_day_and_condition(study,
     assert study.scores()[["day", "condition", "score"]].to_numpy().tolist() == expected
     assert study.turns().day.tolist() == study.plan(1).day.tolist() == [1, 2, 3, 4]
     assert study.sessions()[["status", "deviations"]].to_numpy().tolist() == [["completed", 3]]
-    assert "The study took 4 days" in str(study.methods())
+    method = study.report(folder / "report.html").method.read_text()
+    assert "The study took 4 days" in method and "1 of its 9 answers were skipped" in method

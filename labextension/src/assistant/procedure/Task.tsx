@@ -120,6 +120,7 @@ function Copying({ progress, page, task }: Props) {
 }
 
 function Downloads({ progress, page, files }: { progress: Progress; page: Page; files: TaskFile[] }) {
+  const t = useWords();
   async function save(file: TaskFile): Promise<void> {
     try {
       saveAs(await progress.read(page, file), file.name.replace(/.*\//, ""));
@@ -130,7 +131,7 @@ function Downloads({ progress, page, files }: { progress: Progress; page: Page; 
   if (!files.length) return null;
   return (
     <p class="cx-small">
-      Download:
+      {t("downloads")}
       {files.map((file) => (
         <button key={file.name} type="button" class="cx-plain" onClick={() => save(file)}>
           <bdi translate={false}>{file.name}</bdi>
