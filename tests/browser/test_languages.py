@@ -166,6 +166,29 @@ def test_arabic_runs_from_the_right_and_its_code_and_its_operator_from_the_left(
 
 
 @pytest.mark.full
+def test_latin_words_do_not_turn_an_arabic_sentence_or_question_round(study, folder, visit):
+    form = """
+    items.tool = {text = "أي لغة؟", options = ["Python", "لا شيء"]}
+    items.sure = {type = "slider", text = "كم؟", min = 0, max = 10}
+    """
+    write(folder, {"study.toml": f'[assistant]\nlanguage = "ar"\n[forms.own]{form}[design]\nafter = ["own"]'})
+    session = study.session("P01")
+    chat = visit(session.link())
+    session.send("كيف؟")
+    session.reply("Python لغة سهلة.\n\n1. `sorted(x)` ترتب القائمة.\n\nAll in English.")
+    expect(chat.replies).to_contain_text("English")
+    ways = chat.replies.locator("p, ol, code").evaluate_all("all => all.map(one => getComputedStyle(one).direction)")
+    assert ways == ["rtl", "rtl", "ltr", "ltr"]
+    session.proceed()
+    radios = chat.root.get_by_role("radio")
+    expect(radios).to_have_count(2)
+    assert len({radio.bounding_box()["x"] for radio in radios.all()}) == 1
+    track = chat.root.get_by_role("slider").bounding_box()
+    low, high = (chat.root.get_by_text(end, exact=True).bounding_box() for end in ("0", "10"))
+    assert (high["x"], low["x"] + low["width"]) == pytest.approx((track["x"], track["x"] + track["width"]), abs=8)
+
+
+@pytest.mark.full
 def test_a_project_with_its_editor_preview_and_cards_has_no_english_word(study, folder, visit):
     write(folder, {"study.toml": '[assistant]\nlanguage = "ar"', "app/index.html": "<p>1</p>\n"})
     session = study.session("P01", project="app", preview=True, activity="full")

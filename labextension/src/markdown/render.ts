@@ -12,6 +12,7 @@ import { math } from "./math";
 const SAFE_LINK = /^(?:https?:\/\/|mailto:)/i;
 
 const SENTENCE = 30;
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 
 const parser = markdownIt({ html: false, linkify: true, breaks: true }).use(cjkFriendly).use(math).use(arithmetic);
 // Otherwise `df.info` and `setup.py` become links.
@@ -50,7 +51,7 @@ rules.fence = rules.code_block = (tokens, at, _, env) => {
   );
 };
 
-rules.code_inline = (tokens, at) => `<code translate="no">${escapeHtml(tokens[at]?.content ?? "")}</code>`;
+rules.code_inline = (tokens, at) => `<code translate="no" dir="ltr">${escapeHtml(tokens[at]?.content ?? "")}</code>`;
 
 rules.table_open = () => '<div class="cx-table" tabindex="0"><table>';
 rules.table_close = () => "</table></div>";
@@ -76,9 +77,20 @@ parser.core.ruler.push("tasks", ({ tokens, Token, env }) => {
   });
 });
 
-parser.core.ruler.push("direction", ({ tokens }) => {
+// A browser goes by the first letter, but an Arabic sentence may well begin with "Python".
+parser.core.ruler.push("direction", ({ tokens, env }) => {
+  const fromRight = (env as { t?: Words }).t?.attributes().dir === "rtl";
+  const open: Token[] = [];
   for (const token of tokens) {
-    if (/^(paragraph|heading|bullet_list|ordered_list)_open$/.test(token.type)) token.attrSet("dir", "auto");
+    if (/^(paragraph|heading|bullet_list|ordered_list)_(open|close)$/.test(token.type)) {
+      if (token.nesting < 0) open.pop();
+      else {
+        token.attrSet("dir", "auto");
+        open.push(token);
+      }
+    } else if (fromRight && token.type === "inline" && RIGHT_TO_LEFT.test(token.content)) {
+      for (const block of open) block.attrSet("dir", "rtl");
+    }
   }
 });
 

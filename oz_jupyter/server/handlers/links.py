@@ -13,8 +13,8 @@ class LinkHandler(Handler):
     requests = (GetLink, GetAddress, GetEndpoint, Revoke, Share)
 
     async def handle(self, request: GetLink | GetAddress | GetEndpoint | Revoke | Share) -> list[Record]:
-        if isinstance(request, GetLink) and request.app is not None:
-            await self.engine.refresh_design()  # It may have gained the app's origin just now.
+        if isinstance(request, GetLink) and (request.app is not None or request.session is None):
+            await self.engine.refresh_design()  # It may have gained the app's origin, or a language, just now.
         if isinstance(request, GetEndpoint) and request.session in (sessions := self.engine.state.sessions):
             await self.engine.load(request.session)
             await self.engine.event_store.apply(request.session, lambda: expect(sessions[request.session]))

@@ -28,8 +28,12 @@ export const FIELDS = {
 export function Ends({ labels }: Item) {
   return (
     <div class="cx-ends" aria-hidden="true">
-      <span dir="auto">{labels[0]}</span>
-      <span dir="auto">{labels.at(-1)}</span>
+      <span>
+        <bdi>{labels[0]}</bdi>
+      </span>
+      <span>
+        <bdi>{labels.at(-1)}</bdi>
+      </span>
     </div>
   );
 }
@@ -42,9 +46,11 @@ function Likert({ item, value, onValue }: FieldProps) {
     <>
       <div class={worded && !item.matrix ? "cx-options" : "cx-points"}>
         {Array.from({ length: points }, (_, at) => at + 1).map((point) => (
-          <label key={point} dir="auto">
+          <label key={point}>
             <input type="radio" name={group} checked={value === point} onChange={() => onValue(point)} />
-            <span class="cx-word">{worded ? labelOf(point) : point}</span>
+            <span class="cx-word" dir="auto">
+              {worded ? labelOf(point) : point}
+            </span>
             {!worded && labelOf(point) && <span class="cx-unseen">, {labelOf(point)}</span>}
           </label>
         ))}
@@ -76,20 +82,22 @@ function Choice({ item, value, onValue }: FieldProps) {
   return (
     <div class={item.matrix ? "cx-points" : "cx-options"}>
       {options.map((option) => (
-        <label key={option} dir="auto">
+        <label key={option}>
           <input
             type={type}
             name={group}
             checked={picked.includes(option)}
             onChange={() => (multiple ? give(toggled(option), inOther ? typed : null) : give([option], null))}
           />
-          <span class="cx-word">{option}</span>
+          <span class="cx-word" dir="auto">
+            {option}
+          </span>
         </label>
       ))}
       {other && (
-        <label dir="auto">
+        <label>
           <input type={type} name={group} checked={inOther} onChange={() => give(picked, inOther ? null : typed)} />
-          {other}
+          <bdi>{other}</bdi>
         </label>
       )}
       {inOther && (
@@ -149,7 +157,9 @@ function RankingItem({ item, value, onValue }: FieldProps) {
         {order.map((option, at) => (
           <li key={option}>
             <b>{value ? at + 1 : "–"}</b>
-            <span dir="auto">{option}</span>
+            <span>
+              <bdi>{option}</bdi>
+            </span>
             {(["up", "down"] as const).map((way) => (
               <button
                 key={way}

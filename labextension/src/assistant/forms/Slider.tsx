@@ -81,9 +81,13 @@ export function Slider({ item, value, onValue }: Props) {
         onTouchCancel={release}
       />
       <div class="cx-ends" aria-hidden="true">
-        <span dir="auto">{labels[0] ?? written(min)}</span>
+        <span>
+          <bdi>{labels[0] ?? written(min)}</bdi>
+        </span>
         <b>{value === null ? t("choose_point") : written(value)}</b>
-        <span dir="auto">{labels.at(-1) ?? written(max)}</span>
+        <span>
+          <bdi>{labels.at(-1) ?? written(max)}</bdi>
+        </span>
       </div>
     </>
   );
