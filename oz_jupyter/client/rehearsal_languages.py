@@ -13,7 +13,7 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.features.canned.service import read_canned
 from oz_jupyter.features.canned.settings import CannedSettings
-from oz_jupyter.features.language.catalogue import ENGLISH, SHIPPED, base_of, catalogue, general_form, locale_of
+from oz_jupyter.features.language.catalogue import ENGLISH, SHIPPED, base_of, catalogue, locale_of
 from oz_jupyter.features.language.words import IN_ENGLISH, Words, words_of
 from oz_jupyter.features.leak_check.settings import LeakSettings
 from oz_jupyter.features.pacing.feature import pacing_of
@@ -35,7 +35,7 @@ def other_languages(design: StudyDesign, folder: Path) -> Iterator[Finding]:
         if (words := words_of(settings)).is_english:
             continue
         for where, text in (*_design_texts(design), *_setting_texts(settings), *_file_texts(settings, folder)):
-            for passage in re.split(r"\n\s*\n|\n(?=[-*] )", _NOT_PROSE.sub(" ", text or "")):
+            for passage in re.split(r"\n\s*\n|\n(?=[-*] )", _NOT_PROSE.sub("…", text or "")):
                 if other := _other_language(" ".join(passage.split()), words):
                     found.setdefault((where, other, words.name), []).append(" ".join(passage.split()))
     for (where, other, own), passages in found.items():
@@ -49,13 +49,11 @@ def _own_words(words: Words) -> Iterator[Finding]:
     if words.is_english:
         return
     base, english = base_of(words.tag), catalogue(ENGLISH)
-    # A single word, such as "Code", is often the same in both.
-    copied = [key for key, entry in words.own.items() if entry == english[key] and " " in general_form(entry)]
-    if keys := [*words.missing, *(key for key in copied if catalogue(base).get(key) != english[key])]:
+    if keys := words.missing:
         more = f" and {len(keys) - _NAMED_KEYS} more" * (len(keys) > _NAMED_KEYS)
         what = f"These are left in English: {', '.join(keys[:_NAMED_KEYS])}{more}. `oz words {words.tag}` lists them."
         yield Finding("warning", "words", what)
-    if base == "zh" and base in SHIPPED and locale_of(words.tag).script == "Hant" and len(words.own) < len(english):
+    if base == "zh" and locale_of(words.tag).script == "Hant" and len(words.own) < len(english):
         yield Finding("warning", "words", f"Oz's Chinese is in simplified characters, and {words.tag} is not.")
 
 

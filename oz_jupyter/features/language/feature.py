@@ -40,11 +40,12 @@ def shown_name(settings: Settings) -> str:
 
 
 def _described(words: Words) -> str:
-    reworded = f"The researchers reworded {counted(len(words.own), 'text')} of the interface." * bool(words.own)
+    count = len(words.reworded)
+    reworded = f"The researchers reworded {counted(count, 'text')} of the interface." * bool(count)
     if words.is_english:
         return reworded
     opening = f"The interface was in {words.name}"
-    if base_of(words.tag) not in SHIPPED or len(words.own) == len(catalogue(ENGLISH)):
+    if base_of(words.tag) not in SHIPPED or count == len(catalogue(ENGLISH)):
         left = f", with {counted(len(words.missing), 'text')} left in English" * bool(words.missing)
         return f"{opening}, in the researchers' own wording{left}."
     translation = f"{opening}, in oz-jupyter's translation, which a language model made."

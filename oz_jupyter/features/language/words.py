@@ -8,7 +8,16 @@ from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.views.profile import Language
 from oz_jupyter.core.written import parse
-from oz_jupyter.features.language.catalogue import ENGLISH, PLACEHOLDER, Entry, base_of, catalogue, locale_of, section
+from oz_jupyter.features.language.catalogue import (
+    ENGLISH,
+    PLACEHOLDER,
+    Entry,
+    base_of,
+    catalogue,
+    general_form,
+    locale_of,
+    section,
+)
 from oz_jupyter.features.language.settings import LanguageSettings
 
 
@@ -37,8 +46,16 @@ class Words:
 
     @property
     def missing(self) -> list[str]:
-        """The keys that are left in English."""
-        return [key for key in catalogue(ENGLISH) if key not in self.own and key not in catalogue(base_of(self.tag))]
+        """The keys that are left in English, also those that were pasted from `oz words` and never translated."""
+        english, shipped = catalogue(ENGLISH), catalogue(base_of(self.tag))
+        same = (key for key, entry in english.items() if self.entry(key) == entry != shipped.get(key))
+        # A single word, such as "Code", is often the same in both.
+        return [key for key in same if key not in self.own or " " in general_form(english[key])]
+
+    @property
+    def reworded(self) -> list[str]:
+        """The keys whose words are the study's, and not a copy of those that Oz has."""
+        return [key for key, entry in self.own.items() if entry != Words(self.tag).entry(key)]
 
     def entry(self, key: str) -> Entry:
         """Return a key's words as they are written."""

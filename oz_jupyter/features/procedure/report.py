@@ -84,7 +84,8 @@ def _design(of: Results, design: StudyDesign) -> Iterator[str]:
         if procedure.between:
             drawn = procedure.order == "random"
             text += f" Participants were assigned to groups {'by seeded block randomisation' if drawn else 'in turn'}."
-        yield text + (f" The order of blocks was {_ORDERS[procedure.order]}." if procedure.blocks > 1 else "")
+        ordered = procedure.blocks > 1 and (len(procedure.within) > 1 or len(procedure.tasks) > 1)
+        yield text + (f" The order of blocks was {_ORDERS[procedure.order]}." if ordered else "")
     elif blocks.condition.notna().any():
         yield f"The conditions were {name_list(blocks.condition.dropna())}. {gap('how they were assigned')}"
     else:

@@ -6,7 +6,7 @@ from oz_jupyter import OzError
 from oz_jupyter.backends.rehearsal.replies import improvise
 from oz_jupyter.core.rules.prompts import brief_for
 from oz_jupyter.core.views.curtain import curtain
-from oz_jupyter.features.language.catalogue import ENGLISH, section
+from oz_jupyter.features.language.catalogue import ENGLISH, catalogue, section
 from oz_jupyter.features.language.words import Words
 from oz_jupyter.features.procedure.forms.scoring import score
 from oz_jupyter.features.registry import FEATURES
@@ -189,6 +189,8 @@ def test_a_translation_that_is_not_whole_is_refused(name, form, message):
         (GERMAN, "The interface was in German, in oz-jupyter's translation, which a language model made."),
         ({"words": {"send": "Go"}}, "The researchers reworded 1 text of the interface."),
         ({"language": "it", "words": {"send": "Invia"}}, "in Italian, in the researchers' own wording, with"),
+        ({"language": "it", "words": catalogue(ENGLISH) | {"send": "Invia"}}, "texts left in English"),
+        ({"language": "de", "words": catalogue("de") | {"send": "Los"}}, "model made. The researchers reworded 1 text"),
     ],
 )
 def test_the_method_section_says_whose_words_they_were(settings, sentence):

@@ -212,3 +212,18 @@ def test_each_days_answers_are_in_the_frames_with_their_day_and_condition(study,
     assert study.sessions()[["status", "deviations"]].to_numpy().tolist() == [["completed", 3]]
     method = study.report(folder / "report.html").method.read_text()
     assert "The study took 4 days" in method and "1 of its 9 answers were skipped" in method
+
+
+@pytest.mark.full
+def test_the_report_counts_who_came_each_day_and_claims_no_order_where_every_day_is_alike(study, folder):
+    between = STUDY.replace("[design]", '[conditions.a]\n[conditions.b]\n[design]\nbetween = ["a", "b"]')
+    write(folder, {"study.toml": between})
+    for name, days in (("P01", 2), ("P02", 1)):
+        session = study.session(name)
+        for day in range(1, days + 1):
+            session.proceed()
+            session.send("Hello").wait_reply(30)
+            session.proceed()
+            session.proceed({"useful": day, "fun": day})
+    method = study.report(folder / "report.html").method.read_text()
+    assert "each day: 2 on day 1, 1 on day 2." in method and "order of blocks" not in method
