@@ -101,3 +101,14 @@ def test_somebody_who_erases_their_data_between_days_is_debriefed_and_no_day_is_
     assert study.sessions(include="withdrawn").next_day_at.isna().all()
     expect(desk.root).not_to_contain_text("Secret 1")
     assert [path for path in folder.rglob("*") if path.is_file() and b"Secret 1" in path.read_bytes()] == []
+
+
+def test_the_next_day_opens_by_itself_on_a_page_that_was_left_open(study, folder, visit):
+    write(folder, {"study.toml": "[design]\ndays = {count = 2, hours_apart = 0.0005}"})
+    chat = visit(study.session("P01").link())
+    press(chat, "Finish")
+    press(chat, "Finish now")
+    heading(chat, "Day 2 of 2")
+    press(chat, "Continue")
+    expect(chat.box).to_be_visible()
+    assert study.sessions()[["step", "deviations"]].to_numpy().tolist() == [["block 2", 0]]

@@ -227,3 +227,22 @@ def test_the_report_counts_who_came_each_day_and_claims_no_order_where_every_day
             session.proceed({"useful": day, "fun": day})
     method = study.report(folder / "report.html").method.read_text()
     assert "each day: 2 on day 1, 1 on day 2." in method and "order of blocks" not in method
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("remember", [False, True])
+def test_after_a_restart_a_harness_knows_yesterday_only_if_the_study_says_so(folder, harnesses, model, remember):
+    backend = f'backend = {{kind = "pi", model = "scripted", url = "{model.url}"}}'
+    write(folder, {"study.toml": STUDY.replace('backend = "rehearsal"', backend) + f"remember = {remember}".lower()})
+    with oz.Study(folder) as study:
+        session = study.session("P01")
+        session.proceed()
+        session.send("My cat is Mitzi").wait_reply(90)
+        session.proceed()
+        session.proceed({"useful": 4})
+    with oz.Study(folder) as study:
+        session = study.session("P01")
+        session.direct("skip")
+        session.send("Who is my cat?").wait_reply(90)
+    asked = str(model.requests[-1].body)
+    assert "Who is my cat?" in asked and ("Mitzi" in asked, "This is day 2" in asked) == (remember, remember)
