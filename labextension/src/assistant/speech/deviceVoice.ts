@@ -53,6 +53,6 @@ export function chosen(voices: readonly SpeechSynthesisVoice[], language: string
     fitting.find((one) => one.default) ??
     fitting.find((one) => tagOf(one) === tag) ??
     fitting[0];
-  if (!voice) throw new Error(`The device has no voice of its own for ${language}.`);
+  if (!voice) throw new Error("language-unavailable");
   return voice;
 }

@@ -70,7 +70,7 @@ function Meter({ stream }: { stream: MediaStream }) {
   if (level > HEARD && !heard) setHeard(true);
   return (
     <>
-      <meter aria-label={t("microphone_level")} max={1} value={Math.sqrt(level / FULL)} />
+      <meter aria-label={t("microphone_loudness")} max={1} value={Math.sqrt(level / FULL)} />
       <Banner tone="calm">{t(heard ? "microphone_works" : "say_something")}</Banner>
     </>
   );
