@@ -6,7 +6,7 @@ from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import BinaryContent, UserContent
 
 from oz_jupyter.backends.contract import Setup
-from oz_jupyter.backends.media import refuses_media
+from oz_jupyter.backends.media import BAD_REQUESTS, refuses_media
 from oz_jupyter.core.parts import AttachmentPart, fenced
 from oz_jupyter.core.prompt import Prompt
 
@@ -54,7 +54,7 @@ class SentAttachments:
         """Return the hashes of the files that a failed request should be tried without: documents, or else images."""
         if not isinstance(error, errors.ModelHTTPError):
             return set()
-        if error.status_code not in (400, 413, 415, 422) and not refuses_media(str(error)):
+        if error.status_code not in BAD_REQUESTS and not refuses_media(str(error)):
             return set()
         documents, images = (
             {file.sha256 for file in self._contents if file.kind == kind} for kind in ("other", "image")

@@ -15,7 +15,6 @@ from oz_jupyter.backends.contract import (
     Report,
     Setup,
     TypedPrompt,
-    Unseen,
     Usage,
 )
 from oz_jupyter.backends.harness import gate, mcp
@@ -23,7 +22,7 @@ from oz_jupyter.backends.harness.attachments import HarnessAttachments
 from oz_jupyter.backends.harness.conversation import ConversationRecord
 from oz_jupyter.backends.harness.draft_builder import DraftBuilder, TypedTurn
 from oz_jupyter.backends.harness.lifecycle import HALT_S, HarnessLifecycle
-from oz_jupyter.backends.media import refuses_media
+from oz_jupyter.backends.media import is_bad_request, refuses_media
 from oz_jupyter.core.prompt import Prompt
 from oz_jupyter.core.settings.permissions import Action
 
@@ -69,11 +68,11 @@ class HarnessAgent(HarnessLifecycle):
             sees = self.takes_images and not self._attachments.blind
             self._builder = self._delivery = None
             images = []
-            if prompt.attachments or any(past.attachments for past in prompt.history):
+            if files := [*prompt.attachments, *(file for past in prompt.history for file in past.attachments)]:
                 images = await self._while_alive(self._attachments.lay_out(self._environment, prompt, images=sees))
             self._builder = builder = DraftBuilder(prompt, renamed, images)
-            if unseen := tuple(file for file in prompt.attachments if file.kind == "image" and not sees):
-                report(Unseen(unseen))
+            if not sees:
+                builder.report_blind()
             # Shielded, since half a delivery would leave the input box in a state that nobody knows.
             self._delivery = asyncio.create_task(self._deliver(builder))
             try:
@@ -82,9 +81,13 @@ class HarnessAgent(HarnessLifecycle):
                 await self._while_alive(self._await_end(builder))
             finally:
                 builder.abandon()
-            if images and refuses_media(builder.failure or ""):
-                report(Unseen(tuple(file for file in prompt.attachments if file.kind == "image")))
-                raise self._start_without_images()
+            # An agent can also open an image in its workspace by itself.
+            pictured, failure = any(file.kind == "image" for file in files), builder.failure or ""
+            if (pictured and refuses_media(failure)) or (images and is_bad_request(failure)):
+                builder.report_blind()
+                raise self._start_without_images(failure)
+            if not builder.interrupted:
+                self._attachments.note_outcome(answered=builder.failure is None)
             text = self._result(builder)
             self._attachments.note_shown(prompt)
             self._conversation.note(builder.line, text)
@@ -156,13 +159,13 @@ class HarnessAgent(HarnessLifecycle):
     async def _ask(self, tool: str, arguments: JsonValue, action: Action | None) -> str | None:
         return await self._setup.permit(action or await gate.describe(self._environment, tool, arguments))
 
-    def _start_without_images(self) -> AgentGoneError:
+    def _start_without_images(self, failure: str) -> AgentGoneError:
         """The image is in the harness's conversation now, and would fail every later message too."""
         self._attachments.note_blind()
         ConversationRecord(incomplete=True).save(self._setup.folder)
         return AgentGoneError(
-            f"The model behind {self.title} cannot see images. Answer by hand, or ask for another draft, which will "
-            "be written without them."
+            f"The model behind {self.title} refused a message with an image. Answer by hand, or ask for another draft, "
+            f"which will be written without images. It said: {self._access.redact(failure)}"
         )
 
     def _result(self, builder: DraftBuilder) -> str:

@@ -36,6 +36,14 @@ class HarnessAttachments:
         """Give it no more images."""
         (self._setup.folder / _BLIND).touch()
 
+    def note_outcome(self, *, answered: bool) -> None:
+        """Judge by the first draft without images. If that fails too, as without credit, they were not the cause."""
+        if self.blind and not (marker := self._setup.folder / _BLIND).read_text():
+            if answered:
+                marker.write_text("It answers without images.")
+            else:
+                marker.unlink()
+
     def note_shown(self, prompt: Prompt) -> None:
         """Remember a finished draft's plots, which come again with each message for as long as their cells do."""
         self._shown |= {file.sha256 for file in prompt.attachments if file.cell}

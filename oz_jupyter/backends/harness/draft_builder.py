@@ -5,7 +5,17 @@ from collections.abc import Callable, Sequence
 
 from pydantic import JsonValue
 
-from oz_jupyter.backends.contract import AgentNotice, Progress, Report, Text, ToolEnd, ToolStart, TypedReply, Usage
+from oz_jupyter.backends.contract import (
+    AgentNotice,
+    Progress,
+    Report,
+    Text,
+    ToolEnd,
+    ToolStart,
+    TypedReply,
+    Unseen,
+    Usage,
+)
 from oz_jupyter.backends.envelope import seal
 from oz_jupyter.backends.harness.attachments import PromptImage
 from oz_jupyter.backends.harness.mcp import PREFIX
@@ -60,6 +70,11 @@ class DraftBuilder:
 
     def begin_message(self) -> None:
         self.message = ""
+
+    def report_blind(self) -> None:
+        """Tell the operator that the model does not get the message's images."""
+        if unseen := tuple(file for file in self._prompt.attachments if file.kind == "image"):
+            self.report(Unseen(unseen))
 
     def add(self, delta: str) -> None:
         if not delta:

@@ -9,6 +9,7 @@ from oz_jupyter.backends.rehearsal.script import Answer, default_script
 from tests.features.attachments.files import images_in, picture
 from tests.features.project.projects import STARTER, write
 from tests.log.files import searchable
+from tests.processes import until
 from tests.wire import Wire
 
 HARNESSES = ("pi", "claude", "codex")
@@ -16,6 +17,11 @@ HARNESSES = ("pi", "claude", "codex")
 
 def backend(kind, model):
     return {"kind": kind, "url": model.url, "model": "some-model"}
+
+
+def failures(study, count):
+    until(lambda: len(study.drafts()) == count and study.drafts().status.iloc[-1] == "failed")
+    return study.drafts().note.tolist()
 
 
 def blind(request):
@@ -98,6 +104,7 @@ def test_a_file_in_a_reply_passes_the_leak_check_and_looks_the_same_from_anybody
 
 
 @pytest.mark.parametrize("kind", HARNESSES)
+@pytest.mark.usually("pi")
 def test_a_harness_gets_an_image_as_an_image_and_files_beside_the_project(
     harnesses, study, saved, model, folder, oz_home, kind
 ):
@@ -147,8 +154,21 @@ def test_a_harness_whose_model_refuses_an_image_goes_on_without_it(harnesses, st
     model.script = blind
     session.set(backend=backend(kind, model), level="review")
     turn = session.send("[[say Blind.]]", attachments=[saved("a.png", picture())])
-    with pytest.raises(oz.OzError, match="cannot see images"):
-        turn.wait_draft(90)
+    assert "refused a message with an image" in failures(study, 1)[0]
     turn.reject()
-    assert "Blind." in turn.wait_draft(90)
+    assert "Blind." in turn.wait_draft(30)
     assert study.attachments().unseen_by.tolist() == [kind]
+
+
+@pytest.mark.full
+def test_a_harness_gets_images_again_if_they_were_not_why_it_failed(harnesses, study, session, saved, model):
+    model.script = lambda request: Answer(status=400)
+    session.set(backend=backend("pi", model), level="review")
+    turn = session.send("[[say Seen.]]", attachments=[saved("a.png", picture())])
+    for count in (1, 2):
+        failures(study, count)
+        if count == 2:
+            model.script = default_script
+        turn.reject()
+    assert "Seen." in turn.wait_draft(30)
+    assert images_in(model.requests[-1])[-1] == picture()

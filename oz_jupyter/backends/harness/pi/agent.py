@@ -27,6 +27,8 @@ class _PiEvent(BaseModel):
     question: int | None = None
     ok: bool = True
     idle: bool = False
+    blind: bool = False
+    """pi knows that its model takes no images, and would leave them out in silence."""
     text: str = ""
     error: str | None = None
     call: str = ""
@@ -119,6 +121,8 @@ class PiAgent(HarnessAgent):
                 if refusal is None:
                     self._idle.clear()
                 images = self._running.images if self._running and refusal is None else ()
+                if self._running and images and event.blind:
+                    self._running.report_blind()
                 shown: list[JsonValue] = [{"path": str(path), "mimeType": media_type} for path, media_type in images]
                 self._write({"question": event.question, "refusal": refusal, "images": shown})
         if event.kind in ("settled", "unstarted") or event.idle:

@@ -89,7 +89,8 @@ export default function (pi) {
   pi.on("session_before_tree", () => ({ cancel: true }));
 
   pi.on("input", async ({ text }, ctx) => {
-    const { refusal, images = [] } = await oz.ask({ kind: "input", text });
+    const blind = ctx.model?.input.includes("image") === false;
+    const { refusal, images = [] } = await oz.ask({ kind: "input", text, blind });
     if (refusal) {
       ctx.ui.notify(refusal, "warning");
       return { action: "handled" };
