@@ -50,15 +50,20 @@ def likely_text(raw: bytes) -> str | None:
 
     encoding = chardet.detect(raw, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
     # Only the start is looked at, and what is ASCII there may be UTF-8 further on.
-    return encoding and raw.decode("utf-8" if encoding == "ascii" else encoding, "replace")
+    unicode = encoding == "ascii" or _is_damaged(raw, encoding)
+    return encoding and raw.decode("utf-8" if unicode else encoding, "replace")
+
+
+def _is_damaged(raw: bytes, encoding: str | None) -> bool:
+    """Whether it is UTF-8 with a stray byte. chardet takes that for an older encoding, which garbles every accent."""
+    if encoding and encoding.lower().startswith(("utf-16", "utf-32")):
+        return False
+    stray = len(raw) - len((text := raw.decode(errors="ignore")).encode())
+    return 0 < stray <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _check_undamaged(path: Path, raw: bytes, encoding: str | None) -> None:
-    """Refuse UTF-8 with a stray byte. chardet takes it for an older encoding, which would garble every accent."""
-    if encoding and encoding.lower().startswith(("utf-16", "utf-32")):
-        return
-    stray = len(raw) - len((text := raw.decode(errors="ignore")).encode())
-    if 0 < stray <= len(text) - len(text.encode("ascii", "ignore")):
+    if _is_damaged(raw, encoding):
         line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise OzError(f"Line {line} of {path} has a byte that is not UTF-8. Retype that line, and save it as UTF-8.")
 

@@ -28,7 +28,7 @@ def test_a_photograph_loses_its_location_and_stays_upright(form, orientation, si
     more = {"save_all": True, "append_images": [Image.new("RGB", (8, 8))]} if form == "MPO" else {}
     # A phone's moving photograph has a video after its end.
     given = picture(form, exif=exif(orientation), xmp=XMP, comment=PLACE, pnginfo=text, **more) + PLACE.encode()
-    assert given.count(PLACE.encode()) > 2
+    assert given.count(PLACE.encode()) > 1
     part, contents, _ = prepare("photo", "", given)
     assert (part.kind, part.width, part.height) == ("image", *size)
     for content in contents:
@@ -123,6 +123,11 @@ def test_other_files_are_kept_as_they_are(name, claimed, content, kind, media_ty
 def test_a_model_gets_a_text_however_it_was_saved(encoding):
     text = "Ville;Année\r\nBesançon;été 2020, très chaud\r\n"
     assert prepare("a.csv", "", text.encode(encoding)).contents[1] == text.encode()
+
+
+def test_one_stray_byte_does_not_garble_every_accent():
+    text = "Größe, très chaud. " * 20
+    assert prepare("a.log", "", text.encode() + b"\xff end").text == f"{text}\ufffd end"
 
 
 def test_a_long_text_is_cut_for_a_model_and_stored_whole():

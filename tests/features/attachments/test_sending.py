@@ -117,7 +117,7 @@ def test_plots_go_only_as_far_as_context_and_to_a_backend_only_with_the_feature(
     def listing(text, attachments):
         return str([(file.name, file.cell) for file in attachments])
 
-    session, page, _ = start(context="cell", backend=listing)
+    session, page, desk = start(context="cell", backend=listing)
     plots = [
         upload(page, "plot", picture(size=(9, 9 + at)))["attachment"] | {"cell": cell["id"]}
         for at, cell in enumerate(CELLS)
@@ -130,6 +130,8 @@ def test_plots_go_only_as_far_as_context_and_to_a_backend_only_with_the_feature(
     page.ask("send", text="Why?", context=context, attachments=plots)
     assert session.turn(2).wait_reply(30) == "[('plot.png', 'sort')]"
     assert study.attachments().cell.tolist() == ["sort", "sort"]
+    for wire in (page, desk):  # A socket with many unread frames takes ten seconds to close.
+        wire.catch_up()
 
 
 def test_a_shareable_export_has_no_name_or_hash_and_the_statement_tells_of_files(study, session, saved, tmp_path):
