@@ -7,7 +7,7 @@ import { IN_ENGLISH, isWordKey, wordsFor } from "../src/language/words";
 
 const SOURCES = import.meta.glob<string>(
   [
-    "../src/{assistant,common,docks,editor,markdown,preview,project}/**/*.{ts,tsx}",
+    "../src/{assistant,attachments,common,docks,editor,markdown,preview,project}/**/*.{ts,tsx}",
     "../src/hosts/{chat,page,embedded}.tsx",
     // Generated; for a researcher or their program; CodeMirror's keys; and the app's own console.
     "!**/{protocol,module,moduleApi,phrases,languages}.ts",
@@ -39,6 +39,7 @@ function nodesIn(path: string): ts.Node[] {
 function isProse(node: ts.Node): node is ts.LiteralLikeNode {
   if (ts.isJsxText(node)) return /\p{L}/u.test(node.text);
   if (!ts.isStringLiteralLike(node) && !ts.isTemplateLiteralToken(node)) return false;
+  if (ts.isCallExpression(node.parent) && /\.types\.includes$/.test(node.parent.expression.getText())) return false;
   if (ts.isJsxAttribute(node.parent) && READ_ALOUD.test(node.parent.name.getText())) return /\p{L}/u.test(node.text);
   return /^\s*[A-Z][a-z]+($|[ ….,:?!])|\b(the|your?|of|to) [a-z]/.test(node.text);
 }

@@ -2,7 +2,6 @@
 
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { pastedFiles } from "../attachments/picking";
 import { Icon } from "../common/Icon";
 import { Banner, Blank, Dots, Panel } from "../common/Panel";
 import type { Address } from "../common/socket";
@@ -228,17 +227,11 @@ function Composer({ store }: { store: ChatStore }) {
     field.current?.focus();
   };
   const focus = () => field.current?.focus();
-  const onPaste = (event: ClipboardEvent) => {
-    const files = pastedFiles(event);
-    if (!files.length) return;
-    event.preventDefault();
-    store.attach(files);
-  };
   return (
     <>
       {store.problem.value && !closed && <Banner tone="bad">{store.problem.value}</Banner>}
       <ChosenList store={store} onRemoved={focus} />
-      <div class="cx-composer" onPaste={onPaste}>
+      <div class="cx-composer">
         <AttachButton store={store} closed={closed} onPicked={focus} />
         <TextBox
           name={t("message")}

@@ -90,7 +90,7 @@ export function openChat(address: Address): OpenChat {
   const progress: Progress = new Progress(() => socket, ask, notebook, project, address.key);
   const enrolment = new Enrolment(() => socket, address);
   const transfers = new Transfers(ask);
-  const queue = new MessageQueue(address.key, transfers, {
+  const queue = new MessageQueue(address.key, transfers, t, {
     send: (message) => void socket.request(message),
     refuse: (text, reason, files) => emit("refused", { text, reason, files }),
   });

@@ -83,7 +83,7 @@ export class ChatStore {
   }
 
   attach(files: readonly File[]): void {
-    this.problem.value = this.chosen.add(this.state.value.profile, files);
+    this.problem.value = this.chosen.add(this.state.value.profile, files, this.chat.t);
   }
 
   /** Whether there is anything to send. */
@@ -91,8 +91,9 @@ export class ChatStore {
     return Boolean(this.text.value.trim() || this.chosen.files.value.length);
   }
 
-  /** Empties the message box. */
+  /** Empties the message box, and gives up any message whose files are still being uploaded. */
   clear(): void {
+    this.chat.queue.cancel();
     this.type("");
     this.chosen.remove(...this.chosen.files.peek());
   }

@@ -5,6 +5,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { saveAs } from "../common/files";
 import { Icon } from "../common/Icon";
 import type { AttachmentPart } from "../common/protocol";
+import { useWords } from "../language/context";
 import { TextStart } from "./TextStart";
 import type { StoredContent, Transfers } from "./transfer";
 
@@ -15,6 +16,8 @@ interface Props {
 
 /** In pixels. An image has its place before it has come, so that the transcript does not jump. */
 const [WIDEST, TALLEST] = [360, 240];
+/** Plots come again with each message, and must not push its words off the screen. */
+const TALLEST_PLOT = 120;
 
 export function AttachmentView({ file, transfers }: Props) {
   if (file.kind === "image") return <Picture file={file} transfers={transfers} />;
@@ -31,6 +34,7 @@ export function AttachmentView({ file, transfers }: Props) {
 
 /** A file's name and size, with any buttons. */
 export function FileLine({ name, size, children }: { name: string; size: number; children?: ComponentChildren }) {
+  const { lang } = useWords().attributes();
   const [unit, amount] = size < 1e6 ? ["kilobyte", Math.ceil(size / 1e3)] : ["megabyte", size / 1e6];
   return (
     <div class="cx-file-line">
@@ -38,17 +42,18 @@ export function FileLine({ name, size, children }: { name: string; size: number;
       <bdi title={name} translate={false}>
         {name}
       </bdi>
-      <small>{amount.toLocaleString("en", { style: "unit", unit, maximumFractionDigits: 1 })}</small>
+      <small>{amount.toLocaleString(lang, { style: "unit", unit, maximumFractionDigits: 1 })}</small>
       {children}
     </div>
   );
 }
 
 function Picture({ file, transfers }: Props) {
+  const t = useWords();
   const [place, [enlarged, setEnlarged]] = [useRef<HTMLButtonElement>(null), useState(false)];
   const { url, failed } = useAddress(transfers, useSeen(place) ? file.rendition : null);
   const [width, height] = [file.width ?? 1, file.height ?? 1];
-  const scale = Math.min(1, WIDEST / width, TALLEST / height);
+  const scale = Math.min(1, WIDEST / width, (file.cell ? TALLEST_PLOT : TALLEST) / height);
   return (
     <>
       <button
@@ -56,11 +61,11 @@ function Picture({ file, transfers }: Props) {
         class="cx-picture"
         ref={place}
         title={file.name}
-        aria-label={`Enlarge ${file.name}`}
-        style={{ width: width * scale, aspectRatio: `${width} / ${height}` }}
+        aria-label={t("enlarge_file", { file: file.name })}
+        style={{ width: `${width * scale}px`, aspectRatio: `${width} / ${height}` }}
         onClick={() => setEnlarged(true)}
       >
-        {url ? <img src={url} alt={file.name} /> : <small>{failed ? "It could not be loaded." : "Loading…"}</small>}
+        {url ? <img src={url} alt={file.name} /> : <small>{failed ? t("not_loaded") : t("loading")}</small>}
       </button>
       {enlarged && <Enlarged file={file} transfers={transfers} small={url} onClose={() => setEnlarged(false)} />}
     </>
@@ -68,6 +73,7 @@ function Picture({ file, transfers }: Props) {
 }
 
 function Enlarged({ file, transfers, small, onClose }: Props & { small?: string; onClose(): void }) {
+  const t = useWords();
   const dialog = useRef<HTMLDialogElement>(null);
   const { url = small } = useAddress(transfers, file);
   useLayoutEffect(() => dialog.current?.showModal(), []);
@@ -82,7 +88,7 @@ function Enlarged({ file, transfers, small, onClose }: Props & { small?: string;
     >
       <FileLine name={file.name} size={file.size}>
         <SaveButton file={file} transfers={transfers} />
-        <button type="button" aria-label="Close" title="Close" onClick={() => dialog.current?.close()}>
+        <button type="button" aria-label={t("close")} title={t("close")} onClick={() => dialog.current?.close()}>
           <Icon name="close" />
         </button>
       </FileLine>
@@ -93,17 +99,19 @@ function Enlarged({ file, transfers, small, onClose }: Props & { small?: string;
 }
 
 function Player({ file, transfers }: Props) {
+  const t = useWords();
   const place = useRef<HTMLDivElement>(null);
   const { url, failed } = useAddress(transfers, useSeen(place) ? file : null);
   const Media = file.kind === "audio" ? "audio" : "video";
   return (
     <div ref={place}>
-      {failed ? <small>It could not be loaded.</small> : <Media controls src={url} aria-label={file.name} />}
+      {failed ? <small>{t("not_loaded")}</small> : <Media controls src={url} aria-label={file.name} />}
     </div>
   );
 }
 
 function SaveButton({ file, transfers }: Props) {
+  const t = useWords();
   const [state, setState] = useState<"ready" | "loading" | "failed">("ready");
   const save = async () => {
     setState("loading");
@@ -114,10 +122,10 @@ function SaveButton({ file, transfers }: Props) {
       setState("failed");
     }
   };
-  const label = `Download ${file.name}`;
+  const label = t("download_file", { file: file.name });
   return (
     <>
-      {state !== "ready" && <small role="status">{state === "failed" ? "It could not be loaded." : "Loading…"}</small>}
+      {state !== "ready" && <small role="status">{state === "failed" ? t("not_loaded") : t("loading")}</small>}
       <button type="button" aria-label={label} title={label} disabled={state === "loading"} onClick={save}>
         <Icon name="save" />
       </button>

@@ -1,6 +1,7 @@
 // Finds the files in a paste or a drop, and refuses those that are past the limits.
 
 import { LARGEST_ATTACHMENT, MOST_ATTACHMENTS } from "../common/protocol";
+import type { Words } from "../language/words";
 
 /** A word processor or a spreadsheet puts a picture of the text beside the text, and the text is what is meant. */
 export function pastedFiles({ clipboardData: data }: ClipboardEvent): File[] {
@@ -24,8 +25,8 @@ export function takeDrops(element: HTMLElement, take: (files: File[]) => void): 
 }
 
 /** Returns why a file cannot join `count` others, or null if it can. */
-export function refusalOf({ name, size }: { name: string; size: number }, count: number): string | null {
-  if (count >= MOST_ATTACHMENTS) return `A message can have at most ${MOST_ATTACHMENTS} files.`;
-  if (!size) return `${name} is empty, so it was not sent.`;
-  return size > LARGEST_ATTACHMENT ? `${name} is too large. The limit is ${LARGEST_ATTACHMENT / 1e6} MB.` : null;
+export function refusalOf({ name, size }: { name: string; size: number }, count: number, t: Words): string | null {
+  if (count >= MOST_ATTACHMENTS) return t("too_many_attachments", { limit: MOST_ATTACHMENTS });
+  if (!size) return t("attachment_empty", { file: name });
+  return size > LARGEST_ATTACHMENT ? t("attachment_too_large", { file: name, limit: LARGEST_ATTACHMENT / 1e6 }) : null;
 }

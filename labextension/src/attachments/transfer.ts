@@ -3,6 +3,7 @@
 import { base64Of, bytesOf } from "../common/files";
 import { type NewRequest, newId } from "../common/outbox";
 import { type Ack, type AttachmentPart, LARGEST_PIECE } from "../common/protocol";
+import { IN_ENGLISH } from "../language/words";
 
 export type Ask = (request: NewRequest) => Promise<Ack>;
 /** An attachment or its rendition. */
@@ -68,7 +69,7 @@ export class Transfers {
     const pieces = [];
     for (let offset = 0; offset < size; ) {
       const { base64 } = await this.inTurn({ type: "read attachment", sha256, offset, length: this.piece });
-      if (!base64) throw new Error("That file is no longer there.");
+      if (!base64) throw new Error(IN_ENGLISH("file_gone"));
       const piece = bytesOf(base64);
       pieces.push(piece);
       offset += piece.length;

@@ -16,6 +16,7 @@ from oz_jupyter.features.attachments.limits import (
     check_attachment_size,
 )
 from oz_jupyter.features.attachments.state import StoredAttachments
+from oz_jupyter.features.language.words import phrase
 
 
 def check_feature(settings: Settings, *, participant: bool) -> None:
@@ -27,17 +28,13 @@ def check_feature(settings: Settings, *, participant: bool) -> None:
 def check_upload(session: SessionState, name: str, size: int, *, participant: bool) -> None:
     """Refuse a file that may not be stored."""
     if session.status != "open":
-        raise (
-            OzError("This conversation has ended, so the message was not sent.")
-            if participant
-            else session_ended(session)
-        )
+        raise (OzError(phrase("message_after_end")) if participant else session_ended(session))
     if participant and not session.phase.chatting:
-        raise OzError("The chat is closed just now, so the message was not sent.")
+        raise OzError(phrase("chat_closed"))
     check_attachment_size(name, size)
     sizes = {file.sha256: file.size for file in StoredAttachments.of(session).side(participant=participant).values()}
     if size + sum(sizes.values()) > ALL_ATTACHMENTS:
-        raise OzError(f"There is no room for {name}. One conversation can have {ALL_ATTACHMENTS // 10**6} MB of files.")
+        raise OzError(phrase("attachments_full", file=name, limit=ALL_ATTACHMENTS // 10**6))
 
 
 def check_message(session: SessionState, seat: Seat, command: Send) -> None:
@@ -68,10 +65,10 @@ def _check_stored(session: SessionState, files: Sequence[AttachmentPart], *, par
     for file in files:
         alike = (own for own in usable if own.sha256 == file.sha256)
         if not any(own.model_copy(update={"name": file.name, "cell": file.cell}) == file for own in alike):
-            raise OzError(f"{file.name} did not arrive. Attach it again.")
+            raise OzError(phrase("attachment_lost", file=file.name))
 
 
 def _turned_off(*, participant: bool) -> OzError:
     if participant:
-        return OzError("Images and files cannot be sent in this chat.")
+        return OzError(phrase("no_attachments"))
     return OzError("This session has no attachments. Add them to its features setting.")

@@ -1,6 +1,7 @@
 """How much can be attached. The limits are listed in `docs/attachments.md`."""
 
 from oz_jupyter.core.errors import OzError
+from oz_jupyter.features.language.words import phrase
 
 LARGEST_ATTACHMENT = 20_000_000
 MOST_ATTACHMENTS = 10
@@ -20,12 +21,12 @@ LARGEST_PIECE = 144_000
 def check_attachment_size(name: str, size: int) -> None:
     """Refuse a file that is empty or too large."""
     if not size:
-        raise OzError(f"{name} is empty, so it was not sent.")
+        raise OzError(phrase("attachment_empty", file=name))
     if size > LARGEST_ATTACHMENT:
-        raise OzError(f"{name} is too large. The limit is {LARGEST_ATTACHMENT // 10**6} MB.")
+        raise OzError(phrase("attachment_too_large", file=name, limit=LARGEST_ATTACHMENT // 10**6))
 
 
 def check_attachment_count(count: int) -> None:
     """Refuse too many files at once."""
     if count > MOST_ATTACHMENTS:
-        raise OzError(f"A message can have at most {MOST_ATTACHMENTS} files.")
+        raise OzError(phrase("too_many_attachments", limit=MOST_ATTACHMENTS))

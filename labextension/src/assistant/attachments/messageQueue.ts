@@ -5,6 +5,7 @@ import { redrawn, type Transfers } from "../../attachments/transfer";
 import { newId } from "../../common/outbox";
 import type { AttachmentPart, Send } from "../../common/protocol";
 import { Stored } from "../../common/storage";
+import type { Words } from "../../language/words";
 import { type Chosen, drop, dropStale, recall } from "./keptFiles";
 
 type Unsent = Omit<Send, "id" | "attachments">;
@@ -32,6 +33,7 @@ export class MessageQueue {
   constructor(
     key: string,
     private readonly transfers: Transfers,
+    private readonly t: Words,
     private readonly outlet: Outlet,
   ) {
     this.stored = new Stored(`uploading:${key}`);
@@ -100,11 +102,7 @@ export class MessageQueue {
     if (file.stored) return file.stored;
     let content = await recall(file.id);
     if (content?.type === "image/svg+xml" && file.cell) content = await redrawn(content, "image/png", 2);
-    const readable = await content
-      ?.slice(0, 1)
-      .arrayBuffer()
-      .catch(() => null);
-    if (!content || !readable) throw new Error(`${file.name} did not arrive. Attach it again.`);
+    if (!content) throw new Error(this.t("attachment_lost", { file: file.name }));
     return this.transfers.upload({ id: file.upload ?? file.id, name: file.name, content }, report, signal);
   }
 

@@ -120,7 +120,8 @@ export function moduleApi(chat: ChatApi, signal: AbortSignal, fail: (error: unkn
   const { notebook } = chat;
   const conversation: Conversation = {
     ...chat,
-    send: (text, data, files) => chat.send(text, data, undefined, false, chooseAll(notebook.profile.peek(), files)),
+    send: (text, data, files) =>
+      chat.send(text, data, undefined, false, chooseAll(notebook.profile.peek(), files, chat.t)),
     read: (file) => chat.transfers.read(file),
   };
   return {

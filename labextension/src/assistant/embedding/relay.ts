@@ -115,7 +115,7 @@ function carryOut({ chat, store, progress }: Mounted, message: FromPage, post: (
         JSON.parse(message.data),
         undefined,
         false,
-        chooseAll(store.state.peek().profile, message.files ?? []),
+        chooseAll(store.state.peek().profile, message.files ?? [], store.chat.t),
       );
       break;
     case "read": {

@@ -5,6 +5,7 @@ import { useId, useState } from "preact/hooks";
 import type { ContextPart, Profile, ProjectPage } from "../../common/protocol";
 import { useWords } from "../../language/context";
 import type { WordKey, Words } from "../../language/words";
+import { UnsentPlots } from "../attachments/Attaching";
 import type { ChatStore } from "../chatStore";
 import type { PageBridge } from "../embedding/pageBridge";
 import type { NotebookBridge, ShareScope } from "./notebookBridge";
@@ -133,7 +134,11 @@ export function ShareChoice({ store }: { store: ChatStore }) {
         <option value="cell">{page ? t("attach_code") : t("attach_cell")}</option>
         <option value="nothing">{t("attach_nothing")}</option>
       </select>
-      {shared && <SharedCells shared={shared} unsent />}
+      {shared && (
+        <SharedCells shared={shared} unsent>
+          <UnsentPlots store={store} shared={shared} />
+        </SharedCells>
+      )}
     </div>
   );
 }

@@ -19,7 +19,6 @@ export function FilePart({ file, unseen, onChange }: Props) {
   return (
     <div class="op-file">
       <AttachmentView file={file} transfers={store.files.of(store.view.watching.value ?? "")} />
-      {file.cell && <small>Output of a shared cell</small>}
       {unseen && (
         <small class="op-unseen cx-warn">
           {unseen.join(" and ")} cannot see this {file.kind === "image" ? "image" : "file"}
@@ -37,6 +36,19 @@ export function FilePart({ file, unseen, onChange }: Props) {
       )}
     </div>
   );
+}
+
+/** The plots and tables of a message's cells, side by side. */
+export function CellOutputs({ files, unseen }: { files: AttachmentPart[]; unseen?: TurnView["unseen"] }) {
+  return files.length ? (
+    <div class="op-part">
+      <div class="cx-attachments op-outputs" title="Output of the shared cells">
+        {files.map((file, at) => (
+          <FilePart key={at} file={file} unseen={unseen?.[file.sha256]} />
+        ))}
+      </div>
+    </div>
+  ) : null;
 }
 
 /** The button, and the progress of each upload. A file can also be pasted, or dropped on the panel. */

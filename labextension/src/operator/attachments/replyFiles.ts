@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { refusalOf } from "../../attachments/picking";
 import { Transfers } from "../../attachments/transfer";
 import { newId } from "../../common/outbox";
+import { IN_ENGLISH } from "../../language/words";
 import type { BoxContent } from "../reply/boxContent";
 import type { ReplyEditor } from "../reply/replyEditor";
 import type { BackstageState } from "../server/backstageState";
@@ -50,7 +51,7 @@ export class ReplyFiles {
     if (session === null || !this.commands.mayAct.value) return;
     for (const file of files) {
       const count = this.box.extras.value.filter(({ type }) => type === "attachment").length + this.uploading.length;
-      const refusal = refusalOf(file, count);
+      const refusal = refusalOf(file, count, IN_ENGLISH);
       if (refusal) this.commands.report(refusal);
       else void this.upload({ id: newId(), session, name: file.name, share: 0, stop: new AbortController() }, file);
     }

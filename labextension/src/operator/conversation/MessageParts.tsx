@@ -2,10 +2,10 @@
 
 import { Diff } from "../../common/Diff";
 import type { AttachmentPart, CallPart, Cell, EditPart, TurnView } from "../../common/protocol";
-import { count, type Part } from "../../common/text";
+import { count, only, type Part } from "../../common/text";
 import { SentErrors } from "../../preview/ErrorList";
 import { EditableWork, isWork, UnsentWork, type WorkPart } from "../activity/UnsentWork";
-import { FilePart } from "../attachments/FileParts";
+import { CellOutputs, FilePart } from "../attachments/FileParts";
 import { Fold } from "../controls/Fold";
 import { CallView, EditableCall } from "../endpoint/CallView";
 import { ChangeView } from "../project/ChangeView";
@@ -28,7 +28,7 @@ export function MessageParts({ parts, edits, files, unseen, onRemove, onChange }
   return (
     <>
       {parts.map((part, at) =>
-        part.type === "text" ? null : (
+        part.type === "text" || (part.type === "attachment" && part.cell) ? null : (
           <div key={at} class="op-part">
             <div>
               {part.type === "attachment" ? (
@@ -58,6 +58,7 @@ export function MessageParts({ parts, edits, files, unseen, onRemove, onChange }
           </div>
         ),
       )}
+      <CellOutputs files={only("attachment", parts).filter(({ cell }) => cell)} unseen={unseen} />
     </>
   );
 }

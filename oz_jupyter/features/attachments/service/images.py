@@ -7,6 +7,7 @@ from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin, UnidentifiedIma
 
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.attachments.limits import MOST_PIXELS
+from oz_jupyter.features.language.words import phrase
 
 # Pillow reads many more, some through other programs.
 _READ = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
@@ -51,7 +52,7 @@ def clean_image(name: str, content: bytes) -> CleanImage | None:
 
 def unreadable_image(name: str) -> OzError:
     """Return the error for an image whose location data cannot be taken out."""
-    return OzError(f"{name} could not be read as an image. Save it as JPEG or PNG, and attach that.")
+    return OzError(phrase("image_unreadable", file=name))
 
 
 def _cleaned(name: str, image: Image.Image, content: bytes) -> CleanImage:
@@ -123,4 +124,4 @@ def _saved(image: Image.Image, form: str, **options: Any) -> Encoded:
 
 
 def _too_many_pixels(name: str) -> OzError:
-    return OzError(f"{name} has too many pixels. The limit is {MOST_PIXELS // 10**6} million.")
+    return OzError(phrase("too_many_pixels", file=name, limit=MOST_PIXELS // 10**6))
