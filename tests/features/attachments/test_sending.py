@@ -45,6 +45,7 @@ def test_a_file_is_stored_once_as_bytes_and_a_withdrawal_leaves_none(study, sess
         study.attachment(files.iloc[0])
 
 
+@pytest.mark.full
 def test_a_withdrawal_during_an_upload_leaves_none(session, folder):
     with Wire.of(session.link()) as page:
         content = picture(size=(6000, 4000))
