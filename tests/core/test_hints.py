@@ -20,7 +20,7 @@ def test_a_slip_gets_a_hint(given, meant):
     assert did_you_mean(given, SETTINGS) == f" Did you mean {meant!r}?"
 
 
-@pytest.mark.parametrize("given", ["voice", "language", "speed", "theme", "prompt", "timeout", "memory", "", 3])
+@pytest.mark.parametrize("given", ["voice", "locale", "speed", "theme", "prompt", "timeout", "memory", "", 3])
 def test_another_word_gets_none(given):
     assert did_you_mean(given, [*SETTINGS, "choices", "choice"]) == ""
 

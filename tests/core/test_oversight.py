@@ -12,9 +12,9 @@ def test_at_shadow_the_draft_is_finished_for_comparison_and_nobody_sees_it():
     play = Play(backend="pi", level="shadow")
     turn = play.send("a")
     play.do(Reply, text="by hand")
-    play.finish("unseen")
-    assert (play.replies(), turn.reply.decision, turn.draft[0].text) == (["by hand"], "written", "unseen")
-    assert "unseen" not in turn_view(play.session, turn).model_dump_json()
+    play.finish("for comparison")
+    assert (play.replies(), turn.reply.decision, turn.draft[0].text) == (["by hand"], "written", "for comparison")
+    assert "for comparison" not in turn_view(play.session, turn).model_dump_json()
     later = play.send("b")
     play.finish("unseen")
     with pytest.raises(OzError, match="only for later comparison"):

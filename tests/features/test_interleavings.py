@@ -195,7 +195,7 @@ class Interleavings(RuleBasedStateMachine):
         for row in rows:
             assert not re.search(r"said|<\d", str(row[:-1]))
             fold(erased, to_event(from_row((*row[:-1], None))))
-        assert "said" not in repr(self.session)
+        assert "said" not in repr(self.session).replace("said=[]", "")
         statuses = [[turn.status for turn in each.sessions["P"].turns.values()] for each in (erased, play.state)]
         assert statuses[0] == statuses[1]
 

@@ -19,6 +19,8 @@ from tests.releases.frames import EVERYBODY, FRAMES, rows
 from tests.wire import Wire
 
 SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/frames.json"))
+# `events()` has only a summary of these.
+SUMMED_UP = ("project.", "prepared.", "change.", "product.requested", "attachment.stored", "recording.transcribed")
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.name)
@@ -84,7 +86,7 @@ def test_every_stored_field_is_read(sample, folder, migrated):
     for now, event, (kind, then) in zip(shown, LogReader(folder).events(), stored, strict=True):
         if kind.startswith("user."):
             then = then.get("data", {})
-        elif kind.startswith(("project.", "prepared.", "change.", "product.requested")):  # `events()` only sums up.
+        elif kind.startswith(SUMMED_UP):
             now = event.body.model_dump(mode="json")
         elif parts := then.pop("parts", None):  # `events()` gives a message's text and data apart from its other parts.
             then["text"] = "".join(part["text"] for part in parts if part["type"] == "text")

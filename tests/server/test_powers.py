@@ -13,6 +13,7 @@ VALUES |= {"page": 1, "options": {}, "settings": {}, "input": {}, "data": {}, "f
 VALUES |= {"plan": {"steps": [{"text": "x"}]}}
 VALUES |= {"base": "http://x/", "stored": {}}
 VALUES |= {"seen": {"key": "x", "state": "ready", "stamp": "x", "output": "", "nested": False}}
+VALUES |= {"sha256": "0" * 64, "take": "a", "content": "", "base64": "", "until_s": 1, "age_s": 1}
 VALUES |= {name: [] for name in ("turns", "roster", "items", "cells")}
 
 

@@ -82,7 +82,7 @@ def test_limits_are_refused_with_their_figures(session, study, starter, monkeypa
     with pytest.raises(oz.OzError, match="more than 2 MB"):
         session.edit({"two": bytes(1_500_000)})
     (starter / "data.csv").write_bytes(bytes(3_000_000))
-    with pytest.raises(oz.OzError, match=r"data\.csv has 3\.0 MB.*\.gitignore"):
+    with pytest.raises(oz.OzError, match=r"data\.csv has 3 MB.*\.gitignore"):
         study.session("P02", project="app")
 
 
