@@ -9,7 +9,7 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.procedure.placement import Placement, keys, place_at
 from oz_jupyter.features.procedure.state import TurnPlacement, progress_of
 from oz_jupyter.features.think_aloud.events import Source
-from oz_jupyter.features.think_aloud.state import Recordings, SaidAloud, Take
+from oz_jupyter.features.think_aloud.state import RecordedStep, Recordings, SaidAloud, Take
 
 _SHORTEST_GAP = timedelta(seconds=1)
 
@@ -61,21 +61,36 @@ def _recordings(record: SessionRecord) -> Iterator[RecordingRow]:
                 start,
             )
             for take in sorted(takes, key=lambda take: take.began_at):
-                yield from _gap(own, place, source, covered, take.began_at)
+                yield from _gaps(own, step, place, source, covered, take.began_at)
                 yield RecordingRow(place, source, take.began_at, take.ended_at, take)
                 covered = covered and max(covered, take.ended_at)
-            yield from _gap(own, place, source, covered, end)
+            yield from _gaps(own, step, place, source, covered, end)
 
 
-def _gap(
-    own: Recordings, place: Placement, source: Source, start: datetime | None, end: datetime | None
+def _gaps(
+    own: Recordings, step: RecordedStep, place: Placement, source: Source, start: datetime | None, end: datetime | None
 ) -> Iterator[RecordingRow]:
-    if start and end and end - start >= _SHORTEST_GAP:
-        reports = [report for report in own.reports if report.source == source and report.time < end]
-        during = [*(report for report in reports if report.time <= start)][-1:]
-        during += [report for report in reports if report.time > start]
-        reason = next((report.state for report in during if report.state != "on"), "no data")
-        yield RecordingRow(place, source, start, end, reason=reason)
+    """Yield a gap in parts. A pause explains only its own time, and the moment that a browser takes to follow it."""
+    if not (start and end):
+        return
+    parts: list[tuple[datetime, datetime, str]] = []
+    for paused, resumed in step.pauses:
+        first, last = max(paused, start), min(resumed or end, end)
+        if first < last:
+            first = start if first - start < _SHORTEST_GAP else first
+            last = end if end - last < _SHORTEST_GAP else last
+            parts += [(start, first, _reason(own, source, start, first)), (first, last, "paused")]
+            start = last
+    for first, last, reason in (*parts, (start, end, _reason(own, source, start, end))):
+        if last - first >= _SHORTEST_GAP:
+            yield RecordingRow(place, source, first, last, reason=reason)
+
+
+def _reason(own: Recordings, source: Source, start: datetime, end: datetime) -> str:
+    reports = [report for report in own.reports if report.source == source and report.time < end]
+    during = [*(report for report in reports if report.time <= start)][-1:]
+    during += [report for report in reports if report.time > start]
+    return next((report.state for report in during if report.state not in ("on", "paused")), "no data")
 
 
 def transcript_rows(record: SessionRecord) -> list[TranscriptRow]:

@@ -10,7 +10,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.tables import Folds
-from oz_jupyter.features.procedure.events import StepEntered
+from oz_jupyter.features.procedure.events import Deviated, StepEntered
 from oz_jupyter.features.telemetry.settings import RecordSettings
 from oz_jupyter.features.think_aloud.events import (
     DeviceReported,
@@ -78,6 +78,8 @@ class RecordedStep:
     since: datetime
     sources: set[Source] = field(default_factory=set)
     size: int = 0
+    pauses: list[tuple[datetime, datetime | None]] = field(default_factory=list)
+    """When each began and ended. The last has no end if the step was not resumed."""
 
 
 @dataclass(slots=True)
@@ -104,6 +106,13 @@ def _asked(session: SessionState, body: SessionConfigured | StepEntered, event: 
     if session.phase.chatting and (sources := sources_of(session.settings)):
         step = Recordings.of(session).steps.setdefault(session.phase.entry, RecordedStep(event.seq, event.time))
         step.sources.update(sources)
+
+
+@folds.on(Deviated)
+def _paused(session: SessionState, body: Deviated, event: Event) -> None:
+    if body.action in ("pause", "resume") and (step := Recordings.of(session).steps.get(session.phase.entry)):
+        began = step.pauses.pop()[0] if step.pauses and step.pauses[-1][1] is None else event.time
+        step.pauses.append((began, event.time if body.action == "resume" else None))
 
 
 @folds.on(PieceRecorded)

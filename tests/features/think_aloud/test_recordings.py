@@ -84,6 +84,27 @@ def test_a_gap_has_its_reason_and_the_operator_is_told(study, folder, talker, mo
     assert set(gaps.seconds) == set(study.blocks().time_s)
 
 
+def test_a_pause_explains_only_its_own_part_of_a_gap(study, folder, talker, monkeypatch):
+    monkeypatch.setattr(frames, "_SHORTEST_GAP", timedelta(microseconds=1))
+    write(folder, {"study.toml": STUDY})
+    page = talker(session := study.session("P01", record=BOTH))
+    session.proceed()
+    page.ask("proceed", page=2, action="start")
+    session.direct("pause")
+    for source, state in (("audio", "paused"), ("screen", "paused"), ("screen", "stopped")):
+        page.ask("device", source=source, state=state)
+    session.direct("resume")
+    session.proceed()
+    gaps = study.recordings()
+    assert gaps.groupby("source").reason.agg(list).to_dict() == {
+        "audio": ["no data", "paused", "no data"],
+        "screen": ["no data", "paused", "stopped"],
+    }
+    assert gaps.query("source == 'audio' and reason != 'paused'").seconds.sum() == pytest.approx(
+        study.blocks().time_s.item(), abs=1e-3
+    )
+
+
 def test_a_recording_stops_at_its_limit_and_logs_that(study, talker, logged, monkeypatch):
     monkeypatch.setattr(commands, "LARGEST_RECORDING", 10)
     page = talker(study.session("P01", record=BOTH))
