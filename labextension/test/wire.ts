@@ -71,6 +71,7 @@ export const chat = (frame: Partial<Chat> = {}): Chat => {
     messages: [],
     steps: [],
     completion: null,
+    erased: false,
     erased_folders: [],
     project: null,
     profile: null,

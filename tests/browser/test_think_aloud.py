@@ -50,6 +50,10 @@ KEEPS_STREAM = """
 const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
 navigator.mediaDevices.getUserMedia = async (what) => window.stream = await ask(what);
 """
+STALLS = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (frame) { if (!frame.includes("record piece")) send.call(this, frame) };
+"""
 TONE_AT = """async audio => {
   const sound = await new AudioContext().decodeAudioData(await (await fetch(audio.src)).arrayBuffer());
   return sound.getChannelData(0).findIndex(sample => sample > 0.2) / sound.sampleRate;
@@ -185,3 +189,33 @@ def test_each_block_is_recorded_by_one_tab_and_no_pause_or_form_is(study, folder
         session.withdraw()
         eventually(lambda: assistant.page.evaluate("stream.active"), False)
     assert not list(folder.glob("log.sessions/*/files/*"))
+
+
+@pytest.mark.full
+def test_a_withdrawal_erases_the_pieces_that_wait_in_the_browser(study, tmp_path):
+    session = study.session("P01", record={"audio": True})
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), STALLS)
+        assistant.button("Turn on the microphone").click()
+        assistant.button("Continue").filter(has_not_text="without").click()
+        until(lambda: assistant.page.evaluate(WAITING))
+        session.withdraw()
+        assistant.shows("has ended")
+        eventually(lambda: assistant.page.evaluate(WAITING), 0)
+
+
+@pytest.mark.full
+def test_agreeing_to_talk_is_not_agreeing_to_be_recorded_throughout(study, audio_server, tmp_path):
+    session = study.session("P01", features="voice", speech=audio_server.transcriber)
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link())
+        assistant.shows("What you say to it is recorded")
+        assistant.button("Turn on the microphone").click()
+        assistant.button("Continue").filter(has_not_text="without").click()
+        session.set(record={"audio": True})
+        assistant.shows("Your microphone is recorded during each task")
+        expect(assistant.root).not_to_contain_text("Recording your microphone")
+        expect(assistant.button("Continue without")).to_be_visible()
+        assistant.button("Turn on the microphone").click()
+        assistant.button("Continue").filter(has_not_text="without").click()
+        grows(study, "audio")

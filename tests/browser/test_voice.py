@@ -9,6 +9,7 @@ from tests.browser.chromium import LAN_NAME
 from tests.browser.microphone import VOICES, with_microphone
 from tests.browser.notebook import Notebook, eventually, write_notebook
 from tests.browser.web_apps import WebApp, panel_in
+from tests.designs import write
 from tests.features.speech.audio import said
 from tests.features.speech.small_whisper import WHISPER
 from tests.processes import until
@@ -147,3 +148,30 @@ def test_a_spoken_message_in_jupyterlab_has_the_notebook_with_it(study, jupyterl
         turn = session.wait_turn(30)
         assert turn.prompt == "Why does this fail?" and "x = 1 / 0" in str(logged("turn.asked"))
         until(lambda: study.recordings().status.eq("recorded").any())
+
+
+@pytest.mark.full
+def test_a_message_that_a_pause_cuts_off_is_asked_for_again_but_not_in_the_next_task(
+    study, folder, audio_server, tmp_path
+):
+    write(folder, {"study.toml": "[tasks.one]\n[tasks.two]"})
+    audio_server.words = "Hello"
+    session = study.session("P01", features="voice", speech=audio_server.transcriber)
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), VOICES, has_touch=True)
+        pass_check(assistant)
+        assistant.button("Start").click()
+        assistant.button("Hold to talk").tap()
+        assistant.shows("Tap to send")
+        session.direct("pause")
+        assistant.shows("paused the session")
+        session.direct("resume")
+        assistant.shows("was not sent")
+        assistant.button("Hold to talk").tap()
+        assistant.shows("Tap to send")
+        expect(assistant.root).not_to_contain_text("was not sent")
+        session.proceed()
+        assistant.button("Start").click()
+        assistant.shows("Hold to talk")
+        expect(assistant.root).not_to_contain_text("was not sent")
+    assert study.turns().empty

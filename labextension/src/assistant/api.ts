@@ -1,6 +1,6 @@
 // Connects a participant's interface to the server.
 
-import { computed, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { Transfers } from "../attachments/transfer";
 import { type NewRequest, newId } from "../common/outbox";
 import type { Ack, Chat, Language, Message, Profile, Send, SpokenClip, Step } from "../common/protocol";
@@ -71,6 +71,8 @@ type Listeners = { [K in keyof ChatEvents]: Set<(value: ChatEvents[K]) => void> 
 export interface OpenChat extends ChatApi {
   readonly progress: Progress;
   readonly enrolment: Enrolment;
+  /** The participant has withdrawn. */
+  readonly erased: ReadonlySignal<boolean>;
   ask(request: NewRequest): Promise<Ack>;
   close(): void;
 }
@@ -221,6 +223,7 @@ export function openChat(address: Address): OpenChat {
     queue,
     progress,
     enrolment,
+    erased: computed(() => latest.value?.erased ?? false),
     ask,
     send: (text, data, share = "notebook", redirect = false, files = []) =>
       send({ text, data, redirect }, share, files),

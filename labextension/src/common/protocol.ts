@@ -1832,6 +1832,7 @@ export interface Chat {
   steps: Step[];
   completion: Completion | null;
   project: ProjectPage | null;
+  erased: boolean;
   erased_folders: string[];
   profile: Profile | null;
   surround: Surround | null;

@@ -67,6 +67,8 @@ class Chat(Record):
     steps: list[Step]
     completion: Completion | None
     project: ProjectPage | None
+    erased: bool
+    """After a withdrawal, the browser should drop whatever it has not sent."""
     erased_folders: list[str]
     """After a withdrawal, the folders that a side panel should delete."""
     profile: Profile | None
@@ -113,6 +115,7 @@ def curtain(session: SessionState, position: int, now: datetime) -> Chat:
         "profile": profile(session) if fresh or position < cursor.profile_at else None,
         "completion": None,
         "project": None,
+        "erased": session.status == "withdrawn",
         "erased_folders": list(session.erasure.task_folders),
         "surround": None,
     }

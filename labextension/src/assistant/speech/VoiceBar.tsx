@@ -19,6 +19,7 @@ export function VoiceBar({ speech: { voice, devices, recorder, listener, speaker
   return (
     <div class="cx-voice">
       {trouble && <Banner tone="bad">{t(TROUBLES.audio[trouble])}</Banner>}
+      {listener.cutOff.value && <Banner tone="warn">{t("speech_cut_off")}</Banner>}
       {speaker.mute.value && <Banner tone="calm">{t("no_voice")}</Banner>}
       <div>
         <button

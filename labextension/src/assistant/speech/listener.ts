@@ -19,6 +19,8 @@ export class Listener {
   /** How the clip that is being recorded began. */
   readonly hearing = signal<"held" | "tapped" | "heard" | null>(null);
   readonly handsFree = signal(false);
+  /** The last message was stopped before it could be sent, as by a pause. */
+  readonly cutOff = signal(false);
   private clip: Clip | null = null;
   private pressed = false;
   private readonly detector = new SpeechDetector();
@@ -38,7 +40,7 @@ export class Listener {
         const stream = this.handsFree.value && voice.value?.hands_free && devices.streams.audio.value;
         return stream ? untracked(() => this.listen(stream)) : undefined;
       }),
-      effect(() => void (voice.value || untracked(() => this.cancel()))),
+      effect(() => void (voice.value || untracked(() => this.cut()))),
     ];
   }
 
@@ -72,7 +74,13 @@ export class Listener {
     this.cancel();
   }
 
+  private cut(): void {
+    if (this.clip) this.cutOff.value = true;
+    this.cancel();
+  }
+
   private begin(stream: MediaStream, how: "held" | "tapped" | "heard"): void {
+    this.cutOff.value = false;
     this.clip = startClip(stream);
     this.hearing.value = how;
     this.limit = setTimeout(() => void this.finish(), LONGEST_CLIP_S * 1000);
@@ -90,7 +98,9 @@ export class Listener {
     const clip = this.take();
     if (afterMs) await new Promise((resolve) => setTimeout(resolve, afterMs));
     const spoken = await clip?.finish();
-    if (spoken?.audio && this.voice.peek()) this.send(spoken);
+    if (!spoken?.audio) return;
+    if (this.voice.peek()) this.send(spoken);
+    else this.cutOff.value = true;
   }
 
   private listen(stream: MediaStream): () => void {
@@ -109,7 +119,7 @@ export class Listener {
     const late = context.createMediaStreamDestination();
     input.connect(new DelayNode(context, { delayTime: LEAD_S })).connect(late);
     return () => {
-      if (this.hearing.peek() === "heard") this.cancel();
+      if (this.hearing.peek() === "heard") this.cut();
       stop();
     };
   }

@@ -6,8 +6,8 @@ import { Stored } from "../../common/storage";
 
 export type Source = ReportDevice["source"];
 export type Trouble = Extract<ReportDevice["state"], "refused" | "missing" | "insecure" | "stopped">;
-/** What the participant said at the check. */
-type Answers = Partial<Record<Source, "agreed" | "skipped">>;
+/** What the participant said at the check. With `talks`, they were told only of their spoken messages. */
+type Answers = Partial<Record<Source, "agreed" | "talks" | "skipped">>;
 
 export const SOURCES: readonly Source[] = ["audio", "screen"];
 // Enough to read code by, on a home's uplink.
@@ -24,11 +24,19 @@ export class Devices {
     const voice = this.profile.value?.voice && !this.ended.value;
     return SOURCES.filter((source) => this.recorded.value.includes(source) || (source === "audio" && voice));
   });
+  /** The microphone is now to be recorded throughout, so they must be asked for it afresh. */
+  private readonly untold = computed(
+    () => this.answers.value.audio === "talks" && this.recorded.value.includes("audio"),
+  );
   /** Whether the check is on the screen. A browser shares a screen only on a click, so a later task may need it again. */
   readonly checking = computed(() => {
     const [wanted, answers] = [this.wanted.value, this.answers.value];
     const lost = wanted.includes("screen") && answers.screen === "agreed" && !this.streams.screen.value;
-    return wanted.some((source) => !answers[source]) || (lost && this.page.value?.task?.started === false);
+    return (
+      wanted.some((source) => !answers[source]) ||
+      this.untold.value ||
+      (lost && this.page.value?.task?.started === false)
+    );
   });
   private readonly opening = new Map<Source, Promise<MediaStream | null>>();
   private readonly stored: Stored<Answers>;
@@ -43,12 +51,12 @@ export class Devices {
   ) {
     this.stored = new Stored(`devices:${key}`);
     this.answers.value = this.stored.read() ?? {};
-    const listening = computed(() => this.wanted.value.includes("audio"));
+    const listening = computed(() => this.wanted.value.includes("audio") && !this.untold.value);
     const over = computed(() => this.ended.value || this.page.value?.kind === "break");
     const stops = [
       listening.subscribe((on) => {
         if (!on) this.release("audio");
-        else if (this.answers.peek().audio === "agreed") void this.open("audio");
+        else if ((this.answers.peek().audio ?? "skipped") !== "skipped") void this.open("audio");
       }),
       over.subscribe((is) => is && this.release("screen")),
       // A reload ends the sharing, and nothing tells of it.
@@ -76,7 +84,8 @@ export class Devices {
   finishCheck(): void {
     const answers = { ...this.answers.peek() };
     for (const source of this.wanted.peek()) {
-      answers[source] = this.streams[source].peek() ? "agreed" : "skipped";
+      const told = answers[source] === "agreed" || this.recorded.peek().includes(source);
+      answers[source] = this.streams[source].peek() ? (told ? "agreed" : "talks") : "skipped";
       if (answers[source] === "skipped" && !this.troubles[source].peek()) this.report(source, "skipped");
     }
     this.answer(answers);

@@ -1,7 +1,7 @@
 // Sends a recording's pieces one at a time, and keeps each in the browser until the server has it.
 
 import { signal } from "@preact/signals";
-import { createStore, del, getMany, keys, set, type UseStore } from "idb-keyval";
+import { createStore, del, delMany, getMany, keys, set, type UseStore } from "idb-keyval";
 import { base64Of } from "../../common/files";
 import type { NewRequest } from "../../common/outbox";
 import type { Ack } from "../../common/protocol";
@@ -18,6 +18,7 @@ export class PieceQueue {
   private readonly refused = new Set<string>();
   private sending = true;
   private closed = false;
+  private erased = false;
   private readonly prefix: string;
   private store: UseStore | undefined;
 
@@ -31,15 +32,20 @@ export class PieceQueue {
   }
 
   put(piece: Piece): void {
+    if (this.erased) return;
     this.pieces.push(piece);
     this.waiting.value = this.pieces.length;
     void this.stored((store) => set(this.keyOf(piece), piece, store));
     if (!this.sending) void this.send();
   }
 
-  /** Drops all that waits, as after a withdrawal. */
-  erase(): void {
-    for (const piece of this.pieces) this.refused.add(piece.take);
+  /** Drops all that waits and all that is still to come, at once, since the tab may be closed next. */
+  async erase(): Promise<void> {
+    this.erased = this.closed = true;
+    this.pieces = [];
+    this.waiting.value = 0;
+    const own = await this.ownKeys();
+    await this.stored((store) => delMany(own, store));
   }
 
   close(): void {
@@ -60,11 +66,16 @@ export class PieceQueue {
     }
   }
 
+  private async ownKeys(): Promise<string[]> {
+    return ((await this.stored(keys<string>)) ?? []).filter((key) => key.startsWith(this.prefix));
+  }
+
   private async resume(): Promise<void> {
-    const own = ((await this.stored(keys<string>)) ?? []).filter((key) => key.startsWith(this.prefix));
+    const own = await this.ownKeys();
     const left = ((await this.stored((store) => getMany<Piece | undefined>(own, store))) ?? []).flatMap(
       (one) => one ?? [],
     );
+    if (this.erased) return;
     this.pieces = [...left.sort((a, b) => a.began - b.began || a.piece - b.piece), ...this.pieces];
     this.waiting.value = this.pieces.length;
     await this.send();

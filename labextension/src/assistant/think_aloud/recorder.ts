@@ -34,7 +34,6 @@ export class Recorder {
         return stream ? untracked(() => this.start(stream, source, entry)) : undefined;
       });
     });
-    this.stops.push(effect(() => void (page.value?.erased && queue.waiting.value && queue.erase())));
   }
 
   close(): void {
