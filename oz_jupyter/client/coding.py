@@ -34,6 +34,7 @@ class Coding(TextWidget):
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
     shortcuts = traitlets.Unicode(_KEYS).tag(sync=True)
     title = traitlets.Unicode().tag(sync=True)
+    unit = traitlets.Unicode().tag(sync=True)
 
     def __init__(
         self,
@@ -64,7 +65,7 @@ class Coding(TextWidget):
             zip(rows.session, map(int, rows[self._unit]), strict=True),
             key=lambda key: hashlib.sha256(repr((scheme, *key)).encode()).digest(),
         )
-        super().__init__(labels=names, title=f"{scheme}, by {coder}")
+        super().__init__(labels=names, title=f"{scheme}, by {coder}", unit=self._unit.capitalize())
 
     def __repr__(self) -> str:
         return "<coding: run this cell in a notebook>"

@@ -28,14 +28,14 @@ class Reader(Analysis):
             study.replay("P01", turn=1)
         """
         from oz_jupyter.analysis.display.replay import Replay
-        from oz_jupyter.client.replay import ReplayWidget, fields_of, opening_moment
+        from oz_jupyter.client.replay import ReplayWidget, fields_of, opening_moment, opening_second
 
         fields = fields_of(row)
         fields = fields if turn is None else {"session": fields["session"], "turn": turn}
         with self._follower.now() as state:
             session = self._session(state, fields["session"])
             replay = Replay(self._follower.source, session.id)
-            return ReplayWidget(replay, opening_moment(replay, session, fields))
+            return ReplayWidget(replay, opening_moment(replay, session, fields), opening_second(replay, fields))
 
     @progress("Drawing")
     def dashboard(self, *, include: Include = ()) -> "DOMWidget":

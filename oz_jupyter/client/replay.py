@@ -21,6 +21,8 @@ from oz_jupyter.features.think_aloud.events import Utterance
 from oz_jupyter.server.addresses import STATIC
 
 _AT_ONCE = 1_000_000
+_ROUNDING_S = 0.001
+"""A take's start is rounded, which must not leave the recording just short of the row."""
 
 
 def fields_of(row: Any) -> dict[str, object]:
@@ -53,6 +55,13 @@ def opening_moment(replay: Replay, session: SessionState, fields: dict[str, obje
     return replay.at_event(blocks[-1].entered) if blocks else 0
 
 
+def opening_second(replay: Replay, fields: dict[str, object]) -> float | None:
+    """Return where the recording opens, for a row that lies between two moments, as an utterance does."""
+    if not isinstance(time := fields.get("started_at"), datetime):
+        return None
+    return (time - replay.moments[0].event.time).total_seconds() + _ROUNDING_S
+
+
 class _ReplayView(TextWidget):
     _esm = (STATIC / "widget" / "replay.js").read_text(encoding="utf-8")
 
@@ -61,6 +70,7 @@ class _ReplayView(TextWidget):
     page = traitlets.Int(None, allow_none=True).tag(sync=True)
     media = traitlets.Any(None).tag(sync=True)
     moment = traitlets.Int(0).tag(sync=True)
+    second = traitlets.Float(None, allow_none=True).tag(sync=True)
 
     def __init__(self, replay: Replay, go_to: Callable[[int], None], **traits: Any) -> None:
         super().__init__(**traits)
@@ -123,7 +133,7 @@ class _ReplayView(TextWidget):
 class ReplayWidget(w.VBox):  # type: ignore[misc]
     """A slider and buttons that step through a `Replay`."""
 
-    def __init__(self, replay: Replay, at: int) -> None:
+    def __init__(self, replay: Replay, at: int, second: float | None) -> None:
         self._replay = replay
         self._view = _ReplayView(
             replay, lambda to: setattr(self._slider, "value", to), layout={"width": "100%", "margin": "0"}
@@ -142,6 +152,7 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
             buttons[-1].on_click(lambda _, way=way, turns=turns: self._step(way, turns=turns))
         super().__init__([w.HBox([*buttons, self._slider], layout={"flex_flow": "row wrap"}), self._view])
         self._draw()
+        self._view.second = second
 
     def __repr__(self) -> str:
         return "<replay: run this cell in a notebook>"
@@ -163,4 +174,4 @@ class ReplayWidget(w.VBox):  # type: ignore[misc]
         self._view.project = moment.model_dump(mode="json") if moment else None
         self._view.page = self._replay.page(self._slider.value)
         self._view.media = media.model_dump() if (media := self._replay.media()) else None
-        self._view.moment = self._slider.value
+        self._view.moment, self._view.second = self._slider.value, None

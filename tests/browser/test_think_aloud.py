@@ -219,3 +219,24 @@ def test_agreeing_to_talk_is_not_agreeing_to_be_recorded_throughout(study, audio
         assistant.button("Turn on the microphone").click()
         assistant.button("Continue").filter(has_not_text="without").click()
         grows(study, "audio")
+
+
+@pytest.mark.full
+def test_a_replay_opens_at_an_utterance_that_is_long_after_the_last_event(jupyterlab, audio_server, tmp_path):
+    lab, audio_server.words = jupyterlab(), "First thought\nSecond thought"
+    with with_microphone(tmp_path) as visit:
+        with oz.Study(lab.root / "s") as study:
+            session = study.session("P01", record={"audio": True}, speech=audio_server.transcriber)
+            assistant = visit(session.link())
+            assistant.button("Turn on the microphone").click()
+            assistant.button("Continue").filter(has_not_text="without").click()
+            grows(study, "audio", 3.5)
+            session.end()
+            assistant.page.close()
+            assert len(study.transcribe()) == 2
+        write_notebook(lab.root / "n.ipynb", "")
+        notebook = Notebook(visit.browser.new_page(), lab, "n.ipynb")
+        notebook.start("import oz_jupyter as oz\nstudy = oz.read('s')\nstudy.replay(study.transcript().iloc[1])")
+        expect(notebook.page.locator(".oz-caption")).to_have_text("Second thought", timeout=60_000)
+        microphone = notebook.page.get_by_label("Microphone", exact=True)
+        eventually(lambda: round(microphone.evaluate("audio => audio.currentTime"), 1), 2)

@@ -19,7 +19,7 @@ interface Shown {
 
 interface Model extends Kernel {
   get(name: "labels"): string[];
-  get(name: "shortcuts" | "title"): string;
+  get(name: "shortcuts" | "title" | "unit"): string;
 }
 
 function Coding({ model }: { model: Model }) {
@@ -68,7 +68,7 @@ function Coding({ model }: { model: Model }) {
         <b>{model.get("title")}</b>
         <span role="status">
           {shown &&
-            `Turn ${shown.at + 1} of ${shown.total}. ${shown.left ? `${shown.left} left` : "All are labelled"}.`}
+            `${model.get("unit")} ${shown.at + 1} of ${shown.total}. ${shown.left ? `${shown.left} left` : "All are labelled"}.`}
         </span>
         <span class="oz-hint">Click here to use the keys.</span>
         {waiting && <span class="oz-late">Waiting for the kernel. If it has restarted, run this cell again.</span>}

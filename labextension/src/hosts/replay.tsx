@@ -18,6 +18,8 @@ declare const REPLAY_STYLES: string;
 const BELOW = ["project", "page", "media", "moment"];
 
 interface Model extends Kernel {
+  /** Where the recording opens, until another moment is shown. */
+  get(name: "second"): number | null;
   get(name: "value"): string;
   get(name: "project"): ProjectMoment | null;
   get(name: "page"): number | null;
@@ -74,6 +76,8 @@ export default {
     for (const name of BELOW) model.on(`change:${name}`, drawBelow);
     drawTalk();
     drawBelow();
+    const second = model.get("second");
+    if (second !== null && model.get("media")) head.seek(second);
     return () => {
       head.play(false);
       model.off("change:value", drawTalk);

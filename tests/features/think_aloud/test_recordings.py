@@ -132,7 +132,7 @@ def test_the_transcript_is_on_the_logs_timeline_can_be_coded_and_is_not_shared(
         coding.send = shown.append
         for at, label in enumerate(["plan", "doubt"]):
             coding._answer({"view": 1, "at": at, "label": label})
-        assert "zq7" in shown[0]["html"] and shown[-1]["left"] == 0
+        assert "zq7" in shown[0]["html"] and shown[-1]["left"] == 0 and coding.unit == "Utterance"
     assert len(transcript.merge(study.labels(), on=["session", "utterance"])) == 4
     assert study.agreement().value.tolist() == [1, 1]
 
