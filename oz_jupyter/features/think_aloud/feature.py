@@ -13,6 +13,7 @@ from oz_jupyter.core.settings.design import Design
 from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
+from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.speech.settings import has_voice, speech_of
 from oz_jupyter.features.think_aloud import events
 from oz_jupyter.features.think_aloud.commands import commands
@@ -34,7 +35,7 @@ class DeviceView(Record):
     state: DeviceState | None
     records: bool
     until: datetime | None
-    """How far its recording of this step has arrived."""
+    """How far its recording of this step has arrived, or when it should have begun if that is later."""
 
 
 class DevicesSessionView(SessionViewPart):
@@ -47,11 +48,13 @@ class DevicesSessionView(SessionViewPart):
             return cls(devices=[])
         own, recorded, views = Recordings.of(session), sources_of(settings), []
         spoken: tuple[Source, ...] = ("audio",) if has_voice(settings) else ()
+        began = block.started_at if (block := progress_of(session).block) else None
         for source in dict.fromkeys((*spoken, *recorded)):
-            said = next((report.state for report in reversed(own.reports) if report.source == source), None)
+            said = next((report for report in reversed(own.reports) if report.source == source), None)
             ends = [take.ended_at for take in own.takes.values() if (take.source, take.entry) == (source, entry)]
             records = source in recorded and session.phase.working
-            views.append(DeviceView(source=source, state=said, records=records, until=max(ends, default=None)))
+            until = max(filter(None, (*ends, began, said and said.time)), default=None)
+            views.append(DeviceView(source=source, state=said.state if said else None, records=records, until=until))
         return cls(devices=views)
 
 

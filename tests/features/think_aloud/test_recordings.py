@@ -1,7 +1,7 @@
 """What the server makes of a think-aloud recording, with no browser."""
 
 import subprocess
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -82,6 +82,14 @@ def test_a_gap_has_its_reason_and_the_operator_is_told(study, folder, talker, mo
         ["screen", "gap", "refused"],
     ]
     assert set(gaps.seconds) == set(study.blocks().time_s)
+
+
+def test_a_recording_of_which_nothing_has_arrived_is_late_from_when_it_began(study, talker):
+    page = talker(session := study.session("P01", record={"audio": True}))
+    page.ask("device", source="audio", state="on")
+    [view] = talker(session, "operator").first["sessions"]
+    reported = study.events().query("kind == 'recording.device'").time.item()
+    assert datetime.fromisoformat(view["devices"][0]["until"]) == reported
 
 
 def test_a_pause_explains_only_its_own_part_of_a_gap(study, folder, talker, monkeypatch):
