@@ -27,13 +27,15 @@ do not repeat one.
 - `data`: what their interface sent with the message.
 - `notebook`: the `cells` of their notebook that came with it, the `active` one, their `selection`, and what became of \
 your `edits`.
-- `attachments`: the files that came with the message, and the plots and tables of its cells. Each is at its `path` in \
-your working directory. An image may also follow the line.
 All that you write in answer to such a line appears in their chat as Markdown. Never mention this format or the \
 background.
 A line with none of these openings is from the operator, who runs this chat. The participant sees neither it nor your \
 answer to it, so never mention either to them."""
 
+FILES_GUIDE = """\
+`attachments` in the background lists the files that came with the message, and the plots and tables of its cells. \
+Each is at its `path` in your working directory. An image may also follow the line."""
+"""For an agent that has a workspace."""
 _PLAIN = "Participant: "
 _QUOTED = "Participant message (JSON string): "
 _END = " [end]"

@@ -73,7 +73,9 @@ def rehearse(study: ConnectedStudy, n: int | None, start_bot: Callable[[str], Se
         print(f"{finding.severity.upper()}, {finding.where}: {finding.what}")
     print(*(f"{line}\n" for line in people_needed(design)), sep="", end="")
     totals = [f"{sum(finding.severity == key for finding, _ in findings)} {words}" for key, words in _COUNTS.items()]
-    print(f"{', '.join(totals)}. The plan repeats every {cycle(design.procedure)} participants.", flush=True)
+    repeats = cycle(design.procedure)
+    plan = f"The plan repeats every {repeats} participants." if repeats > 1 else "Everybody has the same plan."
+    print(f"{', '.join(totals)}. {plan}", flush=True)
     rows = [(*finding, times) for finding, times in findings]
     table = pd.DataFrame(rows, columns=[*Finding._fields, "times"])
     return table.astype(dict.fromkeys(Finding._fields, TEXT) | {"times": "int64"})

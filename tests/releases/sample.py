@@ -277,6 +277,10 @@ def web_page(study):
             ask(page, "track", items=[{"type": "record page", "take": "a1", "piece": 1, "rrweb": "{}\n"} | SEEN])
         session.send("[[say Three cards.]]").wait_draft(30)
         ask(page, "send", text="And now?", state={"cards": 4})
+        session.set(level="auto", pacing={"wait_s": 3600})
+        session.reply("Four.", merge=True)
+        session.send("[[tool move {}]]")
+        logged(study, "page.call_held")
     session.end("abandoned")
 
 
@@ -404,11 +408,11 @@ def before_restart(study, folder):
 def after_restart(study, folder):
     with Wire.of(study.session("P08").link("operator")) as operator:
         ask(operator, "halt", turn=1)
-    write(folder, {"study.toml": FILES["study.toml"] + "days = 2\n"})
+    write(folder, {"study.toml": FILES["study.toml"] + "days = {count = 2, hours_apart = 0.0001}\n"})
     returning = begin(study, "P22")
     returning.proceed()
     returning.proceed({"rely": 6, "check": 2})
-    returning.direct("skip")
+    logged(study, "day.opened")
     write(folder, {"study.toml": FILES["study.toml"] + "waiting_room = 0.01\n"})
     study.session("P09")
     with Wire.of(link := study.link()) as visitor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from oz_jupyter.core.report import distinct
+from oz_jupyter.core.report import counted, distinct
 from oz_jupyter.core.rules.destinations import destination
 from oz_jupyter.core.settings.backend import IN_TMUX
 from oz_jupyter.core.settings.settings import KeyTrait, Settings
@@ -72,7 +72,7 @@ def statement(design: StudyDesign, state: State) -> str:
         "# What this study records and sends",
         "",
         f"Written by oz-jupyter {VERSION} from design {design.version or '(no study file)'} and the settings of "
-        f"{len(real)} sessions so far. A later change of settings can change it.",
+        f"{counted(len(real), 'session')} so far. A later change of settings can change it.",
     ]
     for title, points in sections.items():
         lines += ["", f"## {title}", "", *(f"- {point}" for point in dict.fromkeys(points))]

@@ -131,7 +131,7 @@ class HarnessLifecycle(ExitWatcher):
         self, origin: Origin, program: Program, source: ModelSource, earlier: ConversationRecord | None
     ) -> None:
         self.origin, setup, adopting = origin, self._setup, origin == "adopted"
-        instructions = f"{envelope.GUIDE}\n\n{setup.persona}"
+        instructions = f"{envelope.GUIDE}\n{envelope.FILES_GUIDE}\n\n{setup.persona}"
         given = (setup.folder, setup.backend, setup.tools, source.model, None if source.url else source.key)
         identity = digest(ascii([VERSION, program, instructions, *given]))
         self._environment = environment = Environment(setup.sockets, setup.name)

@@ -144,6 +144,7 @@ def test_a_shareable_export_has_nothing_that_a_products_tools_read_or_wrote(stud
     (turn := session.wait_turn(30)).wait_draft(30)
     turn.call_tool("weather", {"city": "Secretville"})
     product.hear()
+    session.set(level="manual")  # The model's next draft would quote the result, and drafts are exported.
     product.give("A secret result")
     turn.wait_results(30)
     session.reply("Cold.")

@@ -149,7 +149,7 @@ def test_the_statement_names_each_server_that_gets_audio_and_no_other(study):
 
 def test_a_session_that_needs_transcripts_is_refused_at_once_without_a_transcriber(study, monkeypatch):
     monkeypatch.setattr(transcribers, "find_spec", lambda name: None)
-    with pytest.raises(oz.OzError, match=r"oz-jupyter\[speech\]"):
+    with pytest.raises(oz.OzError, match="needs faster-whisper"):
         study.session("P01", features="voice", backend="rehearsal")
     with pytest.raises(oz.OzError, match="NO_SUCH_KEY"):
         speech = {"transcriber": {"url": "http://127.0.0.1:1/v1", "model": "m", "key_env": "NO_SUCH_KEY"}}

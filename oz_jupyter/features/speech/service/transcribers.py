@@ -17,8 +17,8 @@ from oz_jupyter.features.speech.settings import WHISPER, AudioModel
 from oz_jupyter.files.paths import path_in
 
 NEEDS_WHISPER = (
-    'To transcribe on this computer, Oz needs faster-whisper: pip install "oz-jupyter[speech]". Or name a server in '
-    "speech = {transcriber = {url = ..., model = ...}}."
+    'To transcribe on this computer, Oz needs faster-whisper. Run in Oz\'s folder: pip install ".[speech]". Or name a '
+    "server in speech = {transcriber = {url = ..., model = ...}}."
 )
 _LONGEST_ANSWER = 2**24
 
