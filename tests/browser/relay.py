@@ -1,5 +1,6 @@
 """A network between a browser and a study's port, which a test can cut or make slow."""
 
+import math
 import socket
 import threading
 import time
@@ -9,7 +10,9 @@ from urllib.parse import urlsplit
 
 
 class Relay:
-    def __init__(self, link, round_trip_s=0):
+    def __init__(self, link, round_trip_s=0, uplink=math.inf):
+        """`uplink` is in bytes a second."""
+        self.uplink = uplink
         self._delay_s = round_trip_s / 2
         self._target = ("127.0.0.1", urlsplit(link).port)
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -54,6 +57,8 @@ class Relay:
         threading.Thread(target=_deliver, args=(on_the_way, sink), daemon=True).start()
         with suppress(OSError):
             while data := source.recv(65536):
+                if not answers:
+                    time.sleep(len(data) / self.uplink)
                 if not (answers and self._deaf):
                     on_the_way.put((time.monotonic() + self._delay_s, data))
         on_the_way.put(None)

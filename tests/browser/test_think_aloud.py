@@ -1,11 +1,14 @@
 """Recording the microphone and the screen, in a browser, and playing them in a replay."""
 
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
 import oz_jupyter as oz
 from tests.browser.microphone import with_microphone
 from tests.browser.notebook import Notebook, eventually, write_notebook
+from tests.browser.relay import Relay
 from tests.designs import write
 from tests.processes import until
 
@@ -240,3 +243,17 @@ def test_a_replay_opens_at_an_utterance_that_is_long_after_the_last_event(jupyte
         expect(notebook.page.locator(".oz-caption")).to_have_text("Second thought", timeout=60_000)
         microphone = notebook.page.get_by_label("Microphone", exact=True)
         eventually(lambda: round(microphone.evaluate("audio => audio.currentTime"), 1), 2)
+
+
+@pytest.mark.full
+def test_a_slow_uplink_does_not_shift_a_recording(study, tmp_path):
+    link = study.session("P01", record={"audio": True}).link()
+    noting = "const {start} = MediaRecorder.prototype;"
+    noting += "MediaRecorder.prototype.start = function (ms) { start.call(this, ms); window.began = Date.now() }"
+    with with_microphone(tmp_path) as visit, closing(Relay(link, uplink=3000)) as relay:
+        assistant = visit(relay.through(link), noting)
+        assistant.button("Turn on the microphone").click()
+        assistant.button("Continue").filter(has_not_text="without").click()
+        grows(study, "audio", 3)
+        began = assistant.page.evaluate("began") / 1000
+    assert takes(study, "audio").started_at.item().timestamp() == pytest.approx(began, abs=0.25)

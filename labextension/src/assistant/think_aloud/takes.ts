@@ -17,6 +17,8 @@ const TAKE_MS = 300_000;
 const ASLEEP_MS = 15_000;
 /** The server knows a take's format by its start, of which a browser may first give a single byte. */
 const SMALLEST_START = 32;
+/** The server dates a take by its quickest piece. Now and then one is empty, so that it is quick on any link. */
+const DATED_EVERY = 15;
 const OPTIONS = {
   audio: { audioBitsPerSecond: 32_000 },
   // A replay decodes from the last key frame to the moment that it seeks.
@@ -46,15 +48,18 @@ export function record(stream: MediaStream, source: Source, page: number, put: (
 
 function startTake(stream: MediaStream, source: Source, page: number, put: (piece: Piece) => void) {
   const [recorder, take] = [new MediaRecorder(stream, OPTIONS[source]), newId()];
-  let [piece, until, held] = [0, 0, new Blob()];
+  let [piece, cuts, until, held] = [0, 0, 0, new Blob()];
+  const add = (content: Blob, last: boolean) =>
+    put({ page, source, take, piece: piece++, content, began, until_s: until / 1000, last });
   const cut = (last: boolean) => {
     if (!piece && held.size < SMALLEST_START) return;
     // Even with nothing in it, as of a screen that stands still, since it tells how far the take goes.
     for (let at = 0; at < held.size || !at; at += LARGEST_RECORDED_PIECE) {
       const [content, isEnd] = [held.slice(at, at + LARGEST_RECORDED_PIECE), at + LARGEST_RECORDED_PIECE >= held.size];
-      put({ page, source, take, piece: piece++, content, began, until_s: until / 1000, last: last && isEnd });
+      add(content, last && isEnd);
     }
     held = new Blob();
+    if (!last && cuts++ % DATED_EVERY === 0) add(held, false);
   };
   recorder.ondataavailable = ({ data }) => {
     held = new Blob([held, data]);
