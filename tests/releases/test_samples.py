@@ -20,7 +20,8 @@ from tests.wire import Wire
 
 SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/frames.json"))
 # `events()` has only a summary of these.
-SUMMED_UP = ("project.", "prepared.", "change.", "product.requested", "attachment.stored", "recording.transcribed")
+SUMMED_UP = ("project.", "prepared.", "change.", "product.requested")
+SUMMED_UP += ("attachment.stored", "draft.unseen", "recording.transcribed")
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.name)
