@@ -1,7 +1,6 @@
 """The project as a real folder in the participant's own Jupyter, which is not the study's server."""
 
 import json
-import shutil
 from contextlib import closing
 
 import pytest
@@ -87,7 +86,7 @@ def test_a_wizard_alone_does_the_same(folder, visit, join):
         accept_and_hand_in(window, study)
 
 
-def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them(session, join):
+def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them(session, join, tmp_path):
     window = join(session.link())
     folder = window.find_folder()
     assert {path: (folder / path).read_bytes() for path in STARTER} == STARTER
@@ -120,7 +119,8 @@ def test_the_folder_and_its_editors_keep_in_step_until_a_withdrawal_deletes_them
     window.page.add_locator_handler(
         window.dialog.filter(has_text="Directory not found"), lambda dialog: dialog.get_by_role("button").last.click()
     )
-    shutil.rmtree(folder, ignore_errors=True)  # The panel may be filling it again already.
+    # All at once, as into the bin. A file that goes while its folder is still there is the participant's edit.
+    folder.rename(tmp_path / "bin")
     for path, content in files.items():
         window.has(path, content)
     assert session.files() == files
