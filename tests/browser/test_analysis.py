@@ -8,7 +8,7 @@ from tests.browser.notebook import Notebook, eventually, write_notebook
 from tests.browser.panels import Panel
 
 TRANSCRIPT = "session,speaker,text,condition\n" + "".join(
-    f"person{n},user,question {n},arm{n}\nperson{n},wizard,<i>answer</i> {n},arm{n}\n" for n in range(3)
+    f"person{n},user,riddle {n},arm{n}\nperson{n},wizard,<i>answer</i> {n},arm{n}\n" for n in range(3)
 )
 
 
@@ -37,7 +37,7 @@ def test_turns_are_coded_by_keyboard_and_replayed(jupyterlab, new_page):
     expect(coding.button("bad")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("Backspace")
     eventually(lambda: labels().label.tolist(), ["good", "good"])
-    assert "question" not in notebook.save() and len(notebook.cells()) == 2
+    assert "riddle" not in notebook.save() and len(notebook.cells()) == 2
 
     notebook.start("study.replay(study.turns().iloc[1])")
     front = page.get_by_role("region", name="Front stage")

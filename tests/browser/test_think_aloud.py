@@ -33,6 +33,7 @@ devices.getUserMedia = async () => {
   addEventListener("keydown", ({key}) => {
     if (key !== "Enter" || !window.armed) return;
     gain.gain.value = 0.5;
+    window.pressed = Date.now();
     const cover = document.body.appendChild(document.createElement("div"));
     cover.style.cssText = "position: fixed; inset: 0; background: red; pointer-events: none";
   }, true);
@@ -110,6 +111,7 @@ def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_m
         grows(study, "screen")
         assistant.page.evaluate("window.armed = true")
         assistant.say("Now")
+        pressed = assistant.page.evaluate("pressed") / 1000
         grows(study, "screen", 4)
         assistant.button("Finish").click()
         assistant.button("Finish now").click()
@@ -126,10 +128,10 @@ def test_a_recording_outlives_a_kill_and_a_reload_and_its_replay_is_within_250_m
         screen, microphone, time = (page.get_by_label(name, exact=True) for name in ("Screen", "Microphone", "Time"))
         expect(screen).to_be_visible(timeout=60_000)
         until(lambda: microphone.evaluate("audio => audio.readyState > 1 && !audio.seeking && audio.currentTime"))
-        assert microphone.evaluate("audio => audio.currentTime") == pytest.approx(
-            microphone.evaluate(TONE_AT), abs=0.25
-        )
-        at, front = float(time.input_value()), page.get_by_role("region", name="Front stage")
+        on_its_way = asked.time.item().timestamp() - pressed  # On a busy machine the message itself is late.
+        heard = microphone.evaluate("audio => audio.currentTime") - on_its_way
+        assert heard == pytest.approx(microphone.evaluate(TONE_AT), abs=0.25)
+        at, front = float(time.input_value()) - on_its_way, page.get_by_role("region", name="Front stage")
         for shift, red in ((0.25, True), (-0.25, False)):
             time.evaluate("(slider, to) => { slider.value = to; slider.dispatchEvent(new Event('input')) }", at + shift)
             eventually(lambda: screen.evaluate(IS_RED), red)

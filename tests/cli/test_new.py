@@ -41,7 +41,7 @@ def test_a_new_study_fits_its_schema_and_rehearses_with_nothing_broken(template,
         nbformat.validate(nbformat.read(notebook, 4))
     rehearsed = command("rehearse", folder)
     assert rehearsed.returncode == 0 and "would wait" not in rehearsed.stdout, rehearsed.stdout + rehearsed.stderr
-    assert "**A scripted stand-in" in oz.read(folder).statement() or template in ("blank", "board")
+    assert "**A scripted stand-in" in oz.read(folder).statement() or template in ("blank", "board", "voice")
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

@@ -3,14 +3,15 @@
 import ast
 import re
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from oz_jupyter.features.language.catalogue import ENGLISH, SHIPPED, catalogue, general_form, placeholders, section
 from oz_jupyter.features.language.settings import check_entry
 from tests.browser.markup import TELLTALES
-from tests.docs.manual import ROOT
 
+ROOT = Path(__file__).parents[3]
 PYTHON = [path.read_text(encoding="utf-8") for path in (ROOT / "oz_jupyter").rglob("*.py")]
 
 
