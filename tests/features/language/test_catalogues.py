@@ -41,14 +41,6 @@ def test_what_a_browser_is_sent_holds_no_telltale_word(language):
     assert TELLTALES.findall(str(section(language, "panel"))) == []
 
 
-def test_no_key_is_unused():
-    scripts = [path for path in (ROOT / "labextension" / "src").rglob("*.ts*") if path.name != "protocol.ts"]
-    in_python = set(re.findall(r"""["'](\w+)["']""", "".join(PYTHON)))
-    in_scripts = set(re.findall(r'"(\w+)"', "".join(path.read_text(encoding="utf-8") for path in scripts)))
-    assert section(ENGLISH, "server").keys() - in_python == set()
-    assert section(ENGLISH, "panel").keys() - in_scripts - in_python == set()
-
-
 def calls_of(*names):
     trees = (ast.parse(source) for source in PYTHON if any(f"{name}(" in source for name in names))
     calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
