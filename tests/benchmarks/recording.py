@@ -31,7 +31,7 @@ def record(page, seconds):
                 counts[take] = piece = counts.get(take, -1) + 1
                 content = WEBM + os.urandom(min(size - at, LARGEST_RECORDED_PIECE) - len(WEBM))
                 answer = page.record(take, piece, content, second % TAKE_S + PIECE_S, source)
-                assert answer == {"type": "ack", "id": answer["id"]}, answer
+                assert answer["type"] == "ack" and not answer.get("error"), answer
         yield second
 
 
