@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median, median_grouped
@@ -89,6 +89,7 @@ def last_of(history):
 
 
 def run(chats):
+    """The chats take turns, since the machine's speed drifts from one minute to the next."""
     for number in range(WARM_UP + MESSAGES):
         for chat in chats:
             chat.exchange(number)
@@ -96,6 +97,7 @@ def run(chats):
         chat.close()
 
 
+@contextmanager
 def with_oz(browser, scratch, histories):
     folder, chats = scratch / "study", {history: Chat("textarea", ".cx-bubble, .cx-prose") for history in histories}
     with oz.Study(folder) as study:
@@ -113,10 +115,9 @@ def with_oz(browser, scratch, histories):
             chat.open(browser, str(links[history][0]), last_of(history))
             chat.close()
             chats[history].opens = chat.opens
-        run(chats.values())
+        yield chats
     finally:
         server.stop()
-    return chats
 
 
 def earlier_turns(history):
@@ -125,6 +126,7 @@ def earlier_turns(history):
         yield PendingEvent(TurnAnswered(parts=parts_of(line(2 * turn - 1)), decision="written", source="human"), turn)
 
 
+@contextmanager
 def with_peer(browser, scratch, histories):
     lab, chats = Lab(scratch / "chats", scratch / "jupyter"), {}
     lab.command[0] = str(PEER / "bin" / "python")
@@ -143,11 +145,10 @@ def with_peer(browser, scratch, histories):
                 address = f"{lab.url}lab/workspaces/{side}{history}/tree/{history}.chat?token={lab.token}"
                 chat.open(browser, address, last_of(history))
             time.sleep(2)
-            run([chat])
             chats[history] = chat
+        yield chats
     finally:
         lab.stop()
-    return chats
 
 
 def install_peer():
@@ -163,8 +164,11 @@ def install_peer():
 def main():
     version = install_peer()
     with benchmark() as targets, chromium() as browser:
-        ours = with_oz(browser, targets.scratch, (0, 1000, 10_000))
-        theirs = with_peer(browser, targets.scratch, (0, 1000))
+        with (
+            with_oz(browser, targets.scratch, (0, 1000, 10_000)) as ours,
+            with_peer(browser, targets.scratch, (0, 1000)) as theirs,
+        ):
+            run([*ours.values(), *theirs.values()])
         for name, chats in (("Oz", ours), (f"jupyterlab-chat {version}", theirs)):
             for history, chat in chats.items():
                 print(f"{name}, {history:,} messages: {chat.ms:.1f} ms to text, {median(chat.opens):.2f} s to open")
