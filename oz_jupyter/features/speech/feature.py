@@ -22,7 +22,7 @@ from oz_jupyter.features.speech import events
 from oz_jupyter.features.speech.commands import check_clip, commands
 from oz_jupyter.features.speech.events import Playback, Transcription
 from oz_jupyter.features.speech.messages import GetSpeech, ReadClip
-from oz_jupyter.features.speech.report import described, sentences
+from oz_jupyter.features.speech.report import copies_at, described, sentences
 from oz_jupyter.features.speech.settings import SpeechSettings, has_voice, speech_of
 from oz_jupyter.features.speech.state import SpokenMessages, TurnSpeech, clip_of, folds
 
@@ -106,8 +106,7 @@ class SpeechFeature(Feature):
         turns = session.turns.values()
         hosts = [speech_of(turn.settings).transcriber.host for turn in turns if clip_of(turn)]
         hosts += [speech_of(turn.settings).voice.host for turn in turns if TurnSpeech.of(turn).voiced]
-        sent = tuple(f"What was sent to the speech server at {host}." for host in dict.fromkeys(hosts) if host)
-        return CopiesListed(copies=sent) if sent else None
+        return copies_at(hosts)
 
     def report(self, topic: ResultTopic, of: Results) -> Iterator[str]:
         if topic == "sources":

@@ -1,7 +1,8 @@
-"""The sentences on voice, for the method section and the ethics statement."""
+"""The sentences on voice, for the method section, the ethics statement and a withdrawal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from oz_jupyter.core.events.sessions import CopiesListed
 from oz_jupyter.core.report import Results, SetupTopic, escaped, quartiles, tally, were
 from oz_jupyter.features.speech.settings import WHISPER, AudioModel, Speech
 
@@ -41,3 +42,9 @@ def sentences(of: Results) -> Iterator[str]:
         yield f"{text} Transcription took {quartiles(spoken.transcription_s)} s."
     if len(played := of.turns.playback.dropna()):
         yield f"Of the replies that were to be spoken: {tally(played)}."
+
+
+def copies_at(hosts: Iterable[str | None]) -> CopiesListed | None:
+    """Return what a withdrawal cannot reach at these speech servers."""
+    sent = tuple(f"What was sent to the speech server at {host}." for host in dict.fromkeys(hosts) if host)
+    return CopiesListed(copies=sent) if sent else None

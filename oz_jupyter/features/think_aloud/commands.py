@@ -77,9 +77,9 @@ def recorded(
 
 def reported(session: SessionState, source: Source, state: DeviceState) -> list[PendingEvent]:
     """Return the event for a device's state, if that is news."""
-    reports = Recordings.of(session).reports
-    before = next((report.state for report in reversed(reports) if report.source == source), None)
-    news = state != before and len(reports) < _MOST_REPORTS and session.status != "withdrawn"
+    own = Recordings.of(session)
+    same = (before := own.last_report(source)) and before.state == state
+    news = not same and len(own.reports) < _MOST_REPORTS and session.status != "withdrawn"
     return [PendingEvent(DeviceReported(source=source, state=state), actor="participant")] if news else []
 
 

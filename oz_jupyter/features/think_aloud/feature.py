@@ -14,6 +14,7 @@ from oz_jupyter.core.settings.settings import Settings
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.speech.report import copies_at
 from oz_jupyter.features.speech.settings import has_voice, speech_of
 from oz_jupyter.features.think_aloud import events
 from oz_jupyter.features.think_aloud.commands import commands
@@ -50,7 +51,7 @@ class DevicesSessionView(SessionViewPart):
         spoken: tuple[Source, ...] = ("audio",) if has_voice(settings) else ()
         began = block.started_at if (block := progress_of(session).block) else None
         for source in dict.fromkeys((*spoken, *recorded)):
-            said = next((report for report in reversed(own.reports) if report.source == source), None)
+            said = own.last_report(source)
             ends = [take.ended_at for take in own.takes.values() if (take.source, take.entry) == (source, entry)]
             records = source in recorded and session.phase.working
             until = max(filter(None, (*ends, began, said and said.time)), default=None)
@@ -72,8 +73,7 @@ class ThinkAloudFeature(Feature):
         return {"devices": sources, "step": session.phase.entry} if sources else {}
 
     def leftovers(self, state: State, session: SessionState) -> CopiesListed | None:
-        sent = tuple(f"What was sent to the speech server at {host}." for host in sorted(Recordings.of(session).hosts))
-        return CopiesListed(copies=sent) if sent else None
+        return copies_at(sorted(Recordings.of(session).hosts))
 
     def describe(self, topic: SetupTopic, design: Design, used: Sequence[Settings]) -> Iterator[str]:
         sources = dict.fromkeys(source for settings in used for source in sources_of(settings))

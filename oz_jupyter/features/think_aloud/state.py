@@ -95,6 +95,10 @@ class Recordings(Slice):
     hosts: set[str] = field(default_factory=set)
     """The servers that have been sent a take."""
 
+    def last_report(self, source: Source) -> DeviceReport | None:
+        """Return what a browser last said of a device."""
+        return next((report for report in reversed(self.reports) if report.source == source), None)
+
 
 def sources_of(settings: Settings) -> tuple[Source, ...]:
     """Return what these settings record."""
