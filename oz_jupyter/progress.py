@@ -31,7 +31,7 @@ _prelude: ContextVar[tuple[float, float] | None] = ContextVar("prelude", default
 
 def notices() -> TextIO:
     """Return where to tell the user things. A script's output may be piped, and a notebook shows stderr as an error."""
-    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    return sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
 
 
 @contextmanager

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from jupyter_client.manager import run_kernel
 
 from oz_jupyter import progress as module
 from oz_jupyter.progress import counted, progress
@@ -17,12 +18,21 @@ def test_quick_work_shows_nothing(capsys, monkeypatch):
 
 def test_long_work_shows_its_outermost_title_and_its_count_and_then_clears_the_line(capsys, monkeypatch):
     monkeypatch.setattr(module, "SHOW_AFTER_S", 0)
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)  # Another test may have imported it.
     with progress("Reporting"), progress("Reading"):
         for at, _ in enumerate(counted("ab", "session"), 1):
             until(lambda at=at: f"Reporting: session {at} of 2" in capsys.readouterr().err)
     out, err = capsys.readouterr()
     assert out == "" and err.endswith("  \r")
+
+
+def test_notices_go_to_a_notebooks_output_but_not_into_that_of_a_script_which_has_imported_the_kernel():
+    say = "import ipykernel; from oz_jupyter.progress import notices; print('Notice', file=notices())"
+    script = subprocess.run([sys.executable, "-c", say], capture_output=True, text=True, check=True)
+    assert (script.stdout, script.stderr) == ("", "Notice\n")
+    with run_kernel(kernel_name="python3") as kernel:
+        shown = []
+        kernel.execute_interactive(say, output_hook=lambda message: shown.append(message["content"]), timeout=60)
+    assert {"name": "stdout", "text": "Notice\n"} in shown
 
 
 def test_the_first_use_of_a_name_shows_a_line_while_its_modules_load():
