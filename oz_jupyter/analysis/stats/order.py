@@ -19,6 +19,8 @@ def order_effects(samples: Samples, names: Sequence[str]) -> pd.DataFrame:
     """Return the terms for position and for the first condition, from a model of each measure."""
     tables = []
     for name in names:
+        if not samples.own_data and "position" not in samples.rows(name):
+            raise OzError(f"{name} is not measured in each block, so there is no order to check.")
         rows = samples.rows(name, ["condition", "position"]).dropna(subset="position")
         if rows.position.nunique() < 2:
             raise OzError(f"{name} has values at only one position, so there is no order to check.")

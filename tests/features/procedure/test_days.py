@@ -214,6 +214,16 @@ def test_each_days_answers_are_in_the_frames_with_their_day_and_condition(study,
     assert "The study took 4 days" in method and "1 of its 9 answers were skipped" in method
 
 
+def test_order_effects_says_why_a_score_from_outside_the_blocks_has_none(study, folder):
+    form = '[forms.exit]\nitems.fun = {text = "Fun"}\nscales.liking = {items = ["fun"]}\n'
+    write(folder, {"study.toml": form + '[design]\nafter = ["exit"]'})
+    session = study.session("P01")
+    session.proceed()
+    session.proceed({"fun": 3})
+    with pytest.raises(oz.OzError, match="liking is not measured in each block"):
+        study.order_effects("liking")
+
+
 @pytest.mark.full
 def test_the_report_counts_who_came_each_day_and_claims_no_order_where_every_day_is_alike(study, folder):
     between = STUDY.replace("[design]", '[conditions.a]\n[conditions.b]\n[design]\nbetween = ["a", "b"]')
