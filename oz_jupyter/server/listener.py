@@ -108,13 +108,17 @@ class StaticPage(Guarded):
         if path.suffix not in _TYPES or not os.path.isfile(path):  # noqa: PTH113 It takes a name of any length.
             raise HTTPError(404)
         self.set_header("Content-Type", f"{_TYPES[path.suffix]}; charset=utf-8")
+        packed = "gzip" in self.request.headers.get("Accept-Encoding", "")
         if path.name == "embed.js":
-            self.write(worded_script(path.read_text(encoding="utf-8"), self._words()))
+            script = worded_script(path.read_text(encoding="utf-8"), self._words())
+            if packed:
+                self.set_header("Content-Encoding", "gzip")
+            self.write(await asyncio.to_thread(gzip.compress, script.encode(), 6, mtime=0) if packed else script)
         elif path.name == "index.html" and self._folder.name in ("chat", "embed"):
             words = self._words()
             title = words("chat") if self._folder.name == "chat" else words("assistant")
             self.write(worded_page(path.read_text(encoding="utf-8"), title, words))
-        elif "gzip" in self.request.headers.get("Accept-Encoding", ""):
+        elif packed:
             self.set_header("Content-Encoding", "gzip")
             self.write(await asyncio.to_thread(_packed, path, path.stat().st_mtime_ns))
         else:

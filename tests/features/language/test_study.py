@@ -49,7 +49,9 @@ def test_reworded_text_stays_text_in_the_pages_and_in_embed_js(study, folder):
         page = httpx2.get(root + path).text
         assert '<html lang="ar" dir="rtl">' in page and "<b>" not in page and "&lt;b&gt;\\1" in page
     assert '<html lang="en">' in httpx2.get(f"{root}console/").text
-    assert '"tag": "ar"' in httpx2.get(f"{root}embed.js").text
+    for encoding in ("gzip", "identity"):
+        script = httpx2.get(f"{root}embed.js", headers={"Accept-Encoding": encoding})
+        assert '"tag": "ar"' in script.text and script.headers.get("Content-Encoding", "identity") == encoding
 
 
 @pytest.mark.full
