@@ -76,6 +76,7 @@ def test_each_kind_is_logged_with_the_browsers_time_and_every_run_has_an_end(joi
     rich = "from IPython.display import *\nprint('hi')\ndisplay(Markdown('**bold**'), {'image/png': ''})\n7"
     session, notebook = joined(rich, "", "1 / 0", "'skipped'", permissions={"allow": ["run_cell"]}, context="notebook")
     page = notebook.page
+    eventually(lambda: bool(logged("notebook.snapshot")), True)
     notebook.command("notebook:run-all-cells")
     eventually(lambda: logged("cell.failed", "error")[1:], ["Cancelled: an earlier cell failed"])
     assert logged("cell.failed", "error")[0] == "ZeroDivisionError: division by zero"

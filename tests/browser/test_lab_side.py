@@ -59,6 +59,9 @@ def test_a_link_joins_a_study_on_another_server_and_only_one_notebook_is_recorde
     page.evaluate(rename, [f"{here}/{first}", f"{here}/renamed.ipynb"])
     side.shows("Working in renamed.ipynb")
     eventually(lambda: study.cells().notebook.tolist(), [f"{here}/renamed.ipynb"])
+    # Until its kernel's session has the new name too, JupyterLab may go back to the old one.
+    page.evaluate("jupyterapp.serviceManager.sessions.refreshRunning()")
+    eventually(lambda: notebook.evaluate("notebook.parent.sessionContext.session.path"), f"{here}/renamed.ipynb")
     page.reload()
     side.shows("Working in renamed.ipynb")
     expect(side.prompts).to_have_text(["Hello"])
