@@ -14,6 +14,7 @@ from oz_jupyter.analysis.frames.study_frames import Frames
 from oz_jupyter.core.errors import OzError
 from oz_jupyter.features.endpoint.events import ProductCalled, ProductCallEnded
 from oz_jupyter.features.procedure.inclusion import ALL_INCLUDED
+from oz_jupyter.features.speech.events import TurnTranscribed
 from oz_jupyter.features.training.state import Training
 from oz_jupyter.files.home import digest
 
@@ -67,6 +68,7 @@ class Masker:
             sessions, turns, labels = (
                 frame(include=ALL_INCLUDED) for frame in (frames.sessions, frames.turns, frames.labels)
             )
+        self._spoken = pd.MultiIndex.from_frame(turns.loc[turns.speech_s.notna(), ["session", "turn"]])
         # Shuffled, or the third to be recruited would be the third here.
         people = sorted(set(sessions.participant), key=lambda name: _hash(self._salt, name))
         self._people = {name: f"S{number:03}" for number, name in enumerate(people, 1)}
@@ -92,7 +94,8 @@ class Masker:
         self._names = re.compile(rf"(?<![^\W_]){_any_of(forms - joined)}(?![^\W_])|{_any_of(joined)}", re.IGNORECASE)
 
     def frame(self, frame: pd.DataFrame) -> pd.DataFrame:
-        masked = _without_product_files(frame.drop(columns=_dropped(frame.columns), errors="ignore"))
+        masked = frame.drop(columns=_dropped(frame.columns), errors="ignore")
+        masked = _without_product_files(self._without_speech(masked))
         for name, column in list(masked.items()):
             if column.dtype in (TEXT, object):
                 values = [
@@ -101,6 +104,13 @@ class Masker:
                 ]
                 masked[name] = pd.Series(values, column.index, column.dtype)
         return masked
+
+    def _without_speech(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A microphone hears more than was meant for the study, and nobody reads their words before they are sent."""
+        if "prompt" in frame:
+            spoken = pd.MultiIndex.from_frame(frame[["session", "turn"]]).isin(self._spoken)
+            return frame.assign(prompt=frame.prompt.mask(spoken))
+        return _without_fields(frame, [TurnTranscribed.kind], ["text"])
 
     def _value(self, key: str, value: JsonValue, *, nested: bool = False) -> JsonValue:
         if isinstance(value, dict):
@@ -132,11 +142,16 @@ def _without_product_files(frame: pd.DataFrame) -> pd.DataFrame:
     """A product's tools read and write the participant's own computer, where no pattern knows what is private."""
     if "in_product" in frame:
         return frame.assign(**{name: frame[name].mask(frame.in_product, None) for name in _OF_CALL})
-    if {"kind", "data"} <= set(frame.columns):
-        calls = frame.kind.isin([ProductCalled.kind, ProductCallEnded.kind])
-        bare = frame.data[calls].map(lambda data: {key: data[key] for key in data if key not in _OF_CALL})
-        return frame.assign(data=frame.data.mask(calls, bare))
-    return frame
+    return _without_fields(frame, [ProductCalled.kind, ProductCallEnded.kind], _OF_CALL)
+
+
+def _without_fields(frame: pd.DataFrame, kinds: list[str], fields: Container[str]) -> pd.DataFrame:
+    """Take these fields out of the events of these kinds. Any other frame stays as it is."""
+    if not {"kind", "data"} <= set(frame.columns):
+        return frame
+    chosen = frame.kind.isin(kinds)
+    bare = frame.data[chosen].map(lambda data: {key: data[key] for key in data if key not in fields})
+    return frame.assign(data=frame.data.mask(chosen, bare))
 
 
 def _dropped(keys: Container[str]) -> list[str]:
