@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -17,10 +18,11 @@ from oz_jupyter.core.events.turns import TurnAsked, TurnOpened
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.features.procedure.state import progress_of
 from oz_jupyter.features.project.contents import FileContent
-from oz_jupyter.features.think_aloud.events import Utterance
 from oz_jupyter.server.addresses import STATIC
 
 _AT_ONCE = 1_000_000
+_TAKES_AT_ONCE = 2
+"""The microphone's and the screen's load side by side."""
 _ROUNDING_S = 0.001
 """A take's start is rounded, which must not leave the recording just short of the row."""
 
@@ -76,7 +78,7 @@ class _ReplayView(TextWidget):
         super().__init__(**traits)
         self._replay = replay
         self._go_to = go_to
-        self._take: tuple[str, bytes, list[Utterance]] = ("", b"", [])
+        self._read_take = lru_cache(_TAKES_AT_ONCE)(replay.take)
 
     def _answer(self, asked: dict[str, Any]) -> None:
         if "page" in asked:
@@ -102,20 +104,21 @@ class _ReplayView(TextWidget):
             self.send({"id": asked["id"], "base64": base64.b64encode(piece).decode()})
 
     def _send_media(self, asked: dict[str, Any]) -> None:
-        """Send a clip, or as much of a take as fits in a message."""
+        """Send as much of a clip or a take as fits in a message."""
         try:
-            if "clip" in asked:
-                self._take = ("", self._replay.clip(asked["clip"]), [])
-            elif not asked["offset"] or self._take[0] != asked["take"]:
-                self._take = (asked["take"], *self._replay.take(asked["take"]))
+            if "take" in asked and not asked["offset"]:  # It may have grown since, or been erased.
+                self._read_take.cache_clear()
+            content, said = (
+                self._read_take(asked["take"]) if "take" in asked else (self._replay.clip(asked["clip"]), [])
+            )
         except OzError as error:
             self.send({"id": asked["id"], "error": str(error)})
             return
-        (_, content, said), end = self._take, asked["offset"] + _AT_ONCE
+        end = asked["offset"] + _AT_ONCE
         piece = {"base64": base64.b64encode(content[asked["offset"] : end]).decode(), "size": len(content)}
         self.send({"id": asked["id"], **piece, "said": [one.model_dump() for one in said]})
         if end >= len(content):
-            self._take = ("", b"", [])
+            self._read_take.cache_clear()
 
     def _send_files(self, asked: dict[str, Any]) -> None:
         """Send the first of the versions that are asked for, and as many more as fit in a message."""

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+import oz_jupyter as oz
 from tests.browser.chromium import LAN_NAME
 from tests.browser.microphone import VOICES, with_microphone
 from tests.browser.notebook import Notebook, eventually, write_notebook
@@ -15,6 +16,13 @@ from tests.features.speech.small_whisper import WHISPER
 from tests.processes import until
 
 SPOKEN = "spoken.map(({text, voice}) => [text, voice.name])"
+
+# Chromium's recorder says that it has started once it has some sound.
+RECORDERS = """
+window.MediaRecorder = class extends MediaRecorder {
+  listening = this.addEventListener("start", () => (window.recorded = true));
+};
+"""
 
 
 def pass_check(assistant):
@@ -150,28 +158,70 @@ def test_a_spoken_message_in_jupyterlab_has_the_notebook_with_it(study, jupyterl
         until(lambda: study.recordings().status.eq("recorded").any())
 
 
+def unsent_blocks(study):
+    return [data["block"] for data in study.events(include="withdrawn").query("kind == 'speech.unsent'").data]
+
+
+def start_speaking(assistant):
+    assistant.page.evaluate("window.recorded = false")
+    assistant.button("Hold to talk").tap()
+    eventually(lambda: assistant.page.evaluate("recorded"), True)
+
+
 @pytest.mark.full
-def test_a_message_that_a_pause_cuts_off_is_asked_for_again_but_not_in_the_next_task(
-    study, folder, audio_server, tmp_path
+def test_a_message_that_a_pause_cuts_off_can_be_sent_afterwards_and_one_that_the_end_cuts_off_is_in_the_replay(
+    jupyterlab, audio_server, tmp_path
 ):
-    write(folder, {"study.toml": "[tasks.one]\n[tasks.two]"})
-    audio_server.words = "Hello"
-    session = study.session("P01", features="voice", speech=audio_server.transcriber)
-    with with_microphone(tmp_path) as visit:
-        assistant = visit(session.link(), VOICES, has_touch=True)
+    lab, audio_server.words = jupyterlab(), "Hello"
+    write(lab.root / "s", {"study.toml": "[tasks.one]\n[tasks.two]"})
+    with oz.Study(lab.root / "s") as study, with_microphone(tmp_path) as visit:
+        session = study.session("P01", features="voice", speech=audio_server.transcriber)
+        assistant = visit(session.link(), VOICES + RECORDERS, has_touch=True, viewport={"width": 340, "height": 640})
         pass_check(assistant)
         assistant.button("Start").click()
-        assistant.button("Hold to talk").tap()
-        assistant.shows("Tap to send")
-        session.direct("pause")
-        assistant.shows("paused the session")
-        session.direct("resume")
-        assistant.shows("was not sent")
-        assistant.button("Hold to talk").tap()
-        assistant.shows("Tap to send")
-        expect(assistant.root).not_to_contain_text("was not sent")
+        for choice in ("Discard it", "Send it now"):
+            start_speaking(assistant)
+            session.direct("pause")
+            assistant.shows("paused the session")
+            session.direct("resume")
+            assistant.shows("was not sent")
+            assistant.page.reload()
+            assistant.shows("was not sent")
+            assert assistant.violations() == []
+            assistant.button(choice).click()
+            expect(assistant.root).not_to_contain_text("was not sent")
+        assert session.wait_turn(30).prompt == "Hello"
+        start_speaking(assistant)
         session.proceed()
         assistant.button("Start").click()
-        assistant.shows("Hold to talk")
+        start_speaking(assistant)
         expect(assistant.root).not_to_contain_text("was not sent")
-    assert study.turns().empty
+        session.end()
+        eventually(lambda: unsent_blocks(study), [1, 2])
+        assert len(study.turns()) == 1
+        write_notebook(lab.root / "n.ipynb", "")
+        notebook = Notebook(visit.browser.new_context().new_page(), lab, "n.ipynb")
+        row = "study.events().query('kind == \"speech.unsent\"').iloc[0]"
+        notebook.start(f"import oz_jupyter as oz\nstudy = oz.read('s')\nstudy.replay({row})")
+        clip = notebook.page.get_by_label("An unsent message", exact=True)
+        expect(clip).to_be_visible(timeout=60_000)
+        until(lambda: clip.evaluate("audio => audio.readyState > 1"))
+        expect(notebook.page.get_by_text("not sent before the end of block 1").first).to_be_visible()
+
+
+@pytest.mark.full
+def test_a_spoken_message_whose_file_is_refused_can_be_sent_without_it(study, audio_server, tmp_path, monkeypatch):
+    audio_server.words = "What is this?"
+    monkeypatch.setattr("oz_jupyter.features.attachments.checks.ALL_ATTACHMENTS", 1)
+    session = study.session("P01", features=["voice", "attachments"], speech=audio_server.transcriber)
+    with with_microphone(tmp_path) as visit:
+        assistant = visit(session.link(), VOICES)
+        pass_check(assistant)
+        file = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"Some notes"}
+        assistant.root.locator("input[type=file]").set_input_files(file)
+        assistant.button("Hold to talk").click(delay=900)
+        assistant.shows("Your voice message")
+        assistant.button("Remove notes.txt").click()
+        assistant.button("Send it now").click()
+        assert session.wait_turn(30).prompt == "What is this?"
+    assert study.attachments().empty and unsent_blocks(study) == []

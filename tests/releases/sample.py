@@ -373,7 +373,8 @@ def speech(study):
             ask(page, "get speech", message=reply, piece=0)
             ask(page, "playback", message=reply, playback="started")
             page.record("a", 0, WEBM + b"I wonder how long.", 2, page=page.first["profile"]["step"], last=True)
-        session.end("abandoned")
+            session.end("abandoned")
+            page.keep_unsent(WEBM + b"And for a", page.first["profile"]["step"])
         coding = study.coding("model", ["plan", "doubt"], study.transcribe(), scheme="talk")
         coding._answer({"view": 1, "at": 0, "label": "doubt"})
 

@@ -24,6 +24,7 @@ PARTICIPATING |= {
     "finish call",
     "upload",
     "get speech",
+    "keep unsent",
     "playback",
     "record piece",
     "device",

@@ -11,7 +11,7 @@ from tests.wire import Wire
 VALUES = {"visit": "0" * 32, "role": "operator", "seconds": 0, "to": "x", "reason": "x", "label": "x", "error": None}
 VALUES |= {"page": 1, "options": {}, "settings": {}, "input": {}, "data": {}, "files": {}, "versions": ["x"]}
 VALUES |= {"plan": {"steps": [{"text": "x"}]}}
-VALUES |= {"base": "http://x/", "stored": {}}
+VALUES |= {"base": "http://x/", "stored": {}, "speech": {"audio": "", "seconds": 1}}
 VALUES |= {"seen": {"key": "x", "state": "ready", "stamp": "x", "output": "", "nested": False}}
 VALUES |= {"sha256": "0" * 64, "take": "a", "content": "", "base64": "", "until_s": 1, "age_s": 1}
 VALUES |= {name: [] for name in ("turns", "roster", "items", "cells")}

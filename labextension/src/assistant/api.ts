@@ -9,12 +9,13 @@ import { dataOf, textOf } from "../common/text";
 import { type Words, wordsFor } from "../language/words";
 import { outputsOf } from "./attachments/cellOutputs";
 import type { Chosen } from "./attachments/keptFiles";
-import { MessageQueue } from "./attachments/messageQueue";
+import { MessageQueue, type Unsent } from "./attachments/messageQueue";
 import { PageBridge } from "./embedding/pageBridge";
 import { NotebookBridge, type ShareScope } from "./notebook/notebookBridge";
 import { Enrolment } from "./procedure/enrolment";
 import { Progress } from "./procedure/progress";
 import { ProjectStore } from "./project/projectStore";
+import type { UnsentClip } from "./speech/unsentClips";
 
 /** A message as a participant's interface gets it. */
 export interface ChatMessage extends Pick<Message, "id" | "author" | "parts" | "done" | "rating" | "plan" | "cards"> {
@@ -39,7 +40,7 @@ export interface ChatEvents {
   messages: { messages: ChatMessage[]; fresh: boolean };
   /** A new listener is given the current one. */
   state: ChatState;
-  refused: { text: string; reason: string; files?: Chosen[] };
+  refused: { text: string; reason: string; files?: Chosen[]; clip?: UnsentClip };
 }
 
 /** All that a participant's interface can do. The standard panel uses nothing else. */
@@ -94,7 +95,7 @@ export function openChat(address: Address): OpenChat {
   const transfers = new Transfers(ask);
   const queue = new MessageQueue(address.key, transfers, t, {
     send: (message) => void socket.request(message),
-    refuse: (text, reason, files) => emit("refused", { text, reason, files }),
+    refuse: giveBack,
   });
   let greeted = false;
 
@@ -115,6 +116,12 @@ export function openChat(address: Address): OpenChat {
     project.appErrors.sendWith((errors) =>
       queue.add({ type: "send", ...said, errors, context, state: webPage.state, page: page() }, [...files, ...outputs]),
     );
+  }
+
+  function giveBack({ text, speech, page: step }: Unsent, reason: string, files: Chosen[]): void {
+    // The end of a task also cancels what is being uploaded.
+    const cancelled = !reason && step === page() && !latest.peek()?.ended;
+    emit("refused", { text, reason, files, ...(speech && { clip: { speech, page: step ?? 0, cancelled } }) });
   }
 
   function emit<K extends keyof ChatEvents>(event: K, value: ChatEvents[K]): void {
@@ -164,7 +171,7 @@ export function openChat(address: Address): OpenChat {
       if (request.type === "send" && answer.type === "refused") {
         const own = request.attachments?.filter(({ cell }) => !cell) ?? [];
         const files = own.map((stored) => ({ id: newId(), name: stored.name, size: stored.size, stored }));
-        emit("refused", { text: request.text, reason: answer.message, files });
+        giveBack(request, answer.message, files);
       }
       if (request.type === "note" && answer.type === "refused") emit("refused", { text: "", reason: answer.message });
       if (answer.type === "ack") awaited.get(request.id)?.resolve(answer);

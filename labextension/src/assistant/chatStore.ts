@@ -125,17 +125,18 @@ export class ChatStore {
     this.chat.notebook.report({ type: "display", message, whole });
   }
 
-  /** Sends a spoken message with the chosen files. What is typed stays in the box. */
-  sendClip(clip: SpokenClip): void {
+  /** Sends a spoken message with the chosen files. What is typed stays in the box. Returns whether it went. */
+  sendClip(clip: SpokenClip): boolean {
     try {
       this.chat.sendClip(clip, this.share.value, this.chosen.files.value);
     } catch (error) {
       this.problem.value = (error as Error).message;
-      return;
+      return false;
     }
     this.chosen.files.value = [];
     this.problem.value = null;
     this.following.value = true;
+    return true;
   }
 
   /** With `redirect`, the message also stops the work under way. */

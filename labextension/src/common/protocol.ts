@@ -99,6 +99,7 @@ export type ClientMessage =
   | Complete
   | Suggest
   | Track
+  | KeepUnsent
   | ReportPlayback
   | ReportDevice
   | Label
@@ -1707,6 +1708,16 @@ export interface PageRecorded {
   take: string;
   piece: number;
   rrweb?: string;
+}
+/**
+ * Hands in a spoken message that the end of its step kept from being sent, and that cannot be said again.
+ */
+export interface KeepUnsent {
+  id: string;
+  session?: string | null;
+  type: "keep unsent";
+  page: number;
+  speech: SpokenClip;
 }
 /**
  * Reports that a browser has begun or ceased to speak a reply.

@@ -18,7 +18,7 @@ interface Take {
 export interface ReplayMedia {
   moments: number[];
   takes: Take[];
-  clips: { turn: number; at: number; media_type: string }[];
+  clips: { turn: number | null; at: number; sha256: string; media_type: string }[];
 }
 
 interface Said {
@@ -27,7 +27,7 @@ interface Said {
   text: string;
 }
 
-type Asked = { take: string } | { clip: number };
+type Asked = { take: string } | { clip: string };
 /** Asks the kernel, whose messages a notebook does not save. */
 export type AskForMedia = (
   asked: Asked & { offset: number },
@@ -67,7 +67,7 @@ export function MediaAtMoment({ media, head, ask }: { media: ReplayMedia; head: 
         {takes.map((take) => (
           <TakePlayer key={take.name} take={take} head={head} ask={ask} />
         ))}
-        {clip && <ClipPlayer key={clip.turn} {...clip} ask={ask} />}
+        {clip && <ClipPlayer key={clip.sha256} {...clip} ask={ask} />}
       </Panel>
     </div>
   );
@@ -150,13 +150,14 @@ function TakePlayer({ take, head, ask }: { take: Take; head: Playhead; ask: AskF
   );
 }
 
-function ClipPlayer({ turn, media_type, ask }: ReplayMedia["clips"][number] & { ask: AskForMedia }) {
-  const { url, problem } = useMedia(ask, { clip: turn }, media_type);
+function ClipPlayer({ turn, sha256, media_type, ask }: ReplayMedia["clips"][number] & { ask: AskForMedia }) {
+  const { url, problem } = useMedia(ask, { clip: sha256 }, media_type);
+  const name = turn === null ? "An unsent message" : `Message ${turn}`;
   return (
     <div class="oz-transport">
-      <span>Message {turn}, as it was spoken</span>
+      <span>{name}, as it was spoken</span>
       {/* biome-ignore lint/a11y/useMediaCaption: its transcript is in the chat above. */}
-      {url ? <audio src={url} controls aria-label={`Message ${turn}`} /> : problem}
+      {url ? <audio src={url} controls aria-label={name} /> : problem}
     </div>
   );
 }

@@ -34,7 +34,7 @@ from oz_jupyter.features.procedure.events import (
     StepEntered,
 )
 from oz_jupyter.features.project.events import ChangeSettled, FilesEdited, ProjectOpened, ProjectRan
-from oz_jupyter.features.speech.events import ReplyPlayed, TurnTranscribed
+from oz_jupyter.features.speech.events import ReplyPlayed, SpeechUnsent, TurnTranscribed
 from oz_jupyter.features.stages.events import ReviewReady, VerdictGiven
 from oz_jupyter.features.team.feature import Remarked
 from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
@@ -158,6 +158,10 @@ def _of_the_session(body: Body) -> EventLabel | None:
             return EventLabel(f"Deviation: {body.action}, by {body.operator}", body.reason or "")
         case DeviceReported():
             return EventLabel(f"The {'microphone' if body.source == 'audio' else 'screen'}: {body.state}")
+        case SpeechUnsent():
+            return EventLabel(
+                f"A spoken message was not sent before the end{f' of block {body.block}' * bool(body.block)}"
+            )
         case Outage():
             return EventLabel(f"The server was out for {body.seconds:.0f} s")
         case AsideSaid():

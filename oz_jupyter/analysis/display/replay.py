@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oz_jupyter.analysis.display import markup
 from oz_jupyter.analysis.display.event_labels import EventLabel, label_event
 from oz_jupyter.analysis.display.project_moment import ProjectMoment, project_moment
-from oz_jupyter.analysis.display.replay_media import ReplayMedia, replay_media
+from oz_jupyter.analysis.display.replay_media import ReplayMedia, clips_in, replay_media
 from oz_jupyter.core.events.base import Body, Event, known
 from oz_jupyter.core.events.sessions import SessionConfigured, SessionErased
 from oz_jupyter.core.events.turns import ReplyStreamed
@@ -21,8 +21,6 @@ from oz_jupyter.features.procedure.events import BlockStarted, StepEntered
 from oz_jupyter.features.project.events import FilesEdited
 from oz_jupyter.features.project.state import store_of
 from oz_jupyter.features.registry import FEATURES
-from oz_jupyter.features.speech.events import TurnTranscribed
-from oz_jupyter.features.speech.state import clip_of
 from oz_jupyter.features.telemetry.events import PageRecorded, PageRecordingCapped
 from oz_jupyter.features.think_aloud.events import PieceRecorded, Utterance
 from oz_jupyter.features.think_aloud.state import Recordings, sources_of
@@ -136,19 +134,18 @@ class Replay:
 
     def media(self) -> ReplayMedia | None:
         """Return what there is to play, if the session has a recording or a spoken message."""
-        if not any(isinstance(event.body, PieceRecorded | TurnTranscribed) for event in self._events):
+        if not any(isinstance(event.body, PieceRecorded) or clips_in(event.body) for event in self._events):
             return None
-        return replay_media(self._now(), [moment.event.time for moment in self.moments])
+        return replay_media(self._now(), [moment.event for moment in self.moments])
 
     def take(self, name: str) -> tuple[bytes, list[Utterance]]:
         """Return a take with what was said in it, or raise `OzError` if it has been erased."""
         said = [said.utterance for said in Recordings.of(self._now()).said if said.take.name == name]
         return read_take(self._source.folder, self._session, name), said
 
-    def clip(self, turn: int) -> bytes:
+    def clip(self, sha256: str) -> bytes:
         """Return the audio of a spoken message, or raise `OzError` if it has been erased."""
-        clip = clip_of(self._now().turns[turn])
-        return SessionFiles(self._source.folder, self._session).read(clip.sha256 if clip else "")
+        return SessionFiles(self._source.folder, self._session).read(sha256)
 
     def _now(self) -> SessionState:
         for event in self._events[self._whole_count :]:

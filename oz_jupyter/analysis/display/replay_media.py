@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from oz_jupyter.core.events.base import Body, Event
+from oz_jupyter.core.events.turns import TurnAsked
+from oz_jupyter.core.parts import SpeechPart, only
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.state.session import SessionState
-from oz_jupyter.features.speech.state import clip_of
+from oz_jupyter.features.speech.events import SpeechUnsent
 from oz_jupyter.features.think_aloud.events import Source
 from oz_jupyter.features.think_aloud.state import Recordings
 
@@ -23,8 +26,10 @@ class PlayedTake(Record):
 class PlayedClip(Record):
     """A spoken message, with the second at which it arrived."""
 
-    turn: int
+    turn: int | None
+    """None if it was never sent."""
     at: float
+    sha256: str
     media_type: str
 
 
@@ -36,11 +41,11 @@ class ReplayMedia(Record):
     clips: list[PlayedClip]
 
 
-def replay_media(session: SessionState, times: Sequence[datetime]) -> ReplayMedia | None:
-    """Return what there is to play along with moments at these times, if anything."""
+def replay_media(session: SessionState, moments: Sequence[Event]) -> ReplayMedia | None:
+    """Return what there is to play along with the moments of these events, if anything."""
 
     def second(time: datetime) -> float:
-        return round((time - times[0]).total_seconds(), 3)
+        return round((time - moments[0].time).total_seconds(), 3)
 
     takes = [
         PlayedTake(
@@ -53,8 +58,16 @@ def replay_media(session: SessionState, times: Sequence[datetime]) -> ReplayMedi
         for take in Recordings.of(session).takes.values()
     ]
     clips = [
-        PlayedClip(turn=turn.number, at=second(turn.asked_at), media_type=clip.media_type)
-        for turn in session.turns.values()
-        if (clip := clip_of(turn)) and turn.asked_at
+        PlayedClip(turn=event.turn, at=second(event.time), sha256=clip.sha256, media_type=clip.media_type)
+        for event in moments
+        for clip in clips_in(event.body)
     ]
-    return ReplayMedia(moments=list(map(second, times)), takes=takes, clips=clips) if takes or clips else None
+    seconds = [second(event.time) for event in moments]
+    return ReplayMedia(moments=seconds, takes=takes, clips=clips) if takes or clips else None
+
+
+def clips_in(body: Body) -> Sequence[SpeechPart]:
+    """Return the spoken message that an event has, or nothing."""
+    if isinstance(body, SpeechUnsent):
+        return [body.clip] if body.clip else []
+    return only(SpeechPart, body.parts) if isinstance(body, TurnAsked) else []

@@ -11,13 +11,14 @@ from oz_jupyter.core.feature_list import features_of, first
 from oz_jupyter.core.rules.levels import assigned_level, first_backend, level_of, route_for
 from oz_jupyter.core.seats import UNAVAILABLE, Seat
 from oz_jupyter.core.settings.levels import BY_HAND
-from oz_jupyter.core.speech import container_of
+from oz_jupyter.core.speech import SpokenClip, container_of
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.study import State
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Commands
 from oz_jupyter.features.language.words import phrase
-from oz_jupyter.features.speech.events import Playback, ReplyPlayed, Transcription, TurnTranscribed
+from oz_jupyter.features.procedure.state import progress_of
+from oz_jupyter.features.speech.events import Playback, ReplyPlayed, SpeechUnsent, Transcription, TurnTranscribed
 from oz_jupyter.features.speech.settings import has_voice, speech_of
 from oz_jupyter.features.speech.state import SpokenMessages, TurnSpeech
 
@@ -58,6 +59,25 @@ def transcribed(state: State, session: SessionState, turn: TurnState, text: str 
         text=text,
     )
     return [PendingEvent(one, turn.number) for one in (body, route, body.missed and TurnStopped()) if one]
+
+
+class KeepUnsent(SessionCommand):
+    """Hands in a spoken message that the end of its step kept from being sent, and that cannot be said again."""
+
+    roles, after_end, automatic = ("participant",), "decide", True
+    type: Literal["keep unsent"] = "keep unsent"
+    page: int
+    speech: SpokenClip
+
+
+@commands.on(KeepUnsent)
+def _keep(state: State, session: SessionState, seat: Seat, command: KeepUnsent) -> list[PendingEvent]:
+    spoken, audio = SpokenMessages.of(session), command.speech.audio
+    wanted = command.page in spoken.steps and session.status != "withdrawn"
+    if not (wanted and container_of(audio)) or spoken.size + len(audio) > ALL_CLIPS:
+        raise OzError(UNAVAILABLE)
+    block = next((block.number for block in progress_of(session).blocks if block.entry == command.page), None)
+    return [PendingEvent(SpeechUnsent(block=block, clip=command.speech.as_part()), actor="participant")]
 
 
 class ReportPlayback(SessionCommand):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from oz_jupyter.core.events.base import Body, Content
+from oz_jupyter.core.parts import SpeechPart
 from oz_jupyter.core.settings.levels import Level
 
 Transcription = Literal["ok", "no words", "failed"]
@@ -19,6 +20,14 @@ class TurnTranscribed(Body):
     level: Level
     backend: str
     text: Content[str] = ""
+
+
+class SpeechUnsent(Body):
+    """What a participant was saying when their task or session ended. It opens no turn."""
+
+    kind = "speech.unsent"
+    block: int | None
+    clip: Content[SpeechPart | None] = None
 
 
 class ReplyVoiced(Body):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from oz_jupyter.core.events.base import Event
+from oz_jupyter.core.events.sessions import SessionConfigured
 from oz_jupyter.core.events.turns import TurnAsked
 from oz_jupyter.core.folds.shared import touch_cursor
 from oz_jupyter.core.parts import SpeechPart, extras_of, only, parts_of
@@ -11,7 +12,16 @@ from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.core.state.slices import Slice
 from oz_jupyter.core.state.turn import TurnState
 from oz_jupyter.core.tables import Folds, turn_of
-from oz_jupyter.features.speech.events import Playback, ReplyPlayed, ReplyVoiced, Transcription, TurnTranscribed
+from oz_jupyter.features.procedure.events import StepEntered
+from oz_jupyter.features.speech.events import (
+    Playback,
+    ReplyPlayed,
+    ReplyVoiced,
+    SpeechUnsent,
+    Transcription,
+    TurnTranscribed,
+)
+from oz_jupyter.features.speech.settings import has_voice
 
 folds = Folds()
 
@@ -37,11 +47,25 @@ class SpokenMessages(Slice):
     size: int = 0
     pending: list[int] = field(default_factory=list)
     """The turns whose words are not known yet."""
+    steps: set[int] = field(default_factory=set)
+    """The entries of the steps at which the participant could speak."""
 
 
 def clip_of(turn: TurnState) -> SpeechPart | None:
     """Return a turn's clip, if its message was spoken."""
     return next(iter(only(SpeechPart, turn.prompt or ())), None)
+
+
+@folds.on(SessionConfigured, StepEntered)
+def _offered(session: SessionState, body: SessionConfigured | StepEntered, event: Event) -> None:
+    if session.phase.chatting and has_voice(session.settings):
+        SpokenMessages.of(session).steps.add(session.phase.entry)
+
+
+@folds.on(SpeechUnsent)
+def _unsent(session: SessionState, body: SpeechUnsent, event: Event) -> None:
+    if body.clip:
+        SpokenMessages.of(session).size += body.clip.size
 
 
 @folds.on(TurnAsked)

@@ -7,9 +7,9 @@ from oz_jupyter.core.errors import OzError
 from oz_jupyter.core.events.base import PendingEvent
 from oz_jupyter.core.state.session import SessionState
 from oz_jupyter.engine.service import EngineApi, Service
+from oz_jupyter.engine.storing import store_files
 from oz_jupyter.features.language.catalogue import base_of
 from oz_jupyter.features.language.words import words_of
-from oz_jupyter.features.speech.service.storing import store
 from oz_jupyter.features.speech.service.transcribers import Transcribers
 from oz_jupyter.features.speech.settings import WHISPER, AudioModel, speech_of
 from oz_jupyter.features.think_aloud.commands import RecordingFullError, is_new, recorded, reported
@@ -38,7 +38,7 @@ class ThinkAloudService(Service):
         arrived_at = event_store.now()
         try:
             if is_new(session, piece, arrived_at):
-                sha256 = await store(self.engine, session, piece.content)
+                [sha256] = await store_files(self.engine.folder, event_store, session, piece.content)
                 await event_store.apply(
                     session.id, lambda: recorded(session, piece, sha256, arrived_at, event_store.now())
                 )

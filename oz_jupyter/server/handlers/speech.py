@@ -9,10 +9,11 @@ from oz_jupyter.core.parts import text_of
 from oz_jupyter.core.record import Record
 from oz_jupyter.core.rules.decide import decide
 from oz_jupyter.core.seats import UNAVAILABLE
+from oz_jupyter.engine.storing import store_files
+from oz_jupyter.features.speech.commands import KeepUnsent
 from oz_jupyter.features.speech.messages import GetSpeech, ReadClip, ReplySpeech
 from oz_jupyter.features.speech.sentences import spoken_pieces
 from oz_jupyter.features.speech.service.session import SessionSpeech
-from oz_jupyter.features.speech.service.storing import store
 from oz_jupyter.features.speech.settings import has_voice, speech_of
 from oz_jupyter.features.speech.state import clip_of
 from oz_jupyter.log.session_files import SessionFiles
@@ -26,12 +27,12 @@ class VoiceHandler(ParticipantHandler):
     requests = (GetSpeech,)
 
     async def prepare(self, command: SessionCommand) -> SessionCommand:
-        """Store a message's clip, unless the message is going to be refused."""
-        if isinstance(command, Send) and command.speech and self.context:
+        """Store a command's clip, unless the command is going to be refused."""
+        if isinstance(command, Send | KeepUnsent) and command.speech and self.context:
             session = self.context.session
             if f"participant:{command.id}" not in session.commands:
                 decide(self.engine.state, self.connection.seat, session.id, command)
-                await store(self.engine, session, command.speech.audio)
+                await store_files(self.engine.folder, self.engine.event_store, session, command.speech.audio)
         return command
 
     async def handle(self, request: GetSpeech) -> list[Record]:

@@ -46,6 +46,9 @@ class Talker(Wire):
     def speak(self, audio, **fields):
         return self.ask("send", text="", speech={"audio": encoded(audio), "seconds": 2.5}, **fields)
 
+    def keep_unsent(self, audio, page, **fields):
+        return self.ask("keep unsent", page=page, speech={"audio": encoded(audio), "seconds": 1.5}, **fields)
+
     def record(self, take, piece, content, until_s, source="audio", page=0, age_s=None, **fields):
         timing = {"until_s": until_s, "age_s": until_s if age_s is None else age_s}
         named = {"page": page, "source": source, "take": take, "piece": piece}

@@ -4,13 +4,14 @@ import base64
 import subprocess
 import tomllib
 
+import pandas as pd
 import pytest
 
 import oz_jupyter as oz
 from oz_jupyter.features.speech.sentences import spoken_pieces
 from oz_jupyter.features.speech.service import transcribers
 from tests.designs import parse_design, write
-from tests.features.speech.audio import WEBM, said
+from tests.features.speech.audio import WEBM, audio_api, said
 from tests.features.speech.small_whisper import WHISPER
 from tests.log.files import searchable
 from tests.processes import OZ, until
@@ -49,6 +50,56 @@ def test_the_operator_hears_a_clip_at_once_and_a_backend_waits_for_its_words(stu
     assert first.queue_s >= first.transcription_s > 0
     [request] = audio_server.requests
     assert (request["model"], request["language"], request["name"]) == (b"whisper-1", b"de", "a.webm")
+
+
+def test_a_slow_transcription_holds_up_no_other_session(study, spoken, audio_server, talker):
+    slow, page, _ = spoken(backend="rehearsal")
+    audio_server.may_answer.clear()
+    page.speak(WEBM + b"Slow")
+    until(lambda: audio_server.requests)
+    with audio_api() as quick:
+        other = study.session("P02", features="voice", speech=quick.transcriber, backend=lambda message: message * 2)
+        talker(other).speak(WEBM + b"Spoken")
+        assert other.turn(1).wait_reply(30) == "SpokenSpoken"
+        assert other.send("Typed").wait_reply(30) == "TypedTyped"
+    assert slow.turns().transcription.isna().all()
+    audio_server.may_answer.set()
+    slow.turn(1).wait_reply(30)
+    assert slow.turn(1).prompt == "Slow"
+
+
+def test_a_shareable_export_has_typed_words_and_no_spoken_ones(study, spoken, talker, tmp_path):
+    session, page, _ = spoken(backend=lambda message: "Yes.")
+    page.speak(WEBM + b"zq7 spoken")
+    session.send("zq8 typed").wait_reply(30)
+    study.session("P02", backend=lambda message: "Yes.").send("zq9 typed").wait_reply(30)
+    study.rerun(lambda message: "No.", study.turns())
+    plain, shared = (study.export(tmp_path / str(flag), "all", shareable=flag) for flag in (False, True))
+    for name in ("turns.csv", "events.csv", "reruns.csv"):
+        assert b"zq7" in (plain / name).read_bytes()
+        assert all(word in (shared / name).read_bytes() for word in (b"zq8", b"zq9"))
+    assert not any(b"zq7" in path.read_bytes() for path in shared.iterdir())
+    assert pd.read_csv(shared / "turns.csv").speech_s.dropna().tolist() == [2.5]
+
+
+def test_a_message_that_the_end_cut_off_is_kept_once_with_its_block_and_erased_with_the_rest(
+    study, folder, audio_server, talker
+):
+    write(folder, {"study.toml": '[design]\nconsent = "May we?"\n[tasks.one]\n[tasks.two]'})
+    session = study.session("P01", features="voice", speech=audio_server.transcriber)
+    page = talker(session)
+    for _ in range(3):
+        session.proceed()
+    assert [page.keep_unsent(WEBM + b"zq7", 2, id="same")["type"] for _ in range(2)] == ["ack", "ack"]
+    for audio, step in ((WEBM + b"zq8", 1), (WEBM + b"zq8", 99), (b"#EXTM3U zq8", 2)):
+        assert page.keep_unsent(audio, step)["type"] == "refused"
+    [data] = study.events().query("kind == 'speech.unsent'").data
+    assert (data["block"], data["clip"]["seconds"]) == (1, 1.5)
+    assert study.turns().empty and audio_server.requests == []
+    assert b"zq7" in searchable(folder) and b"zq8" not in searchable(folder)
+    session.withdraw()
+    assert page.keep_unsent(WEBM + b"zq7", 2)["type"] == "refused"
+    assert b"zq7" not in searchable(folder)
 
 
 def test_a_study_can_give_the_operator_only_the_transcript(spoken):

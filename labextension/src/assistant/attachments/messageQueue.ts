@@ -8,7 +8,7 @@ import { Stored } from "../../common/storage";
 import type { Words } from "../../language/words";
 import { type Chosen, drop, dropStale, recall } from "./keptFiles";
 
-type Unsent = Omit<Send, "id" | "attachments">;
+export type Unsent = Omit<Send, "id" | "attachments">;
 
 interface Waiting {
   id: string;
@@ -18,8 +18,8 @@ interface Waiting {
 
 interface Outlet {
   send(message: Omit<Send, "id">): void;
-  /** The message goes back to its writer, with those of its files that may still be sent. */
-  refuse(text: string, reason: string, files: Chosen[]): void;
+  /** The message goes back to its writer, with those of its files that may still be sent. A cancelled one has no reason. */
+  refuse(message: Unsent, reason: string, files: Chosen[]): void;
 }
 
 /** A file is uploaded only once its message is sent, so the study never has one that was taken off again. */
@@ -106,10 +106,10 @@ export class MessageQueue {
     return this.transfers.upload({ id: file.upload ?? file.id, name: file.name, content }, report, signal);
   }
 
-  private giveBack({ text }: Unsent, files: Chosen[], reason: string): void {
+  private giveBack(message: Unsent, files: Chosen[], reason: string): void {
     files.filter(({ cell }) => cell).forEach(drop);
     this.outlet.refuse(
-      text,
+      message,
       reason,
       files.filter(({ cell }) => !cell),
     );

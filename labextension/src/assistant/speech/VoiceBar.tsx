@@ -9,8 +9,9 @@ import type { Speech } from "./speech";
 const LABELS = { held: "release_to_send", tapped: "tap_to_send", heard: "hearing_you" } as const;
 const isPressKey = ({ key }: KeyboardEvent) => key === " " || key === "Enter";
 
-export function VoiceBar({ speech: { voice, devices, recorder, listener, speaker } }: { speech: Speech }) {
+export function VoiceBar({ speech }: { speech: Speech }) {
   const t = useWords();
+  const { voice, devices, recorder, listener, speaker } = speech;
   if (!voice.value) return null;
   const [hearing, handsFree] = [listener.hearing.value, listener.handsFree.value];
   // With a recording, the line at the top says so.
@@ -19,7 +20,7 @@ export function VoiceBar({ speech: { voice, devices, recorder, listener, speaker
   return (
     <div class="cx-voice">
       {trouble && <Banner tone="bad">{t(TROUBLES.audio[trouble])}</Banner>}
-      {listener.cutOff.value && <Banner tone="warn">{t("speech_cut_off")}</Banner>}
+      <UnsentOffer speech={speech} />
       {speaker.mute.value && <Banner tone="calm">{t("no_voice")}</Banner>}
       <div>
         <button
@@ -73,6 +74,28 @@ export function VoiceBar({ speech: { voice, devices, recorder, listener, speaker
           </label>
         )}
       </div>
+    </div>
+  );
+}
+
+/** The oldest message that was not sent, with the choice of what becomes of it. */
+function UnsentOffer({ speech: { unsent, send } }: { speech: Speech }) {
+  const t = useWords();
+  const [clip] = unsent.clips.value;
+  if (!clip) return null;
+  const andFocus = (action: () => void) => (event: MouseEvent) => {
+    (event.currentTarget as Element).closest(".cx-voice")?.querySelector<HTMLElement>(".cx-talk")?.focus();
+    action();
+  };
+  return (
+    <div class="cx-unsent-clip">
+      <Banner tone="warn">{t("speech_unsent", { seconds: Math.ceil(clip.speech.seconds) })}</Banner>
+      <button type="button" class="cx-button" onClick={andFocus(() => send(clip))}>
+        {t("speech_send")}
+      </button>
+      <button type="button" class="cx-button" onClick={andFocus(() => unsent.remove(clip))}>
+        {t("speech_discard")}
+      </button>
     </div>
   );
 }

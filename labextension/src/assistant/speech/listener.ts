@@ -1,12 +1,13 @@
 // Turns what the participant says into messages, by a button or hands-free.
 
 import { effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
-import { LONGEST_CLIP_S, type SpokenClip, type VoiceProfile } from "../../common/protocol";
+import { LONGEST_CLIP_S, type VoiceProfile } from "../../common/protocol";
 import type { Devices } from "../think_aloud/devices";
 import { listenTo } from "../think_aloud/loudness";
 import { type Clip, startClip } from "./clip";
 import type { Speaker } from "./speaker";
 import { SpeechDetector } from "./speechDetector";
+import type { UnsentClip } from "./unsentClips";
 
 /** A press that is shorter than this is a tap, which keeps listening until the next one. */
 const TAP_S = 0.35;
@@ -15,13 +16,20 @@ const TAIL_MS = 250;
 /** Hands-free records the microphone this late, so that a clip has the sound that set it off. */
 const LEAD_S = 0.5;
 
+interface Outlet {
+  /** The step that the participant is at. */
+  step: ReadonlySignal<number | null | undefined>;
+  send(clip: UnsentClip): void;
+  /** For one that was cut off, as by a pause or the end of a task. */
+  hold(clip: UnsentClip): void;
+}
+
 export class Listener {
   /** How the clip that is being recorded began. */
   readonly hearing = signal<"held" | "tapped" | "heard" | null>(null);
   readonly handsFree = signal(false);
-  /** The last message was stopped before it could be sent, as by a pause. */
-  readonly cutOff = signal(false);
   private clip: Clip | null = null;
+  private spokenAt = 0;
   private pressed = false;
   private readonly detector = new SpeechDetector();
   private limit: ReturnType<typeof setTimeout> | undefined;
@@ -32,7 +40,7 @@ export class Listener {
     private readonly devices: Devices,
     private readonly speaker: Speaker,
     private readonly voice: ReadonlySignal<VoiceProfile | null>,
-    private readonly send: (clip: SpokenClip) => void,
+    private readonly outlet: Outlet,
   ) {
     speaker.mayBegin = () => this.hearing.value === null;
     this.stops = [
@@ -40,7 +48,10 @@ export class Listener {
         const stream = this.handsFree.value && voice.value?.hands_free && devices.streams.audio.value;
         return stream ? untracked(() => this.listen(stream)) : undefined;
       }),
-      effect(() => void (voice.value || untracked(() => this.cut()))),
+      effect(() => {
+        const step = outlet.step.value;
+        if (!voice.value || step !== this.spokenAt) untracked(() => this.cut());
+      }),
     ];
   }
 
@@ -70,17 +81,16 @@ export class Listener {
   }
 
   close(): void {
-    for (const stop of this.stops) stop();
     this.cancel();
+    for (const stop of this.stops) stop();
   }
 
   private cut(): void {
-    if (this.clip) this.cutOff.value = true;
-    this.cancel();
+    void this.finish(0, false);
   }
 
   private begin(stream: MediaStream, how: "held" | "tapped" | "heard"): void {
-    this.cutOff.value = false;
+    this.spokenAt = this.outlet.step.peek() ?? 0;
     this.clip = startClip(stream);
     this.hearing.value = how;
     this.limit = setTimeout(() => void this.finish(), LONGEST_CLIP_S * 1000);
@@ -94,13 +104,13 @@ export class Listener {
     return clip;
   }
 
-  private async finish(afterMs = 0): Promise<void> {
-    const clip = this.take();
+  private async finish(afterMs = 0, whole = true): Promise<void> {
+    const [clip, page] = [this.take(), this.spokenAt];
     if (afterMs) await new Promise((resolve) => setTimeout(resolve, afterMs));
-    const spoken = await clip?.finish();
-    if (!spoken?.audio) return;
-    if (this.voice.peek()) this.send(spoken);
-    else this.cutOff.value = true;
+    const speech = await clip?.finish();
+    if (!speech?.audio) return;
+    if (whole && this.voice.peek() && page === this.outlet.step.peek()) this.outlet.send({ speech, page });
+    else this.outlet.hold({ speech, page });
   }
 
   private listen(stream: MediaStream): () => void {

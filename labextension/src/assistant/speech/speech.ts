@@ -8,6 +8,7 @@ import { PieceQueue } from "../think_aloud/pieceQueue";
 import { Recorder } from "../think_aloud/recorder";
 import { Listener } from "./listener";
 import { Speaker } from "./speaker";
+import { type UnsentClip, UnsentClips } from "./unsentClips";
 
 export type Speech = ReturnType<typeof openSpeech>;
 
@@ -25,24 +26,33 @@ export function openSpeech(chat: OpenChat, store: ChatStore, key: string) {
     return talking && !devices.checking.value ? (profile.value?.voice ?? null) : null;
   });
   const speaker = new Speaker(ask, profile, voice, key);
-  const listener = new Listener(devices, speaker, voice, (clip) => store.sendClip(clip));
-  speaker.start();
-  // A message that the end of one task has cut off is not asked for in the next.
-  const stopForgetting = computed(() => page.value?.task?.started === false || !profile.value?.voice).subscribe(() => {
-    listener.cutOff.value = false;
+  const step = computed(() =>
+    ended.value ? null : store.state.value.name === null ? undefined : (page.value?.id ?? 0),
+  );
+  const unsent = new UnsentClips(key, step, ({ speech, page }) => {
+    if (!chat.erased.peek()) ask({ type: "keep unsent", speech, page }).catch(() => {});
   });
+  const send = (clip: UnsentClip) => {
+    unsent.remove(clip);
+    if (!store.sendClip(clip.speech)) unsent.add(clip);
+  };
+  const listener = new Listener(devices, speaker, voice, { step, send, hold: (clip) => unsent.add(clip) });
+  const stopHolding = chat.on("refused", ({ clip }) => clip && unsent.add(clip));
+  speaker.start();
   const stop = chat.on("messages", (messages) => speaker.receive(messages));
   return {
     devices,
     recorder,
     speaker,
     listener,
+    unsent,
+    send,
     voice,
     close(): void {
       stop();
       stopErasing();
-      stopForgetting();
-      for (const part of [listener, speaker, recorder, devices]) part.close();
+      stopHolding();
+      for (const part of [listener, unsent, speaker, recorder, devices]) part.close();
     },
   };
 }

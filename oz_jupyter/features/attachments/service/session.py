@@ -14,12 +14,12 @@ from oz_jupyter.core.tools import ToolResult
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import Rest, SessionService
+from oz_jupyter.engine.storing import store_files
 from oz_jupyter.features.attachments.checks import check_upload
 from oz_jupyter.features.attachments.service.calls import attach_file
 from oz_jupyter.features.attachments.service.uploads import Uploads
 from oz_jupyter.features.attachments.state import AttachmentStored, StoredAttachments
 from oz_jupyter.features.attachments.tool import ATTACH_TOOL
-from oz_jupyter.log.session_files import SessionFiles
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.runner.workspace import Workspace
 
@@ -66,13 +66,11 @@ class SessionAttachments(SessionService):
         async with self._decoding:
             check()
             stored, contents = await asyncio.to_thread(self._prepare, upload, name, media_type, content, actor)
-        async with context.event_store.writer.folders:
-            check()
-            try:
-                await asyncio.to_thread(list, map(SessionFiles(context.study, session.id).put, contents))
-            except OSError as error:
-                context.warn(trouble := f"A file could not be stored: {error.strerror}. Free some disk space.")
-                raise WriteError(trouble) from None
+        try:
+            await store_files(context.study, context.event_store, session, *contents, check=check)
+        except WriteError as error:
+            context.warn(str(error))
+            raise
         await context.event_store.apply(session.id, partial(self._log_once, check, stored, actor))
         assert stored.file
         return stored.file

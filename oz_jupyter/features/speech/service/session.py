@@ -15,12 +15,12 @@ from oz_jupyter.engine.named_files import FileRequest, LoadedFiles
 from oz_jupyter.engine.service import EngineApi, Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_service import SessionService
+from oz_jupyter.engine.storing import store_files
 from oz_jupyter.features.language.catalogue import base_of
 from oz_jupyter.features.language.words import words_of
 from oz_jupyter.features.speech.commands import transcribed
 from oz_jupyter.features.speech.events import ReplyVoiced
 from oz_jupyter.features.speech.service.servers import speak_at
-from oz_jupyter.features.speech.service.storing import store
 from oz_jupyter.features.speech.service.transcribers import NEEDS_WHISPER, Transcribers, can_run
 from oz_jupyter.features.speech.settings import AudioModel, has_voice, speech_of
 from oz_jupyter.features.speech.state import SpokenMessages, TurnSpeech, clip_of
@@ -139,6 +139,6 @@ class SessionSpeech(SessionService):
             except (OzError, TimeoutError) as error:
                 context.warn(f"Reply {turn.number} was not spoken. {str(error) or 'The speech server took too long.'}")
                 raise OzError(UNAVAILABLE) from None
-            voiced = ReplyVoiced(piece=piece, sha256=await store(self._service.engine, session, audio))
-            await context.record(lambda: [PendingEvent(voiced, turn.number)])
+            [sha256] = await store_files(context.study, context.event_store, session, audio)
+            await context.record(lambda: [PendingEvent(ReplyVoiced(piece=piece, sha256=sha256), turn.number)])
             return audio
