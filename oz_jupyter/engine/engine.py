@@ -34,6 +34,7 @@ from oz_jupyter.engine.erasure import erase_agents, erase_files
 from oz_jupyter.engine.event_store import EventStore, Rule
 from oz_jupyter.engine.functions import Lenders
 from oz_jupyter.engine.named_files import FileRequest, LoggedFiles, check_core_files, logged_files
+from oz_jupyter.engine.operator_seats import OperatorSeats
 from oz_jupyter.engine.service import Service
 from oz_jupyter.engine.session_context import SessionContext
 from oz_jupyter.engine.session_runtime import SessionRuntime
@@ -63,7 +64,7 @@ class Engine:
         self.event_store = EventStore(store, state)
         self.notice: str | None = None
         """What the host wants every operator to know."""
-        self.operators: dict[object, Seat] = {}
+        self.operators = OperatorSeats()
         """The backstage panels that are open."""
         self.presence = 0
         """Goes up when anybody comes or goes."""
@@ -197,10 +198,10 @@ class Engine:
 
     def seat_operator(self, panel: object, seat: Seat | None) -> None:
         """Note that an operator's panel has opened or has been given a name, or with None that it has closed."""
-        self.operators.pop(panel, None)
-        self.operators |= {panel: seat} if seat else {}
-        for runtime in self._runtimes.values():
-            runtime.scheduler.reschedule()
+        concerned = self.operators.put(panel, seat)
+        for name, runtime in self._runtimes.items():
+            if None in concerned or name in concerned:
+                runtime.scheduler.reschedule()
         self._presence_changed(None)
 
     def wake(self, name: str) -> SessionRuntime | None:
@@ -283,7 +284,7 @@ class Engine:
         self.event_store.publish(session)
 
     def _watchers(self, session: SessionState) -> list[Seat]:
-        seats = (seat for seat in self.operators.values() if seat.sees(session.id))
+        seats = self.operators.seeing(session.id)
         return [seat for seat in seats if session.purpose != "study" or not unqualified(self.state, seat)]
 
     async def _read_settings(self, name: str, command: Declare | Configure, rule: Rule) -> LoggedFiles | None:

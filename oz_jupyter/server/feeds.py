@@ -106,7 +106,7 @@ class BackstageFeed:
         self._counted = engine.presence
         own = self._own
         running = (engine.context(session) for session in own or engine.state.sessions if seat.sees(session))
-        colleagues = [operator for operator in engine.operators.values() if not own or any(map(operator.sees, own))]
+        colleagues = engine.operators.seeing(*own) if own else engine.operators.all()
         before, self._present = (
             self._present,
             Presence(
