@@ -198,11 +198,8 @@ class Engine:
 
     def seat_operator(self, panel: object, seat: Seat | None) -> None:
         """Note that an operator's panel has opened or has been given a name, or with None that it has closed."""
-        concerned = self.operators.put(panel, seat)
-        for name, runtime in self._runtimes.items():
-            if None in concerned or name in concerned:
-                runtime.scheduler.reschedule()
-        self._presence_changed(None)
+        for session in self.operators.put(panel, seat):
+            self._presence_changed(session)
 
     def wake(self, name: str) -> SessionRuntime | None:
         """Return a session's runtime, and start that if the session is open."""

@@ -69,7 +69,7 @@ class BackstageFeed:
     def __init__(self, engine: Engine, seat: Seat, hello: Hello) -> None:
         self._engine = engine
         self._seat = seat
-        self._watching = seat.session or (
+        self.watching = seat.session or (
             hello.watch if hello.watch in engine.state.sessions and seat.sees(hello.watch) else None
         )
         self._turns_from = hello.position if 0 <= hello.position <= engine.state.position else 0
@@ -88,12 +88,12 @@ class BackstageFeed:
     def watch(self, session: str) -> None:
         if not self._seat.sees(session) or session not in self._engine.state.sessions:
             raise OzError(UNAVAILABLE)
-        self._watching, self._turns_from, self._owed, self._drafting = session, 0, True, None
+        self.watching, self._turns_from, self._owed, self._drafting = session, 0, True, None
         self._mirrored = None
 
     def pending(self) -> Sequence[Record]:
         frames: list[Record] = [*self._changes()]
-        drafting = self._engine.drafting(self._watching) if self._watching else None
+        drafting = self._engine.drafting(self.watching) if self.watching else None
         if drafting and drafting != self._drafting:
             frames.append(drafting)
         self._drafting = drafting
@@ -125,7 +125,7 @@ class BackstageFeed:
         return self._seat.run or ([self._seat.session] if self._seat.session else [])
 
     def _mirror(self) -> list[Mirror]:
-        context = self._engine.context(self._watching or "")
+        context = self._engine.context(self.watching or "")
         if context is None:
             return []
         session, live, before = context.session, context.service(SessionNotebook).live, self._mirrored
@@ -139,17 +139,17 @@ class BackstageFeed:
 
     def _listed(self, session: SessionState) -> bool:
         """Nobody waits in an import, and a class has its own board."""
-        return bool(self._seat.run) or session.id == self._watching or not is_managed(session)
+        return bool(self._seat.run) or session.id == self.watching or not is_managed(session)
 
     def _changes(self) -> list[Backstage]:
-        state, context = self._engine.state, self._engine.context(self._watching or "")
+        state, context = self._engine.state, self._engine.context(self.watching or "")
         notice = None if self._seat.run else self._engine.notice or unqualified(state, self._seat)
         warning = self._engine.event_store.warning or notice or (context.trouble if context else None)
         if state.design is not self._design:
             self._design, self._sessions_from = state.design, 0  # Every session's choice of backends has changed.
         sessions = [name for name in state.changed.since(self._sessions_from, self._own) if self._seat.sees(name)]
         sessions = [session for session in sessions if self._listed(state.sessions[session])]
-        watched = state.sessions[self._watching] if self._watching else None
+        watched = state.sessions[self.watching] if self.watching else None
         if watched and self._owed and watched.id not in sessions:
             sessions.append(watched.id)  # Its line in the list may have come from its outline.
         new_toolkit = watched is not None and (self._owed or toolkit_changed(state, watched) > self._turns_from)
@@ -163,7 +163,7 @@ class BackstageFeed:
             now=self._engine.event_store.now(),
             warning=warning,
             sessions=[session_view(state, state.sessions[session], self._seat) for session in sessions],
-            watching=self._watching,
+            watching=self.watching,
             fresh=self._turns_from == 0,
             turns=[turn_view(watched, turn) for turn in turns if watched],
             toolkit=toolkit(state, watched, self._seat) if watched and new_toolkit else None,

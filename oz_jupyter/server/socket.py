@@ -23,12 +23,13 @@ from oz_jupyter.features.language.words import IN_ENGLISH, Words, phrase, study_
 from oz_jupyter.features.notebook.messages import Mirror
 from oz_jupyter.log.store import WriteError
 from oz_jupyter.server.classroom import NoPartError
-from oz_jupyter.server.feeds import Feed, GreetingFeed, feed_for
+from oz_jupyter.server.feeds import BackstageFeed, Feed, GreetingFeed, feed_for
 from oz_jupyter.server.handlers.base import Handler, Served
 from oz_jupyter.server.handlers.registry import HANDLERS
 from oz_jupyter.server.limits import check_nesting
 from oz_jupyter.server.patches import Patches
 from oz_jupyter.server.protocol import Ack, Backstage, ClientMessage, Denied, Hello, Ping, Pong, Refused
+from oz_jupyter.server.wakeups import Wakeups
 
 _HELLO_S = 10
 _TRIES = 5
@@ -62,6 +63,7 @@ class SeatSocket(WebSocketHandler, ABC):
     study: Served
     seat: Seat
     feed: Feed | None = None
+    wakeups: Wakeups
     gone = False
     _handlers: Sequence[Handler] = ()
     _leave: Sequence[Callable[[], object]] = ()
@@ -119,7 +121,7 @@ class SeatSocket(WebSocketHandler, ABC):
             await self._send([Denied.saying(reason, retry=retry)])
             self.close()
             return
-        engine, seat, changed, self.token = self.study.engine, self.seat, asyncio.Event(), hello.seat
+        engine, seat, self.token = self.study.engine, self.seat, hello.seat
         if seat.role == "participant" and seat.session:
             await engine.expect(seat.session)
         elif seat.role == "visitor":
@@ -128,15 +130,19 @@ class SeatSocket(WebSocketHandler, ABC):
         if self.gone:
             return
         self.feed, self._patches = feed, Patches() if hello.patches else None
+        panel = feed if isinstance(feed, BackstageFeed) and seat.session is None else None
+        self.wakeups = Wakeups(engine.event_store, seat.session, lists=panel is not None)
+        if panel and panel.watching:
+            self.wakeups.watch(panel.watching)
         study.sockets.add(self)
-        leave = [lambda: study.sockets.discard(self), engine.event_store.subscribe(seat.session, changed.set)]
+        leave = [lambda: study.sockets.discard(self), self.wakeups.close]
         self._handlers = [kind(self, hello) for kind in HANDLERS]
         if seat.role == "participant" and seat.session:
             leave.append(engine.attend(seat.session))
         if holder.role == "student" and holder.name and hello.view:
             leave.append(study.classroom.attend(holder.name))
         self._leave = [*leave, *(handler.close for handler in self._handlers)]
-        self.start(self._pump(self.feed, changed))
+        self.start(self._pump(self.feed, self.wakeups.changed))
         await self._send(self.feed.pending())
 
     async def _load(self, session: str | None) -> None:
@@ -254,7 +260,7 @@ class SeatSocket(WebSocketHandler, ABC):
         # All are written before any is awaited, so that two senders cannot interleave.
         written = [self.write_message(self._encode(frame)) for frame in frames]
         if written:
-            await asyncio.gather(*written)
+            await (written[0] if len(written) == 1 else asyncio.gather(*written))
 
     def _encode(self, frame: Record) -> str:
         if self._patches and isinstance(frame, Chat | Backstage | Drafting | Mirror):

@@ -16,6 +16,7 @@ from oz_jupyter.server.feeds import Feed
 from oz_jupyter.server.preview.views import AppView
 from oz_jupyter.server.protocol import Ack, GetAddress, GetLink, Hello, Revoke, Share
 from oz_jupyter.server.storage.importing import Importer
+from oz_jupyter.server.wakeups import Wakeups
 
 
 class Served(Protocol):
@@ -38,6 +39,7 @@ class SeatConnection(Protocol):
     study: Served
     seat: Seat
     feed: Feed | None
+    wakeups: Wakeups
     gone: bool
 
     def post(self, frame: Record) -> None:

@@ -26,6 +26,8 @@ class PanelHandler(Handler):
         elif isinstance(feed := self.connection.feed, BackstageFeed):
             await self.engine.load(request.session if self.connection.seat.sees(request.session) else None)
             feed.watch(request.session)
+            if not self.connection.gone:
+                self.connection.wakeups.watch(request.session)
         return []
 
     def close(self) -> None:
