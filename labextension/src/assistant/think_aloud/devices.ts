@@ -10,8 +10,9 @@ export type Trouble = Extract<ReportDevice["state"], "refused" | "missing" | "in
 type Answers = Partial<Record<Source, "agreed" | "talks" | "skipped">>;
 
 export const SOURCES: readonly Source[] = ["audio", "screen"];
-// Enough to read code by, on a home's uplink.
-const SCREEN = { video: { frameRate: { max: 5 }, width: { max: 1920 } }, audio: false, selfBrowserSurface: "include" };
+// Enough to read code by, on a home's uplink. A take's time counts from its first picture, which Chromium may hold
+// back for two frames, so a lower rate would put the replay ahead of the log.
+const SCREEN = { video: { frameRate: { max: 12 }, width: { max: 1920 } }, audio: false, selfBrowserSurface: "include" };
 
 /** Keeps each device open for as long as the study needs it, once the participant has been asked. */
 export class Devices {
