@@ -225,3 +225,30 @@ def test_a_spoken_message_whose_file_is_refused_can_be_sent_without_it(study, au
         assistant.button("Send it now").click()
         assert session.wait_turn(30).prompt == "What is this?"
     assert study.attachments().empty and unsent_blocks(study) == []
+
+
+@pytest.mark.full
+def test_what_a_participant_cancels_or_leaves_unsent_never_reaches_the_study(study, folder, audio_server, tmp_path):
+    write(folder, {"study.toml": "[tasks.one]\n[tasks.two]"})
+    session = study.session("P01", features="voice", speech=audio_server.transcriber)
+    with with_microphone(tmp_path, said(2, "One, two, three, four, five, six, seven, eight. " * 20)) as visit:
+        assistant = visit(session.link(), VOICES + RECORDERS, has_touch=True)
+        pass_check(assistant)
+        assistant.button("Start").click()
+        hands_free, hearing = assistant.root.get_by_label("Hands-free"), assistant.root.locator(".cx-talk.cx-primary")
+        start_speaking(assistant)
+        assistant.box.press("Escape")
+        expect(hearing).to_have_count(0)
+        for stop in (lambda: hands_free.press("Escape"), lambda: None):
+            assistant.page.evaluate("window.recorded = false")
+            hands_free.check()
+            eventually(lambda: assistant.page.evaluate("recorded"), True)
+            stop()
+            hands_free.uncheck()
+        assistant.button("Discard it").wait_for()
+        session.proceed()
+        assistant.button("Start").click()
+        start_speaking(assistant)
+        session.end()
+        until(lambda: unsent_blocks(study))
+    assert unsent_blocks(study) == [2] and study.turns().empty

@@ -120,8 +120,8 @@ export function openChat(address: Address): OpenChat {
 
   function giveBack({ text, speech, page: step }: Unsent, reason: string, files: Chosen[]): void {
     // The end of a task also cancels what is being uploaded.
-    const cancelled = !reason && step === page() && !latest.peek()?.ended;
-    emit("refused", { text, reason, files, ...(speech && { clip: { speech, page: step ?? 0, cancelled } }) });
+    const theirs = !reason && step === page() && !latest.peek()?.ended;
+    emit("refused", { text, reason, files, ...(speech && { clip: { speech, page: step ?? 0, theirs } }) });
   }
 
   function emit<K extends keyof ChatEvents>(event: K, value: ChatEvents[K]): void {

@@ -76,8 +76,10 @@ def _keep(state: State, session: SessionState, seat: Seat, command: KeepUnsent) 
     wanted = command.page in spoken.steps and session.status != "withdrawn"
     if not (wanted and container_of(audio)) or spoken.size + len(audio) > ALL_CLIPS:
         raise OzError(UNAVAILABLE)
+    if (clip := command.speech.as_part()).sha256 in spoken.unsent:  # A duplicated tab has it too.
+        return []
     block = next((block.number for block in progress_of(session).blocks if block.entry == command.page), None)
-    return [PendingEvent(SpeechUnsent(block=block, clip=command.speech.as_part()), actor="participant")]
+    return [PendingEvent(SpeechUnsent(block=block, clip=clip), actor="participant")]
 
 
 class ReportPlayback(SessionCommand):

@@ -28,7 +28,7 @@ def described(topic: SetupTopic, speech: Speech) -> Iterator[str]:
     elif topic == "activity":
         free = ", or in hands-free mode whatever is loud enough to count as speech" if speech.hands_free else ""
         yield f"The audio of each spoken message, and its transcript: what is said while the button is held{free}."
-        yield "The audio of a message that is still being spoken when a task ends."
+        yield "The audio of a message that the end of a task keeps from being sent, unless it was cancelled."
     elif topic == "sent":
         if speech.transcriber.url:
             yield f"The audio of each spoken message goes to the speech server at {speech.transcriber.host}."

@@ -49,6 +49,8 @@ class SpokenMessages(Slice):
     """The turns whose words are not known yet."""
     steps: set[int] = field(default_factory=set)
     """The entries of the steps at which the participant could speak."""
+    unsent: set[str] = field(default_factory=set)
+    """The hashes of the clips that were handed in."""
 
 
 def clip_of(turn: TurnState) -> SpeechPart | None:
@@ -65,7 +67,9 @@ def _offered(session: SessionState, body: SessionConfigured | StepEntered, event
 @folds.on(SpeechUnsent)
 def _unsent(session: SessionState, body: SpeechUnsent, event: Event) -> None:
     if body.clip:
-        SpokenMessages.of(session).size += body.clip.size
+        spoken = SpokenMessages.of(session)
+        spoken.size += body.clip.size
+        spoken.unsent.add(body.clip.sha256)
 
 
 @folds.on(TurnAsked)

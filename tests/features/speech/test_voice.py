@@ -90,7 +90,7 @@ def test_a_message_that_the_end_cut_off_is_kept_once_with_its_block_and_erased_w
     page = talker(session)
     for _ in range(3):
         session.proceed()
-    assert [page.keep_unsent(WEBM + b"zq7", 2, id="same")["type"] for _ in range(2)] == ["ack", "ack"]
+    assert [page.keep_unsent(WEBM + b"zq7", 2, id=name)["type"] for name in ("one", "one", "two")] == ["ack"] * 3
     for audio, step in ((WEBM + b"zq8", 1), (WEBM + b"zq8", 99), (b"#EXTM3U zq8", 2)):
         assert page.keep_unsent(audio, step)["type"] == "refused"
     [data] = study.events().query("kind == 'speech.unsent'").data

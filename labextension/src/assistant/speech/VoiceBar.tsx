@@ -1,5 +1,6 @@
 // The buttons with which a participant talks, and stops the assistant talking.
 
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../../common/Icon";
 import { Banner } from "../../common/Panel";
 import { useWords } from "../../language/context";
@@ -12,13 +13,24 @@ const isPressKey = ({ key }: KeyboardEvent) => key === " " || key === "Enter";
 export function VoiceBar({ speech }: { speech: Speech }) {
   const t = useWords();
   const { voice, devices, recorder, listener, speaker } = speech;
+  const bar = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // Elsewhere, as in a notebook's cell, the key has another meaning. Safari gives a tapped button no focus.
+    const cancel = (event: KeyboardEvent) => {
+      const panel = bar.current?.closest(".cx");
+      const here = event.target === document.body || (panel && event.composedPath().includes(panel));
+      if (event.key === "Escape" && here) listener.cancel();
+    };
+    document.addEventListener("keydown", cancel, true);
+    return () => document.removeEventListener("keydown", cancel, true);
+  }, [listener]);
   if (!voice.value) return null;
   const [hearing, handsFree] = [listener.hearing.value, listener.handsFree.value];
   // With a recording, the line at the top says so.
   const trouble = recorder.due.value.includes("audio") ? null : devices.troubles.audio.value;
   const deaf = speaker.speaking.value && !voice.value.headphones;
   return (
-    <div class="cx-voice">
+    <div class="cx-voice" ref={bar}>
       {trouble && <Banner tone="bad">{t(TROUBLES.audio[trouble])}</Banner>}
       <UnsentOffer speech={speech} />
       {speaker.mute.value && <Banner tone="calm">{t("no_voice")}</Banner>}
@@ -34,7 +46,6 @@ export function VoiceBar({ speech }: { speech: Speech }) {
           onPointerUp={() => listener.release()}
           onPointerCancel={() => listener.release()}
           onKeyDown={(event) => {
-            if (event.key === "Escape") listener.cancel();
             if (!isPressKey(event)) return;
             event.preventDefault();
             if (!event.repeat) void listener.press();
@@ -79,9 +90,10 @@ export function VoiceBar({ speech }: { speech: Speech }) {
 }
 
 /** The oldest message that was not sent, with the choice of what becomes of it. */
-function UnsentOffer({ speech: { unsent, send } }: { speech: Speech }) {
+function UnsentOffer({ speech: { unsent, send, discard } }: { speech: Speech }) {
   const t = useWords();
   const [clip] = unsent.clips.value;
+  useLayoutEffect(() => clip && unsent.offer(clip), [clip]);
   if (!clip) return null;
   const andFocus = (action: () => void) => (event: MouseEvent) => {
     (event.currentTarget as Element).closest(".cx-voice")?.querySelector<HTMLElement>(".cx-talk")?.focus();
@@ -93,7 +105,7 @@ function UnsentOffer({ speech: { unsent, send } }: { speech: Speech }) {
       <button type="button" class="cx-button" onClick={andFocus(() => send(clip))}>
         {t("speech_send")}
       </button>
-      <button type="button" class="cx-button" onClick={andFocus(() => unsent.remove(clip))}>
+      <button type="button" class="cx-button" onClick={andFocus(() => discard(clip))}>
         {t("speech_discard")}
       </button>
     </div>

@@ -72,6 +72,7 @@ export class Listener {
     else void this.finish(TAIL_MS);
   }
 
+  /** Hands-free then waits for a silence, so the rest of the sentence is no new message. */
   cancel(): void {
     this.take()?.cancel();
   }
@@ -99,13 +100,13 @@ export class Listener {
   private take(): Clip | null {
     const { clip } = this;
     clearTimeout(this.limit);
-    this.detector.reset();
     this.clip = this.hearing.value = null;
     return clip;
   }
 
   private async finish(afterMs = 0, whole = true): Promise<void> {
     const [clip, page] = [this.take(), this.spokenAt];
+    this.detector.reset();
     if (afterMs) await new Promise((resolve) => setTimeout(resolve, afterMs));
     const speech = await clip?.finish();
     if (!speech?.audio) return;
@@ -115,6 +116,7 @@ export class Listener {
 
   private listen(stream: MediaStream): () => void {
     const detector = this.detector;
+    detector.reset();
     const { context, input, stop } = listenTo(stream, (level) => {
       const how = this.hearing.peek();
       // Without headphones it would hear the assistant, and answer that.

@@ -36,6 +36,10 @@ export function openSpeech(chat: OpenChat, store: ChatStore, key: string) {
     unsent.remove(clip);
     if (!store.sendClip(clip.speech)) unsent.add(clip);
   };
+  const discard = (clip: UnsentClip) => {
+    unsent.remove(clip);
+    store.problem.value = null;
+  };
   const listener = new Listener(devices, speaker, voice, { step, send, hold: (clip) => unsent.add(clip) });
   const stopHolding = chat.on("refused", ({ clip }) => clip && unsent.add(clip));
   speaker.start();
@@ -47,6 +51,7 @@ export function openSpeech(chat: OpenChat, store: ChatStore, key: string) {
     listener,
     unsent,
     send,
+    discard,
     voice,
     close(): void {
       stop();

@@ -8,11 +8,11 @@ export interface UnsentClip {
   speech: SpokenClip;
   /** The step that it was spoken at. */
   page: number;
-  /** The participant stopped it themselves, so only they may send it. */
-  cancelled?: boolean;
+  /** The participant has stopped it, or has been offered it, so only they may send it. */
+  theirs?: boolean;
 }
 
-/** While its step lasts, a clip is the participant's to send or discard. After that it goes to `handIn`. */
+/** A clip is the participant's to send or discard. If its step ends before they have that choice, it goes to `handIn`. */
 export class UnsentClips {
   readonly clips = signal<readonly UnsentClip[]>([]);
   readonly close: () => void;
@@ -28,7 +28,7 @@ export class UnsentClips {
       if (!over) return;
       this.remove(over);
       // Not inside this effect, which would then depend on all that sending reads.
-      if (!over.cancelled) queueMicrotask(() => handIn(over));
+      if (!over.theirs) queueMicrotask(() => handIn(over));
     });
   }
 
@@ -36,7 +36,12 @@ export class UnsentClips {
     this.clips.value = [...this.clips.peek(), clip];
   }
 
-  remove(clip: UnsentClip): void {
-    this.clips.value = this.clips.peek().filter((each) => each !== clip);
+  offer(clip: UnsentClip): void {
+    if (!clip.theirs)
+      this.clips.value = this.clips.peek().map((each) => (each === clip ? { ...clip, theirs: true } : each));
+  }
+
+  remove({ speech }: UnsentClip): void {
+    this.clips.value = this.clips.peek().filter((each) => each.speech !== speech);
   }
 }
