@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.clients import programs_of
 from tests.features.endpoint.products import Chat
 from tests.features.endpoint.terminals import scrubbed
-from tests.processes import Lab, free_port
+from tests.processes import Lab, free_port, until
 
 GRANT = {"operator_links_run_code": True}
 
@@ -46,6 +46,7 @@ def test_at_review_the_operator_reads_a_models_call_and_changes_its_arguments(st
     assert desk.violations() == []
     desk.button("Send").click()
     assert product.hear() == ("Let me check.", [("weather", {"city": "Bergen"})])
+    until(lambda: len(study.tool_calls()))  # The product hears the logged reply, and its calls are noted just after.
     assert study.tool_calls().actor.tolist() == ["operator"]
 
 
