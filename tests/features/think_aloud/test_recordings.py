@@ -2,10 +2,12 @@
 
 import subprocess
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
 import oz_jupyter as oz
+from oz_jupyter.features.speech.service.whisper import utterances
 from oz_jupyter.features.think_aloud import commands, frames
 from tests.designs import write
 from tests.features.speech.audio import WEBM, said
@@ -160,6 +162,14 @@ def test_a_backup_has_the_recording_and_a_withdrawal_leaves_no_byte(study, folde
     assert "What was sent to the speech server at 127.0.0.1." in session.withdraw()
     assert page.record("b", 0, WEBM + b"zq7", 2)["type"] == "refused"
     assert b"zq7" not in searchable(folder) and study.recordings(include="withdrawn").empty
+
+
+def test_what_whisper_joins_across_a_silence_is_split_there_and_keeps_its_own_time():
+    heard = [(89.9, 90.4, " Okay."), (110.9, 111.1, " I"), (111.3, 112.7, " wonder.")]
+    words = [SimpleNamespace(start=start, end=end, word=word) for start, end, word in heard]
+    joined = {"start": 89.9, "end": 112.7, "text": " Okay. I wonder."}
+    assert list(utterances(SimpleNamespace(**joined, words=words))) == [heard[0], (110.9, 112.7, " I wonder.")]
+    assert list(utterances(SimpleNamespace(**joined, words=None))) == [(89.9, 112.7, " Okay. I wonder.")]
 
 
 @pytest.mark.full

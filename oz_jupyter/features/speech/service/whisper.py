@@ -5,6 +5,24 @@ import io
 import json
 import os
 import sys
+from collections.abc import Iterator
+from typing import Any
+
+_PAUSE_S = 1.0
+
+
+def utterances(segment: Any) -> Iterator[tuple[float, float, str]]:
+    """Split a segment at its pauses. Whisper hears no silences, so it may join what was said minutes apart."""
+    if not segment.words:
+        yield segment.start, segment.end, segment.text
+        return
+    start, end, text = segment.words[0].start, segment.words[0].start, ""
+    for word in segment.words:
+        if word.start - end > _PAUSE_S:
+            yield start, end, text
+            start, text = word.start, ""
+        end, text = word.end, text + word.word
+    yield start, end, text
 
 
 def main() -> None:
@@ -41,7 +59,7 @@ def main() -> None:
                 condition_on_previous_text=False,
                 word_timestamps=job["timed"],
             )
-            answer(segments=[(segment.start, segment.end, segment.text) for segment in segments])
+            answer(segments=[each for segment in segments for each in utterances(segment)])
         except Exception as error:  # A damaged recording must not cost the next one its model.
             answer(error=f"{type(error).__name__}: {error}")
 
