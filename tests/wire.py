@@ -1,6 +1,7 @@
 """Holds a link's seat as its page would, and keeps every byte that it is sent."""
 
 import json
+import ssl
 import uuid
 
 from websockets.sync.client import connect
@@ -11,6 +12,8 @@ from oz_jupyter.server.pinning import context_for
 
 class Wire:
     def __init__(self, url, origin=None, headers=None, tls=None, source=None, **hello):
+        if tls:  # This client reads and writes on two threads, and TLS 1.3's session tickets can then stall it.
+            tls.maximum_version = ssl.TLSVersion.TLSv1_2
         self.socket = connect(
             url, ssl=tls, source_address=source, proxy=None, origin=origin, additional_headers=headers, max_size=None
         ).__enter__()

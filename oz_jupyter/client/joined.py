@@ -1,16 +1,18 @@
 """`oz.join`: reads the frames that a link may see, from a study that runs elsewhere."""
 
+import asyncio
 import base64
 import io
 import json
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import Any
 from uuid import uuid4
 
 import pandas as pd
+from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
-from websockets.sync.client import connect
 
 from oz_jupyter.analysis.frames.dataframe import DTYPES
 from oz_jupyter.analysis.frames.tables import TABLES
@@ -75,13 +77,9 @@ class Joined:
         return frame
 
     def _ask(self, request: Download | None) -> dict[str, Any]:
+        apart = ThreadPoolExecutor(1)  # A notebook's own thread has an event loop already.
         try:
-            with connect(self._link.socket, ssl=context_for(self._link), proxy=None, max_size=None) as socket:
-                socket.send(Hello(seat=self._link.token, view=False).model_dump_json())
-                answer: dict[str, Any] = json.loads(socket.recv(_PATIENCE_S))
-                if request and answer["type"] != "denied":
-                    socket.send(request.model_dump_json())
-                    answer = json.loads(socket.recv(_PATIENCE_S))
+            answer = apart.submit(lambda: asyncio.run(self._exchange(request))).result()
         except ssl.SSLCertVerificationError:
             raise OzError(distrusted(self._link)) from None
         except (OSError, WebSocketException, ValueError) as error:
@@ -90,8 +88,21 @@ class Joined:
             raise OzError(
                 "Nothing answers at that link just now. Check that the study is running and shared."
             ) from None
+        finally:
+            apart.shutdown(wait=False)
         if answer["type"] in ("denied", "refused"):
             raise OzError(answer["message"])
+        return answer
+
+    async def _exchange(self, request: Download | None) -> dict[str, Any]:
+        """The blocking client reads and writes on two threads, and over TLS now and then loses its first request."""
+        tls = context_for(self._link) or self._link.socket.startswith("wss:") or None
+        async with connect(self._link.socket, ssl=tls, proxy=None, max_size=None) as socket:
+            await socket.send(Hello(seat=self._link.token, view=False).model_dump_json())
+            answer: dict[str, Any] = json.loads(await asyncio.wait_for(socket.recv(), _PATIENCE_S))
+            if request and answer["type"] != "denied":
+                await socket.send(request.model_dump_json())
+                answer = json.loads(await asyncio.wait_for(socket.recv(), _PATIENCE_S))
         return answer
 
 

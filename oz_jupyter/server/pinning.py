@@ -14,15 +14,23 @@ def context_for(link: LinkParts) -> ssl.SSLContext | None:
         return None
     pin = link.pin
 
+    def check(peer: ssl.SSLSocket | ssl.SSLObject) -> None:
+        if not hashlib.sha256(peer.getpeercert(binary_form=True) or b"").hexdigest().startswith(pin):
+            raise ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, "The certificate is not the link's.")
+
     class PinnedSocket(ssl.SSLSocket):
         def do_handshake(self, block: bool = False) -> None:
             super().do_handshake(block)
-            if not hashlib.sha256(self.getpeercert(binary_form=True) or b"").hexdigest().startswith(pin):
-                raise ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, "The certificate is not the link's.")
+            check(self)
+
+    class PinnedObject(ssl.SSLObject):
+        def do_handshake(self) -> None:
+            super().do_handshake()
+            check(self)
 
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # The pin takes the place of both.
-    context.sslsocket_class = PinnedSocket
+    context.sslsocket_class, context.sslobject_class = PinnedSocket, PinnedObject  # Tornado's, and asyncio's.
     return context
 
 
