@@ -111,8 +111,9 @@ class Driver:
 
     @property
     def program(self):
-        """On this computer, the process of the harness itself: the supervisor's latest child."""
-        return max(psutil.Process(self.pid).children()[0].children(), key=psutil.Process.create_time)
+        """On this computer, the process of the harness itself: the supervisor's child that has the terminal."""
+        started = psutil.Process(self.pid).children()[0].children()  # With any orphans, which come later.
+        return min((child for child in started if child.terminal()), key=psutil.Process.create_time)
 
     def shell(self, command):
         """Has the model run a command, and returns how that ended."""
