@@ -95,7 +95,7 @@ class Joined:
         return answer
 
     async def _exchange(self, request: Download | None) -> dict[str, Any]:
-        """The blocking client reads and writes on two threads, and over TLS now and then loses its first request."""
+        """Ask once, with asyncio: the blocking client of `websockets` now and then stalls over TLS."""
         tls = context_for(self._link) or self._link.socket.startswith("wss:") or None
         async with connect(self._link.socket, ssl=tls, proxy=None, max_size=None) as socket:
             await socket.send(Hello(seat=self._link.token, view=False).model_dump_json())

@@ -12,7 +12,7 @@ _PAUSE_S = 1.0
 
 
 def utterances(segment: Any) -> Iterator[tuple[float, float, str]]:
-    """Split a segment at its pauses. Whisper hears no silences, so it may join what was said minutes apart."""
+    """Split a segment at its pauses. Silences are cut out first, so Whisper may join words from far apart."""
     if not segment.words:
         yield segment.start, segment.end, segment.text
         return
